@@ -1,0 +1,108 @@
+"""The bodies of HTTP requests. An unknown property is refused."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from codraft_contracts import limits
+from codraft_contracts.values import (
+    Execution,
+    Fields,
+    Id,
+    Identity,
+    Name,
+    Path,
+    ReceiptStatus,
+    Revision,
+    Sha256,
+    Snapshot,
+    Wire,
+)
+
+# A field by its name (`address.city`) or by its path (`["address", "city"]`).
+FieldList = Annotated[list[str | Path], Meta(max_length=limits.FORM_FIELDS)]
+
+
+class Prepare(Wire):
+    request_id: Id
+    form_id: Name
+    identity: Identity
+
+
+class SelectExecution(Wire):
+    request_id: Id
+    expected_control_revision: Revision
+    provider: Name
+    model: Name
+
+
+class Start(Wire):
+    """Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot."""
+
+    request_id: Id
+    expected_control_revision: Revision
+    provider: Name
+    model: Name
+    initial_snapshot: Snapshot
+    shared_fields: FieldList | None = None
+    share_history: bool = True
+    time_zone: Name | None = None
+    locale: Name | None = None
+
+
+class StageSnapshot(Wire):
+    message_id: Id
+    draft_revision: Revision
+    fields: Fields
+    hash: Sha256
+
+
+class SendMessage(Wire):
+    message_id: Id
+    text: str
+    in_reply_to: Id | None = msgspec.field(default=None, name="in_reply_to")
+
+
+class RecordReceipt(Wire):
+    request_id: Id
+    patch_id: Id
+    status: ReceiptStatus
+    applied_fields: FieldList
+    pending_fields: FieldList
+    draft_revision: Revision
+
+
+class Stop(Wire):
+    request_id: Id
+    expected_control_revision: Revision
+    start_request_id: Id | None = None
+
+
+class End(Wire):
+    request_id: Id
+
+
+class ChangeSettings(Wire):
+    assistance: bool | None = None
+    chat_execution_default: Execution | None = None
+    read_only: bool | None = None
+
+
+class AddAgent(Wire):
+    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
+    bridge: Name | None = None
+
+
+class Submit(Wire):
+    """A person's own submit, or a proposal to save. The same `requestId` never makes a second record."""
+
+    request_id: Id
+    values: Fields
+
+
+class SettleProposal(Wire):
+    """Accept, retry or dismiss a proposal. `values` replaces the proposed ones on accept and retry."""
+
+    request_id: Id
+    values: Fields | None = None

@@ -1,0 +1,66 @@
+"""A role's connection to NATS. It reconnects for ever, and never buffers a publish to send after its deadline."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import nats.errors
+import structlog
+from nats.aio.client import Client
+
+from codraft_contracts import subjects
+
+CONNECT_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+class Outage(Exception):
+    """NATS did not answer, so the outcome is unknown. The text is fit to show to an operator."""
+
+
+@dataclass(frozen=True)
+class NatsAccess:
+    """Each role signs in under its own name. One without a password uses what the URL holds, if anything."""
+
+    urls: tuple[str, ...]
+    passwords: Mapping[subjects.Role, str] = field(default_factory=dict, repr=False)
+    tls_ca: Path | None = None
+
+
+@asynccontextmanager
+async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Client]:
+    last_error = "no answer"
+
+    async def on_error(error: Exception) -> None:
+        nonlocal last_error
+        if last_error != (text := str(error) or type(error).__name__):
+            log.warning("nats_error", role=role, error=text)
+        last_error = text
+
+    client = Client()
+    password = access.passwords.get(role)
+    try:
+        # Unlimited reconnects also make the first connect wait for ever, hence the timeout around it.
+        async with asyncio.timeout(CONNECT_SECONDS):
+            await client.connect(
+                list(access.urls),
+                name=f"codraft-{role}",
+                user=role if password else None,
+                password=password,
+                tls=ssl.create_default_context(cafile=access.tls_ca) if access.tls_ca else None,
+                inbox_prefix=subjects.inbox(role),
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=0.25,  # type: ignore[arg-type,unused-ignore]
+                pending_size=0,
+                error_cb=on_error,
+            )
+    except (TimeoutError, OSError, nats.errors.Error) as error:
+        raise Outage(f"Could not connect to NATS as {role}: {last_error}") from error
+    try:
+        yield client
+    finally:
+        await client.close()

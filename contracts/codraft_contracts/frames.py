@@ -1,0 +1,54 @@
+"""The frames of a tab's one WebSocket, `GET /api/events`."""
+
+from typing import Literal
+
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Id, Revision, Settings, Wire
+from codraft_contracts.views import SessionView
+
+
+class Frame(Wire, tag_field="type"):
+    pass
+
+
+class Follow(Frame, tag="follow"):
+    """Send me this session from after `version`, and keep me up to date. 0 asks for all of it."""
+
+    session_id: Id
+    version: Revision
+
+
+class Unfollow(Frame, tag="unfollow"):
+    session_id: Id
+
+
+class SessionChanged(Frame, tag="session"):
+    """The session now, with only the messages and patches that are new or changed after version `since`.
+
+    Every `follow` is answered with one, even when nothing has changed.
+    """
+
+    since: int
+    session: SessionView
+
+
+class SettingsChanged(Frame, tag="settings"):
+    """Sent first on every socket, and on each change."""
+
+    settings: Settings
+
+
+class ListChanged(Frame, tag="changed"):
+    """A list that the page may be showing is out of date."""
+
+    topic: Literal["records", "proposals", "agents"]
+    form_id: str | None = None
+
+
+class FrameRefused(Frame, tag="refused"):
+    session_id: str | None
+    refusal: Refusal
+
+
+TabFrame = Follow | Unfollow
+ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused

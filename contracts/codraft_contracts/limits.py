@@ -1,0 +1,43 @@
+"""Every bound in the product. Past one, the answer is quick, names the limit and stores nothing."""
+
+from typing import Final
+
+KIB: Final = 1024
+
+FORM_BYTES: Final = 1024 * KIB
+FORM_FIELDS: Final = 2_000
+FORM_LEVELS: Final = 32
+
+SNAPSHOT_BYTES: Final = 256 * KIB
+PATCH_BYTES: Final = 256 * KIB
+PATCH_OPERATIONS: Final = 512
+PATCHES_PER_TURN: Final = 8
+
+MESSAGE_BYTES: Final = 24 * KIB
+BODY_BYTES: Final = 512 * KIB
+# A value at the bottom of the deepest form, with room for the body around it.
+BODY_LEVELS: Final = 2 * FORM_LEVELS
+
+# Agent clients cut longer results, so a larger context comes as an outline and sections.
+TOOL_RESULT_BYTES: Final = 30_000
+HISTORY_BYTES: Final = 8_000
+REFERENCE_RESULTS: Final = 8
+QUESTION_CHOICES: Final = 12
+
+TURNS_PER_LAUNCH: Final = 200
+STORED_MESSAGES_PER_SESSION: Final = 10_000
+SESSION_IDLE_SECONDS: Final = 8 * 3600
+TAB_GONE_SECONDS: Final = 120
+SESSIONS_PER_SOCKET: Final = 64
+
+POLL_SECONDS: Final = 25
+RENDEZVOUS_SECONDS: Final = 10
+# Agent clients give up on a call after 60 seconds.
+WAIT_MAX_SECONDS: Final = 50
+# A command that has not been decided by then is dropped, so that it cannot land long after its caller gave up.
+COMMAND_DEADLINE_SECONDS: Final = 15
+
+COMMANDS_PER_SECOND: Final = 100
+
+CONCURRENT_DRIVERS: Final = 16
+DRIVER_TURN_SECONDS: Final = 300

@@ -1,0 +1,68 @@
+"""A refusal is a value with a stable code. It never holds a field value, message text, key or provider output."""
+
+from typing import Literal
+
+import msgspec
+
+Code = Literal[
+    # The request itself is wrong.
+    "invalid_request",
+    "invalid_snapshot",
+    "invalid_patch",
+    "invalid_answer",
+    "invalid_values",
+    "too_large",
+    "id_conflict",
+    # The caller may not.
+    "unauthorized",
+    "forbidden",
+    "rate_limited",
+    "assistance_off",
+    "read_only",
+    "restore_fence",
+    # It names something that is not there.
+    "not_found",
+    "form_not_found",
+    "session_not_found",
+    "no_launch",
+    "no_tab",
+    # The session is not where the caller thinks it is.
+    "stale_revision",
+    "stale_binding",
+    "start_cancelled",
+    "execution_mismatch",
+    "not_active",
+    "session_ended",
+    "session_expired",
+    "restart_required",
+    "snapshot_required",
+    "context_required",
+    "turn_not_received",
+    "out_of_order",
+    "question_pending",
+    "limit_reached",
+    # Nobody's fault but ours. After `unavailable` the outcome is unknown: repeat the command with the same id.
+    "provider_unavailable",
+    "store_full",
+    "unavailable",
+]
+
+
+class Refusal(msgspec.Struct, frozen=True):
+    code: Code
+    error: str
+    errors_by_field: dict[str, str] = {}
+    suggestions: list[str] = []
+    ok: bool = False
+
+
+SESSION_NOT_FOUND = Refusal("session_not_found", "There is no such session.")
+UNKNOWN_KEY = Refusal("unauthorized", "This agent key is unknown or no longer valid.")
+UNAVAILABLE = Refusal("unavailable", "Codraft could not confirm this in time. Try again with the same id.")
+READ_ONLY = Refusal("read_only", "Codraft is in read-only mode.")
+OPERATORS_ONLY = Refusal("forbidden", "Only an operator may do this.")
+STORE_FULL = Refusal("store_full", "The store is full, so nothing new is accepted. An operator must make room.")
+
+
+def too_large(what: str, limit_bytes: int) -> Refusal:
+    return Refusal("too_large", f"{what} is over the limit of {limit_bytes // 1024} KiB.")

@@ -1,0 +1,31 @@
+"""Every NATS name. A role's permissions are lists of these, and a caller's role is read from the subject it used."""
+
+from typing import Final, Literal
+
+# `replier` is the broker's second user: it may publish to callers' inboxes and nowhere else, because a caller
+# chooses its own reply subject and could name one in the log.
+Role = Literal["broker", "replier", "dashboard", "gateway", "operator"]
+Caller = Literal["dashboard", "gateway", "operator"]
+
+LOG_STREAM: Final = "CODRAFT_LOG"
+LOG: Final = "codraft.log"
+
+RECORDS_STREAM: Final = "CODRAFT_RECORDS"
+RECORDS: Final = "codraft.records"
+
+# Which sessions may have a live generation. Only an index: the log decides.
+LIVE_STREAM: Final = "CODRAFT_LIVE"
+LIVE: Final = "codraft.live"
+
+COMMANDS: Final = "codraft.command"
+BRIDGE: Final = "codraft.bridge"
+HEARTBEAT: Final = "codraft.brokers"
+DASHBOARDS: Final = "codraft.dashboards"
+
+
+def commands(caller: Caller) -> str:
+    return f"{COMMANDS}.{caller}"
+
+
+def inbox(role: Role) -> str:
+    return f"_INBOX.{role}"

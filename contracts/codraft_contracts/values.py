@@ -1,0 +1,96 @@
+"""The small values that commands, events and views share."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+# Ids become NATS subject tokens, where `.`, `*` and `>` have meanings. `$` alone would let a final newline through.
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_:-]+$(?!\n)", max_length=128)]
+Name = Annotated[str, Meta(min_length=1, max_length=240)]
+# The largest whole number that JavaScript and canonical JSON hold exactly.
+Revision = Annotated[int, Meta(ge=0, le=2**53 - 1)]
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)]
+
+Fields = dict[str, Any]
+Path = list[str | int]
+
+Phase = Literal["prepared", "active", "stopped", "ended", "expired", "restart_required"]
+ReceiptStatus = Literal["applied", "partial", "pending", "rejected", "undone"]
+ResponseType = Literal["boolean", "choice"]
+QuestionStatus = Literal["pending", "answered", "superseded"]
+FailureCode = Literal["sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited"]
+
+
+class Wire(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    """JSON as a page sends and reads it."""
+
+
+class Identity(Wire):
+    """All eight parts name a draft. Nothing crosses from one identity to another."""
+
+    profile: Name
+    workspace: Name
+    app: Name
+    view: Name
+    widget_type: Name
+    widget_instance: Name
+    draft_name: Name
+    scope_key: Annotated[str, Meta(max_length=240)]
+
+
+class Execution(Wire):
+    """Who receives what is shared."""
+
+    provider: Name
+    model: Name
+
+
+class Snapshot(Wire, kw_only=True):
+    """The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`."""
+
+    message_id: Id | None = None
+    draft_revision: Revision
+    fields: Fields
+    hash: Sha256
+
+
+class Operation(Wire, omit_defaults=True):
+    op: Annotated[Literal["set", "remove"], Meta(description="`set` writes `value`; `remove` clears an optional field.")]
+    path: Annotated[Path, Meta(description='The field, as a list of names and list positions: ["address", "city"].')]
+    value: Annotated[Any, Meta(description="The new value, in the field's own type.")] | UnsetType = UNSET
+    reason: Annotated[str, Meta(max_length=500, description="One short sentence, shown to the person.")] | None = None
+
+
+class Receipt(Wire):
+    """What the page did with a patch, by field name."""
+
+    status: ReceiptStatus
+    applied_fields: list[str]
+    pending_fields: list[str]
+    draft_revision: Revision
+
+
+class Failure(Wire):
+    """Why a hosted agent stopped. `message` is fixed wording, never the provider's own output."""
+
+    code: FailureCode
+    message: str
+
+
+class Settings(Wire):
+    assistance: bool = False
+    chat_execution_default: Execution = Execution(provider="offline", model="rules")
+    read_only: bool = False
+    restore_fence: bool = False
+
+
+class Person(Wire):
+    """A signed-in caller. `forms` is the forms they may use; none means all."""
+
+    name: Name
+    operator: bool = False
+    forms: list[str] | None = None
+
+    def may_use(self, form_id: str) -> bool:
+        return self.forms is None or form_id in self.forms

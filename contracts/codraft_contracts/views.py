@@ -1,0 +1,180 @@
+"""What the HTTP API answers. Times are ISO 8601 in UTC."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+
+from codraft_contracts.forms.manifest import FormManifest
+from codraft_contracts.values import (
+    Execution,
+    Failure,
+    Fields,
+    Identity,
+    Operation,
+    Phase,
+    QuestionStatus,
+    Receipt,
+    ResponseType,
+    Wire,
+)
+
+
+class QuestionView(Wire):
+    response_type: ResponseType
+    choices: list[str]
+    status: QuestionStatus
+
+
+class MessageView(Wire):
+    """`turnId` is the person's message that this belongs to; none for the Launch. An answer to a question names
+    the question's `messageId` in `in_reply_to`, and is one of its `choices` ("Yes" and "No" for a boolean)."""
+
+    message_id: str
+    role: Literal["user", "assistant"]
+    text: str
+    at: datetime
+    generation: int
+    turn_id: str | None
+    question: QuestionView | None
+    in_reply_to: str | None = msgspec.field(name="in_reply_to")
+    version: int
+
+
+class PatchView(Wire):
+    """A patch and all that it is bound to. Its values are already checked and in their fields' own types."""
+
+    patch_id: str
+    session_id: str
+    identity: Identity
+    form_id: str
+    form_version: int
+    generation: int
+    turn_id: str | None
+    base_revision: int
+    base_hash: str
+    operations: list[Operation]
+    receipt: Receipt | None
+    at: datetime
+    version: int
+
+
+class SessionView(Wire):
+    """A session at one `version` of its log. A message's or patch's own `version` is where it first appeared.
+
+    `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a
+    person's message until its first reply or acknowledgement. `failure` says why the last driver stopped.
+    """
+
+    session_id: str
+    protocol: int
+    version: int
+    phase: Phase
+    control_revision: int
+    generation: int | None
+    form_id: str
+    form_version: int
+    identity: Identity
+    execution: Execution
+    shared_fields: list[str]
+    awaiting_agent: bool
+    failure: Failure | None
+    messages: list[MessageView]
+    patches: list[PatchView]
+
+
+class Accepted(Wire):
+    """A command's place in its session's log: the whole answer under `Prefer: return=minimal`."""
+
+    session_id: str
+    version: int
+
+
+class ModelOption(Wire):
+    """`label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)"."""
+
+    provider: str
+    model: str
+    label: str
+    unavailable: str | None = None
+
+
+class ModelOptions(Wire):
+    options: list[ModelOption]
+
+
+class ExecutionView(Wire):
+    provider: str
+    model: str
+    control_revision: int
+    options: list[ModelOption]
+
+
+class Me(Wire):
+    """A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`."""
+
+    user: str
+    operator: bool
+    csrf_token: str
+
+
+class FormView(Wire):
+    manifest: FormManifest
+    schema: dict[str, Any]
+
+
+class FormSummary(Wire):
+    id: str
+    title: str
+
+
+class Forms(Wire):
+    forms: list[FormSummary]
+
+
+class AgentView(Wire):
+    name: str
+    bridge: str | None
+    added_at: datetime
+    revoked: bool
+
+
+class Agents(Wire):
+    agents: list[AgentView]
+
+
+class PairedAgent(Wire):
+    """The only time that the key is shown."""
+
+    provider: str
+    model: str
+    key: str
+    mcp_url: str
+
+
+class Record(Wire):
+    id: str
+    at: datetime
+    values: Fields
+
+
+class Records(Wire):
+    records: list[Record]
+
+
+class Proposal(Wire):
+    """`failed` is an accept whose values were refused; `errorsByField` says why, and it can be retried."""
+
+    id: str
+    at: datetime
+    status: Literal["open", "failed", "accepted", "dismissed"]
+    values: Fields
+    errors_by_field: dict[str, str]
+
+
+class Proposals(Wire):
+    proposals: list[Proposal]
+
+
+class Schedule(Wire):
+    next_runs: list[datetime]
