@@ -1,0 +1,62 @@
+"""Real Chromium for every browser test. A page error or a CSP violation on any page fails the test that caused it."""
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import async_playwright, expect
+
+from browser.chromium import launch
+
+# Two cores may be running servers, browsers and other tests at once. A passing assertion never waits this long.
+PATIENCE_MS = 15_000
+REPORT_VIOLATIONS = """
+addEventListener("securitypolicyviolation", (event) =>
+  reportError(new Error(`CSP violation: ${event.violatedDirective} at ${event.sourceFile}:${event.lineNumber}`)));
+"""
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def pytest_collection_modifyitems(items):
+    """The browser outlives each test, so the tests that use it must run on its loop."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.asyncio(loop_scope="session"), append=False)
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser():
+    async with async_playwright() as playwright:
+        chromium = await launch(playwright)
+        yield chromium
+        await chromium.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def new_context(browser):
+    """Makes browser profiles, each with its own cookies and storage. Takes Playwright's context options."""
+    contexts, errors = [], []
+
+    async def make(**options):
+        defaults = {"viewport": {"width": 1280, "height": 900}, "locale": "en-GB", "timezone_id": "Europe/London"}
+        context = await browser.new_context(**defaults | options)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda failure: errors.append(failure.error.stack or failure.error.message))
+        await context.add_init_script(REPORT_VIOLATIONS)
+        contexts.append(context)
+        return context
+
+    yield make
+    for context in contexts:
+        await context.close()
+    assert errors == []
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def context(new_context):
+    return await new_context()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def page(context):
+    """A blank tab. `context.new_page()` opens a second one on the same profile."""
+    return await context.new_page()
