@@ -1,0 +1,85 @@
+# Every target sets up what it needs, and redoes only what is stale. docs/development.md lists them.
+
+PYTHON ?= python3
+ARGS ?=
+
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+NPM := cd frontend && npm
+
+RUNTIME := .venv/runtime.done
+DEV := .venv/dev.done
+NODE_MODULES := frontend/node_modules/.package-lock.json
+PAGES := dashboard/codraft_dashboard/static/index.html
+# Folders are listed too, so that deleting a file counts as a change.
+PAGE_SOURCES := $(shell find frontend/* -name node_modules -prune -o -print) $(shell find contracts -name '*.json')
+
+.PHONY: run test lint format lock node nats-server chromium
+.DELETE_ON_ERROR:
+
+run: $(RUNTIME) $(PAGES)
+	$(BIN)/codraft serve $(ARGS)
+
+test: lint $(PAGES) nats-server chromium
+	$(NPM) test
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: $(DEV) $(NODE_MODULES)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(NPM) run lint
+	$(BIN)/mypy
+	$(NPM) run types
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/python scripts/wire_types.py --check
+
+format: $(DEV) $(NODE_MODULES)
+	$(BIN)/python scripts/wire_types.py
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(NPM) run lint -- --write
+
+# Keeps the versions that are pinned already, unless ARGS=--upgrade.
+lock: | $(BIN)/uv
+	$(LOCK) --group dev --output-file requirements-dev.txt $(ARGS)
+	$(LOCK) --constraint requirements-dev.txt --output-file requirements.txt
+
+# Set-up
+
+$(BIN)/uv:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Codraft needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements-dev.txt uv
+
+# The build hook is off here, because the rules below build the pages only when they are stale.
+$(RUNTIME): pyproject.toml requirements.txt | $(BIN)/uv
+	HATCH_BUILD_NO_HOOKS=true $(INSTALL) --constraint requirements-dev.txt --editable . hatchling
+	touch $@
+
+$(DEV): requirements-dev.txt $(RUNTIME)
+	$(INSTALL) --requirement requirements-dev.txt
+	touch $@
+
+node: $(RUNTIME)
+	@tools=$$($(BIN)/python -c 'import hatch_build; print(*hatch_build.missing_tools())') && \
+		{ [ -z "$$tools" ] || $(INSTALL) $$tools; }
+
+$(NODE_MODULES): frontend/package-lock.json | node
+	$(NPM) ci --include=dev --no-audit --no-fund
+
+$(PAGES): $(PAGE_SOURCES) $(NODE_MODULES)
+	$(NPM) run build
+
+# `codraft serve` would fetch it too, but then within some test's time limit.
+nats-server: $(RUNTIME)
+	@$(BIN)/python -c 'from codraft.nats_server import find_program; print(find_program().path)'
+
+chromium:
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || { \
+		command -v apt-get >/dev/null || { echo "The browser tests need Chromium on the PATH." >&2; exit 1; }; \
+		echo "Installing Chromium with apt, for the browser tests."; \
+		[ "$$(id -u)" = 0 ] || sudo=sudo; \
+		$$sudo apt-get update -qq && \
+		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; }
