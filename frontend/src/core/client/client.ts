@@ -1,0 +1,34 @@
+// A tab's one connection to Codraft: commands over HTTP, news over one socket.
+
+import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
+import { createStore, type Store, type Unsubscribe } from "../store";
+import { type ClientOptions, createHttp, type Http } from "./http";
+import { createSocket, type Socket } from "./socket";
+
+export interface Client extends Http, Socket {
+  /** Null until the socket has first opened. */
+  readonly settings: Store<Settings | null>;
+  /** Called when a list is out of date, and after a reconnection, when news of that may have been missed. */
+  onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
+}
+
+/** Make one for each tab. It signs in by cookie, unless it is given `token`. */
+export function createClient(options: ClientOptions = {}): Client {
+  const socket = createSocket(options);
+  const settings = createStore<Settings | null>(null);
+  socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));
+  return {
+    ...createHttp(options),
+    ...socket,
+    settings,
+    onChanged(topic, listener) {
+      const stops = [
+        socket.onFrame<ListChanged>("changed", (frame) => frame.topic === topic && listener(frame.formId)),
+        socket.connection.subscribe(() => socket.connection.get() === "open" && listener(null)),
+      ];
+      return () => {
+        for (const stop of stops) stop();
+      };
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// Every request ends as a value: the answer, or a refusal. An outage is the refusal `unavailable`.
+
+import { COMMAND_DEADLINE_SECONDS, type Me, type Refusal } from "../generated/wire";
+
+export type Refused = Refusal & { ok: false };
+export type Result<T> = { ok: true; value: T } | Refused;
+export type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
+
+export interface ClientOptions {
+  /** Where Codraft is served. The page's own origin by default. */
+  baseUrl?: string;
+  /** Gives a bearer token, and is asked for every request. `refused` means that the last one was turned down. */
+  token?: (refused: boolean) => string | Promise<string>;
+}
+
+export interface Http {
+  /** Never rejects. After `unavailable` the outcome is unknown: repeat the request with the same id. */
+  request<T>(method: Method, path: string, body?: unknown, headers?: Record<string, string>): Promise<Result<T>>;
+  /** Who is signed in. Asked once. */
+  me(): Promise<Result<Me>>;
+}
+
+export function refusal(code: Refusal["code"], error: string): Refused {
+  return { ok: false, code, error, errors_by_field: {}, suggestions: [] };
+}
+
+const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
+const PATIENCE_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
+
+export function createHttp({ baseUrl = "", token }: ClientOptions): Http {
+  let known: Promise<Result<Me>> | undefined;
+
+  async function me(): Promise<Result<Me>> {
+    known ??= request("GET", "/api/me");
+    const result = await known;
+    if (!result.ok) known = undefined;
+    return result;
+  }
+
+  async function proof(method: Method, again: boolean): Promise<Record<string, string>> {
+    if (token) return { Authorization: `Bearer ${await token(again)}` };
+    if (method === "GET") return {};
+    if (again) known = undefined;
+    const result = await me();
+    if (!result.ok && result.code === "unavailable") throw new Error(result.error);
+    return result.ok ? { "X-CSRF-Token": result.value.csrfToken } : {};
+  }
+
+  async function request<T>(
+    method: Method,
+    path: string,
+    body?: unknown,
+    headers = {},
+    again = false,
+  ): Promise<Result<T>> {
+    let result: Result<T>;
+    try {
+      const response = await fetch(baseUrl.replace(/\/$/, "") + path, {
+        method,
+        headers: {
+          ...(body === undefined ? {} : { "Content-Type": "application/json" }),
+          ...(await proof(method, again)),
+          ...headers,
+        },
+        body: JSON.stringify(body),
+        credentials: token ? "omit" : "same-origin",
+        signal: AbortSignal.timeout(PATIENCE_MS),
+      });
+      const value = response.status === 204 ? null : await response.json();
+      if (response.ok) return { ok: true, value };
+      result = value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
+    } catch {
+      return UNREACHABLE;
+    }
+    // A token expires, and signing in again in another tab changes the CSRF token.
+    const staleProof = !result.ok && result.code === (token ? "unauthorized" : "forbidden");
+    return staleProof && !again ? request(method, path, body, headers, true) : result;
+  }
+
+  return { request, me };
+}

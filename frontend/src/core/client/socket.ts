@@ -1,0 +1,75 @@
+// One WebSocket, which comes back by itself until it is closed.
+
+import { createSignal, createStore, type Store, type Unsubscribe } from "../store";
+import type { ClientOptions } from "./http";
+
+export type Connection = "connecting" | "open" | "lost";
+
+export interface Frame {
+  type: string;
+}
+
+export interface Socket {
+  readonly connection: Store<Connection>;
+  /** Hears every frame of one `type`, also those that the core does not know. */
+  onFrame<F extends Frame>(type: F["type"], listener: (frame: F) => void): Unsubscribe;
+  /** Called now if the socket is open, and each time it opens. Frames are not queued, so say here what must hold. */
+  onOpen(listener: () => void): Unsubscribe;
+  /** False when the socket is not open. */
+  send<F extends Frame>(frame: F): boolean;
+  close(): void;
+}
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+
+export function createSocket({ baseUrl = "", token }: ClientOptions): Socket {
+  const connection = createStore<Connection>("connecting");
+  const frames = createSignal<Frame>();
+  let socket: WebSocket | undefined;
+  let closed = false;
+  let failures = 0;
+
+  async function connect(): Promise<void> {
+    const url = new URL(`${baseUrl.replace(/\/$/, "")}/api/events`, location.href);
+    // A browser cannot put a header on a socket, and a token in the URL would be logged.
+    const protocols = token ? ["codraft", `bearer.${await token(failures > 1)}`] : [];
+    if (closed) return;
+    socket = new WebSocket(url.href.replace(/^http/, "ws"), protocols);
+    socket.onclose = retry;
+    socket.onopen = () => connection.set("open");
+    socket.onmessage = (event) => {
+      failures = 0;
+      frames.emit(JSON.parse(event.data));
+    };
+  }
+
+  function retry(): void {
+    if (closed) return;
+    connection.set("lost");
+    const delay = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++);
+    setTimeout(() => connect().catch(retry), delay * (0.5 + Math.random() / 2));
+  }
+
+  // After this turn of the loop, so that whoever made the socket has subscribed.
+  Promise.resolve().then(connect).catch(retry);
+
+  return {
+    connection,
+    onFrame: (type, listener) => frames.subscribe((frame) => frame.type === type && listener(frame as never)),
+    onOpen(listener) {
+      const ifOpen = () => connection.get() === "open" && listener();
+      ifOpen();
+      return connection.subscribe(ifOpen);
+    },
+    send(frame) {
+      if (socket?.readyState !== WebSocket.OPEN) return false;
+      socket.send(JSON.stringify(frame));
+      return true;
+    },
+    close() {
+      closed = true;
+      socket?.close();
+    },
+  };
+}

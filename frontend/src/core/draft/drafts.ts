@@ -1,0 +1,30 @@
+// One handle for each identity, kept for the life of the page, so that a draft outlives the view that shows it.
+
+import type { Fields } from "../form/paths";
+import type { Identity } from "../generated/wire";
+import { identityKey } from "../ids";
+import { tabShelf } from "../shelf";
+import { DraftHandle } from "./handle";
+import { indexedDbRepository, type Repository } from "./repository";
+
+export interface Drafts {
+  /** `initial` is the empty form: what a new draft holds, and what `clear` returns to. */
+  open(identity: Identity, initial: Fields): DraftHandle;
+}
+
+export function createDrafts(repository: Repository = indexedDbRepository()): Drafts {
+  const handles = new Map<string, DraftHandle>();
+  const rescue = () => {
+    for (const handle of handles.values()) handle.rescue();
+  };
+  addEventListener("pagehide", rescue);
+  document.addEventListener("visibilitychange", rescue);
+  return {
+    open(identity, initial) {
+      const key = identityKey(identity);
+      const handle = handles.get(key) ?? new DraftHandle(identity, initial, repository, tabShelf);
+      handles.set(key, handle);
+      return handle;
+    },
+  };
+}

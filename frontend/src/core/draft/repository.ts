@@ -1,0 +1,55 @@
+// Drafts at rest. A record is only ever replaced whole, inside the transaction that read it, which fences other tabs.
+
+import { type IDBPDatabase, openDB } from "idb";
+import type { Fields } from "../form/paths";
+import type { Unsubscribe } from "../store";
+
+export interface Content {
+  fields: Fields;
+  extras: Fields;
+  epoch: string;
+  /** The ids of the latest compare-and-sets. */
+  landed: string[];
+}
+
+export interface DraftRecord extends Content {
+  revision: number;
+}
+
+export interface Repository {
+  /** Stores what `replace` makes of the stored record; nothing, if it returns nothing. Rejects when storage fails. */
+  swap(key: string, replace: (stored: DraftRecord | undefined) => DraftRecord | undefined): Promise<void>;
+  /** Hears that another tab has replaced this record. */
+  watch(key: string, listener: () => void): Unsubscribe;
+}
+
+const STORE = "drafts";
+
+export function indexedDbRepository(name = "codraft"): Repository {
+  const channel = new BroadcastChannel(`${name}:${STORE}`);
+  let database: Promise<IDBPDatabase> | undefined;
+  return {
+    async swap(key, replace) {
+      try {
+        database ??= openDB(name, 1, { upgrade: (created) => void created.createObjectStore(STORE) });
+        const { store, done } = (await database).transaction(STORE, "readwrite");
+        const write = async () => {
+          const record = replace(await store.get(key));
+          return record && store.put(record, key);
+        };
+        const [written] = await Promise.all([write(), done]);
+        if (written) channel.postMessage(key);
+      } catch (error) {
+        // The browser closes a connection when site data is cleared, so the next save opens a new one.
+        database?.then((open) => open.close()).catch(() => {});
+        database = undefined;
+        throw error;
+      }
+    },
+    watch(key, listener) {
+      const hear = (event: MessageEvent) => event.data === key && listener();
+      channel.addEventListener("message", hear);
+      return () => channel.removeEventListener("message", hear);
+    },
+  };
+}

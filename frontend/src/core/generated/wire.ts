@@ -1,0 +1,422 @@
+// Generated from the Python contracts by scripts/wire_types.py. Do not edit.
+
+/** All eight parts name a draft. Nothing crosses from one identity to another. */
+export interface Identity {
+  profile: string;
+  workspace: string;
+  app: string;
+  view: string;
+  widgetType: string;
+  widgetInstance: string;
+  draftName: string;
+  scopeKey: string;
+}
+
+/** Who receives what is shared. */
+export interface Execution {
+  provider: string;
+  model: string;
+}
+
+/** The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`. */
+export interface Snapshot {
+  messageId: string | null;
+  draftRevision: number;
+  fields: Record<string, unknown>;
+  hash: string;
+}
+
+export interface Operation {
+  op: "remove" | "set";
+  path: (string | number)[];
+  value?: unknown;
+  reason?: string | null;
+}
+
+/** What the page did with a patch, by field name. */
+export interface Receipt {
+  status: "applied" | "partial" | "pending" | "rejected" | "undone";
+  appliedFields: string[];
+  pendingFields: string[];
+  draftRevision: number;
+}
+
+/** Why a hosted agent stopped. `message` is fixed wording, never the provider's own output. */
+export interface Failure {
+  code: "busy" | "cut_off" | "exited" | "interrupted" | "no_reply" | "rate_limited" | "sign_in" | "timeout";
+  message: string;
+}
+
+export interface Settings {
+  assistance: boolean;
+  chatExecutionDefault: Execution;
+  readOnly: boolean;
+  restoreFence: boolean;
+}
+
+/** A signed-in caller. `forms` is the forms they may use; none means all. */
+export interface Person {
+  name: string;
+  operator: boolean;
+  forms: string[] | null;
+}
+
+export interface Refusal {
+  code: "assistance_off" | "context_required" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable";
+  error: string;
+  errors_by_field: Record<string, string>;
+  suggestions: string[];
+  ok: boolean;
+}
+
+export interface Choice {
+  value: unknown;
+  label: string;
+}
+
+/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. */
+export interface Field {
+  name: string;
+  key: string;
+  label: string;
+  description: string;
+  kind: "boolean" | "choice" | "integer" | "json" | "list" | "number" | "object" | "text";
+  required: boolean;
+  disclosure: "never" | "on_launch" | "opt_in";
+  withheldBecause: string | null;
+  uiId: string;
+  empty: unknown;
+  choices: Choice[];
+  rules: Record<string, unknown>;
+  children: Field[];
+  item: Field | null;
+}
+
+/** `hash` is the SHA-256 of the schema that this was compiled from. */
+export interface FormManifest {
+  id: string;
+  version: number;
+  hash: string;
+  title: string;
+  description: string;
+  submitLabel: string;
+  submitPolicy: "agent_allowed" | "user_only";
+  patchBehavior: "apply_when_uncontested" | "suggest";
+  operations: ("remove" | "set")[];
+  referenceScopes: string[];
+  fields: Field[];
+}
+
+/** `aliases` are slash commands without their slash. `parameters` is a JSON Schema. */
+export interface Entry {
+  name: string;
+  description: string;
+  aliases: string[];
+  parameters: Record<string, unknown>;
+}
+
+export interface Registry {
+  capabilities: Entry[];
+  workflows: Entry[];
+}
+
+export interface Prepare {
+  requestId: string;
+  formId: string;
+  identity: Identity;
+}
+
+export interface SelectExecution {
+  requestId: string;
+  expectedControlRevision: number;
+  provider: string;
+  model: string;
+}
+
+/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. */
+export interface Start {
+  requestId: string;
+  expectedControlRevision: number;
+  provider: string;
+  model: string;
+  initialSnapshot: Snapshot;
+  sharedFields?: (string | (string | number)[])[] | null;
+  shareHistory?: boolean;
+  timeZone?: string | null;
+  locale?: string | null;
+}
+
+export interface StageSnapshot {
+  messageId: string;
+  draftRevision: number;
+  fields: Record<string, unknown>;
+  hash: string;
+}
+
+export interface SendMessage {
+  messageId: string;
+  text: string;
+  in_reply_to?: string | null;
+}
+
+export interface RecordReceipt {
+  requestId: string;
+  patchId: string;
+  status: "applied" | "partial" | "pending" | "rejected" | "undone";
+  appliedFields: (string | (string | number)[])[];
+  pendingFields: (string | (string | number)[])[];
+  draftRevision: number;
+}
+
+export interface Stop {
+  requestId: string;
+  expectedControlRevision: number;
+  startRequestId?: string | null;
+}
+
+export interface End {
+  requestId: string;
+}
+
+export interface ChangeSettings {
+  assistance?: boolean | null;
+  chatExecutionDefault?: Execution | null;
+  readOnly?: boolean | null;
+}
+
+export interface AddAgent {
+  name: string;
+  bridge?: string | null;
+}
+
+/** A person's own submit, or a proposal to save. The same `requestId` never makes a second record. */
+export interface Submit {
+  requestId: string;
+  values: Record<string, unknown>;
+}
+
+/** Accept, retry or dismiss a proposal. `values` replaces the proposed ones on accept and retry. */
+export interface SettleProposal {
+  requestId: string;
+  values?: Record<string, unknown> | null;
+}
+
+export interface QuestionView {
+  responseType: "boolean" | "choice";
+  choices: string[];
+  status: "answered" | "pending" | "superseded";
+}
+
+/** `turnId` is the person's message that this belongs to; none for the Launch. An answer to a question names the question's `messageId` in `in_reply_to`, and is one of its `choices` ("Yes" and "No" for a boolean). */
+export interface MessageView {
+  messageId: string;
+  role: "assistant" | "user";
+  text: string;
+  at: string;
+  generation: number;
+  turnId: string | null;
+  question: QuestionView | null;
+  in_reply_to: string | null;
+  version: number;
+}
+
+/** A patch and all that it is bound to. Its values are already checked and in their fields' own types. */
+export interface PatchView {
+  patchId: string;
+  sessionId: string;
+  identity: Identity;
+  formId: string;
+  formVersion: number;
+  generation: number;
+  turnId: string | null;
+  baseRevision: number;
+  baseHash: string;
+  operations: Operation[];
+  receipt: Receipt | null;
+  at: string;
+  version: number;
+}
+
+/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. */
+export interface SessionView {
+  sessionId: string;
+  protocol: number;
+  version: number;
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped";
+  controlRevision: number;
+  generation: number | null;
+  formId: string;
+  formVersion: number;
+  identity: Identity;
+  execution: Execution;
+  sharedFields: string[];
+  awaitingAgent: boolean;
+  failure: Failure | null;
+  messages: MessageView[];
+  patches: PatchView[];
+}
+
+/** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
+export interface Accepted {
+  sessionId: string;
+  version: number;
+}
+
+/** `label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)". */
+export interface ModelOption {
+  provider: string;
+  model: string;
+  label: string;
+  unavailable: string | null;
+}
+
+export interface ModelOptions {
+  options: ModelOption[];
+}
+
+export interface ExecutionView {
+  provider: string;
+  model: string;
+  controlRevision: number;
+  options: ModelOption[];
+}
+
+/** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. */
+export interface Me {
+  user: string;
+  operator: boolean;
+  csrfToken: string;
+}
+
+export interface FormView {
+  manifest: FormManifest;
+  schema: Record<string, unknown>;
+}
+
+export interface FormSummary {
+  id: string;
+  title: string;
+}
+
+export interface Forms {
+  forms: FormSummary[];
+}
+
+export interface AgentView {
+  name: string;
+  bridge: string | null;
+  addedAt: string;
+  revoked: boolean;
+}
+
+export interface Agents {
+  agents: AgentView[];
+}
+
+/** The only time that the key is shown. */
+export interface PairedAgent {
+  provider: string;
+  model: string;
+  key: string;
+  mcpUrl: string;
+}
+
+export interface FormRecord {
+  id: string;
+  at: string;
+  values: Record<string, unknown>;
+}
+
+export interface Records {
+  records: FormRecord[];
+}
+
+/** `failed` is an accept whose values were refused; `errorsByField` says why, and it can be retried. */
+export interface Proposal {
+  id: string;
+  at: string;
+  status: "accepted" | "dismissed" | "failed" | "open";
+  values: Record<string, unknown>;
+  errorsByField: Record<string, string>;
+}
+
+export interface Proposals {
+  proposals: Proposal[];
+}
+
+export interface Schedule {
+  nextRuns: string[];
+}
+
+/** Send me this session from after `version`, and keep me up to date. 0 asks for all of it. */
+export interface Follow {
+  type: "follow";
+  sessionId: string;
+  version: number;
+}
+
+export interface Unfollow {
+  type: "unfollow";
+  sessionId: string;
+}
+
+/** The session now, with only the messages and patches that are new or changed after version `since`. Every `follow` is answered with one, even when nothing has changed. */
+export interface SessionChanged {
+  type: "session";
+  since: number;
+  session: SessionView;
+}
+
+/** Sent first on every socket, and on each change. */
+export interface SettingsChanged {
+  type: "settings";
+  settings: Settings;
+}
+
+/** A list that the page may be showing is out of date. */
+export interface ListChanged {
+  type: "changed";
+  topic: "agents" | "proposals" | "records";
+  formId: string | null;
+}
+
+export interface FrameRefused {
+  type: "refused";
+  sessionId: string | null;
+  refusal: Refusal;
+}
+
+export type TabFrame = Follow | Unfollow;
+
+export type ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused;
+
+export const KIB = 1024;
+export const FORM_BYTES = 1048576;
+export const FORM_FIELDS = 2000;
+export const FORM_LEVELS = 32;
+export const SNAPSHOT_BYTES = 262144;
+export const PATCH_BYTES = 262144;
+export const PATCH_OPERATIONS = 512;
+export const PATCHES_PER_TURN = 8;
+export const MESSAGE_BYTES = 24576;
+export const BODY_BYTES = 524288;
+export const BODY_LEVELS = 64;
+export const TOOL_RESULT_BYTES = 30000;
+export const HISTORY_BYTES = 8000;
+export const HISTORY_MESSAGES = 20;
+export const HOST_RECEIPTS_BYTES = 4000;
+export const HOST_RECEIPTS = 16;
+export const REFERENCE_RESULTS = 8;
+export const QUESTION_CHOICES = 12;
+export const TURNS_PER_LAUNCH = 200;
+export const STORED_MESSAGES_PER_SESSION = 10000;
+export const SESSION_IDLE_SECONDS = 28800;
+export const TAB_GONE_SECONDS = 120;
+export const SESSIONS_PER_SOCKET = 64;
+export const POLL_SECONDS = 25;
+export const RENDEZVOUS_SECONDS = 10;
+export const WAIT_MAX_SECONDS = 50;
+export const COMMAND_DEADLINE_SECONDS = 15;
+export const COMMANDS_PER_SECOND = 100;
+export const CONCURRENT_DRIVERS = 16;
+export const DRIVER_TURN_SECONDS = 300;

@@ -1,0 +1,13 @@
+// Codraft's browser core. Nothing here imports React.
+
+export { type Client, createClient } from "./client/client";
+export type { ClientOptions, Method, Refused, Result } from "./client/http";
+export type { Connection, Frame } from "./client/socket";
+export { createDrafts, type Drafts } from "./draft/drafts";
+export { DraftHandle, type DraftStatus, type ResetOptions } from "./draft/handle";
+export { indexedDbRepository, type Repository } from "./draft/repository";
+export { type Fields, getAt, nameOf, type Path, type PathLike, setAt, toPath, type Write } from "./form/paths";
+export * from "./generated/wire";
+export type { DraftEvent, DraftSource, Host, Mode, Reading } from "./host";
+export { identityKey, newId } from "./ids";
+export { createStore, type Store, type Unsubscribe } from "./store";
