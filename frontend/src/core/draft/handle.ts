@@ -89,11 +89,14 @@ export class DraftHandle implements DraftSource {
     const replace = () => {
       if (ifRevision !== undefined && ifRevision !== this.read().revision) return;
       accepted = true;
-      this.write([{ path: [], value: { fields, extras, epoch: newId(), landed: [] } satisfies Content }]);
+      // A fork's reset is play, and must not look like the end of the real draft.
+      const epoch = this.fork?.epoch ?? newId();
+      this.write([{ path: [], value: { fields, extras, epoch, landed: [] } satisfies Content }]);
       this.announce(this.fork ? "change" : "reset");
     };
-    if (ifRevision === undefined || this.fork) replace();
-    await this.sync(accepted || this.fork ? undefined : () => this.fork || replace());
+    const now = ifRevision === undefined || this.fork !== null;
+    if (now) replace();
+    await this.sync(() => now || this.fork || replace());
     return accepted;
   }
 

@@ -1,0 +1,17 @@
+// The same words, and the same rule, as the broker's: whole words only, so `apiKey` is a credential and `author` is not.
+
+import {
+  harmlessPairs,
+  pairs,
+  wordPattern,
+  words,
+} from "../../../../contracts/codraft_contracts/forms/credentials.json";
+
+const SINGLE = new Set([...words, ...pairs.map((pair) => pair.replace(" ", ""))]);
+
+export function isCredential(key: string): boolean {
+  const found = (key.match(new RegExp(wordPattern, "g")) ?? []).map((word) => word.toLowerCase());
+  const pairAt = (index: number) => `${found[index]} ${found[index + 1]}`;
+  const harmless = (index: number) => [index - 1, index].some((start) => harmlessPairs.includes(pairAt(start)));
+  return found.some((word, index) => pairs.includes(pairAt(index)) || (SINGLE.has(word) && !harmless(index)));
+}

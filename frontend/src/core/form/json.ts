@@ -1,0 +1,39 @@
+// A `json` field is text in a draft and a value on the wire.
+
+import { FORM_LEVELS } from "../generated/wire";
+import { isCredential } from "./credentials";
+
+export type ParsedJson = { value: unknown; withheld?: undefined } | { value?: undefined; withheld: string };
+
+export function jsonText(value: unknown): string {
+  return value === undefined || value === null ? "" : JSON.stringify(value, null, 2);
+}
+
+export function parseJson(held: unknown): ParsedJson {
+  if (typeof held !== "string") return { value: held };
+  try {
+    return { value: held.trim() ? JSON.parse(held.trim()) : undefined };
+  } catch {
+    return { withheld: "it is not valid JSON yet" };
+  }
+}
+
+/** The value to share, or why there is none. */
+export function shareJson(held: unknown): ParsedJson {
+  const parsed = parseJson(held);
+  const withheld = objection(parsed.value, 0);
+  return withheld ? { withheld } : parsed;
+}
+
+function objection(value: unknown, depth: number): string | undefined {
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) return "a number in it is too large";
+  if (typeof value === "string" && !value.isWellFormed()) return "it holds a broken character";
+  if (typeof value !== "object" || value === null) return undefined;
+  if (depth >= FORM_LEVELS) return "it is nested too deeply";
+  for (const [key, inner] of Object.entries(value)) {
+    if (isCredential(key)) return `its key “${key}” looks like a credential`;
+    const found = objection(key, depth) ?? objection(inner, depth + 1);
+    if (found) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,167 @@
+// The one way that an agent's operations reach a draft: each at most once, journalled, and with its inverse.
+// It knows nothing of sessions. Whoever owns it says where operations come from, and reports the receipts.
+
+import type { Base } from "../form/disclose";
+import type { FormManifest, Operation } from "../generated/wire";
+import type { Host } from "../host";
+import { newId } from "../ids";
+import type { Shelf } from "../shelf";
+import { createQueue, createSignal, createStore } from "../store";
+import { bounded, type Entry, moving, recover } from "./journal";
+import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
+
+export interface LedgerOptions {
+  host: Host;
+  manifest: FormManifest;
+  shelf: Shelf;
+  /** Where the journal is kept. */
+  key: string;
+  /** Asked at the very moment of each write. */
+  mayWrite(): boolean;
+}
+
+export interface Incoming {
+  id: string;
+  /** Null for a patch that is not bound to this draft. */
+  operations: readonly Operation[] | null;
+  /** Names a base given to `remember`. With any other, all is suggested. */
+  baseKey: string;
+  /** Asked at the moment of the write, if everything might have to be a suggestion. */
+  obstacle?(): Obstacle | undefined;
+}
+
+/** What has just happened, for marks and announcements. It is never replayed. */
+export interface Outcome {
+  action: "patch" | "apply" | "undo";
+  changes: Change[];
+}
+
+interface Journal {
+  entries: Entry[];
+  bases: [string, Base][];
+}
+
+const BASES = 16;
+const NOTHING_SEEN: Base = { slots: {}, opened: [] };
+
+export class Ledger {
+  readonly entries = createStore<Entry[]>([]);
+  readonly outcomes = createSignal<Outcome>();
+  private readonly inTurn = createQueue();
+  private readonly epoch: string;
+  private bases: [string, Base][];
+  private closed = false;
+
+  /** Flush the draft first: an interrupted write is settled against its fields here. */
+  constructor(private readonly options: LedgerOptions) {
+    const { fields, epoch } = options.host.draft.read();
+    const journal = options.shelf.get<Journal>(options.key);
+    this.epoch = epoch;
+    this.bases = journal?.bases ?? [];
+    this.save(journal?.entries.map((entry) => recover(entry, fields)) ?? []);
+  }
+
+  /** Nothing is written after this, to the draft or to the journal. */
+  close(): void {
+    this.closed = true;
+  }
+
+  remember(baseKey: string, base: Base): void {
+    this.bases = [...this.bases.filter(([key]) => key !== baseKey).slice(1 - BASES), [baseKey, base]];
+    this.save(this.entries.get());
+  }
+
+  find(id: string): Entry | undefined {
+    return this.entries.get().find((entry) => entry.id === id);
+  }
+
+  /** Does nothing for an id that it has seen. While writing is not allowed, the patch stays unseen. */
+  receive({ id, operations, baseKey, obstacle }: Incoming): Promise<void> {
+    return this.transact("patch", `${this.options.key}:${id}`, (situation, repeated) => {
+      if (this.find(id)) return undefined;
+      const known = this.bases.find(([key]) => key === baseKey)?.[1];
+      const base = known ?? NOTHING_SEEN;
+      const earlier = this.entries.get().flatMap((entry) => (entry.baseKey === baseKey ? entry.changes : []));
+      const blocked = obstacle?.() ?? (repeated || !known ? "interrupted" : undefined);
+      const writing = operations && reconcile(situation, { operations, base, earlier, obstacle: blocked });
+      // Should the write be cut short, what it did not reach is left as a suggestion.
+      const changes = (writing ?? []).map(({ before, after, ...change }): Change => {
+        return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
+      });
+      const entry = { id, baseKey, opened: base.opened, refused: !writing, undone: false };
+      return { ...entry, changes, writing: writing ?? [], draftRevision: 0, unreported: null };
+    });
+  }
+
+  /** Applies an entry's suggestion for one slot, or all of them. */
+  apply(id: string, name?: string): Promise<void> {
+    return this.transact("apply", newId(), (situation) => {
+      const entry = this.find(id);
+      if (!entry?.changes.some(isPending(name))) return undefined;
+      const writing = entry.changes.map((one) => (isPending(name)(one) ? accept(situation, one, entry.opened) : one));
+      return { ...entry, writing, undone: false };
+    });
+  }
+
+  undo(id: string): Promise<void> {
+    return this.transact("undo", newId(), (situation) => {
+      const entry = this.find(id);
+      if (!entry?.changes.some(({ state }) => state === "applied")) return undefined;
+      return { ...entry, writing: entry.changes.map((change) => undo(situation, change)), undone: true };
+    });
+  }
+
+  dismiss(id: string, name?: string): Promise<void> {
+    return this.inTurn(() => {
+      const entry = this.find(id);
+      if (!entry?.changes.some(isPending(name))) return;
+      const changes = entry.changes.map((one): Change => (isPending(name)(one) ? { ...one, state: "dismissed" } : one));
+      this.put({ ...entry, changes, unreported: newId() });
+    });
+  }
+
+  /** The server has this receipt. A newer one, made meanwhile, stays unreported. */
+  reported(id: string, requestId: string): void {
+    const entry = this.find(id);
+    if (entry?.unreported === requestId) this.put({ ...entry, unreported: null });
+  }
+
+  private transact(
+    action: Outcome["action"],
+    writeId: string,
+    plan: (situation: Situation, repeated: boolean) => Entry | undefined,
+  ): Promise<void> {
+    const { host, manifest, mayWrite } = this.options;
+    return this.inTurn(async () => {
+      let planned: Entry | undefined;
+      await host.draft.compareAndSet(writeId, ({ fields, revision, epoch }, repeated) => {
+        if (this.closed || epoch !== this.epoch || !mayWrite()) return [];
+        const entry = plan({ manifest, fields, focused: host.focused() }, repeated);
+        if (!entry) return [];
+        const writes = writesFor(fields, moving(entry));
+        planned = { ...entry, draftRevision: revision + Math.min(writes.length, 1), unreported: newId() };
+        this.put(planned);
+        return writes;
+      });
+      if (!planned?.writing || this.closed) return;
+      this.put({ ...planned, changes: planned.writing, writing: undefined });
+      this.outcomes.emit({ action, changes: action === "patch" ? planned.writing : moving(planned) });
+    });
+  }
+
+  private put(entry: Entry): void {
+    const entries = this.entries.get();
+    const index = entries.findIndex(({ id }) => id === entry.id);
+    this.save(bounded(index < 0 ? [...entries, entry] : entries.with(index, entry)));
+  }
+
+  private save(entries: Entry[]): void {
+    if (this.closed) return;
+    this.options.shelf.set(this.options.key, { entries, bases: this.bases } satisfies Journal);
+    this.entries.set(entries);
+  }
+}
+
+function isPending(name: string | undefined) {
+  return (change: Change) => change.state === "pending" && (name === undefined || change.name === name);
+}

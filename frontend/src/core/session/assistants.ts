@@ -1,0 +1,76 @@
+// Every assistant of a page. Only one dock is open at a time.
+
+import type { Client } from "../client/client";
+import { Controls } from "../controls";
+import type { DraftSource } from "../host";
+import { browserShelf, tabShelf } from "../shelf";
+import { createStore, type Unsubscribe } from "../store";
+import { Assistant } from "./assistant";
+import { Cleanup } from "./cleanup";
+
+interface Family {
+  controls: Controls;
+  members: Map<string, Assistant>;
+}
+
+export class Assistants {
+  /** Those whose forms are on the page. */
+  readonly attached = createStore<Assistant[]>([]);
+  /** The one whose dock is showing. */
+  readonly docked = createStore<Assistant | null>(null);
+  /** One for each profile that has been attached. */
+  readonly cleanups = createStore<Cleanup[]>([]);
+  private readonly families = new WeakMap<DraftSource, Family>();
+  private readonly byProfile = new Map<string, Cleanup>();
+
+  constructor(private readonly client: Client) {}
+
+  controlsOf(draft: DraftSource): Controls {
+    return this.familyOf(draft).controls;
+  }
+
+  /** The same one each time. */
+  assistantOf(draft: DraftSource, draftName: string, formId: string): Assistant {
+    const { client } = this;
+    const { controls, members } = this.familyOf(draft);
+    const key = JSON.stringify([draftName, formId]);
+    const known = members.get(key);
+    if (known) return known;
+    const identity = { ...draft.identity, draftName };
+    const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserShelf, identity.profile);
+    const host = { draft, focused: () => controls.focused() };
+    const assistant = new Assistant({ client, host, cleanup, shelf: tabShelf, formId, identity });
+    this.byProfile.set(identity.profile, cleanup);
+    members.set(key, assistant);
+    return assistant;
+  }
+
+  attach(assistant: Assistant): Unsubscribe {
+    const { host, cleanup } = assistant.options;
+    const { controls, members } = this.familyOf(host.draft);
+    const dock = () => {
+      if (assistant.open.get()) for (const other of this.attached.get()) if (other !== assistant) other.hide();
+      this.docked.set(this.attached.get().find((one) => one.open.get()) ?? null);
+    };
+    this.attached.set([...this.attached.get(), assistant]);
+    if (!this.cleanups.get().includes(cleanup)) this.cleanups.set([...this.cleanups.get(), cleanup]);
+    const stops = [
+      assistant.attach(),
+      assistant.open.subscribe(dock),
+      assistant.marks.marks.subscribe(() => controls.paint([...members.values()].map(({ marks }) => marks))),
+      controls.watchComposition(),
+    ];
+    dock();
+    return () => {
+      for (const stop of stops) stop();
+      this.attached.set(this.attached.get().filter((one) => one !== assistant));
+      if (this.docked.get() === assistant) this.docked.set(null);
+    };
+  }
+
+  private familyOf(draft: DraftSource): Family {
+    const family = this.families.get(draft) ?? { controls: new Controls(), members: new Map() };
+    this.families.set(draft, family);
+    return family;
+  }
+}

@@ -1,0 +1,52 @@
+// Stop and End are written down before they are sent, and sent until they are answered. Only success and
+// `session_not_found` are the end of one; any other failure stays on show.
+
+import type { Client } from "../client/client";
+import type { End, SessionView, Stop } from "../generated/wire";
+import type { Shelf } from "../shelf";
+import { createQueue, createSignal, createStore } from "../store";
+import { SESSIONS } from "./follow";
+
+export type Intent = { sessionId: string } & ({ action: "stop"; body: Stop } | { action: "end"; body: End });
+export type Outstanding = Intent & { error?: string };
+
+export class Cleanup {
+  readonly outstanding = createStore<Outstanding[]>([]);
+  /** The session, as each intent left it. */
+  readonly answers = createSignal<SessionView>();
+  private readonly inTurn = createQueue();
+  private readonly prefix: string;
+
+  /** Intents are kept by profile: sent as anybody else they would be `session_not_found`, and be dropped unmet. */
+  constructor(
+    private readonly client: Client,
+    private readonly shelf: Shelf,
+    profile: string,
+  ) {
+    this.prefix = `codraft:cleanup:${JSON.stringify(profile)}:`;
+    this.outstanding.set(shelf.keys(this.prefix).flatMap((key) => shelf.get<Intent>(key) ?? []));
+    client.onOpen(() => this.retry());
+  }
+
+  add(intent: Intent): Promise<void> {
+    this.shelf.set(this.prefix + intent.body.requestId, intent);
+    this.outstanding.set([...this.outstanding.get(), intent]);
+    return this.retry();
+  }
+
+  retry(): Promise<void> {
+    return this.inTurn(async () => {
+      await Promise.all(this.outstanding.get().map((intent) => this.send(intent)));
+    });
+  }
+
+  private async send(intent: Intent): Promise<void> {
+    const path = `${SESSIONS}/${intent.sessionId}/${intent.action}`;
+    const result = await this.client.request<SessionView>("POST", path, intent.body);
+    const error = result.ok || result.code === "session_not_found" ? undefined : result.error;
+    if (result.ok) this.answers.emit(result.value);
+    if (!error) this.shelf.set(this.prefix + intent.body.requestId, undefined);
+    const replacement = error ? [{ ...intent, error }] : [];
+    this.outstanding.set(this.outstanding.get().flatMap((other) => (other === intent ? replacement : other)));
+  }
+}

@@ -1,0 +1,99 @@
+// Launch is the consent. It freezes the ticked fields before any await, for the recipient on display and no other.
+
+import { disclose } from "../form/disclose";
+import { getAt } from "../form/paths";
+import { consentUnits } from "../form/slots";
+import type { Execution, FormManifest, SelectExecution } from "../generated/wire";
+import { newId } from "../ids";
+import { createStore } from "../store";
+import type { Binding } from "./binding";
+import { control, type Link, rememberBase } from "./link";
+
+/** The names of the consent units that are ticked. A field in a list counts only while its list does. */
+export function tickedUnits(manifest: FormManifest, ticks: Binding["ticks"]): string[] {
+  const ticked: string[] = [];
+  let listTicked = false;
+  for (const { field, inList } of consentUnits(manifest)) {
+    const chosen = Boolean(getAt(ticks, [field.name]) ?? field.disclosure === "on_launch");
+    if (!inList) listTicked = chosen;
+    if (chosen && listTicked) ticked.push(field.name);
+  }
+  return ticked;
+}
+
+export class Launcher {
+  readonly launching = createStore(false);
+  /** The recipient that has been picked, until the server agrees. */
+  readonly choosing = createStore<Execution | null>(null);
+
+  constructor(private readonly link: Link) {}
+
+  launch(): Promise<void> {
+    const { link } = this;
+    if (!this.isFree()) return Promise.resolve();
+    const { controlRevision, execution } = link.session.get();
+    const { ticks, shareHistory } = link.binding.get();
+    const sharedFields = tickedUnits(link.manifest, ticks);
+    const disclosure = disclose(link.manifest, link.host.draft.read(), sharedFields);
+    const { timeZone, locale } = new Intl.DateTimeFormat(navigator.language).resolvedOptions();
+    rememberBase(link, controlRevision + 1, null, disclosure);
+    const launch = {
+      requestId: newId(),
+      expectedControlRevision: controlRevision,
+      ...execution,
+      initialSnapshot: { ...disclosure.snapshot, messageId: null },
+      sharedFields,
+      shareHistory,
+      timeZone,
+      locale,
+    };
+    link.update((binding) => ({ ...binding, launch }));
+    return this.retry();
+  }
+
+  /** Sends the frozen Launch, exactly as it was. */
+  async retry(): Promise<void> {
+    const { link } = this;
+    const { launch } = link.binding.get();
+    if (!launch || !this.isFree()) return;
+    this.launching.set(true);
+    link.problem.set(null);
+    const result = await control(link, "POST", "start", launch);
+    if (!result.ok && result.code !== "unavailable") {
+      link.update((binding) => ({
+        ...binding,
+        launch: null,
+        consent: binding.consent?.startRequestId === launch.requestId ? null : binding.consent,
+      }));
+      if (result.code !== "start_cancelled") link.problem.set({ text: result.error });
+    }
+    this.launching.set(false);
+  }
+
+  /** The session may show what became of a Launch before its answer does, or in place of it. */
+  settle(): void {
+    const { launch } = this.link.binding.get();
+    if (!launch || this.link.session.get().controlRevision <= launch.expectedControlRevision) return;
+    const generation = launch.expectedControlRevision + 1;
+    const consent = { startRequestId: launch.requestId, generation, shared: launch.sharedFields };
+    this.link.update((binding) => ({ ...binding, launch: null, consent }));
+  }
+
+  /** Another recipient gets nothing until the next Launch. */
+  async choose(execution: Execution): Promise<void> {
+    const { link } = this;
+    if (this.choosing.get()) return;
+    this.choosing.set(execution);
+    link.problem.set(null);
+    const expectedControlRevision = link.session.get().controlRevision;
+    const { provider, model } = execution;
+    const body: SelectExecution = { requestId: newId(), expectedControlRevision, provider, model };
+    const result = await control(link, "PATCH", "execution", body);
+    if (!result.ok) link.problem.set({ text: `The model was not changed. ${result.error}` });
+    this.choosing.set(null);
+  }
+
+  private isFree(): boolean {
+    return this.link.mayAct() && !this.launching.get() && !this.choosing.get();
+  }
+}
