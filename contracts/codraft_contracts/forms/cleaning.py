@@ -1,0 +1,96 @@
+"""What a person typed, as the form means it. Only an unambiguous reading is taken; the rest is left for validation."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from codraft_contracts.forms.presentation import spelled
+from codraft_contracts.forms.reading import in_own_type, is_blank
+from codraft_contracts.forms.shape import Shape
+from codraft_contracts.forms.tree import Node
+from codraft_contracts.values import Fields
+
+# 01/02/2030 is left out: it is another day in London than in New York.
+_DATE_SPELLINGS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
+
+
+def clean_object(node: Node, values: Fields) -> Fields:
+    """In the form's order, without empty optional fields. Keys that the form does not declare stay as they are."""
+    cleaned = {}
+    for key, child in node.children.items():
+        if key not in values and not (child.field.required and child.children):
+            continue
+        # A missing required object counts as an empty one, so that its own fields are named as missing.
+        value = values.get(key)
+        value = _clean(child, child.shape, {} if value is None and _needs_object(child) else value)
+        if not _is_empty(child, value):
+            cleaned[key] = value
+        elif "null" in child.shape.types and (child.field.required or value is None):
+            cleaned[key] = value if value == [] else None
+        elif child.field.required and isinstance(value, dict | list):
+            cleaned[key] = value
+    used = {
+        key: value for key, value in cleaned.items() if node.children[key].policy.only_when.items() <= cleaned.items()
+    }
+    return used | {key: value for key, value in values.items() if key not in node.children}
+
+
+def _needs_object(node: Node) -> bool:
+    return node.field.required and bool(node.children) and "null" not in node.shape.types
+
+
+def _is_empty(node: Node, value: Any) -> bool:
+    """A page fills in defaults, so an incomplete section that holds nothing else was never touched."""
+    if node.children and isinstance(value, dict) and not node.field.required and _untouched(node, value):
+        return not value or not node.shape.validator.is_valid(value)
+    return is_blank(value) and not (node.field.required and value in node.shape.options)
+
+
+def _untouched(node: Node, value: Any) -> bool:
+    if node.children and isinstance(value, dict):
+        return all(key in node.children and _untouched(node.children[key], inner) for key, inner in value.items())
+    return is_blank(value) or bool(value == node.field.empty)
+
+
+def _clean(node: Node, shape: Shape, value: Any) -> Any:
+    value = in_own_type(shape, value)
+    if node.children and isinstance(value, dict):
+        return clean_object(node, value)
+    if node.item and isinstance(value, list):
+        items = [_clean(node.item, node.shape_at(position), each) for position, each in enumerate(value)]
+        return items if node.shape.positions else _without_empty_rows(node.item, items)
+    if not isinstance(value, str) or node.field.kind == "json" or value in shape.options or _is_secret(node):
+        return value
+    text = value.replace("\r\n", "\n").strip()
+    if node.field.kind == "choice":
+        return _choice(node, text)
+    if node.field.rules.get("format") == "cron":
+        return " ".join(text.split())
+    return _date(text) if node.field.rules.get("format") == "date" else text
+
+
+def _is_secret(node: Node) -> bool:
+    """A space in a password is part of it."""
+    return (
+        node.field.disclosure == "never" and node.policy.disclosure is None or "password" in node.shape.notes("format")
+    )
+
+
+def _without_empty_rows(item: Node, items: list[Any]) -> list[Any]:
+    """Dropping a row renumbers those after it, so it waits until none of them can have an error to name."""
+    filled = [each for each in items if not is_blank(each) or (each != "" and item.shape.validator.is_valid(each))]
+    return filled if len(filled) == len(items) or all(map(item.shape.validator.is_valid, filled)) else items
+
+
+def _choice(node: Node, text: str) -> Any:
+    wanted = text.casefold()
+    by_value = [choice for choice in node.field.choices if spelled(choice.value).strip().casefold() == wanted]
+    found = by_value or [choice for choice in node.field.choices if choice.label.casefold() == wanted]
+    return found[0].value if len(found) == 1 else text
+
+
+def _date(text: str) -> str:
+    for spelling in _DATE_SPELLINGS:
+        with suppress(ValueError):
+            return datetime.strptime(text.replace(",", ""), spelling).date().isoformat()
+    return text

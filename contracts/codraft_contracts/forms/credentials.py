@@ -1,0 +1,41 @@
+"""Which keys look like credentials. The page applies the same rule from the same file, `credentials.json`."""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import pairwise
+from typing import Any
+
+_RULE = json.loads(files(__package__).joinpath("credentials.json").read_bytes())
+_WORD = re.compile(_RULE["wordPattern"])
+_PAIRS = frozenset(_RULE["pairs"])
+_WORDS = frozenset(_RULE["words"]) | {pair.replace(" ", "") for pair in _PAIRS}
+_HARMLESS_PAIRS = frozenset(_RULE["harmlessPairs"])
+
+
+def words(key: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(key)]
+
+
+def is_credential(key: str) -> bool:
+    found = words(key)
+    pairs = [" ".join(pair) for pair in pairwise(found)]
+    harmless = {at + offset for at, pair in enumerate(pairs) if pair in _HARMLESS_PAIRS for offset in (0, 1)}
+    return not _PAIRS.isdisjoint(pairs) or any(word in _WORDS for at, word in enumerate(found) if at not in harmless)
+
+
+def keys_in(value: Any) -> Iterator[str]:
+    """Every key of a JSON value, at any depth."""
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            yield from value
+            waiting.extend(value.values())
+        elif isinstance(value, list):
+            waiting.extend(value)
+
+
+def credential_key(value: Any) -> str | None:
+    return next(filter(is_credential, keys_in(value)), None)

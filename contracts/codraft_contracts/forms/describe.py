@@ -1,0 +1,70 @@
+"""A form's fields as an agent reads them: flat and short, with no withheld field and no element id."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import msgspec
+
+from codraft_contracts.forms.faults import clip
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.presentation import spelled
+from codraft_contracts.forms.reading import is_blank
+from codraft_contracts.forms.tree import Node
+
+# Together these keep one entry well inside one tool result.
+_LABEL_CHARACTERS = 200
+_DESCRIPTION_CHARACTERS = 800
+_VALUE_BYTES = 1_000
+_CHOICES_BYTES = 8_000
+
+
+def describe_fields(form: Form, shared: Collection[str]) -> list[dict[str, Any]]:
+    """An object gets an entry only if it has a description; otherwise the paths of its fields say all there is."""
+    return list(_below(form.root, frozenset(shared), visible=True))
+
+
+def _below(parent: Node, shared: frozenset[str], visible: bool) -> Iterator[dict[str, Any]]:
+    for node in [parent.item] if parent.item else parent.children.values():
+        if node.field.disclosure == "never":
+            continue
+        seen = visible and (node.unit is None or node.unit in shared)
+        if not node.children or node.field.description:
+            yield _entry(node) | ({} if seen else {"shared": False})
+        yield from _below(node, shared, seen)
+
+
+def _entry(node: Node) -> dict[str, Any]:
+    field = node.field
+    entry: dict[str, Any] = {"path": list(node.path), "label": clip(field.label, _LABEL_CHARACTERS), "type": field.kind}
+    if field.description:
+        entry["description"] = clip(field.description, _DESCRIPTION_CHARACTERS)
+    if field.required:
+        entry["required"] = True
+    if field.choices:
+        entry |= _choices(node)
+    # A container's default could spell out a withheld field inside it.
+    whole = all(inner.field.disclosure != "never" for inner in node.walk())
+    details = {"default": field.empty if whole else None, **field.rules, "reference": node.policy.reference}
+    return entry | {name: each for name, each in details.items() if not is_blank(each) and _size(each) <= _VALUE_BYTES}
+
+
+def _choices(node: Node) -> dict[str, Any]:
+    """A refusal suggests the nearest choice, so one that is left out here can still be found."""
+    choices = node.field.choices
+    labelled = any(choice.label != spelled(choice.value) for choice in choices)
+    listed, room = [], _CHOICES_BYTES
+    for choice in choices:
+        room -= _size(choice.value) + (_size(choice.label) if labelled else 0)
+        if room < 0:
+            break
+        listed.append(choice)
+    entry: dict[str, Any] = {"choices": [choice.value for choice in listed]}
+    if labelled:
+        entry["choice_labels"] = [choice.label for choice in listed]
+    if len(listed) < len(choices):
+        entry["choices_omitted"] = len(choices) - len(listed)
+    return entry
+
+
+def _size(value: Any) -> int:
+    return len(msgspec.json.encode(value)) + len(", ")

@@ -1,0 +1,163 @@
+"""One JSON Schema document, valid under its draft. A reference leads inside it or nowhere: nothing is fetched."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import time
+from typing import Any, NoReturn
+from urllib.parse import quote, unquote, urldefrag, urljoin
+
+import jsonschema_rs
+from jsonschema_rs import ValidationError, Validator
+
+from codraft_contracts import cron
+from codraft_contracts.forms.errors import FormError
+
+Pointer = tuple[str | int, ...]
+Schema = dict[str, Any]
+
+POLICY_KEYWORD = "x-codraft"
+REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+
+_BASE = "https://codraft.invalid/form"
+_DRAFTS = {
+    "2020-12": "https://json-schema.org/draft/2020-12/schema",
+    "2019-09": "https://json-schema.org/draft/2019-09/schema",
+    "draft-07": "http://json-schema.org/draft-07/schema#",
+    "draft-06": "http://json-schema.org/draft-06/schema#",
+    "draft-04": "http://json-schema.org/draft-04/schema#",
+}
+_DATA_KEYWORDS = frozenset({"const", "default", "enum", "example", "examples"})
+_MAP_KEYWORDS = frozenset({"properties", "patternProperties", "definitions", "$defs", "dependentSchemas"})
+
+
+def _is_time(text: str) -> bool:
+    """A browser's time input has no offset, and may have no seconds. RFC 3339 asks for both."""
+    try:
+        time.fromisoformat(text)
+    except ValueError:
+        return False
+    return text[2:3] == ":"
+
+
+_FORMATS: dict[str, Callable[..., bool]] = {"cron": lambda text: cron.fault(text) is None, "time": _is_time}
+
+
+def place(pointer: Iterable[str | int]) -> str:
+    return "#" + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)
+
+
+def _never_fetch(uri: str) -> NoReturn:
+    raise LookupError("a remote $ref is never fetched")
+
+
+def _unusable(error: Exception) -> FormError:
+    cause = str(error).partition("\n")[0]
+    shown = cause if len(cause) <= 300 else f"{cause[:100]}…{cause[-200:]}"
+    return FormError(f"not a valid JSON Schema ({shown})", place(getattr(error, "instance_path", ())))
+
+
+def _under_its_draft(schema: Schema) -> Schema:
+    """A schema that names no draft gets the newest under which it is valid."""
+    declared = str(schema.get("$schema", "")).strip()
+    drafts = [uri for name, uri in _DRAFTS.items() if name in declared]
+    if not drafts and re.search(r"draft-0[0-3]", declared):
+        raise FormError("only drafts 4 to 2020-12 of JSON Schema are supported", "#/$schema")
+    errors = []
+    for draft in drafts or _DRAFTS.values():
+        candidate = {**schema, "$schema": draft}
+        try:
+            jsonschema_rs.meta.validate(candidate)
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            errors.append(error)
+        else:
+            return candidate
+    raise _unusable(errors[0])
+
+
+class Document:
+    def __init__(self, schema: Schema) -> None:
+        self._root = _under_its_draft(schema)
+        self._ref_hides_siblings = "draft-0" in self._root["$schema"]
+        self._id_keyword = "id" if "draft-04" in self._root["$schema"] else "$id"
+        self._named: dict[str, Pointer] = {_BASE: ()}
+        self._references: dict[Pointer, str] = {}
+        self.policies: list[Any] = []
+        self._index(self._root, (), _BASE)
+        for pointer in self._references:
+            self._refuse_remote(pointer)
+        try:
+            self._registry = jsonschema_rs.Registry([(_BASE, self._root)], retriever=_never_fetch)
+        except ValueError as error:
+            raise _unusable(error) from None
+
+    def at(self, pointer: Pointer) -> Any:
+        found: Any = self._root
+        for step in pointer:
+            found = found[step]
+        return found
+
+    def in_force(self, pointer: Pointer) -> Schema:
+        """The keywords there that limit a value. Up to draft 7, those beside a `$ref` do not."""
+        schema = self.at(pointer)
+        if not isinstance(schema, dict):
+            return {}
+        return {"$ref": schema["$ref"]} if self._ref_hides_siblings and "$ref" in schema else schema
+
+    def target(self, reference: Pointer) -> Pointer:
+        """Where the reference keyword at this pointer leads."""
+        uri = self._references.get(reference) or urljoin(_BASE, str(self.at(reference)))
+        resource, fragment = urldefrag(uri)
+        try:
+            if fragment and not fragment.startswith("/"):
+                return self._named[uri]
+            pointer = self._named[resource]
+            for escaped in unquote(fragment).split("/")[1:]:
+                step = escaped.replace("~1", "/").replace("~0", "~")
+                pointer = (*pointer, int(step) if isinstance(self.at(pointer), list) else step)
+            if isinstance(self.at(pointer), dict | bool):
+                return pointer
+        except (LookupError, TypeError, ValueError):
+            pass
+        raise FormError(f"the reference {self.at(reference)!r} leads to no schema in this file", place(reference))
+
+    def validator(self, pointers: Iterable[Pointer] = ((),), combined_by: str = "allOf") -> Validator:
+        schema = {combined_by: [{"$ref": f"{_BASE}#{quote(place(pointer)[1:])}"} for pointer in pointers]}
+        try:
+            return jsonschema_rs.validator_for(
+                schema, registry=self._registry, formats=_FORMATS, validate_formats=True, offline=True
+            )
+        except (ValidationError, jsonschema_rs.ReferencingError) as error:
+            raise _unusable(error) from None
+
+    def _refuse_remote(self, reference: Pointer) -> None:
+        if urldefrag(self._references[reference]).url not in self._named:
+            cause = f"{self.at(reference)!r} is outside this file, and is never fetched; copy it into $defs"
+            raise FormError(cause, place(reference))
+
+    def _index(self, schema: Any, pointer: Pointer, base: str) -> None:
+        """Notes what each `$id` and anchor names, and each reference as an absolute address."""
+        if isinstance(schema, list):
+            for position, member in enumerate(schema):
+                self._index(member, (*pointer, position), base)
+        if not isinstance(schema, dict):
+            return
+        if isinstance(own := schema.get(self._id_keyword), str):
+            self._named.setdefault(_join(base, own).removesuffix("#"), pointer)
+            base = urldefrag(_join(base, own)).url
+        for keyword, value in schema.items():
+            if keyword in REFERENCES and isinstance(value, str):
+                self._references[(*pointer, keyword)] = _join(base, value)
+            elif keyword in ("$anchor", "$dynamicAnchor"):
+                self._named[f"{base}#{value}"] = pointer
+            elif keyword == POLICY_KEYWORD:
+                self.policies.append(value)
+            elif keyword in _MAP_KEYWORDS and isinstance(value, dict):
+                for key, member in value.items():
+                    self._index(member, (*pointer, keyword, key), base)
+            elif keyword not in _DATA_KEYWORDS:
+                self._index(value, (*pointer, keyword), base)
+
+
+def _join(base: str, reference: str) -> str:
+    # `urljoin` drops a base such as `urn:example`, even for a bare fragment.
+    return base + reference if reference.startswith("#") else urljoin(base, reference)

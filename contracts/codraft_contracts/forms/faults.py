@@ -1,0 +1,60 @@
+"""What is wrong with a request, field by field. The words come from the form and from names, never from a value."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+
+from codraft_contracts import limits
+from codraft_contracts.forms.paths import field_name
+from codraft_contracts.refusals import Code, Refusal
+
+_NAME_CHARACTERS = 200
+_SUGGESTIONS = 16
+# A refusal is one tool result, with room left for its sentence and suggestions.
+_ERRORS_BYTES = limits.TOOL_RESULT_BYTES * 2 // 3
+
+
+def clip(text: str, characters: int) -> str:
+    """Also replaces lone surrogates, which no answer could be encoded with."""
+    shown = text if len(text) <= characters else text[: characters - 1] + "…"
+    return shown.encode(errors="replace").decode()
+
+
+def nearest(typed: str, meanings: Mapping[str, str], count: int = 1) -> list[str]:
+    """`meanings` maps each known spelling to what should be suggested for it."""
+    known = {spelling.casefold(): meant for spelling, meant in meanings.items()}
+    matches = get_close_matches(typed.strip().casefold()[:_NAME_CHARACTERS], known, n=count)
+    return list(dict.fromkeys(known[match] for match in matches))
+
+
+class Faults:
+    def __init__(self) -> None:
+        self._errors: dict[str, str] = {}
+        self._suggestions: list[str] = []
+        self._bytes = 0
+        self._unlisted = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._errors)
+
+    @property
+    def full(self) -> bool:
+        """Nothing more will be listed, so a search for suggestions would be wasted."""
+        return self._bytes > _ERRORS_BYTES
+
+    def add(self, path: Iterable[str | int] | str, message: str, suggestions: Iterable[str] = ()) -> None:
+        """The first thing said about a field stands."""
+        name = clip(path if isinstance(path, str) else field_name(path), _NAME_CHARACTERS)
+        if name in self._errors:
+            return
+        if self.full:
+            self._unlisted += 1
+            return
+        self._errors[name] = message
+        self._bytes += len(f'"{name}": "{message}", '.encode())
+        self._suggestions += [clip(suggestion, _NAME_CHARACTERS) for suggestion in suggestions]
+
+    def refusal(self, code: Code, outcome: str) -> Refusal:
+        (name, message), count = next(iter(self._errors.items())), len(self._errors) + self._unlisted
+        more = f" Other fields with errors: {count - 1}." if count > 1 else ""
+        error = f"{outcome} {name}: {message}{more}" if name else f"{outcome} {message}{more}"
+        return Refusal(code, error, self._errors, list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS])

@@ -1,0 +1,88 @@
+"""A compiled form. Its schema is self-contained, so compiling that schema again, anywhere, gives the same form."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from jsonschema_rs import Validator
+
+from codraft_contracts import limits
+from codraft_contracts.canonical import canonical, sha256
+from codraft_contracts.forms import presentation
+from codraft_contracts.forms.document import POLICY_KEYWORD, Document
+from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.manifest import FormManifest
+from codraft_contracts.forms.policy import policy_of
+from codraft_contracts.forms.shape import Shape, Site
+from codraft_contracts.forms.tree import Node, build_tree
+
+__all__ = ["Form", "FormError", "compile_form"]
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """`nodes` has every field by name, and `units` those that consent is given by, both in the form's order."""
+
+    manifest: FormManifest
+    schema: dict[str, Any] = field(repr=False)
+    root: Node = field(compare=False, repr=False)
+    nodes: Mapping[str, Node] = field(compare=False, repr=False)
+    units: Mapping[str, Node] = field(compare=False, repr=False)
+    validator: Validator = field(compare=False, repr=False)
+
+    def __hash__(self) -> int:
+        return hash(self.manifest.hash)
+
+
+def compile_form(schema: Any, default_id: str) -> Form:
+    if not isinstance(schema, dict):
+        raise FormError("a form is a JSON object that holds a JSON Schema", "#")
+    try:
+        return _compile(_own_copy(schema), default_id)
+    except RecursionError:
+        raise FormError(f"the form is over the limit of {limits.FORM_LEVELS} levels") from None
+
+
+def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
+    """The schema as a page reads it, where a bound such as 2**63 is a float."""
+    text = json.dumps(schema)
+    copy: dict[str, Any] = json.loads(text, parse_int=lambda n: int(n) if abs(int(n)) < 2**53 else float(n))
+    try:
+        size = len(canonical(copy))
+    except ValueError:
+        raise FormError("the form holds a number or a character that JSON cannot carry") from None
+    if size > limits.FORM_BYTES:
+        raise FormError(f"the form is over the limit of {limits.FORM_BYTES // limits.KIB**2} MiB")
+    return copy
+
+
+def _compile(schema: dict[str, Any], default_id: str) -> Form:
+    said = schema.setdefault(POLICY_KEYWORD, {})
+    if isinstance(said, dict) and "id" not in said:
+        # The root may be a reference to the definition that carries the policy.
+        said["id"] = policy_of(_root_shape(schema)).id or default_id
+    shape = _root_shape(schema)
+    policy = policy_of(shape)
+    form_id = policy.id or default_id
+    root = build_tree(shape, form_id)
+    manifest = FormManifest(
+        id=form_id,
+        version=policy.version,
+        hash=sha256(canonical(schema)),
+        title=presentation.note(shape, "title") or form_id,
+        description=presentation.note(shape, "description"),
+        submit_label=policy.submit_label,
+        submit_policy=policy.submit_policy,
+        patch_behavior=policy.patch_behavior,
+        operations=list(policy.operations),
+        reference_scopes=list(policy.reference_scopes),
+        fields=root.field.children,
+    )
+    nodes = {node.field.name: node for node in root.walk()}
+    units = {name: node for name, node in nodes.items() if node.unit == name}
+    return Form(manifest, schema, root, nodes, units, shape.validator)
+
+
+def _root_shape(schema: dict[str, Any]) -> Shape:
+    return Shape(Document(schema), [Site((), sure=True)])

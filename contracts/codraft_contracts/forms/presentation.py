@@ -1,0 +1,100 @@
+"""What a person or an agent is told about a field: its label, choices, rules and empty value."""
+
+import json
+import re
+from typing import Any
+
+from codraft_contracts.canonical import canonical
+from codraft_contracts.forms.manifest import Choice, Kind
+from codraft_contracts.forms.shape import Shape
+
+_LOWER_BOUNDS = ("minLength", "minimum", "exclusiveMinimum", "minItems")
+_UPPER_BOUNDS = ("maxLength", "maximum", "exclusiveMaximum", "maxItems")
+_RULES = ("format", "pattern", "multipleOf", "uniqueItems", *_LOWER_BOUNDS, *_UPPER_BOUNDS)
+_WORD_BREAK = re.compile(r"[\s_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_KINDS: dict[frozenset[str], Kind] = {
+    frozenset({"array"}): "list",
+    frozenset({"integer"}): "integer",
+    frozenset({"number"}): "number",
+    frozenset({"integer", "number"}): "number",
+}
+
+
+def kind_of(shape: Shape) -> Kind:
+    types = shape.types - {"null"}
+    if types == {"boolean"}:
+        return "boolean"
+    if types == {"object"}:
+        return "object" if shape.properties else "json"
+    if types in _KINDS and not shape.options:
+        return _KINDS[types]
+    if not types or types & {"object", "array"}:
+        return "json"
+    return "choice" if shape.options else "text"
+
+
+def in_words(key: str) -> str:
+    """`dueDate` and `due_date` are "Due date"; `veteranSSN` is "Veteran SSN"."""
+    text = " ".join(word if word.isupper() else word.lower() for word in _WORD_BREAK.split(key) if word)
+    return text[:1].upper() + text[1:] or key or "Unnamed"
+
+
+def note(shape: Shape, keyword: str) -> str:
+    """The title or description. That of one branch among several describes the branch, not the field."""
+    for candidate in (shape, *shape.alternatives()):
+        for pointer, sure in candidate.facets.items():
+            if sure and isinstance(text := shape.document.at(pointer).get(keyword), str) and text.strip():
+                return text.strip()
+    return ""
+
+
+def label_of(key: str, shape: Shape) -> str:
+    """A shared definition's title would give "home" and "work" the same label, so only the field's own counts."""
+    own = shape.document.at(next(iter(shape.facets))).get("title") if shape.facets else None
+    return own.strip() if isinstance(own, str) and own.strip() else in_words(key)
+
+
+def choices_of(shape: Shape) -> list[Choice]:
+    labels: dict[bytes, Any] = {}
+    for schema in map(shape.document.at, shape.facets):
+        listed = [schema["const"]] if "const" in schema else schema.get("enum", [])
+        names = schema.get("enumNames") or schema.get("x-enumNames")
+        if not names and len(listed) == 1 and len(shape.options) > 1 and not shape.alternatives():
+            names = [schema.get("title")]
+        if isinstance(names, list):
+            labels = dict(zip(map(canonical, listed), names, strict=False)) | labels
+    return [Choice(value, str(labels.get(canonical(value)) or spelled(value))) for value in shape.options]
+
+
+def spelled(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def rules_of(shape: Shape) -> dict[str, Any]:
+    """The rules that hold whichever branch the value ends up in."""
+    if branches := [rules_of(branch) for branch in shape.alternatives()]:
+        return {name: rule for name, rule in branches[0].items() if all(b.get(name) == rule for b in branches)}
+    rules: dict[str, Any] = {}
+    for schema in shape.sure_schemas():
+        for name, rule in _own_rules(schema).items():
+            tightest = max if name in _LOWER_BOUNDS else min if name in _UPPER_BOUNDS else None
+            rules[name] = tightest(rule, rules.get(name, rule)) if tightest else rules.get(name, rule)
+    return rules
+
+
+def _own_rules(schema: dict[str, Any]) -> dict[str, Any]:
+    rules = {name: schema[name] for name in _RULES if name in schema and schema[name] is not False}
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if rules.get(flag) is True:  # Draft 4's spelling.
+            rules[flag] = rules.pop(bound)
+    for listed, rest in (("prefixItems", "items"), ("items", "additionalItems")):
+        if isinstance(schema.get(listed), list) and schema.get(rest) is False:
+            rules["maxItems"] = len(schema[listed])
+    return rules
+
+
+def default_of(shape: Shape) -> Any:
+    """None without one. A default that its own field would refuse is no default."""
+    schemas = [shape.document.at(pointer) for pointer, sure in shape.facets.items() if sure]
+    default = next((schema["default"] for schema in schemas if "default" in schema), None)
+    return default if default is not None and shape.validator.is_valid(default) else None

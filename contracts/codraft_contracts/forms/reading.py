@@ -1,0 +1,61 @@
+"""A value in its field's own type. Text is read as another type only where the field takes no text and nothing is lost."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from codraft_contracts import limits
+from codraft_contracts.canonical import canonical
+from codraft_contracts.forms import json_text
+from codraft_contracts.forms.shape import Shape, json_type
+
+UNPORTABLE = "Holds a number, a character or a depth of nesting that a page cannot hold exactly."
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d{1,3})?")
+
+
+def is_blank(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value is None or value in ([], {})
+
+
+def portable(value: Any) -> bytes | None:
+    """The canonical form of a value, if Python and a page would both hold it exactly."""
+    level, depth = [value], 0
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
+        if (depth := depth + 1) > limits.BODY_LEVELS:
+            return None
+    try:
+        return canonical(value)
+    except ValueError:
+        return None
+
+
+def in_own_type(shape: Shape, value: Any) -> Any:
+    """`"8"` is 8 in an integer field, and `"02134"` stays text. A value with no exact reading comes back unchanged."""
+    if isinstance(value, str) and shape.types and ("string" not in shape.types or _only_spells(shape, value)):
+        value = _parsed(shape, value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if type(value) is int and "string" in shape.types and "integer" not in shape.types:
+        return str(value)
+    return value
+
+
+def _only_spells(shape: Shape, text: str) -> bool:
+    """Among choices such as `1`, `2` and `"many"`, the text `"2"` can only mean the number."""
+    return bool(shape.options) and text not in shape.options
+
+
+def _parsed(shape: Shape, text: str) -> Any:
+    trimmed = text.strip()
+    try:
+        value = json_text.parse(trimmed.lower() if trimmed.lower() in ("true", "false") else trimmed)
+    except ValueError:
+        return text
+    if portable(value) is None:
+        return text
+    if isinstance(value, float):
+        exact = _NUMBER.fullmatch(trimmed) and Decimal(trimmed) == Decimal(repr(value))
+        return value if exact and not shape.types.isdisjoint({"number", "integer"}) else text
+    return value if json_type(value) in shape.types or (type(value) is int and "number" in shape.types) else text

@@ -1,0 +1,228 @@
+"""All that a schema says about one value, gathered across references, `allOf`, alternatives and conditions.
+
+What is *sure* holds for every value. What is not holds in some branch only: it may add a field or withhold one, but
+it never narrows a field that is declared for sure, because a half-filled draft has not chosen its branch yet.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from jsonschema_rs import Validator
+
+from codraft_contracts.canonical import canonical
+from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, place
+from codraft_contracts.forms.errors import FormError
+
+# An ordered set of what a schema allows. None is "anything".
+Allowed = dict[Any, Any] | None
+
+_JSON_TYPES = {
+    type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object",
+}  # fmt: skip
+_IMPLIED_TYPES = {
+    "object": ("properties", "additionalProperties", "patternProperties"),
+    "array": ("items", "prefixItems"),
+    "string": ("minLength", "maxLength", "pattern", "format"),
+    "number": ("minimum", "maximum", "multipleOf"),
+}
+
+
+def json_type(value: Any) -> str:
+    return _JSON_TYPES[type(value)]
+
+
+class Site(NamedTuple):
+    pointer: Pointer
+    sure: bool
+
+
+class Shape:
+    def __init__(self, document: Document, sites: Iterable[Site]) -> None:
+        self.document = document
+        self._sites = list(sites)
+        if len(self._sites) == 1:
+            self._sites = [Site(self._sites[0].pointer, sure=True)]
+        self._sure = [site.pointer for site in self._sites if site.sure]
+
+    @cached_property
+    def facets(self) -> dict[Pointer, bool]:
+        """Every subschema that speaks of this value, outermost first, and whether it is sure."""
+        found: dict[Pointer, bool] = {}
+
+        def visit(pointer: Pointer, sure: bool, trail: tuple[Pointer, ...]) -> None:
+            if pointer in trail:
+                raise FormError("this schema is defined as itself", place(pointer))
+            if isinstance(self.document.at(pointer), dict) and (pointer not in found or sure > found[pointer]):
+                found[pointer] = sure
+                for part in self._parts(pointer):
+                    visit(part.pointer, sure and part.sure, (*trail, pointer))
+
+        for site in self._sites:
+            visit(*site, trail=())
+        return found
+
+    def notes(self, keyword: str) -> list[Any]:
+        """An annotation such as `title`, wherever it is made."""
+        return [schema[keyword] for schema in map(self.document.at, self.facets) if keyword in schema]
+
+    def sure_schemas(self) -> list[Schema]:
+        return [self.document.in_force(pointer) for pointer, sure in self.facets.items() if sure]
+
+    def alternatives(self) -> list["Shape"]:
+        """The value as each branch declares it, when none declares it for sure."""
+        return [] if self._sure else [Shape(self.document, [site]) for site in self._sites]
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """Empty when nothing says. `number` comes with `integer`."""
+        if (declared := self._allowed(_own_types)) is not None:
+            return frozenset(declared)
+        schemas = [self.document.in_force(pointer) for pointer in self.facets]
+        hinted = {name for schema in schemas for name in _own_types(schema) or ()}
+        used = {keyword for schema in schemas for keyword in schema}
+        implied = {name for name, keywords in _IMPLIED_TYPES.items() if not used.isdisjoint(keywords)}
+        return frozenset(hinted if hinted - {"null"} else implied and implied | hinted)
+
+    @cached_property
+    def nullable(self) -> bool:
+        return "null" in self.types or True in self.notes("nullable")
+
+    @cached_property
+    def options(self) -> list[Any]:
+        """The values to choose from, if there is a finite list of them."""
+        listed = (self._allowed(_own_options) or {}).values()
+        return [value for value in listed if value is not None and json_type(value) in self.types]
+
+    @cached_property
+    def validator(self) -> Validator:
+        if self._sure or not self._sites:
+            return self.document.validator(self._sure) if self._sure else Validator(True)
+        return self.document.validator([site.pointer for site in self._sites], "anyOf")
+
+    @property
+    def impossible(self) -> bool:
+        return self._allowed(_own_types) == {}
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(key for schema in self.sure_schemas() for key in schema.get("required", ()))
+
+    @cached_property
+    def properties(self) -> dict[str, "Shape"]:
+        sites: dict[str, list[Site]] = {}
+        for pointer, sure in self.facets.items():
+            for key in self.document.in_force(pointer).get("properties", ()):
+                sites.setdefault(key, []).append(Site((*pointer, "properties", key), sure))
+        if sites and False not in self.notes("additionalProperties"):
+            # Required but not declared: without a field for it, the form could never be submitted.
+            sites |= {key: [] for key in sorted(self.required - sites.keys())}
+        shapes = {key: Shape(self.document, found) for key, found in sites.items()}
+        return {key: shape for key, shape in shapes.items() if not shape.impossible}
+
+    @cached_property
+    def item(self) -> "Shape":
+        """Any item of a list. A tuple's item may be any of its positions."""
+        placed = [Site(site.pointer, False) for position in self.positions for site in position._sites]
+        rest = self._under("items", "additionalItems", "unevaluatedItems")
+        return Shape(self.document, placed + [Site(site.pointer, site.sure and not placed) for site in rest])
+
+    @cached_property
+    def positions(self) -> list["Shape"]:
+        """The leading items of a tuple."""
+        sites: dict[int, list[Site]] = {}
+        for pointer, sure in self.facets.items():
+            for keyword in ("prefixItems", "items"):
+                if isinstance(listed := self.document.in_force(pointer).get(keyword), list):
+                    for position in range(len(listed)):
+                        sites.setdefault(position, []).append(Site((*pointer, keyword, position), sure))
+        return [Shape(self.document, found) for found in sites.values()]
+
+    @cached_property
+    def extra(self) -> "Shape":
+        """The value of a key that an object allows without naming it."""
+        sites = self._under("additionalProperties", "unevaluatedProperties")
+        for pointer in self.facets:
+            patterns = self.document.in_force(pointer).get("patternProperties", ())
+            sites += [Site((*pointer, "patternProperties", pattern), False) for pattern in patterns]
+        return Shape(self.document, sites)
+
+    @property
+    def declared(self) -> bool:
+        return bool(self._sites)
+
+    def _under(self, *keywords: str) -> list[Site]:
+        return [
+            Site((*pointer, keyword), sure)
+            for pointer, sure in self.facets.items()
+            for keyword in keywords
+            if (found := self.document.in_force(pointer).get(keyword)) is True or isinstance(found, dict)
+        ]
+
+    def _conjuncts(self, pointer: Pointer) -> list[Pointer]:
+        schema = self.document.in_force(pointer)
+        targets = [self.document.target((*pointer, keyword)) for keyword in REFERENCES if keyword in schema]
+        return targets + [(*pointer, "allOf", position) for position in range(len(schema.get("allOf", ())))]
+
+    def _unions(self, pointer: Pointer) -> list[list[Pointer]]:
+        schema = self.document.in_force(pointer)
+        keywords = [keyword for keyword in ("anyOf", "oneOf") if keyword in schema]
+        return [[(*pointer, keyword, position) for position in range(len(schema[keyword]))] for keyword in keywords]
+
+    def _parts(self, pointer: Pointer) -> Iterator[Site]:
+        schema = self.document.in_force(pointer)
+        yield from (Site(part, True) for part in self._conjuncts(pointer))
+        for union in self._unions(pointer):
+            # "This or null" is how an optional value is spelled, and is no real choice.
+            real = [branch for branch in union if not _is_nothing(self.document.at(branch))]
+            yield from (Site(branch, len(real) == 1 and branch in real) for branch in union)
+        yield from (Site((*pointer, keyword), False) for keyword in ("then", "else") if keyword in schema)
+        for keyword in ("dependencies", "dependentSchemas"):
+            yield from (Site((*pointer, keyword, key), False) for key in schema.get(keyword, ()))
+
+    def _allowed(self, own: Callable[[Schema], Allowed]) -> Allowed:
+        known: dict[Pointer, Allowed] = {}
+
+        def allowed(pointer: Pointer) -> Allowed:
+            if pointer not in known:
+                parts = [own(self.document.in_force(pointer)), *map(allowed, self._conjuncts(pointer))]
+                parts += [_either(map(allowed, union)) for union in self._unions(pointer)]
+                known[pointer] = {} if self.document.at(pointer) in (False, {"not": {}}) else _both(parts)
+            return known[pointer]
+
+        if not self.facets and not self._sites:  # Reading `facets` first refuses a cycle that would not end here.
+            return None
+        return _both(map(allowed, self._sure)) if self._sure else _either(allowed(s.pointer) for s in self._sites)
+
+
+def _is_nothing(schema: Any) -> bool:
+    return schema in (False, {"not": {}}) or (isinstance(schema, dict) and _own_types(schema) == {"null": None})
+
+
+def _listed(schema: Schema) -> list[Any] | None:
+    return [schema["const"]] if "const" in schema else schema.get("enum")
+
+
+def _own_types(schema: Schema) -> Allowed:
+    declared = schema.get("type")
+    names = [declared] if isinstance(declared, str) else declared or [*map(json_type, _listed(schema) or ())]
+    return dict.fromkeys([*names, "integer"] if "number" in names else names) or None
+
+
+def _own_options(schema: Schema) -> Allowed:
+    listed = [None] if schema.get("type") == "null" else _listed(schema)
+    return None if listed is None else {canonical(value): value for value in listed}
+
+
+def _both(parts: Iterable[Allowed]) -> Allowed:
+    limits = [part for part in parts if part is not None]
+    return {key: value for key, value in limits[0].items() if all(key in part for part in limits)} if limits else None
+
+
+def _either(parts: Iterable[Allowed]) -> Allowed:
+    union: dict[Any, Any] = {}
+    for part in parts:
+        if part is None:
+            return None
+        union |= part
+    return union

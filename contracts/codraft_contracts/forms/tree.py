@@ -1,0 +1,171 @@
+"""The tree of a form's fields. It is finite and within the limits, and no field is more open than its parent."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from codraft_contracts import limits
+from codraft_contracts.forms import presentation
+from codraft_contracts.forms.disclosure import OPEN, Openness, openness, openness_within, said_by_form, strictest
+from codraft_contracts.forms.document import Pointer, place
+from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.manifest import Field, Kind
+from codraft_contracts.forms.paths import EVERY_ITEM, field_name
+from codraft_contracts.forms.policy import Policy, policy_of
+from codraft_contracts.forms.shape import Shape
+
+# How often a recursive definition is spelled out as fields; below that it is JSON. Fewer, if the form gets too large.
+_UNROLLINGS = (3, 2, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A field, with what the server needs beside the manifest. `unit` is the consent that covers it, if one does."""
+
+    field: Field
+    path: tuple[str, ...]
+    unit: str | None
+    shape: Shape
+    policy: Policy
+    children: dict[str, "Node"]
+    item: "Node | None"
+
+    def shape_at(self, position: int) -> Shape:
+        """The shape of one item of this list. In a tuple, each position has its own."""
+        positions = self.shape.positions
+        return positions[position] if position < len(positions) else self.shape.item
+
+    def walk(self) -> Iterator["Node"]:
+        """Everything below this node, in the form's order."""
+        for node in [self.item] if self.item else self.children.values():
+            yield node
+            yield from node.walk()
+
+
+@dataclass(frozen=True, slots=True)
+class _Parent:
+    path: tuple[str, ...] = ()
+    name: str = ""
+    openness: Openness = OPEN
+    unit: str | None = None
+    definitions: tuple[frozenset[Pointer], ...] = ()
+
+
+class _TooLarge(FormError):
+    pass
+
+
+def build_tree(shape: Shape, form_id: str) -> Node:
+    if presentation.kind_of(shape) != "object":
+        raise FormError("a form is an object with at least one field under `properties`", "#")
+    for unrolling in _UNROLLINGS[:-1]:
+        try:
+            return _Builder(form_id, unrolling).root(shape)
+        except _TooLarge:
+            continue
+    return _Builder(form_id, _UNROLLINGS[-1]).root(shape)
+
+
+class _Builder:
+    def __init__(self, form_id: str, unrolling: int) -> None:
+        self._form_id = form_id
+        self._unrolling = unrolling
+        self._fields = 0
+        self._ui_ids: set[str] = set()
+        self._chosen_ui_ids: set[str] = set()
+
+    def root(self, shape: Shape) -> Node:
+        self._chosen_ui_ids = {str(said.get("uiId")) for said in shape.document.policies if isinstance(said, dict)}
+        here = _Parent(openness=said_by_form(shape) or OPEN, definitions=(_definition(shape),))
+        return self._node(shape, here, "object", key="", label="", required=True)
+
+    def _field(self, shape: Shape, parent: _Parent, key: str | None, label: str, required: bool = False) -> Node:
+        """A key of None is the item of a list."""
+        definition = _definition(shape)
+        kind = presentation.kind_of(shape)
+        if definition and parent.definitions.count(definition) >= self._unrolling:
+            kind = "json"
+        own = strictest([parent.openness, self._openness(key or "", shape, kind, parent)])
+        step, escaped = (EVERY_ITEM, EVERY_ITEM) if key is None else (key, field_name([key]))
+        name = f"{parent.name}.{escaped}" if parent.path else escaped
+        starts_unit = kind != "object" if parent.unit is None else own.disclosure != parent.openness.disclosure
+        unit = None if own.disclosure == "never" else name if starts_unit else parent.unit
+        here = _Parent((*parent.path, step), name, own, unit, (*parent.definitions, definition))
+        self._count(shape, here, kind)
+        return self._node(shape, here, kind, step, label, required)
+
+    def _openness(self, key: str, shape: Shape, kind: Kind, parent: _Parent) -> Openness:
+        """A list of secrets is itself secret: there is nothing else in it to share."""
+        found = [openness(key, shape)]
+        seen = {_definition(shape)}
+        while kind == "list":
+            shape = shape.item
+            definition = _definition(shape)
+            cut = definition in seen or parent.definitions.count(definition) >= self._unrolling
+            kind = "json" if definition and cut else presentation.kind_of(shape)
+            seen.add(definition)
+            found.append(openness("", shape))
+        return strictest([*found, openness_within(shape)] if kind == "json" else found)
+
+    def _node(self, shape: Shape, here: _Parent, kind: Kind, key: str, label: str, required: bool) -> Node:
+        policy = policy_of(shape)
+        ui_id = self._ui_id(policy, here.path) if here.path else ""
+        item = self._field(shape.item, here, None, label) if kind == "list" else None
+        children = {
+            key: self._field(child, here, key, presentation.label_of(key, child), key in shape.required)
+            for key, child in (shape.properties.items() if kind == "object" else ())
+        }
+        field = Field(
+            name=here.name,
+            key=key,
+            label=label,
+            description=presentation.note(shape, "description"),
+            kind=kind,
+            required=required,
+            disclosure=here.openness.disclosure,
+            withheld_because=here.openness.because,
+            ui_id=ui_id,
+            empty=_empty(shape, kind),
+            choices=presentation.choices_of(shape) if kind == "choice" else [],
+            rules=presentation.rules_of(shape),
+            children=[child.field for child in children.values()],
+            item=item.field if item else None,
+        )
+        return Node(field, here.path, here.unit, shape, policy, children, item)
+
+    def _count(self, shape: Shape, here: _Parent, kind: Kind) -> None:
+        self._fields += kind not in ("object", "list")
+        if self._fields > limits.FORM_FIELDS:
+            raise _TooLarge(f"the form is over the limit of {limits.FORM_FIELDS:,} fields", _place_of(shape))
+        if len(here.path) > limits.FORM_LEVELS:
+            raise _TooLarge(f"the form is over the limit of {limits.FORM_LEVELS} levels", _place_of(shape))
+
+    def _ui_id(self, policy: Policy, path: tuple[str, ...]) -> str:
+        """A `uiId` in a definition that is used twice belongs to its first use."""
+        wanted = policy.ui_id or "-".join(_safe(step) for step in (self._form_id, *path))
+        ui_id, copy = wanted, 1
+        while ui_id in self._ui_ids or (ui_id != policy.ui_id and ui_id in self._chosen_ui_ids):
+            copy += 1
+            ui_id = f"{wanted}-{copy}"
+        self._ui_ids.add(ui_id)
+        return ui_id
+
+
+def _safe(step: str) -> str:
+    return "item" if step == EVERY_ITEM else re.sub(r"[^\w-]", "_", step)
+
+
+def _definition(shape: Shape) -> frozenset[Pointer]:
+    """What gives a container its inside. A field whose ancestor has the same is recursive."""
+    inside = ("properties", "items", "prefixItems")
+    return frozenset(pointer for pointer in shape.facets if any(key in shape.document.at(pointer) for key in inside))
+
+
+def _place_of(shape: Shape) -> str:
+    return place(next(iter(shape.facets), ()))
+
+
+def _empty(shape: Shape, kind: Kind) -> Any:
+    default = presentation.default_of(shape)
+    return default if default is not None else "" if kind == "text" else [] if kind == "list" else None
