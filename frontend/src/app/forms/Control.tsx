@@ -1,0 +1,94 @@
+// One field: its label, control, hint and error. It watches its own value only, so a keystroke renders one of these.
+
+import { LockSimpleIcon, WarningCircleIcon } from "@phosphor-icons/react";
+import { type ComponentType, type ReactNode, useSyncExternalStore } from "react";
+import { type Field, nameOf, type Path } from "../../core";
+import { FieldMark, useDraftField } from "../../react";
+import { errorAt } from "./feedback";
+import { INPUTS, type InputProps, isWide } from "./inputs";
+import type { Form } from "./useForm";
+
+export interface FieldProps {
+  form: Form;
+  field: Field;
+  path: Path;
+}
+
+interface Props extends FieldProps {
+  Input?: ComponentType<InputProps>;
+  /** Goes beside the label. */
+  aside?: ReactNode;
+}
+
+/** A list's items share one field, and so one `uiId`. */
+export function elementId({ field, path }: FieldProps): string {
+  return [field.uiId, ...path.filter((step) => typeof step === "number")].join(":");
+}
+
+export function useError({ form, path }: FieldProps, deep: boolean): string {
+  return useSyncExternalStore(form.feedback.subscribe, () => errorAt(form.feedback.get(), nameOf(path), deep));
+}
+
+export function Control(props: Props) {
+  const { form, field, path, aside, Input = INPUTS[field.kind] } = props;
+  const [value, setValue] = useDraftField(form.draft, path);
+  const error = useError(props, true);
+  const id = elementId(props);
+  const attributes = {
+    id,
+    name: nameOf(path),
+    className: "control",
+    "aria-required": (field.required && field.kind !== "boolean") || undefined,
+    "aria-invalid": error ? true : undefined,
+    "aria-describedby": describedBy(id, field, error),
+    ...form.assist.fieldProps(path),
+  };
+  return (
+    <div className={isWide(field) ? "field wide" : "field"} data-kind={field.kind}>
+      <div className="field-label">
+        <label htmlFor={id}>{field.label}</label>
+        {field.required && field.kind !== "boolean" && (
+          <span className="aside" aria-hidden>
+            Required
+          </span>
+        )}
+        {field.disclosure === "never" && <Private />}
+        {aside}
+        <FieldMark assist={form.assist} path={path} />
+      </div>
+      <Input field={field} value={value} onChange={setValue} attributes={attributes} />
+      <Notes id={id} field={field} error={error} />
+    </div>
+  );
+}
+
+function Private() {
+  return (
+    <span className="aside">
+      <LockSimpleIcon aria-hidden weight="bold" />
+      Never shared
+    </span>
+  );
+}
+
+export function describedBy(id: string, field: Field, error: string): string | undefined {
+  return [error && `${id}:error`, field.description && `${id}:hint`].filter(Boolean).join(" ") || undefined;
+}
+
+export function Notes({ id, field, error }: { id: string; field: Field; error: string }) {
+  return (
+    <>
+      {error && (
+        <p id={`${id}:error`} className="field-error">
+          <WarningCircleIcon aria-hidden weight="fill" />
+          {error}
+        </p>
+      )}
+      {field.description && (
+        <p id={`${id}:hint`} className="hint">
+          {field.description}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+// Any field, drawn from the form's tree. A section or a list renders again only when its own shape changes.
+
+import { PlusIcon, TrashIcon } from "@phosphor-icons/react";
+import { type ReactNode, useCallback, useRef, useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
+import type { Field } from "../../core";
+import { FieldMark } from "../../react";
+import { Control, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
+import { isLines } from "./inputs";
+import { initialValue, isTouched } from "./values";
+
+export function FieldTree(props: FieldProps) {
+  const { item, kind } = props.field;
+  if (kind === "object") return <Section {...props} />;
+  return item && !isLines(props.field) ? <List {...props} item={item} /> : <Control {...props} />;
+}
+
+function useDerived<T>({ form: { draft }, path }: FieldProps, derive: (value: unknown) => T): T {
+  const top = String(path[0]);
+  const subscribe = useCallback((listener: () => void) => draft.watch(top, listener), [draft, top]);
+  return useSyncExternalStore(subscribe, () => derive(draft.get(path)));
+}
+
+function Group({ children, ...props }: FieldProps & { children: ReactNode }) {
+  const { form, field, path } = props;
+  const error = useError(props, false);
+  const id = elementId(props);
+  // A list is patched as a whole, so the focus on its buttons counts as focus on the field.
+  const isList = field.kind === "list";
+  return (
+    <fieldset
+      id={id}
+      className="group"
+      tabIndex={-1}
+      aria-describedby={describedBy(id, field, error)}
+      data-invalid={error ? true : undefined}
+      {...(isList && form.assist.fieldProps(path))}
+    >
+      <legend>{field.label}</legend>
+      {isList && <FieldMark assist={form.assist} path={path} />}
+      <Notes id={id} field={field} error={error} />
+      {children}
+    </fieldset>
+  );
+}
+
+function Section(props: FieldProps) {
+  const { form, field, path } = props;
+  return (
+    <Group {...props}>
+      <div className="fields">
+        {field.children.map((child) => (
+          <FieldTree key={child.key} form={form} field={child} path={[...path, child.key]} />
+        ))}
+      </div>
+      {!field.required && typeof path.at(-1) === "string" && <LeaveOut {...props} />}
+    </Group>
+  );
+}
+
+/** An optional section that was begun must be finished, and an unticked box is an answer. This is the way back. */
+function LeaveOut(props: FieldProps) {
+  const { form, field, path } = props;
+  if (!useDerived(props, (value) => isTouched(field, value))) return null;
+  function leaveOut() {
+    document.getElementById(elementId(props))?.focus();
+    form.draft.set(path, initialValue(field));
+  }
+  return (
+    <button type="button" className="button small quiet" onClick={leaveOut}>
+      Empty this section<span className="visually-hidden">: {field.label}</span>
+    </button>
+  );
+}
+
+function List({ item, ...props }: FieldProps & { item: Field }) {
+  const { form, field, path } = props;
+  const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  const count = useDerived(props, (value) => asList(value).length);
+  const rows = useRef<HTMLOListElement>(null);
+  const adder = useRef<HTMLButtonElement>(null);
+  const full = count >= Number(field.rules.maxItems);
+
+  function add() {
+    const fresh = initialValue(item) ?? (item.kind === "object" ? {} : item.kind === "boolean" ? false : item.empty);
+    flushSync(() => form.draft.set(path, [...asList(form.draft.get(path)), fresh]));
+    rows.current?.lastElementChild?.querySelector<HTMLElement>("input, select, textarea, button")?.focus();
+  }
+
+  function remove(index: number) {
+    adder.current?.focus();
+    form.draft.set(path, asList(form.draft.get(path)).toSpliced(index, 1));
+  }
+
+  return (
+    <Group {...props}>
+      <ol ref={rows} className="items">
+        {Array.from({ length: count }, (_, index) => `${field.label} ${index + 1}`).map((label, index) => (
+          <li key={label}>
+            <FieldTree form={form} field={{ ...item, label }} path={[...path, index]} />
+            <button type="button" className="button icon" title="Remove" onClick={() => remove(index)}>
+              <TrashIcon aria-hidden />
+              <span className="visually-hidden">Remove {label}</span>
+            </button>
+          </li>
+        ))}
+      </ol>
+      <button ref={adder} type="button" className="button small" aria-disabled={full} onClick={full ? undefined : add}>
+        <PlusIcon aria-hidden />
+        Add<span className="visually-hidden"> to {field.label}</span>
+      </button>
+    </Group>
+  );
+}

@@ -1,0 +1,134 @@
+// The native control for each kind of value. None checks or corrects anything: what is typed is what the draft holds.
+
+import { type ComponentProps, type ComponentType, useState } from "react";
+import type { Field } from "../../core";
+import { spelled } from "./values";
+
+export interface InputProps {
+  field: Field;
+  value: unknown;
+  onChange: (value: unknown) => void;
+  /** Its id, name, ARIA state and `fieldProps`. */
+  attributes: Pick<ComponentProps<"input">, "id" | "name" | "className" | "aria-describedby">;
+}
+
+const LONGEST_LINE = 1000;
+
+const FORMATS: Record<string, ComponentProps<"input">> = {
+  date: { type: "date", max: "9999-12-31" },
+  "date-time": { placeholder: "2030-01-31T09:00:00Z" },
+  time: { placeholder: "09:00:00Z" },
+  email: { inputMode: "email" },
+  uri: { inputMode: "url" },
+  password: { type: "password", autoComplete: "new-password" },
+  cron: { className: "control code", spellCheck: false },
+};
+
+function isParagraph({ rules }: Field): boolean {
+  return Number(rules.maxLength) > LONGEST_LINE;
+}
+
+export function isPassword({ rules, disclosure, key }: Field): boolean {
+  return rules.format === "password" || (disclosure === "never" && /pass(word|phrase)/i.test(key));
+}
+
+/** A list of short, plain texts is typed as lines in one box. */
+export function isLines({ item }: Field): boolean {
+  return item?.kind === "text" && !item.rules.format && item.disclosure !== "never" && !isParagraph(item);
+}
+
+export function isWide(field: Field): boolean {
+  return field.kind === "json" || field.kind === "list" || Number(field.rules.maxLength) >= LONGEST_LINE;
+}
+
+function Text({ field, value, onChange, attributes }: InputProps) {
+  const text = spelled(value);
+  // A one-line input would drop the line breaks of a patched value. Going back to one would drop the focus.
+  const [broken, setBroken] = useState(false);
+  if (!broken && text.includes("\n")) setBroken(true);
+  const format = FORMATS[isPassword(field) ? "password" : String(field.rules.format)];
+  return broken || (isParagraph(field) && !format) ? (
+    <textarea {...attributes} value={text} onChange={(event) => onChange(event.target.value)} />
+  ) : (
+    <input {...attributes} {...format} value={text} onChange={(event) => onChange(event.target.value)} />
+  );
+}
+
+/** "1." and "007" stay text, so that nothing changes under the caret. */
+function Numeric({ field, value, onChange, attributes }: InputProps) {
+  const read = (text: string) => (JSON.stringify(Number(text)) === text && text !== "null" ? Number(text) : text);
+  // A phone's number pad has no minus sign.
+  const pad = field.kind === "integer" ? "numeric" : "decimal";
+  return (
+    <input
+      {...attributes}
+      inputMode={Number(field.rules.minimum) >= 0 ? pad : undefined}
+      value={spelled(value)}
+      onChange={({ target }) => onChange(target.value === "" ? undefined : read(target.value))}
+    />
+  );
+}
+
+function Checkbox({ value, onChange, attributes }: InputProps) {
+  return (
+    <input
+      {...attributes}
+      className="checkbox"
+      type="checkbox"
+      checked={value === true}
+      onChange={(event) => onChange(event.target.checked)}
+    />
+  );
+}
+
+function Select({ field, value, onChange, attributes }: InputProps) {
+  const chosen = spelled(value);
+  const options = new Map(field.choices.map((choice) => [spelled(choice.value), choice]));
+  return (
+    <select {...attributes} value={chosen} onChange={(event) => onChange(options.get(event.target.value)?.value)}>
+      {!options.has("") && (field.empty === null || chosen === "") && <option value="">Choose…</option>}
+      {/* A draft may be older than the form's list of choices. */}
+      {!options.has(chosen) && chosen !== "" && <option>{chosen}</option>}
+      {[...options].map(([text, { label }]) => (
+        <option key={text} value={text}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function Json({ value, onChange, attributes }: InputProps) {
+  return (
+    <textarea
+      {...attributes}
+      className="control code roomy"
+      placeholder="JSON"
+      spellCheck={false}
+      value={spelled(value, 2)}
+      onChange={(event) => onChange(event.target.value)}
+    />
+  );
+}
+
+function Lines({ value, onChange, attributes }: InputProps) {
+  return (
+    <textarea
+      {...attributes}
+      placeholder="One on each line"
+      value={Array.isArray(value) ? value.join("\n") : ""}
+      onChange={({ target }) => onChange(target.value === "" ? [] : target.value.split("\n"))}
+    />
+  );
+}
+
+export const INPUTS: Record<Field["kind"], ComponentType<InputProps>> = {
+  text: Text,
+  integer: Numeric,
+  number: Numeric,
+  boolean: Checkbox,
+  choice: Select,
+  json: Json,
+  list: Lines,
+  object: Json,
+};

@@ -1,0 +1,48 @@
+// Between a draft and a record. A draft holds what was typed, JSON as text; the server reads and checks it.
+
+import { type Field, type Fields, getAt } from "../../core";
+
+export function spelled(value: unknown, indent?: number): string {
+  return typeof value === "string" ? value : value == null ? "" : JSON.stringify(value, null, indent);
+}
+
+export function isBlank(value: unknown): boolean {
+  if (typeof value === "object" && value !== null) return Object.values(value).every(isBlank);
+  return spelled(value).trim() === "";
+}
+
+function mapFields(fields: readonly Field[], valueFor: (field: Field) => unknown): Fields {
+  const entries = fields.map((field) => [field.key, valueFor(field)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+/** What a field holds before anyone has touched it: its default, or nothing. */
+export function initialValue(field: Field): unknown {
+  if (!isBlank(field.empty)) return field.kind === "json" ? JSON.stringify(field.empty, null, 2) : field.empty;
+  const inside = initialValues(field.children);
+  return isBlank(inside) ? undefined : inside;
+}
+
+export function initialValues(fields: readonly Field[]): Fields {
+  return mapFields(fields, initialValue);
+}
+
+export function isTouched(field: Field, value: unknown): boolean {
+  if (field.kind === "object") return field.children.some((child) => isTouched(child, getAt(value, [child.key])));
+  return !isBlank(value) && spelled(value) !== spelled(initialValue(field));
+}
+
+/** A required box that was left unticked is a no, except in an optional section that was left alone. */
+export function toSubmit(fields: readonly Field[], values: unknown): Fields {
+  return { ...(values as Fields), ...mapFields(fields, (field) => answered(field, getAt(values, [field.key]))) };
+}
+
+function answered(field: Field, value: unknown): unknown {
+  const { kind, item, required } = field;
+  if (kind === "boolean" && required) return value ?? false;
+  if (kind === "object" && (required || isTouched(field, value))) {
+    const inside = toSubmit(field.children, value);
+    return isBlank(inside) ? value : inside;
+  }
+  return item && Array.isArray(value) ? value.map((each) => answered(item, each)) : value;
+}

@@ -1,0 +1,36 @@
+// Every page of the dashboard. The first route with a matching path wins, and its code loads on first use.
+
+import { CalendarDotsIcon, GearSixIcon, type Icon, ListChecksIcon, TextboxIcon } from "@phosphor-icons/react";
+import { type ComponentType, lazy } from "react";
+import type { PageProps } from "./router";
+
+export interface Route {
+  /** A segment such as `:id` matches anything, and reaches the page in `params`. The first path is the link's. */
+  paths: [string, ...string[]];
+  Page: ComponentType<PageProps>;
+  /** A route without this is not in the navigation. */
+  nav?: { label: string; Icon: Icon; operatorsOnly?: boolean };
+}
+
+export const routes: Route[] = [
+  {
+    paths: ["/tasks", "/", "/forms/task-create"],
+    Page: lazy(() => import("./tasks/TasksPage")),
+    nav: { label: "Tasks", Icon: ListChecksIcon },
+  },
+  {
+    paths: ["/jobs", "/forms/job-create", "/forms/jobs-add-job"],
+    Page: lazy(() => import("./jobs/JobsPage")),
+    nav: { label: "Jobs", Icon: CalendarDotsIcon },
+  },
+  {
+    paths: ["/forms", "/forms/:formId"],
+    Page: lazy(() => import("./anyform/FormsPage")),
+    nav: { label: "Forms", Icon: TextboxIcon },
+  },
+  {
+    paths: ["/settings"],
+    Page: lazy(() => import("./settings/SettingsPage")),
+    nav: { label: "Settings", Icon: GearSixIcon },
+  },
+];

@@ -1,0 +1,133 @@
+// Paired agents. A new key lives in this component's state and nowhere else, so it is seen once.
+
+import { type SubmitEvent, useId, useState } from "react";
+import type { Agents as AgentList, AgentView, PairedAgent } from "../../core";
+import { useClient } from "../../react";
+import { useResource } from "../server/useResource";
+import { Confirm, type Question } from "../ui/Confirm";
+import { formatMoment } from "../ui/dates";
+import { Notice } from "../ui/Notice";
+import { Snippet } from "../ui/Snippet";
+
+const NAME_RULE = "Letters, digits, hyphens and underscores, up to 64, with no spaces.";
+
+export function Agents() {
+  const client = useClient();
+  const { data, refusal } = useResource<AgentList>("/api/agents", "agents");
+  const [paired, setPaired] = useState<PairedAgent | null>(null);
+  const [question, ask] = useState<Question | null>(null);
+  const [error, setError] = useState("");
+  const live = data?.agents.filter((agent) => !agent.revoked) ?? [];
+
+  async function revoke(name: string) {
+    const result = await client.request("DELETE", `/api/agents/${encodeURIComponent(name)}`);
+    setError(result.ok ? "" : result.error);
+    if (result.ok && paired?.model === name) setPaired(null);
+  }
+
+  function askToRevoke(name: string) {
+    const detail = "Its key stops working at once, also in a conversation that is under way.";
+    ask({ title: `Revoke ${name}?`, detail, yes: "Revoke key", onYes: () => revoke(name) });
+  }
+
+  return (
+    <div className="card stack">
+      <div>
+        <h2>Paired agents</h2>
+        <p className="muted">
+          Pair your own MCP client, and it appears among the models. It sees only what is launched to it.
+        </p>
+      </div>
+      {(error || refusal) && <Notice tone="danger">{error || refusal?.error}</Notice>}
+      {paired ? <NewKey paired={paired} onDone={() => setPaired(null)} /> : <Pairing onPaired={setPaired} />}
+      {live.length > 0 && (
+        <ul className="rows">
+          {live.map((agent) => (
+            <Row key={agent.name} agent={agent} onRevoke={() => askToRevoke(agent.name)} />
+          ))}
+        </ul>
+      )}
+      {question && <Confirm question={question} onClose={() => ask(null)} />}
+    </div>
+  );
+}
+
+function Row({ agent, onRevoke }: { agent: AgentView; onRevoke: () => void }) {
+  return (
+    <li className="across">
+      <div>
+        <h3>{agent.name}</h3>
+        <p className="hint">
+          Paired {formatMoment(agent.addedAt)}
+          {agent.bridge && `, to act on the form ${agent.bridge}`}
+        </p>
+      </div>
+      <button type="button" className="button small danger" onClick={onRevoke}>
+        Revoke<span className="visually-hidden"> {agent.name}</span>
+      </button>
+    </li>
+  );
+}
+
+function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
+  const client = useClient();
+  const id = useId();
+  const [name, setName] = useState("");
+  const [error, setError] = useState("");
+  const [busy, setBusy] = useState(false);
+
+  async function pair(event: SubmitEvent) {
+    event.preventDefault();
+    if (busy) return;
+    setBusy(true);
+    const result = await client.request<PairedAgent>("POST", "/api/agents", { name: name.trim() });
+    setBusy(false);
+    if (result.ok) onPaired(result.value);
+    else setError(result.code === "invalid_request" ? `That name cannot be used. ${NAME_RULE}` : result.error);
+  }
+
+  return (
+    <form className="field" noValidate autoComplete="off" onSubmit={pair}>
+      <div className="field-label">
+        <label htmlFor={id}>Agent name</label>
+      </div>
+      <div className="pairing">
+        <input
+          id={id}
+          className="control"
+          value={name}
+          aria-invalid={error ? true : undefined}
+          aria-describedby={`${id}-note`}
+          onChange={(event) => {
+            setName(event.target.value);
+            setError("");
+          }}
+        />
+        <button type="submit" className="button" aria-busy={busy}>
+          Pair agent
+        </button>
+      </div>
+      <p id={`${id}-note`} className={error ? "field-error" : "hint"} aria-live="polite">
+        {error || NAME_RULE}
+      </p>
+    </form>
+  );
+}
+
+const focus = (element: HTMLElement | null) => element?.focus();
+
+function NewKey({ paired, onDone }: { paired: PairedAgent; onDone: () => void }) {
+  const server = { type: "http", url: paired.mcpUrl, headers: { Authorization: `Bearer ${paired.key}` } };
+  return (
+    <div ref={focus} className="stack new-key" tabIndex={-1}>
+      <Notice tone="success">{paired.model} is paired. Copy its key now: it is not shown again.</Notice>
+      <Snippet title="Key" text={paired.key} />
+      <Snippet title="MCP client configuration" text={JSON.stringify({ mcpServers: { codraft: server } }, null, 2)} />
+      <div className="actions">
+        <button type="button" className="button" onClick={onDone}>
+          Done
+        </button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,18 @@
+// What this browser remembers about looks. Storage may be denied, full or edited by hand: a preference is then
+// forgotten, and nothing else goes wrong.
+
+export function recall(key: string): unknown {
+  try {
+    return JSON.parse(localStorage.getItem(`codraft:${key}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key: string, value: unknown): void {
+  try {
+    localStorage.setItem(`codraft:${key}`, JSON.stringify(value));
+  } catch {
+    // The choice still holds until the page is closed.
+  }
+}
