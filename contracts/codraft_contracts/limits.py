@@ -21,6 +21,9 @@ BODY_LEVELS: Final = 2 * FORM_LEVELS
 # Agent clients cut longer results, so a larger context comes as an outline and sections.
 TOOL_RESULT_BYTES: Final = 30_000
 HISTORY_BYTES: Final = 8_000
+HISTORY_MESSAGES: Final = 20
+HOST_RECEIPTS_BYTES: Final = 4_000
+HOST_RECEIPTS: Final = 16
 REFERENCE_RESULTS: Final = 8
 QUESTION_CHOICES: Final = 12
 

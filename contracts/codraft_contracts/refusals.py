@@ -57,8 +57,11 @@ class Refusal(msgspec.Struct, frozen=True):
 
 
 SESSION_NOT_FOUND = Refusal("session_not_found", "There is no such session.")
+FORM_NOT_FOUND = Refusal("form_not_found", "There is no such form.")
+NO_SUCH_TOOL = Refusal("forbidden", "This key has no such tool.")
 UNKNOWN_KEY = Refusal("unauthorized", "This agent key is unknown or no longer valid.")
 UNAVAILABLE = Refusal("unavailable", "Codraft could not confirm this in time. Try again with the same id.")
+LOG_BROKEN = Refusal("unavailable", "This part of the log is damaged. An operator can run `codraft audit verify`.")
 READ_ONLY = Refusal("read_only", "Codraft is in read-only mode.")
 OPERATORS_ONLY = Refusal("forbidden", "Only an operator may do this.")
 STORE_FULL = Refusal("store_full", "The store is full, so nothing new is accepted. An operator must make room.")
@@ -66,3 +69,21 @@ STORE_FULL = Refusal("store_full", "The store is full, so nothing new is accepte
 
 def too_large(what: str, limit_bytes: int) -> Refusal:
     return Refusal("too_large", f"{what} is over the limit of {limit_bytes // 1024} KiB.")
+
+
+_STATUSES: dict[int, tuple[Code, ...]] = {
+    400: ("invalid_request", "invalid_snapshot", "invalid_patch", "invalid_answer"),
+    401: ("unauthorized",),
+    403: ("forbidden", "assistance_off", "read_only", "restore_fence"),
+    404: ("not_found", "form_not_found", "session_not_found", "no_launch"),
+    413: ("too_large",),
+    422: ("invalid_values",),
+    429: ("rate_limited",),
+    503: ("unavailable",),
+    507: ("store_full",),
+}
+
+
+def http_status(refusal: Refusal) -> int:
+    """Whatever is not listed is a conflict with the way things stand."""
+    return next((status for status, codes in _STATUSES.items() if refusal.code in codes), 409)

@@ -1,6 +1,6 @@
 """The small values that commands, events and views share."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, dataclass_transform
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
@@ -22,6 +22,8 @@ QuestionStatus = Literal["pending", "answered", "superseded"]
 FailureCode = Literal["sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited"]
 
 
+# Subclasses inherit `frozen`, which type checkers learn only from this.
+@dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Wire(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
     """JSON as a page sends and reads it."""
 

@@ -1,0 +1,117 @@
+"""What the dashboard, the gateway and the command line ask of the broker."""
+
+from datetime import datetime
+from typing import dataclass_transform
+
+import msgspec
+
+from codraft_contracts import bodies
+from codraft_contracts.tools import AssistanceTool
+from codraft_contracts.values import Id, Person
+
+
+@dataclass_transform(frozen_default=True)
+class Command(msgspec.Struct, frozen=True, tag=True, tag_field="command"):
+    pass
+
+
+class OnSession(Command):
+    person: Person
+    session_id: Id
+
+
+class Prepare(OnSession):
+    body: bodies.Prepare
+
+
+class SelectExecution(OnSession):
+    body: bodies.SelectExecution
+
+
+class Start(OnSession):
+    """`from_tab` is a Launch pressed in a browser, which is stopped once its tab has gone."""
+
+    body: bodies.Start
+    from_tab: bool = False
+
+
+class StageSnapshot(OnSession):
+    body: bodies.StageSnapshot
+
+
+class SendMessage(OnSession):
+    body: bodies.SendMessage
+
+
+class RecordReceipt(OnSession):
+    body: bodies.RecordReceipt
+
+
+class Stop(OnSession):
+    body: bodies.Stop
+
+
+class End(OnSession):
+    body: bodies.End
+
+
+class Abandon(Command):
+    """No tab has followed this session since `last_seen`."""
+
+    session_id: Id
+    last_seen: datetime
+
+
+class ListTabLaunches(Command):
+    pass
+
+
+class ListModels(Command):
+    pass
+
+
+class ChangeSettings(Command):
+    person: Person
+    body: bodies.ChangeSettings
+
+
+class LiftFence(Command):
+    person: Person
+
+
+class AddAgent(Command):
+    person: Person
+    body: bodies.AddAgent
+
+
+class RevokeAgent(Command):
+    person: Person
+    name: Id
+
+
+class ListAgents(Command):
+    person: Person
+
+
+class Identify(Command):
+    """Which tools does this key have?"""
+
+    key: str
+
+
+class CallTool(Command):
+    key: str
+    call: AssistanceTool
+
+
+SessionCommand = Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | Stop | End
+OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents
+AgentCommand = Identify | CallTool
+AnyCommand = SessionCommand | OperatorCommand | AgentCommand | Abandon | ListTabLaunches | ListModels
+
+
+class Request(msgspec.Struct, frozen=True):
+    """Past `deadline` the caller has given up, so the broker appends nothing."""
+
+    command: AnyCommand
+    deadline: datetime

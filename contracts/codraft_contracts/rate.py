@@ -1,0 +1,23 @@
+"""A token bucket for each caller, holding one second's worth. Each process counts on its own."""
+
+from cachetools import LRUCache
+
+from codraft_contracts.refusals import Refusal
+
+CALLERS_REMEMBERED = 10_000
+
+
+class RateLimit:
+    def __init__(self, per_second: int) -> None:
+        self._per_second = per_second
+        self._buckets: LRUCache[str, tuple[float, float]] = LRUCache(CALLERS_REMEMBERED)
+
+    def take(self, caller: str, now_seconds: float) -> Refusal | None:
+        if not (rate := self._per_second):
+            return None
+        tokens, then = self._buckets.get(caller, (rate, now_seconds))
+        tokens = min(rate, tokens + (now_seconds - then) * rate)
+        if tokens < 1:
+            return Refusal("rate_limited", f"This is over the limit of {rate} commands a second. Wait, then retry.")
+        self._buckets[caller] = (tokens - 1, now_seconds)
+        return None
