@@ -1,0 +1,96 @@
+"""A broker: the services, put together over two journals. It knows nothing of NATS, so tests can run it in memory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from secrets import token_hex
+
+import structlog
+
+from codraft_broker.drivers.interface import Provider
+from codraft_broker.drivers.supervisor import Supervisor
+from codraft_broker.leases import Leases
+from codraft_broker.live import LiveIndex
+from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.journal import Journal, StoreFull
+from codraft_broker.log.store import Clock, Store
+from codraft_broker.pinned import PinnedForms
+from codraft_broker.service.agents import Agents
+from codraft_broker.service.endings import Endings
+from codraft_broker.service.models import Models
+from codraft_broker.service.operators import Operators
+from codraft_broker.service.parts import Parts
+from codraft_broker.service.people import People
+from codraft_broker.service.sweeper import Sweeper
+from codraft_contracts import commands as c
+from codraft_contracts import limits
+from codraft_contracts.connection import Outage
+from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE
+from codraft_contracts.registry import Registry
+from codraft_contracts.views import ModelOptions
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class BrokerConfig:
+    """`mcp_url` is where this broker's drivers reach a gateway. `alone` means that no other broker shares the log."""
+
+    forms: Mapping[str, Form]
+    registry: Registry
+    providers: Sequence[Provider] = ()
+    mcp_url: str = ""
+    idle_seconds: float = limits.SESSION_IDLE_SECONDS
+    replicas: int = 1
+    alone: bool = False
+
+
+class Broker:
+    def __init__(self, config: BrokerConfig, journal: Journal, live: Journal, clock: Clock) -> None:
+        self.id = token_hex(8)
+        self.store = store = Store(journal, clock)
+        self._parts = parts = Parts(
+            self.id, store, LiveIndex(live), PinnedForms(store), config.forms, config.registry, config.idle_seconds
+        )
+        self._endings = Endings(parts)
+        self.leases = Leases(self.id, alone=config.alone)
+        self.supervisor = Supervisor(store, config.providers, config.mcp_url, on_exit=self._endings.driver_exited)
+        self.sweeper = Sweeper(parts, self.leases, self.supervisor, self._endings)
+        self._models = Models(store, self.supervisor)
+        self._people = People(parts, self._models, self.supervisor, self._endings)
+        self._operators = Operators(parts, self._models, self._endings)
+        self._agents = Agents(parts)
+
+    async def handle(self, request: c.Request) -> object:
+        """The command's result, or a `Refusal`."""
+        try:
+            return await self._dispatch(request)
+        except StoreFull:
+            return STORE_FULL
+        except Outage as error:
+            log.warning("outage", error=str(error))
+            return UNAVAILABLE
+        except BrokenLog as error:
+            log.error("log_broken", error=str(error))
+            return LOG_BROKEN
+
+    async def _dispatch(self, request: c.Request) -> object:
+        command, deadline = request.command, request.deadline
+        match command:
+            case c.CallTool():
+                return await self._agents.call(command, deadline)
+            case c.Identify():
+                return await self._agents.identify(command)
+            case c.Prepare():
+                return await self._people.prepare(command, deadline)
+            case c.OnSession():
+                return await self._people.change(command, deadline)
+            case c.ListModels():
+                return ModelOptions(options=await self._models.options())
+            case c.ListTabLaunches():
+                return [entry.place.session_id for entry in await self._parts.live.all() if entry.note.from_tab]
+            case c.Abandon():
+                await self._endings.tab_gone(command.session_id, command.last_seen)
+                return True
+            case _:
+                return await self._operators.handle(command, deadline)

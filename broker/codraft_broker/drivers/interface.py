@@ -1,0 +1,65 @@
+"""What a hosted provider implements. A driver starts with ids and instructions; content reaches it only over MCP."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Final, Protocol
+
+from codraft_contracts.forms.form import Form
+from codraft_contracts.values import Failure, FailureCode
+from codraft_contracts.views import ModelOption
+
+_WORDING: Final[dict[FailureCode, str]] = {
+    "sign_in": "The model's provider refused the sign-in.",
+    "rate_limited": "The model's provider is limiting requests. Wait a little, then Launch again.",
+    "timeout": "The assistant took too long and was stopped. Launch again to go on.",
+    "cut_off": "The model's answer was cut off. Launch again to go on.",
+    "no_reply": "The assistant finished without replying and was stopped. Launch again to go on.",
+    "busy": "Too many assistants are running. Stop one, or try again soon.",
+    "interrupted": "The assistant stopped because Codraft did. Launch again to go on.",
+    "exited": "The assistant stopped unexpectedly. Launch again to go on.",
+}
+
+
+def failure(code: FailureCode, advice: str = "") -> Failure:
+    """`advice` is the provider's own fixed wording, such as how to sign in; never anything that it was sent."""
+    return Failure(code=code, message=f"{_WORDING[code]} {advice}".strip())
+
+
+class DriverFailed(Exception):
+    def __init__(self, code: FailureCode, advice: str = "") -> None:
+        super().__init__(code)
+        self.failure = failure(code, advice)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`form` is the definition, for writing a brief. It holds none of the person's values."""
+
+    model: str
+    form: Form
+    binding: str
+    mcp_url: str
+    key: str = field(repr=False)
+
+
+class Driver(Protocol):
+    async def greet(self) -> None:
+        """Reads the Launch's context and greets."""
+
+    async def take_turn(self) -> None:
+        """Receives the waiting message, answers it and acknowledges it."""
+
+
+class Provider(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def capacity(self) -> int:
+        """How many of its drivers one broker runs at once."""
+
+    async def options(self) -> list[ModelOption]:
+        """Its models, and why any cannot be launched now. This is the probe."""
+
+    def open(self, assignment: Assignment) -> AbstractAsyncContextManager[Driver]:
+        """Leaving the block, by cancellation too, ends everything that the driver started."""

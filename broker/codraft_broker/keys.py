@@ -1,0 +1,81 @@
+"""Agent keys. A key names the subject that can vouch for it, so checking one needs no index; only its hash is stored.
+
+A paired key (`cdk_NAME_…`) lasts until it is revoked. A hosted key (`cdh_SESSION_…`) lasts for one generation.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Final
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codraft_broker.log.chain import Aggregate
+from codraft_contracts.canonical import sha256
+from codraft_contracts.events import AnyEvent, Envelope, KeyIssued, KeyRevoked
+from codraft_contracts.refusals import Refusal
+
+PAIRED: Final = "paired"
+
+NO_SUCH_AGENT = Refusal("not_found", "There is no agent of that name.")
+
+NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_SHAPE = re.compile(rf"cd([hk])_({NAME.pattern})_[0-9a-f]{{48}}")
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """`name` is the session of a hosted key, or the agent of a paired one."""
+
+    hosted: bool
+    name: str
+    hash: str
+
+
+def mint(name: str, secret: bytes, *, hosted: bool) -> tuple[str, Key]:
+    text = f"cd{'h' if hosted else 'k'}_{name}_{secret[:24].hex()}"
+    return text, Key(hosted, name, sha256(text.encode()))
+
+
+def parse(text: str) -> Key | None:
+    shape = _SHAPE.fullmatch(text := text.strip())
+    return Key(shape[1] == "h", shape[2], sha256(text.encode())) if shape else None
+
+
+class Pairing(Struct, frozen=True):
+    """With `bridge`, the key drives that one form; without, it helps in the sessions that are launched to it."""
+
+    key_hash: str
+    owner: str
+    bridge: str | None
+    added_at: datetime
+    revoked: bool = False
+
+
+def fold(pairing: Pairing | None, envelope: Envelope) -> Pairing | None:
+    for event in envelope.events:
+        if isinstance(event, KeyIssued):
+            pairing = Pairing(event.key_hash, event.owner, event.bridge, envelope.at)
+        elif isinstance(event, KeyRevoked) and pairing:
+            pairing = replace(pairing, revoked=True)
+    return pairing
+
+
+PAIRINGS: Aggregate[Pairing | None] = Aggregate("agent", None, fold)
+
+
+def issue(pairing: Pairing | None, issued: KeyIssued) -> list[AnyEvent] | Refusal:
+    if pairing and not pairing.revoked:
+        return Refusal("id_conflict", "An agent of that name is paired already. Revoke it, or choose another name.")
+    return [issued]
+
+
+def revoke(pairing: Pairing | None) -> list[AnyEvent] | Refusal:
+    if pairing is None:
+        return NO_SUCH_AGENT
+    return [] if pairing.revoked else [KeyRevoked()]
+
+
+def vouches(pairing: Pairing | None, key_hash: str) -> bool:
+    return pairing is not None and not pairing.revoked and pairing.key_hash == key_hash

@@ -1,0 +1,1 @@
+"""The log: JetStream, the hash chain over it, and the one `transact`."""

@@ -1,0 +1,62 @@
+"""One request to JetStream. msgspec decodes the answer, with only the parts that Codraft reads."""
+
+from typing import Any
+
+import msgspec
+import nats.errors
+from nats.aio.client import Client
+
+from codraft_contracts.connection import Outage
+
+TIMEOUT_SECONDS = 5
+
+NO_MESSAGE = 10037
+NO_STREAM = 10059
+WRONG_SEQUENCE = 10071
+FULL = (10023, 10047, 10077)
+
+
+class ApiError(msgspec.Struct):
+    err_code: int = 0
+    description: str = ""
+
+
+class Message(msgspec.Struct):
+    subject: str
+    seq: int
+    data: bytes = b""
+
+
+class StreamState(msgspec.Struct):
+    last_seq: int
+    bytes: int
+    subjects: dict[str, int] | None = None
+
+
+class Answer(msgspec.Struct):
+    error: ApiError | None = None
+    seq: int = 0
+    message: Message | None = None
+    state: StreamState | None = None
+    total: int = 0
+    num_pending: int = 0
+
+
+_decode = msgspec.json.Decoder(Answer).decode
+
+
+async def request(
+    client: Client, subject: str, data: bytes, *, headers: dict[str, str] | None = None, expect: tuple[int, ...] = ()
+) -> Answer:
+    """`expect` is the error codes that the caller handles. Any other is an outage."""
+    try:
+        answer = _decode((await client.request(subject, data, TIMEOUT_SECONDS, headers=headers)).data)
+    except nats.errors.Error as error:
+        raise Outage(f"JetStream did not answer ({error}).") from error
+    if answer.error and answer.error.err_code not in expect:
+        raise Outage(f"JetStream refused: {answer.error.description}.")
+    return answer
+
+
+async def call(client: Client, verb: str, body: dict[str, Any], *, expect: tuple[int, ...] = ()) -> Answer:
+    return await request(client, f"$JS.API.{verb}", msgspec.json.encode(body), expect=expect)

@@ -1,0 +1,74 @@
+"""A `Journal` on one JetStream stream."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+
+from nats.aio.client import Client
+
+from codraft_broker.log import api, reader
+from codraft_broker.log.journal import Stored, StoreFull
+from codraft_contracts.connection import Outage
+
+# Older servers let several racing writers win one expected-sequence check when a stream has replicas.
+OLDEST_FOR_REPLICAS = (2, 10, 27)
+WAIT_SECONDS = 30
+RETRY_SECONDS = 0.25
+
+
+class JetStreamJournal:
+    def __init__(self, client: Client, stream: str) -> None:
+        self._client = client
+        self._stream = stream
+
+    async def create(self, prefix: str, *, replicas: int = 1) -> None:
+        """First set-up only: a stream that exists is left exactly as it is. Nothing is ever dropped to make room."""
+        server = self._client.connected_server_version
+        if replicas > 1 and (server.major, server.minor, server.patch) < OLDEST_FOR_REPLICAS:
+            raise Outage("More than one replica needs nats-server 2.10.27 or later: older ones can fork a session.")
+        if not await self.exists():
+            config = {"name": self._stream, "subjects": [f"{prefix}.>"], "storage": "file", "discard": "new"}
+            await self._call("CREATE", config | {"num_replicas": replicas, "deny_delete": True})
+
+    async def exists(self) -> bool:
+        return not (await self._call("INFO", {}, api.NO_STREAM)).error
+
+    async def wait_until_created(self) -> None:
+        """Roles may start in any order, and only one of them may create each stream."""
+        for _ in range(int(WAIT_SECONDS / RETRY_SECONDS)):
+            if await self.exists():
+                return
+            await asyncio.sleep(RETRY_SECONDS)
+        raise Outage(f"The stream {self._stream} does not exist. Start a broker on this NATS first.")
+
+    async def head(self, subject: str) -> Stored | None:
+        message = (await self._call("MSG.GET", {"last_by_subj": subject}, api.NO_MESSAGE)).message
+        return Stored(message.subject, message.seq, message.data) if message else None
+
+    async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
+        headers = None if expected is None else {"Nats-Expected-Last-Subject-Sequence": str(expected)}
+        answer = await api.request(self._client, subject, data, headers=headers, expect=(api.WRONG_SEQUENCE, *api.FULL))
+        if answer.error and answer.error.err_code in api.FULL:
+            raise StoreFull
+        return None if answer.error else answer.seq
+
+    def read(self, subject: str, *, after: int = 0, until: int | None) -> AsyncGenerator[list[Stored], None]:
+        return reader.read(self._client, self._stream, subject, after, until)
+
+    async def last_sequence(self) -> int:
+        state = (await self._call("INFO", {})).state
+        return state.last_seq if state else 0
+
+    async def subjects(self, wildcard: str) -> list[str]:
+        found: list[str] = []
+        while True:
+            answer = await self._call("INFO", {"subjects_filter": wildcard, "offset": len(found)})
+            page = (answer.state and answer.state.subjects) or {}
+            found += page
+            if not page or len(found) >= answer.total:
+                return found
+
+    async def purge(self, subject: str, *, before: int) -> None:
+        await self._call("PURGE", {"filter": subject, "seq": before})
+
+    async def _call(self, verb: str, body: dict[str, object], *expect: int) -> api.Answer:
+        return await api.call(self._client, f"STREAM.{verb}.{self._stream}", body, expect=expect)

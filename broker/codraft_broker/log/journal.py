@@ -1,0 +1,39 @@
+"""All that Codraft needs from one stream of stored messages. Every method may raise `Outage`."""
+
+from collections.abc import AsyncGenerator
+from typing import NamedTuple, Protocol
+
+
+class Stored(NamedTuple):
+    subject: str
+    sequence: int
+    data: bytes
+
+
+class StoreFull(Exception):
+    """The append was refused for want of room. Nothing was dropped."""
+
+
+class Journal(Protocol):
+    async def head(self, subject: str) -> Stored | None:
+        """The last message on a subject or wildcard, as the stream's leader has it."""
+
+    async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
+        """The new sequence; or none, if the subject's last sequence is not `expected` (0 for an empty subject)."""
+
+    def read(self, subject: str, *, after: int = 0, until: int | None) -> AsyncGenerator[list[Stored], None]:
+        """Batches, in order and with nothing missed, up to sequence `until`. Without that, it follows for ever."""
+
+    async def last_sequence(self) -> int: ...
+
+    async def subjects(self, wildcard: str) -> list[str]: ...
+
+    async def purge(self, subject: str, *, before: int) -> None: ...
+
+
+async def everything(journal: Journal, subject: str) -> AsyncGenerator[Stored, None]:
+    """Each message that is stored on a subject or wildcard now."""
+    if head := await journal.head(subject):
+        async for batch in journal.read(subject, until=head.sequence):
+            for stored in batch:
+                yield stored

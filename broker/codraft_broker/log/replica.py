@@ -1,0 +1,101 @@
+"""A process's read-only copy of the aggregates that it has used. A follower keeps it fresh; only `load` is sure."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager, suppress
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, advance, follows, unseal
+from codraft_broker.log.journal import Journal, Stored
+from codraft_contracts import subjects
+
+S = TypeVar("S")
+
+CACHED_AGGREGATES = 4096
+
+
+class Replica:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self._cache: LRUCache[str, Folded[Any]] = LRUCache(CACHED_AGGREGATES)
+        # Sequences that the follower saw and could not fold, perhaps because a load was under way.
+        self._missed: LRUCache[str, int] = LRUCache(CACHED_AGGREGATES)
+        self._watchers: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
+
+    async def load(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
+        """The state at the head, so it reflects every command that was answered before this call."""
+        subject = aggregate.subject(name)
+        head = await self.journal.head(subject)
+        known = self._cache.get(subject) or Folded(aggregate, aggregate.initial)
+        if head is None or head.sequence <= known.sequence:
+            return known
+        if follows(known, envelope := unseal(head)):
+            return self._keep(subject, advance(known, head, envelope))
+        return self._keep(subject, await self._replay(known, subject, until=head.sequence))
+
+    async def peek(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
+        """The state as far as this process has heard, which may be behind the head."""
+        subject = aggregate.subject(name)
+        known = self._cache.get(subject)
+        return known if known and known.sequence >= self._missed.get(subject, 0) else await self.load(aggregate, name)
+
+    async def at(self, aggregate: Aggregate[S], name: str, version: int) -> Folded[S]:
+        known = await self.peek(aggregate, name)
+        if known.version < version:
+            known = await self.load(aggregate, name)
+        if known.version <= version:
+            return known
+        start = Folded(aggregate, aggregate.initial)
+        return await self._replay(start, aggregate.subject(name), until=known.sequence, version=version)
+
+    @contextmanager
+    def watching(self, on_change: Callable[[], object], *watched: str) -> Iterator[None]:
+        """Each of `watched` is one aggregate's subject, or `aggregate.subject("*")` for all of its kind."""
+        for subject in watched:
+            self._watchers[subject].append(on_change)
+        try:
+            yield
+        finally:
+            for subject in watched:
+                self._watchers[subject].remove(on_change)
+                if not self._watchers[subject]:
+                    del self._watchers[subject]
+
+    async def follow(self, after: int) -> None:
+        async for batch in self.journal.read(f"{subjects.LOG}.>", after=after, until=None):
+            for stored in batch:
+                self.hear(stored)
+
+    def hear(self, stored: Stored) -> None:
+        if known := self._cache.get(stored.subject):
+            if stored.sequence <= known.sequence:
+                return
+            # If it does not follow, the next load fills the gap or reports the break.
+            with suppress(BrokenLog):
+                self._keep(stored.subject, advance(known, stored, unseal(stored)))
+                return
+        self._missed[stored.subject] = stored.sequence
+        self._announce(stored.subject)
+
+    async def _replay(self, known: Folded[S], subject: str, *, until: int, version: int | None = None) -> Folded[S]:
+        async with aclosing(self.journal.read(subject, after=known.sequence, until=until)) as batches:
+            async for batch in batches:
+                for stored in batch:
+                    known = advance(known, stored, unseal(stored))
+                    if known.version == version:
+                        return known
+        return known
+
+    def _keep(self, subject: str, folded: Folded[S]) -> Folded[S]:
+        cached = self._cache.get(subject)
+        if cached is None or cached.sequence < folded.sequence:
+            self._cache[subject] = folded
+            self._announce(subject)
+        return folded
+
+    def _announce(self, subject: str) -> None:
+        for key in (subject, f"{subject.rpartition('.')[0]}.*"):
+            for on_change in self._watchers.get(key, ()):
+                on_change()

@@ -1,0 +1,79 @@
+"""The one way into the log: load, decide, append if nothing has changed, and otherwise catch up and decide again."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
+
+from codraft_broker.log.chain import Aggregate, Folded, Stamp, advance, seal, unseal
+from codraft_broker.log.journal import Journal, Stored
+from codraft_broker.log.replica import Replica
+from codraft_contracts.events import AnyEvent
+from codraft_contracts.refusals import UNAVAILABLE, Refusal
+
+S = TypeVar("S")
+
+Clock = Callable[[], datetime]
+
+
+class Answer(NamedTuple):
+    """A decision that has something to tell its caller, once the events are stored."""
+
+    result: Any
+    events: list[AnyEvent]
+
+
+Decision = list[AnyEvent] | Answer | Refusal
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Generic[S]):
+    folded: Folded[S]
+    result: Any
+
+
+class Store(Replica):
+    def __init__(self, journal: Journal, clock: Clock) -> None:
+        super().__init__(journal)
+        self.clock = clock
+        # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def transact(
+        self,
+        aggregate: Aggregate[S],
+        name: str,
+        stamp: Stamp,
+        decide: Callable[[S, datetime], Decision],
+        deadline: datetime | None = None,
+    ) -> Outcome[S] | Refusal:
+        subject = aggregate.subject(name)
+        async with self._locks.setdefault(subject, asyncio.Lock()):
+            known, at_head = await self.peek(aggregate, name), False
+            while True:
+                now = self.clock()
+                decision = decide(known.state, now)
+                result, events = decision if isinstance(decision, Answer) else (None, decision)
+                if isinstance(events, Refusal) or not events:
+                    # With no append to vouch for it, the answer stands only if it was decided on the head.
+                    head = known if at_head else await self.load(aggregate, name)
+                    if head.sequence == known.sequence:
+                        return events if isinstance(events, Refusal) else Outcome(known, result)
+                elif deadline and now > deadline:
+                    return UNAVAILABLE
+                elif appended := await self._append(subject, known, seal(known, stamp, now, events)):
+                    return Outcome(appended, result)
+                else:
+                    head = await self.load(aggregate, name)
+                known, at_head = head, True
+
+    async def _append(self, subject: str, known: Folded[S], data: bytes) -> Folded[S] | None:
+        # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.
+        envelope = unseal(pending := Stored(subject, 0, data))
+        folded = advance(known, pending, envelope)
+        sequence = await self.journal.append(subject, data, expected=known.sequence)
+        if sequence is None:
+            return None
+        return self._keep(subject, Folded(known.aggregate, folded.state, folded.version, sequence, folded.hash))

@@ -1,0 +1,38 @@
+"""Form definitions, stored once under their hash. A session is judged, and audited, by the one that it began with."""
+
+from cachetools import LRUCache
+
+from codraft_broker.log.chain import Aggregate, BrokenLog, Stamp
+from codraft_broker.log.replica import Replica
+from codraft_broker.log.store import Store
+from codraft_broker.session.stamps import SYSTEM
+from codraft_contracts.events import Envelope, FormPinned, Prepared
+from codraft_contracts.forms.form import Form, compile_form
+
+COMPILED_FORMS = 256
+
+
+def fold(pinned: FormPinned | None, envelope: Envelope) -> FormPinned | None:
+    return next((event for event in envelope.events if isinstance(event, FormPinned)), pinned)
+
+
+PINNED: Aggregate[FormPinned | None] = Aggregate("form", None, fold)
+
+
+async def pin(store: Store, form: Form) -> None:
+    if (await store.peek(PINNED, form.manifest.hash)).state is None:
+        event = FormPinned(schema=form.schema)
+        await store.transact(PINNED, form.manifest.hash, Stamp("Pin", SYSTEM), lambda old, _: [] if old else [event])
+
+
+class PinnedForms:
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        self._compiled: LRUCache[str, Form] = LRUCache(COMPILED_FORMS)
+
+    async def of(self, prepared: Prepared) -> Form:
+        if (form := self._compiled.get(prepared.form_hash)) is None:
+            if (pinned := (await self._replica.load(PINNED, prepared.form_hash)).state) is None:
+                raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
+            form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id)
+        return form

@@ -1,0 +1,26 @@
+"""Runs a broker on NATS."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+from codraft_broker.broker import Broker, BrokerConfig
+from codraft_broker.listener import Listener
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_contracts import subjects
+from codraft_contracts.connection import NatsAccess, connect
+from codraft_contracts.tasks import background
+
+
+@asynccontextmanager
+async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[Broker]:
+    async with connect(access, "broker") as client, connect(access, "replier") as replier:
+        journal, live = JetStreamJournal(client, subjects.LOG_STREAM), JetStreamJournal(client, subjects.LIVE_STREAM)
+        await journal.create(subjects.LOG, replicas=config.replicas)
+        await live.create(subjects.LIVE, replicas=config.replicas)
+        broker = Broker(config, journal, live, clock=lambda: datetime.now(UTC))
+        following = broker.store.follow(after=await journal.last_sequence())
+        async with background(following, broker.leases.keep(client), broker.sweeper.run()), broker.supervisor:
+            await broker.sweeper.stop_orphans()
+            async with Listener(broker, client, replier):
+                yield broker

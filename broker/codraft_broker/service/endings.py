@@ -1,0 +1,46 @@
+"""The endings that no person asks for: a driver's exit, a tab that has gone, and expiry. Each happens at most once."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from codraft_broker.live import Place
+from codraft_broker.log.chain import Stamp
+from codraft_broker.service.parts import Parts
+from codraft_broker.session import control, decide
+from codraft_broker.session.projector import SESSIONS
+from codraft_broker.session.stamps import SYSTEM
+from codraft_broker.session.state import Session
+from codraft_contracts.connection import Outage
+from codraft_contracts.values import Failure
+
+
+class Endings:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    async def driver_exited(self, place: Place, failure: Failure) -> None:
+        def stop(session: Session) -> control.Events:
+            # Two brokers may have raced for one generation number, and the loser's exit must not stop the winner.
+            return control.driver_exited(session, place.generation, failure) if place.is_live_in(session) else []
+
+        await self._apply(place.session_id, "DriverExited", stop)
+
+    async def tab_gone(self, session_id: str, last_seen: datetime) -> None:
+        await self._apply(session_id, "TabGone", lambda session: control.tab_gone(session, last_seen))
+
+    async def expire_if_due(self, session_id: str) -> None:
+        await self._apply(session_id, "Expire", lambda _: [])
+
+    async def tidy(self, before: Session | None, after: Session | None) -> None:
+        """Takes a generation that has ended out of the index. What this misses, the sweeper finds."""
+        if before and before.launch and not (place := Place.of(before, before.launch)).is_live_in(after):
+            with suppress(Outage):
+                if entry := await self._parts.live.find(place):
+                    await self._parts.live.remove(entry)
+
+    async def _apply(self, session_id: str, name: str, rule: Callable[[Session], control.Events]) -> None:
+        store = self._parts.store
+        before = (await store.peek(SESSIONS, session_id)).state
+        await store.transact(SESSIONS, session_id, Stamp(name, SYSTEM), lambda s, now: decide.for_system(s, rule, now))
+        await self.tidy(before, (await store.peek(SESSIONS, session_id)).state)

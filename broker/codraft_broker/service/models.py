@@ -1,0 +1,61 @@
+"""Who can be launched: the hosted providers that this broker was given, and the paired agents."""
+
+import asyncio
+
+from codraft_broker.drivers.supervisor import Supervisor
+from codraft_broker.keys import NAME, PAIRED, PAIRINGS, Pairing
+from codraft_broker.log.store import Store
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Execution
+from codraft_contracts.views import ModelOption
+
+NOT_OFFERED = "This provider and model are not offered here. Choose another."
+
+
+class Models:
+    def __init__(self, store: Store, supervisor: Supervisor) -> None:
+        self._store = store
+        self._supervisor = supervisor
+
+    async def options(self) -> list[ModelOption]:
+        hosted = await asyncio.gather(*(provider.options() for provider in self._supervisor.providers.values()))
+        paired = [
+            ModelOption(provider=PAIRED, model=name, label=f"{name} (paired agent)")
+            for name, pairing in (await self.pairings()).items()
+            if _assists(pairing)
+        ]
+        return [option for options in hosted for option in options] + paired
+
+    async def pairings(self) -> dict[str, Pairing]:
+        names = sorted(s.rpartition(".")[2] for s in await self._store.journal.subjects(PAIRINGS.subject("*")))
+        return {name: pairing for name in names if (pairing := (await self._store.load(PAIRINGS, name)).state)}
+
+    async def check_offered(self, execution: Execution) -> Refusal | None:
+        """One that is offered can be selected, even while it cannot be launched."""
+        if execution.provider == PAIRED:
+            found: object = await self.paired(execution)
+        else:
+            found = await self._hosted(execution)
+        return found if isinstance(found, Refusal) else None
+
+    async def paired(self, execution: Execution) -> Pairing | Refusal:
+        # The name becomes a subject, and a model's name may hold anything.
+        pairing = (await self._store.load(PAIRINGS, execution.model)).state if NAME.fullmatch(execution.model) else None
+        return pairing if pairing and _assists(pairing) else Refusal("provider_unavailable", NOT_OFFERED)
+
+    async def check_launchable(self, execution: Execution, session_id: str) -> Refusal | None:
+        if isinstance(option := await self._hosted(execution), Refusal):
+            return option
+        if option.unavailable:
+            return Refusal("provider_unavailable", option.unavailable)
+        return self._supervisor.check_room(execution.provider, session_id)
+
+    async def _hosted(self, execution: Execution) -> ModelOption | Refusal:
+        provider = self._supervisor.providers.get(execution.provider)
+        options = await provider.options() if provider else []
+        found = next((option for option in options if option.model == execution.model), None)
+        return found or Refusal("provider_unavailable", NOT_OFFERED, suggestions=[o.model for o in options])
+
+
+def _assists(pairing: Pairing) -> bool:
+    return not pairing.revoked and pairing.bridge is None

@@ -1,0 +1,85 @@
+"""What only an operator may do: change the settings, lift the restore fence, and pair and revoke agents."""
+
+from datetime import datetime
+from secrets import token_bytes
+
+from codraft_broker import keys, settings
+from codraft_broker.keys import PAIRINGS
+from codraft_broker.log.chain import Stamp
+from codraft_broker.log.store import Outcome
+from codraft_broker.service.endings import Endings
+from codraft_broker.service.models import Models
+from codraft_broker.service.parts import Parts
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import commands as c
+from codraft_contracts.events import Actor, KeyIssued
+from codraft_contracts.refusals import FORM_NOT_FOUND, OPERATORS_ONLY, Refusal
+from codraft_contracts.values import Failure, Settings
+from codraft_contracts.views import Agents, AgentView
+
+KEY_REVOKED = Failure(code="exited", message="This agent's key was revoked. Choose another model to go on.")
+
+
+class Operators:
+    def __init__(self, parts: Parts, models: Models, endings: Endings) -> None:
+        self._parts = parts
+        self._store = parts.store
+        self._models = models
+        self._endings = endings
+
+    async def handle(self, command: c.OperatorCommand, deadline: datetime) -> Settings | Agents | str | Refusal:
+        if not command.person.operator:
+            return OPERATORS_ONLY
+        stamp = Stamp(type(command).__name__, Actor(kind="person", name=command.person.name))
+        match command:
+            case c.ChangeSettings():
+                return await self._change_settings(command, stamp, deadline)
+            case c.LiftFence():
+                lifted = await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.set_fence(s, False))
+                return _settings(lifted)
+            case c.AddAgent():
+                return await self._add_agent(command, stamp, deadline)
+            case c.RevokeAgent():
+                return await self._revoke_agent(command.name, stamp) or await self._agents()
+            case c.ListAgents():
+                return await self._agents()
+
+    async def _change_settings(self, command: c.ChangeSettings, stamp: Stamp, deadline: datetime) -> Settings | Refusal:
+        body, default = command.body, command.body.chat_execution_default
+        # A default that has since become unavailable must not block an opt-out that repeats it.
+        is_new = default != (await self._store.load(SETTINGS, MAIN)).state.chat_execution_default
+        if default and is_new and (refusal := await self._models.check_offered(default)):
+            return refusal
+        return _settings(
+            await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.change(s, body), deadline)
+        )
+
+    async def _add_agent(self, command: c.AddAgent, stamp: Stamp, deadline: datetime) -> str | Refusal:
+        """The key. This is the only time that anyone sees it."""
+        name, bridge = command.body.name, command.body.bridge
+        if bridge is not None and bridge not in self._parts.forms:
+            return FORM_NOT_FOUND
+        text, key = keys.mint(name, token_bytes(32), hosted=False)
+        issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge)
+        outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.issue(old, issued), deadline)
+        return outcome if isinstance(outcome, Refusal) else text
+
+    async def _revoke_agent(self, name: str, stamp: Stamp) -> Refusal | None:
+        outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.revoke(old))
+        if isinstance(outcome, Refusal):
+            return outcome
+        # The revocation alone fences the agent. This tells the people who were waiting for it.
+        async for place in self._parts.live.newest_first(name):
+            await self._endings.driver_exited(place, KEY_REVOKED)
+        return None
+
+    async def _agents(self) -> Agents:
+        agents = [
+            AgentView(name=name, bridge=pairing.bridge, added_at=pairing.added_at, revoked=pairing.revoked)
+            for name, pairing in (await self._models.pairings()).items()
+        ]
+        return Agents(agents=agents)
+
+
+def _settings(outcome: Outcome[Settings] | Refusal) -> Settings | Refusal:
+    return outcome if isinstance(outcome, Refusal) else outcome.folded.state

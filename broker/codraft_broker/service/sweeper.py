@@ -1,0 +1,84 @@
+"""Stops the generations that nobody else will: those whose driver or broker has gone, and those that have expired.
+
+Every broker sweeps. The log lets only one of them stop a generation, and none of them starts a replacement.
+"""
+
+import asyncio
+from datetime import timedelta
+from itertools import count
+
+import structlog
+
+from codraft_broker.drivers.interface import failure
+from codraft_broker.drivers.supervisor import Supervisor
+from codraft_broker.leases import Leases
+from codraft_broker.live import Entry, Place
+from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.journal import StoreFull
+from codraft_broker.service.endings import Endings
+from codraft_broker.service.parts import Parts
+from codraft_contracts import limits
+from codraft_contracts.connection import Outage
+
+SWEEP_SECONDS = 2
+EXPIRY_SECONDS = 60
+# An index entry older than this has no Start still on its way.
+START_WINDOW = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS)
+
+log = structlog.get_logger()
+
+
+class Sweeper:
+    def __init__(self, parts: Parts, leases: Leases, supervisor: Supervisor, endings: Endings) -> None:
+        self._parts = parts
+        self._leases = leases
+        self._supervisor = supervisor
+        self._endings = endings
+
+    async def run(self) -> None:
+        sweeps_per_expiry = max(1, int(min(EXPIRY_SECONDS, self._parts.idle_seconds / 2) / SWEEP_SECONDS))
+        for sweep in count(1):
+            await asyncio.sleep(SWEEP_SECONDS)
+            try:
+                await self.stop_orphans()
+                if sweep % sweeps_per_expiry == 0:
+                    await self.expire()
+            except (Outage, StoreFull) as error:
+                log.warning("sweep_failed", error=type(error).__name__)
+
+    async def stop_orphans(self) -> None:
+        for place in await self._parts.live.hosted():
+            if not self._supervisor.runs(place) and (entry := await self._orphan(place)):
+                await self._settle(entry, orphaned=True)
+
+    async def expire(self) -> None:
+        for entry in await self._parts.live.all():
+            if entry.note.expires <= self._parts.store.clock():
+                await self._settle(entry, orphaned=False)
+
+    async def _orphan(self, place: Place) -> Entry | None:
+        if self._leases.has_lapsed(place.holder):
+            return await self._parts.live.find(place)
+        if place.holder != self._parts.broker_id:
+            return None
+        # Ours and not running: its Start was stored without our hearing so, or its exit could not be stored.
+        entry = await self._parts.live.find(place)
+        return entry if entry and self._is_old(entry) and not self._supervisor.runs(place) else None
+
+    async def _settle(self, entry: Entry, *, orphaned: bool) -> None:
+        place = entry.place
+        try:
+            if orphaned:
+                await self._endings.driver_exited(place, failure("interrupted"))
+            else:
+                await self._endings.expire_if_due(place.session_id)
+            session = await self._parts.session_now(place.session_id)
+        except BrokenLog as error:
+            log.error("log_broken", session=place.session_id, error=str(error))
+            return
+        overtaken = session is not None and session.control_revision >= place.generation
+        if not place.is_live_in(session) and (overtaken or self._is_old(entry)):
+            await self._parts.live.remove(entry)
+
+    def _is_old(self, entry: Entry) -> bool:
+        return self._parts.store.clock() - entry.note.at > START_WINDOW

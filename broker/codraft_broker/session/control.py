@@ -1,0 +1,107 @@
+"""Decisions that move a session through its lifecycle. Each compares the revision that its caller saw."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from codraft_broker.session import fences, locales
+from codraft_broker.session.lifecycle import refuse
+from codraft_broker.session.stamps import start_id
+from codraft_broker.session.state import Session
+from codraft_contracts import bodies
+from codraft_contracts import events as e
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.snapshot import check_snapshot, consent
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Execution, Failure, Snapshot
+
+Events = list[e.AnyEvent]
+
+STALE_REVISION = Refusal("stale_revision", "The session has changed since you last saw it. Read it, then try again.")
+START_CANCELLED = Refusal("start_cancelled", "This Launch was stopped before it began.")
+EXECUTION_MISMATCH = Refusal(
+    "execution_mismatch", "That is not the session's provider and model. Select them first, then Launch."
+)
+
+
+@dataclass(frozen=True)
+class Recipient:
+    """The key that a Launch is addressed to, and the broker that will run its driver, if it is hosted."""
+
+    key_hash: str
+    broker: str | None = None
+
+
+def select(session: Session, body: bodies.SelectExecution) -> Events | Refusal:
+    if refusal := refuse(session.phase, "select") or _compare(session, body.expected_control_revision):
+        return refusal
+    execution = Execution(provider=body.provider, model=body.model)
+    return [] if execution == session.execution else [e.ExecutionSelected(execution=execution)]
+
+
+def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient) -> Events | Refusal:
+    if body.request_id in session.cancelled_starts:
+        return START_CANCELLED
+    if refusal := refuse(session.phase, "start") or _compare(session, body.expected_control_revision):
+        return refusal
+    if Execution(provider=body.provider, model=body.model) != session.execution:
+        return EXECUTION_MISMATCH
+    given = body.initial_snapshot
+    if isinstance(shared := consent(form, body.shared_fields, given.fields), Refusal):
+        return shared
+    if refusal := check_snapshot(form, given.fields, given.hash, shared):
+        return refusal
+    if isinstance(time_zone := locales.time_zone(body.time_zone), Refusal):
+        return time_zone
+    if isinstance(locale := locales.locale(body.locale), Refusal):
+        return locale
+    started = e.Started(
+        generation=session.control_revision + 1,
+        request_id=body.request_id,
+        execution=session.execution,
+        key_hash=recipient.key_hash,
+        broker=recipient.broker,
+        shared=shared,
+        share_history=body.share_history,
+        snapshot=Snapshot(draft_revision=given.draft_revision, fields=given.fields, hash=given.hash.lower()),
+        time_zone=time_zone,
+        locale=locale,
+    )
+    return [started]
+
+
+def stop(session: Session, body: bodies.Stop) -> Events | Refusal:
+    """A Stop reaches the revision that it names and the Start that it names, and nothing that came after them."""
+    named, launch = body.start_request_id, session.launch
+    stops = body.expected_control_revision == session.control_revision or (
+        launch is not None and launch.started.request_id == named
+    )
+    if session.phase == "ended" or fences.room(session):
+        # No Start can land any more, so only a live generation is worth a message.
+        return [e.Stopped(cause="person")] if stops and launch else []
+    events: Events = []
+    if named and start_id(named) not in session.seen and named not in session.cancelled_starts:
+        events.append(e.StartCancelled(request_id=named))
+    if stops:
+        events.append(e.Stopped(cause="person"))
+    if not events and body.expected_control_revision > session.control_revision:
+        # Accepted in silence, a copy of it could come again later and stop whatever then has that revision.
+        return STALE_REVISION
+    return events
+
+
+def end(session: Session) -> Events:
+    return [] if session.phase == "ended" else [e.Ended()]
+
+
+def driver_exited(session: Session, generation: int, failure: Failure) -> Events:
+    live = session.launch is not None and session.launch.generation == generation
+    return [e.Stopped(cause="driver", failure=failure)] if live else []
+
+
+def tab_gone(session: Session, last_seen: datetime) -> Events:
+    """A generation that was launched after the tab had left was never that tab's."""
+    return [e.Stopped(cause="tab_gone")] if session.launch and session.launch.at <= last_seen else []
+
+
+def _compare(session: Session, expected_revision: int) -> Refusal | None:
+    return None if expected_revision == session.control_revision else STALE_REVISION

@@ -1,0 +1,106 @@
+"""What an agent produces: replies, questions, patches and acknowledgements. Each says what it had been given."""
+
+from collections.abc import Container
+
+from codraft_broker.log.store import Answer
+from codraft_broker.session.state import Launch, Session, Turn
+from codraft_broker.session.turns import check_text
+from codraft_contracts import events as e
+from codraft_contracts import limits
+from codraft_contracts import tools as t
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.patch import check_patch
+from codraft_contracts.refusals import Refusal
+
+TURN_NOT_RECEIVED = Refusal("turn_not_received", "You have not received that message. Call conversation_receive.")
+QUESTION_PENDING = Refusal("question_pending", "Your last question has no answer yet. Ask one at a time.")
+NO_MORE_PATCHES = Refusal("limit_reached", f"This turn is at its limit of {limits.PATCHES_PER_TURN} patches.")
+
+
+def consumed_turn(launch: Launch, receipt_id: str) -> Turn | Refusal:
+    """The turn whose context gave this receipt, unless the agent has received a later one since."""
+    release = launch.releases.get(receipt_id)
+    turn = launch.turns[release.turn_id] if release and release.kind == "context" else None
+    if turn and turn.number >= launch.turns[launch.current].number:
+        return turn
+    return _context_required(launch.current)
+
+
+def send(session: Session, launch: Launch, call: t.Send) -> Answer | Refusal:
+    if refusal := check_text(call.text):
+        return refusal
+    message_id = _free_id(call.reply_id, session.messages, session)
+    replied = e.Replied(message_id=message_id, text=call.text, provenance=launch.provenance(launch.current))
+    return Answer({"replayed": False}, [replied])
+
+
+def ask(session: Session, launch: Launch, call: t.Ask) -> Answer | Refusal:
+    if refusal := check_text(call.question):
+        return refusal
+    if isinstance(choices := _choices(call), Refusal):
+        return choices
+    if launch.pending_question:
+        return QUESTION_PENDING
+    asked = e.Asked(
+        message_id=_free_id(call.question_id, session.messages, session),
+        question_id=call.question_id,
+        text=call.question,
+        response_type=call.response_type,
+        choices=choices,
+        provenance=launch.provenance(launch.current),
+    )
+    return Answer({"status": "pending"}, [asked])
+
+
+def propose(session: Session, launch: Launch, call: t.ProposePatch, form: Form) -> Answer | Refusal:
+    if isinstance(turn := consumed_turn(launch, call.consumption_receipt_id), Refusal):
+        return turn
+    if turn.patches >= limits.PATCHES_PER_TURN:
+        return NO_MORE_PATCHES
+    if isinstance(operations := check_patch(form, call.operations), Refusal):
+        return operations
+    proposed = e.PatchProposed(
+        patch_id=_free_id(call.patch_id, session.patches, session),
+        agent_patch_id=call.patch_id,
+        base_revision=turn.snapshot.draft_revision,
+        base_hash=turn.snapshot.hash,
+        operations=operations,
+        provenance=launch.provenance(turn.message_id),
+    )
+    return Answer({"patch_id": call.patch_id, "replayed": False}, [proposed])
+
+
+def acknowledge(launch: Launch, call: t.Ack) -> Answer | Refusal:
+    turn = launch.turns.get(call.message_id)
+    if call.message_id in launch.queue[1:]:
+        return Refusal("out_of_order", "Messages are acknowledged in order. Call conversation_receive for the next.")
+    if turn is None or not turn.received:
+        return TURN_NOT_RECEIVED
+    if call.message_id not in launch.queue:
+        return Answer({"acked": True}, [])
+    if not turn.consumed:
+        return _context_required(call.message_id)
+    return Answer({"acked": True}, [e.TurnAcknowledged(message_id=call.message_id)])
+
+
+def _choices(call: t.Ask) -> list[str] | Refusal:
+    choices = [choice.strip() for choice in call.choices or []]
+    if call.response_type == "boolean":
+        return Refusal("invalid_request", "A boolean question takes no `choices`.") if choices else ["Yes", "No"]
+    distinct = {choice.casefold() for choice in choices if choice}
+    if 2 <= len(distinct) == len(choices) <= limits.QUESTION_CHOICES:
+        return choices
+    return Refusal("invalid_request", f"A choice question takes 2 to {limits.QUESTION_CHOICES} different `choices`.")
+
+
+def _free_id(wanted: str, taken: Container[str], session: Session) -> str:
+    """An earlier generation, or the person, may have used this id. The transcript's ids stay unique."""
+    candidate, number = wanted, session.version
+    while candidate in taken:
+        candidate, number = f"{wanted[:100]}:{number}", number + 1
+    return candidate
+
+
+def _context_required(message_id: str | None) -> Refusal:
+    argument = f"message_id {message_id}" if message_id else "no message_id"
+    return Refusal("context_required", f"First call assisted_draft_context_get with {argument}, for its receipt.")

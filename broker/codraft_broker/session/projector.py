@@ -1,0 +1,187 @@
+"""Folds a session's events into its state. It trusts them, decides nothing and has no effects."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from codraft_broker.log.chain import Aggregate, BrokenLog
+from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move
+from codraft_broker.session.state import Launch, Seen, Session, Turn
+from codraft_contracts import events as e
+from codraft_contracts.values import Phase, QuestionStatus
+from codraft_contracts.views import MessageView, PatchView, QuestionView
+
+
+def fold(session: Session | None, envelope: e.Envelope) -> Session | None:
+    if session:
+        session = replace(session, version=envelope.version, at=envelope.at)
+    for event in envelope.events:
+        if isinstance(event, e.Prepared):
+            phase: Phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
+            session = Session(event, envelope.version, envelope.at, phase, event.execution)
+        elif isinstance(event, e.Retired):
+            session = None
+        elif session:
+            session = evolve(session, event)
+        else:
+            raise BrokenLog("A session has an event from before it was prepared.")
+    if session and envelope.digest:
+        session = replace(session, seen=session.seen | {envelope.command: Seen(envelope.digest, envelope.version)})
+    return session
+
+
+SESSIONS: Aggregate[Session | None] = Aggregate("session", None, fold)
+
+
+def has_lapsed(session: Session, now: datetime) -> bool:
+    """Expiry follows from the time alone. `Expired` only records it, so that it holds whatever is stored next."""
+    return "expire" in TRANSITIONS[session.phase] and now >= session.expires_at()
+
+
+def as_of(session: Session, now: datetime) -> Session:
+    return evolve(session, e.Expired()) if has_lapsed(session, now) else session
+
+
+def evolve(session: Session, event: e.AnyEvent) -> Session:
+    match event:
+        case e.ExecutionSelected():
+            return replace(_move(session, "select"), execution=event.execution)
+        case e.Started():
+            launch = Launch(event, session.at, {None: Turn(0, None, event.snapshot, received=True)})
+            key_hashes = session.key_hashes | {event.generation: event.key_hash}
+            return replace(_move(session, "start"), launch=launch, key_hashes=key_hashes)
+        case e.StartCancelled():
+            return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
+        case e.Stopped():
+            return replace(_move(session, "driver_exit" if event.cause == "driver" else "stop"), failure=event.failure)
+        case e.Expired():
+            return _move(session, "expire")
+        case e.Ended():
+            return _move(session, "end")
+        case e.ReceiptRecorded():
+            patch = replace(session.patches[event.patch_id], receipt=event.receipt)
+            revised = session.revised_patches | {event.patch_id: session.version}
+            return replace(session, patches=session.patches | {event.patch_id: patch}, revised_patches=revised)
+    if session.launch is None:
+        raise BrokenLog(f"A session has a {type(event).__name__} outside any generation.")
+    return _converse(session, session.launch, event)
+
+
+def _move(session: Session, move: Move) -> Session:
+    """Every move ends the live generation, with its unfinished turns and its pending question."""
+    if session.launch and (question := session.launch.pending_question):
+        session = _settle_question(session, question, "superseded")
+    # A session of an older protocol is replayed through moves that it could no longer make.
+    phase = TRANSITIONS[session.phase].get(move, session.phase)
+    revision = session.control_revision + (move in RAISES_REVISION)
+    return replace(session, phase=phase, control_revision=revision, launch=None, failure=None)
+
+
+def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
+    match event:
+        case e.SnapshotStaged():
+            launch = replace(launch, staged=launch.staged | {event.message_id: event.snapshot})
+        case e.MessageSent():
+            session, launch = _message_sent(session, launch, event)
+        case e.Released():
+            launch = _released(launch, event)
+        case e.Replied() | e.Asked():
+            session, launch = _agent_spoke(session, launch, event)
+        case e.PatchProposed():
+            session, launch = _patch_proposed(session, launch, event)
+        case e.TurnAcknowledged():
+            launch = replace(launch, queue=launch.queue[1:], awaiting_agent=len(launch.queue) > 1)
+        case _:
+            raise BrokenLog(f"A session has a {type(event).__name__}, which belongs elsewhere.")
+    return replace(session, launch=launch)
+
+
+def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tuple[Session, Launch]:
+    message_id = event.message_id
+    staged = dict(launch.staged)
+    # An answer needs no snapshot of its own: it may go with the last one that the person shared.
+    snapshot = staged.pop(message_id, next(reversed(launch.turns.values())).snapshot)
+    turns = launch.turns | {message_id: Turn(len(launch.turns), message_id, snapshot)}
+    launch = replace(launch, staged=staged, turns=turns, queue=(*launch.queue, message_id), awaiting_agent=True)
+    if event.in_reply_to:
+        session = _settle_question(session, event.in_reply_to, "answered")
+        launch = replace(launch, answers=launch.answers | {event.in_reply_to: message_id})
+    message = MessageView(
+        message_id=message_id,
+        role="user",
+        text=event.text,
+        at=session.at,
+        generation=launch.generation,
+        turn_id=message_id,
+        question=None,
+        in_reply_to=event.in_reply_to,
+        version=session.version,
+    )
+    return replace(session, messages=session.messages | {message_id: message}), launch
+
+
+def _released(launch: Launch, event: e.Released) -> Launch:
+    launch = replace(launch, releases=launch.releases | {event.release_id: event})
+    turn = launch.turns[event.turn_id]
+    if event.kind == "context":
+        return _with_turn(launch, replace(turn, consumed=True))
+    if event.kind == "message":
+        return replace(_with_turn(launch, replace(turn, received=True)), current=event.turn_id)
+    if event.kind == "answer" and not turn.received:
+        # An answer taken by a poll does not come again as a message.
+        queue = tuple(waiting for waiting in launch.queue if waiting != event.turn_id)
+        return replace(_with_turn(launch, replace(turn, received=True)), queue=queue)
+    return launch
+
+
+def _agent_spoke(session: Session, launch: Launch, event: e.Replied | e.Asked) -> tuple[Session, Launch]:
+    question = None
+    if isinstance(event, e.Asked):
+        question = QuestionView(response_type=event.response_type, choices=event.choices, status="pending")
+        launch = replace(launch, questions=launch.questions | {event.question_id: event.message_id})
+    message = MessageView(
+        message_id=event.message_id,
+        role="assistant",
+        text=event.text,
+        at=session.at,
+        generation=launch.generation,
+        turn_id=event.provenance.turn_id,
+        question=question,
+        in_reply_to=None,
+        version=session.version,
+    )
+    launch = replace(launch, awaiting_agent=any(waiting != launch.current for waiting in launch.queue))
+    return replace(session, messages=session.messages | {event.message_id: message}), launch
+
+
+def _patch_proposed(session: Session, launch: Launch, event: e.PatchProposed) -> tuple[Session, Launch]:
+    turn = launch.turns[event.provenance.turn_id]
+    patch = PatchView(
+        patch_id=event.patch_id,
+        session_id=session.prepared.session_id,
+        identity=session.prepared.identity,
+        form_id=session.prepared.form_id,
+        form_version=session.prepared.form_version,
+        generation=launch.generation,
+        turn_id=turn.message_id,
+        base_revision=event.base_revision,
+        base_hash=event.base_hash,
+        operations=event.operations,
+        receipt=None,
+        at=session.at,
+        version=session.version,
+    )
+    launch = _with_turn(launch, replace(turn, patches=turn.patches + 1))
+    launch = replace(launch, patches=launch.patches | {event.agent_patch_id: event.patch_id})
+    return replace(session, patches=session.patches | {event.patch_id: patch}), launch
+
+
+def _with_turn(launch: Launch, turn: Turn) -> Launch:
+    return replace(launch, turns=launch.turns | {turn.message_id: turn})
+
+
+def _settle_question(session: Session, message_id: str, status: QuestionStatus) -> Session:
+    message = session.messages[message_id]
+    message = replace(message, question=message.question and replace(message.question, status=status))
+    revised = session.revised_messages | {message_id: session.version}
+    return replace(session, messages=session.messages | {message_id: message}, revised_messages=revised)

@@ -1,0 +1,46 @@
+"""A command's id and the hash of its content. Together they make a repeat harmless and a reused id a conflict."""
+
+import msgspec
+from msgspec.structs import replace
+
+from codraft_broker.log.chain import Stamp
+from codraft_contracts import commands as c
+from codraft_contracts import tools as t
+from codraft_contracts.canonical import sha256
+from codraft_contracts.events import Actor
+from codraft_contracts.registry import normalize_query
+
+SYSTEM = Actor(kind="system", name="broker")
+
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+def session_id(user: str, request_id: str) -> str:
+    """The same Prepare finds the same session on any broker, and no user can name another's."""
+    return sha256(_encode([user, request_id]))[:32]
+
+
+def start_id(request_id: str) -> str:
+    return f"Start:{request_id}"
+
+
+def of_person(command: c.SessionCommand, basis: int) -> Stamp:
+    own_id = (
+        command.body.message_id if isinstance(command, c.StageSnapshot | c.SendMessage) else command.body.request_id
+    )
+    actor = Actor(kind="person", name=command.person.name)
+    return Stamp(f"{type(command).__name__}:{own_id}", actor, sha256(_encode(command.body)), basis)
+
+
+def of_agent(call: t.AssistanceTool, generation: int, name: str, basis: int) -> Stamp:
+    """An agent's ids count within its generation, because a new agent starts again from `reply-1`."""
+    actor, tool = Actor(kind="agent", name=name), type(call).__name__
+    match call:
+        case t.ProposePatch(patch_id=own) | t.Send(reply_id=own) | t.Ask(question_id=own):
+            pass
+        case t.SearchReference(request_id=own):
+            call = replace(call, query=normalize_query(call.query))
+        case _:
+            # Reads and acknowledgements have no id. The state alone shows that one has been made already.
+            return Stamp(tool, actor, None, basis)
+    return Stamp(f"{tool}:{generation}:{own}", actor, sha256(_encode(call)), basis)

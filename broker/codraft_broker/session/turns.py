@@ -1,0 +1,76 @@
+"""The person's side of the conversation: a turn's snapshot, then its message, and later each patch's receipt."""
+
+from codraft_broker.session.fences import ID_CONFLICT
+from codraft_broker.session.state import Launch, Session
+from codraft_contracts import bodies, limits
+from codraft_contracts import events as e
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.paths import field_name, name_of
+from codraft_contracts.forms.snapshot import check_snapshot
+from codraft_contracts.refusals import Refusal, too_large
+from codraft_contracts.values import Receipt, Snapshot
+from codraft_contracts.views import QuestionView
+
+Events = list[e.AnyEvent]
+
+SNAPSHOT_REQUIRED = Refusal("snapshot_required", "Stage this message's snapshot first, under the same message id.")
+NO_MORE_TURNS = Refusal(
+    "limit_reached", f"This Launch is at its limit of {limits.TURNS_PER_LAUNCH} turns. Launch again to go on."
+)
+_BOOLEAN_SPELLINGS = {"true": "yes", "false": "no"}
+
+
+def check_text(text: str) -> Refusal | None:
+    if len(text.encode()) > limits.MESSAGE_BYTES:
+        return too_large("The message", limits.MESSAGE_BYTES)
+    return None if text.strip() else Refusal("invalid_request", "The message is empty.")
+
+
+def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Form) -> Events | Refusal:
+    if body.message_id in session.messages:
+        return ID_CONFLICT
+    if len(launch.turns) + len(launch.staged) > limits.TURNS_PER_LAUNCH:
+        return NO_MORE_TURNS
+    if refusal := check_snapshot(form, body.fields, body.hash, launch.started.shared):
+        return refusal
+    snapshot = Snapshot(draft_revision=body.draft_revision, fields=body.fields, hash=body.hash.lower())
+    return [e.SnapshotStaged(message_id=body.message_id, snapshot=snapshot)]
+
+
+def send(session: Session, launch: Launch, body: bodies.SendMessage) -> Events | Refusal:
+    if refusal := check_text(body.text):
+        return refusal
+    if body.message_id in session.messages:
+        return ID_CONFLICT
+    if len(launch.turns) > limits.TURNS_PER_LAUNCH:
+        return NO_MORE_TURNS
+    if body.in_reply_to is None:
+        staged = body.message_id in launch.staged
+        return [e.MessageSent(message_id=body.message_id, text=body.text)] if staged else SNAPSHOT_REQUIRED
+    question = session.messages[body.in_reply_to].question if body.in_reply_to == launch.pending_question else None
+    if question is None:
+        return Refusal("invalid_answer", "That question is not waiting for an answer.")
+    if (choice := _choice(question, body.text)) is None:
+        return Refusal("invalid_answer", "The answer must be one of the question's choices.")
+    return [e.MessageSent(message_id=body.message_id, text=choice, in_reply_to=body.in_reply_to)]
+
+
+def record_receipt(session: Session, body: bodies.RecordReceipt) -> Events | Refusal:
+    """A receipt is a fact about the page, so it is taken in any phase."""
+    if (patch := session.patches.get(body.patch_id)) is None:
+        return Refusal("not_found", "This session has no such patch.")
+    applied, pending = [name_of(f) for f in body.applied_fields], [name_of(f) for f in body.pending_fields]
+    touched = tuple(f"{field_name(operation.path[:1])}." for operation in patch.operations)
+    if not all(f"{name}.".startswith(touched) for name in applied + pending):
+        return Refusal("invalid_request", "The receipt names a field that the patch does not touch.")
+    receipt = Receipt(
+        status=body.status, applied_fields=applied, pending_fields=pending, draft_revision=body.draft_revision
+    )
+    return [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
+
+
+def _choice(question: QuestionView, text: str) -> str | None:
+    typed = text.strip().casefold()
+    if question.response_type == "boolean":
+        typed = _BOOLEAN_SPELLINGS.get(typed, typed)
+    return next((choice for choice in question.choices if choice.casefold() == typed), None)

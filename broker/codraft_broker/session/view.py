@@ -1,0 +1,38 @@
+"""A session as its person sees it. Reading has no effects, and looks at nothing but the session's own events."""
+
+from datetime import datetime
+
+from codraft_broker.session.projector import as_of
+from codraft_broker.session.state import Session
+from codraft_contracts.values import Person
+from codraft_contracts.views import SessionView
+
+
+def belongs_to(session: Session, person: Person) -> bool:
+    return session.prepared.user == person.name and person.may_use(session.prepared.form_id)
+
+
+def view(session: Session, now: datetime, *, since: int = 0) -> SessionView:
+    """With `since`, only the messages and patches that are new or changed after that version."""
+    session = as_of(session, now)
+    launch, messages, patches = session.launch, list(session.messages.values()), list(session.patches.values())
+    if since:
+        messages = [m for m in messages if session.revised_messages.get(m.message_id, m.version) > since]
+        patches = [p for p in patches if session.revised_patches.get(p.patch_id, p.version) > since]
+    return SessionView(
+        session_id=session.prepared.session_id,
+        protocol=session.prepared.protocol,
+        version=session.version,
+        phase=session.phase,
+        control_revision=session.control_revision,
+        generation=launch.generation if launch else None,
+        form_id=session.prepared.form_id,
+        form_version=session.prepared.form_version,
+        identity=session.prepared.identity,
+        execution=session.execution,
+        shared_fields=list(launch.started.shared) if launch else [],
+        awaiting_agent=bool(launch and launch.awaiting_agent),
+        failure=session.failure,
+        messages=messages,
+        patches=patches,
+    )
