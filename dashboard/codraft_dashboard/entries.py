@@ -1,0 +1,109 @@
+"""A submission or a proposal, and the rules for changing one, with no I/O.
+
+An accepted proposal *is* its record, so accepting is one write and can neither be lost halfway nor happen twice.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Final, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from codraft_broker.session.fences import ID_CONFLICT
+from codraft_contracts.canonical import sha256
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.registry import Registry
+from codraft_contracts.values import Fields, Wire
+from codraft_contracts.views import Proposal, Record
+
+FORMAT: Final = 1
+
+NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
+SETTLED = Refusal("id_conflict", "This proposal has been settled already.")
+
+
+class Entry(Wire):
+    """Stored for good, like the log's events. `digest` is of the values as they were first sent."""
+
+    format: int
+    id: str
+    form_id: str
+    user: str
+    at: datetime
+    digest: str
+    is_proposal: bool
+    status: Literal["open", "failed", "accepted", "dismissed"]
+    values: Fields
+    errors_by_field: dict[str, str]
+
+    def record(self) -> Record:
+        return Record(id=self.id, at=self.at, values=self.values)
+
+    def proposal(self) -> Proposal:
+        return Proposal(
+            id=self.id, at=self.at, status=self.status, values=self.values, errors_by_field=self.errors_by_field
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    id: str
+    form_id: str
+    user: str
+    at: datetime
+    values: Fields | None
+
+
+def token(*parts: object) -> str:
+    """Safe in a subject, whatever the parts hold."""
+    return sha256(msgspec.json.encode(parts, order="sorted"))[:32]
+
+
+def submit(old: Entry | None, request: Request, form: Form, registry: Registry) -> Entry | Refusal:
+    if old:
+        return _repeat(old, request)
+    values = check_submission(form, request.values or {}, registry)
+    return values if isinstance(values, Refusal) else _new(request, values, is_proposal=False)
+
+
+def propose(old: Entry | None, request: Request) -> Entry | Refusal:
+    return _repeat(old, request) if old else _new(request, request.values or {}, is_proposal=True)
+
+
+def accept(old: Entry | None, request: Request, form: Form, registry: Registry) -> Entry | Refusal:
+    if old is None or not old.is_proposal:
+        return NO_SUCH_PROPOSAL
+    if old.status in ("accepted", "dismissed"):
+        return old if old.status == "accepted" else SETTLED
+    given = old.values if request.values is None else request.values
+    if isinstance(values := check_submission(form, given, registry), Refusal):
+        return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
+    return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
+
+
+def dismiss(old: Entry | None) -> Entry | Refusal:
+    if old is None or not old.is_proposal:
+        return NO_SUCH_PROPOSAL
+    return SETTLED if old.status == "accepted" else replace(old, status="dismissed")
+
+
+def _repeat(old: Entry, request: Request) -> Entry | Refusal:
+    return old if old.digest == token(request.values) else ID_CONFLICT
+
+
+def _new(request: Request, values: Fields, *, is_proposal: bool) -> Entry:
+    return Entry(
+        format=FORMAT,
+        id=request.id,
+        form_id=request.form_id,
+        user=request.user,
+        at=request.at,
+        digest=token(request.values),
+        is_proposal=is_proposal,
+        status="open" if is_proposal else "accepted",
+        values=values,
+        errors_by_field={},
+    )

@@ -1,0 +1,82 @@
+"""What every request passes: the Host and Origin checks, and sign-in with CSRF. And what every answer carries."""
+
+import hmac
+
+from aiohttp import hdrs, web
+
+from codraft_contracts import hosts
+from codraft_contracts.refusals import Refusal
+from codraft_dashboard.config import DashboardConfig
+from codraft_dashboard.tokens import Credential
+
+SIGN_IN = Refusal("unauthorized", "Sign in with the link that `codraft serve` printed, or send a valid bearer token.")
+WRONG_CSRF_TOKEN = Refusal("forbidden", "A request that a cookie signs in needs X-CSRF-Token, from GET /api/me.")
+
+# A browser cannot put a header on a socket, and a URL would be logged, so there the token rides as a subprotocol.
+SOCKET_TOKEN_PREFIX = "bearer."
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+PREFLIGHT_HEADERS = {
+    "Access-Control-Allow-Methods": "GET, POST, PATCH, DELETE",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Prefer",
+    "Access-Control-Max-Age": "600",
+}
+
+
+class Guards:
+    def __init__(self, config: DashboardConfig) -> None:
+        self._config = config
+        self._tokens = config.tokens
+        self.cookie_name = f"codraft-{config.tokens.install_id()}"
+
+    def check_source(self, request: web.Request) -> Refusal | None:
+        if not hosts.is_allowed(request.headers.get(hdrs.HOST, ""), self._config.allowed_hosts):
+            return hosts.WRONG_HOST
+        return None if self._is_own_page(request) or self._is_host_page(request) else hosts.WRONG_ORIGIN
+
+    def sign_in(self, request: web.Request) -> Credential | Refusal:
+        if (token := bearer(request)) is not None:
+            return self._tokens.read(token, "api") or SIGN_IN
+        cookie = request.cookies.get(self.cookie_name, "") if self._is_own_page(request) else ""
+        if (credential := self._tokens.read(cookie, "cookie")) is None:
+            return SIGN_IN
+        if request.method in (hdrs.METH_GET, hdrs.METH_HEAD):
+            return credential
+        return credential if same(request.headers.get("X-CSRF-Token", ""), self.csrf(request)) else WRONG_CSRF_TOKEN
+
+    def csrf(self, request: web.Request) -> str:
+        return self._tokens.csrf(request.cookies[self.cookie_name]) if bearer(request) is None else ""
+
+    async def add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(HEADERS)
+        response.headers.setdefault(hdrs.CACHE_CONTROL, "no-store")
+        if self._config.allowed_origins:
+            response.headers.add(hdrs.VARY, "Origin")
+        if self._is_host_page(request):
+            response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = request.headers[hdrs.ORIGIN]
+
+    def _is_own_page(self, request: web.Request) -> bool:
+        origin = request.headers.get(hdrs.ORIGIN)
+        return origin in (None, self._config.url) or str(origin).partition("://")[2] == request.headers.get(hdrs.HOST)
+
+    def _is_host_page(self, request: web.Request) -> bool:
+        return request.headers.get(hdrs.ORIGIN) in self._config.allowed_origins
+
+
+def bearer(request: web.Request) -> str | None:
+    scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").strip().partition(" ")
+    if scheme.lower() == "bearer":
+        return token.strip()
+    offered = (protocol.strip() for protocol in request.headers.get(hdrs.SEC_WEBSOCKET_PROTOCOL, "").split(","))
+    return next((p.removeprefix(SOCKET_TOKEN_PREFIX) for p in offered if p.startswith(SOCKET_TOKEN_PREFIX)), None)
+
+
+def same(given: str, secret: str) -> bool:
+    return given.isascii() and hmac.compare_digest(given, secret)

@@ -1,0 +1,49 @@
+"""The built front end, and the link that signs a browser in. The pages hold no data, so they need no sign-in."""
+
+import asyncio
+from datetime import timedelta
+
+from aiohttp import hdrs, web
+
+from codraft_dashboard.dashboard import DASHBOARD
+from codraft_dashboard.guards import same
+from codraft_dashboard.tokens import OWNER
+
+COOKIE_LIFETIME = timedelta(days=30)
+FOR_EVER = "public, max-age=31536000, immutable"
+NOT_BUILT = "The pages have not been built. Run `make run`, or install Codraft with pip."
+STALE_LINK = "This sign-in link is no longer good. Use the one that `codraft serve` printed when it last started."
+
+
+async def login(request: web.Request) -> web.Response:
+    app, token = request.app[DASHBOARD], request.query.get("token", "").strip()
+    tokens, link = app.config.tokens, app.config.tokens.read(token, "login")
+    person = OWNER if same(token, app.config.login_secret) else link and link.person
+    if not person:
+        return web.Response(status=401, text=STALE_LINK)
+    response = web.Response(status=303, headers={hdrs.LOCATION: "/"})
+    response.set_cookie(
+        app.guards.cookie_name,
+        tokens.sign(person, "cookie", COOKIE_LIFETIME),
+        max_age=int(COOKIE_LIFETIME.total_seconds()),
+        httponly=True,
+        samesite="Lax",
+        secure=app.config.url.startswith("https:"),
+    )
+    return response
+
+
+async def page(request: web.Request) -> web.StreamResponse:
+    """A file of the build, if the path names one. Any other path outside the API is a page of the application."""
+    if request.path.startswith("/api/"):
+        raise web.HTTPNotFound
+    root = request.app[DASHBOARD].config.pages
+    files = await asyncio.to_thread(lambda: {f"/{f.relative_to(root).as_posix()}": f for f in root.rglob("*.*")})
+    is_asset = request.path.startswith("/assets/")
+    if file := files.get(request.path):
+        return web.FileResponse(file, headers={hdrs.CACHE_CONTROL: FOR_EVER if is_asset else "no-cache"})
+    if is_asset:
+        raise web.HTTPNotFound
+    if "/index.html" not in files:
+        return web.Response(status=503, text=NOT_BUILT)
+    return web.FileResponse(files["/index.html"], headers={hdrs.CACHE_CONTROL: "no-cache"})

@@ -1,0 +1,46 @@
+"""Runs a dashboard on NATS."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.replica import Replica
+from codraft_contracts import subjects
+from codraft_contracts.bus import Bus
+from codraft_contracts.connection import NatsAccess, connect
+from codraft_contracts.rate import RateLimit
+from codraft_contracts.tasks import background
+from codraft_dashboard.app import make_app
+from codraft_dashboard.config import DashboardConfig
+from codraft_dashboard.dashboard import Dashboard
+from codraft_dashboard.guards import Guards
+from codraft_dashboard.presence import Presence
+from codraft_dashboard.records import RecordBook
+from codraft_dashboard.tabs import Tabs
+
+FINISH_SECONDS = 2
+
+
+@asynccontextmanager
+async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
+    async with connect(access, "dashboard") as client:
+        journal = JetStreamJournal(client, subjects.LOG_STREAM)
+        kept = JetStreamJournal(client, subjects.RECORDS_STREAM)
+        await kept.create(subjects.RECORDS, replicas=config.replicas)
+        await journal.wait_until_created()
+        bus, log, records = Bus(client, "dashboard"), Replica(journal), RecordBook(kept)
+        presence = Presence(bus, config.tab_gone_seconds)
+        tabs = Tabs(log, presence)
+        dashboard = Dashboard(config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs)
+        runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
+        log_end, records_end = await journal.last_sequence(), await kept.last_sequence()
+        async with background(log.follow(log_end), records.follow(records_end, tabs.entry_changed), presence.run()):
+            await runner.setup()
+            try:
+                await web.SockSite(runner, listener).start()
+                yield
+            finally:
+                await runner.cleanup()

@@ -1,0 +1,128 @@
+"""Forms, and what people submit or propose on them. A person sees only their own."""
+
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from functools import wraps
+
+from codraft_broker.session import locales
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import bodies
+from codraft_contracts.cron import next_runs
+from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import FORM_NOT_FOUND, READ_ONLY, Refusal
+from codraft_contracts.registry import Registry
+from codraft_contracts.views import Forms, FormSummary, FormView, Proposal, Proposals, Record, Records, Schedule
+from codraft_dashboard import entries
+from codraft_dashboard.api import B, Call, Handler, Route
+
+F = "/api/forms/{id}"
+NEXT_RUNS = 5
+
+
+def on_form(handler: Callable[[Call[B], Form], Awaitable[object]]) -> Handler:
+    @wraps(handler)
+    async def with_form(call: Call[B]) -> object:
+        form = call.app.config.forms.get(call.request.match_info["id"])
+        if form is None or not call.person.may_use(form.manifest.id):
+            return FORM_NOT_FOUND
+        if call.body is not None and (await call.app.log.load(SETTINGS, MAIN)).state.read_only:
+            return READ_ONLY
+        return await handler(call, form)
+
+    return with_form
+
+
+async def forms(call: Call[None]) -> Forms:
+    """List the forms."""
+    return Forms(forms=[FormSummary(id=form.manifest.id, title=form.manifest.title) for form in _usable(call)])
+
+
+@on_form
+async def read_form(_: Call[None], form: Form) -> FormView:
+    """Read a form's definition."""
+    return FormView(manifest=form.manifest, schema=form.schema)
+
+
+@on_form
+async def records(call: Call[None], form: Form) -> Records:
+    """List what you have submitted, oldest first."""
+    return Records(records=await call.app.records.submitted(form.manifest.id, call.person.name))
+
+
+@on_form
+async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
+    """Submit a form. The same `requestId` never makes a second record."""
+    request, registry = _request(call, form, "record"), call.app.config.registry
+    entry = await call.app.records.change(request, lambda old: entries.submit(old, request, form, registry))
+    return entry if isinstance(entry, Refusal) else entry.record()
+
+
+@on_form
+async def proposals(call: Call[None], form: Form) -> Proposals:
+    """List your proposals, oldest first."""
+    return Proposals(proposals=await call.app.records.proposed(form.manifest.id, call.person.name))
+
+
+@on_form
+async def propose(call: Call[bodies.Submit], form: Form) -> Proposal | Refusal:
+    """Save values as a proposal. They are checked when it is accepted."""
+    request = _request(call, form, "proposal")
+    return _proposal(await call.app.records.change(request, lambda old: entries.propose(old, request)))
+
+
+@on_form
+async def accept(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
+    """Accept or retry a proposal. It becomes a record, or `failed` with the reasons."""
+    request, registry = _settlement(call, form), call.app.config.registry
+    return _proposal(await call.app.records.change(request, lambda old: entries.accept(old, request, form, registry)))
+
+
+@on_form
+async def dismiss(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
+    """Dismiss a proposal."""
+    return _proposal(await call.app.records.change(_settlement(call, form), entries.dismiss))
+
+
+async def registry(call: Call[None]) -> Registry:
+    """List the capabilities and workflows that a job may name."""
+    return call.app.config.registry if any(form.manifest.reference_scopes for form in _usable(call)) else Registry()
+
+
+async def schedule(call: Call[None]) -> Schedule | Refusal:
+    """The next runs of the schedule in `cron`, read in `timeZone`."""
+    if isinstance(zone := locales.time_zone(call.request.query.get("timeZone")), Refusal):
+        return zone
+    runs = next_runs(call.request.query.get("cron", ""), zone, datetime.now(UTC), NEXT_RUNS)
+    return runs if isinstance(runs, Refusal) else Schedule(next_runs=runs)
+
+
+def _usable(call: Call[None]) -> list[Form]:
+    return [form for form in call.app.config.forms.values() if call.person.may_use(form.manifest.id)]
+
+
+def _request(call: Call[bodies.Submit], form: Form, kind: str) -> entries.Request:
+    entry_id = entries.token(call.person.name, form.manifest.id, kind, call.body.request_id)
+    return entries.Request(entry_id, form.manifest.id, call.person.name, datetime.now(UTC), call.body.values)
+
+
+def _settlement(call: Call[bodies.SettleProposal], form: Form) -> entries.Request:
+    entry_id = call.request.match_info["proposalId"]
+    return entries.Request(entry_id, form.manifest.id, call.person.name, datetime.now(UTC), call.body.values)
+
+
+def _proposal(entry: entries.Entry | Refusal) -> Proposal | Refusal:
+    return entry if isinstance(entry, Refusal) else entry.proposal()
+
+
+ROUTES = [
+    Route("GET", "/api/forms", forms, Forms),
+    Route("GET", F, read_form, FormView),
+    Route("GET", F + "/records", records, Records),
+    Route("POST", F + "/records", submit, Record, bodies.Submit),
+    Route("GET", F + "/proposals", proposals, Proposals),
+    Route("POST", F + "/proposals", propose, Proposal, bodies.Submit),
+    Route("POST", F + "/proposals/{proposalId}/accept", accept, Proposal, bodies.SettleProposal),
+    Route("POST", F + "/proposals/{proposalId}/dismiss", dismiss, Proposal, bodies.SettleProposal),
+    Route("GET", "/api/registry", registry, Registry),
+    Route("GET", "/api/schedule", schedule, Schedule),
+]

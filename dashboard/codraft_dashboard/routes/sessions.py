@@ -1,0 +1,120 @@
+"""Assistance sessions. The broker decides; the dashboard answers with the session as that command left it."""
+
+import re
+from datetime import UTC, datetime
+
+from aiohttp import hdrs
+
+from codraft_broker.session import stamps
+from codraft_broker.session.projector import SESSIONS
+from codraft_broker.session.state import Session
+from codraft_broker.session.view import belongs_to, view
+from codraft_contracts import bodies
+from codraft_contracts import commands as c
+from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.views import Accepted, ExecutionView, ModelOptions, SessionView
+from codraft_dashboard.api import B, Call, Route
+
+S = "/api/assistance/sessions"
+
+Answer = SessionView | Accepted | Refusal
+
+_SESSION_ID = re.compile("[0-9a-f]{32}")
+NO_SESSION = "none"
+
+
+async def prepare(call: Call[bodies.Prepare]) -> Answer:
+    """Open a session. It shares nothing and starts no model."""
+    session_id = stamps.session_id(call.person.name, call.body.request_id)
+    return await _send(call, c.Prepare(call.person, session_id, call.body))
+
+
+async def read(call: Call[None]) -> SessionView | Refusal:
+    """Read a session."""
+    session = await _own_session(call)
+    return session if isinstance(session, Refusal) else view(session, datetime.now(UTC))
+
+
+async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
+    """Read a session's model, and those that it could change to."""
+    if isinstance(session := await read(call), Refusal):
+        return session
+    offered: ModelOptions | Refusal = ModelOptions(options=[])
+    if session.phase in ("prepared", "active", "stopped"):
+        offered = await call.app.bus.send(c.ListModels(), ModelOptions)
+    if isinstance(offered, Refusal):
+        return offered
+    provider, model, revision = session.execution.provider, session.execution.model, session.control_revision
+    return ExecutionView(provider=provider, model=model, control_revision=revision, options=offered.options)
+
+
+async def select_execution(call: Call[bodies.SelectExecution]) -> Answer:
+    """Change the model. The new one gets nothing until a Launch."""
+    return await _send(call, c.SelectExecution(call.person, _id(call), call.body))
+
+
+async def start(call: Call[bodies.Start]) -> Answer:
+    """Launch: consent to share these fields with this model."""
+    from_tab = hdrs.ORIGIN in call.request.headers
+    answer = await _send(call, c.Start(call.person, _id(call), call.body, from_tab))
+    if from_tab and not isinstance(answer, Refusal):
+        call.app.presence.seen(answer.session_id)
+    return answer
+
+
+async def stage_snapshot(call: Call[bodies.StageSnapshot]) -> Answer:
+    """Stage the snapshot for a message that is about to be sent."""
+    return await _send(call, c.StageSnapshot(call.person, _id(call), call.body))
+
+
+async def send_message(call: Call[bodies.SendMessage]) -> Answer:
+    """Send a message, or answer a question."""
+    return await _send(call, c.SendMessage(call.person, _id(call), call.body))
+
+
+async def record_receipt(call: Call[bodies.RecordReceipt]) -> Answer:
+    """Record what the page did with a patch."""
+    return await _send(call, c.RecordReceipt(call.person, _id(call), call.body))
+
+
+async def stop(call: Call[bodies.Stop]) -> Answer:
+    """Stop the agent, and cancel a Launch that is still on its way."""
+    return await _send(call, c.Stop(call.person, _id(call), call.body))
+
+
+async def end(call: Call[bodies.End]) -> Answer:
+    """End the session for good."""
+    return await _send(call, c.End(call.person, _id(call), call.body))
+
+
+def _id(call: Call[B]) -> str:
+    """What could not be a session's id must not reach a subject, so it becomes one that no session has."""
+    given = call.request.match_info["id"]
+    return given if _SESSION_ID.fullmatch(given) else NO_SESSION
+
+
+async def _own_session(call: Call[None]) -> Session | Refusal:
+    session = (await call.app.log.load(SESSIONS, _id(call))).state
+    return session if session and belongs_to(session, call.person) else SESSION_NOT_FOUND
+
+
+async def _send(call: Call[B], command: c.SessionCommand) -> Answer:
+    accepted = await call.app.bus.send(command, Accepted)
+    if isinstance(accepted, Refusal) or "return=minimal" in call.request.headers.get("Prefer", ""):
+        return accepted
+    session = (await call.app.log.at(SESSIONS, accepted.session_id, accepted.version)).state
+    return view(session, session.at) if session else SESSION_NOT_FOUND
+
+
+ROUTES = [
+    Route("POST", S, prepare, SessionView, bodies.Prepare),
+    Route("GET", S + "/{id}", read, SessionView),
+    Route("GET", S + "/{id}/execution", read_execution, ExecutionView),
+    Route("PATCH", S + "/{id}/execution", select_execution, SessionView, bodies.SelectExecution),
+    Route("POST", S + "/{id}/start", start, SessionView, bodies.Start),
+    Route("POST", S + "/{id}/snapshots", stage_snapshot, SessionView, bodies.StageSnapshot),
+    Route("POST", S + "/{id}/messages", send_message, SessionView, bodies.SendMessage),
+    Route("POST", S + "/{id}/receipts", record_receipt, SessionView, bodies.RecordReceipt),
+    Route("POST", S + "/{id}/stop", stop, SessionView, bodies.Stop, urgent=True),
+    Route("POST", S + "/{id}/end", end, SessionView, bodies.End, urgent=True),
+]

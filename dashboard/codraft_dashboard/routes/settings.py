@@ -1,0 +1,60 @@
+"""Who is signed in, the settings, the models on offer, and paired agents."""
+
+from codraft_broker import keys
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import bodies
+from codraft_contracts import commands as c
+from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
+from codraft_contracts.values import Settings
+from codraft_contracts.views import Agents, Me, ModelOptions, PairedAgent
+from codraft_dashboard.api import Call, Route
+
+
+async def me(call: Call[None]) -> Me:
+    """Who is signed in."""
+    return Me(user=call.person.name, operator=call.person.operator, csrf_token=call.app.guards.csrf(call.request))
+
+
+async def read_settings(call: Call[None]) -> Settings:
+    """Read the settings."""
+    return (await call.app.log.load(SETTINGS, MAIN)).state
+
+
+async def change_settings(call: Call[bodies.ChangeSettings]) -> Settings | Refusal:
+    """Change the settings. Operators only."""
+    return await call.app.bus.send(c.ChangeSettings(call.person, call.body), Settings)
+
+
+async def providers(call: Call[None]) -> ModelOptions | Refusal:
+    """List the models on offer, and why any is unavailable."""
+    return await call.app.bus.send(c.ListModels(), ModelOptions)
+
+
+async def agents(call: Call[None]) -> Agents | Refusal:
+    """List paired agents. Operators only."""
+    return await call.app.bus.send(c.ListAgents(call.person), Agents)
+
+
+async def add_agent(call: Call[bodies.AddAgent]) -> PairedAgent | Refusal:
+    """Pair an agent. Its key is shown this once. Operators only."""
+    if isinstance(key := await call.app.bus.send(c.AddAgent(call.person, call.body), str), Refusal):
+        return key
+    return PairedAgent(provider=keys.PAIRED, model=call.body.name, key=key, mcp_url=call.app.config.mcp_url)
+
+
+async def revoke_agent(call: Call[None]) -> Agents | Refusal:
+    """Revoke an agent's key. Operators only."""
+    if not keys.NAME.fullmatch(name := call.request.match_info["name"]):
+        return keys.NO_SUCH_AGENT if call.person.operator else OPERATORS_ONLY
+    return await call.app.bus.send(c.RevokeAgent(call.person, name), Agents)
+
+
+ROUTES = [
+    Route("GET", "/api/me", me, Me),
+    Route("GET", "/api/settings", read_settings, Settings),
+    Route("PATCH", "/api/settings", change_settings, Settings, bodies.ChangeSettings, urgent=True),
+    Route("GET", "/api/providers", providers, ModelOptions),
+    Route("GET", "/api/agents", agents, Agents),
+    Route("POST", "/api/agents", add_agent, PairedAgent, bodies.AddAgent),
+    Route("DELETE", "/api/agents/{name}", revoke_agent, Agents, urgent=True),
+]

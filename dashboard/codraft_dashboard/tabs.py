@@ -1,0 +1,182 @@
+"""The tabs' sockets. A change only marks a tab's copy as out of date, and one writer per tab then sends the latest.
+
+So nothing queues up behind a tab that has stopped reading, and it slows nobody else.
+"""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+import msgspec
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from codraft_broker.keys import PAIRINGS
+from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.replica import Replica
+from codraft_broker.session.projector import SESSIONS
+from codraft_broker.session.view import belongs_to, view
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import frames, limits, wire
+from codraft_contracts.connection import Outage
+from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.tasks import background
+from codraft_contracts.values import Person
+from codraft_dashboard.entries import Entry
+from codraft_dashboard.presence import Presence
+from codraft_dashboard.tokens import Credential
+
+PROTOCOL = "codraft"
+PING_SECONDS = 30
+CLOSE_SECONDS = 1
+TOO_MANY = Refusal("limit_reached", f"A socket is at its limit of {limits.SESSIONS_PER_SOCKET} sessions.")
+
+Render = Callable[[], Awaitable[frames.Frame | None]]
+
+
+@dataclass
+class _Following:
+    """`version` is what the tab has. Leaving `stack` stops the following."""
+
+    version: int
+    stack: ExitStack
+    answered: bool = False
+
+
+class Tab:
+    def __init__(self, socket: web.WebSocketResponse, person: Person, log: Replica, presence: Presence) -> None:
+        self.socket = socket
+        self.person = person
+        self._log = log
+        self._presence = presence
+        self._following: dict[str, _Following] = {}
+        self._due: dict[Hashable, Render] = {}
+        self._wake = asyncio.Event()
+
+    def mark(self, topic: Hashable, render: Render) -> None:
+        """Of several marks on one topic, only one is sent, and it is rendered only then."""
+        self._due[topic] = render
+        self._wake.set()
+
+    def tell(self, frame: frames.ListChanged | frames.FrameRefused) -> None:
+        async def render() -> frames.Frame:
+            return frame
+
+        self.mark(frame if isinstance(frame, frames.ListChanged) else ("refused", frame.session_id), render)
+
+    async def serve(self) -> None:
+        with ExitStack() as stack:
+            stack.callback(self._unfollow_all)
+            settings_changed = partial(self.mark, "settings", self._settings)
+            stack.enter_context(self._log.watching(settings_changed, SETTINGS.subject(MAIN)))
+            agents_changed = partial(self.tell, frames.ListChanged(topic="agents"))
+            stack.enter_context(self._log.watching(agents_changed, PAIRINGS.subject("*")))
+            settings_changed()
+            async with background(self._write()):
+                async for message in self.socket:
+                    if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
+                        await self._hear(message.data)
+
+    async def _write(self) -> None:
+        while await self._wake.wait():
+            self._wake.clear()
+            while self._due:
+                if frame := await self._due.pop(next(iter(self._due)))():
+                    await self.socket.send_frame(msgspec.json.encode(frame), WSMsgType.TEXT)
+
+    async def _hear(self, data: bytes) -> None:
+        frame: frames.TabFrame | Refusal = wire.decode(data, frames.TabFrame)  # type: ignore[arg-type]  # a union
+        if isinstance(frame, Refusal):
+            self.tell(frames.FrameRefused(session_id=None, refusal=frame))
+        elif isinstance(frame, frames.Unfollow):
+            self._unfollow(frame.session_id)
+        elif refusal := await self._follow(frame.session_id, frame.version):
+            # Sent from here, so that a tab which asks and never reads holds up only its own asking.
+            refused = frames.FrameRefused(session_id=frame.session_id, refusal=refusal)
+            await self.socket.send_frame(msgspec.json.encode(refused), WSMsgType.TEXT)
+
+    async def _follow(self, session_id: str, version: int) -> Refusal | None:
+        self._unfollow(session_id)
+        if len(self._following) >= limits.SESSIONS_PER_SOCKET:
+            return TOO_MANY
+        session = (await self._log.load(SESSIONS, session_id)).state
+        if session is None or not belongs_to(session, self.person):
+            return SESSION_NOT_FOUND
+        changed = partial(self.mark, ("session", session_id), partial(self._session, session_id))
+        stack = ExitStack()
+        stack.enter_context(self._log.watching(changed, SESSIONS.subject(session_id)))
+        stack.enter_context(self._presence.following(session_id))
+        # A tab that is ahead of the log has seen a history that a restore has since replaced.
+        self._following[session_id] = _Following(version if version <= session.version else 0, stack)
+        changed()
+        return None
+
+    def _unfollow(self, session_id: str) -> None:
+        if following := self._following.pop(session_id, None):
+            following.stack.close()
+            self._due.pop(("session", session_id), None)
+
+    def _unfollow_all(self) -> None:
+        for session_id in list(self._following):
+            self._unfollow(session_id)
+
+    async def _settings(self) -> frames.Frame:
+        return frames.SettingsChanged(settings=(await self._log.load(SETTINGS, MAIN)).state)
+
+    async def _session(self, session_id: str) -> frames.Frame | None:
+        session = (await self._log.peek(SESSIONS, session_id)).state
+        if (following := self._following.get(session_id)) is None:
+            return None
+        if session is None:
+            self._unfollow(session_id)
+            return frames.FrameRefused(session_id=session_id, refusal=SESSION_NOT_FOUND)
+        if following.answered and session.version <= following.version:
+            return None
+        since, following.version, following.answered = following.version, session.version, True
+        return frames.SessionChanged(since=since, session=view(session, datetime.now(UTC), since=since))
+
+
+class Tabs:
+    def __init__(self, log: Replica, presence: Presence) -> None:
+        self._log = log
+        self._presence = presence
+        self._by_user: defaultdict[str, set[Tab]] = defaultdict(set)
+
+    async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
+        """Until the tab leaves or its token expires. After any failure the tab reconnects, and resumes."""
+        socket = web.WebSocketResponse(
+            protocols=[PROTOCOL],
+            heartbeat=PING_SECONDS,
+            timeout=CLOSE_SECONDS,
+            max_msg_size=limits.BODY_BYTES,
+            compress=False,
+            decode_text=False,
+        )
+        await socket.prepare(request)
+        tab, name = Tab(socket, credential.person, self._log, self._presence), credential.person.name
+        self._by_user[name].add(tab)
+        try:
+            with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
+                async with asyncio.timeout(credential.expires - time.time()):
+                    await tab.serve()
+        finally:
+            self._by_user[name].remove(tab)
+            if not self._by_user[name]:
+                del self._by_user[name]
+        await socket.close(code=WSCloseCode.TRY_AGAIN_LATER, drain=False)
+        return socket
+
+    def entry_changed(self, entry: Entry) -> None:
+        for tab in self._by_user.get(entry.user, ()):
+            if entry.is_proposal and tab.person.may_use(entry.form_id):
+                tab.tell(frames.ListChanged(topic="proposals", form_id=entry.form_id))
+            if entry.status == "accepted" and tab.person.may_use(entry.form_id):
+                tab.tell(frames.ListChanged(topic="records", form_id=entry.form_id))
+
+    async def close_all(self, _: web.Application) -> None:
+        sockets = [tab.socket for tabs in self._by_user.values() for tab in tabs]
+        await asyncio.gather(*(socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets))
