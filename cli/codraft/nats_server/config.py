@@ -57,7 +57,7 @@ SUBSCRIBE: Final[Mapping[Role, list[str]]] = {
     "gateway": [_inbox("gateway")],
     "replier": [],
     "broker": [_inbox("broker"), f"{subjects.COMMANDS}.*", subjects.HEARTBEAT],
-    "dashboard": [_inbox("dashboard"), f"{subjects.RECORDS}.>", f"{subjects.DASHBOARDS}.>", f"{subjects.BRIDGE}.>"],
+    "dashboard": [_inbox("dashboard"), f"{subjects.DASHBOARDS}.>", f"{subjects.BRIDGE}.>"],
     "operator": [">"],
 }
 

@@ -1,0 +1,3 @@
+from codraft.main import app
+
+app()

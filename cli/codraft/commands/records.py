@@ -1,0 +1,28 @@
+"""`codraft records`: what people submitted."""
+
+import msgspec
+
+from codraft.options import Json, Where, grouped
+from codraft.output import print_json, print_table
+from codraft.reach import reach_nats
+from codraft.running import run
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_contracts import subjects
+from codraft_contracts.connection import connect
+from codraft_dashboard.records import RecordBook
+
+
+@grouped
+def records(form_id: str, where: Where, json: Json = False) -> None:
+    """List what people submitted on a form, oldest first."""
+    rows: list[dict[str, object]] = []
+
+    async def main() -> None:
+        async with reach_nats(where) as access, connect(access, "operator") as client:
+            if await (journal := JetStreamJournal(client, subjects.RECORDS_STREAM)).exists():
+                async for entry in RecordBook(journal).accepted(form_id.strip()):
+                    (print_json if json else rows.append)(msgspec.structs.asdict(entry.record()) | {"user": entry.user})
+
+    run(main())
+    if not json:
+        print_table(rows, ["id", "at", "user", "values"], empty="Nothing has been submitted on a form of that id.")

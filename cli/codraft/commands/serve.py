@@ -1,0 +1,68 @@
+"""`codraft serve`: every role in one process, each on its own NATS connection with its own rights."""
+
+import asyncio
+import os
+import threading
+import webbrowser
+from contextlib import AsyncExitStack
+from typing import Annotated
+
+import msgspec
+
+from codraft import logs, wiring
+from codraft.data_folder import DataFolder
+from codraft.nats_server import private_server
+from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, grouped, option
+from codraft.providers import ProviderOptions
+from codraft.reach import RUNTIME, Runtime, folder_of, outside_nats
+from codraft.running import run_until_signalled
+from codraft_broker.role import run_broker
+from codraft_dashboard.config import DashboardConfig
+
+
+@grouped
+def serve(
+    where: Where,
+    dashboard: DashboardOptions,
+    gateway: GatewayOptions,
+    forms: FormOptions,
+    providers: ProviderOptions,
+    broker: BrokerOptions,
+    no_browser: Annotated[bool, option("no-browser", "Do not open the dashboard.")] = False,
+) -> None:
+    """Run everything: a private NATS, the broker, the dashboard and the gateway."""
+    from codraft_dashboard.role import run_dashboard
+
+    async def main() -> None:
+        folder, catalog, outside = folder_of(where), wiring.Catalog.load(forms), outside_nats(where)
+        async with AsyncExitStack() as stack:
+            stack.enter_context(folder.claim())
+            (folder.path / RUNTIME).unlink(missing_ok=True)
+            pages = stack.enter_context(wiring.listen(dashboard.host, dashboard.port, "--port"))
+            mcp = stack.enter_context(wiring.listen(gateway.host, gateway.mcp_port, "--mcp-port"))
+            own_mcp_url = f"{wiring.url_of(mcp)}/mcp"
+            deciding = wiring.broker_config(broker, catalog, providers, own_mcp_url, alone=outside is None)
+            serving = wiring.dashboard_config(
+                dashboard, where, catalog, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
+            )
+            access = outside or await stack.enter_async_context(private_server(folder))
+            # They stop in reverse: the broker ends its drivers and answers its waits while the gateway is still there.
+            await stack.enter_async_context(wiring.gateway(access, mcp, gateway))
+            await stack.enter_async_context(run_broker(access, deciding))
+            await stack.enter_async_context(run_dashboard(access, pages, serving))
+            stack.callback((folder.path / RUNTIME).unlink, missing_ok=True)
+            _announce(folder, serving, open_browser=not no_browser)
+            await asyncio.Future()
+
+    logs.configure()
+    run_until_signalled(main())
+
+
+def _announce(folder: DataFolder, config: DashboardConfig, *, open_browser: bool) -> None:
+    login_url = f"{config.url}/login?token={config.login_secret}"
+    folder.write_private(RUNTIME, msgspec.json.encode(Runtime(config.url, login_url, config.mcp_url, os.getpid())))
+    lines = ["Codraft is running. Ctrl-C stops it.", f"  Sign in  {login_url}", f"  MCP      {config.mcp_url}"]
+    print(*lines, f"  Data     {folder.path}", sep="\n", flush=True)
+    if open_browser:
+        # A terminal's browser does not return until it is closed.
+        threading.Thread(target=webbrowser.open, args=[login_url], daemon=True).start()

@@ -1,0 +1,41 @@
+"""`codraft token`. It only signs, so it works whether or not a server is running."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from codraft.options import DASHBOARD_PORT, Json, Where, grouped, option
+from codraft.output import print_json
+from codraft.reach import folder_of, runtime_of, tokens_of
+from codraft.running import accepted
+from codraft_contracts import wire
+from codraft_contracts.values import Person
+from codraft_dashboard.tokens import OWNER
+
+LINK_LIFETIME = timedelta(hours=1)
+
+
+@grouped
+def token(
+    where: Where,
+    user: Annotated[str | None, typer.Option(help="A plain user, instead of the owner.")] = None,
+    operator: Annotated[bool, typer.Option("--operator", help="Make that user an operator.")] = False,
+    days: Annotated[float, typer.Option(help="How long the token is good for.", min=0, max=3650)] = 30,
+    link: Annotated[bool, typer.Option("--link", help="Print a browser's sign-in link, good for an hour.")] = False,
+    public_url: Annotated[str | None, option("public-url", "The dashboard's address, for the link.")] = None,
+    json: Json = False,
+) -> None:
+    """Print a bearer token for the HTTP API: the owner's, or a plain user's."""
+    name = OWNER.name if user is None else user.strip()
+    person = OWNER if name == OWNER.name else accepted(wire.convert({"name": name, "operator": operator}, Person))
+    if link:
+        runtime = runtime_of(folder_of(where))
+        url = public_url or (runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}")
+        kind, text = "link", f"{url.rstrip('/')}/login?token={tokens_of(where).sign(person, 'login', LINK_LIFETIME)}"
+    else:
+        kind, text = "token", tokens_of(where).sign(person, "api", timedelta(days=days))
+    if json:
+        print_json({"user": person.name, "operator": person.operator, kind: text})
+    else:
+        print(text)

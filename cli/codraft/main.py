@@ -1,0 +1,41 @@
+"""The command line. What a person can mend ends as one line on stderr and exit status 1."""
+
+import logging
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from codraft import logs
+from codraft.commands import agents, audit, records, roles, serve, token
+from codraft.problem import Problem
+from codraft_broker.log.chain import BrokenLog
+from codraft_contracts.connection import Outage
+from codraft_contracts.forms.errors import FormError
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.callback(invoke_without_command=True)
+def codraft(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """AI help for web forms: consent first, patches only, typing always wins, everything on record."""
+    if show_version:
+        print(version("codraft"))
+        raise typer.Exit
+
+
+for command in (serve.serve, token.token, roles.mcp, records.records):
+    cli.command()(command)
+for command in (roles.broker, roles.dashboard, roles.gateway):
+    cli.command(rich_help_panel="Single roles")(command)
+cli.add_typer(agents.app, name="agents")
+cli.add_typer(audit.app, name="audit")
+
+
+def app() -> None:
+    logs.configure(logging.ERROR)
+    try:
+        cli(prog_name="codraft")
+    except (Problem, FormError, Outage, BrokenLog) as problem:
+        sys.exit(f"codraft: {problem}")

@@ -1,0 +1,105 @@
+"""Options in groups, so that `serve` and the single roles declare each one once. Each has a `CODRAFT_` variable."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, get_type_hints
+
+import typer
+
+from codraft_contracts import limits
+
+DASHBOARD_PORT = 8470
+MCP_PORT = 8471
+
+
+def option(name: str, description: str, **more: Any) -> Any:
+    return typer.Option(f"--{name}", envvar=f"CODRAFT_{name.upper().replace('-', '_')}", help=description, **more)
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+Host = Annotated[str, option("host", "The address to listen on.")]
+AllowedHosts = Annotated[str, option("allowed-hosts", "Further host names to answer to, with commas.")]
+RateLimit = Annotated[int, option("rate-limit", "Commands a second for each user or key; 0 is no limit.", min=0)]
+McpUrl = Annotated[str | None, option("mcp-url", "Where agents reach the gateway, if not at its own address.")]
+Replicas = Annotated[int, option("replicas", "Copies of each stream, when it is first made.", min=1, max=5)]
+
+
+@dataclass(frozen=True)
+class Where:
+    data: Annotated[Path | None, option("data", "The data folder.", show_default="the user's data folder")] = None
+    nats: Annotated[str | None, option("nats", "An outside NATS: URLs, with commas.")] = None
+    nats_ca: Annotated[Path | None, option("nats-ca", "The CA that signed NATS's certificate.", exists=True)] = None
+
+
+@dataclass(frozen=True)
+class FormOptions:
+    forms: Annotated[Path | None, option("forms", "A folder of JSON Schemas, each of them a form.")] = None
+    registry: Annotated[Path | None, option("registry", "The Jobs registry.", show_default="a sample")] = None
+
+
+@dataclass(frozen=True)
+class BrokerOptions:
+    idle_hours: Annotated[float, option("idle-hours", "A session expires after this long.", min=1e-6, max=1e5)] = (
+        limits.SESSION_IDLE_SECONDS / 3600
+    )
+    replicas: Replicas = 1
+
+
+@dataclass(frozen=True)
+class DashboardOptions:
+    host: Host = "127.0.0.1"
+    port: Annotated[int, option("port", "The dashboard's port; 0 picks one.", min=0, max=65535)] = DASHBOARD_PORT
+    public_url: Annotated[str | None, option("public-url", "Where people reach the dashboard, behind a proxy.")] = None
+    mcp_url: McpUrl = None
+    allowed_hosts: AllowedHosts = ""
+    allowed_origins: Annotated[str, option("allowed-origins", "Sites that may embed Codraft, with commas.")] = ""
+    embed_secret: Annotated[str | None, option("embed-secret", "What those sites sign their users' tokens with.")] = (
+        None
+    )
+    rate_limit: RateLimit = limits.COMMANDS_PER_SECOND
+    replicas: Replicas = 1
+    tab_gone_seconds: Annotated[float, option("tab-gone-seconds", "An agent outlives its tab by this.", min=0.1)] = (
+        limits.TAB_GONE_SECONDS
+    )
+    pages: Annotated[Path | None, option("pages", "Serve another build of the front end.", hidden=True)] = None
+
+
+@dataclass(frozen=True)
+class GatewayOptions:
+    host: Host = "127.0.0.1"
+    mcp_port: Annotated[int, option("mcp-port", "The gateway's port; 0 picks one.", min=0, max=65535)] = MCP_PORT
+    mcp_url: McpUrl = None
+    allowed_hosts: AllowedHosts = ""
+    rate_limit: RateLimit = limits.COMMANDS_PER_SECOND
+
+
+def listed(text: str) -> list[str]:
+    return list(dict.fromkeys(text.lower().replace(",", " ").split()))
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each dataclass parameter as its fields. Groups that share a field share the option."""
+    own = inspect.signature(command, eval_str=True).parameters
+    groups = {name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)}
+    shown = {name: p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name not in groups}
+    for group in groups.values():
+        for name, annotation in get_type_hints(group, include_extras=True).items():
+            kind, default = inspect.Parameter.KEYWORD_ONLY, getattr(group, name)
+            shown[name] = inspect.Parameter(name, kind, default=default, annotation=annotation)
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        built = {name: _build(group, given) for name, group in groups.items()}
+        command(**{name: given[name] for name in own if name not in groups}, **built)
+
+    expanded.__signature__ = inspect.Signature(list(shown.values()))  # type: ignore[attr-defined]
+    expanded.__annotations__ = {name: parameter.annotation for name, parameter in shown.items()}
+    return expanded
+
+
+def _build(group: Any, given: dict[str, Any]) -> Any:
+    return group(**{field.name: given[field.name] for field in dataclasses.fields(group)})

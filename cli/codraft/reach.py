@@ -1,0 +1,103 @@
+"""How a command reaches the data: an outside NATS, the running server's, or one that it starts for the moment."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import get_args
+
+import msgspec
+
+from codraft.data_folder import DataFolder, FolderInUse, default_path
+from codraft.nats_server import private_server, running_server
+from codraft.options import FormOptions, Where
+from codraft.problem import Problem
+from codraft_broker.broker import BrokerConfig
+from codraft_broker.role import run_broker
+from codraft_contracts.bus import Bus
+from codraft_contracts.connection import NatsAccess, connect
+from codraft_contracts.forms.catalog import load_forms
+from codraft_contracts.registry import Registry
+from codraft_contracts.subjects import Role
+from codraft_dashboard.tokens import Tokens
+
+RUNTIME = "runtime.json"
+SHORTEST_SECRET = 32
+BUSY_SECONDS = 30
+RETRY_SECONDS = 0.1
+
+
+class Runtime(msgspec.Struct, frozen=True):
+    """Written once `serve` is ready, and removed when it stops."""
+
+    dashboard_url: str
+    login_url: str
+    mcp_url: str
+    pid: int
+
+
+def folder_of(where: Where) -> DataFolder:
+    return DataFolder(where.data or default_path())
+
+
+def runtime_of(folder: DataFolder) -> Runtime | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((folder.path / RUNTIME).read_bytes(), type=Runtime)
+    return None
+
+
+def outside_nats(where: Where) -> NatsAccess | None:
+    """Passwords come only from the environment, because anyone on the machine can read a command line."""
+    if not where.nats:
+        return None
+    passwords = {role: os.environ.get(f"CODRAFT_NATS_PASSWORD_{role.upper()}", "") for role in get_args(Role)}
+    return NatsAccess(tuple(where.nats.replace(",", " ").split()), passwords, where.nats_ca)
+
+
+def tokens_of(where: Where, embed_secret: str | None = None) -> Tokens:
+    secret = os.environ.get("CODRAFT_TOKEN_SECRET") or folder_of(where).secrets().token_secret
+    for name, given in (("CODRAFT_TOKEN_SECRET", secret), ("The embed secret", embed_secret)):
+        if given and len(given) < SHORTEST_SECRET:
+            raise Problem(f"{name} needs at least {SHORTEST_SECRET} characters. Try: openssl rand -hex 32")
+    if embed_secret == secret:
+        raise Problem("The embed secret must differ from CODRAFT_TOKEN_SECRET, which can sign in operators.")
+    return Tokens(secret, embed_secret)
+
+
+@asynccontextmanager
+async def reach_nats(
+    where: Where, forms: FormOptions | None = None, *, create: bool = False
+) -> AsyncIterator[NatsAccess]:
+    """With a broker on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
+    if access := outside_nats(where):
+        yield access
+        return
+    folder = folder_of(where)
+    if not create and not (folder.path / "nats").is_dir():
+        raise Problem(f"There is no Codraft data in {folder.path}. Name the folder with --data.")
+    async with AsyncExitStack() as stack:
+        yield await _running_or_own(folder, forms, stack)
+
+
+@asynccontextmanager
+async def reach_broker(where: Where, forms: FormOptions | None = None, *, create: bool = False) -> AsyncIterator[Bus]:
+    async with reach_nats(where, forms, create=create) as access, connect(access, "operator") as client:
+        yield Bus(client, "operator")
+
+
+async def _running_or_own(folder: DataFolder, forms: FormOptions | None, stack: AsyncExitStack) -> NatsAccess:
+    """Another command's server could vanish at any moment, so that one is waited out and not joined."""
+    for _ in range(int(BUSY_SECONDS / RETRY_SECONDS)):
+        if runtime_of(folder) and (access := running_server(folder)):
+            return access
+        with suppress(FolderInUse):
+            stack.enter_context(folder.claim())
+            break
+        await asyncio.sleep(RETRY_SECONDS)
+    else:
+        raise Problem(f"Another Codraft is using {folder.path}. If it runs on an outside NATS, name that with --nats.")
+    (folder.path / RUNTIME).unlink(missing_ok=True)
+    access = await stack.enter_async_context(private_server(folder))
+    config = BrokerConfig(load_forms(forms.forms if forms else None), Registry(), alone=True)
+    await stack.enter_async_context(run_broker(access, config))
+    return access

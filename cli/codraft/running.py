@@ -1,0 +1,40 @@
+"""Runs a command's coroutine. What a person can mend ends as one line on stderr, never as a traceback."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from codraft.problem import Problem
+from codraft_contracts.refusals import Refusal
+
+T = TypeVar("T")
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    if sys.platform == "win32":
+        return asyncio.run(work)
+    import uvloop
+
+    return uvloop.run(work)
+
+
+def run_until_signalled(work: Coroutine[Any, Any, None]) -> None:
+    """A signal cancels the work once, at whatever stage it is, and then it is left to unwind."""
+
+    async def main() -> None:
+        task = asyncio.create_task(work)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        with suppress(asyncio.CancelledError):
+            await task
+
+    run(main())
+
+
+def accepted(outcome: T | Refusal) -> T:
+    if isinstance(outcome, Refusal):
+        raise Problem(outcome.error)
+    return outcome

@@ -1,0 +1,98 @@
+"""Turns options into each role's configuration. Whatever is wrong with them is found before any role runs."""
+
+import errno
+import socket
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from secrets import token_urlsafe
+from urllib.parse import urlsplit
+
+from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, listed
+from codraft.problem import Problem
+from codraft.providers import ProviderOptions, make_providers
+from codraft.reach import tokens_of
+from codraft_broker.broker import BrokerConfig
+from codraft_contracts.connection import NatsAccess
+from codraft_contracts.forms.catalog import load_forms
+from codraft_contracts.forms.form import Form
+from codraft_contracts.registry import Registry, load_registry
+from codraft_dashboard.config import BUILT_PAGES, DashboardConfig
+
+BACKLOG = 2048
+ANY_ADDRESS = ("0.0.0.0", "::")
+DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+@dataclass(frozen=True)
+class Catalog:
+    forms: Mapping[str, Form]
+    registry: Registry
+
+    @classmethod
+    def load(cls, options: FormOptions) -> "Catalog":
+        return cls(load_forms(options.forms), load_registry(options.registry))
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Problem(f"Port {port} is in use. Choose another with {flag}, or let {flag} 0 pick one.") from None
+        raise Problem(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "127.0.0.1" if host in ANY_ADDRESS else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def broker_config(
+    options: BrokerOptions, catalog: Catalog, providers: ProviderOptions, mcp_url: str, *, alone: bool
+) -> BrokerConfig:
+    idle_seconds = options.idle_hours * 3600
+    hosted = make_providers(providers)
+    return BrokerConfig(catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone)
+
+
+def dashboard_config(
+    options: DashboardOptions, where: Where, catalog: Catalog, own_url: str, mcp_url: str
+) -> DashboardConfig:
+    url = _origin(options.public_url, "--public-url") if options.public_url else own_url
+    return DashboardConfig(
+        forms=catalog.forms,
+        registry=catalog.registry,
+        tokens=tokens_of(where, options.embed_secret),
+        url=url,
+        mcp_url=mcp_url,
+        login_secret=token_urlsafe(32),
+        allowed_hosts=_hosts(options.host, options.allowed_hosts, url),
+        allowed_origins=frozenset(_origin(origin, "--allowed-origins") for origin in listed(options.allowed_origins)),
+        rate_limit=options.rate_limit,
+        tab_gone_seconds=options.tab_gone_seconds,
+        replicas=options.replicas,
+        pages=options.pages or BUILT_PAGES,
+    )
+
+
+def gateway(access: NatsAccess, listener: socket.socket, options: GatewayOptions) -> AbstractAsyncContextManager[None]:
+    # The MCP SDK takes most of a second to import, which other commands should not pay.
+    from codraft_gateway.role import run_gateway
+
+    hosts = _hosts(options.host, options.allowed_hosts, options.mcp_url or url_of(listener))
+    return run_gateway(access, listener, allowed_hosts=hosts, rate_limit=options.rate_limit)
+
+
+def _hosts(bound: str, named: str, url: str) -> frozenset[str]:
+    return frozenset([bound.lower(), *listed(named), urlsplit(url).hostname or ""]) - {"", *ANY_ADDRESS}
+
+
+def _origin(given: str, flag: str) -> str:
+    """As a browser writes it in an Origin header."""
+    parts = urlsplit(given.strip().lower())
+    if parts.scheme not in DEFAULT_PORTS or not parts.netloc or parts.path.strip("/") or "*" in parts.netloc:
+        raise Problem(f"{flag} takes an origin with no path, such as https://forms.example.com, not {given!r}.")
+    return f"{parts.scheme}://{parts.netloc.removesuffix(DEFAULT_PORTS[parts.scheme])}"

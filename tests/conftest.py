@@ -1,0 +1,43 @@
+"""A real `codraft serve` for any test that wants one."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from support.server import Server
+
+
+@pytest.fixture
+async def serve(tmp_path):
+    """`await serve("--forms", folder)` starts one on a data folder of its own, with assistance still off."""
+    servers = []
+
+    async def start(*options, **keywords):
+        servers.append(Server(tmp_path / f"data-{len(servers)}", *options, **keywords))
+        return await servers[-1].start()
+
+    yield start
+    for server in servers:
+        await server.close()
+
+
+@pytest.fixture
+async def server(serve):
+    return await serve()
+
+
+@pytest.fixture(scope="session")
+async def shared(tmp_path_factory):
+    """One server, with assistance on, for all the tests that change no setting and restart nothing."""
+    server = await Server(tmp_path_factory.mktemp("shared")).start()
+    await server.api().patch("/api/settings", {"assistance": True})
+    yield server
+    await server.close()
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (folder := os.environ.get("CODRAFT_CORPUS")):
+        pytest.skip("CODRAFT_CORPUS does not name the folder of public test files")
+    return Path(folder)

@@ -1,0 +1,1 @@
+"""Real clients of a real server, and the verbs that tests use on them."""

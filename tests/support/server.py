@@ -1,0 +1,98 @@
+import json
+import signal
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import aiohttp
+
+from codraft.data_folder import DataFolder
+from codraft.nats_server import running_server
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.journal import everything
+from codraft_contracts import subjects
+from codraft_contracts.connection import connect
+from codraft_contracts.values import Person
+from codraft_dashboard.tokens import OWNER, Tokens
+from support.agent import Agent
+from support.api import Api, new_id
+from support.processes import codraft, spawn
+from support.waiting import until
+
+
+class Server:
+    """A `codraft serve` process. Its output is in `output`."""
+
+    def __init__(self, data, *options, providers="offline", env=None):
+        self.data, self.env, self.process = data, env, None
+        self._options = ["--no-browser", "--providers", providers, "--rate-limit", 0, *options]
+        self._ports = (0, 0)
+        self._output = data.with_name(f"{data.name}.out")
+        self._agents = []
+        self.http = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+
+    async def start(self):
+        ports = ["--port", self._ports[0], "--mcp-port", self._ports[1]]
+        with self._output.open("ab") as output:
+            self.process = await spawn(
+                "serve", "--data", self.data, *ports, *self._options, env=self.env, stdout=output, stderr=output
+            )
+        runtime = await until(self._runtime)
+        self.dashboard_url, self.login_url = runtime["dashboard_url"], runtime["login_url"]
+        self.mcp_url = runtime["mcp_url"]
+        self._ports = urlsplit(self.dashboard_url).port or 0, urlsplit(self.mcp_url).port or 0
+        return self
+
+    async def stop(self, how=signal.SIGTERM):
+        if self.process.returncode is None:
+            self.process.send_signal(how)
+        return await self.process.wait()
+
+    async def restart(self, how=signal.SIGTERM):
+        """On the same ports."""
+        await self.stop(how)
+        await self.start()
+
+    async def close(self):
+        for agent in self._agents:
+            await agent.close()
+        await self.http.close()
+        await self.stop()
+        print(self.output)
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    @property
+    def nats(self):
+        return running_server(DataFolder(self.data))
+
+    async def cli(self, *arguments, check=True):
+        """Runs a command on this data folder. The result has `status`, `out`, `err`, and `rows` for `--json`."""
+        return await codraft(*arguments, "--data", self.data, check=check)
+
+    def token(self, user=None):
+        tokens = Tokens(DataFolder(self.data).secrets().token_secret)
+        return tokens.sign(Person(name=user) if user else OWNER, "api", timedelta(days=1))
+
+    def api(self, user=None):
+        return Api(self.http, self.dashboard_url, self.token(user))
+
+    async def pair(self, name=None, *, bridge=None, **options):
+        paired = await self.api().post("/api/agents", {"name": name or new_id("agent"), "bridge": bridge})
+        return self.agent(paired["key"], name=paired["model"], **options)
+
+    def agent(self, key, *, url=None, **options):
+        self._agents.append(Agent(url or self.mcp_url, key, **options))
+        return self._agents[-1]
+
+    async def stored(self, subject=">"):
+        """The log's envelopes, as JSON, from under `codraft.log.`."""
+        async with connect(self.nats, "operator") as client:
+            messages = everything(JetStreamJournal(client, subjects.LOG_STREAM), f"{subjects.LOG}.{subject}")
+            return [json.loads(message.data) async for message in messages]
+
+    def _runtime(self):
+        assert self.process.returncode is None, self.output
+        file = self.data / "runtime.json"
+        return file.exists() and (runtime := json.loads(file.read_bytes()))["pid"] == self.process.pid and runtime
