@@ -1,17 +1,18 @@
 import { createContext, type ReactNode, useContext, useMemo } from "react";
-import { type Client, createDrafts, type Drafts, type Settings } from "../core";
+import { Assistants, type Client, createDrafts, type Drafts, type Settings } from "../core";
 import { useStore } from "./useStore";
 
 interface Codraft {
   client: Client;
   drafts: Drafts;
+  assistants: Assistants;
 }
 
 const Context = createContext<Codraft | null>(null);
 
 /** Goes once around the app. */
 export function CodraftProvider({ client, children }: { client: Client; children: ReactNode }) {
-  const codraft = useMemo(() => ({ client, drafts: createDrafts() }), [client]);
+  const codraft = useMemo(() => ({ client, drafts: createDrafts(), assistants: new Assistants(client) }), [client]);
   return <Context.Provider value={codraft}>{children}</Context.Provider>;
 }
 

@@ -1,15 +1,21 @@
 // Codraft for React. Importing this brings the styles, and the `--codraft-*` variables, with it.
 
 import "./styles/theme.css";
+import "./styles/dock.css";
+import "./styles/chat.css";
+import "./styles/parts.css";
+import "./styles/marks.css";
+import "./styles/workspace.css";
 
+export { AssistDraftButton } from "./AssistDraftButton";
 export { CodraftProvider, useClient, useSettings } from "./CodraftProvider";
+export { Dock } from "./dock/Dock";
+export { FieldMark } from "./FieldMark";
 export {
-  AssistDraftButton,
   type AssistedDraft,
   type AssistedDraftDeclaration,
   type AssistedDraftOptions,
   assistedDraftDeclaration,
-  FieldMark,
   useAssistedDraft,
 } from "./useAssistedDraft";
 export { DraftNotice, useDraft, useDraftExtra, useDraftField, useDraftFields } from "./useDraft";

@@ -1,10 +1,14 @@
-import type { DraftSource, Mode, PathLike } from "../core";
+// A form's way in. Nothing here renders on a keystroke: the assistant lives in the core, and only the dock watches it.
+
+import { useLayoutEffect, useMemo } from "react";
+import type { Assistant, DraftSource, Mode, PathLike } from "../core";
+import { useCodraft } from "./CodraftProvider";
 
 export interface AssistedDraftDeclaration {
   readonly formId: string;
 }
 
-/** A widget's opt-in to AI help on one form. Make it once, outside the component. */
+/** A widget's opt-in to AI help on one form. */
 export function assistedDraftDeclaration(formId: string): AssistedDraftDeclaration {
   return { formId };
 }
@@ -16,25 +20,20 @@ export interface AssistedDraftOptions {
 }
 
 export interface AssistedDraft {
+  readonly assistant: Assistant;
   /** Spread on the field's real control, or on the element around its controls. Only `data-*` attributes. */
   fieldProps(path: PathLike): Record<`data-${string}`, string>;
 }
 
 /** Stable, and causes no render. Unmounting is leaving the form, which stops the agent. */
-export function useAssistedDraft(
-  _draftName: string,
-  _draft: DraftSource,
-  _options: AssistedDraftOptions,
-): AssistedDraft {
-  return { fieldProps: () => ({}) };
-}
-
-/** Opens the dock. With `children` (other words than "AI help") it is drawn as a secondary action. */
-export function AssistDraftButton(_props: { assist: AssistedDraft; children?: string }) {
-  return null;
-}
-
-/** Goes beside a field's label, outside the `<label>`: "Filled by AI" or "Suggestion", or nothing. */
-export function FieldMark(_props: { assist: AssistedDraft; path: PathLike }) {
-  return null;
+export function useAssistedDraft(draftName: string, draft: DraftSource, options: AssistedDraftOptions): AssistedDraft {
+  const { assistants } = useCodraft();
+  const { declaration, mode = "operate" } = options;
+  const assistant = assistants.assistantOf(draft, draftName, declaration.formId);
+  useLayoutEffect(() => assistant.mode.set(mode), [assistant, mode]);
+  useLayoutEffect(() => assistants.attach(assistant), [assistants, assistant]);
+  return useMemo(
+    () => ({ assistant, fieldProps: (path) => assistants.controlsOf(draft).attributes(path) }),
+    [assistants, assistant, draft],
+  );
 }

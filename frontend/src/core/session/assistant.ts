@@ -27,11 +27,13 @@ export interface AssistantOptions {
 export class Assistant {
   readonly mode = createStore<Mode>("operate");
   readonly open = createStore(false);
+  /** How often the person has asked for the dock on this page. A dock that a reload brought back takes no focus. */
+  readonly summons = createStore(0);
   readonly conversation = createStore<Conversation | null>(null);
   /** Why there is no conversation. */
   readonly problem = createStore<Problem | null>(null);
   readonly marks = new Marks();
-  private readonly key: string;
+  readonly key: string;
   private binding: WritableStore<Binding> | null = null;
   private release: Unsubscribe = () => {};
   private attached = false;
@@ -69,6 +71,7 @@ export class Assistant {
   show(): void {
     if (!this.binding) this.bind(newBinding(newId(), this.options.host.draft.read().epoch));
     this.update({ open: true });
+    this.summons.set(this.summons.get() + 1);
     if (!this.conversation.get()) void this.connect();
   }
 

@@ -47,7 +47,7 @@ export class Assistants {
 
   attach(assistant: Assistant): Unsubscribe {
     const { host, cleanup } = assistant.options;
-    const { controls, members } = this.familyOf(host.draft);
+    const controls = this.controlsOf(host.draft);
     const dock = () => {
       if (assistant.open.get()) for (const other of this.attached.get()) if (other !== assistant) other.hide();
       this.docked.set(this.attached.get().find((one) => one.open.get()) ?? null);
@@ -57,7 +57,7 @@ export class Assistants {
     const stops = [
       assistant.attach(),
       assistant.open.subscribe(dock),
-      assistant.marks.marks.subscribe(() => controls.paint([...members.values()].map(({ marks }) => marks))),
+      assistant.marks.marks.subscribe(() => this.paint(host.draft)),
       controls.watchComposition(),
     ];
     dock();
@@ -66,6 +66,12 @@ export class Assistants {
       this.attached.set(this.attached.get().filter((one) => one !== assistant));
       if (this.docked.get() === assistant) this.docked.set(null);
     };
+  }
+
+  /** Brings the marks on a draft's controls up to date. */
+  paint(draft: DraftSource): void {
+    const { controls, members } = this.familyOf(draft);
+    controls.paint([...members.values()].map(({ marks }) => marks));
   }
 
   private familyOf(draft: DraftSource): Family {

@@ -15,7 +15,7 @@ export class Cleanup {
   /** The session, as each intent left it. */
   readonly answers = createSignal<SessionView>();
   private readonly inTurn = createQueue();
-  private readonly prefix: string;
+  readonly prefix: string;
 
   /** Intents are kept by profile: sent as anybody else they would be `session_not_found`, and be dropped unmet. */
   constructor(

@@ -97,7 +97,7 @@ export class Conversation implements Link {
 
   mayAct(): boolean {
     const settings = this.client.settings.get();
-    return this.mayEdit() && settings !== null && settings.assistance && !settings.restoreFence;
+    return this.mayEdit() && settings?.assistance === true && !settings.restoreFence;
   }
 
   /** A session that is over probes no provider. */

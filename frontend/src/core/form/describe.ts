@@ -1,0 +1,25 @@
+// A value in words, whole, for a person who must decide on it.
+
+import type { Field } from "../generated/wire";
+import { same } from "./canonical";
+import { getAt, isObject } from "./paths";
+
+export function describeValue(field: Field | undefined, value: unknown): string {
+  if (value === undefined || value === null) return "";
+  const choice = field?.choices.find((one) => same(one.value, value));
+  if (choice) return choice.label;
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (field?.item && Array.isArray(value)) {
+    const { item } = field;
+    return value.map((one) => `• ${describeValue(item, one).replaceAll("\n", "\n   ")}`).join("\n");
+  }
+  if (field?.kind === "object" && isObject(value)) {
+    const lines = field.children.map((child) => {
+      const text = describeValue(child, getAt(value, [child.key]));
+      // A password is not spelled out on screen, but the person sees which item keeps it.
+      return text && `${child.label}: ${child.disclosure === "never" ? "(kept, not shared)" : text}`;
+    });
+    return lines.filter(Boolean).join("\n");
+  }
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}

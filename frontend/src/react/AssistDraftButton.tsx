@@ -1,0 +1,32 @@
+import { SparkleIcon } from "@phosphor-icons/react";
+import { useEffect, useRef } from "react";
+import type { AssistedDraft } from "./useAssistedDraft";
+import { useStore } from "./useStore";
+
+/** Opens the dock. With `children` (other words than "AI help") it is drawn as a secondary action. */
+export function AssistDraftButton({ assist, children }: { assist: AssistedDraft; children?: string }) {
+  const { assistant } = assist;
+  const open = useStore(assistant.open);
+  const mode = useStore(assistant.mode);
+  const button = useRef<HTMLButtonElement>(null);
+  const wasOpen = useRef(open);
+  useEffect(() => {
+    // Focus that went with the dock comes back. Focus that is somewhere else stays there.
+    if (wasOpen.current && !open && document.activeElement === document.body) button.current?.focus();
+    wasOpen.current = open;
+  }, [open]);
+  return (
+    <button
+      ref={button}
+      type="button"
+      className="codraft-button"
+      data-kind={children ? "quiet" : "entry"}
+      aria-expanded={open}
+      disabled={mode !== "operate"}
+      onClick={() => assistant.show()}
+    >
+      {!children && <SparkleIcon weight="duotone" aria-hidden />}
+      {children ?? "AI help"}
+    </button>
+  );
+}

@@ -1,0 +1,24 @@
+import { useLayoutEffect } from "react";
+import { nameOf, type PathLike, toPath } from "../core";
+import { useCodraft } from "./CodraftProvider";
+import type { AssistedDraft } from "./useAssistedDraft";
+import { useSelection } from "./useStore";
+
+const WORDS = { applied: "Filled by AI", pending: "Suggestion" };
+
+/** Goes beside a field's label, outside the `<label>`: "Filled by AI" or "Suggestion", or nothing. */
+export function FieldMark({ assist: { assistant }, path }: { assist: AssistedDraft; path: PathLike }) {
+  const { assistants } = useCodraft();
+  const name = nameOf(toPath(path));
+  const mark = useSelection(assistant.marks.marks, () => assistant.marks.of(name));
+  // A control may have mounted after its mark was made, as in a section that has just been unfolded.
+  useLayoutEffect(() => {
+    if (assistant.marks.of(name)) assistants.paint(assistant.options.host.draft);
+  }, [assistants, assistant, name]);
+  if (!mark) return null;
+  return (
+    <span className="codraft-mark" data-mark={mark}>
+      {WORDS[mark]}
+    </span>
+  );
+}

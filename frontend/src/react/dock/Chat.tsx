@@ -1,0 +1,131 @@
+// The one chat component. Whatever discloses, fails or recovers sits under the scrolling part, always in view.
+
+import { useState } from "react";
+import type { Assistant, Conversation, SessionView } from "../../core";
+import { useSelection, useStore } from "../useStore";
+import { Button } from "./Button";
+import { Composer } from "./Composer";
+import { Consent, WithheldNotice } from "./Consent";
+import { Notice, ProblemNotice } from "./notices";
+import { AllSuggestions } from "./Receipt";
+import { Scroller } from "./Scroller";
+import { Toolbar } from "./Toolbar";
+import { Transcript } from "./Transcript";
+import { type Status, useStatus } from "./useStatus";
+
+const OVER: Partial<Record<SessionView["phase"], string>> = {
+  ended: "This conversation has ended.",
+  expired: "This conversation has expired.",
+  restart_required: "This conversation was begun on an older version, and cannot go on.",
+};
+
+interface Props {
+  conversation: Conversation;
+  status: Status;
+}
+
+function Standing({ conversation, status }: Props) {
+  const { session, sharing, launching } = status;
+  const offline = useStore(conversation.client.connection) === "lost";
+  const hasProblem = useSelection(conversation.problem, Boolean);
+  const idle = !sharing && !launching && !status.unsure && !status.over && !hasProblem;
+  const failure = idle && session.phase === "stopped" && session.failure;
+  return (
+    <>
+      {offline && <Notice tone="warning">The connection was lost. Reconnecting…</Notice>}
+      {status.paused && !status.over && <Notice>{status.paused}</Notice>}
+      {failure && <Notice tone="error">{failure.message}</Notice>}
+      {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
+      {idle && !failure && status.unavailable && <Notice tone="warning">{status.unavailable}</Notice>}
+      {status.unsure && (
+        <Notice tone="error">Codraft did not confirm the Launch. A retry shares the fields as they were then.</Notice>
+      )}
+      <ProblemNotice problem={conversation.problem} />
+    </>
+  );
+}
+
+/** Launch and Send are one element, so that focus stays put when one becomes the other. */
+function Actions({ conversation, status, consenting }: Props & { consenting: boolean }) {
+  const { launcher, outbox } = conversation;
+  const { held, launching, unsure } = status;
+  const blank = useSelection(conversation.binding, ({ unsent }) => unsent.trim() === "");
+  let main = { words: "Send", disabled: held || blank, onPress: () => outbox.send() };
+  if (consenting) main = { words: "Launch", disabled: held, onPress: () => void launcher.launch() };
+  if (unsure) main = { words: "Retry Launch", disabled: held, onPress: () => void launcher.retry() };
+  if (launching) main = { ...main, words: "Launching…", disabled: true };
+  const help =
+    main.words === "Send"
+      ? "Sends your message, with the shared fields as they stand now."
+      : "Shares the ticked fields with the model above, and starts it. Your message is not sent.";
+  return (
+    <>
+      {unsure && (
+        <Button fleeting disabled={held} onPress={() => launcher.launch()}>
+          Launch with current fields
+        </Button>
+      )}
+      <Button kind="primary" help={help} disabled={main.disabled} onPress={main.onPress}>
+        {main.words}
+      </Button>
+    </>
+  );
+}
+
+export function Chat({ assistant, conversation }: { assistant: Assistant; conversation: Conversation }) {
+  const status = useStatus(assistant, conversation);
+  const { session, sharing, over } = status;
+  // Changing what a running agent sees takes a fresh Launch, which is another generation and so ends the review.
+  const [reviewed, setReviewed] = useState<number | null>(null);
+  const reviewing = sharing !== null && reviewed === session.generation;
+  const consenting = !over && (!sharing || reviewing);
+  const shared = consenting ? status.ticked : (sharing ?? []);
+  const parts = { conversation, status };
+  return (
+    <>
+      {!over && <Toolbar assistant={assistant} {...parts} />}
+      <Scroller key={String(reviewing)} follows={!consenting || session.messages.length > 0}>
+        <Transcript {...parts} />
+        {consenting && <Consent {...parts} />}
+      </Scroller>
+      <div className="codraft-foot">
+        <div className="codraft-notices">
+          <Standing {...parts} />
+          {!over && <WithheldNotice conversation={conversation} ticked={shared} />}
+        </div>
+        <AllSuggestions conversation={conversation} locked={status.locked} />
+        {over ? (
+          <Notice>
+            <p>{OVER[session.phase]}</p>
+            <Button fleeting disabled={status.locked} onPress={() => assistant.renew()}>
+              New conversation
+            </Button>
+          </Notice>
+        ) : (
+          <div className="codraft-actions">
+            <p className="codraft-aside" data-codraft-help="What leaves this page, and who receives it.">
+              {consenting ? "Launch shares" : "Sharing"} {shared.length} {shared.length === 1 ? "field" : "fields"} with{" "}
+              {status.recipient}
+            </p>
+            {sharing && (
+              <Button
+                kind="quiet"
+                help="Shows the shared fields. Changing them takes a new Launch."
+                onPress={() => setReviewed(reviewing ? null : session.generation)}
+              >
+                {reviewing ? "Back" : "Review"}
+              </Button>
+            )}
+          </div>
+        )}
+        <Composer
+          conversation={conversation}
+          placeholder={sharing ? "Describe it, or paste your notes" : "Write now, and send after Launch"}
+          onEnter={consenting || over ? undefined : () => status.held || conversation.outbox.send()}
+        >
+          {!over && <Actions {...parts} consenting={consenting} />}
+        </Composer>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { useId, useMemo, useSyncExternalStore } from "react";
+import type { Conversation } from "../../core";
+import { type Withheld, withholdings } from "../../core/form/disclose";
+import { consentUnits, neverShared } from "../../core/form/slots";
+import { useSelection } from "../useStore";
+import { Button } from "./Button";
+import { Notice } from "./notices";
+import type { Status } from "./useStatus";
+
+/** Who would get which fields. The person can untick any. */
+export function Consent({ conversation, status }: { conversation: Conversation; status: Status }) {
+  const { manifest } = conversation;
+  const heading = useId();
+  const units = useMemo(() => consentUnits(manifest), [manifest]);
+  const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
+  const shareHistory = useSelection(conversation.binding, (binding) => binding.shareHistory);
+  const ticked = new Set(status.ticked);
+  const tick = (ticks: Record<string, boolean>) =>
+    conversation.update((binding) => ({ ...binding, ticks: { ...binding.ticks, ...ticks } }));
+  const none = Object.fromEntries(units.map(({ field }) => [field.name, false]));
+  return (
+    <section className="codraft-consent" aria-labelledby={heading}>
+      <h3 id={heading}>What would be shared</h3>
+      <p>
+        <strong>{status.recipient}</strong> would see the ticked fields, as they stand at Launch and each time you send.{" "}
+        {manifest.submitPolicy === "agent_allowed" ? (
+          <strong>It may also submit this form for you (“{manifest.submitLabel}”).</strong>
+        ) : (
+          "It can fill fields in, but only you can submit."
+        )}
+      </p>
+      <ul data-codraft-help="Only ticked fields leave this page. A change to any other can only be suggested.">
+        {units.map(({ field, label }) => (
+          <li key={field.name}>
+            <label>
+              <input
+                type="checkbox"
+                aria-label={`Share ${label}`}
+                checked={ticked.has(field.name)}
+                onChange={(event) => tick({ [field.name]: event.currentTarget.checked })}
+              />
+              <span>
+                {label} {field.disclosure === "opt_in" && <small>sensitive</small>}
+              </span>
+            </label>
+          </li>
+        ))}
+      </ul>
+      {status.session.messages.length > 0 && (
+        <label>
+          <input
+            type="checkbox"
+            checked={shareHistory}
+            onChange={() => conversation.update((binding) => ({ ...binding, shareHistory: !shareHistory }))}
+          />
+          Share the conversation so far
+        </label>
+      )}
+      <div className="codraft-actions">
+        <p className="codraft-aside">{never[0] && `Never shared: ${never.join(", ")}`}</p>
+        <Button
+          kind="quiet"
+          onPress={() => conversation.update((binding) => ({ ...binding, ticks: ticked.size > 0 ? none : {} }))}
+        >
+          {ticked.size > 0 ? "Untick all" : "Usual ticks"}
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+/** Names each ticked field that is being held back, and why. It renders only when that changes. */
+export function WithheldNotice({ conversation, ticked }: { conversation: Conversation; ticked: string[] }) {
+  const { manifest, host } = conversation;
+  const find = useMemo(() => withholdings(manifest, ticked), [manifest, ticked]);
+  const spelled = useSyncExternalStore(host.draft.subscribe, () => JSON.stringify(find(host.draft.read().fields)));
+  return (JSON.parse(spelled) as Withheld[]).map(({ name, label, why }) => (
+    <Notice key={name} tone="warning">
+      {label} is not shared, because {why}.
+    </Notice>
+  ));
+}

@@ -1,0 +1,124 @@
+// The panel. It fills whatever box it is given, and needs nothing but its assistant and `dock.css`.
+
+import { CheckIcon, CopyIcon, QuestionIcon, SparkleIcon, XIcon } from "@phosphor-icons/react";
+import { useEffect, useId, useRef, useState } from "react";
+import type { Assistant, Conversation } from "../../core";
+import { plainText } from "../../core/session/transcript";
+import { useSelection, useStore } from "../useStore";
+import { Button } from "./Button";
+import { Chat } from "./Chat";
+import { HoverHelp } from "./HoverHelp";
+import { ProblemNotice } from "./notices";
+
+const COPIED_MS = 1500;
+
+function CopyButton({ conversation }: { conversation: Conversation }) {
+  const messages = useSelection(conversation.session, (session) => session.messages);
+  const [copied, setCopied] = useState(false);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(plainText(messages));
+      setCopied(true);
+      setTimeout(() => setCopied(false), COPIED_MS);
+    } catch {
+      conversation.problem.set({ text: "The browser did not allow copying. Select the text and copy it instead." });
+    }
+  }
+  return (
+    <>
+      <Button
+        kind="icon"
+        aria-label="Copy"
+        help="Copies the conversation as plain text."
+        disabled={!messages[0]}
+        onPress={copy}
+      >
+        {copied ? <CheckIcon aria-hidden /> : <CopyIcon aria-hidden />}
+      </Button>
+      <span className="codraft-unseen" aria-live="polite">
+        {copied && "Copied"}
+      </span>
+    </>
+  );
+}
+
+function TurnOn({ assistant }: { assistant: Assistant }) {
+  const { client } = assistant.options;
+  const [operator, setOperator] = useState(false);
+  useEffect(() => void client.me().then((me) => setOperator(me.ok && me.value.operator)), [client]);
+  async function turnOn() {
+    const result = await client.request("PATCH", "/api/settings", { assistance: true });
+    if (!result.ok) assistant.problem.set({ text: result.error });
+  }
+  return (
+    <>
+      <h3>Assistance is off</h3>
+      <p>Once it is on, you still choose which fields a model sees, and nothing is shared until you press Launch.</p>
+      {operator ? (
+        <Button fleeting kind="primary" onPress={turnOn}>
+          Turn on
+        </Button>
+      ) : (
+        <p>An operator can turn it on in Settings.</p>
+      )}
+    </>
+  );
+}
+
+function Unconnected({ assistant }: { assistant: Assistant }) {
+  const off = useSelection(assistant.options.client.settings, (settings) => settings?.assistance === false);
+  const failed = useSelection(assistant.problem, Boolean);
+  return (
+    <div className="codraft-blank">
+      {off && <TurnOn assistant={assistant} />}
+      {!off && !failed && <p role="status">Opening…</p>}
+      <ProblemNotice problem={assistant.problem} />
+    </div>
+  );
+}
+
+export function Dock({ assistant }: { assistant: Assistant }) {
+  const heading = useId();
+  const panel = useRef<HTMLElement>(null);
+  const conversation = useStore(assistant.conversation);
+  const summons = useStore(assistant.summons);
+  const [helping, setHelping] = useState(false);
+  useEffect(() => {
+    if (summons > 0) panel.current?.focus({ preventScroll: true });
+  }, [summons]);
+  return (
+    <section ref={panel} className="codraft-dock" aria-labelledby={heading} tabIndex={-1}>
+      <div className="codraft-head">
+        <div data-codraft-help="An assistant for this form. Your typing always wins, and every change can be undone.">
+          <SparkleIcon weight="duotone" aria-hidden />
+          <h2 id={heading}>AI help</h2>
+          <span>{conversation?.manifest.title}</span>
+        </div>
+        <Button
+          kind="icon"
+          aria-label="Hover Help"
+          aria-pressed={helping}
+          help="Point at a control, or move to it, to see what it does. Press this again to stop."
+          onPress={() => setHelping(!helping)}
+        >
+          <QuestionIcon aria-hidden />
+        </Button>
+        {conversation && <CopyButton conversation={conversation} />}
+        <Button
+          kind="icon"
+          aria-label="Close"
+          help="Hides this panel. The conversation, your unsent message and Undo are kept."
+          onPress={() => assistant.hide()}
+        >
+          <XIcon aria-hidden />
+        </Button>
+      </div>
+      {conversation ? (
+        <Chat assistant={assistant} conversation={conversation} />
+      ) : (
+        <Unconnected assistant={assistant} />
+      )}
+      {helping && <HoverHelp />}
+    </section>
+  );
+}

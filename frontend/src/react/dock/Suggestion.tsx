@@ -1,0 +1,55 @@
+import { useSyncExternalStore } from "react";
+import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
+import { describeValue } from "../../core/form/describe";
+import { slotsOf } from "../../core/form/slots";
+import { type Obstacle, suggested } from "../../core/patches/reconcile";
+import { Button } from "./Button";
+
+const WHY: Record<Obstacle, string> = {
+  edited: "You changed this field",
+  focused: "You were in this field",
+  not_shared: "Touches what you did not share",
+  stopped: "Came after the assistant stopped",
+  form_suggests: "This form only takes suggestions",
+  interrupted: "Could not be applied safely",
+};
+
+interface SuggestionProps {
+  conversation: Conversation;
+  entry: JournalEntry;
+  change: Change;
+  locked: boolean;
+}
+
+/** The whole proposed value, beside the field as it stands now. */
+export function Suggestion({ conversation, entry, change, locked }: SuggestionProps) {
+  const { host, manifest, ledger } = conversation;
+  const current = useSyncExternalStore(host.draft.subscribe, () => getAt(host.draft.read().fields, change.path));
+  const field = slotsOf(manifest).get(change.name)?.field;
+  const words = (value: unknown) => describeValue(field, value) || <em>Empty</em>;
+  const reason = [...new Set(change.steps.flatMap((step) => step.reason ?? []))].join(" ");
+  return (
+    <fieldset className="codraft-suggestion" aria-label={`Suggestion for ${change.label}`}>
+      <div className="codraft-suggestion-title">
+        <strong>{change.label}</strong>
+        <span>{change.obstacle && WHY[change.obstacle]}</span>
+      </div>
+      <dl>
+        <dt>Current</dt>
+        <dd>{words(current)}</dd>
+        <dt>Proposed</dt>
+        <dd className="codraft-proposed">{words(suggested(manifest, current, change, entry.opened))}</dd>
+        {reason && <dt>Reason</dt>}
+        {reason && <dd>{reason}</dd>}
+      </dl>
+      <div className="codraft-actions">
+        <Button fleeting kind="quiet" disabled={locked} onPress={() => ledger.dismiss(entry.id, change.name)}>
+          Dismiss
+        </Button>
+        <Button fleeting disabled={locked} onPress={() => ledger.apply(entry.id, change.name)}>
+          Apply
+        </Button>
+      </div>
+    </fieldset>
+  );
+}

@@ -1,0 +1,85 @@
+import { type ReactNode, useMemo } from "react";
+import type { Conversation, MessageView, PatchView } from "../../core";
+import { arrange, SPEAKERS } from "../../core/session/transcript";
+import { useSelection } from "../useStore";
+import { Button } from "./Button";
+import { PatchReceipt } from "./Receipt";
+import { RichText } from "./RichText";
+import type { Status } from "./useStatus";
+
+interface Props {
+  conversation: Conversation;
+  status: Status;
+}
+
+function Bubble({ from, children }: { from: MessageView["role"]; children: ReactNode }) {
+  return (
+    <div className="codraft-bubble" data-from={from}>
+      <span className="codraft-unseen">{SPEAKERS[from]}: </span>
+      {children}
+    </div>
+  );
+}
+
+function Choices({ conversation, status, message }: Props & { message: MessageView }) {
+  const { question, messageId } = message;
+  if (question?.status !== "pending" || !status.sharing) return null;
+  return (
+    <fieldset className="codraft-choices" aria-label="Your answer">
+      {(question.responseType === "boolean" ? ["Yes", "No"] : question.choices).map((choice) => (
+        <Button
+          key={choice}
+          fleeting
+          disabled={status.held}
+          onPress={() => conversation.outbox.answer(messageId, choice)}
+        >
+          {choice}
+        </Button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Transcript({ conversation, status }: Props) {
+  const { session, locked } = status;
+  const { lines, history } = useMemo(() => arrange(session), [session]);
+  const outbox = useSelection(conversation.binding, (binding) => binding.outbox);
+  const receipts = (patches: PatchView[]) =>
+    patches.map((patch) => <PatchReceipt key={patch.patchId} {...{ conversation, patch, locked }} />);
+  return (
+    <>
+      {history.length > 0 && (
+        <section className="codraft-turn" aria-label="Field changes">
+          <h3>Field changes</h3>
+          {receipts(history)}
+        </section>
+      )}
+      <div className="codraft-log" role="log" aria-label="Conversation">
+        {lines.map(({ message, patches }) => (
+          <div key={`${message.role}:${message.messageId}`} className="codraft-turn" tabIndex={-1}>
+            <Bubble from={message.role}>
+              {message.role === "assistant" ? <RichText text={message.text} /> : <p>{message.text}</p>}
+            </Bubble>
+            <Choices conversation={conversation} status={status} message={message} />
+            {receipts(patches)}
+          </div>
+        ))}
+      </div>
+      {outbox.map(({ message }) => (
+        <div key={message.messageId} className="codraft-turn" data-sending>
+          <Bubble from="user">
+            <p>{message.text}</p>
+          </Bubble>
+        </div>
+      ))}
+      {session.awaitingAgent && status.sharing && (
+        <div className="codraft-waiting" role="status">
+          <span className="codraft-unseen">Waiting for the assistant</span>
+          <i />
+          <i />
+          <i />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMemo } from "react";
+import type { Assistant, Conversation } from "../../core";
+import { isOver } from "../../core/session/follow";
+import { tickedUnits } from "../../core/session/launcher";
+import { liveConsent } from "../../core/session/link";
+import { useSelection, useStore } from "../useStore";
+
+const PAUSED = {
+  arrange: "AI help is paused while you arrange this view.",
+  preview: "AI help is paused in Preview.",
+  readOnly: "AI help is paused: Codraft is in read-only mode.",
+  off: "AI help is paused: it has been turned off in Settings.",
+  fence: "AI help is paused until an operator has checked a restored backup.",
+};
+
+export type Status = ReturnType<typeof useStatus>;
+
+/** Where a conversation stands, derived in one place. It does not change as the person types. */
+export function useStatus(assistant: Assistant, conversation: Conversation) {
+  const { binding, launcher, manifest } = conversation;
+  const session = useStore(conversation.session);
+  const settings = useStore(conversation.client.settings);
+  const mode = useStore(assistant.mode);
+  const models = useStore(conversation.models);
+  const launching = useStore(launcher.launching);
+  const ticks = useSelection(binding, (now) => now.ticks);
+  const frozen = useSelection(binding, (now) => now.launch);
+  const consent = useSelection(binding, () => liveConsent(conversation));
+  const choosing = useStore(launcher.choosing);
+  const closing = useSelection(assistant.options.cleanup.outstanding, (intents) =>
+    intents.some(({ sessionId }) => sessionId === session.sessionId),
+  );
+  const { provider, model } = session.execution;
+
+  let paused: string | undefined;
+  if (mode !== "operate") paused = PAUSED[mode];
+  else if (settings?.readOnly) paused = PAUSED.readOnly;
+  else if (settings?.restoreFence) paused = PAUSED.fence;
+  else if (settings?.assistance === false) paused = PAUSED.off;
+
+  const option = models.find((one) => one.provider === provider && one.model === model);
+  return {
+    session,
+    models,
+    choosing,
+    launching,
+    paused,
+    /** The fields that the running agent is given; null when none runs. */
+    sharing: consent?.shared ?? null,
+    ticked: useMemo(() => tickedUnits(manifest, ticks), [manifest, ticks]),
+    recipient: option?.label ?? `${model} (${provider})`,
+    unavailable: option?.unavailable,
+    over: isOver(session),
+    /** A Launch went out, and what became of it is not known. */
+    unsure: frozen !== null && !launching,
+    /** No Launch and no turn can go just now. */
+    held: !conversation.mayAct() || closing || choosing !== null,
+    locked: !conversation.mayEdit(),
+  };
+}
