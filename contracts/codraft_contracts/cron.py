@@ -1,4 +1,4 @@
-"""A schedule is five standard cron fields that fire on some day. Extensions such as seconds, `L` and `#` are refused."""
+"""A schedule is five standard cron fields that fire on some day. Seconds, `L` and `#` are refused."""
 
 import re
 from datetime import UTC, datetime

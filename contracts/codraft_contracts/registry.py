@@ -22,18 +22,18 @@ _NAME_CHARACTERS = 240
 _RESULT_BYTES = 2_800
 
 
-class Entry(Wire):
+class Entry(Wire, frozen=True):
     """`aliases` are slash commands without their slash. `parameters` is a JSON Schema."""
 
     name: str
     description: str = ""
-    aliases: list[str] = []
-    parameters: dict[str, Any] = {}
+    aliases: list[str] = msgspec.field(default_factory=list)
+    parameters: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
-class Registry(Wire):
-    capabilities: list[Entry] = []
-    workflows: list[Entry] = []
+class Registry(Wire, frozen=True):
+    capabilities: list[Entry] = msgspec.field(default_factory=list)
+    workflows: list[Entry] = msgspec.field(default_factory=list)
 
 
 def load_registry(path: Path | None) -> Registry:
@@ -55,10 +55,9 @@ def normalize_query(text: str) -> str:
 
 
 def search(registry: Registry, scope: str, query: str) -> list[dict[str, Any]]:
-    """Best first: an exact spelling, the start of one, a part of one, the most words in common, a near miss."""
+    """Best first: an exact spelling, the start of one, a part of one, the most words in common. Else near misses."""
     wanted = normalize_query(query)
     words = set(wanted.split())
-    close = close_names(registry, scope, wanted)
 
     def fit(entry: Entry) -> tuple[int, ...]:
         spellings = [normalize_query(entry.name), *_aliases(entry)]
@@ -68,13 +67,16 @@ def search(registry: Registry, scope: str, query: str) -> list[dict[str, Any]]:
             any(spelling.startswith(wanted) for spelling in spellings),
             any(wanted in spelling for spelling in spellings),
             sum(len(word) for word in words if word in text and (len(word) > 3 or len(words) == 1)),
-            entry.name in close,
         )
 
     ranked = sorted(
         ((fit(entry), entry) for entry in _entries(registry, scope)), key=lambda pair: pair[0], reverse=True
     )
-    return [_result(entry) for score, entry in ranked[: limits.REFERENCE_RESULTS] if any(score)]
+    found = [entry for score, entry in ranked[: limits.REFERENCE_RESULTS] if any(score)]
+    if not found:
+        close = close_names(registry, scope, wanted)
+        found = [entry for name in close for _, entry in ranked if entry.name == name]
+    return [_result(entry) for entry in found]
 
 
 def named(registry: Registry, scope: str, typed: str) -> Entry | None:
@@ -134,7 +136,7 @@ def _result(entry: Entry) -> dict[str, Any]:
     aliases: list[str] = []
     properties: dict[str, Any] = {}
     required: list[str] = []
-    result = {
+    result: dict[str, Any] = {
         "name": entry.name,
         "aliases": aliases,
         "description": clip(entry.description.strip().partition("\n")[0].strip(), 200),

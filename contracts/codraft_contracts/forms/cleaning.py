@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from codraft_contracts.forms.credentials import is_credential
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.reading import in_own_type, is_blank
 from codraft_contracts.forms.shape import Shape
@@ -71,9 +72,7 @@ def _clean(node: Node, shape: Shape, value: Any) -> Any:
 
 def _is_secret(node: Node) -> bool:
     """A space in a password is part of it."""
-    return (
-        node.field.disclosure == "never" and node.policy.disclosure is None or "password" in node.shape.notes("format")
-    )
+    return "password" in node.shape.notes("format") or is_credential(node.field.key)
 
 
 def _without_empty_rows(item: Node, items: list[Any]) -> list[Any]:

@@ -69,6 +69,8 @@ def openness(key: str, shape: Shape) -> Openness:
     for reason, pattern in _PATTERNS.items():
         if any(pattern.search(" ".join(words(name))) for name in names):
             return Openness("opt_in", reason)
+    if key and not shape.declared:
+        return Openness("opt_in", "The form requires it, but does not say what it holds.")
     return OPEN
 
 

@@ -3,19 +3,21 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import time
+from functools import lru_cache
 from typing import Any, NoReturn
 from urllib.parse import quote, unquote, urldefrag, urljoin
 
 import jsonschema_rs
 from jsonschema_rs import ValidationError, Validator
 
-from codraft_contracts import cron
+from codraft_contracts import cron, limits
 from codraft_contracts.forms.errors import FormError
 
 Pointer = tuple[str | int, ...]
 Schema = dict[str, Any]
 
 POLICY_KEYWORD = "x-codraft"
+TOO_DEEP = f"the form is over the limit of {limits.FORM_LEVELS} levels"
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 _BASE = "https://codraft.invalid/form"
@@ -46,14 +48,25 @@ def place(pointer: Iterable[str | int]) -> str:
     return "#" + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)
 
 
+@lru_cache(maxsize=256)
+def key_pattern(pattern: str) -> Validator:
+    """Python's regular expressions are not JSON Schema's."""
+    try:
+        return jsonschema_rs.validator_for({"pattern": pattern})
+    except ValueError as error:
+        raise FormError(_unusable(error).cause, "patternProperties") from None
+
+
 def _never_fetch(uri: str) -> NoReturn:
     raise LookupError("a remote $ref is never fetched")
 
 
-def _unusable(error: Exception) -> FormError:
+def _unusable(error: Exception, within: Pointer = ()) -> FormError:
     cause = str(error).partition("\n")[0]
+    if cause == "Recursion limit reached":
+        return FormError(TOO_DEEP)
     shown = cause if len(cause) <= 300 else f"{cause[:100]}…{cause[-200:]}"
-    return FormError(f"not a valid JSON Schema ({shown})", place(getattr(error, "instance_path", ())))
+    return FormError(f"not a valid JSON Schema ({shown})", place((*within, *getattr(error, "instance_path", ()))))
 
 
 def _under_its_draft(schema: Schema) -> Schema:
@@ -81,6 +94,7 @@ class Document:
         self._id_keyword = "id" if "draft-04" in self._root["$schema"] else "$id"
         self._named: dict[str, Pointer] = {_BASE: ()}
         self._references: dict[Pointer, str] = {}
+        self._checked: set[Pointer] = {()}
         self.policies: list[Any] = []
         self._index(self._root, (), _BASE)
         for pointer in self._references:
@@ -95,6 +109,15 @@ class Document:
         for step in pointer:
             found = found[step]
         return found
+
+    def check(self, pointer: Pointer) -> None:
+        """The draft has vouched only for the places that it knows, and a reference may lead anywhere."""
+        if pointer not in self._checked:
+            try:
+                jsonschema_rs.meta.validate({**self.at(pointer), "$schema": self._root["$schema"]})
+            except ValueError as error:
+                raise _unusable(error, pointer) from None
+            self._checked.add(pointer)
 
     def in_force(self, pointer: Pointer) -> Schema:
         """The keywords there that limit a value. Up to draft 7, those beside a `$ref` do not."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from heapq import nsmallest
+from itertools import pairwise
 
 from codraft_contracts import limits
 from codraft_contracts.forms.paths import field_name
@@ -9,6 +11,7 @@ from codraft_contracts.refusals import Code, Refusal
 
 _NAME_CHARACTERS = 200
 _SUGGESTIONS = 16
+_SHORTLIST = 50
 # A refusal is one tool result, with room left for its sentence and suggestions.
 _ERRORS_BYTES = limits.TOOL_RESULT_BYTES * 2 // 3
 
@@ -22,7 +25,11 @@ def clip(text: str, characters: int) -> str:
 def nearest(typed: str, meanings: Mapping[str, str], count: int = 1) -> list[str]:
     """`meanings` maps each known spelling to what should be suggested for it."""
     known = {spelling.casefold(): meant for spelling, meant in meanings.items()}
-    matches = get_close_matches(typed.strip().casefold()[:_NAME_CHARACTERS], known, n=count)
+    wanted = typed.strip().casefold()[:_NAME_CHARACTERS]
+    pairs = set(pairwise(wanted))
+    # difflib is too slow for thousands of spellings, so it sees those whose pairs of letters differ least.
+    shortlist = nsmallest(_SHORTLIST, known, key=lambda spelling: len(pairs.symmetric_difference(pairwise(spelling))))
+    matches = get_close_matches(wanted, shortlist, n=count)
     return list(dict.fromkeys(known[match] for match in matches))
 
 
@@ -37,16 +44,16 @@ class Faults:
         return bool(self._errors)
 
     @property
-    def full(self) -> bool:
-        """Nothing more will be listed, so a search for suggestions would be wasted."""
-        return self._bytes > _ERRORS_BYTES
+    def wants_suggestions(self) -> bool:
+        """Searching is the slow part of a refusal, so only the first faults get it."""
+        return len(self._errors) < _SUGGESTIONS
 
     def add(self, path: Iterable[str | int] | str, message: str, suggestions: Iterable[str] = ()) -> None:
         """The first thing said about a field stands."""
         name = clip(path if isinstance(path, str) else field_name(path), _NAME_CHARACTERS)
         if name in self._errors:
             return
-        if self.full:
+        if self._bytes > _ERRORS_BYTES:
             self._unlisted += 1
             return
         self._errors[name] = message

@@ -10,7 +10,7 @@ from jsonschema_rs import Validator
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms import presentation
-from codraft_contracts.forms.document import POLICY_KEYWORD, Document
+from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, Document
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import FormManifest
 from codraft_contracts.forms.policy import policy_of
@@ -41,7 +41,7 @@ def compile_form(schema: Any, default_id: str) -> Form:
     try:
         return _compile(_own_copy(schema), default_id)
     except RecursionError:
-        raise FormError(f"the form is over the limit of {limits.FORM_LEVELS} levels") from None
+        raise FormError(TOO_DEEP) from None
 
 
 def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
@@ -80,6 +80,10 @@ def _compile(schema: dict[str, Any], default_id: str) -> Form:
         fields=root.field.children,
     )
     nodes = {node.field.name: node for node in root.walk()}
+    # Compiled now, so that no command waits for a validator or meets one that cannot be built.
+    for node in nodes.values():
+        if not node.children and not node.item:
+            _ = node.shape.validator
     units = {name: node for name, node in nodes.items() if node.unit == name}
     return Form(manifest, schema, root, nodes, units, shape.validator)
 

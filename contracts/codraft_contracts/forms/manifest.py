@@ -18,12 +18,12 @@ Disclosure = Literal["on_launch", "opt_in", "never"]
 Kind = Literal["text", "integer", "number", "boolean", "choice", "json", "list", "object"]
 
 
-class Choice(Wire):
+class Choice(Wire, frozen=True):
     value: Any
     label: str
 
 
-class Field(Wire):
+class Field(Wire, frozen=True):
     """`disclosure` is the effective one: a field is never more open than its parent.
 
     `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value".
@@ -46,7 +46,7 @@ class Field(Wire):
     item: "Field | None"
 
 
-class FormManifest(Wire):
+class FormManifest(Wire, frozen=True):
     """`hash` is the SHA-256 of the schema that this was compiled from."""
 
     id: str

@@ -112,7 +112,7 @@ class _Check:
         elif key == EVERY_ITEM:
             self.faults.add(reported, "A path names one field; there are no wildcards.")
         else:
-            near = [] if self.faults.full else wording.nearest_field(parent, key)
+            near = wording.nearest_field(parent, key) if self.faults.wants_suggestions else []
             hint = f" The nearest is {msgspec.json.encode(self._form.nodes[near[0]].path).decode()}." if near else ""
             self.faults.add(reported, wording.UNDECLARED + hint, near)
         return None
@@ -127,7 +127,8 @@ class _Check:
     def _value(self, node: Node, shape: Shape, value: Any, path: Path, in_list: bool) -> Any:
         """`in_list` is inside a list that is set whole, where the person's half-filled items come back as they were."""
         value = in_own_type(shape, value)
-        if (value is None and shape.nullable) or (in_list and node.field.key != EVERY_ITEM and value in ("", None)):
+        unfilled = value is None or (value == "" and not node.children and not node.item)
+        if (value is None and shape.nullable) or (in_list and unfilled and not node.is_item):
             return value
         if node.field.required and not in_list and is_blank(value):
             self.faults.add(path, _KEEP_REQUIRED)
@@ -138,7 +139,8 @@ class _Check:
             return self._list(node, node.item, value, path)
         elif fault := _leaf_fault(node, shape, value):
             hint = " To clear it, use remove." if is_blank(value) and not in_list else ""
-            self.faults.add(path, fault + hint, [] if self.faults.full else wording.nearest_choice(node, value))
+            near = wording.nearest_choice(node, value) if self.faults.wants_suggestions else []
+            self.faults.add(path, fault + hint, near)
         return value
 
     def _list(self, node: Node, item: Node, values: list[Any], path: Path) -> list[Any]:

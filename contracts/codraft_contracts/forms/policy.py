@@ -1,4 +1,4 @@
-"""What `x-codraft` may say. A misspelt key is an error, because ignoring it could share a field meant to be withheld."""
+"""What `x-codraft` may say. A misspelt key is an error, because ignoring it could share a private field."""
 
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,7 @@ from codraft_contracts.values import Revision, Wire
 Scope = Literal["job_capability", "job_workflow"]
 
 
-class Policy(Wire):
+class Policy(Wire, frozen=True):
     # Of a form. Its id is one segment of an address.
     id: Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)", max_length=240)] | None = None
     version: Revision = 1
@@ -28,7 +28,7 @@ class Policy(Wire):
     ui_id: Annotated[str, Meta(pattern=r"^\S+$(?!\n)")] | None = None
     reference: Scope | None = None
     parameters_of: tuple[str, ...] = ()
-    only_when: dict[str, Any] = {}
+    only_when: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 def policies(shape: Shape) -> list[Policy]:

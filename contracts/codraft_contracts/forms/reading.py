@@ -1,4 +1,4 @@
-"""A value in its field's own type. Text is read as another type only where the field takes no text and nothing is lost."""
+"""A value in its field's own type. Text is read as another type only where it is not meant as text, and exactly."""
 
 import re
 from decimal import Decimal
@@ -37,7 +37,7 @@ def in_own_type(shape: Shape, value: Any) -> Any:
         value = _parsed(shape, value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    if type(value) is int and "string" in shape.types and "integer" not in shape.types:
+    if type(value) is int and value not in shape.options and str(value) in shape.options:
         return str(value)
     return value
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from jsonschema_rs import Validator
 
 from codraft_contracts.canonical import canonical
-from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, place
+from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, key_pattern, place
 from codraft_contracts.forms.errors import FormError
 
 # An ordered set of what a schema allows. None is "anything".
@@ -54,6 +54,7 @@ class Shape:
             if pointer in trail:
                 raise FormError("this schema is defined as itself", place(pointer))
             if isinstance(self.document.at(pointer), dict) and (pointer not in found or sure > found[pointer]):
+                self.document.check(pointer)
                 found[pointer] = sure
                 for part in self._parts(pointer):
                     visit(part.pointer, sure and part.sure, (*trail, pointer))
@@ -114,6 +115,11 @@ class Shape:
         for pointer, sure in self.facets.items():
             for key in self.document.in_force(pointer).get("properties", ()):
                 sites.setdefault(key, []).append(Site((*pointer, "properties", key), sure))
+        for pointer, sure in self.facets.items():
+            for pattern in self.document.in_force(pointer).get("patternProperties", ()):
+                for key in filter(key_pattern(pattern).is_valid, sites):
+                    certain = sure and any(site.sure for site in sites[key])
+                    sites[key].append(Site((*pointer, "patternProperties", pattern), certain))
         if sites and False not in self.notes("additionalProperties"):
             # Required but not declared: without a field for it, the form could never be submitted.
             sites |= {key: [] for key in sorted(self.required - sites.keys())}
@@ -178,7 +184,8 @@ class Shape:
             yield from (Site(branch, len(real) == 1 and branch in real) for branch in union)
         yield from (Site((*pointer, keyword), False) for keyword in ("then", "else") if keyword in schema)
         for keyword in ("dependencies", "dependentSchemas"):
-            yield from (Site((*pointer, keyword, key), False) for key in schema.get(keyword, ()))
+            if isinstance(dependents := schema.get(keyword), dict):
+                yield from (Site((*pointer, keyword, key), False) for key in dependents)
 
     def _allowed(self, own: Callable[[Schema], Allowed]) -> Allowed:
         known: dict[Pointer, Allowed] = {}

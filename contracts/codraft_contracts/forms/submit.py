@@ -35,11 +35,14 @@ def _report(node: Node, value: Any, complaint: wording.Complaint, faults: Faults
         if child is None and not node.children:
             faults.add(complaint.path[:depth], _inside(complaint.path[depth:], complaint.message))
             return
+        if child is None and complaint.keyword in ("additionalProperties", "unevaluatedProperties"):
+            near = wording.nearest_field(node, str(step)) if faults.wants_suggestions else []
+            faults.add(complaint.path, wording.UNDECLARED, near)
         if child is None:
             break
-        node, value = child, value[step] if isinstance(value, list) else value.get(step)
+        node, value = child, value[int(step)] if isinstance(value, list) else value.get(step)
     if node.field.kind == "choice" and value is not None and value not in node.shape.options:
-        near = [] if faults.full else wording.nearest_choice(node, value)
+        near = wording.nearest_choice(node, value) if faults.wants_suggestions else []
         faults.add(complaint.path, wording.one_of(node.shape.options), near)
     elif node.field.kind == "json" and isinstance(value, str) and complaint.keyword == "type":
         faults.add(complaint.path, f"{complaint.message} Check its quotes, commas and brackets.")
@@ -52,7 +55,7 @@ def _inside(path: Path, message: str) -> str:
 
 
 def _check_names(node: Node, value: Any, path: Path, registry: Registry, faults: Faults) -> Any:
-    """Refuses undeclared keys and unknown registry names, and gives a known name its own spelling."""
+    """Refuses unknown registry names, and gives a known one its own spelling."""
     if node.policy.reference and isinstance(value, str):
         return _canonical_name(registry, node.policy.reference, value, path, faults)
     if node.item and isinstance(value, list):
@@ -61,8 +64,6 @@ def _check_names(node: Node, value: Any, path: Path, registry: Registry, faults:
         for key, inner in value.items():
             if key in node.children:
                 value[key] = _check_names(node.children[key], inner, [*path, key], registry, faults)
-            elif not node.shape.extra.declared:
-                faults.add([*path, key], wording.UNDECLARED, [] if faults.full else wording.nearest_field(node, key))
         for key, child in node.children.items():
             for entry in _entries(node, child.policy.parameters_of, value, registry):
                 _check_parameters(entry, value.get(key, {}), [*path, key], faults)
@@ -75,7 +76,7 @@ def _canonical_name(registry: Registry, scope: str, typed: str, path: Path, faul
     if owners := registries.alias_owners(registry, scope, typed):
         faults.add(path, f"That is an alias of {' and '.join(owners)}. Use the name itself.", owners)
     else:
-        near = [] if faults.full else registries.close_names(registry, scope, typed)
+        near = registries.close_names(registry, scope, typed) if faults.wants_suggestions else []
         hint = f" Did you mean {' or '.join(near)}?" if near else ""
         faults.add(path, f"The registry has no {scope.removeprefix('job_')} of that name.{hint}", near)
     return typed

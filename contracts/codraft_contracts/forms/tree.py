@@ -8,7 +8,7 @@ from typing import Any
 from codraft_contracts import limits
 from codraft_contracts.forms import presentation
 from codraft_contracts.forms.disclosure import OPEN, Openness, openness, openness_within, said_by_form, strictest
-from codraft_contracts.forms.document import Pointer, place
+from codraft_contracts.forms.document import TOO_DEEP, Pointer, place
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
@@ -30,6 +30,11 @@ class Node:
     policy: Policy
     children: dict[str, "Node"]
     item: "Node | None"
+
+    @property
+    def is_item(self) -> bool:
+        """A property that is itself called `*` has the same key, but an escaped name."""
+        return self.field.key == EVERY_ITEM and not self.field.name.endswith(field_name([EVERY_ITEM]))
 
     def shape_at(self, position: int) -> Shape:
         """The shape of one item of this list. In a tuple, each position has its own."""
@@ -139,7 +144,7 @@ class _Builder:
         if self._fields > limits.FORM_FIELDS:
             raise _TooLarge(f"the form is over the limit of {limits.FORM_FIELDS:,} fields", _place_of(shape))
         if len(here.path) > limits.FORM_LEVELS:
-            raise _TooLarge(f"the form is over the limit of {limits.FORM_LEVELS} levels", _place_of(shape))
+            raise _TooLarge(TOO_DEEP, _place_of(shape))
 
     def _ui_id(self, policy: Policy, path: tuple[str, ...]) -> str:
         """A `uiId` in a definition that is used twice belongs to its first use."""

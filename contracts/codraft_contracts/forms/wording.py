@@ -77,7 +77,8 @@ def nearest_choice(node: Node, value: Any) -> list[str]:
 
 def nearest_field(parent: Node, key: str) -> list[str]:
     """A sibling, or else a field further down that was asked for at the wrong level. Never a withheld one."""
-    for nodes in (parent.children.values(), parent.walk()):
+    siblings = [] if "." in key else list(parent.children.values())
+    for nodes in (siblings, parent.walk()):
         fields = [node.field for node in nodes if node.field.disclosure != "never"]
         meanings = {spelling: f.name for f in reversed(fields) for spelling in (f.label, f.name, f.key)}
         if found := nearest(key, meanings):

@@ -1,0 +1,88 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from codraft_contracts.cron import next_runs
+from codraft_contracts.forms.form import compile_form
+from codraft_contracts.forms.submit import check_submission
+
+TEXT = {"type": "string"}
+JOB = {"name": "daily", "schedule": "0 9 * * MON", "job_type": "workflow", "workflow": "morning-routine"}
+NOW = datetime(2027, 3, 26, 12, tzinfo=UTC)
+
+
+def test_what_people_type_is_cleaned(task, registry):
+    typed = {"title": " Pay ", "urgency": "High ", "due_date": "4 March 2027", "project": " ", "summary": "a\r\nb"}
+    cleaned = {"title": "Pay", "urgency": "high", "due_date": "2027-03-04", "summary": "a\nb", "namespaces": ["x"]}
+    assert check_submission(task, typed | {"namespaces": [" x", ""], "deadline_date": None}, registry) == cleaned
+
+
+def test_a_password_keeps_its_spaces_and_an_empty_section_goes(family, registry):
+    typed = {"password": " p ", "owner": {"name": "", "age": None}, "insured": False, "income": 0}
+    assert check_submission(family, typed, registry) == {"password": " p ", "insured": False, "income": 0}
+
+
+def test_all_errors_come_at_once_without_their_values(task, registry):
+    typed = {"title": " ", "urgency": "hgh", "due_date": "01/02/2027", "projekt": "MARKER"}
+    refusal = check_submission(task, typed, registry)
+    assert (refusal.code, set(refusal.errors_by_field)) == ("invalid_values", set(typed))
+    assert sorted(refusal.suggestions) == ["high", "project"]
+    assert not any(value in repr(refusal) for value in ("hgh", "01/02", "MARKER"))
+
+
+def test_an_error_names_the_row_that_the_person_sees(family, registry):
+    refusal = check_submission(family, {"children": [{"name": "A"}, {}, {"age": 3}]}, registry)
+    assert refusal.errors_by_field["children.2.name"] == "This is required."
+
+
+def test_errors_come_from_the_branch_that_was_meant(registry):
+    cat = {"properties": {"kind": {"const": "cat"}, "lives": {"maximum": 9}}}
+    dog = {"properties": {"kind": {"const": "dog"}}}
+    either = [{"required": ["phone"]}, {"required": ["email"]}]
+    schema = {"properties": {"pet": {"oneOf": [dog, cat]}, "phone": TEXT, "email": TEXT}, "anyOf": either}
+    refusal = check_submission(compile_form(schema, "f"), {"pet": {"kind": "cat", "lives": 10}}, registry)
+    one = "One of these is required: phone, email."
+    assert refusal.errors_by_field == {"pet.lives": "Must be at most 9.", "phone": one, "email": one}
+
+
+def test_a_job_keeps_only_the_target_of_its_type(job, registry):
+    typed = JOB | {"workflow": " /Morning-Routine", "capability": "left over", "params": '{"length": "short"}'}
+    assert check_submission(job, typed, registry) == JOB | {"params": {"length": "short"}}
+
+
+@pytest.mark.parametrize("typed", ["/wb-morning", " wb-morning ", "morning", "morning-rutine"])
+def test_an_alias_or_a_slip_is_answered_with_the_name(job, registry, typed):
+    refusal = check_submission(job, JOB | {"workflow": typed}, registry)
+    assert refusal.suggestions == ["morning-routine"]
+    assert ("alias of morning-routine" in refusal.errors_by_field["workflow"]) == (typed != "morning-rutine")
+
+
+@pytest.mark.parametrize(
+    ("changes", "name", "words"),
+    [
+        ({"workflow": ""}, "workflow", "required"),
+        ({"params": {"length": "long"}}, "params", "length: Must be one of: short, full."),
+        ({"params": "{"}, "params", "JSON object"),
+        ({"job_type": "capability", "capability": "web-search"}, "params", "query: This is required."),
+        ({"schedule": "0 0 31 2 *"}, "schedule", "never fires"),
+    ],
+)
+def test_a_job_is_checked_against_the_registry_and_the_calendar(job, registry, changes, name, words):
+    [(named, message)] = check_submission(job, JOB | changes, registry).errors_by_field.items()
+    assert named == name
+    assert words in message
+
+
+@pytest.mark.parametrize("schedule", ["0 9 * * MON", "0 9 * * 7", "*/15 * * * *", " 0  0 29 feb * ", "0 9 * jul wed"])
+def test_standard_cron_fires(schedule):
+    assert len(next_runs(schedule, "UTC", NOW, 3)) == 3
+
+
+@pytest.mark.parametrize("schedule", ["0,99 * * * *", "0,abc * * * *", "0 0 31 2 *", "0 0 9 * * *", "0 0 L * *", ""])
+def test_other_cron_is_refused(schedule):
+    assert next_runs(schedule, "UTC", NOW, 3).code == "invalid_values"
+
+
+def test_runs_follow_the_clocks_of_the_zone():
+    assert [run.hour for run in next_runs("0 9 * * *", "Europe/Paris", NOW, 2)] == [8, 7]
+    assert next_runs("0 9 * * *", "Europe", NOW, 2).code == "invalid_request"
