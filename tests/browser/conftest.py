@@ -60,3 +60,16 @@ async def context(new_context):
 async def page(context):
     """A blank tab. `context.new_page()` opens a second one on the same profile."""
     return await context.new_page()
+
+
+@pytest.fixture
+def visit(server, page):
+    """`await visit("/jobs")` signs `page`, or another tab, in as the owner, and opens that path."""
+
+    async def go(path, tab=page):
+        await tab.context.request.get(server.login_url, max_redirects=0)
+        await tab.goto(server.dashboard_url.rstrip("/") + path)
+        await expect(tab.get_by_role("heading", level=1)).to_be_visible()
+        return tab
+
+    return go

@@ -1,7 +1,7 @@
 // Tasks that wait for a yes or a no. Outside Operate nothing here acts, and no request id is made.
 
 import { TrayIcon } from "@phosphor-icons/react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { newId, type Proposal, type Proposals as ProposalList } from "../../core";
 import { useClient } from "../../react";
 import { useFormDraft } from "../forms/useForm";
@@ -32,17 +32,14 @@ function useSettle(proposal: Proposal) {
   const client = useClient();
   const view = useView();
   const [error, setError] = useState("");
-  // Kept while the outcome is unknown, so that pressing again repeats the request.
-  const ids = useRef<{ accept?: string; dismiss?: string }>({});
 
   async function settle(verb: "accept" | "dismiss", button: HTMLElement) {
     if (whyHeld(view)) return;
     const heading = button.closest("section")?.querySelector("h2");
-    ids.current[verb] ??= newId();
-    const body = { requestId: ids.current[verb] };
+    // A proposal is settled once, so pressing again after a lost answer is safe under any id.
+    const body = { requestId: newId() };
     const result = await client.request<Proposal>("POST", `${PATH}/${proposal.id}/${verb}`, body);
-    if (result.ok || result.code !== "unavailable") ids.current[verb] = undefined;
-    setError(result.ok || result.code === "invalid_values" ? "" : result.error);
+    setError(result.ok ? "" : result.error);
     // The row is about to go, and the focus would go with it.
     const focusHere = [button, document.body].includes(document.activeElement as HTMLElement);
     if (result.ok && result.value.status !== "failed" && focusHere) heading?.focus();

@@ -1,0 +1,158 @@
+"""The Tasks page: a submit makes one record whatever happens to it, and a refusal loses nothing."""
+
+import re
+
+from playwright.async_api import expect
+
+from browser.locators import button, field, listed, widget
+
+RECORDS = "/api/forms/task-create/records"
+
+
+async def stored(server):
+    return [record["values"] for record in (await server.api().get(RECORDS))["records"]]
+
+
+async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context, page, visit):
+    other = await visit("/tasks", await context.new_page())
+    await visit("/forms/task-create")
+    await field(page, "Urgency").select_option("high")
+    await field(page, "Due date").fill("2027-01-15")
+    await field(page, "Namespaces").fill("work/reports\n\n home \n")
+    await field(page, "Private notes").fill("Mine")
+    await field(page, "Title").fill("  <b>Send</b> the report ")
+    await field(page, "Title").press("Enter")
+
+    for tab in (page, other):
+        await expect(listed(tab, "Your tasks")).to_have_text(["<b>Send</b> the report"])
+    assert await stored(server) == [
+        {
+            "title": "<b>Send</b> the report",
+            "attention_state": "inbox",
+            "urgency": "high",
+            "due_date": "2027-01-15",
+            "namespaces": ["work/reports", "home"],
+            "private_notes": "Mine",
+        }
+    ]
+    await expect(field(page, "Title")).to_have_value("")
+    await expect(field(page, "Title")).to_be_focused()
+    await expect(field(page, "Urgency")).to_have_value("medium")
+    await expect(page.get_by_text("Task added.")).to_be_visible()
+
+
+async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, visit):
+    await visit("/tasks")
+    await field(page, "Due date").press_sequentially("15")
+    await button(page, "Add task").click()
+    await expect(field(page, "Due date")).to_have_accessible_description(re.compile("Finish this date"))
+    await field(page, "Due date").fill("2027-01-15")
+
+    await field(page, "Project").fill("p" * 241)
+    await field(page, "Namespaces").fill("fine\n" + "n" * 241)
+    await button(page, "Add task").click()
+    invalid = page.locator("[aria-invalid=true]")
+    await expect(invalid).to_have_count(3)
+    await expect(field(page, "Title")).to_be_focused()
+    await expect(page.get_by_role("alert")).to_contain_text("not submitted")
+
+    await field(page, "Title").fill("Now it has one")
+    await field(page, "Summary").fill("Another field")
+    await expect(invalid).to_have_count(2)
+    for label in ("Project", "Namespaces"):
+        await expect(field(page, label)).to_have_accessible_description(re.compile("240"))
+        await field(page, label).fill("short")
+    await expect(invalid).to_have_count(0)
+    await expect(page.get_by_role("alert")).to_have_count(0)
+    assert await stored(server) == []
+
+
+async def test_a_lost_answer_then_a_reload_then_a_double_click_make_one_task(server, page, visit):
+    async def lose_the_answer(route):
+        if route.request.method == "POST":
+            await route.fetch()
+            await route.abort()
+        else:
+            await route.fallback()
+
+    await visit("/tasks")
+    await page.route(f"**{RECORDS}", lose_the_answer)
+    await field(page, "Title").fill("Only once")
+    await button(page, "Add task").click()
+    await expect(page.get_by_role("alert")).to_contain_text("did not confirm")
+    await page.unroute(f"**{RECORDS}")
+
+    await page.reload()
+    await expect(field(page, "Title")).to_have_value("Only once")
+    await button(page, "Add task").dblclick()
+    await expect(field(page, "Title")).to_have_value("")
+    assert len(await stored(server)) == 1
+
+    await field(page, "Title").fill("Only once")
+    await button(page, "Add task").click()
+    await expect(listed(page, "Your tasks")).to_have_text(["Only once", "Only once"])
+
+
+async def test_what_is_typed_while_a_submit_is_under_way_is_kept(page, visit):
+    async def type_meanwhile(route):
+        if route.request.method == "POST":
+            await field(page, "Summary").fill("An afterthought")
+        await route.fallback()
+
+    await visit("/tasks")
+    await page.route(f"**{RECORDS}", type_meanwhile)
+    await field(page, "Title").fill("Slow")
+    await button(page, "Add task").click()
+    await expect(page.get_by_text("so it was not cleared")).to_be_visible()
+    await expect(field(page, "Summary")).to_have_value("An afterthought")
+
+
+async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(server, page, visit):
+    await visit("/tasks")
+    await field(page, "Title").fill("First")
+    await field(page, "Project").fill("Move")
+    await field(page, "Batch lines").fill("Second\n\n" + "x" * 1001)
+    await button(page, "Add task").click()
+    await expect(page.get_by_role("alert")).to_contain_text("2 tasks added. Batch line 3 was refused")
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+
+    await field(page, "Batch lines").fill("Second\n\n Third ")
+    await button(page, "Add task").click()
+    await expect(field(page, "Batch lines")).to_have_value("")
+    assert [(task["title"], task["project"]) for task in await stored(server)] == [
+        ("First", "Move"),
+        ("Second", "Move"),
+        ("Third", "Move"),
+    ]
+
+
+async def test_a_proposal_is_accepted_dismissed_or_mended_and_retried(page, visit):
+    await visit("/tasks")
+    rows = widget(page, "Proposals").get_by_role("listitem")
+    await field(page, "Batch lines").fill("Keep\nDrop")
+    await button(page, "Save as proposal").click()
+    await expect(listed(page, "Proposals")).to_have_text(["Drop", "Keep"])
+    await button(rows.filter(has_text="Drop"), "Dismiss proposal").click()
+    await expect(listed(page, "Proposals")).to_have_text(["Keep"])
+    await button(rows, "Accept proposal").click()
+    await expect(listed(page, "Your tasks")).to_have_text(["Keep"])
+    await expect(rows).to_have_count(0)
+
+    await field(page, "Summary").fill("No title yet")
+    await button(page, "Save as proposal").click()
+    await button(rows, "Accept proposal").click()
+    await expect(rows).to_contain_text("Not added. Title:")
+    async with page.expect_response("**/accept") as retried:
+        await button(rows, "Retry proposal").click()
+    assert (await (await retried.value).json())["status"] == "failed"
+
+    await field(page, "Title").fill("A draft in the way")
+    await button(rows, "Edit proposal").click()
+    await button(page.get_by_role("dialog"), "Replace it").click()
+    await expect(field(page, "Summary")).to_have_value("No title yet")
+    await button(page, "Add task").click()
+    await expect(field(page, "Title")).to_have_attribute("aria-invalid", "true")
+    await field(page, "Title").fill("Mended")
+    await button(page, "Add task").click()
+    await expect(listed(page, "Your tasks")).to_have_text(["Mended", "Keep"])
+    await expect(rows).to_have_count(0)
