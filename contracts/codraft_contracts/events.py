@@ -8,9 +8,12 @@ from typing import Any, Final, Literal
 
 from msgspec import field
 
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import (
+    BridgeAction,
     Execution,
     Failure,
+    Fields,
     Identity,
     Operation,
     Receipt,
@@ -24,7 +27,10 @@ FORMAT: Final = 1
 # The rules that a session was made under. One of an older protocol stays readable, and going on takes a new one.
 PROTOCOL: Final = 1
 
-ReleaseKind = Literal["context", "history", "receipts", "message", "answer", "reference", "bridge_state"]
+ReleaseKind = Literal[
+    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome"
+]
+RetireReason = Literal["session", "user", "age"]
 StopCause = Literal["person", "tab_gone", "driver"]
 
 
@@ -161,8 +167,72 @@ class TurnAcknowledged(Event):
     message_id: str
 
 
+class BridgeAttached(Event):
+    """Opens each `bridge` subject: `shared` may go to `recipient`, from `user`'s pages, until they disconnect it.
+
+    A walkthrough names its session and generation, and lasts only as long as that does. Otherwise `generation` is 0,
+    and the consent is the pairing of `key_hash` (under `recipient.model`) or, with no key, the user's own request.
+    The subject also takes `Released`, and `ReceiptRecorded` under a set's `request_id`.
+    """
+
+    user: str
+    form_id: str
+    form_version: int
+    form_hash: str
+    recipient: Execution
+    key_hash: str | None
+    session_id: str | None
+    generation: int
+    shared: tuple[str, ...]
+
+
+class BridgeRequested(Event):
+    """An action for one `tab`, which does not start it after `expires_at`.
+
+    A set has its `operation`, and in `base` names what the agent had last been shown of that field, if anything.
+    Here `provenance.releases` counts the releases on this subject.
+    """
+
+    request_id: str
+    action: BridgeAction
+    tab: str
+    provenance: Provenance
+    expires_at: datetime | None = None
+    operation: Operation | None = None
+    base: str | None = None
+
+
+class BridgeAnswered(Event):
+    """A page's answer to a submit or a read. `fields` is the state that the `bridge_state` release beside it hashes.
+
+    A submit's outcome is taken even after the consent has ended. A `bridge_outcome` release records who was told.
+    """
+
+    request_id: str
+    refusal: Refusal | None = None
+    fields: Fields | None = None
+
+
+class BridgeDisconnected(Event):
+    pass
+
+
+class BridgeReconnected(Event):
+    pass
+
+
+class SubmitClaimed(Event):
+    """The one message of a `submit` subject: this user's request id belongs to that `bridge` subject, for good."""
+
+    user: str
+    attachment: str
+
+
 class Retired(Event):
-    """A tombstone: everything before it on its subject may be gone."""
+    """A tombstone: everything before it on its subject may be gone. It holds no content, and names no user."""
+
+    reason: RetireReason = "session"
+    form_id: str | None = None
 
 
 class SettingsSaved(Event):
@@ -199,6 +269,12 @@ AnyEvent = (
     | Asked
     | PatchProposed
     | TurnAcknowledged
+    | BridgeAttached
+    | BridgeRequested
+    | BridgeAnswered
+    | BridgeDisconnected
+    | BridgeReconnected
+    | SubmitClaimed
     | Retired
     | SettingsSaved
     | KeyIssued

@@ -40,6 +40,11 @@ WAIT_MAX_SECONDS: Final = 50
 # A command that has not been decided by then is dropped, so that it cannot land long after its caller gave up.
 COMMAND_DEADLINE_SECONDS: Final = 15
 
+# Past either, a bridge attachment goes on in a new subject.
+STORED_MESSAGES_PER_ATTACHMENT: Final = 1_000
+ATTACHMENT_VALUE_BYTES: Final = 4096 * KIB
+RECEIPTS_PER_SET: Final = 8
+
 COMMANDS_PER_SECOND: Final = 100
 
 CONCURRENT_DRIVERS: Final = 16

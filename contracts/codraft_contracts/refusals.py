@@ -20,6 +20,7 @@ Code = Literal[
     "assistance_off",
     "read_only",
     "restore_fence",
+    "disconnected",
     # It names something that is not there.
     "not_found",
     "form_not_found",
@@ -41,6 +42,10 @@ Code = Literal[
     "out_of_order",
     "question_pending",
     "limit_reached",
+    # A page did not do what the bridge asked. After `timeout` it still may: repeat the call with the same id.
+    "page_refused",
+    "request_expired",
+    "timeout",
     # Nobody's fault but ours. After `unavailable` the outcome is unknown: repeat the command with the same id.
     "provider_unavailable",
     "store_full",
@@ -74,12 +79,13 @@ def too_large(what: str, limit_bytes: int) -> Refusal:
 _STATUSES: dict[int, tuple[Code, ...]] = {
     400: ("invalid_request", "invalid_snapshot", "invalid_patch", "invalid_answer"),
     401: ("unauthorized",),
-    403: ("forbidden", "assistance_off", "read_only", "restore_fence"),
+    403: ("forbidden", "assistance_off", "read_only", "restore_fence", "disconnected"),
     404: ("not_found", "form_not_found", "session_not_found", "no_launch"),
     413: ("too_large",),
     422: ("invalid_values",),
     429: ("rate_limited",),
     503: ("unavailable",),
+    504: ("timeout",),
     507: ("store_full",),
 }
 

@@ -19,6 +19,7 @@ Phase = Literal["prepared", "active", "stopped", "ended", "expired", "restart_re
 ReceiptStatus = Literal["applied", "partial", "pending", "rejected", "undone"]
 ResponseType = Literal["boolean", "choice"]
 QuestionStatus = Literal["pending", "answered", "superseded"]
+BridgeAction = Literal["form_field_set", "form_open", "form_cancel", "form_submit", "form_get_state"]
 FailureCode = Literal["sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited"]
 
 
