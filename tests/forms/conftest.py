@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 from codraft_contracts.forms.catalog import load_forms
@@ -8,13 +5,6 @@ from codraft_contracts.forms.form import compile_form
 from codraft_contracts.registry import load_registry
 
 TEXT = {"type": "string"}
-
-
-@pytest.fixture(scope="session")
-def corpus():
-    if "CODRAFT_CORPUS" not in os.environ:
-        pytest.skip("CODRAFT_CORPUS does not name the folder of public test files")
-    return Path(os.environ["CODRAFT_CORPUS"])
 
 
 @pytest.fixture(scope="session")

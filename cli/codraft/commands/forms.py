@@ -1,11 +1,12 @@
 """`codraft forms check` loads forms exactly as the server would, and needs no server and no data."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from codraft.options import Json, option
+from codraft.output import cell, print_json
 from codraft.problem import Problem
 from codraft_contracts.forms.catalog import form_files, load_form
 from codraft_contracts.forms.controls import compare_controls
@@ -22,15 +23,18 @@ def forms() -> None:
 @app.command()
 def check(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON Schema files, or folders of them.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each file.")] = False,
+    as_json: Json = False,
     html: Annotated[Path | None, typer.Option(metavar="PAGE", help="Also check this page's controls.")] = None,
-    data: Annotated[Path | None, typer.Option(envvar="CODRAFT_DATA", help="Not used by this command.")] = None,
+    data: Annotated[Path | None, option("data", "Not used by this command.")] = None,
 ) -> None:
     """Say what an agent may help with, what is withheld, and why."""
     page = _read_page(html) if html else None
     reports = [_report(file, page) for file in _expanded(files)]
     for report in reports:
-        typer.echo(json.dumps(report) if as_json else _text(report))
+        if as_json:
+            print_json(report)
+        else:
+            typer.echo(_text(report))
     if not all(report["ok"] for report in reports):
         raise typer.Exit(1)
 
@@ -58,11 +62,11 @@ def _report(file: Path, page: str | None) -> dict[str, Any]:
     try:
         form = load_form(file)
     except FormError as error:
-        return {"file": str(file), "ok": False, "fields": [], "error": str(FormError(error.cause, error.place))}
+        return {"file": cell(file), "ok": False, "fields": [], "error": cell(FormError(error.cause, error.place))}
     mismatch = _mismatch(form, page) if page is not None else None
     fields = [node.field for node in form.nodes.values() if not node.children and not node.is_item]
     return {
-        "file": str(file),
+        "file": cell(file),
         "ok": mismatch is None,
         "id": form.manifest.id,
         "fields": [field.name for field in fields if field.disclosure != "never"],
@@ -86,4 +90,4 @@ def _text(report: dict[str, Any]) -> str:
         lines += [f"  shared at Launch: {', '.join(ticked)}"] if ticked else []
         lines += [f"  shared only if ticked: {name}. {why}" for name, why in report["opt_in"].items()]
         lines += [f"  never shared or filled: {name}. {why}" for name, why in report["never"].items()]
-    return "\n".join(line.encode(errors="replace").decode() for line in lines)
+    return "\n".join(map(cell, lines))
