@@ -1,7 +1,7 @@
 """A broker: the services, put together over two journals. It knows nothing of NATS, so tests can run it in memory."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from secrets import token_hex
 
 import structlog
@@ -12,6 +12,7 @@ from codraft_broker.leases import Leases
 from codraft_broker.live import LiveIndex
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.journal import Journal, StoreFull
+from codraft_broker.log.room import Quota
 from codraft_broker.log.store import Clock, Store
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.service.agents import Agents
@@ -43,6 +44,7 @@ class BrokerConfig:
     idle_seconds: float = limits.SESSION_IDLE_SECONDS
     replicas: int = 1
     alone: bool = False
+    quota: Quota = field(default_factory=Quota)
 
 
 class Broker:

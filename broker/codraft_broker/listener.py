@@ -14,6 +14,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from codraft_broker.broker import Broker
+from codraft_broker.trace import traced
 from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.bus import encode_reply
@@ -79,7 +80,7 @@ class Listener:
             return NOT_A_COMMAND
         if caller == "gateway" and not isinstance(request.command, c.AgentCommand):
             return NOT_FOR_GATEWAYS
-        return await self._broker.handle(request)
+        return await traced(request.command, self._broker.handle(request))
 
     async def _reply(self, message: Msg, outcome: object) -> None:
         with suppress(nats.errors.Error):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 import typer
 
@@ -26,6 +26,10 @@ AllowedHosts = Annotated[str, option("allowed-hosts", "Further host names to ans
 RateLimit = Annotated[int, option("rate-limit", "Commands a second for each user or key; 0 is no limit.", min=0)]
 McpUrl = Annotated[str | None, option("mcp-url", "Where agents reach the gateway, if not at its own address.")]
 Replicas = Annotated[int, option("replicas", "Copies of each stream, when it is first made.", min=1, max=5)]
+StoreLimit = Annotated[str, option("store-limit", "Refuse new work past this size, such as 20GB; 0 is no limit.")]
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"], option("log-level", "The least that is logged.", case_sensitive=False)
+]
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class BrokerOptions:
         limits.SESSION_IDLE_SECONDS / 3600
     )
     replicas: Replicas = 1
+    store_limit: StoreLimit = "0"
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ class DashboardOptions:
     )
     rate_limit: RateLimit = limits.COMMANDS_PER_SECOND
     replicas: Replicas = 1
+    store_limit: StoreLimit = "0"
     tab_gone_seconds: Annotated[float, option("tab-gone-seconds", "An agent outlives its tab by this.", min=0.1)] = (
         limits.TAB_GONE_SECONDS
     )

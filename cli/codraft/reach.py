@@ -13,6 +13,7 @@ from codraft.nats_server import private_server, running_server
 from codraft.options import FormOptions, Where
 from codraft.problem import Problem
 from codraft_broker.broker import BrokerConfig
+from codraft_broker.log.room import Quota
 from codraft_broker.role import run_broker
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
@@ -98,6 +99,8 @@ async def _running_or_own(folder: DataFolder, forms: FormOptions | None, stack: 
         raise Problem(f"Another Codraft is using {folder.path}. If it runs on an outside NATS, name that with --nats.")
     (folder.path / RUNTIME).unlink(missing_ok=True)
     access = await stack.enter_async_context(private_server(folder))
-    config = BrokerConfig(load_forms(forms.forms if forms else None), Registry(), alone=True)
+    config = BrokerConfig(
+        load_forms(forms.forms if forms else None), Registry(), alone=True, quota=Quota(disk=folder.path)
+    )
     await stack.enter_async_context(run_broker(access, config))
     return access

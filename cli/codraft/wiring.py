@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
+from codraft.quota import quota_of
 from codraft.reach import tokens_of
 from codraft_broker.broker import BrokerConfig
 from codraft_contracts.connection import NatsAccess
@@ -51,11 +52,11 @@ def url_of(listener: socket.socket) -> str:
 
 
 def broker_config(
-    options: BrokerOptions, catalog: Catalog, providers: ProviderOptions, mcp_url: str, *, alone: bool
+    options: BrokerOptions, where: Where, catalog: Catalog, providers: ProviderOptions, mcp_url: str, *, alone: bool
 ) -> BrokerConfig:
     idle_seconds = options.idle_hours * 3600
-    hosted = make_providers(providers)
-    return BrokerConfig(catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone)
+    hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
+    return BrokerConfig(catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
 
 
 def dashboard_config(
@@ -75,6 +76,7 @@ def dashboard_config(
         tab_gone_seconds=options.tab_gone_seconds,
         replicas=options.replicas,
         pages=options.pages or BUILT_PAGES,
+        quota=quota_of(options.store_limit, where),
     )
 
 

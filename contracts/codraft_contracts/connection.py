@@ -22,6 +22,10 @@ class Outage(Exception):
     """NATS did not answer, so the outcome is unknown. The text is fit to show to an operator."""
 
 
+class Unfit(Outage):
+    """Waiting will not mend it: an operator has to."""
+
+
 @dataclass(frozen=True)
 class NatsAccess:
     """Each role signs in under its own name. One without a password uses what the URL holds, if anything."""
@@ -34,18 +38,23 @@ class NatsAccess:
 @asynccontextmanager
 async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Client]:
     last_error = "no answer"
+    patience: asyncio.Timeout | None = None
+    kind = Outage
 
     async def on_error(error: Exception) -> None:
-        nonlocal last_error
+        nonlocal last_error, kind
         if last_error != (text := str(error) or type(error).__name__):
             log.warning("nats_error", role=role, error=text)
         last_error = text
+        if patience and not patience.expired() and _is_lasting(error):
+            kind = Unfit
+            patience.reschedule(0)
 
     client = Client()
     password = access.passwords.get(role)
     try:
         # Unlimited reconnects also make the first connect wait for ever, hence the timeout around it.
-        async with asyncio.timeout(CONNECT_SECONDS):
+        async with asyncio.timeout(CONNECT_SECONDS) as patience:
             await client.connect(
                 list(access.urls),
                 name=f"codraft-{role}",
@@ -59,8 +68,15 @@ async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Clie
                 error_cb=on_error,
             )
     except (TimeoutError, OSError, nats.errors.Error) as error:
-        raise Outage(f"Could not connect to NATS as {role}: {last_error}") from error
+        raise kind(f"Could not connect to NATS as {role}: {last_error}") from error
+    patience = None
     try:
         yield client
     finally:
         await client.close()
+
+
+def _is_lasting(error: Exception) -> bool:
+    """A wrong password, a certificate that is not trusted, or a server without the TLS that was asked for."""
+    untrusted = isinstance(error, ssl.SSLCertVerificationError | nats.errors.SecureConnWantedError)
+    return untrusted or "authorization violation" in str(error).lower()

@@ -17,6 +17,10 @@ RECORDS: Final = "codraft.records"
 LIVE_STREAM: Final = "CODRAFT_LIVE"
 LIVE: Final = "codraft.live"
 
+# Filler that is given up to make room for a Stop when NATS is full.
+RESERVE_STREAM: Final = "CODRAFT_RESERVE"
+RESERVE: Final = "codraft.reserve"
+
 COMMANDS: Final = "codraft.command"
 BRIDGE: Final = "codraft.bridge"
 HEARTBEAT: Final = "codraft.brokers"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from codraft_broker.log.room import Quota
 from codraft_contracts import limits
 from codraft_contracts.forms.form import Form
 from codraft_contracts.registry import Registry
@@ -31,3 +32,4 @@ class DashboardConfig:
     tab_gone_seconds: float = limits.TAB_GONE_SECONDS
     replicas: int = 1
     pages: Path = BUILT_PAGES
+    quota: Quota = field(default_factory=Quota)

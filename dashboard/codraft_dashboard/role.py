@@ -8,6 +8,7 @@ from aiohttp import web
 
 from codraft_broker.log.jetstream import JetStreamJournal
 from codraft_broker.log.replica import Replica
+from codraft_broker.log.room import RationedJournal, Room
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
@@ -28,16 +29,19 @@ FINISH_SECONDS = 2
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
     async with connect(access, "dashboard") as client:
         journal = JetStreamJournal(client, subjects.LOG_STREAM)
-        kept = JetStreamJournal(client, subjects.RECORDS_STREAM)
-        await kept.create(subjects.RECORDS, replicas=config.replicas)
+        room = Room(client, config.quota)
+        kept = RationedJournal(client, subjects.RECORDS_STREAM, room)
         await journal.wait_until_created()
+        await kept.create(subjects.RECORDS, replicas=config.replicas)
+        await room.measure()
         bus, log, records = Bus(client, "dashboard"), Replica(journal), RecordBook(kept)
         presence = Presence(bus, config.tab_gone_seconds)
         tabs = Tabs(log, presence)
         dashboard = Dashboard(config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs)
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await journal.last_sequence(), await kept.last_sequence()
-        async with background(log.follow(log_end), records.follow(records_end, tabs.entry_changed), presence.run()):
+        following = log.follow(log_end), records.follow(records_end, tabs.entry_changed)
+        async with background(*following, presence.run(), room.watch()):
             await runner.setup()
             try:
                 await web.SockSite(runner, listener).start()

@@ -1,6 +1,6 @@
 """One request to JetStream. msgspec decodes the answer, with only the parts that Codraft reads."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import nats.errors
@@ -13,7 +13,7 @@ TIMEOUT_SECONDS = 5
 NO_MESSAGE = 10037
 NO_STREAM = 10059
 WRONG_SEQUENCE = 10071
-FULL = (10023, 10047, 10077)
+FULL = (10002, 10023, 10047, 10077)
 
 
 class ApiError(msgspec.Struct):
@@ -30,7 +30,18 @@ class Message(msgspec.Struct):
 class StreamState(msgspec.Struct):
     last_seq: int
     bytes: int
+    messages: int = 0
     subjects: dict[str, int] | None = None
+
+
+class StreamConfig(msgspec.Struct):
+    description: str = ""
+    max_bytes: int = -1
+
+
+class StreamInfo(NamedTuple):
+    config: StreamConfig
+    state: StreamState
 
 
 class Answer(msgspec.Struct):
@@ -38,6 +49,7 @@ class Answer(msgspec.Struct):
     seq: int = 0
     message: Message | None = None
     state: StreamState | None = None
+    config: StreamConfig | None = None
     total: int = 0
     num_pending: int = 0
 
@@ -60,3 +72,8 @@ async def request(
 
 async def call(client: Client, verb: str, body: dict[str, Any], *, expect: tuple[int, ...] = ()) -> Answer:
     return await request(client, f"$JS.API.{verb}", msgspec.json.encode(body), expect=expect)
+
+
+async def stream_info(client: Client, stream: str) -> StreamInfo | None:
+    answer = await call(client, f"STREAM.INFO.{stream}", {}, expect=(NO_STREAM,))
+    return StreamInfo(answer.config, answer.state) if answer.config and answer.state else None

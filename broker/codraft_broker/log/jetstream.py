@@ -7,12 +7,15 @@ from nats.aio.client import Client
 
 from codraft_broker.log import api, reader
 from codraft_broker.log.journal import Stored, StoreFull
-from codraft_contracts.connection import Outage
+from codraft_contracts.connection import Outage, Unfit
 
 # Older servers let several racing writers win one expected-sequence check when a stream has replicas.
 OLDEST_FOR_REPLICAS = (2, 10, 27)
 WAIT_SECONDS = 30
 RETRY_SECONDS = 0.25
+# A stream's description from the start of a restore until its end.
+RESTORING = "restoring"
+HALF_RESTORED = "A restore into this store has not finished. If it was interrupted, run `codraft restore` again."
 
 
 class JetStreamJournal:
@@ -20,17 +23,21 @@ class JetStreamJournal:
         self._client = client
         self._stream = stream
 
-    async def create(self, prefix: str, *, replicas: int = 1) -> None:
+    async def create(self, prefix: str, *, replicas: int = 1, description: str = "") -> None:
         """First set-up only: a stream that exists is left exactly as it is. Nothing is ever dropped to make room."""
         server = self._client.connected_server_version
         if replicas > 1 and (server.major, server.minor, server.patch) < OLDEST_FOR_REPLICAS:
-            raise Outage("More than one replica needs nats-server 2.10.27 or later: older ones can fork a session.")
+            raise Unfit("More than one replica needs nats-server 2.10.27 or later: older ones can fork a session.")
         if not await self.exists():
             config = {"name": self._stream, "subjects": [f"{prefix}.>"], "storage": "file", "discard": "new"}
-            await self._call("CREATE", config | {"num_replicas": replicas, "deny_delete": True})
+            more = {"num_replicas": replicas, "deny_delete": True, "description": description}
+            await self._call("CREATE", config | more)
 
     async def exists(self) -> bool:
-        return not (await self._call("INFO", {}, api.NO_STREAM)).error
+        info = await api.stream_info(self._client, self._stream)
+        if info and info.config.description == RESTORING:
+            raise Unfit(HALF_RESTORED)
+        return info is not None
 
     async def wait_until_created(self) -> None:
         """Roles may start in any order, and only one of them may create each stream."""

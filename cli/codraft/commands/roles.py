@@ -36,7 +36,9 @@ def broker(
     where: Where, options: BrokerOptions, forms: FormOptions, providers: ProviderOptions, mcp_url: McpUrl = None
 ) -> None:
     """Run a broker, which makes every decision and hosts the drivers."""
-    config = wiring.broker_config(options, wiring.Catalog.load(forms), providers, mcp_url or USUAL_MCP_URL, alone=False)
+    config = wiring.broker_config(
+        options, where, wiring.Catalog.load(forms), providers, mcp_url or USUAL_MCP_URL, alone=False
+    )
     _hold("broker", run_broker(_access(where), config))
 
 

@@ -12,7 +12,16 @@ import msgspec
 from codraft import logs, wiring
 from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
-from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, grouped, option
+from codraft.options import (
+    BrokerOptions,
+    DashboardOptions,
+    FormOptions,
+    GatewayOptions,
+    LogLevel,
+    Where,
+    grouped,
+    option,
+)
 from codraft.providers import ProviderOptions
 from codraft.reach import RUNTIME, Runtime, folder_of, outside_nats
 from codraft.running import run_until_signalled
@@ -29,6 +38,7 @@ def serve(
     providers: ProviderOptions,
     broker: BrokerOptions,
     no_browser: Annotated[bool, option("no-browser", "Do not open the dashboard.")] = False,
+    log_level: LogLevel = "info",
 ) -> None:
     """Run everything: a private NATS, the broker, the dashboard and the gateway."""
     from codraft_dashboard.role import run_dashboard
@@ -41,7 +51,7 @@ def serve(
             pages = stack.enter_context(wiring.listen(dashboard.host, dashboard.port, "--port"))
             mcp = stack.enter_context(wiring.listen(gateway.host, gateway.mcp_port, "--mcp-port"))
             own_mcp_url = f"{wiring.url_of(mcp)}/mcp"
-            deciding = wiring.broker_config(broker, catalog, providers, own_mcp_url, alone=outside is None)
+            deciding = wiring.broker_config(broker, where, catalog, providers, own_mcp_url, alone=outside is None)
             serving = wiring.dashboard_config(
                 dashboard, where, catalog, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
             )
@@ -54,7 +64,7 @@ def serve(
             _announce(folder, serving, open_browser=not no_browser)
             await asyncio.Future()
 
-    logs.configure()
+    logs.configure(log_level)
     run_until_signalled(main())
 
 

@@ -42,6 +42,9 @@ PUBLISH: Final[Mapping[Role, list[str]]] = {
         *_own(subjects.LOG_STREAM, subjects.LOG),
         *_own(subjects.LIVE_STREAM, subjects.LIVE),
         f"$JS.API.STREAM.PURGE.{subjects.LIVE_STREAM}",
+        *_own(subjects.RESERVE_STREAM, subjects.RESERVE),
+        f"$JS.API.STREAM.PURGE.{subjects.RESERVE_STREAM}",
+        f"$JS.API.STREAM.INFO.{subjects.RECORDS_STREAM}",
     ],
     "dashboard": [
         subjects.commands("dashboard"),
@@ -49,6 +52,7 @@ PUBLISH: Final[Mapping[Role, list[str]]] = {
         "$JS.API.INFO",
         *_read(subjects.LOG_STREAM),
         *_own(subjects.RECORDS_STREAM, subjects.RECORDS),
+        f"$JS.API.STREAM.INFO.{subjects.RESERVE_STREAM}",
     ],
     "operator": [">"],
 }
