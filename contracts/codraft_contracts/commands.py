@@ -6,6 +6,7 @@ from typing import dataclass_transform
 import msgspec
 
 from codraft_contracts import bodies
+from codraft_contracts.events import RetireReason
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.values import Id, Person
 
@@ -93,6 +94,16 @@ class ListAgents(Command):
     person: Person
 
 
+class Retire(Command):
+    """Answers with the tombstone's sequence; or 0, if there is nothing to retire or it was used after `idle_since`."""
+
+    person: Person
+    kind: Id
+    name: Id
+    reason: RetireReason
+    idle_since: datetime | None = None
+
+
 class Identify(Command):
     """Which tools does this key have?"""
 
@@ -105,7 +116,7 @@ class CallTool(Command):
 
 
 SessionCommand = Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | Stop | End
-OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents
+OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | Retire
 AgentCommand = Identify | CallTool
 AnyCommand = SessionCommand | OperatorCommand | AgentCommand | Abandon | ListTabLaunches | ListModels
 

@@ -22,6 +22,13 @@ class Unfollow(Frame, tag="unfollow"):
     session_id: Id
 
 
+class WatchAudit(Frame, tag="audit"):
+    """Operators only: tell me when this session changes, or with none, when any does. It replaces the last one."""
+
+    on: bool
+    session_id: Id | None = None
+
+
 class SessionChanged(Frame, tag="session"):
     """The session now, with only the messages and patches that are new or changed after version `since`.
 
@@ -41,7 +48,7 @@ class SettingsChanged(Frame, tag="settings"):
 class ListChanged(Frame, tag="changed"):
     """A list that the page may be showing is out of date."""
 
-    topic: Literal["records", "proposals", "agents"]
+    topic: Literal["records", "proposals", "agents", "audit"]
     form_id: str | None = None
 
 
@@ -50,5 +57,5 @@ class FrameRefused(Frame, tag="refused"):
     refusal: Refusal
 
 
-TabFrame = Follow | Unfollow
+TabFrame = Follow | Unfollow | WatchAudit
 ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused

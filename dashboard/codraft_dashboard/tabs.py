@@ -15,6 +15,7 @@ from functools import partial
 import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
+from codraft_broker.audit.kinds import audited
 from codraft_broker.keys import PAIRINGS
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.replica import Replica
@@ -23,7 +24,7 @@ from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import frames, limits, wire
 from codraft_contracts.connection import Outage
-from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import OPERATORS_ONLY, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.values import Person
 from codraft_dashboard.entries import Entry
@@ -54,6 +55,7 @@ class Tab:
         self._log = log
         self._presence = presence
         self._following: dict[str, _Following] = {}
+        self._auditing = ExitStack()
         self._due: dict[Hashable, Render] = {}
         self._wake = asyncio.Event()
 
@@ -71,6 +73,7 @@ class Tab:
     async def serve(self) -> None:
         with ExitStack() as stack:
             stack.callback(self._unfollow_all)
+            stack.callback(self._auditing.close)
             settings_changed = partial(self.mark, "settings", self._settings)
             stack.enter_context(self._log.watching(settings_changed, SETTINGS.subject(MAIN)))
             agents_changed = partial(self.tell, frames.ListChanged(topic="agents"))
@@ -94,6 +97,8 @@ class Tab:
             self.tell(frames.FrameRefused(session_id=None, refusal=frame))
         elif isinstance(frame, frames.Unfollow):
             self._unfollow(frame.session_id)
+        elif isinstance(frame, frames.WatchAudit):
+            self._watch_audit(frame)
         elif refusal := await self._follow(frame.session_id, frame.version):
             # Sent from here, so that a tab which asks and never reads holds up only its own asking.
             refused = frames.FrameRefused(session_id=frame.session_id, refusal=refusal)
@@ -114,6 +119,15 @@ class Tab:
         self._following[session_id] = _Following(version if version <= session.version else 0, stack)
         changed()
         return None
+
+    def _watch_audit(self, frame: frames.WatchAudit) -> None:
+        self._auditing.close()
+        if not self.person.operator:
+            self.tell(frames.FrameRefused(session_id=None, refusal=OPERATORS_ONLY))
+        elif frame.on:
+            changed = partial(self.tell, frames.ListChanged(topic="audit"))
+            self._auditing.enter_context(self._log.watching(changed, *audited(frame.session_id or "*")))
+            changed()
 
     def _unfollow(self, session_id: str) -> None:
         if following := self._following.pop(session_id, None):

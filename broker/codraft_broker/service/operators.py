@@ -1,4 +1,4 @@
-"""What only an operator may do: change the settings, lift the restore fence, and pair and revoke agents."""
+"""What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, and retire."""
 
 from datetime import datetime
 from secrets import token_bytes
@@ -10,6 +10,7 @@ from codraft_broker.log.store import Outcome
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.service.parts import Parts
+from codraft_broker.service.retiring import retire
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts.events import Actor, KeyIssued
@@ -27,7 +28,7 @@ class Operators:
         self._models = models
         self._endings = endings
 
-    async def handle(self, command: c.OperatorCommand, deadline: datetime) -> Settings | Agents | str | Refusal:
+    async def handle(self, command: c.OperatorCommand, deadline: datetime) -> Settings | Agents | str | int | Refusal:
         if not command.person.operator:
             return OPERATORS_ONLY
         stamp = Stamp(type(command).__name__, Actor(kind="person", name=command.person.name))
@@ -41,6 +42,8 @@ class Operators:
                 return await self._add_agent(command, stamp, deadline)
             case c.RevokeAgent():
                 return await self._revoke_agent(command.name, stamp) or await self._agents()
+            case c.Retire():
+                return await retire(self._parts, self._endings, command, stamp)
             case c.ListAgents():
                 return await self._agents()
 

@@ -41,8 +41,12 @@ class People:
         if form_id not in parts.forms or not command.person.may_use(form_id):
             return FORM_NOT_FOUND
         world, stamp = await self._circumstances(command, parts.forms[form_id])
+        existed = (await parts.store.load(SESSIONS, command.session_id)).version > 0
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
+            if session is None and existed:
+                # It was retired. Opened again, it would let a delayed Start revive what was dropped.
+                return SESSION_NOT_FOUND
             return decide.prepare(session, command, stamp, world, parts.idle_seconds)
 
         if not isinstance(rule(None, deadline), Refusal):

@@ -62,7 +62,7 @@ export interface Person {
 }
 
 export interface Refusal {
-  code: "assistance_off" | "context_required" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable";
+  code: "assistance_off" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];
@@ -348,6 +348,48 @@ export interface Schedule {
   nextRuns: string[];
 }
 
+/** A recipient is `provider/model`. A retired session no longer names its user or its recipients. */
+export interface AuditSession {
+  session: string;
+  kind: string;
+  user: string | null;
+  form: string | null;
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "retired";
+  recipients: string[];
+  beganAt: string;
+  lastAt: string;
+  version: number;
+  releases: number;
+  patches: number;
+}
+
+/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. */
+export interface AuditSessions {
+  sessions: AuditSession[];
+  more: boolean;
+  damaged: boolean;
+  read: number;
+}
+
+/** One event. `phase` and `recipient`, who holds the live consent, are as the event left them. `given` is how many of its generation's releases an agent had when it produced this: always the first ones. */
+export interface AuditStep {
+  version: number;
+  at: string;
+  actor: string;
+  kind: "consent" | "message" | "patch" | "receipt" | "release" | "reply" | "setup" | "snapshot" | "stop";
+  summary: string;
+  fields: string[];
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "retired";
+  recipient: string | null;
+  given: number | null;
+  content: unknown;
+}
+
+export interface AuditReplay {
+  session: AuditSession;
+  steps: AuditStep[];
+}
+
 /** Send me this session from after `version`, and keep me up to date. 0 asks for all of it. */
 export interface Follow {
   type: "follow";
@@ -358,6 +400,13 @@ export interface Follow {
 export interface Unfollow {
   type: "unfollow";
   sessionId: string;
+}
+
+/** Operators only: tell me when this session changes, or with none, when any does. It replaces the last one. */
+export interface WatchAudit {
+  type: "audit";
+  on: boolean;
+  sessionId: string | null;
 }
 
 /** The session now, with only the messages and patches that are new or changed after version `since`. Every `follow` is answered with one, even when nothing has changed. */
@@ -376,7 +425,7 @@ export interface SettingsChanged {
 /** A list that the page may be showing is out of date. */
 export interface ListChanged {
   type: "changed";
-  topic: "agents" | "proposals" | "records";
+  topic: "agents" | "audit" | "proposals" | "records";
   formId: string | null;
 }
 
@@ -386,7 +435,7 @@ export interface FrameRefused {
   refusal: Refusal;
 }
 
-export type TabFrame = Follow | Unfollow;
+export type TabFrame = Follow | Unfollow | WatchAudit;
 
 export type ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused;
 
@@ -417,6 +466,9 @@ export const POLL_SECONDS = 25;
 export const RENDEZVOUS_SECONDS = 10;
 export const WAIT_MAX_SECONDS = 50;
 export const COMMAND_DEADLINE_SECONDS = 15;
+export const STORED_MESSAGES_PER_ATTACHMENT = 1000;
+export const ATTACHMENT_VALUE_BYTES = 4194304;
+export const RECEIPTS_PER_SET = 8;
 export const COMMANDS_PER_SECOND = 100;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;

@@ -1,0 +1,57 @@
+"""What the audit says about the log. Only `AuditStep.content` can hold a value or a message, and only on request."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from codraft_contracts.values import Phase, Wire
+
+AuditPhase = Phase | Literal["retired"]
+StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply", "patch", "receipt", "stop"]
+
+
+class AuditSession(Wire):
+    """A recipient is `provider/model`. A retired session no longer names its user or its recipients."""
+
+    session: str
+    kind: str
+    user: str | None
+    form: str | None
+    phase: AuditPhase
+    recipients: list[str]
+    began_at: datetime
+    last_at: datetime
+    version: int
+    releases: int
+    patches: int
+
+
+class AuditSessions(Wire):
+    """The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest."""
+
+    sessions: list[AuditSession]
+    more: bool
+    damaged: bool
+    read: float
+
+
+class AuditStep(Wire):
+    """One event. `phase` and `recipient`, who holds the live consent, are as the event left them.
+
+    `given` is how many of its generation's releases an agent had when it produced this: always the first ones.
+    """
+
+    version: int
+    at: datetime
+    actor: str
+    kind: StepKind
+    summary: str
+    fields: list[str]
+    phase: AuditPhase
+    recipient: str | None
+    given: int | None
+    content: Any
+
+
+class AuditReplay(Wire):
+    session: AuditSession
+    steps: list[AuditStep]
