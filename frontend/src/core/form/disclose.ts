@@ -2,7 +2,7 @@
 
 import type { Field, FormManifest, Snapshot } from "../generated/wire";
 import type { Reading } from "../host";
-import { fingerprint, hashOf, same } from "./canonical";
+import { fingerprint, hashOf } from "./canonical";
 import { shareJson } from "./json";
 import { type Fields, getAt, isObject, setAt } from "./paths";
 import { isHidden, slotsOf } from "./slots";
@@ -54,7 +54,7 @@ export function visible(
   }
   if (typeof value === "string") return value.toWellFormed();
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(value);
-  return typeof value === "boolean" || field.choices.some((choice) => same(choice.value, value)) ? value : undefined;
+  return typeof value === "boolean" ? value : undefined;
 }
 
 /** Freezes the ticked fields, the revision and the hash, synchronously. */
@@ -64,12 +64,10 @@ export function disclose(manifest: FormManifest, reading: Reading, ticked: reado
   let fields: Fields = {};
   for (const { field, path } of ticked.flatMap((name) => slots.get(name) ?? [])) {
     const held = getAt(reading.fields, path);
-    let withheld = false;
-    const shown = visible(field, held, ticked, () => {
-      withheld = field.kind === "json";
-    });
+    const shown = visible(field, held, ticked);
     if (shown !== undefined) fields = setAt(fields, path, shown);
-    if (!withheld) fingerprints.push([field.name, fingerprint(held)]);
+    const blank = held === undefined || (typeof held === "string" && !held.trim());
+    if (shown !== undefined || blank) fingerprints.push([field.name, fingerprint(held)]);
   }
   return {
     snapshot: { draftRevision: reading.revision, fields, hash: hashOf(fields) },

@@ -9,7 +9,7 @@ export function jsonText(value: unknown): string {
   return value === undefined || value === null ? "" : JSON.stringify(value, null, 2);
 }
 
-export function parseJson(held: unknown): ParsedJson {
+function parseJson(held: unknown): ParsedJson {
   if (typeof held !== "string") return { value: held };
   try {
     return { value: held.trim() ? JSON.parse(held.trim()) : undefined };

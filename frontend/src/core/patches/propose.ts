@@ -2,7 +2,7 @@
 
 import { same } from "../form/canonical";
 import { visible } from "../form/disclose";
-import { jsonText, parseJson, shareJson } from "../form/json";
+import { jsonText, shareJson } from "../form/json";
 import { type Fields, getAt, isObject, type Path, setAt } from "../form/paths";
 import { inside, isHidden } from "../form/slots";
 import { type Field, FORM_FIELDS, type Operation } from "../generated/wire";
@@ -52,7 +52,6 @@ export function propose(slot: Field, current: unknown, steps: readonly Operation
   function edit(field: Field, old: unknown, path: Path, step: Operation): unknown {
     const [key, ...rest] = path;
     if (key === undefined) return replace(field, old, step.op === "set" ? step.value : (field.empty ?? undefined));
-    if (field.kind === "json") return jsonText(editJson(parseJson(old).value, path, step));
     const child = childOf(field, key);
     if (!child) return old;
     touchesHidden ||= isHidden(child, field, opened);
@@ -68,15 +67,6 @@ export function propose(slot: Field, current: unknown, steps: readonly Operation
 
   const value = inOrder(steps).reduce((held, step) => edit(slot, held, step.path, step), current);
   return { value, touchesHidden };
-}
-
-function editJson(old: unknown, [key, ...rest]: Path, step: Operation): unknown {
-  if (key === undefined) return step.value;
-  if (step.op === "remove" && getAt(old, [key]) === undefined) return old;
-  if (typeof key === "string") return setAt(old, [key], editJson(getAt(old, [key]), rest, step));
-  const list = Array.isArray(old) ? old : [];
-  if (step.op === "remove" && rest.length === 0) return list.toSpliced(key, 1);
-  return setAt(list, [Math.min(key, list.length)], editJson(list[key], rest, step));
 }
 
 /** Positions mean the list that the agent saw: so sets go first, upwards, and then removes, downwards. */

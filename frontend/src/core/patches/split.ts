@@ -42,7 +42,7 @@ function stepsOf(manifest: FormManifest, operation: Operation): Step[] | null {
   let slot: { field: Field; depth: number } | undefined;
   for (let depth = 1; field && depth < path.length; depth++) {
     if (field.kind !== "object") slot ??= { field, depth };
-    if (field.kind !== "json") field = childOf(field, path[depth] ?? "");
+    field = childOf(field, path[depth] ?? "");
   }
   if (!field || field.disclosure === "never") return null;
   if (op === "set" ? !isWritable(field, operation.value) : field.required && !slot) return null;

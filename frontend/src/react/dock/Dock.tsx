@@ -87,7 +87,7 @@ export function Dock({ assistant }: { assistant: Assistant }) {
     if (summons > 0) panel.current?.focus({ preventScroll: true });
   }, [summons]);
   return (
-    <section ref={panel} className="codraft-dock" aria-labelledby={heading} tabIndex={-1}>
+    <aside ref={panel} className="codraft-dock" aria-labelledby={heading} tabIndex={-1}>
       <div className="codraft-head">
         <div data-codraft-help="An assistant for this form. Your typing always wins, and every change can be undone.">
           <SparkleIcon weight="duotone" aria-hidden />
@@ -119,6 +119,6 @@ export function Dock({ assistant }: { assistant: Assistant }) {
         <Unconnected assistant={assistant} />
       )}
       {helping && <HoverHelp />}
-    </section>
+    </aside>
   );
 }

@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { form, set, text } from "../testing/forms";
+import { Tab } from "../testing/tab";
+import { receiptOf } from "./journal";
+
+const FORM = form({ title: text(), summary: text() });
+const BOTH = [set("title", "T"), set("summary", "S")];
+
+async function shared() {
+  const tab = await new Tab(FORM).open();
+  tab.share();
+  return tab;
+}
+
+const status = (tab, id = "patch") => tab.ledger.find(id) && receiptOf(tab.ledger.find(id)).status;
+
+test("all of a patch lands in one revision, which its receipt names", async () => {
+  const tab = await shared();
+  await tab.deliver("patch", BOTH);
+  expect(tab.disk.record).toMatchObject({ revision: 1, fields: { title: "T", summary: "S" } });
+  expect(receiptOf(tab.ledger.find("patch"))).toEqual({
+    status: "applied",
+    appliedFields: ["title", "summary"],
+    pendingFields: [],
+    draftRevision: 1,
+  });
+});
+
+test.each([
+  ["before the journal has it, it is applied when it comes again", 0, "applied", { title: "T", summary: "S" }],
+  ["before the draft has it, it becomes a suggestion", 1, "pending", {}],
+  ["before it is marked done, it is found in the fields", 2, "applied", { title: "T", summary: "S" }],
+])("when a tab dies %s", async (_, writesLeft, expected, fields) => {
+  const dying = await shared();
+  dying.writesLeft = writesLeft;
+  await dying.deliver("patch", BOTH);
+  const tab = await dying.reload();
+  await tab.deliver("patch", BOTH);
+  expect([status(tab), tab.fields]).toEqual([expected, fields]);
+});
+
+test("a later patch of the turn may replace an earlier one's value, and Undo unwinds them in turn", async () => {
+  const tab = await shared();
+  await tab.deliver("first", [set("title", "One")]);
+  await tab.deliver("second", [set("title", "Two")]);
+  await tab.ledger.undo("first");
+  expect(tab.fields).toEqual({ title: "Two" });
+  await tab.ledger.undo("second");
+  await tab.ledger.undo("first");
+  expect(tab.fields).toEqual({});
+});
+
+test("Undo leaves a focused field alone, and says so", async () => {
+  const tab = await shared();
+  await tab.deliver("patch", BOTH);
+  tab.focus = ["summary"];
+  await tab.ledger.undo("patch");
+  expect(tab.fields).toEqual({ summary: "S" });
+  expect(tab.ledger.find("patch").changes[1]).toMatchObject({ state: "applied", obstacle: "focused" });
+});
+
+test("a patch on a base that this page never froze is only suggested, and an unbound one is refused", async () => {
+  const tab = await shared();
+  await tab.deliver("forged", BOTH, "another turn");
+  await tab.deliver("unbound", null);
+  expect([status(tab, "forged"), status(tab, "unbound"), tab.fields]).toEqual(["pending", "rejected", {}]);
+});
+
+test("the journal is bounded, but keeps what still waits", async () => {
+  const tab = await shared();
+  await tab.deliver("waiting", BOTH, "another turn");
+  for (let count = 0; count < 100; count++) {
+    await tab.deliver(`patch-${count}`, [set("title", `${count}`)]);
+    for (const { id, unreported } of tab.ledger.entries.get()) if (unreported) tab.ledger.reported(id, unreported);
+  }
+  expect([tab.ledger.entries.get().length, status(tab, "waiting")]).toEqual([65, "pending"]);
+});

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { refusal } from "../client/http";
+import { createShelf } from "../shelf";
+import { Cleanup } from "./cleanup";
+import { merge } from "./follow";
+import { arrange } from "./transcript";
+
+const message = (messageId, role, turnId, version) => ({ messageId, role, turnId, version, generation: 1 });
+const patch = (patchId, turnId, version) => ({ patchId, turnId, version, generation: 1 });
+
+test("a receipt sits with its reply, else with its turn, else in the history", () => {
+  const { lines, history } = arrange({
+    messages: [
+      message("ask", "user", "ask", 2),
+      message("one moment", "assistant", "ask", 3),
+      message("done", "assistant", "ask", 5),
+      message("again", "user", "again", 6),
+    ],
+    patches: [patch("at launch", null, 1), patch("answered", "ask", 4), patch("unanswered", "again", 7)],
+  });
+  expect(lines.map(({ patches }) => patches[0]?.patchId)).toEqual([undefined, undefined, "answered", "unanswered"]);
+  expect(history).toEqual([patch("at launch", null, 1)]);
+});
+
+test("a session takes deltas in place, and never goes back", () => {
+  const known = { version: 5, messages: [], patches: [patch("a"), patch("b")] };
+  const receipted = { ...patch("a"), receipt: {} };
+  expect(merge(known, { version: 6, messages: [], patches: [receipted] }).patches).toEqual([receipted, patch("b")]);
+  expect(merge(known, { version: 4, messages: [], patches: [receipted] })).toBe(known);
+});
+
+test("a cleanup outlives the page and every failure but session_not_found", async () => {
+  const shelf = createShelf(() => {
+    throw new Error("Denied");
+  });
+  const answering = (code) => ({ onOpen: () => {}, request: async () => refusal(code, code) });
+  await new Cleanup(answering("unavailable"), shelf, "ann").add({ action: "end", body: { requestId: "1" } });
+  expect(new Cleanup(answering("session_not_found"), shelf, "bob").outstanding.get()).toEqual([]);
+  for (const [code, left] of [
+    ["not_found", ["not_found"]],
+    ["session_not_found", []],
+  ]) {
+    const cleanup = new Cleanup(answering(code), shelf, "ann");
+    await cleanup.retry();
+    expect(cleanup.outstanding.get().map(({ error }) => error)).toEqual(left);
+  }
+  expect(shelf.keys("")).toEqual([]);
+});

@@ -1,0 +1,61 @@
+// A browser tab in memory, which can be made to die after any number of durable writes.
+
+import { DraftHandle } from "../draft/handle";
+import { disclose } from "../form/disclose";
+import { slotsOf } from "../form/slots";
+import { Ledger } from "../patches/ledger";
+
+/** What tabs share. `failing` makes it refuse every write, as full storage does. */
+export const newDisk = () => ({ record: undefined, failing: false, onCommit: (_before, _after) => {} });
+
+export class Tab {
+  focus = [];
+  writesLeft = Number.POSITIVE_INFINITY;
+
+  constructor(manifest, disk = newDisk(), session = new Map()) {
+    Object.assign(this, { manifest, disk, session });
+    this.shelf = {
+      get: (key) => JSON.parse(session.get(key) ?? "null") ?? undefined,
+      set: (key, value) => this.writesLeft-- > 0 && session.set(key, JSON.stringify(value)),
+    };
+    const swap = async (_key, replace) => {
+      await null;
+      const record = replace(structuredClone(disk.record));
+      if (record && disk.failing) throw new Error("Full");
+      if (record && this.writesLeft-- > 0) {
+        disk.onCommit(disk.record, record);
+        disk.record = structuredClone(record);
+      }
+      await null;
+    };
+    this.draft = new DraftHandle({ draftName: "draft" }, {}, { swap, watch: () => {} }, this.shelf);
+  }
+
+  get fields() {
+    return this.draft.read().fields;
+  }
+
+  async open(key = "journal") {
+    await this.draft.flush();
+    const host = { draft: this.draft, focused: () => this.focus };
+    this.key = key;
+    this.ledger = new Ledger({ host, manifest: this.manifest, shelf: this.shelf, key, mayWrite: () => true });
+    return this;
+  }
+
+  share(baseKey = "turn") {
+    const disclosure = disclose(this.manifest, this.draft.read(), [...slotsOf(this.manifest).keys()]);
+    this.ledger.remember(baseKey, disclosure.base);
+    return disclosure;
+  }
+
+  deliver(id, operations, baseKey = "turn") {
+    return this.ledger.receive({ id, operations, baseKey });
+  }
+
+  /** This tab writes nothing more, and another loads in its place. */
+  reload() {
+    this.writesLeft = 0;
+    return new Tab(this.manifest, this.disk, this.session).open(this.key);
+  }
+}
