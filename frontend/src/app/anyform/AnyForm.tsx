@@ -38,11 +38,13 @@ function Loaded({ loaded }: { loaded: FormManifest }) {
     { id: "form", title: "The form", columns: 8, content: <Fill manifest={manifest} /> },
     { id: "list", title: "Your submissions", columns: 4, content: <Submissions manifest={manifest} /> },
   ];
-  return <View id={`form:${manifest.id}`} title={manifest.title} lead={manifest.description} widgets={widgets} />;
+  return <View id={`form:${manifest.id}`} title={manifest.title} widgets={widgets} />;
 }
 
 function Fill({ manifest }: { manifest: FormManifest }) {
-  return <FormCard form={useForm(manifest, (sending) => sendRecord(sending, "Submitted."))} heading="Your draft" />;
+  const form = useForm(manifest, (sending) => sendRecord(sending, "Submitted."));
+  const description = manifest.description && <p className="muted">{manifest.description}</p>;
+  return <FormCard form={form} heading="Your draft" before={description} />;
 }
 
 function Submissions({ manifest }: { manifest: FormManifest }) {

@@ -18,6 +18,7 @@ interface Props extends FieldProps {
   Input?: ComponentType<InputProps>;
   /** Goes beside the label. */
   aside?: ReactNode;
+  wide?: boolean;
 }
 
 /** A list's items share one field, and so one `uiId`. */
@@ -30,7 +31,7 @@ export function useError({ form, path }: FieldProps, deep: boolean): string {
 }
 
 export function Control(props: Props) {
-  const { form, field, path, aside, Input = INPUTS[field.kind] } = props;
+  const { form, field, path, aside, wide = isWide(field), Input = INPUTS[field.kind] } = props;
   const [value, setValue] = useDraftField(form.draft, path);
   const error = useError(props, true);
   const id = elementId(props);
@@ -44,7 +45,7 @@ export function Control(props: Props) {
     ...form.assist.fieldProps(path),
   };
   return (
-    <div className={isWide(field) ? "field wide" : "field"} data-kind={field.kind}>
+    <div className={wide ? "field wide" : "field"} data-kind={field.kind}>
       <div className="field-label">
         <label htmlFor={id}>{field.label}</label>
         {field.required && field.kind !== "boolean" && (

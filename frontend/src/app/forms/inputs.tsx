@@ -38,7 +38,7 @@ export function isLines({ item }: Field): boolean {
 }
 
 export function isWide(field: Field): boolean {
-  return field.kind === "json" || field.kind === "list" || Number(field.rules.maxLength) >= LONGEST_LINE;
+  return field.kind === "json" || Number(field.rules.maxLength) >= LONGEST_LINE;
 }
 
 function Text({ field, value, onChange, attributes }: InputProps) {

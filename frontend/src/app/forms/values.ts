@@ -32,9 +32,12 @@ export function isTouched(field: Field, value: unknown): boolean {
   return !isBlank(value) && spelled(value) !== spelled(initialValue(field));
 }
 
-/** A required box that was left unticked is a no, except in an optional section that was left alone. */
+/**
+ * Only what the page shows, since a draft may be older than its form. A required box that was left unticked is a no,
+ * except in an optional section that was left alone.
+ */
 export function toSubmit(fields: readonly Field[], values: unknown): Fields {
-  return { ...(values as Fields), ...mapFields(fields, (field) => answered(field, getAt(values, [field.key]))) };
+  return mapFields(fields, (field) => answered(field, getAt(values, [field.key])));
 }
 
 function answered(field: Field, value: unknown): unknown {

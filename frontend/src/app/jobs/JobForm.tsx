@@ -48,7 +48,12 @@ function jobControl(form: Form, field: Field) {
   const { reference, onlyWhen } = JOB.policyOf(field);
   return (
     <Fragment key={field.key}>
-      <Control {...props} Input={reference ? RegistryInput : undefined} aside={onlyWhen && <Unused {...props} />} />
+      <Control
+        {...props}
+        wide={field.key === "job_type" || undefined}
+        Input={reference ? RegistryInput : undefined}
+        aside={onlyWhen && <Unused {...props} />}
+      />
       {field.rules.format === "cron" && <Schedule {...props} />}
     </Fragment>
   );

@@ -12,7 +12,7 @@ interface Props {
 }
 
 const NONE = -1;
-const reveal = (card: HTMLElement | null) => card?.scrollIntoView({ block: "nearest" });
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
 
 export function Typeahead({ input, entries, onPick }: Props) {
   const id = useId();
@@ -61,6 +61,7 @@ export function Typeahead({ input, entries, onPick }: Props) {
         // Pressing here must not take the focus from the input, which would hide the cards before the click.
         <div
           id={id}
+          ref={reveal}
           className="typeahead-cards"
           role="listbox"
           aria-label="Registry entries"

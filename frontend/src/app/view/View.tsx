@@ -1,7 +1,7 @@
 // A view: a heading, the mode switch, and widgets on a grid with the dock beside them. It always opens in Operate.
 
 import { CursorClickIcon, EyeIcon, SquaresFourIcon } from "@phosphor-icons/react";
-import { type ReactNode, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import type { Mode } from "../../core";
 import { useSettings, Workspace } from "../../react";
 import { useUser } from "../server/me";
@@ -22,7 +22,7 @@ const MODES = [
 interface Props {
   id: string;
   title: string;
-  lead: ReactNode;
+  lead?: string;
   widgets: readonly Widget[];
 }
 
@@ -44,7 +44,7 @@ export function View({ id, title, lead, widgets }: Props) {
       <div className="view-header">
         <div>
           <h1>{title}</h1>
-          <p className="muted">{lead}</p>
+          {lead && <p className="muted">{lead}</p>}
         </div>
         <Segmented legend="View" options={MODES} value={mode} onChange={setMode} />
       </div>

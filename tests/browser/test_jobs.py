@@ -1,0 +1,82 @@
+"""The Jobs page: a schedule in words, a registry name in any of its spellings, and errors on their fields."""
+
+import re
+
+from playwright.async_api import expect
+
+from browser.locators import button, field, listed
+
+
+async def stored(server):
+    return [record["values"] for record in (await server.api().get("/api/forms/job-create/records"))["records"]]
+
+
+async def fill_workflow_job(page, name, workflow):
+    await field(page, "Name").fill(name)
+    await field(page, "Schedule").fill("0 9 * * MON")
+    await field(page, "Job type").select_option("workflow")
+    await field(page, "Workflow").fill(workflow)
+
+
+async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_name(server, page, visit):
+    await visit("/forms/jobs-add-job")
+    await expect(page.get_by_text("stores job definitions and does not run them")).to_be_visible()
+    cards = page.get_by_role("listbox").get_by_role("option")
+    spellings = ["/wb-morning", " WB-Morning ", "morning", "morning-routine "]
+    for number, spelling in enumerate(spellings):
+        await fill_workflow_job(page, f"job-{number}", spelling)
+        await expect(cards.filter(has_text="morning-routine")).to_have_count(1)
+        await field(page, "Workflow").press("Enter")
+        await expect(field(page, "Name")).to_have_value("")
+    assert [job["workflow"] for job in await stored(server)] == ["morning-routine"] * len(spellings)
+    await expect(listed(page, "Your jobs")).to_have_text(["job-3", "job-2", "job-1", "job-0"])
+
+    # Both of this entry's aliases match, and Enter on a card picks it without submitting.
+    await field(page, "Workflow").fill("wb-")
+    await expect(cards.filter(has_text="weekly-review")).to_have_count(1)
+    await field(page, "Workflow").fill("/wb-we")
+    await field(page, "Workflow").press("ArrowDown")
+    await field(page, "Workflow").press("Enter")
+    await expect(field(page, "Workflow")).to_have_value("weekly-review")
+    await expect(page.get_by_role("alert")).to_have_count(0)
+    await field(page, "Capability").click()
+    await cards.filter(has_text="web-search").click()
+    await expect(field(page, "Capability")).to_have_value("web-search")
+
+
+async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, visit):
+    await visit("/forms/job-create")
+    await field(page, "Schedule").fill("30 9 * * MON")
+    await expect(page.get_by_text("At 09:30, only on Monday")).to_be_visible()
+    await expect(page.locator("form time")).to_have_text([re.compile("^Mon.* 09:30$")] * 5)
+
+    await field(page, "Schedule").fill("0 0 30 2 *")
+    await expect(page.locator(".schedule.muted")).to_be_visible()
+    await expect(page.locator("form time")).to_have_count(0)
+
+
+async def test_a_refused_job_marks_every_bad_field_and_can_be_mended(server, page, visit):
+    await visit("/jobs")
+    await fill_workflow_job(page, "two words", "morning-rutine")
+    await field(page, "Prompt").fill("Left over from another type")
+    await field(page, "Params").fill('{"focus": ')
+    await field(page, "Jitter seconds").fill("301")
+    await button(page, "Create job").click()
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(4)
+    await expect(field(page, "Workflow")).to_have_accessible_description(re.compile("morning-routine"))
+
+    await fill_workflow_job(page, "mended", "morning-routine")
+    await field(page, "Params").fill('{"focus": "mail"}')
+    await field(page, "Jitter seconds").fill("30")
+    await button(page, "Create job").click()
+    await expect(listed(page, "Your jobs")).to_have_text(["mended"])
+    assert await stored(server) == [
+        {
+            "name": "mended",
+            "schedule": "0 9 * * MON",
+            "job_type": "workflow",
+            "workflow": "morning-routine",
+            "params": {"focus": "mail"},
+            "jitter_seconds": 30,
+        }
+    ]
