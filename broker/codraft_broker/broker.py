@@ -45,6 +45,7 @@ class BrokerConfig:
     replicas: int = 1
     alone: bool = False
     quota: Quota = field(default_factory=Quota)
+    turn_seconds: float = limits.DRIVER_TURN_SECONDS
 
 
 class Broker:
@@ -56,7 +57,9 @@ class Broker:
         )
         self._endings = Endings(parts)
         self.leases = Leases(self.id, alone=config.alone)
-        self.supervisor = Supervisor(store, config.providers, config.mcp_url, on_exit=self._endings.driver_exited)
+        self.supervisor = Supervisor(
+            store, config.providers, config.mcp_url, self._endings.driver_exited, config.turn_seconds
+        )
         self.sweeper = Sweeper(parts, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)
         self._people = People(parts, self._models, self.supervisor, self._endings)

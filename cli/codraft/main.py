@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from codraft import logs
-from codraft.commands import agents, audit, records, roles, serve, token
+from codraft.commands import agents, audit, brief, forms, records, roles, serve, token
 from codraft.problem import Problem
 from codraft_broker.log.chain import BrokenLog
 from codraft_contracts.connection import Outage
@@ -31,6 +31,8 @@ for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)
 cli.add_typer(agents.app, name="agents")
 cli.add_typer(audit.app, name="audit")
+forms.app.command()(brief.brief)
+cli.add_typer(forms.app, name="forms")
 
 
 def app() -> None:

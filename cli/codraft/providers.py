@@ -1,17 +1,39 @@
 """The hosted providers that an operator has asked for. One that is not listed is never imported, probed or run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from codraft.options import listed, option
 from codraft.problem import Problem
 from codraft_broker.drivers.interface import Provider
+from codraft_contracts import limits
+
+MODEL_NAME_CHARACTERS = 240
+
+
+def _option(name: str, description: str, **more: object) -> object:
+    return option(name, description, rich_help_panel="Providers", **more)
 
 
 @dataclass(frozen=True)
 class ProviderOptions:
-    providers: Annotated[str, option("providers", "The hosted providers that may be probed or run.")] = "offline"
+    providers: Annotated[str, _option("providers", "The hosted providers that may be probed or run.")] = (
+        "offline,openai-compatible"
+    )
+    max_drivers: Annotated[int, _option("max-drivers", "Sessions that each model provider runs at once.", min=1)] = (
+        limits.CONCURRENT_DRIVERS
+    )
+    turn_seconds: Annotated[float, _option("turn-seconds", "A hosted agent's time for one turn.", min=0.1)] = (
+        limits.DRIVER_TURN_SECONDS
+    )
+    openai_base_url: Annotated[str, _option("openai-base-url", "Such as http://127.0.0.1:11434/v1.")] = ""
+    openai_api_key: Annotated[str, _option("openai-api-key", "That endpoint's key. Prefer the variable.")] = field(
+        default="", repr=False
+    )
+    openai_models: Annotated[str, _option("openai-models", "Its models, with commas.", show_default="all")] = ""
+    openai_max_tokens: Annotated[int, _option("openai-max-tokens", "The longest answer to ask it for.", min=1)] = 4096
 
 
 def _offline(_: ProviderOptions) -> Provider:
@@ -20,7 +42,21 @@ def _offline(_: ProviderOptions) -> Provider:
     return Offline()
 
 
-MAKERS: dict[str, Callable[[ProviderOptions], Provider]] = {"offline": _offline}
+def _openai_compatible(options: ProviderOptions) -> Provider:
+    from codraft_broker.drivers.chat.driver import OpenAiCompatible
+    from codraft_broker.drivers.chat.endpoint import Endpoint
+
+    if not ((key := options.openai_api_key.strip()).isascii() and key.isprintable()):
+        raise Problem("--openai-api-key holds a character that no key has. Copy it again.")
+    url = _url(options.openai_base_url, "--openai-base-url").removesuffix("/chat/completions")
+    endpoint = Endpoint(url, options.openai_max_tokens, key)
+    return OpenAiCompatible(endpoint, _models(options.openai_models, "--openai-models"), options.max_drivers)
+
+
+MAKERS: dict[str, Callable[[ProviderOptions], Provider]] = {
+    "offline": _offline,
+    "openai-compatible": _openai_compatible,
+}
 
 
 def make_providers(options: ProviderOptions) -> list[Provider]:
@@ -28,3 +64,24 @@ def make_providers(options: ProviderOptions) -> list[Provider]:
     if unknown := [name for name in names if name not in MAKERS]:
         raise Problem(f"There is no provider {unknown[0]!r}. Choose from: {', '.join(MAKERS)}, or none.")
     return [MAKERS[name](options) for name in names]
+
+
+def _models(given: str, flag: str) -> list[str]:
+    """Unlike other lists, these keep their case: servers tell `Qwen/Qwen3-8B` from `qwen/qwen3-8b`."""
+    models = list(dict.fromkeys(filter(None, map(str.strip, given.split(",")))))
+    if any(len(model) > MODEL_NAME_CHARACTERS for model in models):
+        raise Problem(f"{flag} takes names of up to {MODEL_NAME_CHARACTERS} characters, with commas between them.")
+    return models
+
+
+def _url(given: str, flag: str) -> str:
+    """The message does not repeat the address, which may hold a password."""
+    url = given.strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query
+    except ValueError:
+        usable = False
+    if url and not usable:
+        raise Problem(f"{flag} takes an http or https address with no query, such as http://127.0.0.1:11434/v1.")
+    return url

@@ -4,7 +4,7 @@ import errno
 import socket
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from secrets import token_urlsafe
 from urllib.parse import urlsplit
 
@@ -56,7 +56,10 @@ def broker_config(
 ) -> BrokerConfig:
     idle_seconds = options.idle_hours * 3600
     hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
-    return BrokerConfig(catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
+    config = BrokerConfig(
+        catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone, quota
+    )
+    return replace(config, turn_seconds=providers.turn_seconds)
 
 
 def dashboard_config(

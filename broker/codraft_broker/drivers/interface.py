@@ -1,8 +1,9 @@
 """What a hosted provider implements. A driver starts with ids and instructions; content reaches it only over MCP."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import Final, Protocol
+from typing import Final, Protocol, runtime_checkable
 
 from codraft_contracts.forms.form import Form
 from codraft_contracts.values import Failure, FailureCode
@@ -33,21 +34,34 @@ class DriverFailed(Exception):
 
 @dataclass(frozen=True)
 class Assignment:
-    """`form` is the definition, for writing a brief. It holds none of the person's values."""
+    """`form` is the definition, for writing a brief. It holds none of the person's values.
+
+    A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
+    """
 
     model: str
     form: Form
     binding: str
     mcp_url: str
     key: str = field(repr=False)
+    admit: Callable[[], Awaitable[None]] = field(repr=False)
 
 
 class Driver(Protocol):
+    """A turn may be cancelled, by an opt-out for example, and taken again later."""
+
     async def greet(self) -> None:
         """Reads the Launch's context and greets."""
 
     async def take_turn(self) -> None:
         """Receives the waiting message, answers it and acknowledges it."""
+
+
+@runtime_checkable
+class Forgetful(Protocol):
+    """A driver whose model keeps the protocol by itself, and so may end a turn too soon."""
+
+    async def remind(self) -> None: ...
 
 
 class Provider(Protocol):

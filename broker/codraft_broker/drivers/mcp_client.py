@@ -1,17 +1,19 @@
 """The protocol's bookkeeping, for drivers that run inside the broker. They go through the gateway like any agent."""
 
+import asyncio
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cache
+from secrets import token_hex
 from typing import Any
 
 import httpx2
 import msgspec
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent
+from mcp.types import CallToolResult, TextContent
 
 from codraft_broker.drivers.interface import Assignment, DriverFailed
 from codraft_broker.session.sections import join
@@ -21,6 +23,15 @@ from codraft_contracts.refusals import Refusal
 Json = dict[str, Any]
 
 CALL_SECONDS = 60
+# With the HTTP client's back-off, these wait about 15 seconds for a gateway that is restarting.
+CONNECT_RETRIES = 6
+# Every call has an id or changes nothing, so one whose outcome is unknown is simply made again.
+PASSING = ("unavailable", "rate_limited")
+RETRY_PAUSES_SECONDS = (0.25, 1, 2)
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}-{token_hex(6)}"
 
 
 @dataclass(frozen=True)
@@ -28,11 +39,20 @@ class Gateway:
     client: Client
     binding: str
 
+    async def tool_names(self) -> list[str]:
+        return [tool.name for tool in (await self.client.list_tools()).tools]
+
+    async def request(self, name: str, arguments: Json) -> Json | Refusal:
+        """Any tool that the key has, with exactly these arguments."""
+        for pause in RETRY_PAUSES_SECONDS:
+            result = _read(await self.client.call_tool(name, arguments))
+            if not (isinstance(result, Refusal) and result.code in PASSING):
+                return result
+            await asyncio.sleep(pause)
+        return _read(await self.client.call_tool(name, arguments))
+
     async def attempt(self, tool: type[t.Tool], **arguments: Any) -> Json | Refusal:
-        result = await self.client.call_tool(t.name_of(tool), {"binding": self.binding, **arguments})
-        if result.is_error and isinstance(text := result.content[0], TextContent):
-            return msgspec.json.decode(text.text, type=Refusal)
-        return dict(result.structured_content or {})
+        return await self.request(t.name_of(tool), {"binding": self.binding, **arguments})
 
     async def call(self, tool: type[t.Tool], **arguments: Any) -> Json:
         if isinstance(result := await self.attempt(tool, **arguments), Refusal):
@@ -53,14 +73,23 @@ class Gateway:
 @asynccontextmanager
 async def open_gateway(assignment: Assignment) -> AsyncIterator[Gateway]:
     headers = {"Authorization": f"Bearer {assignment.key}"}
+    reconnecting = httpx2.AsyncHTTPTransport(verify=tls(), retries=CONNECT_RETRIES)
     # The machine's proxy is for the outside world, and must not be handed the key.
-    async with httpx2.AsyncClient(headers=headers, timeout=CALL_SECONDS, trust_env=False, verify=_tls()) as http:
+    async with httpx2.AsyncClient(
+        headers=headers, timeout=CALL_SECONDS, trust_env=False, transport=reconnecting
+    ) as http:
         transport = streamable_http_client(assignment.mcp_url, http_client=http)
         async with Client(transport, validate_tool_results=False) as client:
             yield Gateway(client, assignment.binding)
 
 
+def _read(result: CallToolResult) -> Json | Refusal:
+    if result.is_error and isinstance(text := result.content[0], TextContent):
+        return msgspec.json.decode(text.text, type=Refusal)
+    return dict(result.structured_content or {})
+
+
 @cache
-def _tls() -> ssl.SSLContext:
+def tls() -> ssl.SSLContext:
     """Loading the machine's certificates takes longer than a whole turn, so it is done once."""
     return ssl.create_default_context()

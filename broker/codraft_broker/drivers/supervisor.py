@@ -1,4 +1,4 @@
-"""Runs a driver for exactly as long as its generation is live, and wakes it only when there is a turn to take.
+"""Runs a driver for exactly as long as its generation is live.
 
 The log is the only signal. A Stop on any broker ends the driver here, and a driver's end is stored as a Stop, once.
 Nothing is ever relaunched.
@@ -10,15 +10,13 @@ from contextlib import suppress
 
 import structlog
 
-from codraft_broker.drivers.interface import Assignment, Driver, DriverFailed, Provider, failure
+from codraft_broker.drivers.interface import Assignment, DriverFailed, Provider, failure
+from codraft_broker.drivers.turns import Turns
+from codraft_broker.drivers.watch import Fenced, Watch
 from codraft_broker.live import Place
 from codraft_broker.log.journal import StoreFull
 from codraft_broker.log.replica import Replica
-from codraft_broker.session import fences
 from codraft_broker.session.binding import Binding
-from codraft_broker.session.projector import SESSIONS
-from codraft_broker.session.state import Session
-from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
@@ -29,10 +27,6 @@ from codraft_contracts.values import Execution, Failure
 log = structlog.get_logger()
 
 
-class _Fenced(Exception):
-    """The generation is over, by somebody else's doing."""
-
-
 class Supervisor:
     def __init__(
         self,
@@ -40,12 +34,16 @@ class Supervisor:
         providers: Sequence[Provider],
         mcp_url: str,
         on_exit: Callable[[Place, Failure], Awaitable[None]],
+        turn_seconds: float = limits.DRIVER_TURN_SECONDS,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._replica = replica
         self._mcp_url = mcp_url
         self._on_exit = on_exit
+        self._turn_seconds = turn_seconds
         self._running: dict[Place, tuple[str, asyncio.Task[None]]] = {}
+        # These count against no cap, so that a Launch straight after a Stop finds room.
+        self._ending: set[Place] = set()
 
     async def __aenter__(self) -> None:
         pass
@@ -61,87 +59,62 @@ class Supervisor:
 
     def check_room(self, provider: str, session_id: str) -> Refusal | None:
         """A fresh Launch takes the place of its session's last one."""
-        others = sum(name == provider and p.session_id != session_id for p, (name, _) in self._running.items())
-        return (
-            Refusal("provider_unavailable", failure("busy").message)
-            if others >= self.providers[provider].capacity
-            else None
-        )
+        sessions = {
+            p.session_id for p, (name, _) in self._running.items() if name == provider and p not in self._ending
+        }
+        full = len(sessions - {session_id}) >= self.providers[provider].capacity
+        return Refusal("provider_unavailable", failure("busy").message) if full else None
 
     def launch(self, place: Place, execution: Execution, key: str, form: Form) -> None:
-        binding = str(Binding(place.session_id, place.generation))
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key)
+        watch, binding = Watch(self._replica, place), str(Binding(place.session_id, place.generation))
+        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit)
         # Racing Starts of different sessions may all have found room.
-        has_room = self.check_room(execution.provider, place.session_id) is None
-        task = asyncio.create_task(self._supervise(place, self.providers[execution.provider], assignment, has_room))
+        if self.check_room(execution.provider, place.session_id):
+            self._ending.add(place)
+        task = asyncio.create_task(self._supervise(watch, self.providers[execution.provider], assignment))
         self._running[place] = (execution.provider, task)
-        task.add_done_callback(lambda _: self._running.pop(place))
+        task.add_done_callback(lambda _: self._forget(place))
 
-    async def _supervise(self, place: Place, provider: Provider, assignment: Assignment, has_room: bool) -> None:
+    def _forget(self, place: Place) -> None:
+        del self._running[place]
+        self._ending.discard(place)
+
+    async def _supervise(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
         cause = failure("interrupted")
         try:
-            if not has_room:
+            if watch.place in self._ending:
                 raise DriverFailed("busy")
-            async with background(self._fence(place)), provider.open(assignment) as driver:
-                await self._converse(place, driver)
-        except* _Fenced:
+            await self._drive(watch, provider, assignment)
+        except* Fenced:
             pass
         except* DriverFailed as failures:
             cause = _first(failures).failure
+        except* TimeoutError:
+            cause = failure("timeout")
         except* Exception as errors:
             # The type alone: an exception's text may quote what a provider or a person sent.
-            log.warning("driver_failed", session=place.session_id, error=type(errors.exceptions[0]).__name__)
+            log.warning("driver_failed", session=watch.place.session_id, error=type(errors.exceptions[0]).__name__)
             cause = failure("exited")
         finally:
+            self._ending.add(watch.place)
             with suppress(Outage, StoreFull):
-                await self._on_exit(place, cause)
+                await self._on_exit(watch.place, cause)
 
-    async def _fence(self, place: Place) -> None:
-        await self._until(place, lambda _: False)
+    async def _drive(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
+        """Starting has as long as a turn has."""
+        async with (
+            background(self._fence(watch)),
+            asyncio.timeout(self._turn_seconds) as starting,
+            provider.open(assignment) as driver,
+        ):
+            starting.reschedule(None)
+            await Turns(watch, assignment, driver, self._turn_seconds).take_all()
 
-    async def _converse(self, place: Place, driver: Driver) -> None:
-        await self._turn(place, driver.greet, lambda _: True)
-        while True:
-            await self._turn(place, driver.take_turn, lambda session: bool(session.launch and session.launch.queue))
-
-    async def _turn(self, place: Place, take: Callable[[], Awaitable[None]], due: Callable[[Session], bool]) -> None:
-        """A turn that an opt-out or read-only mode cut short is taken again once that is over."""
-        while True:
-            before = await self._until(place, due)
-            settings = await self._replica.load(SETTINGS, MAIN)
-            try:
-                async with asyncio.timeout(limits.DRIVER_TURN_SECONDS):
-                    await take()
-                return _check_answered(before, (await self._replica.load(SESSIONS, place.session_id)).state)
-            except TimeoutError:
-                raise DriverFailed("timeout") from None
-            except DriverFailed:
-                after = await self._replica.load(SETTINGS, MAIN)
-                if not (fences.policy(settings.state) or fences.policy(after.state)):
-                    raise
-
-    async def _until(self, place: Place, due: Callable[[Session], bool]) -> Session:
-        changed = asyncio.Event()
-        with self._replica.watching(changed.set, SESSIONS.subject(place.session_id), SETTINGS.subject(MAIN)):
-            while True:
-                changed.clear()
-                session = (await self._replica.peek(SESSIONS, place.session_id)).state
-                if session is None or not place.is_live_in(session):
-                    raise _Fenced
-                if due(session) and not fences.policy((await self._replica.peek(SETTINGS, MAIN)).state):
-                    return session
-                await changed.wait()
-
-
-def _check_answered(before: Session, after: Session | None) -> None:
-    if after is None or after.launch is None or before.launch is None:
-        raise _Fenced
-    new = list(after.messages.values())[len(before.messages) :]
-    replied = any(message.role == "assistant" for message in new)
-    was_greeted = before.launch.turns[None].consumed
-    stuck = was_greeted and bool(before.launch.queue) and after.launch.queue[:1] == before.launch.queue[:1]
-    if not replied or stuck:
-        raise DriverFailed("no_reply")
+    async def _fence(self, watch: Watch) -> None:
+        try:
+            await watch.until(lambda _: False)
+        finally:
+            self._ending.add(watch.place)
 
 
 def _first(failures: BaseException) -> DriverFailed:

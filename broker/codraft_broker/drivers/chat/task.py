@@ -1,0 +1,46 @@
+"""The seam between asking a model and acting on its answer. The driver asks; a task says what to ask, and acts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from codraft_broker.drivers.mcp_client import Gateway, Json
+from codraft_contracts.forms.form import Form
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Ends the turn. With `choices` it is asked as a question."""
+
+    text: str
+    choices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Again:
+    """The model is told this, and answers once more."""
+
+    feedback: str
+
+
+MALFORMED = Again('That was not the JSON object described, with its "reply". Answer again, with only that object.')
+
+
+class Task(Protocol):
+    """One for each turn."""
+
+    def greeting(self) -> str: ...
+
+    def instructions(self) -> str: ...
+
+    def draft(self) -> Json:
+        """The values to show the model."""
+
+    def schema(self) -> Json: ...
+
+    async def act(self, given: Json, *, last: bool) -> Reply | Again:
+        """After the `last` answer the model is not asked again."""
+
+
+# The third argument is the turn's context.
+MakeTask = Callable[[Gateway, Form, Json], Task]

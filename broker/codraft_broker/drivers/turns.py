@@ -1,0 +1,72 @@
+"""Wakes a driver only when there is a turn to take, and sees from the log, not from the driver, that it took it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from codraft_broker.drivers.interface import Assignment, Driver, DriverFailed, Forgetful
+from codraft_broker.drivers.watch import Paused, Sight, Watch
+from codraft_contracts import tools as t
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.tasks import background
+
+
+@dataclass(frozen=True)
+class Turns:
+    watch: Watch
+    assignment: Assignment
+    driver: Driver
+    turn_seconds: float
+
+    async def take_all(self) -> None:
+        await self._see_through(None, self.driver.greet)
+        while True:
+            waiting = await self.watch.until(lambda sight: bool(sight.launch.queue))
+            await self._see_through(waiting.launch.queue[0], self.driver.take_turn)
+
+    async def _see_through(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
+        """A pause cuts a turn short at once. It is taken again afterwards, unless it had got as far as its reply."""
+        before = await self.watch.until(lambda sight: not sight.paused)
+        while True:
+            try:
+                with suppress(Paused):
+                    async with asyncio.timeout(self.turn_seconds), background(self.watch.raise_when_paused()):
+                        return await self._take(turn_id, take)
+            except DriverFailed:
+                # The driver may have met a refusal before this process heard of the pause.
+                if (await self.watch.look()).settings_version == before.settings_version:
+                    raise
+            before = await self.watch.until(lambda sight: not sight.paused)
+
+    async def _take(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
+        if await self._finish(turn_id, await self.watch.look(sure=False)):
+            return
+        for step in [take, self.driver.remind] if isinstance(self.driver, Forgetful) else [take]:
+            await step()
+            if await self._finish(turn_id, await self.watch.look()):
+                return
+        raise DriverFailed("no_reply")
+
+    async def _finish(self, turn_id: str | None, sight: Sight) -> bool:
+        """Whether the turn is over. A model that replied and only forgot to acknowledge has that done for it."""
+        if not _has_replied(sight, turn_id):
+            return False
+        if turn_id not in sight.launch.queue:
+            return True
+        # The MCP SDK takes most of a second to import, which a command that runs no driver should not pay.
+        from codraft_broker.drivers.mcp_client import open_gateway
+
+        async with open_gateway(self.assignment) as gateway:
+            return not isinstance(await gateway.attempt(t.Ack, message_id=turn_id), Refusal)
+
+
+def _has_replied(sight: Sight, turn_id: str | None) -> bool:
+    """A model may read on, and answer several waiting messages in one reply to the last."""
+    launch = sight.launch
+    return any(
+        message.role == "assistant"
+        and message.generation == launch.generation
+        and launch.turns[message.turn_id].number >= launch.turns[turn_id].number
+        for message in reversed(sight.session.messages.values())
+    )
