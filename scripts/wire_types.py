@@ -13,11 +13,11 @@ from types import ModuleType, UnionType
 import msgspec
 from msgspec import inspect
 
-from codraft_contracts import audit, bodies, frames, limits, refusals, registry, values, views
+from codraft_contracts import audit, bodies, bridge, frames, limits, refusals, registry, values, views
 from codraft_contracts.forms import manifest
 
 TARGET = Path(__file__).parent.parent / "frontend/src/core/generated/wire.ts"
-MODULES = [values, refusals, manifest, registry, bodies, views, audit, frames]
+MODULES = [values, refusals, manifest, registry, bodies, views, audit, frames, bridge]
 PLAIN: dict[type[inspect.Type], str] = {
     inspect.AnyType: "unknown",
     inspect.NoneType: "null",

@@ -6,6 +6,7 @@ from secrets import token_hex
 
 import structlog
 
+from codraft_broker.bridge.service import Bridge
 from codraft_broker.drivers.interface import Provider
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
@@ -22,6 +23,7 @@ from codraft_broker.service.operators import Operators
 from codraft_broker.service.parts import Parts
 from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
+from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
@@ -65,6 +67,7 @@ class Broker:
         self._people = People(parts, self._models, self.supervisor, self._endings)
         self._operators = Operators(parts, self._models, self._endings)
         self._agents = Agents(parts)
+        self._bridge = Bridge(parts)
 
     async def handle(self, request: c.Request) -> object:
         """The command's result, or a `Refusal`."""
@@ -79,6 +82,11 @@ class Broker:
             log.error("log_broken", error=str(error))
             return LOG_BROKEN
 
+    async def ping(self) -> bool:
+        """A real request, because a server that cannot write may still keep its connections open."""
+        await self.store.load(SETTINGS, MAIN)
+        return True
+
     async def _dispatch(self, request: c.Request) -> object:
         command, deadline = request.command, request.deadline
         match command:
@@ -86,6 +94,10 @@ class Broker:
                 return await self._agents.call(command, deadline)
             case c.Identify():
                 return await self._agents.identify(command)
+            case c.RequestAction() | c.ReleaseState() | c.SettleSubmit() | c.RecordSetReceipt() | c.ConnectAgent():
+                return await self._bridge.handle(command, deadline)
+            case c.Ping():
+                return await self.ping()
             case c.Prepare():
                 return await self._people.prepare(command, deadline)
             case c.OnSession():

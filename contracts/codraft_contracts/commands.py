@@ -1,12 +1,14 @@
 """What the dashboard, the gateway and the command line ask of the broker."""
 
 from datetime import datetime
-from typing import dataclass_transform
+from typing import Any, dataclass_transform
 
 import msgspec
 
 from codraft_contracts import bodies
+from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.events import RetireReason
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.values import Id, Person
 
@@ -104,6 +106,10 @@ class Retire(Command):
     idle_since: datetime | None = None
 
 
+class Ping(Command):
+    """Is there a broker, and can it read the log?"""
+
+
 class Identify(Command):
     """Which tools does this key have?"""
 
@@ -115,10 +121,72 @@ class CallTool(Command):
     call: AssistanceTool
 
 
+# A key, or a user who is driving their own tabs.
+BridgeCaller = str | Person
+
+
+class ChosenTab(msgspec.Struct, frozen=True):
+    user: str
+    id: Id
+
+
+class RequestAction(Command):
+    """A retry of a submit needs no `tab`."""
+
+    caller: BridgeCaller
+    call: Interact
+    request_id: Id
+    tab: ChosenTab | None
+
+
+class ReleaseState(Command):
+    """A page has answered this caller's read, and the caller is still waiting."""
+
+    caller: BridgeCaller
+    call: Interact
+    attachment: Id
+    request_id: Id
+    postback: Postback
+
+
+class SettleSubmit(Command):
+    person: Person
+    request_id: Id
+    postback: Postback
+
+
+class RecordSetReceipt(Command):
+    person: Person
+    attachment: Id
+    body: bodies.RecordReceipt
+
+
+class ConnectAgent(Command):
+    person: Person
+    attachment: Id
+    connected: bool
+
+
+class Placed(msgspec.Struct, frozen=True):
+    """Where a bridge request is in the log, and under which id the page knows it."""
+
+    attachment: str
+    version: int
+    request_id: str
+    result: dict[str, Any] | None = None
+    refusal: Refusal | None = None
+
+    @property
+    def told(self) -> dict[str, Any] | Refusal | None:
+        """What the agent is told, or none while that is the page's to say."""
+        return self.refusal or self.result
+
+
+BridgeCommand = RequestAction | ReleaseState | SettleSubmit | RecordSetReceipt | ConnectAgent
 SessionCommand = Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | Stop | End
 OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | Retire
-AgentCommand = Identify | CallTool
-AnyCommand = SessionCommand | OperatorCommand | AgentCommand | Abandon | ListTabLaunches | ListModels
+AgentCommand = Ping | Identify | CallTool
+AnyCommand = SessionCommand | OperatorCommand | AgentCommand | BridgeCommand | Abandon | ListTabLaunches | ListModels
 
 
 class Request(msgspec.Struct, frozen=True):

@@ -1,9 +1,12 @@
 """The frames of a tab's one WebSocket, `GET /api/events`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Id, Revision, Settings, Wire
+from codraft_contracts.values import Id, Name, Revision, Settings, Wire
 from codraft_contracts.views import SessionView
 
 
@@ -27,6 +30,18 @@ class WatchAudit(Frame, tag="audit"):
 
     on: bool
     session_id: Id | None = None
+
+
+class OfferTab(Frame, tag="tab"):
+    """This tab takes bridge actions for these forms, or with none for any. Sent on opening, and at each focus.
+
+    `tab` is new with each load of a page. `following` is the version that it has of each attachment.
+    """
+
+    tab: Id
+    forms: Annotated[list[Name], Meta(max_length=limits.FORM_FIELDS)] | None
+    focused_seconds_ago: Annotated[float, Meta(ge=0, le=1e9)] | None
+    following: Annotated[dict[Id, Revision], Meta(max_length=limits.ATTACHMENTS_PER_SOCKET)]
 
 
 class SessionChanged(Frame, tag="session"):
@@ -57,5 +72,5 @@ class FrameRefused(Frame, tag="refused"):
     refusal: Refusal
 
 
-TabFrame = Follow | Unfollow | WatchAudit
+TabFrame = Follow | Unfollow | WatchAudit | OfferTab
 ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused

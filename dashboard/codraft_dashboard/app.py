@@ -1,24 +1,22 @@
 """Puts the routes together. Whatever goes wrong in one, the caller gets a refusal in the one shape."""
 
+from functools import cache
+
 import structlog
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.journal import StoreFull
-from codraft_contracts import limits
+from codraft_contracts import limits, probes
 from codraft_contracts.connection import Outage
-from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE, Refusal, too_large
-from codraft_dashboard import pages
-from codraft_dashboard.api import respond
+from codraft_contracts.refusals import Refusal
+from codraft_dashboard import openapi, pages
+from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import forms, sessions, settings
+from codraft_dashboard.routes import bridge, forms, sessions, settings
 
-ROUTES = [*settings.ROUTES, *sessions.ROUTES, *forms.ROUTES]
-
-NO_SUCH_ROUTE = Refusal("not_found", "There is no such route.")
-UNREADABLE = Refusal("invalid_request", "The request could not be read.")
+ROUTES = [*settings.ROUTES, *sessions.ROUTES, *forms.ROUTES, *bridge.ROUTES]
 
 log = structlog.get_logger()
 
@@ -31,7 +29,8 @@ def make_app(dashboard: Dashboard) -> web.Application:
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.serve)
     app.router.add_get("/api/events", events)
-    app.router.add_get("/healthz", healthz)
+    app.router.add_get("/api/openapi.json", describe)
+    app.add_routes(web.get(path, probe) for path in probes.PATHS)
     app.router.add_get("/login", pages.login)
     app.router.add_get("/{path:.*}", pages.page)
     return app
@@ -39,26 +38,20 @@ def make_app(dashboard: Dashboard) -> web.Application:
 
 @web.middleware
 async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
-    if refusal := request.app[DASHBOARD].guards.check_source(request):
+    if request.path not in probes.PATHS and (refusal := request.app[DASHBOARD].guards.check_source(request)):
         return respond(refusal)
     if request.method == hdrs.METH_OPTIONS:
         return web.Response(status=204, headers=PREFLIGHT_HEADERS)
     try:
         return await handler(request)
-    except web.HTTPRequestEntityTooLarge:
-        return respond(too_large("The request", limits.BODY_BYTES))
-    except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
-        return respond(NO_SUCH_ROUTE)
-    except (web.HTTPBadRequest, web.RequestPayloadError, ConnectionError):
-        return respond(UNREADABLE)
-    except StoreFull:
-        return respond(STORE_FULL)
-    except Outage as error:
-        log.warning("outage", error=str(error))
-        return respond(UNAVAILABLE)
-    except BrokenLog as error:
-        log.error("log_broken", error=str(error))
-        return respond(LOG_BROKEN)
+    except Exception as error:
+        if isinstance(error, Outage):
+            log.warning("outage", error=str(error))
+        elif isinstance(error, BrokenLog):
+            log.error("log_broken", error=str(error))
+        if refusal := refusal_for(error):
+            return respond(refusal)
+        raise
 
 
 async def events(request: web.Request) -> web.StreamResponse:
@@ -67,5 +60,18 @@ async def events(request: web.Request) -> web.StreamResponse:
     return respond(credential) if isinstance(credential, Refusal) else await dashboard.tabs.serve(request, credential)
 
 
-async def healthz(_: web.Request) -> web.Response:
-    return respond({"ok": True})
+async def describe(_: web.Request) -> web.Response:
+    return respond(_openapi_document())
+
+
+@cache
+def _openapi_document() -> object:
+    return openapi.document(ROUTES)
+
+
+async def probe(request: web.Request) -> web.Response:
+    app, host = request.app[DASHBOARD], request.headers.get(hdrs.HOST, "")
+    page = await probes.answer(
+        request.path, host, app.config.allowed_hosts, app.log.journal.last_sequence, app.bus.ping
+    )
+    return web.Response(body=page.body, status=page.status, headers={hdrs.CONTENT_TYPE: page.content_type})

@@ -7,6 +7,7 @@ from aiohttp import web
 from codraft_broker.log.replica import Replica
 from codraft_contracts.bus import Bus
 from codraft_contracts.rate import RateLimit
+from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
@@ -24,6 +25,7 @@ class Dashboard:
     records: RecordBook
     presence: Presence
     tabs: Tabs
+    bridge: Rendezvous
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

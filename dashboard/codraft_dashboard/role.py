@@ -15,6 +15,8 @@ from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.rate import RateLimit
 from codraft_contracts.tasks import background
 from codraft_dashboard.app import make_app
+from codraft_dashboard.bridge.answering import Answering
+from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.guards import Guards
@@ -27,7 +29,7 @@ FINISH_SECONDS = 2
 
 @asynccontextmanager
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
-    async with connect(access, "dashboard") as client:
+    async with connect(access, "dashboard") as client, connect(access, "replier") as replier:
         journal = JetStreamJournal(client, subjects.LOG_STREAM)
         room = Room(client, config.quota)
         kept = RationedJournal(client, subjects.RECORDS_STREAM, room)
@@ -36,12 +38,15 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         await room.measure()
         bus, log, records = Bus(client, "dashboard"), Replica(journal), RecordBook(kept)
         presence = Presence(bus, config.tab_gone_seconds)
-        tabs = Tabs(log, presence)
-        dashboard = Dashboard(config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs)
+        bridge = Rendezvous(bus, log, Answering(client, replier))
+        tabs = Tabs(log, presence, bridge.pages.offered)
+        dashboard = Dashboard(
+            config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
+        )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await journal.last_sequence(), await kept.last_sequence()
         following = log.follow(log_end), records.follow(records_end, tabs.entry_changed)
-        async with background(*following, presence.run(), room.watch()):
+        async with background(*following, presence.run(), room.watch()), bridge.running():
             await runner.setup()
             try:
                 await web.SockSite(runner, listener).start()

@@ -37,6 +37,7 @@ CLOSE_SECONDS = 1
 TOO_MANY = Refusal("limit_reached", f"A socket is at its limit of {limits.SESSIONS_PER_SOCKET} sessions.")
 
 Render = Callable[[], Awaitable[frames.Frame | None]]
+OnOffer = Callable[["Tab", frames.OfferTab], None]
 
 
 @dataclass
@@ -49,9 +50,13 @@ class _Following:
 
 
 class Tab:
-    def __init__(self, socket: web.WebSocketResponse, person: Person, log: Replica, presence: Presence) -> None:
+    def __init__(
+        self, socket: web.WebSocketResponse, person: Person, log: Replica, presence: Presence, on_offer: OnOffer
+    ) -> None:
         self.socket = socket
         self.person = person
+        self.on_close = ExitStack()
+        self._on_offer = on_offer
         self._log = log
         self._presence = presence
         self._following: dict[str, _Following] = {}
@@ -70,8 +75,11 @@ class Tab:
 
         self.mark(frame if isinstance(frame, frames.ListChanged) else ("refused", frame.session_id), render)
 
+    def follows(self, session_id: str) -> bool:
+        return session_id in self._following
+
     async def serve(self) -> None:
-        with ExitStack() as stack:
+        with self.on_close as stack:
             stack.callback(self._unfollow_all)
             stack.callback(self._auditing.close)
             settings_changed = partial(self.mark, "settings", self._settings)
@@ -99,6 +107,8 @@ class Tab:
             self._unfollow(frame.session_id)
         elif isinstance(frame, frames.WatchAudit):
             self._watch_audit(frame)
+        elif isinstance(frame, frames.OfferTab):
+            self._on_offer(self, frame)
         elif refusal := await self._follow(frame.session_id, frame.version):
             # Sent from here, so that a tab which asks and never reads holds up only its own asking.
             refused = frames.FrameRefused(session_id=frame.session_id, refusal=refusal)
@@ -155,7 +165,8 @@ class Tab:
 
 
 class Tabs:
-    def __init__(self, log: Replica, presence: Presence) -> None:
+    def __init__(self, log: Replica, presence: Presence, on_offer: OnOffer) -> None:
+        self._on_offer = on_offer
         self._log = log
         self._presence = presence
         self._by_user: defaultdict[str, set[Tab]] = defaultdict(set)
@@ -171,7 +182,7 @@ class Tabs:
             decode_text=False,
         )
         await socket.prepare(request)
-        tab, name = Tab(socket, credential.person, self._log, self._presence), credential.person.name
+        tab, name = Tab(socket, credential.person, self._log, self._presence, self._on_offer), credential.person.name
         self._by_user[name].add(tab)
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from codraft_broker import keys
+from codraft_broker.bridge.grants import is_walkthrough, tools_of_hosted
 from codraft_broker.keys import PAIRINGS, Key
 from codraft_broker.log.chain import Folded
 from codraft_broker.service.parts import Parts
@@ -18,6 +19,7 @@ from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
+from codraft_contracts.bridge import Interact
 from codraft_contracts.refusals import NO_SUCH_TOOL, SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
 from codraft_contracts.values import Settings
 
@@ -37,11 +39,12 @@ class Agents:
         if (key := keys.parse(command.key)) is None:
             return UNKNOWN_KEY
         if key.hosted:
-            return list(t.ASSISTANCE_TOOLS) if await self._hosted_binding(key) else UNKNOWN_KEY
+            session = await self._parts.session(key.name) if await self._hosted_binding(key) else None
+            return tools_of_hosted(await self._parts.pinned.of(session.prepared)) if session else UNKNOWN_KEY
         pairing = (await self._store.load(PAIRINGS, key.name)).state
         if pairing is None or not keys.vouches(pairing, key.hash):
             return UNKNOWN_KEY
-        return [] if pairing.bridge else list(t.ASSISTANCE_TOOLS)
+        return [t.name_of(Interact)] if pairing.bridge else list(t.ASSISTANCE_TOOLS)
 
     async def call(self, command: c.CallTool, deadline: datetime) -> Result | Refusal:
         if (key := keys.parse(command.key)) is None:
@@ -80,6 +83,13 @@ class Agents:
         if (session := await self._parts.session(binding.session_id)) is None:
             return SESSION_NOT_FOUND
         world = World(settings.state, await self._parts.pinned.of(session.prepared), self._parts.registry)
+        if (
+            isinstance(tool, t.ProposePatch)
+            and key.hosted
+            and key.name == binding.session_id
+            and is_walkthrough(world.form)
+        ):
+            return NO_SUCH_TOOL
         call = AgentCall(key.hash, binding.generation, tool)
         stamp = stamps.of_agent(tool, binding.generation, "hosted" if key.hosted else key.name, settings.version)
         outcome = await self._store.transact(

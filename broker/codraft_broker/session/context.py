@@ -19,6 +19,7 @@ from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.snapshot import units_in
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Receipt
 
 Json = dict[str, Any]
 
@@ -127,26 +128,24 @@ def _history(session: Session, launch: Launch, turn: Turn) -> list[Json]:
 
 
 def _host_receipts(session: Session, launch: Launch) -> list[Json]:
-    def newest_first() -> Iterator[Json]:
-        for own_id, patch_id in reversed(launch.patches.items()):
-            receipt = session.patches[patch_id].receipt
-            yield {
-                "patch_id": own_id,
-                "status": receipt.status if receipt else "proposed",
-                "applied_fields": receipt.applied_fields if receipt else [],
-                "pending_fields": receipt.pending_fields if receipt else [],
-            }
+    patches = reversed(launch.patches.items())
+    return recent_receipts(({"patch_id": own_id}, session.patches[patch_id].receipt) for own_id, patch_id in patches)
 
-    entries = (_shortened(entry) for entry in newest_first())
+
+def recent_receipts(newest_first: Iterable[tuple[Json, Receipt | None]]) -> list[Json]:
+    """Each receipt comes with what names it to the agent."""
+    entries = (_receipt_entry(named, receipt) for named, receipt in newest_first)
     return _latest(entries, limits.HOST_RECEIPTS, limits.HOST_RECEIPTS_BYTES)
 
 
-def _shortened(entry: Json) -> Json:
+def _receipt_entry(named: Json, receipt: Receipt | None) -> Json:
     """A patch of hundreds of fields still gets its status through."""
-    if sections.size(entry) <= limits.HOST_RECEIPTS_BYTES // 2:
-        return entry
-    counts = {"applied_count": len(entry["applied_fields"]), "pending_count": len(entry["pending_fields"])}
-    return {"patch_id": entry["patch_id"], "status": entry["status"]} | counts
+    applied, pending = (receipt.applied_fields, receipt.pending_fields) if receipt else ([], [])
+    entry = named | {"status": receipt.status if receipt else "proposed"}
+    whole = entry | {"applied_fields": applied, "pending_fields": pending}
+    if sections.size(whole) <= limits.HOST_RECEIPTS_BYTES // 2:
+        return whole
+    return entry | {"applied_count": len(applied), "pending_count": len(pending)}
 
 
 def _latest(newest_first: Iterable[Json], most: int, budget_bytes: int) -> list[Json]:

@@ -8,7 +8,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name, name_of
 from codraft_contracts.forms.snapshot import check_snapshot
 from codraft_contracts.refusals import Refusal, too_large
-from codraft_contracts.values import Receipt, Snapshot
+from codraft_contracts.values import Operation, Receipt, Snapshot
 from codraft_contracts.views import QuestionView
 
 Events = list[e.AnyEvent]
@@ -59,14 +59,18 @@ def record_receipt(session: Session, body: bodies.RecordReceipt) -> Events | Ref
     """A receipt is a fact about the page, so it is taken in any phase."""
     if (patch := session.patches.get(body.patch_id)) is None:
         return Refusal("not_found", "This session has no such patch.")
+    receipt = read_receipt(patch.operations, body)
+    return receipt if isinstance(receipt, Refusal) else [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
+
+
+def read_receipt(operations: list[Operation], body: bodies.RecordReceipt) -> Receipt | Refusal:
     applied, pending = [name_of(f) for f in body.applied_fields], [name_of(f) for f in body.pending_fields]
-    touched = tuple(f"{field_name(operation.path[:1])}." for operation in patch.operations)
+    touched = tuple(f"{field_name(operation.path[:1])}." for operation in operations)
     if not all(f"{name}.".startswith(touched) for name in applied + pending):
         return Refusal("invalid_request", "The receipt names a field that the patch does not touch.")
-    receipt = Receipt(
+    return Receipt(
         status=body.status, applied_fields=applied, pending_fields=pending, draft_revision=body.draft_revision
     )
-    return [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
 
 
 def _choice(question: QuestionView, text: str) -> str | None:

@@ -1,5 +1,6 @@
 """A field has one name: its path joined with dots, escaped so that no two paths share a name."""
 
+import re
 from collections.abc import Iterable
 
 from codraft_contracts.values import Path
@@ -14,6 +15,11 @@ _ESCAPES = str.maketrans({"\\": "\\\\", ".": "\\.", "*": "\\*"})
 def field_name(path: Iterable[str | int]) -> str:
     """`["dependents", 0, "a.b"]` is `dependents.0.a\\.b`."""
     return ".".join(str(step).translate(_ESCAPES) for step in path)
+
+
+def path_of(name: str) -> list[str]:
+    """The inverse of `field_name`, with positions left as text. Spaces around a name as it was typed are dropped."""
+    return [re.sub(r"\\(.)", r"\1", step) for step in re.findall(r"(?:\\.|[^.\\])+", name.strip())] or [name]
 
 
 def name_of(name_or_path: str | Path) -> str:

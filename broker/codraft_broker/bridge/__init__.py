@@ -1,0 +1,1 @@
+"""The Form Bridge's rules. Only `service` does I/O."""

@@ -1,0 +1,188 @@
+"""Where an agent's call meets a page's answer. It finds the tab and does the waiting; the broker decides the rest.
+
+A submit waits on the log, so its answer may come late, to any dashboard, or after this one has died. A read waits in
+memory, because nothing may be released to a caller that has gone; another dashboard passes its postback here.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from secrets import token_hex
+from typing import Any, Final
+
+import msgspec
+
+from codraft_broker import keys
+from codraft_broker.bridge.actions import page_request_id
+from codraft_broker.bridge.state import ATTACHMENTS, Attachment
+from codraft_broker.keys import PAIRINGS
+from codraft_broker.log.replica import Replica
+from codraft_broker.session.fences import ID_CONFLICT
+from codraft_broker.session.projector import SESSIONS
+from codraft_contracts import commands as c
+from codraft_contracts import limits
+from codraft_contracts.bridge import INTERACT, Forwarded, Interact, Postback, outcome_unknown
+from codraft_contracts.bus import Bus
+from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
+from codraft_contracts.tasks import background
+from codraft_contracts.values import Person
+from codraft_dashboard.bridge.answering import Answering
+from codraft_dashboard.bridge.pages import Candidate, Pages, Wanted
+from codraft_dashboard.bridge.peers import Peers
+
+Told = dict[str, Any] | Refusal
+
+# Only a dashboard that has hung takes this long. One that has died is known at once.
+PEER_SECONDS: Final = 3
+NO_STATE = Refusal("timeout", "The page did not answer in time. Nothing was read; try again.")
+
+
+class FindTab(msgspec.Struct, tag=True):
+    wanted: Wanted
+
+
+class Announce(msgspec.Struct, tag=True):
+    user: str
+    form_id: str
+    attachment: str
+    version: int
+
+
+class HandOver(msgspec.Struct, tag=True):
+    person: Person
+    request_id: str
+    postback: Postback
+
+
+@dataclass
+class _Read:
+    """A page that already follows the attachment may answer before the broker has said where the read was `placed`."""
+
+    caller: c.BridgeCaller
+    call: Interact
+    placed: asyncio.Future[str | None] = field(default_factory=asyncio.Future)
+    told: asyncio.Future[Told] = field(default_factory=asyncio.Future)
+
+
+class Rendezvous:
+    def __init__(self, bus: Bus, log: Replica, answering: Answering) -> None:
+        self.pages = Pages(log)
+        self.peers = Peers(bus.client, answering)
+        self._bus = bus
+        self._log = log
+        self._answering = answering
+        self._reads: dict[tuple[str, str], _Read] = {}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async def forwarded(request: Forwarded) -> Told:
+            return await self.interact(request.key, request.call)
+
+        async with self._answering, background(self.peers.keep_greeting()):
+            await self.peers.join(FindTab | Announce | HandOver, self._answer_peer)
+            await self._answering.serve(INTERACT, "gateway", Forwarded, forwarded, queue="dashboards")
+            yield
+
+    async def interact(self, caller: c.BridgeCaller, call: Interact) -> Told:
+        if (wanted := await self._wanted(caller, call.form_id)) is None:
+            return UNKNOWN_KEY
+        theirs = await self.peers.ask(FindTab(wanted), Candidate, PEER_SECONDS)
+        best = max((one for one in (self.pages.best(wanted), *theirs) if isinstance(one, Candidate)), default=None)
+        tab = best and c.ChosenTab(wanted.user, best.tab)
+        command = c.RequestAction(caller, call, call.request_id or token_hex(16), tab)
+        if call.action == "form_get_state":
+            return await self._read(wanted, command)
+        if isinstance(placed := await self._place(wanted, command), Refusal):
+            return placed
+        return placed.told or await self._outcome(command, placed)
+
+    async def post_back(self, person: Person, request_id: str, postback: Postback) -> bool | Refusal:
+        hand_over = HandOver(person, request_id, postback)
+        if (taken := await self._take(hand_over)) is not None:
+            return taken
+        theirs: list[bool | Refusal] = await self.peers.ask(hand_over, bool, limits.COMMAND_DEADLINE_SECONDS)
+        return theirs[0] if theirs else await self._bus.send(c.SettleSubmit(person, request_id, postback), bool)
+
+    async def announce(self, user: str, form_id: str, placed: c.Placed) -> None:
+        self.pages.announce(user, form_id, placed.attachment, placed.version)
+        await self.peers.ask(Announce(user, form_id, placed.attachment, placed.version), bool, PEER_SECONDS)
+
+    async def _wanted(self, caller: c.BridgeCaller, form_id: str) -> Wanted | None:
+        """Only whose tabs to look among. The broker checks the key, and that the tab is its owner's."""
+        if isinstance(caller, Person):
+            return Wanted(caller.name, form_id, None)
+        if (key := keys.parse(caller)) is None:
+            return None
+        if key.hosted:
+            session = (await self._log.peek(SESSIONS, key.name)).state
+            return session and Wanted(session.prepared.user, form_id, key.name)
+        pairing = (await self._log.peek(PAIRINGS, key.name)).state
+        return pairing and Wanted(pairing.owner, form_id, None)
+
+    async def _place(self, wanted: Wanted, command: c.RequestAction) -> c.Placed | Refusal:
+        if not isinstance(placed := await self._bus.send(command, c.Placed), Refusal):
+            await self.announce(wanted.user, wanted.form_id, placed)
+        return placed
+
+    async def _outcome(self, command: c.RequestAction, placed: c.Placed) -> Told:
+        changed = asyncio.Event()
+        with self._log.watching(changed.set, ATTACHMENTS.subject(placed.attachment)), suppress(TimeoutError):
+            async with asyncio.timeout(command.call.timeout_seconds):
+                while not await self._is_answered(placed):
+                    await changed.wait()
+                    changed.clear()
+        # The same command again is a retry, which checks the caller afresh and releases the outcome, if there is one.
+        again = await self._bus.send(command, c.Placed)
+        unsure = again.code == "unavailable" if isinstance(again, Refusal) else not again.told
+        return outcome_unknown(command.request_id) if unsure else _told(again)
+
+    async def _is_answered(self, placed: c.Placed) -> bool:
+        state = (await self._log.peek(ATTACHMENTS, placed.attachment)).state
+        request = state.requests.get(placed.request_id) if isinstance(state, Attachment) else None
+        return request is not None and request.answered
+
+    async def _read(self, wanted: Wanted, command: c.RequestAction) -> Told:
+        key = keys.parse(command.caller) if isinstance(command.caller, str) else None
+        place = wanted.user, page_request_id(command.request_id, key.hash if key and key.hosted else None)
+        if place in self._reads:
+            return ID_CONFLICT
+        read = self._reads[place] = _Read(command.caller, command.call)
+        try:
+            if isinstance(placed := await self._place(wanted, command), Refusal) or placed.told:
+                return _told(placed)
+            read.placed.set_result(placed.attachment)
+            async with asyncio.timeout(command.call.timeout_seconds):
+                return await read.told
+        except TimeoutError:
+            return NO_STATE
+        finally:
+            del self._reads[place]
+            if not read.placed.done():
+                read.placed.set_result(None)
+
+    async def _take(self, given: HandOver) -> bool | Refusal | None:
+        """None, unless a read is waiting here for this postback."""
+        read = self._reads.get((given.person.name, given.request_id))
+        if read is None or not given.person.may_use(read.call.form_id):
+            return None
+        if (attachment := await asyncio.shield(read.placed)) is None:
+            return None
+        command = c.ReleaseState(read.caller, read.call, attachment, given.request_id, given.postback)
+        released = await self._bus.send(command, c.Placed)
+        is_repeat = isinstance(released, Refusal) and released.code == "not_found"
+        if not read.told.done() and not is_repeat:
+            read.told.set_result(_told(released))
+        return released if isinstance(released, Refusal) else True
+
+    async def _answer_peer(self, question: FindTab | Announce | HandOver) -> Candidate | bool | Refusal | None:
+        if isinstance(question, FindTab):
+            return self.pages.best(question.wanted)
+        if isinstance(question, HandOver):
+            return await self._take(question)
+        self.pages.announce(question.user, question.form_id, question.attachment, question.version)
+        return True
+
+
+def _told(answer: c.Placed | Refusal) -> Told:
+    return answer if isinstance(answer, Refusal) else answer.told or {}
