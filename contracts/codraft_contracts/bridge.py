@@ -88,6 +88,7 @@ class AttachmentView(Wire):
     form_id: str
     recipient: Execution
     session_id: str | None
+    generation: int
     shared: list[str]
     status: Literal["connected", "disconnected", "over"]
 
@@ -105,6 +106,7 @@ class ActionView(Wire):
     key: str
     request_id: str
     version: int
+    turn_id: str | None
     expires_at: datetime | None
     operation: Operation | None
     base: str | None

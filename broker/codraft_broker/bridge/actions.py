@@ -44,12 +44,12 @@ class Action:
 
 
 def read_action(grant: Grant, call: Interact, request_id: str) -> Action | Refusal:
-    form, operation = grant.form, None
+    form = grant.form
     if call.action == "form_submit" and form.manifest.submit_policy != "agent_allowed":
         return USER_ONLY
     if call.action == "form_get_state" and call.field and (key := path_of(call.field)[0]) not in form.root.children:
         return Refusal("invalid_request", UNDECLARED, suggestions=nearest_field(form.root, key))
-    if call.action == "form_field_set" and isinstance(operation := _operation(form, call), Refusal):
+    if isinstance(operation := _operation(form, call) if call.action == "form_field_set" else None, Refusal):
         return operation
     return Action(call, page_request_id(request_id, grant.attached.session_id and grant.attached.key_hash), operation)
 
@@ -93,7 +93,7 @@ def request(
         provenance=e.Provenance(attached.recipient, attached.generation, grant.turn_id, state.releases if state else 0),
         expires_at=now + timedelta(seconds=call.timeout_seconds) if call.waits else None,
         operation=action.operation,
-        base=action.operation and _base(grant, (state and state.shown) or inherited, action.operation),
+        base=_base(grant, (state.shown if state else None) or inherited, action.operation),
     )
     return Answer(None if call.waits else answers.OK, [requested] if state else [attached, requested])
 
@@ -104,8 +104,10 @@ def _again(state: Attachment, grant: Grant, earlier: Request) -> Answer:
     return answers.tell_outcome(state, grant, earlier) if earlier.answered else Answer(None, [])
 
 
-def _base(grant: Grant, shown: Shown | None, operation: Operation) -> str | None:
+def _base(grant: Grant, shown: Shown | None, operation: Operation | None) -> str | None:
     """The last thing that showed the agent this field: a read in this turn, or else the turn's snapshot."""
+    if operation is None:
+        return None
     if shown and shown.turn_id == grant.turn_id and operation.path[0] not in shown.omitted:
         return shown.key
     return grant.turn_base

@@ -47,7 +47,7 @@ class Bridge:
             case c.SettleSubmit():
                 return await self._settle_submit(command)
         state = (await self._store.load(ATTACHMENTS, command.attachment)).state
-        if not isinstance(state, Attachment) or not _owns(command.person, state):
+        if not isinstance(state, Attachment) or not state.belongs_to(command.person):
             return NO_SUCH_ATTACHMENT
         if isinstance(command, c.RecordSetReceipt):
             return await self._record_receipt(command)
@@ -129,7 +129,7 @@ class Bridge:
             return NOT_AWAITED
 
         def rule(state: State, _: datetime) -> Decision:
-            mine = isinstance(state, Attachment) and _owns(command.person, state)
+            mine = isinstance(state, Attachment) and state.belongs_to(command.person)
             return answers.settle_submit(state, command.request_id, command.postback) if mine else NOT_AWAITED
 
         return _done(await self._store.transact(ATTACHMENTS, claim.attachment, _stamp(command), rule))
@@ -197,10 +197,6 @@ class Bridge:
         return grants.of_walkthrough(
             key, session, form_id, await parts.pinned.of(session.prepared), parts.store.clock()
         )
-
-
-def _owns(person: Person, state: Attachment) -> bool:
-    return state.attached.user == person.name and person.may_use(state.attached.form_id)
 
 
 def _stamp(command: c.SettleSubmit | c.RecordSetReceipt | c.ConnectAgent) -> Stamp:

@@ -14,7 +14,7 @@ from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts.canonical import sha256
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Receipt
+from codraft_contracts.values import Person, Receipt
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -52,6 +52,9 @@ class Attachment(msgspec.Struct, frozen=True):
         """Never while disconnected, or the agent could go on in the next."""
         over = self.version >= limits.STORED_MESSAGES_PER_ATTACHMENT or self.value_bytes > limits.ATTACHMENT_VALUE_BYTES
         return over and self.connected
+
+    def belongs_to(self, person: Person) -> bool:
+        return self.attached.user == person.name and person.may_use(self.attached.form_id)
 
 
 class Claim(NamedTuple):

@@ -9,9 +9,12 @@ from typing import Any
 
 import msgspec
 
+from codraft_broker.bridge.grants import is_walkthrough
+from codraft_broker.drivers.bridge_brief import bridge_section
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 
 # The context lists every field, so the brief of a very large form can stop early.
 FIELDS_CHARACTERS = 12_000
@@ -49,9 +52,15 @@ the `reference_kind`.\
 
 
 def brief(form: Form, binding: str) -> str:
-    sections = [introduction(form), CONVERSATION.format(binding=binding), PATCHES]
+    walks = is_walkthrough(form)
+    sections = [introduction(form), CONVERSATION.format(binding=binding), bridge_section(form) if walks else PATCHES]
     sections += [REFERENCES] if form.manifest.reference_scopes else []
-    return "\n\n".join([*sections, _fields(form)])
+    return "\n\n".join([*sections, _fields(form, by_name=walks)])
+
+
+def bridge_brief(form: Form) -> str:
+    """For an agent that is paired to the bridge, and has no other tool."""
+    return "\n\n".join([introduction(form), bridge_section(form), _fields(form, by_name=True)])
 
 
 def introduction(form: Form) -> str:
@@ -70,11 +79,17 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _fields(form: Form) -> str:
-    lines = [field_line(as_json(field["path"]), field) for field in describe_fields(form, form.units)]
+def _fields(form: Form, *, by_name: bool) -> str:
+    spell = _name if by_name else as_json
+    lines = [field_line(spell(field["path"]), field) for field in describe_fields(form, form.units)]
     shown = _first(lines, FIELDS_CHARACTERS)
     more = [f"The context lists {len(lines) - len(shown)} more."] * (len(shown) < len(lines))
-    return "\n".join(["## The fields", 'Each by its path, where "*" stands for a position in a list.', *shown, *more])
+    how = f'Each by its {"name" if by_name else "path"}, where "*" stands for a position in a list.'
+    return "\n".join(["## The fields", how, *shown, *more])
+
+
+def _name(path: list[str]) -> str:
+    return ".".join(step if step == EVERY_ITEM else field_name([step]) for step in path)
 
 
 def _first(lines: list[str], characters: int) -> list[str]:

@@ -86,11 +86,10 @@ class Page:
             return None
         if (known := await self._log.peek(ATTACHMENTS, name)).version < max(following.due, following.version):
             known = await self._log.load(ATTACHMENTS, name)
-        state, person = known.state, self.tab.person
-        if not isinstance(state, Attachment) or state.attached.user != person.name:
-            return self._unfollow(name)
-        if not person.may_use(state.attached.form_id):
-            return self._unfollow(name)
+        state = known.state
+        if not isinstance(state, Attachment) or not state.belongs_to(self.tab.person):
+            self._unfollow(name)
+            return None
         if following.status is None and self._following.get(name) is following:
             changed = partial(self.follow, name)
             following.stack.enter_context(self._log.watching(changed, *_consent_subjects(state.attached)))
@@ -106,7 +105,7 @@ class Page:
         attached, live = state.attached, True
         if attached.session_id:
             session = (await self._log.peek(SESSIONS, attached.session_id)).state
-            launch = session and as_of(session, datetime.now(UTC)).launch
+            launch = as_of(session, datetime.now(UTC)).launch if session else None
             live = launch is not None and launch.generation == attached.generation
         elif attached.key_hash:
             live = keys.vouches((await self._log.peek(PAIRINGS, attached.recipient.model)).state, attached.key_hash)
@@ -168,6 +167,7 @@ def _view(name: str, state: Attachment, status: Status) -> AttachmentView:
         form_id=attached.form_id,
         recipient=attached.recipient,
         session_id=attached.session_id,
+        generation=attached.generation,
         shared=list(attached.shared),
         status=status,
     )
@@ -181,6 +181,7 @@ def _action_view(name: str, request: Request) -> ActionView:
         key=key_of(name, request),
         request_id=event.request_id,
         version=request.version,
+        turn_id=event.provenance.turn_id,
         expires_at=event.expires_at,
         operation=event.operation,
         base=event.base,

@@ -89,7 +89,7 @@ class Rendezvous:
             return UNKNOWN_KEY
         theirs = await self.peers.ask(FindTab(wanted), Candidate, PEER_SECONDS)
         best = max((one for one in (self.pages.best(wanted), *theirs) if isinstance(one, Candidate)), default=None)
-        tab = best and c.ChosenTab(wanted.user, best.tab)
+        tab = c.ChosenTab(wanted.user, best.tab) if best else None
         command = c.RequestAction(caller, call, call.request_id or token_hex(16), tab)
         if call.action == "form_get_state":
             return await self._read(wanted, command)
@@ -116,9 +116,9 @@ class Rendezvous:
             return None
         if key.hosted:
             session = (await self._log.peek(SESSIONS, key.name)).state
-            return session and Wanted(session.prepared.user, form_id, key.name)
+            return Wanted(session.prepared.user, form_id, key.name) if session else None
         pairing = (await self._log.peek(PAIRINGS, key.name)).state
-        return pairing and Wanted(pairing.owner, form_id, None)
+        return Wanted(pairing.owner, form_id, None) if pairing else None
 
     async def _place(self, wanted: Wanted, command: c.RequestAction) -> c.Placed | Refusal:
         if not isinstance(placed := await self._bus.send(command, c.Placed), Refusal):

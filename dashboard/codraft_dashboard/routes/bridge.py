@@ -25,7 +25,9 @@ class KeyedRoute(Route):
         if keys.parse(key := bearer(request) or "") is None:
             return await super()._answer(request)
         app = request.app[DASHBOARD]
-        call = app.rate.take(key, time.monotonic()) or wire.decode(await request.read(), Interact)
+        if refusal := app.rate.take(key, time.monotonic()):
+            return refusal
+        call = wire.decode(await request.read(), Interact)
         return call if isinstance(call, Refusal) else await app.bridge.interact(key, call)
 
 
@@ -61,7 +63,7 @@ async def set_connection(call: Call[SetConnection]) -> Done | Refusal:
 
 
 def _id(request: web.Request, name: str) -> str | Refusal:
-    return wire.convert(request.match_info[name], Id)  # type: ignore[arg-type]  # an annotated type
+    return wire.convert(request.match_info[name], Id)
 
 
 def _done(outcome: object) -> Done | Refusal:

@@ -8,9 +8,11 @@ from codraft_broker.drivers.chat.answer import read_answer
 from codraft_broker.drivers.chat.endpoint import Endpoint, Model
 from codraft_broker.drivers.chat.filling import Filling
 from codraft_broker.drivers.chat.task import MALFORMED, MakeTask, Reply, Task
+from codraft_broker.drivers.chat.walking import Walking
 from codraft_broker.drivers.interface import Assignment, Driver
 from codraft_broker.drivers.mcp_client import Gateway, Json, new_id, open_gateway
 from codraft_broker.drivers.probe import Probe, Unavailable
+from codraft_broker.drivers.walk import BRIDGE_TOOL
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
@@ -61,7 +63,7 @@ class OpenAiCompatible:
 
 def _task_for(tools: Sequence[str]) -> MakeTask:
     """What a key may do decides how an answer is acted on."""
-    return Filling
+    return Walking if BRIDGE_TOOL in tools else Filling
 
 
 class _Chat:
@@ -81,7 +83,7 @@ class _Chat:
         context = await self._gateway.context(message["message_id"])
         task = self._make_task(self._gateway, self._form, context)
         messages = prompt.messages(task.instructions(), context, task.draft(), message["text"])
-        await self._say(await self._ask_model(task, messages))
+        await self._say(await task.settle(message) or await self._ask_model(task, messages))
         await self._gateway.call(t.Ack, message_id=message["message_id"])
 
     async def _ask_model(self, task: Task, messages: list[Json]) -> Reply:
@@ -104,8 +106,8 @@ class _Chat:
         if reply.choices:
             yes_or_no = [choice.casefold() for choice in reply.choices] == ["yes", "no"]
             kind = {"response_type": "boolean"} if yes_or_no else {"response_type": "choice", "choices": reply.choices}
-            asked = await self._gateway.attempt(t.Ask, question_id=new_id("question"), question=reply.text, **kind)
+            asked = await self._gateway.attempt(t.Ask, question_id=new_id(reply.kind), question=reply.text, **kind)
             if not isinstance(asked, Refusal):
                 return
-        text = "\n- ".join([reply.text, *reply.choices])
+        text = reply.otherwise or "\n- ".join([reply.text, *reply.choices])
         await self._gateway.call(t.Send, reply_id=new_id("reply"), text=clip(text, REPLY_CHARACTERS))

@@ -70,6 +70,9 @@ class Filling:
         may_clear = "remove" in manifest.operations
         return answer_schema(self._context["form"]["fields"], clearable * may_clear, manifest.reference_scopes)
 
+    async def settle(self, message: Json) -> Reply | None:
+        return None
+
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         try:
             answer = msgspec.convert(given, Answer)

@@ -10,10 +10,15 @@ from codraft_contracts.forms.form import Form
 
 @dataclass(frozen=True)
 class Reply:
-    """Ends the turn. With `choices` it is asked as a question."""
+    """Ends the turn. With `choices` it is asked as a question, whose id begins with `kind`.
+
+    `otherwise` is what to say if it cannot be asked.
+    """
 
     text: str
     choices: Sequence[str] = ()
+    kind: str = "question"
+    otherwise: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,9 @@ class Task(Protocol):
         """The values to show the model."""
 
     def schema(self) -> Json: ...
+
+    async def settle(self, message: Json) -> Reply | None:
+        """The reply to a message that needs no model."""
 
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         """After the `last` answer the model is not asked again."""

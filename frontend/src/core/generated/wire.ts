@@ -348,19 +348,20 @@ export interface Schedule {
   nextRuns: string[];
 }
 
-/** A recipient is `provider/model`. A retired session no longer names its user or its recipients. */
+/** An assistance session, or a bridge attachment, which in a walkthrough is `partOf` one. A recipient is `provider/model`. A retired session no longer names its user or its recipients. */
 export interface AuditSession {
   session: string;
   kind: string;
   user: string | null;
   form: string | null;
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "retired";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired";
   recipients: string[];
   beganAt: string;
   lastAt: string;
   version: number;
   releases: number;
   patches: number;
+  partOf: string | null;
 }
 
 /** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. */
@@ -379,7 +380,7 @@ export interface AuditStep {
   kind: "consent" | "message" | "patch" | "receipt" | "release" | "reply" | "setup" | "snapshot" | "stop";
   summary: string;
   fields: string[];
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "retired";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired";
   recipient: string | null;
   given: number | null;
   content: unknown;
@@ -491,6 +492,7 @@ export interface AttachmentView {
   formId: string;
   recipient: Execution;
   sessionId: string | null;
+  generation: number;
   shared: string[];
   status: "connected" | "disconnected" | "over";
 }
@@ -501,6 +503,7 @@ export interface ActionView {
   key: string;
   requestId: string;
   version: number;
+  turnId: string | null;
   expiresAt: string | null;
   operation: Operation | null;
   base: string | null;

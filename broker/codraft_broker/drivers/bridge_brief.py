@@ -1,0 +1,59 @@
+"""The part of a brief that tells an agent how to work a form over the bridge. Every example in it is a valid call."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.patch import check_patch
+from codraft_contracts.forms.paths import EVERY_ITEM
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Operation
+
+_PLAIN_VALUES = ("example", 1, True, "0 9 * * MON", "2031-05-03", {})
+
+WORKING = """\
+## Working the form
+You work it in the person's own tab, with `dashboard_interact`. Walk them through it: ask for one or two missing \
+things at a time, set each value as you learn it, and invent nothing. Where they have typed something that you have \
+not read, a set becomes a suggestion that only they can apply: `receipts` in `form_get_state` says which. A null \
+`value` clears an optional field. Cancel only if they ask you to.\
+"""
+
+SUBMITTING = """\
+Before you submit, read the form, say what it holds, and ask whether to submit ("{label}"): with a boolean \
+`conversation_ask`, if you have that tool. Submit only after a yes. If it is refused, tell them each of \
+`errors_by_field` and any `suggestions`, mend those fields, ask again, and use a new `request_id`. After a `timeout` \
+the outcome is unknown: repeat the call with the same `request_id`, which cannot submit twice.\
+"""
+
+NO_SUBMITTING = 'Only the person can submit this form, with its "{label}" button.'
+
+
+def bridge_section(form: Form) -> str:
+    may_submit = form.manifest.submit_policy == "agent_allowed"
+    calls = [
+        msgspec.json.encode({"action": action, "form_id": form.manifest.id} | more).decode()
+        for action, more in _examples(form, may_submit)
+    ]
+    submitting = (SUBMITTING if may_submit else NO_SUBMITTING).format(label=form.manifest.submit_label)
+    return "\n".join([WORKING, "", submitting, "", "An example of each action:", *calls])
+
+
+def _examples(form: Form, may_submit: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    yield "form_open", {}
+    yield "form_get_state", {}
+    if example := next(_valid_sets(form), None):
+        yield "form_field_set", example
+    if may_submit:
+        yield "form_submit", {"request_id": "submit-1"}
+    yield "form_cancel", {}
+
+
+def _valid_sets(form: Form) -> Iterator[dict[str, Any]]:
+    for name, node in form.units.items():
+        if node.field.disclosure == "on_launch" and EVERY_ITEM not in node.path:
+            for value in [choice.value for choice in node.field.choices[:1]] or _PLAIN_VALUES:
+                if not isinstance(check_patch(form, [Operation(op="set", path=[*node.path], value=value)]), Refusal):
+                    yield {"field": name, "value": value}

@@ -1,0 +1,66 @@
+"""Acts on a model's answer over the bridge. The model can only say that it is time to ask; the person's Yes submits."""
+
+from msgspec.structs import replace
+
+from codraft_broker.drivers.chat.filling import Filling
+from codraft_broker.drivers.chat.task import Again, Reply
+from codraft_broker.drivers.mcp_client import Gateway, Json
+from codraft_broker.drivers.walk import ANSWER_FIRST, CONFIRMATION, Walk
+from codraft_contracts.forms.faults import clip
+from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import Refusal
+
+HOW_TO_FINISH = """\
+Ask for a required field that is still empty. Once none is, or when the person asks you to submit, add \
+"submit": true. They are then asked to confirm, so never say that the form has been submitted.\
+"""
+
+
+class Walking(Filling):
+    def __init__(self, gateway: Gateway, form: Form, context: Json) -> None:
+        super().__init__(gateway, form, context)
+        self._walk = Walk(gateway, form)
+        self._sent: dict[str, object] = {}
+        self._unreachable: Refusal | None = None
+
+    def greeting(self) -> str:
+        return f"{super().greeting()} I will ask before I submit."
+
+    def instructions(self) -> str:
+        return f"{super().instructions()}\n\n{HOW_TO_FINISH}"
+
+    def schema(self) -> Json:
+        schema = super().schema()
+        return schema | {"properties": schema["properties"] | {"submit": {"type": "boolean"}}}
+
+    async def settle(self, message: Json) -> Reply | None:
+        return Reply(told) if (told := await self._walk.settle(message)) else None
+
+    async def act(self, given: Json, *, last: bool) -> Reply | Again:
+        outcome = await super().act(given, last=last)
+        if self._unreachable:
+            return Reply(self._walk.relay(self._unreachable))
+        if isinstance(outcome, Again) or given.get("submit") is not True:
+            return outcome
+        said = clip(outcome.text, 2_000)
+        return Reply(f"{said}\n\n{self._walk.question}", ["Yes", "No"], CONFIRMATION, f"{said}\n\n{ANSWER_FIRST}")
+
+    async def _propose(self, operations: dict[str, Json]) -> Refusal | None:
+        """Each is a call of its own, so the good ones land, and are not sent again with a mended answer."""
+        refused: Refusal | None = None
+        for name, operation in operations.items():
+            if self._sent.get(name, ...) == (value := operation.get("value")):
+                continue
+            if not isinstance(result := await self._walk.do("form_field_set", field=name, value=value), Refusal):
+                self._sent[name] = value
+            elif result.errors_by_field:
+                refused = _joined(refused, result) if refused else result
+            else:
+                self._unreachable = result
+                return None
+        return refused
+
+
+def _joined(one: Refusal, other: Refusal) -> Refusal:
+    errors = one.errors_by_field | other.errors_by_field
+    return replace(one, errors_by_field=errors, suggestions=one.suggestions + other.suggestions)

@@ -1,0 +1,71 @@
+"""A walkthrough's use of the bridge, for drivers that run inside the broker.
+
+The question before a submit is the driver's own, and only a Yes to it submits: no model's word is taken for that.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Final
+
+from codraft_broker.drivers.mcp_client import Gateway, Json, new_id
+from codraft_contracts import tools as t
+from codraft_contracts.bridge import Interact
+from codraft_contracts.forms.faults import clip
+from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import Code, Refusal
+
+BRIDGE_TOOL: Final = t.name_of(Interact)
+# Begins the id of the question, so that its answer is known for what it is without any memory.
+CONFIRMATION: Final = "confirm"
+SUBMIT_WAITS: Final = 3
+MOST_ERRORS: Final = 20
+
+ANSWER_FIRST = "Answer my question above with its buttons when you are ready."
+NOT_SUBMITTED = "I have not submitted it. Tell me what to change, or write “submit”."
+# A refusal is worded for an agent. These are the ones that the person must act on.
+_TO_THE_PERSON: Final[dict[Code, str]] = {
+    "no_tab": "I cannot reach the form: its tab is not connected.",
+    "disconnected": "You have disconnected me from the form. Press “Allow again” above it to go on.",
+    "request_expired": "The page was too busy to start, so nothing was submitted. Write “submit” to try again.",
+    "timeout": "The page has not answered, so I do not know what came of that. Look at it before trying again.",
+}
+
+
+@dataclass(frozen=True)
+class Walk:
+    gateway: Gateway
+    form: Form
+
+    @property
+    def question(self) -> str:
+        return f"Shall I submit the form as it stands (“{clip(self.form.manifest.submit_label, 200)}”)?"
+
+    async def do(self, action: str, **arguments: Any) -> Json | Refusal:
+        call = {"action": action, "form_id": self.form.manifest.id, "request_id": new_id("action")}
+        return await self.gateway.request(BRIDGE_TOOL, call | arguments)
+
+    async def settle(self, message: Json) -> str | None:
+        """What to tell the person, if this message answers the question."""
+        if not (question_id := message.get("in_reply_to", "")).startswith(f"{CONFIRMATION}-"):
+            return None
+        if message["text"] != "Yes":
+            return NOT_SUBMITTED
+        # Under the question's id, so that a turn which is taken again finds the first outcome.
+        for _ in range(SUBMIT_WAITS):
+            outcome = await self.do("form_submit", request_id=question_id)
+            if not isinstance(outcome, Refusal):
+                return "Done: the form was submitted."
+            if outcome.code != "timeout":
+                break
+        return self.relay(outcome)
+
+    def relay(self, refusal: Refusal) -> str:
+        if not refusal.errors_by_field:
+            return _TO_THE_PERSON.get(refusal.code, refusal.error)
+        errors = list(refusal.errors_by_field.items())[:MOST_ERRORS]
+        lines = ["The form was not submitted:", *(f"- {self.label(name)}: {clip(why, 240)}" for name, why in errors)]
+        if unsaid := [one for one in refusal.suggestions if not any(one in why for _, why in errors)]:
+            lines.append(f"Perhaps: {', '.join(unsaid)}.")
+        return "\n".join(lines)
+
+    def label(self, name: str) -> str:
+        return clip(node.field.label if (node := self.form.nodes.get(name)) else name, 80)
