@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from codraft import logs
-from codraft.commands import agents, audit, brief, forms, records, roles, serve, token
+from codraft.commands import (
+    agents,
+    audit,
+    backup,
+    brief,
+    doctor,
+    fence,
+    forms,
+    nats_config,
+    records,
+    roles,
+    serve,
+    token,
+)
 from codraft.problem import Problem
 from codraft_broker.log.chain import BrokenLog
 from codraft_contracts.connection import Outage
@@ -29,6 +42,9 @@ for command in (serve.serve, token.token, roles.mcp, records.records):
     cli.command()(command)
 for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)
+for command in (backup.backup, backup.restore, doctor.doctor, nats_config.nats_config):
+    cli.command(rich_help_panel="Operations")(command)
+cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")
 cli.add_typer(audit.app, name="audit")
 forms.app.command()(brief.brief)

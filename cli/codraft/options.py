@@ -55,6 +55,15 @@ class BrokerOptions:
 
 
 @dataclass(frozen=True)
+class StatusOptions:
+    host: Host = "127.0.0.1"
+    status_port: Annotated[
+        int | None, option("status-port", "A port for health checks and metrics; 0 picks one.", min=0, max=65535)
+    ] = None
+    allowed_hosts: AllowedHosts = ""
+
+
+@dataclass(frozen=True)
 class DashboardOptions:
     host: Host = "127.0.0.1"
     port: Annotated[int, option("port", "The dashboard's port; 0 picks one.", min=0, max=65535)] = DASHBOARD_PORT

@@ -13,8 +13,10 @@ from codraft.nats_server import private_server, running_server
 from codraft.options import FormOptions, Where
 from codraft.problem import Problem
 from codraft_broker.broker import BrokerConfig
+from codraft_broker.log.jetstream import JetStreamJournal
 from codraft_broker.log.room import Quota
 from codraft_broker.role import run_broker
+from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.forms.catalog import load_forms
@@ -51,8 +53,12 @@ def outside_nats(where: Where) -> NatsAccess | None:
     """Passwords come only from the environment, because anyone on the machine can read a command line."""
     if not where.nats:
         return None
-    passwords = {role: os.environ.get(f"CODRAFT_NATS_PASSWORD_{role.upper()}", "") for role in get_args(Role)}
+    passwords = {role: os.environ.get(password_variable(role), "") for role in get_args(Role)}
     return NatsAccess(tuple(where.nats.replace(",", " ").split()), passwords, where.nats_ca)
+
+
+def password_variable(user: str) -> str:
+    return f"CODRAFT_NATS_PASSWORD_{user.upper()}"
 
 
 def tokens_of(where: Where, embed_secret: str | None = None) -> Tokens:
@@ -71,6 +77,9 @@ async def reach_nats(
 ) -> AsyncIterator[NatsAccess]:
     """With a broker on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
     if access := outside_nats(where):
+        async with connect(access, "operator") as client:
+            # Half of a restored log must not be read as all of it, and this refuses one.
+            await JetStreamJournal(client, subjects.LOG_STREAM).exists()
         yield access
         return
     folder = folder_of(where)
@@ -99,8 +108,7 @@ async def _running_or_own(folder: DataFolder, forms: FormOptions | None, stack: 
         raise Problem(f"Another Codraft is using {folder.path}. If it runs on an outside NATS, name that with --nats.")
     (folder.path / RUNTIME).unlink(missing_ok=True)
     access = await stack.enter_async_context(private_server(folder))
-    config = BrokerConfig(
-        load_forms(forms.forms if forms else None), Registry(), alone=True, quota=Quota(disk=folder.path)
-    )
+    catalog = load_forms(forms.forms if forms else None)
+    config = BrokerConfig(catalog, Registry(), alone=True, quota=Quota(disk=folder.path))
     await stack.enter_async_context(run_broker(access, config))
     return access

@@ -22,16 +22,24 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 
 def run_until_signalled(work: Coroutine[Any, Any, None]) -> None:
+    with suppress(asyncio.CancelledError):
+        run(_until_signalled(work))
+
+
+def run_interruptibly(work: Coroutine[Any, Any, T]) -> T:
+    """For work that has something to clean up, and that has failed if it did not finish."""
+    try:
+        return run(_until_signalled(work))
+    except asyncio.CancelledError:
+        raise Problem("Interrupted before it had finished.") from None
+
+
+async def _until_signalled(work: Coroutine[Any, Any, T]) -> T:
     """A signal cancels the work once, at whatever stage it is, and then it is left to unwind."""
-
-    async def main() -> None:
-        task = asyncio.create_task(work)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
-        with suppress(asyncio.CancelledError):
-            await task
-
-    run(main())
+    task = asyncio.create_task(work)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    return await task
 
 
 def accepted(outcome: T | Refusal) -> T:

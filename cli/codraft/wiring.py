@@ -73,7 +73,7 @@ def dashboard_config(
         url=url,
         mcp_url=mcp_url,
         login_secret=token_urlsafe(32),
-        allowed_hosts=_hosts(options.host, options.allowed_hosts, url),
+        allowed_hosts=hosts_of(options.host, options.allowed_hosts, url),
         allowed_origins=frozenset(_origin(origin, "--allowed-origins") for origin in listed(options.allowed_origins)),
         rate_limit=options.rate_limit,
         tab_gone_seconds=options.tab_gone_seconds,
@@ -87,11 +87,11 @@ def gateway(access: NatsAccess, listener: socket.socket, options: GatewayOptions
     # The MCP SDK takes most of a second to import, which other commands should not pay.
     from codraft_gateway.role import run_gateway
 
-    hosts = _hosts(options.host, options.allowed_hosts, options.mcp_url or url_of(listener))
+    hosts = hosts_of(options.host, options.allowed_hosts, options.mcp_url or url_of(listener))
     return run_gateway(access, listener, allowed_hosts=hosts, rate_limit=options.rate_limit)
 
 
-def _hosts(bound: str, named: str, url: str) -> frozenset[str]:
+def hosts_of(bound: str, named: str, url: str) -> frozenset[str]:
     return frozenset([bound.lower(), *listed(named), urlsplit(url).hostname or ""]) - {"", *ANY_ADDRESS}
 
 

@@ -9,7 +9,7 @@ import nats.errors
 from nats.aio.client import Client
 
 from codraft_contracts import limits, subjects
-from codraft_contracts.commands import AnyCommand, Request
+from codraft_contracts.commands import AnyCommand, Ping, Request
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 
 T = TypeVar("T")
@@ -41,6 +41,9 @@ class Bus:
     def __init__(self, client: Client, caller: subjects.Caller) -> None:
         self.client = client
         self._subject = subjects.commands(caller)
+
+    async def ping(self) -> bool | Refusal:
+        return await self.send(Ping(), bool)
 
     async def send(self, command: AnyCommand, result: type[T], *, wait_seconds: float = 0) -> T | Refusal:
         """`wait_seconds` is how long the command itself may wait, as a long poll does."""

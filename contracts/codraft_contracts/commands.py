@@ -97,13 +97,13 @@ class ListAgents(Command):
 
 
 class Retire(Command):
-    """Answers with the tombstone's sequence; or 0, if there is nothing to retire or it was used after `idle_since`."""
+    """Answers with the tombstone's sequence; or 0, if there is nothing to retire or it has moved past `version`."""
 
     person: Person
     kind: Id
     name: Id
     reason: RetireReason
-    idle_since: datetime | None = None
+    version: int | None = None
 
 
 class Ping(Command):

@@ -8,12 +8,18 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from aiohttp import hdrs, web
 
-from codraft_contracts import wire
-from codraft_contracts.refusals import Refusal, http_status
+from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.journal import StoreFull
+from codraft_contracts import limits, metrics, wire
+from codraft_contracts.connection import Outage
+from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 
 B = TypeVar("B")
+
+NO_SUCH_ROUTE = Refusal("not_found", "There is no such route.")
+UNREADABLE = Refusal("invalid_request", "The request could not be read.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +43,17 @@ class Route:
     result: type
     body: type | None = None
     urgent: bool = False
+    query: tuple[str, ...] = ()
 
     async def serve(self, request: web.Request) -> web.Response:
-        return respond(await self._answer(request))
+        began, outcome = time.perf_counter(), object()
+        try:
+            return respond(outcome := await self._answer(request))
+        except Exception as error:
+            outcome = refusal_for(error) or UNAVAILABLE
+            raise
+        finally:
+            metrics.REQUESTS.record(f"{self.method} {self.path}", outcome, time.perf_counter() - began)
 
     async def _answer(self, request: web.Request) -> object:
         app = request.app[DASHBOARD]
@@ -50,6 +64,22 @@ class Route:
             return refusal
         body: object = wire.decode(await request.read(), self.body) if self.body else None
         return body if isinstance(body, Refusal) else await self.handler(Call(app, request, credential.person, body))
+
+
+def refusal_for(error: Exception) -> Refusal | None:
+    """None for a bug."""
+    match error:
+        case web.HTTPRequestEntityTooLarge():
+            return too_large("The request", limits.BODY_BYTES)
+        case web.HTTPNotFound() | web.HTTPMethodNotAllowed():
+            return NO_SUCH_ROUTE
+        case web.HTTPBadRequest() | web.RequestPayloadError() | ConnectionError():
+            return UNREADABLE
+        case StoreFull():
+            return STORE_FULL
+        case Outage():
+            return UNAVAILABLE
+    return LOG_BROKEN if isinstance(error, BrokenLog) else None
 
 
 def respond(outcome: object) -> web.Response:

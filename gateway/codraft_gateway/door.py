@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from codraft_contracts import hosts, limits, wire
+from codraft_contracts import hosts, limits, probes, wire
 from codraft_contracts.refusals import UNKNOWN_KEY, Refusal, http_status, too_large
 from codraft_gateway.server import Gateway
 
@@ -35,8 +35,10 @@ class Door:
         self._hosts = allowed_hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"] == "/healthz":
-            return await Response(b'{"ok":true}', media_type="application/json")(scope, receive, send)
+        if scope["path"] in probes.PATHS:
+            host = Headers(scope=scope).get("host", "")
+            page = await probes.answer(scope["path"], host, self._hosts, self._gateway.ping)
+            return await Response(page.body, page.status, media_type=page.content_type)(scope, receive, send)
         if isinstance(body := await self._admit(scope, receive), Refusal):
             challenge = {"WWW-Authenticate": "Bearer"} if body.code == "unauthorized" else None
             response = Response(msgspec.json.encode(body), http_status(body), challenge, "application/json")

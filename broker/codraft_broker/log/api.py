@@ -36,12 +36,29 @@ class StreamState(msgspec.Struct):
 
 class StreamConfig(msgspec.Struct):
     description: str = ""
+    storage: str = "file"
+    retention: str = "limits"
+    discard: str = "old"
     max_bytes: int = -1
+    max_age: int = 0
+    max_msgs_per_subject: int = -1
+    num_replicas: int = 1
+
+
+class Peer(msgspec.Struct):
+    name: str
+    current: bool = False
+    offline: bool = False
+
+
+class Cluster(msgspec.Struct):
+    replicas: list[Peer] = []
 
 
 class StreamInfo(NamedTuple):
     config: StreamConfig
     state: StreamState
+    cluster: Cluster
 
 
 class Answer(msgspec.Struct):
@@ -50,6 +67,7 @@ class Answer(msgspec.Struct):
     message: Message | None = None
     state: StreamState | None = None
     config: StreamConfig | None = None
+    cluster: Cluster = msgspec.field(default_factory=Cluster)
     total: int = 0
     num_pending: int = 0
 
@@ -76,4 +94,4 @@ async def call(client: Client, verb: str, body: dict[str, Any], *, expect: tuple
 
 async def stream_info(client: Client, stream: str) -> StreamInfo | None:
     answer = await call(client, f"STREAM.INFO.{stream}", {}, expect=(NO_STREAM,))
-    return StreamInfo(answer.config, answer.state) if answer.config and answer.state else None
+    return StreamInfo(answer.config, answer.state, answer.cluster) if answer.config and answer.state else None

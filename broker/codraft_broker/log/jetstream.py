@@ -29,9 +29,11 @@ class JetStreamJournal:
         if replicas > 1 and (server.major, server.minor, server.patch) < OLDEST_FOR_REPLICAS:
             raise Unfit("More than one replica needs nats-server 2.10.27 or later: older ones can fork a session.")
         if not await self.exists():
-            config = {"name": self._stream, "subjects": [f"{prefix}.>"], "storage": "file", "discard": "new"}
-            more = {"num_replicas": replicas, "deny_delete": True, "description": description}
-            await self._call("CREATE", config | more)
+            await self._call("CREATE", self.config(prefix, replicas=replicas) | {"description": description})
+
+    def config(self, prefix: str, *, replicas: int) -> dict[str, object]:
+        keeping = {"storage": "file", "discard": "new", "deny_delete": True, "num_replicas": replicas}
+        return {"name": self._stream, "subjects": [f"{prefix}.>"], **keeping}
 
     async def exists(self) -> bool:
         info = await api.stream_info(self._client, self._stream)

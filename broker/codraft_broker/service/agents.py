@@ -38,6 +38,8 @@ class Agents:
     async def identify(self, command: c.Identify) -> list[str] | Refusal:
         if (key := keys.parse(command.key)) is None:
             return UNKNOWN_KEY
+        if (await self._store.load(SETTINGS, MAIN)).state.restore_fence:
+            return fences.RESTORE_FENCE
         if key.hosted:
             session = await self._parts.session(key.name) if await self._hosted_binding(key) else None
             return tools_of_hosted(await self._parts.pinned.of(session.prepared)) if session else UNKNOWN_KEY

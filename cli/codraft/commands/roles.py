@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 import structlog
@@ -15,8 +16,10 @@ from codraft.options import (
     DashboardOptions,
     FormOptions,
     GatewayOptions,
+    LogLevel,
     McpUrl,
     RateLimit,
+    StatusOptions,
     Where,
     grouped,
 )
@@ -26,24 +29,37 @@ from codraft.reach import folder_of, outside_nats
 from codraft.running import run, run_until_signalled
 from codraft_broker.role import run_broker
 from codraft_contracts import limits
-from codraft_contracts.connection import NatsAccess
+from codraft_contracts.connection import NatsAccess, Outage, Unfit
 
 USUAL_MCP_URL = f"http://127.0.0.1:{MCP_PORT}/mcp"
+RETRY_SECONDS = 1
 
 
 @grouped
 def broker(
-    where: Where, options: BrokerOptions, forms: FormOptions, providers: ProviderOptions, mcp_url: McpUrl = None
+    where: Where,
+    options: BrokerOptions,
+    forms: FormOptions,
+    providers: ProviderOptions,
+    status: StatusOptions,
+    mcp_url: McpUrl = None,
+    log_level: LogLevel = "info",
 ) -> None:
     """Run a broker, which makes every decision and hosts the drivers."""
-    config = wiring.broker_config(
-        options, where, wiring.Catalog.load(forms), providers, mcp_url or USUAL_MCP_URL, alone=False
-    )
-    _hold("broker", run_broker(_access(where), config))
+    from codraft.status import with_status
+
+    access, catalog = _access(where), wiring.Catalog.load(forms)
+    config = wiring.broker_config(options, where, catalog, providers, mcp_url or USUAL_MCP_URL, alone=False)
+    if status.status_port is None:
+        return _hold("broker", lambda: run_broker(access, config), log_level)
+    with wiring.listen(status.host, status.status_port, "--status-port") as listener:
+        url = wiring.url_of(listener)
+        hosts = wiring.hosts_of(status.host, status.allowed_hosts, url)
+        return _hold("broker", lambda: with_status(run_broker(access, config), listener, hosts), log_level, url=url)
 
 
 @grouped
-def dashboard(where: Where, options: DashboardOptions, forms: FormOptions) -> None:
+def dashboard(where: Where, options: DashboardOptions, forms: FormOptions, log_level: LogLevel = "info") -> None:
     """Run a dashboard: the pages, the HTTP API and the tabs' sockets."""
     from codraft_dashboard.role import run_dashboard
 
@@ -51,15 +67,20 @@ def dashboard(where: Where, options: DashboardOptions, forms: FormOptions) -> No
     with wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
         config = wiring.dashboard_config(options, where, catalog, url, options.mcp_url or USUAL_MCP_URL)
-        _hold("dashboard", run_dashboard(access, listener, config), url=url)
+        _hold("dashboard", lambda: run_dashboard(access, listener, config), log_level, url=url)
 
 
 @grouped
-def gateway(where: Where, options: GatewayOptions) -> None:
+def gateway(where: Where, options: GatewayOptions, log_level: LogLevel = "info") -> None:
     """Run a gateway: MCP over streamable HTTP."""
     access = _access(where)
     with wiring.listen(options.host, options.mcp_port, "--mcp-port") as listener:
-        _hold("gateway", wiring.gateway(access, listener, options), url=f"{wiring.url_of(listener)}/mcp")
+        _hold(
+            "gateway",
+            lambda: wiring.gateway(access, listener, options),
+            log_level,
+            url=f"{wiring.url_of(listener)}/mcp",
+        )
 
 
 @grouped
@@ -79,11 +100,21 @@ def _access(where: Where) -> NatsAccess:
     raise Problem(f"Codraft is not running on {folder.path}. Start `codraft serve`, or name a NATS with --nats.")
 
 
-def _hold(role: str, running: AbstractAsyncContextManager[object], **facts: str) -> None:
-    async def main() -> None:
-        async with running:
-            structlog.get_logger().info("ready", role=role, **facts)
-            await asyncio.Future()
+def _hold(role: str, start: Callable[[], AbstractAsyncContextManager[object]], log_level: str, **facts: str) -> None:
+    """NATS may not be up yet, a cluster may be electing, or no broker may have made the log. All of that passes."""
 
-    logs.configure()
+    async def main() -> None:
+        log = structlog.get_logger().bind(role=role)
+        while True:
+            try:
+                async with start():
+                    log.info("ready", **facts)
+                    await asyncio.Future()
+            except Unfit:
+                raise
+            except Outage as outage:
+                log.warning("waiting", error=str(outage))
+            await asyncio.sleep(RETRY_SECONDS)
+
+    logs.configure(log_level)
     run_until_signalled(main())

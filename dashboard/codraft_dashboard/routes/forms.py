@@ -124,5 +124,5 @@ ROUTES = [
     Route("POST", F + "/proposals/{proposalId}/accept", accept, Proposal, bodies.SettleProposal),
     Route("POST", F + "/proposals/{proposalId}/dismiss", dismiss, Proposal, bodies.SettleProposal),
     Route("GET", "/api/registry", registry, Registry),
-    Route("GET", "/api/schedule", schedule, Schedule),
+    Route("GET", "/api/schedule", schedule, Schedule, query=("cron", "timeZone")),
 ]

@@ -1,0 +1,86 @@
+"""`codraft backup` and `codraft restore`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from codraft.nats_server import private_server
+from codraft.operations import restore as restoring
+from codraft.operations.archive import Archive
+from codraft.operations.backup import Tally, back_up
+from codraft.options import Json, Replicas, Where, grouped
+from codraft.output import cell, print_json
+from codraft.problem import Problem
+from codraft.progress import progress
+from codraft.reach import folder_of, outside_nats, reach_nats
+from codraft.running import run_interruptibly
+from codraft_broker.log.journal import StoreFull
+from codraft_contracts.connection import NatsAccess, connect
+
+
+@grouped
+def backup(
+    file: Path,
+    where: Where,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file, if there is one.")] = False,
+    json: Json = False,
+) -> None:
+    """Write the log and the records to one file, whether or not Codraft is running."""
+    if file.exists() and not (force and file.is_file()):
+        raise Problem(f"{file} exists already. Name a new file{', or add --force' if file.is_file() else ''}.")
+
+    async def main() -> Tally:
+        async with reach_nats(where) as access, connect(access, "operator") as client:
+            with progress("Backing up") as advance:
+                return await back_up(client, file, advance)
+
+    tally = run_interruptibly(main())
+    if json:
+        print_json({"file": str(file), "bytes": file.stat().st_size, **asdict(tally)})
+    else:
+        print(f"Backed up {tally} to {file}.")
+
+
+@grouped
+def restore(
+    file: Path,
+    where: Where,
+    replicas: Replicas = 1,
+    check: Annotated[bool, typer.Option("--check", help="Only check that the file is whole.")] = False,
+    json: Json = False,
+) -> None:
+    """Restore a backup into an empty folder or an empty NATS, and raise the fence."""
+    archive = Archive(file)
+    made_at, found = archive.header().made_at, restoring.survey(archive)
+
+    async def main() -> None:
+        async with _target(where) as access, connect(access, "operator") as client:
+            with progress("Restoring", found.tally.log + found.tally.records) as advance:
+                await restoring.restore(client, archive, found, replicas, advance)
+
+    if not check:
+        try:
+            run_interruptibly(main())
+        except StoreFull:
+            raise Problem("The store has no room for this backup. Make room, then restore again.") from None
+    if json:
+        print_json({"made_at": made_at, **asdict(found.tally), "live_launches": len(found.live), "restored": not check})
+    elif check:
+        print(f"{file} is whole: {found.tally}, from {cell(made_at)}.")
+    else:
+        print(f"Restored {found.tally}, from {cell(made_at)}. Every Launch that was live then is now stopped.")
+        print("The fence is up, so no agent gets anything. See `codraft fence status`, then `codraft fence lift`.")
+
+
+@asynccontextmanager
+async def _target(where: Where) -> AsyncIterator[NatsAccess]:
+    """With no broker, which would make streams of its own."""
+    if access := outside_nats(where):
+        yield access
+    else:
+        async with private_server(folder_of(where)) as access:
+            yield access

@@ -1,0 +1,71 @@
+"""`codraft doctor`. One fault does not hide the next, and nothing is made where there is no data yet."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+import typer
+
+from codraft.nats_server import find_program
+from codraft.operations import checks
+from codraft.operations.checks import Finding
+from codraft.options import FormOptions, Json, StoreLimit, Where, grouped
+from codraft.output import print_json, print_table
+from codraft.problem import Problem
+from codraft.providers import ProviderOptions
+from codraft.quota import quota_of
+from codraft.reach import folder_of, reach_nats, runtime_of
+from codraft.running import run
+from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.room import Quota
+from codraft_contracts import probes
+from codraft_contracts.bus import Bus
+from codraft_contracts.connection import Outage, connect
+
+
+@grouped
+def doctor(
+    where: Where, forms: FormOptions, providers: ProviderOptions, store_limit: StoreLimit = "0", json: Json = False
+) -> None:
+    """Check NATS, the store, the forms and the named providers. Give it the options that the server has."""
+    quota = quota_of(store_limit, where)
+
+    async def main() -> list[Finding]:
+        found: list[Finding] = []
+        try:
+            async for finding in _data(where, quota):
+                found.append(finding)
+        except (Problem, Outage, BrokenLog) as problem:
+            found.append(Finding("store", "failed", str(problem)))
+        return [*found, checks.forms(forms), *await checks.providers(providers)]
+
+    rows = [finding._asdict() for finding in run(main())]
+    if json:
+        for row in rows:
+            print_json(row)
+    else:
+        print_table(rows, Finding._fields, empty="")
+    if any(row["status"] == "failed" for row in rows):
+        raise typer.Exit(1)
+
+
+async def _data(where: Where, quota: Quota) -> AsyncIterator[Finding]:
+    folder, private = folder_of(where), not where.nats
+    if private and not (folder.path / "nats").is_dir():
+        for finding in checks.server((await asyncio.to_thread(find_program)).version, private=True):
+            yield finding
+        yield Finding("store", "note", f"Nothing is stored in {folder.path} yet.")
+        return
+    async with reach_nats(where) as access, connect(access, "operator") as client:
+        version = client.connected_server_version
+        for finding in checks.server((version.major, version.minor, version.patch), private=private):
+            yield finding
+        if private and not runtime_of(folder):
+            yield Finding("broker", "note", "Codraft is not running.")
+        elif await probes.all_pass(Bus(client, "operator").ping):
+            yield Finding("broker", "ok", "A broker answers.")
+        else:
+            yield Finding("broker", "warning", "No broker answers.")
+        for finding in checks.folder(folder) if private else ():
+            yield finding
+        async for finding in checks.store(client, quota):
+            yield finding

@@ -1,0 +1,121 @@
+"""What `codraft doctor` looks at. A failure stops Codraft from working or from keeping its log; a warning is a risk."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Iterator
+from typing import Literal, NamedTuple
+
+from nats.aio.client import Client
+from rich.filesize import decimal
+
+from codraft.data_folder import DataFolder
+from codraft.nats_server.config import MAX_PAYLOAD_BYTES
+from codraft.operations.backup import STREAMS
+from codraft.options import FormOptions
+from codraft.problem import Problem
+from codraft.providers import ProviderOptions, make_providers
+from codraft.wiring import Catalog
+from codraft_broker.drivers.interface import Provider
+from codraft_broker.log import api
+from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, JetStreamJournal
+from codraft_broker.log.replica import Replica
+from codraft_broker.log.room import Quota, Room
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import subjects
+from codraft_contracts.forms.errors import FormError
+
+NEARLY_FULL = 0.8
+LOW_DISK_BYTES = 10**9
+
+
+class Finding(NamedTuple):
+    check: str
+    status: Literal["ok", "note", "warning", "failed"]
+    detail: str
+
+
+def server(version: tuple[int, ...], *, private: bool) -> Iterator[Finding]:
+    named = f"nats-server {'.'.join(map(str, version))}"
+    if version < OLDEST_FOR_REPLICAS:
+        yield Finding("version", "warning", f"{named} is safe with one replica only. A cluster needs 2.10.27 or later.")
+    else:
+        yield Finding("version", "ok", named)
+    if version < (2, 10):
+        yield Finding("durability", "warning", "This version syncs every two minutes, so a power cut can lose events.")
+    elif private:
+        yield Finding("durability", "ok", "Each event is synced to disk before it is acknowledged.")
+    else:
+        yield Finding("durability", "note", "A client cannot see it. Check that NATS has `sync_interval: always`.")
+
+
+def folder(data: DataFolder) -> Iterator[Finding]:
+    free = shutil.disk_usage(data.path).free
+    yield Finding("disk", "warning" if free < LOW_DISK_BYTES else "ok", f"{decimal(free)} free")
+    secrets = data.path / "secrets.json"
+    if secrets.exists() and secrets.stat().st_mode & 0o077:
+        yield Finding("secrets", "warning", f"Other users may be able to read {secrets}. Run chmod 600 on it.")
+
+
+async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
+    if client.max_payload < MAX_PAYLOAD_BYTES:
+        yield Finding("max_payload", "warning", "Below 4MB, NATS refuses the largest forms and snapshots.")
+    infos = {stream: await api.stream_info(client, stream) for stream in STREAMS}
+    if (log := infos[subjects.LOG_STREAM]) is None or log.config.description == RESTORING:
+        yield Finding("store", "failed", HALF_RESTORED) if log else Finding("store", "note", "Nothing is stored yet.")
+        return
+    server = client.connected_server_version
+    for name, info in infos.items():
+        if info:
+            yield stream(name, info, (server.major, server.minor, server.patch))
+    await (room := Room(client, quota)).measure()
+    yield _room(room, quota)
+    if (await Replica(JetStreamJournal(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state.restore_fence:
+        yield Finding("fence", "warning", "The restore fence is up. See `codraft fence status`.")
+
+
+def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding:
+    config = info.config
+    faults = {
+        "It is kept in memory.": config.storage != "file",
+        "Its retention is not `limits`.": config.retention != "limits",
+        "It drops old messages to make room: set `discard: new`.": config.discard != "new",
+        "It drops messages by age: remove `max_age`.": config.max_age > 0,
+        "It drops a subject's old messages: remove `max_msgs_per_subject`.": config.max_msgs_per_subject > 0,
+        "With replicas, this version can fork a session.": config.num_replicas > 1 and version < OLDEST_FOR_REPLICAS,
+    }
+    if found := [fault for fault, applies in faults.items() if applies]:
+        return Finding(name, "failed", " ".join(found))
+    if behind := [peer.name for peer in info.cluster.replicas if peer.offline or not peer.current]:
+        return Finding(name, "warning", f"Replicas that are down or behind: {', '.join(behind)}.")
+    size = f"{info.state.messages:,} messages, {decimal(info.state.bytes)}"
+    return Finding(name, "ok", f"{size}, {config.num_replicas} {'copy' if config.num_replicas == 1 else 'copies'}")
+
+
+def _room(room: Room, quota: Quota) -> Finding:
+    used = f"{decimal(room.used_bytes)} used" + (f" of {decimal(quota.limit_bytes)}" if quota.limit_bytes else "")
+    if cause := room.shortage():
+        return Finding("room", "failed", f"New work is refused: {cause}. {used}.")
+    if not room.has_reserve:
+        return Finding("room", "warning", f"There is no reserve, so a full store could refuse a Stop. {used}.")
+    return Finding("room", "warning" if 0 < NEARLY_FULL * quota.limit_bytes < room.used_bytes else "ok", used)
+
+
+def forms(options: FormOptions) -> Finding:
+    try:
+        return Finding("forms", "ok", ", ".join(Catalog.load(options).forms))
+    except FormError as error:
+        return Finding("forms", "failed", str(error))
+
+
+async def providers(options: ProviderOptions) -> list[Finding]:
+    try:
+        return list(await asyncio.gather(*map(_provider, make_providers(options))))
+    except Problem as problem:
+        return [Finding("providers", "failed", str(problem))]
+
+
+async def _provider(provider: Provider) -> Finding:
+    check, offered = f"provider {provider.name}", await provider.options()
+    if usable := [option.model for option in offered if not option.unavailable]:
+        return Finding(check, "ok", ", ".join(usable))
+    return Finding(check, "warning", str(offered[0].unavailable)) if offered else Finding(check, "note", "Not set up.")
