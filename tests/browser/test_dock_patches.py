@@ -54,15 +54,17 @@ async def test_undo_restores_only_what_still_holds_the_assistants_value(shared, 
     await dock.agent.propose({"title": "First", "project": "Second"})
     await expect(dock.field("Project")).to_have_value("Second")
     await dock.field("Project").fill("Mine")
-    await dock.agent.propose({"next_action": "Third"})
+    await dock.field("Summary").dispatch_event("compositionstart")
+    await dock.agent.propose({"next_action": "Third", "summary": "Mid-composition"})
     await expect(dock.button("Undo")).to_have_count(2)
+    await expect(dock.suggestion("Summary")).to_contain_text("You were in this field")
 
     await dock.button("Undo").first.click()
     await expect(dock.field("Title")).to_have_value("")
     await expect(dock.field("Project")).to_have_value("Mine")
     await expect(dock.field("Next action")).to_have_value("Third")
-    await expect(dock.panel.get_by_text("Left alone")).to_contain_text("Project")
-    await dock.statuses("undone", "applied")
+    await expect(dock.panel.get_by_text("Left alone, as changed since: Project")).to_be_visible()
+    await dock.statuses("undone", "partial")
 
 
 async def test_a_turn_holds_what_was_typed_before_send_and_nothing_after(shared, page):

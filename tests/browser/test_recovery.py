@@ -1,6 +1,7 @@
 """Reloads, restarts, lost answers and broken storage lose nothing, and repeat nothing."""
 
 import json
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -62,6 +63,30 @@ async def test_a_tab_outlasts_a_restart_with_transcript_suggestions_and_undo(ser
     await dock.statuses("undone")
     await dock.button("Apply").click()
     await expect(dock.field("Summary")).to_have_value("Theirs")
+
+
+async def test_an_agent_that_dies_mid_turn_gives_one_error_and_the_form_still_submits(server, page):
+    dock = await Dock.visit(server, page)
+    await dock.field("Title").fill("Still mine")
+    await button(page, "AI help").click()
+    await dock.button("Launch").click()
+    await expect(dock.panel.get_by_role("log")).not_to_be_empty()
+    messages = await dock.intercept("messages")
+    await dock.message.fill("Urgency: high")
+    await dock.message.press("Enter")
+    in_flight = await messages.get()
+    # The offline helper runs inside the server, and dies with it.
+    await server.restart()
+    await in_flight.abort()
+
+    await expect(dock.panel.get_by_role("alert")).to_have_text(re.compile("^The assistant stopped"))
+    await expect(dock.message).to_have_value("Urgency: high")
+    await page.reload()
+    await expect(dock.button("Launch")).to_be_enabled()
+    view = await dock.session()
+    assert (view["phase"], view["controlRevision"]) == ("stopped", 2)
+    await button(page, "Add task").click()
+    await expect(listed(page, "Your tasks")).to_have_text(["Still mine"])
 
 
 async def test_an_unconfirmed_launch_is_retried_as_frozen_or_consented_to_afresh(shared, page):

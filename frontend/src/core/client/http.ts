@@ -24,6 +24,12 @@ export function refusal(code: Refusal["code"], error: string): Refused {
   return { ok: false, code, error, errors_by_field: {}, suggestions: [] };
 }
 
+/** Whether the very same request may well succeed in a moment. */
+export function isPassing(result: Result<unknown>): boolean {
+  return !result.ok && (result.code === "unavailable" || result.code === "rate_limited");
+}
+
+export const RESEND_MS = 3000;
 const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
 const PATIENCE_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
 

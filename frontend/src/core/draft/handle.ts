@@ -168,7 +168,7 @@ export class DraftHandle implements DraftSource {
         });
         this.storedRevision = saving?.revision ?? this.storedRevision;
         this.unsaved = this.unsaved.filter((write) => !saving?.writes.has(write));
-        if (saving) this.shelf.set(this.key, undefined);
+        if (saving && this.unsaved.length === 0) this.shelf.set(this.key, undefined);
         this.status.set("saved");
       } catch {
         if (!stepped) step?.();

@@ -2,9 +2,10 @@
 // `session_not_found` are the end of one; any other failure stays on show.
 
 import type { Client } from "../client/client";
+import { isPassing, RESEND_MS } from "../client/http";
 import type { End, SessionView, Stop } from "../generated/wire";
 import type { Shelf } from "../shelf";
-import { createQueue, createSignal, createStore } from "../store";
+import { createSignal, createStore } from "../store";
 import { SESSIONS } from "./follow";
 
 export type Intent = { sessionId: string } & ({ action: "stop"; body: Stop } | { action: "end"; body: End });
@@ -14,7 +15,8 @@ export class Cleanup {
   readonly outstanding = createStore<Outstanding[]>([]);
   /** The session, as each intent left it. */
   readonly answers = createSignal<SessionView>();
-  private readonly inTurn = createQueue();
+  private readonly sending = new Set<Intent>();
+  private timer: ReturnType<typeof setTimeout> | undefined;
   readonly prefix: string;
 
   /** Intents are kept by profile: sent as anybody else they would be `session_not_found`, and be dropped unmet. */
@@ -34,15 +36,21 @@ export class Cleanup {
     return this.retry();
   }
 
-  retry(): Promise<void> {
-    return this.inTurn(async () => {
-      await Promise.all(this.outstanding.get().map((intent) => this.send(intent)));
-    });
+  /** A Stop never waits behind another request. */
+  async retry(): Promise<void> {
+    const idle = this.outstanding.get().filter((intent) => !this.sending.has(intent));
+    await Promise.all(idle.map((intent) => this.send(intent)));
   }
 
   private async send(intent: Intent): Promise<void> {
     const path = `${SESSIONS}/${intent.sessionId}/${intent.action}`;
+    this.sending.add(intent);
     const result = await this.client.request<SessionView>("POST", path, intent.body);
+    this.sending.delete(intent);
+    if (isPassing(result)) {
+      clearTimeout(this.timer);
+      this.timer = setTimeout(() => this.retry(), RESEND_MS);
+    }
     const error = result.ok || result.code === "session_not_found" ? undefined : result.error;
     if (result.ok) this.answers.emit(result.value);
     if (!error) this.shelf.set(this.prefix + intent.body.requestId, undefined);

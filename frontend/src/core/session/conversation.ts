@@ -74,7 +74,14 @@ export class Conversation implements Link {
       options.cleanup.answers.subscribe((view) => {
         if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
       }),
-      follow(client, session, ({ error }) => this.problem.set({ text: error })),
+      client.onChanged("agents", this.loadModels),
+      follow(client, session, ({ error }, again) => {
+        const retry = () => {
+          this.problem.set(null);
+          again();
+        };
+        this.problem.set({ text: `This conversation is not being kept up to date. ${error}`, retry });
+      }),
     ];
     resume();
     void this.loadModels();

@@ -28,7 +28,7 @@ export function isOver({ phase }: SessionView): boolean {
 export function follow(
   client: Client,
   session: WritableStore<SessionView>,
-  refused: (refusal: Refusal) => void,
+  refused: (refusal: Refusal, again: () => void) => void,
 ): Unsubscribe {
   const { sessionId } = session.get();
   const resume = () => client.send<Follow>({ type: "follow", sessionId, version: session.get().version });
@@ -38,7 +38,7 @@ export function follow(
       if (frame.since > session.get().version) resume();
       else session.set(merge(session.get(), frame.session));
     }),
-    client.onFrame<FrameRefused>("refused", (frame) => frame.sessionId === sessionId && refused(frame.refusal)),
+    client.onFrame<FrameRefused>("refused", (frame) => frame.sessionId === sessionId && refused(frame.refusal, resume)),
     client.onOpen(resume),
   ];
   return () => {

@@ -1,13 +1,12 @@
 // Carries a session's patches to the ledger, and the ledger's receipts back. A patch that the journal or the server
 // already has a receipt for is never offered again; a receipt is sent until it is acknowledged.
 
+import { isPassing, RESEND_MS } from "../client/http";
 import type { PatchView, RecordReceipt } from "../generated/wire";
 import { identityKey } from "../ids";
 import { receiptOf } from "../patches/journal";
 import { createQueue } from "../store";
 import { baseKey, type Link, liveConsent, post } from "./link";
-
-const RESEND_MS = 2000;
 
 export class Inbox {
   private readonly inTurn = createQueue();
@@ -44,7 +43,7 @@ export class Inbox {
         if (!entry?.unreported || entry.writing || !link.mayAct()) continue;
         const body: RecordReceipt = { requestId: entry.unreported, patchId: id, ...receiptOf(entry) };
         const result = await post(link, "receipts", body);
-        if (!result.ok && (result.code === "unavailable" || result.code === "rate_limited")) {
+        if (isPassing(result)) {
           this.timer = setTimeout(this.report, RESEND_MS);
           return;
         }

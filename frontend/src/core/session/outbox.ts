@@ -1,7 +1,7 @@
 // A turn is frozen when Send is pressed: one snapshot, staged under its message id before the message goes.
 // Turns go in order, a retry is the same turn, and words that cannot be delivered return to the composer.
 
-import { type Result, refusal } from "../client/http";
+import { isPassing, type Result, refusal } from "../client/http";
 import { disclose } from "../form/disclose";
 import { KIB, MESSAGE_BYTES } from "../generated/wire";
 import { newId } from "../ids";
@@ -53,7 +53,7 @@ export class Outbox {
         const result = await this.deliver(turn);
         if (result.ok) this.delivered.add(turn.message.messageId);
         else if (result === PAUSED || !link.binding.get().outbox.includes(turn)) return;
-        else if (result.code === "unavailable" || result.code === "rate_limited") {
+        else if (isPassing(result)) {
           return link.problem.set({ text: `Your message may not have arrived. ${result.error}`, retry: this.drain });
         } else {
           link.update((binding) => withTurnsReturned(binding, [turn]));
