@@ -40,4 +40,4 @@ def cell(value: object) -> str:
             text = msgspec.json.encode(value).decode()
         case _:
             text = str(value)
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -5,12 +5,15 @@ from typing import Any, Literal
 
 from codraft_contracts.values import Phase, Wire
 
-AuditPhase = Phase | Literal["retired"]
+AuditPhase = Phase | Literal["attached", "disconnected", "retired"]
 StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply", "patch", "receipt", "stop"]
 
 
 class AuditSession(Wire):
-    """A recipient is `provider/model`. A retired session no longer names its user or its recipients."""
+    """An assistance session, or a bridge attachment, which in a walkthrough is `partOf` one.
+
+    A recipient is `provider/model`. A retired session no longer names its user or its recipients.
+    """
 
     session: str
     kind: str
@@ -23,6 +26,7 @@ class AuditSession(Wire):
     version: int
     releases: int
     patches: int
+    part_of: str | None
 
 
 class AuditSessions(Wire):

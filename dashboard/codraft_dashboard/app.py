@@ -14,9 +14,9 @@ from codraft_dashboard import openapi, pages
 from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import bridge, forms, sessions, settings
+from codraft_dashboard.routes import audit, bridge, forms, sessions, settings
 
-ROUTES = [*settings.ROUTES, *sessions.ROUTES, *forms.ROUTES, *bridge.ROUTES]
+ROUTES = [*settings.ROUTES, *sessions.ROUTES, *forms.ROUTES, *bridge.ROUTES, *audit.ROUTES]
 
 log = structlog.get_logger()
 

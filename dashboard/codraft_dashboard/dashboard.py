@@ -1,9 +1,10 @@
 """What a dashboard's routes and sockets share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from codraft_broker.audit.index import Index
 from codraft_broker.log.replica import Replica
 from codraft_contracts.bus import Bus
 from codraft_contracts.rate import RateLimit
@@ -26,6 +27,7 @@ class Dashboard:
     presence: Presence
     tabs: Tabs
     bridge: Rendezvous
+    audit: Index = field(default_factory=Index)
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

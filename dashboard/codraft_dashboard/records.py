@@ -47,11 +47,20 @@ class RecordBook:
         latest = {s.subject: _decode(s.data) async for s in everything(self._journal, _subject(form_id, user))}
         return [entry.proposal() for entry in latest.values() if entry.is_proposal]
 
+    async def count(self, user: str) -> int:
+        """Of their submissions and proposals, on every form."""
+        return len(await self._journal.subjects(_subject(None, user)))
+
+    async def forget(self, user: str) -> None:
+        """Only an operator's connection may."""
+        await self._journal.purge(_subject(None, user), before=await self._journal.last_sequence() + 1)
+
     async def follow(self, after: int, on_change: Callable[[Entry], None]) -> None:
         async for batch in self._journal.read(f"{subjects.RECORDS}.>", after=after, until=None):
             for stored in batch:
                 on_change(_decode(stored.data))
 
 
-def _subject(form_id: str, user: str | None, entry_id: str = "*") -> str:
-    return f"{subjects.RECORDS}.{token(form_id)}.{'*' if user is None else token(user)}.{entry_id}"
+def _subject(form_id: str | None, user: str | None, entry_id: str = "*") -> str:
+    form, owner = ("*" if part is None else token(part) for part in (form_id, user))
+    return f"{subjects.RECORDS}.{form}.{owner}.{entry_id}"

@@ -1,43 +1,240 @@
 """`codraft audit`: everything here is derived from the log, and from nothing else."""
 
+import os
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, Annotated
+
 import typer
+from msgspec.structs import asdict
 
+from codraft.auditing import Bar, Filters, FromExport, counted, reading
 from codraft.options import Json, Where, grouped
-from codraft.output import print_json, print_table
-from codraft.reach import reach_nats
-from codraft.running import run
-from codraft_broker.log.chain import unseal
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
-from codraft_broker.session.projector import SESSIONS
-from codraft_contracts import subjects
-from codraft_contracts.connection import connect
-from codraft_contracts.events import Prepared, Released
+from codraft.output import cell, print_json
+from codraft.problem import Problem
+from codraft.rows import Format, Row, Rows
+from codraft.running import accepted, run
+from codraft_broker.audit import export as exports
+from codraft_broker.audit import queries
+from codraft_broker.audit import verify as checks
+from codraft_broker.audit.kinds import shorten
+from codraft_broker.audit.replay import State, state_at
+from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.source import Source
+from codraft_broker.audit.trail import Trails
+from codraft_contracts.audit import AuditSession, AuditStep
 
-app = typer.Typer(help="Read the log.", no_args_is_help=True)
+DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
+
+Query = Callable[[Source, Trails, Selection], AsyncIterator[Row]]
+
+app = typer.Typer(help="Read the log: who shared what, with which model.", no_args_is_help=True)
 
 
 @app.command()
 @grouped
-def disclosures(where: Where, json: Json = False) -> None:
-    """Which fields went to which recipient, and when."""
-    rows: list[dict[str, object]] = []
+def sessions(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
+    """List sessions, oldest first."""
+
+    async def query(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Row]:
+        now = datetime.now(UTC)
+        async for trail in queries.sessions(source, trails, selection):
+            yield asdict(trail.summary(now))
+
+    shown = ["began_at", "session", "user", "form", "phase", "releases", "patches", "recipients"]
+    _list(query, AuditSession.__struct_fields__, shown, "No session matches.", filters, format, where, export)
+
+
+@app.command()
+@grouped
+def disclosures(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
+    """Which fields went to which model, when, and on whose consent."""
+
+    async def query(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Row]:
+        async for disclosure in queries.disclosures(source, trails, selection):
+            yield asdict(disclosure)
+
+    shown = ["at", "session", "user", "form", "provider", "model", "kind", "consent_by", "fields"]
+    empty = "Nothing has been disclosed." if filters == Filters() else "No disclosure matches."
+    _list(query, queries.Disclosure.__struct_fields__, shown, empty, filters, format, where, export)
+
+
+def _list(
+    query: Query,
+    columns: Sequence[str],
+    shown: Sequence[str],
+    empty: str,
+    filters: Filters,
+    format: Format,
+    where: Where,
+    export: Path | None,
+) -> None:
+    selection, trails, bar, rows = filters.selection(), Trails(), Bar("Reading"), Rows(format, columns, shown)
+    shortens = format.is_table and sys.stdout.isatty()
 
     async def main() -> None:
-        users: dict[str, str] = {}
-        async with reach_nats(where) as access, connect(access, "operator") as client:
-            async for stored in everything(JetStreamJournal(client, subjects.LOG_STREAM), SESSIONS.subject("*")):
-                session, envelope = stored.subject.rpartition(".")[2], unseal(stored)
-                for event in envelope.events:
-                    if isinstance(event, Prepared):
-                        users[session] = event.user
-                    elif isinstance(event, Released):
-                        row: dict[str, object] = {"at": envelope.at, "session": session, "user": users[session]}
-                        row |= {"provider": event.recipient.provider, "model": event.recipient.model}
-                        row |= {"generation": event.generation, "kind": event.kind}
-                        (print_json if json else rows.append)(row | {"fields": event.fields, "hash": event.hash})
+        async with reading(where, export, bar) as source:
+            async for row in query(source, trails, selection):
+                if rows.is_about_to_print:
+                    bar.make_way()
+                rows.add({**row, "session": shorten(str(row["session"]))} if shortens else row)
 
     run(main())
+    rows.close(empty)
+    for note in () if rows.count else selection.unheard_of(trails.all()):
+        print(f"codraft: {note}", file=sys.stderr)
+    if trails.damaged:
+        raise Problem(DAMAGED)
+
+
+@app.command()
+@grouped
+def show(
+    session_id: Annotated[str, typer.Argument(metavar="ID", help="A session's id, or the start of it.")],
+    filters: Filters,
+    format: Format,
+    where: Where,
+    at: Annotated[int | None, typer.Option(metavar="VERSION", min=1, help="As it was at this version.")] = None,
+    values: Annotated[bool, typer.Option("--values", help="Show field values and message text.")] = False,
+    export: FromExport = None,
+) -> None:
+    """One session: its state, what each recipient was given, and its timeline. Filters narrow the timeline."""
+    selection = filters.selection()
+
+    async def main() -> State:
+        async with reading(where, export, Bar("Reading")) as source:
+            name = accepted(await queries.find(source, session_id))
+            return accepted(await state_at(source, name, at, datetime.now(UTC), values=values))
+
+    state = run(main())
+    steps = [asdict(step) for step in state.steps if selection.shows(state.session, step)]
+    if format.json:
+        consent = state.consent and asdict(state.consent)
+        more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}
+        return print_json(asdict(state.session) | more)
+    if format.is_table:
+        _describe(state)
+    shown = ["version", "at", "actor", "kind", "summary", "fields", *(["content"] if values else [])]
+    rows = Rows(format, AuditStep.__struct_fields__, shown)
+    for step in steps:
+        rows.add(step)
+    return rows.close("No event matches.")
+
+
+def _describe(state: State) -> None:
+    session, consent = state.session, state.consent
+    facts: dict[str, object] = {
+        "Session": session.session,
+        "User": session.user,
+        "Form": session.form,
+        "Part of": session.part_of,
+        "Phase": f"{session.phase}, at version {session.version}",
+        "Consent": f"to {consent.recipient}, by {consent.by}, since {cell(consent.at)}" if consent else "none is live",
+        "Snapshot": state.snapshot,
+    }
+    for name, fact in facts.items():
+        if fact is not None:
+            print(f"{name:<10}{cell(fact)}")
+    print()
+    rows = Rows(Format(), ["recipient", "use", "fields"])
+    for recipient, counts in state.exposure.items():
+        for use, released in (("released", True), ("consented to, not released", False)):
+            if fields := [name for name, count in counts.items() if bool(count) == released]:
+                rows.add({"recipient": recipient, "use": use, "fields": fields})
+    rows.close("No field has been shared.")
+    print()
+
+
+@app.command()
+@grouped
+def verify(
+    filters: Filters,
+    where: Where,
+    file: Annotated[Path | None, typer.Argument(help="The same as --from.", exists=True, dir_okay=False)] = None,
+    export: FromExport = None,
+    against: Annotated[
+        Path | None, typer.Option(help="An earlier export, all of which must still hold.", exists=True, dir_okay=False)
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Check every hash chain, and that every release had a live consent. Exits 1 at the first bad event."""
+    if file and export:
+        raise Problem("Name one export. To compare two, give the earlier one with --against.")
+    selection, bar = filters.selection(), Bar("Verifying")
+    earlier = exports.ExportSource(against, bar.advance_to) if against else None
+
+    async def main() -> checks.Report:
+        async with reading(where, file or export, bar) as source:
+            return await checks.verify(queries.narrowed(source, selection), earlier)
+
+    report = run(main())
+    if json:
+        print_json({"ok": report.fault is None} | asdict(report))
+    if report.fault:
+        raise Problem(cell(report.fault.error))
     if not json:
-        columns = ["at", "session", "user", "provider", "model", "kind", "fields"]
-        print_table(rows, columns, empty="Nothing has been disclosed.")
+        print("\n".join(_findings(report)))
+
+
+def _findings(report: checks.Report) -> Iterator[str]:
+    messages, chains = counted(report.messages, "message"), counted(report.chains, "chain")
+    yield f"Verified {messages} in {chains}, and the consent for {counted(report.releases, 'release')}."
+    if not report.whole:
+        yield "Only some sessions were read, so one that is missing, or has lost its end, would not show."
+    if report.compared:
+        yield f"Nothing in the earlier export ({counted(report.compared, 'message')}) was rewritten or lost."
+    if report.retired:
+        yield f"Accepted {counted(report.retired, 'tombstone')} in place of what was retired."
+    if report.unpurged:
+        yield f"Content is still stored behind {counted(report.unpurged, 'tombstone')}. Run `codraft retire` again."
+    if report.raced:
+        yield f"{counted(report.raced, 'release')} raced an opt-out or a revocation; a broker withholds such content."
+
+
+@app.command("export")
+@grouped
+def export_log(
+    filters: Filters,
+    where: Where,
+    file: Annotated[Path | None, typer.Argument(help="A new file.", show_default="standard output")] = None,
+    export: FromExport = None,
+    json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
+    """Copy the log as JSON lines, byte for byte, with all its values and messages. Filters pick whole sessions."""
+    selection = filters.selection()
+    file = None if file == Path("-") else file
+    if file is None and sys.stdout.isatty():
+        raise Problem("An export holds every shared value and message. Name a file for it, or pipe it.")
+
+    async def main(output: IO[bytes]) -> int:
+        async with reading(where, export, Bar("Exporting")) as source:
+            return await exports.write(queries.narrowed(source, selection), output, datetime.now(UTC))
+
+    if file is None:
+        run(main(sys.stdout.buffer))
+        return
+    with _new_file(file) as output:
+        messages = run(main(output))
+    print(f"Exported {counted(messages, 'message')} to {file}. It holds values and messages: keep it private.")
+
+
+@contextmanager
+def _new_file(path: Path) -> Iterator[IO[bytes]]:
+    """Private, and whole or not there. An earlier export is evidence, so none is ever replaced."""
+    if path.exists():
+        raise Problem(f"{path} exists already. Choose another name.")
+    try:
+        with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as output:
+            try:
+                yield output
+                output.flush()
+                os.fsync(output.fileno())
+                Path(output.name).rename(path)
+            finally:
+                Path(output.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise Problem(f"Cannot write {path}: {error.strerror}.") from None

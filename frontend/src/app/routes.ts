@@ -1,6 +1,13 @@
 // Every page of the dashboard. The first route with a matching path wins, and its code loads on first use.
 
-import { CalendarDotsIcon, GearSixIcon, type Icon, ListChecksIcon, TextboxIcon } from "@phosphor-icons/react";
+import {
+  CalendarDotsIcon,
+  GearSixIcon,
+  type Icon,
+  ListChecksIcon,
+  ShieldCheckIcon,
+  TextboxIcon,
+} from "@phosphor-icons/react";
 import { type ComponentType, lazy } from "react";
 import type { PageProps } from "./router";
 
@@ -27,6 +34,11 @@ export const routes: Route[] = [
     paths: ["/forms", "/forms/:formId"],
     Page: lazy(() => import("./anyform/FormsPage")),
     nav: { label: "Forms", Icon: TextboxIcon },
+  },
+  {
+    paths: ["/audit", "/audit/:sessionId"],
+    Page: lazy(() => import("./audit/AuditPage")),
+    nav: { label: "Audit", Icon: ShieldCheckIcon, operatorsOnly: true },
   },
   {
     paths: ["/settings"],

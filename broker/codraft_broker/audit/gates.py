@@ -1,0 +1,68 @@
+"""What a consent depends on beyond its own subject: the settings, and an agent's key.
+
+A release can be stored just after the opt-out or revocation that it raced. The broker looks again before it lets
+content go, and withholds it. Only the lifetime of one command excuses that.
+"""
+
+from datetime import datetime, timedelta
+
+import msgspec
+
+from codraft_broker.audit.consent import Grant
+from codraft_broker.audit.shelf import Shelf
+from codraft_broker.keys import PAIRED
+from codraft_contracts import events as e
+from codraft_contracts import limits
+from codraft_contracts.values import Settings
+
+RACE = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS + limits.WAIT_MAX_SECONDS)
+
+
+class Span(msgspec.Struct, array_like=True):
+    """A stretch of the log in which the settings allowed releases, or a key was good. A bridge key has its `form`."""
+
+    closed_at: datetime | None = None
+    form: str | None = None
+
+
+class Gates:
+    def __init__(self) -> None:
+        self._spans = Shelf(Span)
+        # From a version of the settings that allowed releases, or from an agent's subject, to its span.
+        self._names = Shelf(str)
+        self._open: str | None = None
+
+    def settings_saved(self, envelope: e.Envelope, settings: Settings) -> None:
+        if settings.assistance and not settings.read_only and not settings.restore_fence:
+            self._open = self._open or f"settings {envelope.version}"
+            self._names.put(str(envelope.version), self._open)
+            self._spans.put(self._open, Span())
+        elif self._open:
+            self._spans.put(self._open, Span(envelope.at))
+            self._open = None
+
+    def key_issued(self, subject: str, event: e.KeyIssued) -> None:
+        self._spans.put(self._names.put(subject, event.key_hash), Span(form=event.bridge))
+
+    def key_revoked(self, subject: str, at: datetime) -> None:
+        span = self._spans.get(self._names.get(subject) or "")
+        if span and not span.closed_at:
+            span.closed_at = at
+
+    def check(self, envelope: e.Envelope, grant: Grant) -> str | bool:
+        """What is wrong; or else whether it raced."""
+        if (allowed := self._spans.get(self._names.get(str(envelope.basis)) or "")) is None:
+            return f"rests on version {envelope.basis} of the settings, which did not allow it"
+        if is_late(envelope.at, allowed.closed_at):
+            return "came after the settings had stopped allowing it"
+        if grant.recipient.provider != PAIRED:
+            return allowed.closed_at is not None
+        if (key := self._spans.get(grant.key_hash or "")) is None or key.form != grant.form:
+            return "is for an agent key that was not issued for it"
+        if is_late(envelope.at, key.closed_at):
+            return "came after the agent's key was revoked"
+        return bool(allowed.closed_at or key.closed_at)
+
+
+def is_late(at: datetime, closed_at: datetime | None) -> bool:
+    return closed_at is not None and at - closed_at > RACE

@@ -1,0 +1,171 @@
+"""One session, event by event, in words. A summary never holds what a person or an agent wrote; `content` does."""
+
+from contextlib import aclosing
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from codraft_broker.audit.source import Source
+from codraft_broker.audit.trail import Consent, Trail, Trails, label
+from codraft_broker.log.chain import BrokenLog
+from codraft_contracts import events as e
+from codraft_contracts.audit import AuditSession, AuditStep, StepKind
+from codraft_contracts.forms.paths import field_name
+from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.values import Fields, Operation
+
+RELEASED: dict[str, str] = {
+    "context": "The form and its snapshot",
+    "history": "Earlier messages",
+    "receipts": "Receipts of earlier patches",
+    "message": "The message",
+    "answer": "The answer",
+    "reference": "Search results",
+    "bridge_state": "The form's state",
+    "bridge_outcome": "The outcome",
+}
+STOPPED: dict[str, str] = {
+    "person": "Stopped by the person",
+    "tab_gone": "Stopped, because the tab had gone",
+    "driver": "Stopped, because the agent had gone",
+}
+RETIRED: dict[str, str] = {"session": "by its id", "user": "with its user's others", "age": "for its age"}
+
+
+class Told(NamedTuple):
+    kind: StepKind
+    summary: str
+    fields: tuple[str, ...] = ()
+    content: Any = None
+
+
+class State(NamedTuple):
+    """`snapshot` is the draft as it was last shared, and is there only if values were asked for."""
+
+    session: AuditSession
+    consent: Consent | None
+    exposure: dict[str, dict[str, int]]
+    snapshot: Fields | None
+    steps: list[AuditStep]
+
+
+async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
+    """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
+    trails, steps, trail = Trails(), [], None
+    async with aclosing(source.session(name)) as messages:
+        async for stored in messages:
+            for trail, envelope, event in trails.follow(stored):
+                steps.append(_step(trail, envelope, event, values=values))
+            if trails.damaged:
+                raise BrokenLog(f"This session is damaged at message {stored.sequence}. Run `codraft audit verify`.")
+            if trail and version and trail.version >= version:
+                break
+    if trail is None:
+        return SESSION_NOT_FOUND
+    if version and version != trail.version:
+        cause = "was retired at" if version < trail.version else "has only reached"
+        return Refusal("not_found", f"This session {cause} version {trail.version}.")
+    if trail.phase == "retired":
+        steps = steps[-1:]
+    session = trail.summary(trail.last_at if version else now)
+    consent = None if session.phase == "expired" else trail.consent
+    shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
+    return State(session, consent, trail.exposure, next(shared, None), steps)
+
+
+def _step(trail: Trail, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
+    told, provenance = _tell(event, envelope), getattr(event, "provenance", None)
+    return AuditStep(
+        version=envelope.version,
+        at=envelope.at,
+        actor=envelope.actor.name,
+        kind=told.kind,
+        summary=told.summary,
+        fields=list(told.fields),
+        phase=trail.phase,
+        recipient=trail.consent.recipient if trail.consent else None,
+        given=provenance.releases if provenance else None,
+        content=told.content if values else None,
+    )
+
+
+def _tell(event: e.AnyEvent, envelope: e.Envelope) -> Told:
+    match event:
+        case e.Prepared():
+            return Told("setup", f"Opened AI help on {event.form_id}, version {event.form_version}")
+        case e.ExecutionSelected():
+            return Told("setup", f"Chose {label(event.execution)}")
+        case e.Started():
+            history = ", with the conversation so far" if event.share_history else ""
+            summary = f"Consented to share with {label(event.execution)}{history}"
+            return Told("consent", summary, event.shared, event.snapshot.fields)
+        case e.StartCancelled():
+            return Told("stop", "Cancelled a Launch before it arrived")
+        case e.Stopped():
+            return Told("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))
+        case e.Expired() | e.Ended():
+            return Told("stop", type(event).__name__)
+        case e.Retired():
+            return Told("stop", f"Retired {RETIRED[event.reason]}: {envelope.version - 1:,} messages were dropped")
+    return _tell_conversation(event)
+
+
+def _tell_conversation(event: e.AnyEvent) -> Told:
+    match event:
+        case e.SnapshotStaged():
+            fields, revision = event.snapshot.fields, event.snapshot.draft_revision
+            return Told("snapshot", f"Staged revision {revision} of the draft", _names(fields), fields)
+        case e.MessageSent():
+            return Told("message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text)
+        case e.Released():
+            what = f"Section {event.detail['section']} of the context" if "section" in event.detail else None
+            summary = f"{what or RELEASED[event.kind]} went to {label(event.recipient)}"
+            return Told("release", summary, event.fields, event.detail or None)
+        case e.Replied():
+            return Told("reply", "Replied", (), event.text)
+        case e.Asked():
+            return Told("reply", "Asked a question", (), f"{event.text} ({' / '.join(event.choices)})")
+        case e.PatchProposed():
+            changes = _changes(event.operations)
+            return Told("patch", "Proposed a patch", tuple(changes), changes)
+        case e.ReceiptRecorded():
+            receipt = event.receipt
+            names = (*receipt.applied_fields, *receipt.pending_fields)
+            pending = f", with {', '.join(receipt.pending_fields)} left to the person" if receipt.pending_fields else ""
+            return Told("receipt", f"The page reported a patch as {receipt.status}{pending}", names)
+        case e.TurnAcknowledged():
+            return Told("reply", "Finished its turn")
+    return _tell_bridge(event)
+
+
+def _tell_bridge(event: e.AnyEvent) -> Told:
+    match event:
+        case e.BridgeAttached():
+            ground = "the Launch" if event.session_id else "its pairing" if event.key_hash else "the user's own token"
+            return Told(
+                "consent", f"Attached {label(event.recipient)} to {event.form_id}, under {ground}", event.shared
+            )
+        case e.BridgeRequested() if event.operation:
+            changes = _changes([event.operation])
+            return Told("patch", "Asked the page to set a field", tuple(changes), changes)
+        case e.BridgeRequested():
+            return Told("reply", f"Asked the page for {event.action}")
+        case e.BridgeAnswered() if event.fields is not None:
+            return Told("snapshot", "The page answered with its state", _names(event.fields), event.fields)
+        case e.BridgeAnswered() if event.refusal:
+            refusal = event.refusal
+            return Told("receipt", f"The page refused ({refusal.code})", tuple(refusal.errors_by_field), refusal.error)
+        case e.BridgeAnswered():
+            return Told("receipt", "The page submitted the form")
+        case e.BridgeDisconnected():
+            return Told("stop", "Disconnected the agent")
+        case e.BridgeReconnected():
+            return Told("consent", "Allowed the agent again")
+    return Told("setup", type(event).__name__)
+
+
+def _names(fields: Fields) -> tuple[str, ...]:
+    return tuple(field_name([key]) for key in fields)
+
+
+def _changes(operations: list[Operation]) -> Fields:
+    return {field_name(operation.path): operation.value if operation.op == "set" else None for operation in operations}

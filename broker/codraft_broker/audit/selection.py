@@ -1,0 +1,85 @@
+"""An operator's filters. They err towards showing: a disclosure that is missed is worse than one too many."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from codraft_broker.audit.trail import Trail
+from codraft_contracts.audit import AuditSession, AuditStep
+
+_STEP = re.compile(r"(?:\\.|[^.\[\]])+")
+_PUNCTUATION = re.compile(r"[\W_]")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`provider` may be a provider, a model, or `provider/model`. Times run from `since` to just before `until`."""
+
+    user: str | None = None
+    form: str | None = None
+    field: str | None = None
+    provider: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def owns(self, user: str | None, form: str | None) -> bool:
+        return _same(self.user, user) and _same(self.form, form)
+
+    def covers(self, first: datetime, last: datetime) -> bool:
+        return (self.since is None or last >= self.since) and (self.until is None or first < self.until)
+
+    def reaches(self, recipient: str | None, fields: Iterable[str]) -> bool:
+        """Whether both the provider and the field are among these."""
+        if self.provider and not (recipient and is_recipient(self.provider, recipient)):
+            return False
+        return not self.field or any(is_field(self.field, name) for name in fields)
+
+    def takes(self, trail: Trail) -> bool:
+        if not (self.owns(trail.user, trail.form) and self.covers(trail.began_at, trail.last_at)):
+            return False
+        released = ((to, (name for name, count in counts.items() if count)) for to, counts in trail.exposure.items())
+        return not (self.provider or self.field) or any(self.reaches(to, names) for to, names in released)
+
+    def shows(self, session: AuditSession, step: AuditStep) -> bool:
+        in_time = self.covers(step.at, step.at)
+        return in_time and self.owns(session.user, session.form) and self.reaches(step.recipient, step.fields)
+
+    def unheard_of(self, trails: Iterable[Trail]) -> Iterator[str]:
+        """Names that nothing in the log has. An empty answer to a misspelt question must not pass for an all-clear."""
+        left = {name: text for name in ("user", "form", "field", "provider") if (text := getattr(self, name))}
+        for trail in trails:
+            heard = {
+                "user": _same(self.user, trail.user),
+                "form": _same(self.form, trail.form),
+                "field": any(Selection(field=self.field).reaches(to, names) for to, names in trail.exposure.items()),
+                "provider": any(Selection(provider=self.provider).reaches(to, ()) for to in trail.exposure),
+            }
+            if not (left := {name: text for name, text in left.items() if not heard[name]}):
+                return
+        for name, text in left.items():
+            where = "session" if name in ("user", "form") else "consent"
+            yield f"No {where} in the log names a {name} like {text!r}. Check the spelling."
+
+
+def is_recipient(wanted: str, recipient: str) -> bool:
+    return any(_same(wanted, name) for name in (recipient, *recipient.split("/", 1)))
+
+
+@lru_cache(4096)
+def is_field(wanted: str, name: str) -> bool:
+    """`address` and `city` both find `address.city`, and `people.0.name` finds the list `people` that holds it."""
+    asked, steps = _steps(wanted), _steps(name)
+    inside = any(steps[start : start + len(asked)] == asked for start in range(len(steps)))
+    return inside or asked[: len(steps)] == steps
+
+
+def _steps(name: str) -> list[str]:
+    """Without letter case, punctuation or list positions, so that `Due date` is `due_date`."""
+    steps = [_PUNCTUATION.sub("", step).casefold() for step in _STEP.findall(name)]
+    return [step for step in steps if step and not step.isdecimal()] or steps
+
+
+def _same(wanted: str | None, found: str | None) -> bool:
+    return not wanted or (found is not None and wanted.strip().casefold() == found.strip().casefold())

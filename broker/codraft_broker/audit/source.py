@@ -1,0 +1,63 @@
+"""Where stored messages come from. Every question is put to a `Source`, so the log and an export answer alike."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
+from typing import Protocol
+
+from codraft_broker.audit.kinds import audited
+from codraft_broker.log.journal import Journal, Stored
+from codraft_contracts import subjects
+
+Batches = AsyncIterator[list[Stored]]
+Messages = AsyncGenerator[Stored, None]
+Progress = Callable[[float], None]
+
+
+class Source(Protocol):
+    """After a reading: `end` is the log's last sequence, and `whole` says that no filter left anything out."""
+
+    end: int
+    whole: bool
+
+    def read(self) -> Batches: ...
+
+    def session(self, name: str) -> Messages: ...
+
+
+class LogSource:
+    whole = True
+
+    def __init__(self, journal: Journal, progress: Progress = lambda _: None) -> None:
+        self.end = 0
+        self._journal = journal
+        self._progress = progress
+
+    async def read(self) -> Batches:
+        """A gap may be a purge made while reading, so reading goes on until it has that purge's tombstone too."""
+        self.end, gaps = 0, True
+        while gaps:
+            after, self.end = self.end, await self._journal.last_sequence()
+            gaps = (absent := self.end - after) > 0
+            async with aclosing(self._journal.read(f"{subjects.LOG}.>", after=after, until=self.end)) as batches:
+                async for batch in batches:
+                    gaps = (absent := absent - len(batch)) > 0
+                    self._progress(batch[-1].sequence / self.end)
+                    yield batch
+
+    async def session(self, name: str) -> Messages:
+        for subject in audited(name):
+            if head := await self._journal.head(subject):
+                # Closed at once by a reader that has seen enough, so that its consumer goes too.
+                async with aclosing(self._journal.read(subject, until=head.sequence)) as batches:
+                    async for batch in batches:
+                        for stored in batch:
+                            yield stored
+
+
+async def named(batches: Batches, name: str) -> Messages:
+    """One session's messages, for a source that has no index."""
+    wanted = audited(name)
+    async for batch in batches:
+        for stored in batch:
+            if stored.subject in wanted:
+                yield stored

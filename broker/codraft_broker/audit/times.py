@@ -1,0 +1,35 @@
+"""A time as an operator types it. What could mean two moments is refused, never guessed."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+
+from codraft_broker.drivers.offline.dates import in_words, readings
+
+UNITS = {
+    **dict.fromkeys(("s", "sec", "second"), "seconds"),
+    **dict.fromkeys(("m", "min", "minute"), "minutes"),
+    **dict.fromkeys(("h", "hr", "hour"), "hours"),
+    **dict.fromkeys(("d", "day"), "days"),
+    **dict.fromkeys(("w", "week"), "weeks"),
+}
+EXAMPLES = "a date (2027-01-15), a time (2027-01-15T09:30Z) or an age (90m, 12h, 7d, 2w)"
+
+_AGE = re.compile(r"(\d+(?:\.\d+)?) *([a-z]+?)s?(?: ago)?")
+
+
+def moment(text: str, now: datetime, *, end_of_day: bool = False) -> datetime:
+    """A day, or a time with no zone, is this machine's. Raises `ValueError` with the end of a sentence for a person."""
+    text = text.strip()
+    with suppress(OverflowError):
+        # Elsewhere a capital M is a month, and minutes in its place would retire nearly everything.
+        if (age := _AGE.fullmatch(text.lower())) and age[2] in UNITS and not (age[2] == "m" and "M" in text):
+            return now - timedelta(**{UNITS[age[2]]: float(age[1])})
+        if len(days := readings(text, now.astimezone().date(), None)) > 1:
+            raise ValueError(f"{text!r} could be {' or '.join(map(in_words, days))}. Write the year first.")
+        with suppress(ValueError):
+            if days:
+                return datetime.combine(days[0] + timedelta(days=end_of_day), time()).astimezone()
+            found = datetime.fromisoformat(text.upper())
+            return (found + timedelta(days=end_of_day and text.isdecimal())).astimezone()
+    raise ValueError(f"{text!r} is not {EXAMPLES}.")

@@ -1,0 +1,152 @@
+"""What the audit keeps of a session: who, when, and which fields went to whom. Never a value, nor a message."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+
+from codraft_broker.audit.kinds import SESSION_KINDS, split
+from codraft_broker.audit.shelf import Shelf
+from codraft_broker.log.chain import BrokenLog, unseal
+from codraft_broker.log.journal import Stored
+from codraft_broker.session.lifecycle import TRANSITIONS, Move
+from codraft_contracts import events as e
+from codraft_contracts.audit import AuditPhase, AuditSession
+from codraft_contracts.values import Execution
+
+MOVES: dict[type[e.Event], Move] = {
+    e.ExecutionSelected: "select",
+    e.Started: "start",
+    e.Stopped: "stop",
+    e.Expired: "expire",
+    e.Ended: "end",
+}
+
+
+def label(recipient: Execution) -> str:
+    return f"{recipient.provider}/{recipient.model}"
+
+
+class Consent(msgspec.Struct, array_like=True):
+    by: str
+    at: datetime
+    recipient: str
+
+
+class Trail(msgspec.Struct, array_like=True):
+    """`exposure` counts releases by recipient and field. A field that was consented to and never released has 0.
+
+    `unpurged` is a tombstone that was read after some of what it retires.
+    """
+
+    subject: str
+    began_at: datetime
+    last_at: datetime
+    version: int = 0
+    user: str | None = None
+    form: str | None = None
+    phase: AuditPhase = "prepared"
+    idle_seconds: float | None = None
+    consent: Consent | None = None
+    exposure: dict[str, dict[str, int]] = {}
+    releases: int = 0
+    patches: int = 0
+    part_of: str | None = None
+    unpurged: bool = False
+
+    @property
+    def name(self) -> str:
+        return split(self.subject)[1]
+
+    def apply(self, envelope: e.Envelope, event: e.AnyEvent) -> None:
+        if move := MOVES.get(type(event)):
+            self.phase, self.consent = self._after(move), None
+        match event:
+            case e.Released():
+                self.releases += 1
+                counts = self.exposure.setdefault(label(event.recipient), {})
+                counts.update({name: counts.get(name, 0) + 1 for name in event.fields})
+            case e.PatchProposed():
+                self.patches += 1
+            case e.Prepared():
+                self.user, self.form, self.idle_seconds = event.user, event.form_id, event.idle_seconds
+                self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
+            case e.Started():
+                self._consented(envelope.actor.name, envelope.at, event.execution, event.shared)
+            case e.BridgeAttached():
+                self.user, self.form, self.phase, self.part_of = event.user, event.form_id, "attached", event.session_id
+                self._consented(event.user, envelope.at, event.recipient, event.shared)
+            case e.BridgeRequested():
+                self.patches += event.operation is not None
+            case e.BridgeDisconnected():
+                self.phase, self.consent = "disconnected", None
+            case e.BridgeReconnected():
+                self.phase, self.consent = (
+                    "attached",
+                    Consent(envelope.actor.name, envelope.at, min(self.exposure, default="")),
+                )
+            case e.Retired():
+                self.user, self.form, self.phase, self.consent = None, event.form_id, "retired", None
+                self.exposure, self.releases, self.patches = {}, 0, 0
+                self.began_at, self.unpurged = envelope.at, self.version > 0
+        self.version, self.last_at = envelope.version, envelope.at
+
+    def _after(self, move: Move) -> AuditPhase:
+        return next((row.get(move, phase) for phase, row in TRANSITIONS.items() if phase == self.phase), self.phase)
+
+    def _consented(self, by: str, at: datetime, to: Execution, shared: tuple[str, ...]) -> None:
+        self.consent = Consent(by, at, recipient := label(to))
+        self.exposure[recipient] = dict.fromkeys(shared, 0) | self.exposure.get(recipient, {})
+
+    def summary(self, now: datetime) -> AuditSession:
+        lapsed = self.idle_seconds is not None and (now - self.last_at).total_seconds() >= self.idle_seconds
+        return AuditSession(
+            session=self.name,
+            kind=split(self.subject)[0],
+            user=self.user,
+            form=self.form,
+            phase=self._after("expire") if lapsed else self.phase,
+            recipients=list(self.exposure),
+            began_at=self.began_at,
+            last_at=self.last_at,
+            version=self.version,
+            releases=self.releases,
+            patches=self.patches,
+            part_of=self.part_of,
+        )
+
+
+class Trails:
+    """Every session's trail. Damage is noted and read past, so that it cannot hide the rest of the log."""
+
+    def __init__(self) -> None:
+        self.damaged = False
+        self._shelf = Shelf(Trail)
+
+    def follow(self, stored: Stored) -> Iterator[tuple[Trail, e.Envelope, e.AnyEvent]]:
+        """Each event of a session, with the trail as that event left it."""
+        if split(stored.subject)[0] not in SESSION_KINDS:
+            return
+        try:
+            envelope = unseal(stored)
+        except BrokenLog:
+            self.damaged = True
+            return
+        trail = self._shelf.get(stored.subject)
+        trail = trail or self._shelf.put(stored.subject, Trail(stored.subject, envelope.at, envelope.at))
+        follows = envelope.version == trail.version + 1
+        for event in envelope.events:
+            trail.apply(envelope, event)
+            yield trail, envelope, event
+        self.damaged |= not follows and trail.phase != "retired"
+
+    def take(self, batch: list[Stored]) -> None:
+        for stored in batch:
+            for _ in self.follow(stored):
+                pass
+
+    def get(self, subject: str) -> Trail | None:
+        return self._shelf.get(subject)
+
+    def all(self, *, newest_first: bool = False) -> Iterator[Trail]:
+        return self._shelf.values(newest_first=newest_first)

@@ -1,0 +1,173 @@
+"""Checks a log in one pass, and stops at the first message that is wrong.
+
+Each subject's messages must form a chain, each release must have a consent, and each sequence that is absent must be
+one that a tombstone retired. With an earlier export, all that it holds must still be there.
+"""
+
+import msgspec
+
+from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
+from codraft_broker.audit.rules import NO_SESSION, Head, Rules
+from codraft_broker.audit.shelf import Shelf
+from codraft_broker.audit.source import Source
+from codraft_broker.log.chain import BrokenLog, unseal
+from codraft_broker.log.journal import Stored
+from codraft_contracts.canonical import sha256
+from codraft_contracts.events import Envelope, Retired
+
+
+class Fault(msgspec.Struct, frozen=True):
+    """`error` is a whole sentence, which names the rest where they are known."""
+
+    error: str
+    sequence: int | None = None
+    subject: str | None = None
+    version: int | None = None
+
+
+class Report(msgspec.Struct):
+    """Counts of what was checked before the fault, if there is one.
+
+    `raced` releases were stored just after an opt-out or a revocation. `unpurged` tombstones still have content
+    before them. `compared` messages of the earlier export were found unchanged, or retired.
+    """
+
+    whole: bool
+    messages: int = 0
+    chains: int = 0
+    releases: int = 0
+    retired: int = 0
+    unpurged: int = 0
+    raced: int = 0
+    compared: int = 0
+    fault: Fault | None = None
+
+
+async def verify(source: Source, earlier: Source | None = None) -> Report:
+    return await _Verifier(source, earlier).run()
+
+
+class _Verifier:
+    def __init__(self, source: Source, earlier: Source | None) -> None:
+        self._source = source
+        self._earlier = earlier
+        self._report = Report(source.whole)
+        self._heads = Shelf(Head)
+        self._rules = Rules(self._heads)
+        # Each message's hash by subject and version. A restore numbers the stream afresh, but never a subject.
+        self._hashes = Shelf(str)
+        # Walkthroughs that wait for their session's tombstone. There are some only after an interrupted `retire`.
+        self._orphans: dict[str, Fault] = {}
+        self._sequence = self._absent = self._first_absent = 0
+
+    async def run(self) -> Report:
+        report = self._report
+        report.fault = await self._read() or (await self._compare(self._earlier) if self._earlier else None)
+        report.releases, report.raced = self._rules.releases, self._rules.raced
+        return report
+
+    async def _read(self) -> Fault | None:
+        try:
+            async for batch in self._source.read():
+                for stored in batch:
+                    if fault := self._take(stored):
+                        return fault
+        except BrokenLog as damage:
+            # Where an export only miscounts its lines, the gap in the sequences says which one went.
+            return (self._absences() if self._source.end else None) or Fault(str(damage))
+        return self._absences()
+
+    def _absences(self) -> Fault | None:
+        """No chain shows that its own end, or all of it, has gone. The stream's sequences do."""
+        if not self._source.whole:
+            return None
+        self._skip_to(self._source.end + 1)
+        if self._absent <= 0:
+            return next(iter(self._orphans.values()), None)
+        many = f"{self._absent:,} messages are" if self._absent > 1 else "A message is"
+        where = f"at {'or after ' if self._report.retired else ''}sequence {self._first_absent}"
+        return Fault(f"{many} missing {where}, with no tombstone to account for that.", self._first_absent)
+
+    async def _compare(self, earlier: Source) -> Fault | None:
+        async for batch in earlier.read():
+            for stored in batch:
+                version, head = unseal(stored).version, self._heads.get(stored.subject)
+                if head is None and not self._source.whole:
+                    continue
+                known = self._hashes.get(f"{stored.subject} {version}")
+                if known is None and not (head and version < head.retired):
+                    return _fault(stored, version, "is in the earlier export and is gone: history was shortened")
+                if known not in (None, sha256(stored.data)):
+                    return _fault(stored, version, "is not as in the earlier export: history was rewritten")
+                self._report.compared += 1
+        return None
+
+    def _take(self, stored: Stored) -> Fault | None:
+        subject, sequence, data = stored
+        try:
+            envelope = unseal(stored)
+        except BrokenLog as damage:
+            return Fault(str(damage), sequence, subject)
+        if sequence <= self._sequence:
+            return _fault(stored, envelope.version, f"is out of order: it comes after message {self._sequence}")
+        self._skip_to(sequence)
+        head = self._heads.get(subject) or Head()
+        if fault := _link(head, stored, envelope) or self._check(head, stored, envelope):
+            return fault
+        self._report.messages += 1
+        self._report.chains += head.version == 0
+        head.version, head.sequence, head.hash, head.at = envelope.version, sequence, sha256(data), envelope.at
+        self._heads.put(subject, head)
+        if self._earlier:
+            self._hashes.put(f"{subject} {head.version}", head.hash)
+        return None
+
+    def _skip_to(self, sequence: int) -> None:
+        if self._absent <= 0:
+            self._first_absent = self._sequence + 1
+        self._absent += sequence - self._sequence - 1
+        self._sequence = sequence
+
+    def _check(self, head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
+        for event in envelope.events:
+            if wrong := self._rules.check(head, stored.subject, envelope, event):
+                if wrong is not NO_SESSION or head.grant is None:
+                    return _fault(stored, envelope.version, wrong)
+                self._orphans.setdefault(head.grant.session or "", _fault(stored, envelope.version, wrong))
+            elif type(event) is Retired:
+                self._retire(head, stored.subject, envelope)
+        return None
+
+    def _retire(self, head: Head, subject: str, envelope: Envelope) -> None:
+        # Never below zero: a restore closes up the gaps that a tombstone once explained.
+        self._absent = max(0, self._absent - (envelope.version - 1 - head.version))
+        self._report.retired += 1
+        self._report.unpurged += head.version > 0
+        self._orphans.pop(split(subject)[1], None)
+        head.retired = envelope.version
+        if self._earlier and envelope.prev:
+            # A tombstone still names the last message that it retired, and through that one all the others.
+            self._hashes.put(f"{subject} {envelope.version - 1}", envelope.prev)
+
+
+def _link(head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
+    version = envelope.version
+    if head.retired:
+        return _fault(stored, version, "comes after a tombstone")
+    if version != head.version + 1:
+        may_retire = split(stored.subject)[0] in (*SESSION_KINDS, CLAIM) and version > head.version
+        if may_retire and [type(event) for event in envelope.events] == [Retired]:
+            return None
+        cause = "a message was dropped, or they were reordered" if version > head.version else "it is a repeat"
+        return _fault(stored, version, f"stands where version {head.version + 1} belongs: {cause}")
+    if envelope.prev == head.hash:
+        return None
+    if head.hash is None:
+        return _fault(stored, version, "is the first, but names one before it")
+    wrong = f"does not have the hash that message {stored.sequence} gives it: one of the two was altered"
+    return _fault(Stored(stored.subject, head.sequence, b""), head.version, wrong)
+
+
+def _fault(stored: Stored, version: int, wrong: str) -> Fault:
+    error = f"Message {stored.sequence} (version {version} of {stored.subject}) {wrong}."
+    return Fault(error, stored.sequence, stored.subject, version)

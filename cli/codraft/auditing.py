@@ -1,0 +1,96 @@
+"""What `audit` and `retire` share: the filters, the way to the log or an export, and a progress bar."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from codraft.options import Where
+from codraft.problem import Problem
+from codraft.progress import progress
+from codraft.reach import reach_nats
+from codraft_broker.audit import times
+from codraft_broker.audit.export import ExportSource
+from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.source import LogSource, Source
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_contracts import subjects
+from codraft_contracts.connection import connect
+
+FromExport = Annotated[
+    Path | None, typer.Option("--from", help="Read this export, and no server.", exists=True, dir_okay=False)
+]
+
+
+@dataclass(frozen=True)
+class Filters:
+    """No variable sets these: one left over in a shell would silently narrow an audit."""
+
+    user: Annotated[str | None, typer.Option(help="Only this user's.")] = None
+    form: Annotated[str | None, typer.Option(help="Only on this form.")] = None
+    field: Annotated[str | None, typer.Option(help="Only with this field, one in it, or one that holds it.")] = None
+    provider: Annotated[str | None, typer.Option(help="Only to this provider, model, or provider/model.")] = None
+    since: Annotated[str | None, typer.Option(help=f"From {times.EXAMPLES}.")] = None
+    until: Annotated[str | None, typer.Option(help="Up to such a time. A date includes its whole day.")] = None
+
+    def selection(self) -> Selection:
+        for name, given in vars(self).items():
+            if given is not None and not given.strip():
+                raise Problem(f"--{name} is empty.")
+        since = moment("--since", self.since) if self.since else None
+        until = moment("--until", self.until, end_of_day=True) if self.until else None
+        if since and until and since >= until:
+            raise Problem("--since must be earlier than --until.")
+        return Selection(self.user, self.form, self.field, self.provider, since, until)
+
+
+def moment(flag: str, text: str, *, end_of_day: bool = False) -> datetime:
+    try:
+        return times.moment(text, datetime.now(UTC), end_of_day=end_of_day)
+    except ValueError as error:
+        raise Problem(f"{flag}: {error}") from None
+
+
+class Bar:
+    """Progress in hundredths, for work that also prints rows."""
+
+    def __init__(self, doing: str) -> None:
+        self._doing = doing
+        self._stack = ExitStack()
+        self._done = 0
+        self._shares_the_screen = sys.stdout.isatty()
+
+    def shown(self) -> ExitStack:
+        self._advance = self._stack.enter_context(progress(self._doing, 100))
+        return self._stack
+
+    def advance_to(self, share: float) -> None:
+        before, self._done = self._done, int(share * 100)
+        self._advance(self._done - before)
+
+    def make_way(self) -> None:
+        """Rows that go to the same terminal are progress enough, and would be drawn over."""
+        if self._shares_the_screen:
+            self._stack.close()
+
+
+@asynccontextmanager
+async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[Source]:
+    """No broker is started for this, so reading a stopped server's log adds nothing to it."""
+    with bar.shown():
+        if export:
+            yield ExportSource(export, bar.advance_to)
+            return
+        async with reach_nats(where) as access, connect(access, "operator") as client:
+            if not await (journal := JetStreamJournal(client, subjects.LOG_STREAM)).exists():
+                raise Problem("There is no log there yet. Start Codraft on it first.")
+            yield LogSource(journal, bar.advance_to)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,183 @@
+"""`codraft retire`: the broker stores a tombstone, and only then is what came before it purged.
+
+So an interrupted run loses nothing that is not on record as retired, and the next run finishes it.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from codraft.auditing import Bar, counted, moment
+from codraft.options import Json, Where, grouped
+from codraft.problem import Problem
+from codraft.reach import reach_broker
+from codraft.rows import Format, Rows
+from codraft.running import accepted, run
+from codraft_broker.audit import queries, times
+from codraft_broker.audit.kinds import CLAIM, split, subject_of
+from codraft_broker.audit.source import LogSource
+from codraft_broker.audit.trail import Trail, Trails
+from codraft_broker.log.chain import unseal
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.journal import everything
+from codraft_contracts import commands as c
+from codraft_contracts import subjects
+from codraft_contracts.bus import Bus
+from codraft_contracts.events import Retired, RetireReason, SubmitClaimed
+from codraft_contracts.refusals import LOG_BROKEN
+from codraft_dashboard.records import RecordBook
+from codraft_dashboard.tokens import OWNER
+
+SHOWN = ["session", "user", "form", "phase", "last_at", "version", "outcome"]
+ON_DISK = "Purged bytes may stay in NATS's files for a time, and backups and exports keep their copies."
+
+
+@dataclass(frozen=True)
+class Wanted:
+    session: str | None
+    user: str | None
+    before: datetime | None
+
+    @property
+    def reason(self) -> RetireReason:
+        return "session" if self.session else "user" if self.user else "age"
+
+    def takes(self, trail: Trail) -> bool:
+        if trail.phase == "retired":
+            return trail.unpurged
+        return (
+            (self.session is None or self.session in (trail.name, trail.part_of))
+            and self.user in (None, trail.user)
+            and (self.before is None or trail.last_at < self.before)
+        )
+
+
+@grouped
+def retire(
+    where: Where,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="This session.")] = None,
+    user: Annotated[str | None, typer.Option(help="All the sessions of the user with exactly this name.")] = None,
+    older_than: Annotated[str | None, typer.Option(help=f"Those last used before {times.EXAMPLES}.")] = None,
+    records: Annotated[bool, typer.Option("--records", help="Also drop what that user submitted.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and change nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first, even on a terminal.")] = False,
+    json: Json = False,
+) -> None:
+    """Drop sessions' content from the log, for good. Each leaves a tombstone that `audit verify` accepts."""
+    user = user and user.strip()
+    if not (session or user or older_than) or "" in (session, user, older_than):
+        raise Problem("Say what to retire: --session ID, --user NAME or --older-than DATE.")
+    if session and (user or older_than):
+        raise Problem("--session stands alone. --user and --older-than can be combined.")
+    if records and (not user or older_than):
+        raise Problem("--records drops all that one user submitted, so it takes --user, and no --older-than.")
+    before = moment("--older-than", older_than) if older_than else None
+    if before and before > datetime.now(UTC):
+        raise Problem("--older-than is in the future, which would retire every session.")
+
+    async def main() -> None:
+        async with reach_broker(where) as bus:
+            retirement = Retirement(bus, Rows(Format(json=json), SHOWN), dry_run=dry_run)
+            await retirement.plan(Wanted(session, user, before))
+            if not (dry_run or yes) and sys.stdin.isatty():
+                retirement.confirm(records)
+            await retirement.carry_out(records)
+            for line in retirement.findings(records):
+                print(line, file=sys.stderr if json else sys.stdout)
+            if retirement.damaged:
+                raise Problem(f"Left {counted(retirement.damaged, 'damaged session')}. Run `codraft audit verify`.")
+
+    run(main())
+
+
+class Retirement:
+    def __init__(self, bus: Bus, rows: Rows, *, dry_run: bool) -> None:
+        self._bus = bus
+        self._rows = rows
+        self._dry_run = dry_run
+        self._log = JetStreamJournal(bus.client, subjects.LOG_STREAM)
+        self._kept = JetStreamJournal(bus.client, subjects.RECORDS_STREAM)
+        self._trails = Trails()
+        self._planned = self._retired = self._entries = self.damaged = 0
+
+    async def plan(self, wanted: Wanted) -> None:
+        with (bar := Bar("Reading")).shown():
+            source = LogSource(self._log, bar.advance_to)
+            if wanted.session:
+                wanted = Wanted(accepted(await queries.find(source, wanted.session)), None, None)
+            await queries.read_all(source, self._trails)
+        self._wanted = wanted
+        self._planned = sum(1 for _ in self._chosen())
+        if wanted.user and await self._kept.exists():
+            self._entries = await RecordBook(self._kept).count(wanted.user)
+
+    def confirm(self, records: bool) -> None:
+        what = [counted(self._planned, "session")] if self._planned else []
+        what += [f"{self._entries:,} submitted or proposed records"] if records and self._entries else []
+        if what:
+            typer.confirm(f"Drop {' and '.join(what)} for good?", abort=True, err=True)
+
+    async def carry_out(self, records: bool) -> None:
+        with (bar := Bar("Retiring")).shown():
+            try:
+                for done, trail in enumerate(self._chosen(), 1):
+                    outcome = "would be retired" if self._dry_run else await self._retire(trail)
+                    bar.advance_to(done / self._planned)
+                    if self._rows.is_about_to_print:
+                        bar.make_way()
+                    self._rows.add(asdict(trail.summary(datetime.now(UTC))) | {"outcome": outcome})
+            finally:
+                bar.make_way()
+                self._rows.close("No session matches.")
+        if self._dry_run:
+            return
+        await self._retire_claims()
+        if records and self._entries and self._wanted.user:
+            await RecordBook(self._kept).forget(self._wanted.user)
+
+    def findings(self, records: bool) -> Iterator[str]:
+        if (user := self._wanted.user) and not self._planned:
+            alike = (t.user for t in self._trails.all() if t.user and t.user.casefold() == user.casefold())
+            if other := next((name for name in alike if name != user), None):
+                yield f"Names are exact here. There is a user {other!r}."
+        if self._entries:
+            fate = "stay; --records drops them" if not records else "would go" if self._dry_run else "were dropped"
+            yield f"The user's submitted and proposed records ({self._entries:,}) {fate}."
+        if self._dry_run:
+            yield f"Dry run: nothing was changed. {counted(self._planned, 'session')} would be retired."
+        elif self._retired:
+            yield f"Retired {counted(self._retired, 'session')}. {ON_DISK}"
+
+    def _chosen(self) -> Iterator[Trail]:
+        return filter(self._wanted.takes, self._trails.all())
+
+    async def _retire(self, trail: Trail) -> str:
+        version = trail.version if self._wanted.before else None
+        command = c.Retire(OWNER, *split(trail.subject), self._wanted.reason, version)
+        if (answer := await self._bus.send(command, int)) == LOG_BROKEN:
+            self.damaged += 1
+            return "damaged, so left"
+        if not (tombstone := accepted(answer)):
+            return "used again, so left"
+        await self._purge(trail.subject, tombstone)
+        self._retired += 1
+        return "retired"
+
+    async def _retire_claims(self) -> None:
+        """A bridge submit's claim on its request id names the user too, so it goes with its attachment."""
+        async for stored in everything(self._log, subject_of(CLAIM, "*")):
+            for claim in unseal(stored).events:
+                head = isinstance(claim, SubmitClaimed) and await self._log.head(subject_of("bridge", claim.attachment))
+                if head and any(isinstance(event, Retired) for event in unseal(head).events):
+                    command = c.Retire(OWNER, *split(stored.subject), self._wanted.reason)
+                    await self._purge(stored.subject, accepted(await self._bus.send(command, int)))
+
+    async def _purge(self, subject: str, tombstone: int) -> None:
+        # To NATS, "before sequence 0" means everything.
+        if tombstone:
+            await self._log.purge(subject, before=tombstone)

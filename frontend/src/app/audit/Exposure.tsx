@@ -1,0 +1,70 @@
+// Which recipient had been given which field, by this point in a session.
+
+import { EyeSlashIcon } from "@phosphor-icons/react";
+import { useId } from "react";
+import type { AuditStep } from "../../core";
+import { Empty } from "../ui/Empty";
+import { counted } from "./parts";
+
+/** Releases by field and recipient. A field that was consented to and never released has 0. */
+function tally(steps: readonly AuditStep[]): Map<string, Map<string, number>> {
+  const counts = new Map<string, Map<string, number>>();
+  for (const { kind, fields, recipient } of steps) {
+    if (kind !== "consent" && kind !== "release") continue;
+    const to = recipient ?? "No consent";
+    for (const field of fields) {
+      const row = counts.get(field) ?? new Map<string, number>();
+      counts.set(field, row.set(to, (row.get(to) ?? 0) + Number(kind === "release")));
+    }
+  }
+  return counts;
+}
+
+export function Exposure({ steps }: { steps: readonly AuditStep[] }) {
+  const heading = useId();
+  const rows = [...tally(steps)];
+  const recipients = [...new Set(rows.flatMap(([, row]) => [...row.keys()]))];
+  return (
+    <div className="card stack">
+      <h2 id={heading}>Fields by recipient</h2>
+      {rows.length === 0 ? (
+        <Empty Icon={EyeSlashIcon}>No field is shared.</Empty>
+      ) : (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+        <section className="audit-table" aria-labelledby={heading} tabIndex={0}>
+          <table>
+            <thead>
+              <tr>
+                <th scope="col">Field</th>
+                {recipients.map((recipient) => (
+                  <th key={recipient} scope="col">
+                    {recipient}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {rows.map(([field, row]) => (
+                <tr key={field}>
+                  <th scope="row">
+                    <code>{field}</code>
+                  </th>
+                  {recipients.map((recipient) => (
+                    <td key={recipient}>
+                      <Releases count={row.get(recipient)} />
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </section>
+      )}
+    </div>
+  );
+}
+
+function Releases({ count }: { count: number | undefined }) {
+  if (count) return <span className="tag accent">{counted(count, "release")}</span>;
+  return <span className="muted">{count === 0 ? "Consent only" : "Not shared"}</span>;
+}

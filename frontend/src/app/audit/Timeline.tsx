@@ -1,0 +1,72 @@
+// A session's events, newest first. What a person or an agent wrote is drawn as text, and only once it is asked for.
+
+import {
+  CameraIcon,
+  ChatIcon,
+  ClockCounterClockwiseIcon,
+  type Icon,
+  PaperPlaneTiltIcon,
+  PencilSimpleIcon,
+  ReceiptIcon,
+  RobotIcon,
+  ShieldCheckIcon,
+  SlidersHorizontalIcon,
+  StopCircleIcon,
+} from "@phosphor-icons/react";
+import type { AuditStep } from "../../core";
+import { spelled } from "../forms/values";
+import { Rows } from "../ui/Rows";
+import { counted } from "./parts";
+
+const KINDS: Record<AuditStep["kind"], [string, Icon]> = {
+  setup: ["Set-up", SlidersHorizontalIcon],
+  consent: ["Consent", ShieldCheckIcon],
+  snapshot: ["Snapshot", CameraIcon],
+  message: ["Message", ChatIcon],
+  release: ["Release", PaperPlaneTiltIcon],
+  reply: ["Agent", RobotIcon],
+  patch: ["Patch", PencilSimpleIcon],
+  receipt: ["Receipt", ReceiptIcon],
+  stop: ["Stop", StopCircleIcon],
+};
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+
+export function Timeline({ steps }: { steps: readonly AuditStep[] }) {
+  const items = steps.map((step, index) => ({ ...step, id: String(index) })).reverse();
+  return (
+    <section className="card" aria-label="Timeline">
+      <Rows
+        heading="Timeline"
+        items={items}
+        refusal={undefined}
+        empty={{ Icon: ClockCounterClockwiseIcon, text: "Nothing has happened." }}
+      >
+        {(step) => <Step step={step} />}
+      </Rows>
+    </section>
+  );
+}
+
+function Step({ step }: { step: AuditStep }) {
+  const [name, KindIcon] = KINDS[step.kind];
+  return (
+    <div className={`audit-step ${step.kind}`}>
+      <KindIcon aria-hidden weight="duotone" />
+      <div className="audit-line">
+        <p>
+          <strong>{name}</strong> {step.summary}
+          {step.given !== null && <span className="muted">, after {counted(step.given, "release")}</span>}
+        </p>
+        <span className="muted">
+          {step.actor} · <time dateTime={step.at}>{CLOCK.format(new Date(step.at))}</time> · v{step.version}
+        </span>
+      </div>
+      {step.fields.length > 0 && (
+        <p className="muted">
+          <code>{step.fields.join(", ")}</code>
+        </p>
+      )}
+      {step.content !== null && <pre>{spelled(step.content, 2)}</pre>}
+    </div>
+  );
+}

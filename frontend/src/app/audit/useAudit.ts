@@ -1,0 +1,30 @@
+// One of the audit's answers, asked for again whenever the tab's socket says that the log has moved on.
+
+import { useEffect } from "react";
+import type { WatchAudit } from "../../core";
+import { useClient } from "../../react";
+import { type Resource, useResource } from "../server/useResource";
+
+export const AUDIT = "/api/audit/sessions";
+
+/** Without `sessionId` it watches every session. An answer that is `partial` is asked for again at once. */
+export function useAudit<T>(path: string, sessionId: string | null, partial?: (data: T) => boolean): Resource<T> {
+  const client = useClient();
+  const resource = useResource<T>(path, "audit");
+  const unfinished = resource.data && partial?.(resource.data) ? resource.data : null;
+
+  useEffect(() => {
+    const stop = client.onOpen(() => client.send<WatchAudit>({ type: "audit", on: true, sessionId }));
+    return () => {
+      stop();
+      client.send<WatchAudit>({ type: "audit", on: false, sessionId });
+    };
+  }, [client, sessionId]);
+
+  // Each watch is answered with one notice of change.
+  useEffect(() => {
+    if (unfinished) client.send<WatchAudit>({ type: "audit", on: true, sessionId });
+  }, [client, sessionId, unfinished]);
+
+  return resource;
+}
