@@ -86,7 +86,7 @@ async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[
         if export:
             yield ExportSource(export, bar.advance_to)
             return
-        async with reach_nats(where) as access, connect(access, "operator") as client:
+        async with reach_nats(where, broker=False) as access, connect(access, "operator") as client:
             if not await (journal := JetStreamJournal(client, subjects.LOG_STREAM)).exists():
                 raise Problem("There is no log there yet. Start Codraft on it first.")
             yield LogSource(journal, bar.advance_to)

@@ -18,6 +18,7 @@ from codraft.commands import (
     forms,
     nats_config,
     records,
+    retire,
     roles,
     serve,
     token,
@@ -42,7 +43,7 @@ for command in (serve.serve, token.token, roles.mcp, records.records):
     cli.command()(command)
 for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)
-for command in (backup.backup, backup.restore, doctor.doctor, nats_config.nats_config):
+for command in (backup.backup, backup.restore, retire.retire, doctor.doctor, nats_config.nats_config):
     cli.command(rich_help_panel="Operations")(command)
 cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")

@@ -73,9 +73,9 @@ def tokens_of(where: Where, embed_secret: str | None = None) -> Tokens:
 
 @asynccontextmanager
 async def reach_nats(
-    where: Where, forms: FormOptions | None = None, *, create: bool = False
+    where: Where, forms: FormOptions | None = None, *, create: bool = False, broker: bool = True
 ) -> AsyncIterator[NatsAccess]:
-    """With a broker on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
+    """With a `broker` on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
     if access := outside_nats(where):
         async with connect(access, "operator") as client:
             # Half of a restored log must not be read as all of it, and this refuses one.
@@ -86,7 +86,7 @@ async def reach_nats(
     if not create and not (folder.path / "nats").is_dir():
         raise Problem(f"There is no Codraft data in {folder.path}. Name the folder with --data.")
     async with AsyncExitStack() as stack:
-        yield await _running_or_own(folder, forms, stack)
+        yield await _running_or_own(folder, forms, stack, broker)
 
 
 @asynccontextmanager
@@ -95,7 +95,9 @@ async def reach_broker(where: Where, forms: FormOptions | None = None, *, create
         yield Bus(client, "operator")
 
 
-async def _running_or_own(folder: DataFolder, forms: FormOptions | None, stack: AsyncExitStack) -> NatsAccess:
+async def _running_or_own(
+    folder: DataFolder, forms: FormOptions | None, stack: AsyncExitStack, broker: bool
+) -> NatsAccess:
     """Another command's server could vanish at any moment, so that one is waited out and not joined."""
     for _ in range(int(BUSY_SECONDS / RETRY_SECONDS)):
         if runtime_of(folder) and (access := running_server(folder)):
@@ -108,6 +110,8 @@ async def _running_or_own(folder: DataFolder, forms: FormOptions | None, stack: 
         raise Problem(f"Another Codraft is using {folder.path}. If it runs on an outside NATS, name that with --nats.")
     (folder.path / RUNTIME).unlink(missing_ok=True)
     access = await stack.enter_async_context(private_server(folder))
+    if not broker:
+        return access
     catalog = load_forms(forms.forms if forms else None)
     config = BrokerConfig(catalog, Registry(), alone=True, quota=Quota(disk=folder.path))
     await stack.enter_async_context(run_broker(access, config))
