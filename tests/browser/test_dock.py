@@ -36,6 +36,8 @@ async def test_resizing_switching_and_closing_lose_nothing(shared, page):
         await page.set_viewport_size(size)
         await page.get_by_role("tab", name="AI help").click()
         await expect(dock.field("Title")).to_be_hidden()
+        await dock.message.click()
+        await expect(dock.message).to_be_in_viewport()
         await page.get_by_role("tab", name="Form").click()
         await expect(dock.panel).to_be_hidden()
     assert await title.is_visible()
@@ -90,9 +92,12 @@ async def test_a_conversation_from_greeting_to_end(shared, page):
     assert (await dock.session())["phase"] == "prepared"
     await dock.button("End").click()
     await expect(dock.panel.get_by_text("has ended")).to_be_visible()
+    probes = await dock.intercept("execution")
     await page.reload()
     await dock.button("Undo").click()
     await expect(dock.field("Title")).to_have_value("")
+    assert probes.empty()
+    await page.unroute_all()
     await dock.button("New conversation").click()
     await expect(dock.button("Launch")).to_be_visible()
     await expect(dock.message).to_have_value("Still unsent")
@@ -157,4 +162,4 @@ async def test_every_state_passes_axe(server, page):
     await check("stopped", dock.panel.get_by_text("is stopped"))
     await dock.button("End").click()
     await check("ended", dock.button("New conversation"))
-    assert found == dict.fromkeys(found, [])
+    assert found == {state: [] for state in found}

@@ -5,7 +5,7 @@ import type { Assistant, Conversation, SessionView } from "../../core";
 import { useSelection, useStore } from "../useStore";
 import { Button } from "./Button";
 import { Composer } from "./Composer";
-import { Consent, WithheldNotice } from "./Consent";
+import { Consent, useWithheld } from "./Consent";
 import { Notice, ProblemNotice } from "./notices";
 import { AllSuggestions } from "./Receipt";
 import { Scroller } from "./Scroller";
@@ -79,7 +79,9 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const [reviewed, setReviewed] = useState<number | null>(null);
   const reviewing = sharing !== null && reviewed === session.generation;
   const consenting = !over && (!sharing || reviewing);
-  const shared = consenting ? status.ticked : (sharing ?? []);
+  const ticked = (!reviewing && sharing) || status.ticked;
+  const withheld = useWithheld(conversation, ticked);
+  const count = ticked.length - withheld.length;
   const parts = { conversation, status };
   return (
     <>
@@ -91,7 +93,11 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
       <div className="codraft-foot">
         <div className="codraft-notices">
           <Standing {...parts} />
-          {!over && <WithheldNotice conversation={conversation} ticked={shared} />}
+          {(over ? [] : withheld).map(({ name, label, why }) => (
+            <Notice key={name} tone="warning">
+              {label} is not shared, because {why}.
+            </Notice>
+          ))}
         </div>
         <AllSuggestions conversation={conversation} locked={status.locked} />
         {over ? (
@@ -104,7 +110,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         ) : (
           <div className="codraft-actions">
             <p className="codraft-aside" data-codraft-help="What leaves this page, and who receives it.">
-              {consenting ? "Launch shares" : "Sharing"} {shared.length} {shared.length === 1 ? "field" : "fields"} with{" "}
+              {consenting ? "Launch shares" : "Sharing"} {count} {count === 1 ? "field" : "fields"} with{" "}
               {status.recipient}
             </p>
             {sharing && (
@@ -120,7 +126,13 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         )}
         <Composer
           conversation={conversation}
-          placeholder={sharing ? "Describe it, or paste your notes" : "Write now, and send after Launch"}
+          placeholder={
+            sharing
+              ? "Describe it, or paste your notes"
+              : over
+                ? "Kept for a new conversation"
+                : "Write now, and send after Launch"
+          }
           onEnter={consenting || over ? undefined : () => status.held || conversation.outbox.send()}
         >
           {!over && <Actions {...parts} consenting={consenting} />}

@@ -4,7 +4,6 @@ import { type Withheld, withholdings } from "../../core/form/disclose";
 import { consentUnits, neverShared } from "../../core/form/slots";
 import { useSelection } from "../useStore";
 import { Button } from "./Button";
-import { Notice } from "./notices";
 import type { Status } from "./useStatus";
 
 /** Who would get which fields. The person can untick any. */
@@ -14,6 +13,8 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   const units = useMemo(() => consentUnits(manifest), [manifest]);
   const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
   const shareHistory = useSelection(conversation.binding, (binding) => binding.shareHistory);
+  // A paired agent's key is for patches, on any form.
+  const walkthrough = manifest.submitPolicy === "agent_allowed" && status.session.execution.provider !== "paired";
   const ticked = new Set(status.ticked);
   const tick = (ticks: Record<string, boolean>) =>
     conversation.update((binding) => ({ ...binding, ticks: { ...binding.ticks, ...ticks } }));
@@ -22,11 +23,14 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
     <section className="codraft-consent" aria-labelledby={heading}>
       <h3 id={heading}>What would be shared</h3>
       <p>
-        <strong>{status.recipient}</strong> would see the ticked fields, as they stand at Launch and each time you send.{" "}
-        {manifest.submitPolicy === "agent_allowed" ? (
-          <strong>It may also submit this form for you (“{manifest.submitLabel}”).</strong>
+        <strong>{status.recipient}</strong> would see the ticked fields,{" "}
+        {walkthrough ? (
+          <>
+            as they stand whenever it looks, until you stop it.{" "}
+            <strong>It may fill them in, and submit the form for you (“{manifest.submitLabel}”).</strong>
+          </>
         ) : (
-          "It can fill fields in, but only you can submit."
+          "as they stand at Launch and each time you send. It can fill fields in, but only you can submit."
         )}
       </p>
       <ul data-codraft-help="Only ticked fields leave this page. A change to any other can only be suggested.">
@@ -69,14 +73,13 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   );
 }
 
-/** Names each ticked field that is being held back, and why. It renders only when that changes. */
-export function WithheldNotice({ conversation, ticked }: { conversation: Conversation; ticked: string[] }) {
-  const { manifest, host } = conversation;
+interface WithheldProps {
+  conversation: Pick<Conversation, "host" | "manifest">;
+  ticked: string[];
+}
+
+/** The ticked fields that are being held back, and why. It renders only when that changes. */
+export function useWithheld({ manifest, host }: Conversation, ticked: string[]): Withheld[] {
   const find = useMemo(() => withholdings(manifest, ticked), [manifest, ticked]);
-  const spelled = useSyncExternalStore(host.draft.subscribe, () => JSON.stringify(find(host.draft.read().fields)));
-  return (JSON.parse(spelled) as Withheld[]).map(({ name, label, why }) => (
-    <Notice key={name} tone="warning">
-      {label} is not shared, because {why}.
-    </Notice>
-  ));
+  return JSON.parse(useSyncExternalStore(host.draft.subscribe, () => JSON.stringify(find(host.draft.read().fields))));
 }

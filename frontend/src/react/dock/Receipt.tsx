@@ -1,6 +1,7 @@
-import { type Change, type Conversation, getAt, type JournalEntry, type PatchView } from "../../core";
+import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
 import { same } from "../../core/form/canonical";
 import { slotsOf } from "../../core/form/slots";
+import type { Placed } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
 import { Button } from "./Button";
 import { Suggestion } from "./Suggestion";
@@ -14,7 +15,7 @@ const SUMMARIES: [string, (change: Change) => boolean][] = [
 ];
 
 interface Props {
-  conversation: Conversation;
+  conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
   locked: boolean;
 }
 
@@ -64,7 +65,7 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
 }
 
 /** A session's patch. One that this tab's journal no longer holds is told from the server's receipt, without Undo. */
-export function PatchReceipt({ conversation, patch, locked }: Props & { patch: PatchView }) {
+export function PatchReceipt({ conversation, patch, locked }: Props & { patch: Placed }) {
   const { ledger, manifest } = conversation;
   const entry = useSelection(ledger.entries, () => ledger.find(patch.patchId));
   // A patch's first write takes a moment, and until it lands there is nothing true to say.

@@ -15,7 +15,7 @@ const WHY: Record<Obstacle, string> = {
 };
 
 interface SuggestionProps {
-  conversation: Conversation;
+  conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
   entry: JournalEntry;
   change: Change;
   locked: boolean;

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo } from "react";
-import type { Conversation, MessageView, PatchView } from "../../core";
-import { arrange, SPEAKERS } from "../../core/session/transcript";
-import { useSelection } from "../useStore";
+import type { Conversation, MessageView } from "../../core";
+import { arrange, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
+import { useSelection, useStore } from "../useStore";
 import { Button } from "./Button";
 import { PatchReceipt } from "./Receipt";
 import { RichText } from "./RichText";
@@ -42,9 +42,13 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
 
 export function Transcript({ conversation, status }: Props) {
   const { session, locked } = status;
-  const { lines, history } = useMemo(() => arrange(session), [session]);
+  const entries = useStore(conversation.ledger.entries);
+  const { lines, history } = useMemo(
+    () => arrange({ ...session, patches: [...session.patches, ...setsIn(entries)] }),
+    [session, entries],
+  );
   const outbox = useSelection(conversation.binding, (binding) => binding.outbox);
-  const receipts = (patches: PatchView[]) =>
+  const receipts = (patches: Placed[]) =>
     patches.map((patch) => <PatchReceipt key={patch.patchId} {...{ conversation, patch, locked }} />);
   return (
     <>

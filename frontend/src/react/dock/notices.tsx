@@ -50,9 +50,10 @@ function Announcement({ assistant }: { assistant: Assistant }) {
 /** Tells a screen reader of changes to fields, whether or not the dock is open. */
 export function Announcements({ assistants }: { assistants: Assistants }) {
   const attached = useStore(assistants.attached);
+  const oneForEachDraft = [...new Map(attached.map((assistant) => [assistant.marks, assistant])).values()];
   return (
     <div className="codraft-unseen">
-      {attached.map((assistant) => (
+      {oneForEachDraft.map((assistant) => (
         <Announcement key={assistant.key} assistant={assistant} />
       ))}
     </div>
