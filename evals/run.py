@@ -27,7 +27,7 @@ from codraft_contracts.values import Identity
 Json = dict[str, Any]
 
 CODRAFT = (sys.executable, "-m", "codraft")
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.5
 IDENTITY = dict.fromkeys(Identity.__struct_encode_fields__, "eval")
 
 

@@ -20,7 +20,7 @@ def _option(name: str, description: str, **more: object) -> object:
 @dataclass(frozen=True)
 class ProviderOptions:
     providers: Annotated[str, _option("providers", "The hosted providers that may be probed or run.")] = (
-        "offline,openai-compatible"
+        "offline,claude-code,codex,openai-compatible"
     )
     max_drivers: Annotated[int, _option("max-drivers", "Sessions that each model provider runs at once.", min=1)] = (
         limits.CONCURRENT_DRIVERS
@@ -28,6 +28,10 @@ class ProviderOptions:
     turn_seconds: Annotated[float, _option("turn-seconds", "A hosted agent's time for one turn.", min=0.1)] = (
         limits.DRIVER_TURN_SECONDS
     )
+    claude_program: Annotated[str, _option("claude-program", "Claude Code: a path, or a name on PATH.")] = "claude"
+    claude_models: Annotated[str, _option("claude-models", "Its models, with commas.", show_default="its own")] = ""
+    codex_program: Annotated[str, _option("codex-program", "Codex: a path, or a name on PATH.")] = "codex"
+    codex_models: Annotated[str, _option("codex-models", "Its models, with commas.", show_default="its own")] = ""
     openai_base_url: Annotated[str, _option("openai-base-url", "Such as http://127.0.0.1:11434/v1.")] = ""
     openai_api_key: Annotated[str, _option("openai-api-key", "That endpoint's key. Prefer the variable.")] = field(
         default="", repr=False
@@ -40,6 +44,19 @@ def _offline(_: ProviderOptions) -> Provider:
     from codraft_broker.drivers.offline.driver import Offline
 
     return Offline()
+
+
+def _claude_code(options: ProviderOptions) -> Provider:
+    from codraft_broker.drivers.programs.claude_code import ClaudeCode
+
+    models = _models(options.claude_models, "--claude-models")
+    return ClaudeCode(options.claude_program.strip(), models, options.max_drivers)
+
+
+def _codex(options: ProviderOptions) -> Provider:
+    from codraft_broker.drivers.programs.codex import Codex
+
+    return Codex(options.codex_program.strip(), _models(options.codex_models, "--codex-models"), options.max_drivers)
 
 
 def _openai_compatible(options: ProviderOptions) -> Provider:
@@ -55,6 +72,8 @@ def _openai_compatible(options: ProviderOptions) -> Provider:
 
 MAKERS: dict[str, Callable[[ProviderOptions], Provider]] = {
     "offline": _offline,
+    "claude-code": _claude_code,
+    "codex": _codex,
     "openai-compatible": _openai_compatible,
 }
 

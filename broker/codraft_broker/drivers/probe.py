@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 
+from codraft_broker.drivers.interface import Provider
 from codraft_contracts.views import ModelOption
 
 FRESH_SECONDS = 10
@@ -11,6 +12,8 @@ FRESH_SECONDS = 10
 PROBE_SECONDS = 12
 # How long a caller waits for a newer answer when there is an older one.
 REFRESH_SECONDS = 0.5
+# How long the picker waits for a provider's first answer. A Launch waits for the whole probe.
+GLANCE_SECONDS = 3
 # Stands in the picker for a provider whose models are not known.
 NO_MODEL = "none"
 
@@ -55,3 +58,12 @@ class Probe:
             for model, label in self._labels.items()
         ]
         self._fresh_until = time.monotonic() + FRESH_SECONDS
+
+
+async def at_a_glance(provider: Provider) -> list[ModelOption]:
+    """One slow provider does not hold up the list of all."""
+    try:
+        return await asyncio.wait_for(provider.options(), GLANCE_SECONDS)
+    except TimeoutError:
+        why = "It is still being checked. Look again in a moment."
+        return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=why)]

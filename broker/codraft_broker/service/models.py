@@ -2,6 +2,7 @@
 
 import asyncio
 
+from codraft_broker.drivers.probe import at_a_glance
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.keys import NAME, PAIRED, PAIRINGS, Pairing
 from codraft_broker.log.store import Store
@@ -18,7 +19,7 @@ class Models:
         self._supervisor = supervisor
 
     async def options(self) -> list[ModelOption]:
-        hosted = await asyncio.gather(*(provider.options() for provider in self._supervisor.providers.values()))
+        hosted = await asyncio.gather(*map(at_a_glance, self._supervisor.providers.values()))
         paired = [
             ModelOption(provider=PAIRED, model=name, label=f"{name} (paired agent)")
             for name, pairing in (await self.pairings()).items()
