@@ -3,14 +3,18 @@ import { createRoot } from "react-dom/client";
 import { createClient } from "../core";
 import { CodraftProvider } from "../react";
 import { App } from "./shell/App";
+import { openBridge } from "./shell/bridge";
 import "./styles/index.css";
 import { savedTheme, showTheme } from "./ui/theme";
+
+const client = createClient();
+const agents = openBridge(client);
 
 showTheme(savedTheme());
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <CodraftProvider client={createClient()}>
-      <App />
+    <CodraftProvider client={client}>
+      <App agents={agents} />
     </CodraftProvider>
   </StrictMode>,
 );

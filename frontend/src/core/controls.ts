@@ -35,9 +35,9 @@ export class Controls {
   }
 
   /** Sets `data-codraft-mark` on each marked control, and takes it off the others. */
-  paint(marks: readonly Marks[]): void {
+  paint(marks: Marks): void {
     for (const control of document.querySelectorAll<HTMLElement>(this.selector)) {
-      const mark = marks.map((one) => one.of(control.getAttribute(FIELD) ?? "")).find(Boolean);
+      const mark = marks.of(control.getAttribute(FIELD) ?? "");
       if (mark) control.dataset.codraftMark = mark;
       else delete control.dataset.codraftMark;
     }

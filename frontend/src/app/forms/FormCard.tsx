@@ -19,9 +19,11 @@ interface Props {
   after?: ReactNode;
   /** Go beside the submit button. */
   actions?: ReactNode;
+  /** Goes beside AI help. */
+  otherHelp?: ReactNode;
 }
 
-export function FormCard({ form, heading = form.spec.title, special, before, after, actions }: Props) {
+export function FormCard({ form, heading = form.spec.title, special, before, after, actions, otherHelp }: Props) {
   const { mode, readOnly } = useView();
   const [busy, setBusy] = useState(false);
   const [clearing, setClearing] = useState(false);
@@ -44,6 +46,7 @@ export function FormCard({ form, heading = form.spec.title, special, before, aft
     <div className="stack">
       <div className="widget-header">
         <h2>{heading}</h2>
+        {otherHelp}
         <AssistDraftButton assist={form.assist} />
       </div>
       <DraftNotice draft={form.draft} />

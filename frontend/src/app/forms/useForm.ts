@@ -15,6 +15,7 @@ import { formApi } from "../server/paths";
 import { useView, whyHeld } from "../view/context";
 import { afterChange, type Feedback, refused, said } from "./feedback";
 import type { FormSpec } from "./schema";
+import { useBridge } from "./useBridge";
 import { initialValues, toSubmit } from "./values";
 
 const DRAFT_NAME = "form";
@@ -32,6 +33,13 @@ export interface Sending {
 
 export type Send = (sending: Sending) => Promise<Outcome>;
 
+/** How an agent's submit differs from the button's. */
+export interface SubmitOptions {
+  through?(post: Sending["post"]): Sending["post"];
+  /** A walkthrough has yet to hear the outcome, so emptying the form does not end it. */
+  keepsHelp?: boolean;
+}
+
 export interface Form {
   spec: FormSpec;
   draft: DraftHandle;
@@ -39,7 +47,7 @@ export interface Form {
   feedback: WritableStore<Feedback | null>;
   element: RefObject<HTMLFormElement | null>;
   /** Shows the outcome on the page and returns it. Without `send` it is what the submit button does. */
-  submit(send?: Send): Promise<Outcome>;
+  submit(send?: Send, options?: SubmitOptions): Promise<Outcome>;
 }
 
 /** The draft alone, for another widget of the same view. */
@@ -75,7 +83,7 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
     const feedback = createStore<Feedback | null>(null);
     let running: Promise<Outcome> | undefined;
 
-    async function attempt(send: Send): Promise<Outcome> {
+    async function attempt(send: Send, { through, keepsHelp }: SubmitOptions): Promise<Outcome> {
       const held = whyHeld(latest.current.view);
       const stop = held ? refusal("forbidden", held) : unfinishedDates(element.current);
       if (stop) {
@@ -85,22 +93,19 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
       feedback.set(null);
       if (!draft.read().extras.submission) draft.setExtra("submission", newId());
       const { fields, extras, revision } = draft.read();
-      const outcome = await send({
-        values: toSubmit(spec.fields, fields),
-        extras,
-        post(path, values) {
-          const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([extras.submission, path, values]))));
-          return client.request("POST", `${formApi(spec.id)}/${path}`, { requestId, values });
-        },
-      });
+      const post: Sending["post"] = (path, values) => {
+        const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([extras.submission, path, values]))));
+        return client.request("POST", `${formApi(spec.id)}/${path}`, { requestId, values });
+      };
+      const outcome = await send({ values: toSubmit(spec.fields, fields), extras, post: through?.(post) ?? post });
       if (!outcome.ok) feedback.set(afterChange(refused(outcome), fields, draft.read().fields));
-      else if (await draft.clear({ ifRevision: revision })) feedback.set(said("success", outcome.value));
+      else if (await draft.clear({ ifRevision: revision, keepsHelp })) feedback.set(said("success", outcome.value));
       else feedback.set(said("success", `${outcome.value} The form has changed since, so it was not cleared.`));
       return outcome;
     }
 
-    function submit(send = latest.current.ownSend): Promise<Outcome> {
-      running ??= attempt(send).finally(() => {
+    function submit(send = latest.current.ownSend, options = {}): Promise<Outcome> {
+      running ??= attempt(send, options).finally(() => {
         running = undefined;
       });
       return running;
@@ -109,6 +114,7 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
     return { spec, draft, assist, feedback, element, submit };
   }, [client, spec, draft, assist]);
 
+  useBridge(form, assist);
   useEffect(() => followEdits(form), [form]);
   // What was said of one mode's draft is not true of another's.
   useEffect(() => (view.mode === "preview" ? () => form.feedback.set(null) : undefined), [form, view.mode]);

@@ -2,20 +2,30 @@
 
 import { createContext, Fragment, use } from "react";
 import type { Entry, Field, Registry } from "../../core";
-import { useDraftField, useDraftFields } from "../../react";
+import {
+  AssistDraftButton,
+  assistedDraftDeclaration,
+  useAssistedDraft,
+  useDraftField,
+  useDraftFields,
+} from "../../react";
 import { Control, type FieldProps } from "../forms/Control";
 import { FormCard } from "../forms/FormCard";
 import type { InputProps } from "../forms/inputs";
 import { builtInForm } from "../forms/schema";
+import { useBridge } from "../forms/useBridge";
 import { type Form, type Sending, sendRecord, useForm } from "../forms/useForm";
 import { isBlank, spelled } from "../forms/values";
 import { useResource } from "../server/useResource";
+import { useView } from "../view/context";
 import { canonicalName } from "./registry";
 import { ScheduleNote } from "./ScheduleNote";
 import { Typeahead } from "./Typeahead";
 
 export const JOB = builtInForm("job-create");
 
+/** The same draft, under the form that an agent may submit. */
+const WALKTHROUGH = assistedDraftDeclaration("jobs-add-job");
 const RegistryContext = createContext<Registry | undefined>(undefined);
 const SCOPES: Record<string, keyof Registry> = { job_capability: "capabilities", job_workflow: "workflows" };
 
@@ -36,9 +46,13 @@ function createJob({ values, post }: Sending, registry: Registry | undefined) {
 export function JobForm() {
   const registry = useResource<Registry>("/api/registry").data;
   const form = useForm(JOB, (sending) => createJob(sending, registry));
+  const { draftName } = form.draft.identity;
+  const walkthrough = useAssistedDraft(draftName, form.draft, { declaration: WALKTHROUGH, mode: useView().mode });
+  useBridge(form, walkthrough);
+  const otherHelp = <AssistDraftButton assist={walkthrough}>Help me fill this out</AssistDraftButton>;
   return (
     <RegistryContext value={registry}>
-      <FormCard form={form} special={(field) => jobControl(form, field)} />
+      <FormCard form={form} otherHelp={otherHelp} special={(field) => jobControl(form, field)} />
     </RegistryContext>
   );
 }

@@ -1,7 +1,7 @@
 // The frame around every page: who is signed in, the navigation, and the page that the address names.
 
 import { UserCircleIcon } from "@phosphor-icons/react";
-import { Suspense, useEffect, useRef } from "react";
+import { type ReactNode, Suspense, useEffect, useRef } from "react";
 import { Link, matchPath, usePath } from "../router";
 import { type Route, routes } from "../routes";
 import { UserContext, useSignIn, useUser } from "../server/me";
@@ -9,13 +9,14 @@ import { Lone } from "./Lone";
 import { PageBoundary } from "./PageBoundary";
 import { SignedOut, Unreachable } from "./SignedOut";
 
-export function App() {
+/** `agents` says which agents are connected, on every page. */
+export function App({ agents }: { agents: ReactNode }) {
   const user = useSignIn();
   if (user === "asking") return null;
   if (typeof user === "string") return <main>{user === "signed_out" ? <SignedOut /> : <Unreachable />}</main>;
   return (
     <UserContext value={user}>
-      <Shell key={user.user} />
+      <Shell key={user.user} agents={agents} />
     </UserContext>
   );
 }
@@ -30,7 +31,7 @@ function findPage(path: string) {
   return null;
 }
 
-function Shell() {
+function Shell({ agents }: { agents: ReactNode }) {
   const path = usePath();
   const page = findPage(path);
   const main = useRef<HTMLElement>(null);
@@ -45,6 +46,7 @@ function Shell() {
   return (
     <div className="shell">
       <TopBar current={page?.route} onSkip={() => main.current?.focus()} />
+      {agents}
       <main ref={main} tabIndex={-1}>
         <PageBoundary key={page ? routes.indexOf(page.route) : -1}>
           <Suspense>{page ? <page.route.Page params={page.params} /> : <NotFound />}</Suspense>

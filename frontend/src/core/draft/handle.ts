@@ -18,6 +18,8 @@ export interface ResetOptions {
   /** Reset only if nothing, in any tab, has changed the draft since this revision. */
   ifRevision?: number;
   extras?: Fields;
+  /** The fields begin again, but it is the same draft to its AI help, which goes on. */
+  keepsHelp?: boolean;
 }
 
 const SAVE_DELAY_MS = 200;
@@ -84,15 +86,16 @@ export class DraftHandle implements DraftSource {
   }
 
   /** Begins another draft, which ends its AI help. Without `ifRevision` that has happened by the time this returns. */
-  async reset(fields: Fields, { ifRevision, extras = {} }: ResetOptions = {}): Promise<boolean> {
+  async reset(fields: Fields, { ifRevision, extras = {}, keepsHelp }: ResetOptions = {}): Promise<boolean> {
     let accepted = false;
     const replace = () => {
       if (ifRevision !== undefined && ifRevision !== this.read().revision) return;
       accepted = true;
       // A fork's reset is play, and must not look like the end of the real draft.
-      const epoch = this.fork?.epoch ?? newId();
+      const goesOn = this.fork !== null || keepsHelp;
+      const epoch = goesOn ? this.read().epoch : newId();
       this.write([{ path: [], value: { fields, extras, epoch, landed: [] } satisfies Content }]);
-      this.announce(this.fork ? "change" : "reset");
+      this.announce(goesOn ? "change" : "reset");
     };
     const now = ifRevision === undefined || this.fork !== null;
     if (now) replace();

@@ -5,8 +5,17 @@ import { type Fields, getAt } from "../form/paths";
 import type { Receipt } from "../generated/wire";
 import { type Change, targetOf } from "./reconcile";
 
+/** Where a change came from, when that is the Form Bridge and not one of a session's patches. */
+export interface Origin {
+  attachment: string;
+  requestId: string;
+  generation: number;
+  turnId: string | null;
+}
+
 export interface Entry {
   id: string;
+  origin?: Origin;
   baseKey: string;
   opened: string[];
   /** Empty for a patch that was refused, or that asked for nothing. */

@@ -7,7 +7,7 @@ import type { Host } from "../host";
 import { newId } from "../ids";
 import type { Shelf } from "../shelf";
 import { createQueue, createSignal, createStore } from "../store";
-import { bounded, type Entry, moving, recover } from "./journal";
+import { bounded, type Entry, moving, type Origin, recover } from "./journal";
 import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
 
 export interface LedgerOptions {
@@ -22,6 +22,7 @@ export interface LedgerOptions {
 
 export interface Incoming {
   id: string;
+  origin?: Origin;
   /** Null for a patch that is not bound to this draft. */
   operations: readonly Operation[] | null;
   /** Names a base given to `remember`. With any other, all is suggested. */
@@ -50,7 +51,7 @@ export class Ledger {
   private readonly inTurn = createQueue();
   private readonly epoch: string;
   private bases: [string, Base][];
-  private closed = false;
+  closed = false;
 
   /** Flush the draft first: an interrupted write is settled against its fields here. */
   constructor(private readonly options: LedgerOptions) {
@@ -71,12 +72,16 @@ export class Ledger {
     this.save(this.entries.get());
   }
 
+  knows(baseKey: string): boolean {
+    return this.bases.some(([key]) => key === baseKey);
+  }
+
   find(id: string): Entry | undefined {
     return this.entries.get().find((entry) => entry.id === id);
   }
 
   /** Does nothing for an id that it has seen. While writing is not allowed, the patch stays unseen. */
-  receive({ id, operations, baseKey, obstacle }: Incoming): Promise<void> {
+  receive({ id, origin, operations, baseKey, obstacle }: Incoming): Promise<void> {
     return this.transact("patch", `${this.options.key}:${id}`, (situation, repeated) => {
       if (this.find(id)) return undefined;
       const known = this.bases.find(([key]) => key === baseKey)?.[1];
@@ -88,7 +93,7 @@ export class Ledger {
       const changes = (writing ?? []).map(({ before, after, ...change }): Change => {
         return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
       });
-      const entry = { id, baseKey, opened: base.opened, refused: !writing, undone: false };
+      const entry = { id, ...(origin && { origin }), baseKey, opened: base.opened, refused: !writing, undone: false };
       return { ...entry, changes, writing: writing ?? [], draftRevision: 0, unreported: null };
     });
   }

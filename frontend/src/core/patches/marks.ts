@@ -27,6 +27,8 @@ export class Marks {
   /** By slot name. */
   readonly marks = createStore<ReadonlyMap<string, Mark>>(new Map());
   readonly announcement = createStore("");
+  /** Several agents may work on one draft, each through a ledger of its own. */
+  private readonly byLedger = new Map<Ledger, Map<string, Mark>>();
 
   /** The mark of the slot that a field is, or lies in. */
   of(name: string): Mark | undefined {
@@ -43,7 +45,8 @@ export class Marks {
       for (const { changes, writing } of ledger.entries.get()) {
         for (const { name, state } of writing ?? changes) if (state === "pending") marks.set(name, "pending");
       }
-      this.marks.set(marks);
+      this.byLedger.set(ledger, marks);
+      this.publish();
     };
     const stops = [
       ledger.entries.subscribe(() => show()),
@@ -64,8 +67,14 @@ export class Marks {
     return () => {
       for (const stop of stops) stop();
       clearTimeout(timer);
-      this.marks.set(new Map());
+      this.byLedger.delete(ledger);
+      this.publish();
       this.announcement.set("");
     };
+  }
+
+  private publish(): void {
+    const all = [...this.byLedger.values()].flatMap((marks) => [...marks]);
+    this.marks.set(new Map([...all, ...all.filter(([, mark]) => mark === "pending")]));
   }
 }

@@ -5,7 +5,7 @@ import type { Client } from "../client/client";
 import type { FormView, Identity, Prepare, SessionView } from "../generated/wire";
 import type { Host, Mode } from "../host";
 import { identityKey, newId } from "../ids";
-import { Marks } from "../patches/marks";
+import type { Marks } from "../patches/marks";
 import type { Shelf } from "../shelf";
 import { createStore, type Unsubscribe, type WritableStore } from "../store";
 import { type Binding, newBinding, withoutConsent } from "./binding";
@@ -20,6 +20,8 @@ export interface AssistantOptions {
   cleanup: Cleanup;
   /** The tab's own. */
   shelf: Shelf;
+  /** The draft's, which all its assistants share. */
+  marks: Marks;
   formId: string;
   identity: Identity;
 }
@@ -32,7 +34,7 @@ export class Assistant {
   readonly conversation = createStore<Conversation | null>(null);
   /** Why there is no conversation. */
   readonly problem = createStore<Problem | null>(null);
-  readonly marks = new Marks();
+  readonly marks: Marks;
   readonly key: string;
   private binding: WritableStore<Binding> | null = null;
   private release: Unsubscribe = () => {};
@@ -41,6 +43,7 @@ export class Assistant {
   private attempt = 0;
 
   constructor(readonly options: AssistantOptions) {
+    this.marks = options.marks;
     this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
     this.bind(options.shelf.get<Binding>(this.key) ?? null);
   }

@@ -3,6 +3,7 @@
 import type { Client } from "../client/client";
 import { Controls } from "../controls";
 import type { DraftSource } from "../host";
+import { Marks } from "../patches/marks";
 import { browserShelf, tabShelf } from "../shelf";
 import { createStore, type Unsubscribe } from "../store";
 import { Assistant } from "./assistant";
@@ -10,6 +11,7 @@ import { Cleanup } from "./cleanup";
 
 interface Family {
   controls: Controls;
+  marks: Marks;
   members: Map<string, Assistant>;
 }
 
@@ -32,14 +34,14 @@ export class Assistants {
   /** The same one each time. */
   assistantOf(draft: DraftSource, draftName: string, formId: string): Assistant {
     const { client } = this;
-    const { controls, members } = this.familyOf(draft);
+    const { controls, marks, members } = this.familyOf(draft);
     const key = JSON.stringify([draftName, formId]);
     const known = members.get(key);
     if (known) return known;
     const identity = { ...draft.identity, draftName };
     const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserShelf, identity.profile);
     const host = { draft, focused: () => controls.focused() };
-    const assistant = new Assistant({ client, host, cleanup, shelf: tabShelf, formId, identity });
+    const assistant = new Assistant({ client, host, cleanup, shelf: tabShelf, marks, formId, identity });
     this.byProfile.set(identity.profile, cleanup);
     members.set(key, assistant);
     return assistant;
@@ -70,12 +72,12 @@ export class Assistants {
 
   /** Brings the marks on a draft's controls up to date. */
   paint(draft: DraftSource): void {
-    const { controls, members } = this.familyOf(draft);
-    controls.paint([...members.values()].map(({ marks }) => marks));
+    const { controls, marks } = this.familyOf(draft);
+    controls.paint(marks);
   }
 
   private familyOf(draft: DraftSource): Family {
-    const family = this.families.get(draft) ?? { controls: new Controls(), members: new Map() };
+    const family = this.families.get(draft) ?? { controls: new Controls(), marks: new Marks(), members: new Map() };
     this.families.set(draft, family);
     return family;
   }

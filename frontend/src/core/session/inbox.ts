@@ -40,7 +40,7 @@ export class Inbox {
       clearTimeout(this.timer);
       for (const { id } of link.ledger.entries.get()) {
         const entry = link.ledger.find(id);
-        if (!entry?.unreported || entry.writing || !link.mayAct()) continue;
+        if (!entry?.unreported || entry.origin || entry.writing || !link.mayAct()) continue;
         const body: RecordReceipt = { requestId: entry.unreported, patchId: id, ...receiptOf(entry) };
         const result = await post(link, "receipts", body);
         if (isPassing(result)) {

@@ -1,21 +1,30 @@
 // The conversation in reading order. A receipt sits with its reply; until that arrives, with its turn; with neither,
 // in the history of field changes.
 
-import type { MessageView, PatchView, SessionView } from "../generated/wire";
+import type { MessageView, PatchView } from "../generated/wire";
+import type { Entry } from "../patches/journal";
+
+/** A patch, or a walkthrough's set. */
+export type Placed = Pick<PatchView, "patchId" | "generation" | "turnId" | "version" | "receipt">;
 
 export interface Line {
   message: MessageView;
-  patches: PatchView[];
+  patches: Placed[];
 }
 
 export interface Transcript {
   lines: Line[];
-  history: PatchView[];
+  history: Placed[];
 }
 
-export function arrange({ messages, patches }: Pick<SessionView, "messages" | "patches">): Transcript {
+/** A set has no place among the session's versions, so it goes with its turn's first reply. */
+export function setsIn(entries: readonly Entry[]): Placed[] {
+  return entries.flatMap(({ id, origin }) => (origin ? { ...origin, patchId: id, version: 0, receipt: null } : []));
+}
+
+export function arrange({ messages, patches }: { messages: MessageView[]; patches: Placed[] }): Transcript {
   const lines: Line[] = messages.map((message) => ({ message, patches: [] }));
-  const history: PatchView[] = [];
+  const history: Placed[] = [];
   for (const patch of patches) {
     const replies = lines.filter(
       ({ message }) =>

@@ -73,13 +73,8 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   );
 }
 
-interface WithheldProps {
-  conversation: Pick<Conversation, "host" | "manifest">;
-  ticked: string[];
-}
-
 /** The ticked fields that are being held back, and why. It renders only when that changes. */
-export function useWithheld({ manifest, host }: Conversation, ticked: string[]): Withheld[] {
+export function useWithheld({ manifest, host }: Pick<Conversation, "manifest" | "host">, ticked: string[]): Withheld[] {
   const find = useMemo(() => withholdings(manifest, ticked), [manifest, ticked]);
   return JSON.parse(useSyncExternalStore(host.draft.subscribe, () => JSON.stringify(find(host.draft.read().fields))));
 }

@@ -1,0 +1,92 @@
+// Says which agents are connected, with the way to disconnect each. What they changed is here too, with its Undo,
+// unless it is in the dock.
+
+import { PlugsConnectedIcon, PlugsIcon } from "@phosphor-icons/react";
+import { useState } from "react";
+import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
+import { Button } from "../react/dock/Button";
+import { useWithheld } from "../react/dock/Consent";
+import { Notice } from "../react/dock/notices";
+import { Receipt } from "../react/dock/Receipt";
+import { useStore } from "../react/useStore";
+import type { Agent } from "./agent";
+import type { FormBridge } from "./bridge";
+import type { Desk } from "./desk";
+
+const NO_LEDGER = createStore<Ledger | null>(null);
+const NO_ENTRIES = createStore<JournalEntry[]>([]);
+const ALWAYS_OPERATING = createStore<Mode>("operate");
+const STANDING = { connected: "is connected to", disconnected: "is disconnected from", over: "no longer has a key to" };
+
+function nameOf({ recipient, sessionId }: AttachmentView): string {
+  if (sessionId) return "The assistant";
+  return recipient.provider === "paired" ? `${recipient.model} (paired agent)` : "A script with your token";
+}
+
+function Changes({ desk, ledger, all }: { desk: Desk; ledger: Ledger; all: boolean }) {
+  const { host, manifest, handlers, view } = desk.options;
+  const entries = useStore(ledger.entries).filter(
+    ({ writing, changes }) => !writing || changes.some(({ obstacle }) => obstacle !== "interrupted"),
+  );
+  useStore(handlers.assistant?.mode ?? ALWAYS_OPERATING);
+  const isPending = ({ changes }: JournalEntry) => changes.some(({ state }) => state === "pending");
+  const shown = entries.filter((entry) => all || entry === entries.at(-1) || isPending(entry)).toReversed();
+  const conversation = { host, manifest, ledger };
+  const withheld = useWithheld(conversation, view.get().shared);
+  return (
+    <div className="codraft-agent-changes">
+      {shown.map((entry) => (
+        <Receipt key={entry.id} conversation={conversation} entry={entry} locked={!desk.isOperating()} />
+      ))}
+      {withheld.map(({ name, label, why }) => (
+        <Notice key={name} tone="warning">
+          {label} is not shared, because {why}.
+        </Notice>
+      ))}
+    </div>
+  );
+}
+
+function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, string> }) {
+  const view = useStore(agent.view);
+  const desk = useStore(agent.desk);
+  const problem = useStore(agent.problem);
+  const ledger = useStore(desk && !view.sessionId ? desk.ledger : NO_LEDGER);
+  const count = useStore(ledger?.entries ?? NO_ENTRIES).length;
+  const [all, setAll] = useState(false);
+  if (view.status === "over" && count === 0) return null;
+  const connected = view.status === "connected";
+  const Icon = connected ? PlugsConnectedIcon : PlugsIcon;
+  return (
+    <section className="codraft-agent" aria-label={nameOf(view)} data-status={view.status} tabIndex={-1}>
+      <div className="codraft-agent-line">
+        <Icon weight="duotone" aria-hidden />
+        <p role="status">
+          <strong>{nameOf(view)}</strong> {STANDING[view.status]} “{titles[view.formId] ?? view.formId}”.
+        </p>
+        {count > 1 && (
+          <Button kind="quiet" aria-expanded={all} onPress={() => setAll(!all)}>
+            {all ? "Show fewer" : `Show all ${count} changes`}
+          </Button>
+        )}
+        {view.status !== "over" && (
+          <Button onPress={() => agent.setConnected(!connected)}>{connected ? "Disconnect" : "Allow again"}</Button>
+        )}
+      </div>
+      {problem && <Notice tone="error">{problem}</Notice>}
+      {desk && ledger && <Changes desk={desk} ledger={ledger} all={all} />}
+    </section>
+  );
+}
+
+export function AgentBar({ bridge }: { bridge: FormBridge }) {
+  const titles = useStore(bridge.titles);
+  useStore(bridge.client.settings);
+  return (
+    <div className="codraft-agents">
+      {useStore(bridge.agents).map((agent) => (
+        <AgentRow key={agent.view.get().agent} agent={agent} titles={titles} />
+      ))}
+    </div>
+  );
+}

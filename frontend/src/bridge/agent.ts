@@ -1,0 +1,176 @@
+// One agent, as this tab knows it. Its actions run one at a time, in the order that the log has them.
+//
+// While the form cannot take them (in Preview, say, or once the person has left it) sets wait, and a read or a submit
+// is refused with the reason. Nothing that has expired is started.
+
+import type { ActionView, AttachmentView, Client, SetConnection } from "../core";
+import { createStore, PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
+import { createQueue } from "../core/store";
+import type { Desk } from "./desk";
+import { HandlerHost } from "./handlerHost";
+import type { SubmitOutcome } from "./registry";
+import { INTERACT, type Reports } from "./reports";
+import type { Tab } from "./tab";
+
+const refused = (error: string, code?: string): SubmitOutcome => ({ ok: false, error, code });
+const EXPIRED = refused(
+  "The page was too busy to start this in time, so nothing was submitted. Try again with a new request_id.",
+  "request_expired",
+);
+const AWAY = refused("The form is not on the person's screen, so nothing was done. form_open brings it back.");
+const PAUSED = refused("The person is arranging or previewing the page, so nothing was done. Try again later.");
+const SENT_AWAY = refused("The person has stopped you, so nothing was done.");
+const NO_SUBMIT = refused("This page has no submitHandler, so nothing was submitted.");
+const BROKEN = refused("The page's own code failed. Ask the person whether the form was submitted.");
+const UNREADABLE = refused("The page's own code failed, so nothing was read.");
+
+export interface AgentOptions {
+  client: Client;
+  tab: Tab;
+  reports: Reports;
+  /** The agent's desk, if its form is on the page. With `bring`, the form is put there first where that can be done. */
+  findDesk(agent: Agent, bring: boolean): Promise<Desk | null>;
+}
+
+interface Job {
+  attachment: AttachmentView;
+  action: ActionView;
+}
+
+export class Agent {
+  readonly view;
+  readonly desk = createStore<Desk | null>(null);
+  readonly problem = createStore<string | null>(null);
+  private readonly inTurn = createQueue();
+  private waiting: Job[] = [];
+  private hasHadForm = false;
+
+  constructor(
+    view: AttachmentView,
+    private readonly options: AgentOptions,
+  ) {
+    this.view = createStore(view);
+  }
+
+  take(attachment: AttachmentView, actions: ActionView[]): void {
+    // A full attachment stays connected for ever, and the next of its line has the say.
+    const number = ({ id }: AttachmentView) => Number(id.split("-").at(-1));
+    if (number(attachment) >= number(this.view.get())) this.view.set(attachment);
+    for (const action of actions) void this.inTurn(() => this.run({ attachment, action }));
+  }
+
+  /** The form may have come onto the page, or back into Operate. */
+  resume = (): void => {
+    void this.inTurn(() => this.settle(false));
+  };
+
+  async setConnected(connected: boolean): Promise<void> {
+    const before = this.view.get();
+    const asked: AttachmentView = { ...before, status: connected ? "connected" : "disconnected" };
+    this.view.set(asked);
+    this.problem.set(null);
+    const body: SetConnection = { connected };
+    const result = await this.options.client.request("PATCH", `${INTERACT}/attachments/${before.id}`, body);
+    if (result.ok) return;
+    if (this.view.get() === asked) this.view.set(before);
+    this.problem.set(`That did not take effect. ${result.error}`);
+  }
+
+  private async run(job: Job): Promise<void> {
+    const { type, expiresAt } = job.action;
+    // Only `form_open` takes the person back to a form that they have left.
+    const bring = type === "dashboard.form.open" || (!this.hasHadForm && type !== "dashboard.form.cancel");
+    if (!expiresAt) this.waiting = [...this.waiting.slice(1 - PATCH_OPERATIONS), job];
+    const desk = await this.settle(bring && this.view.get().status === "connected");
+    if (!expiresAt) return;
+    const answering = type === "dashboard.form.submit" ? this.submit(desk, job) : this.read(desk, job);
+    await within(this.options.tab.millisecondsUntil(expiresAt), answering);
+  }
+
+  private async settle(bring: boolean): Promise<Desk | null> {
+    const desk = await this.options.findDesk(this, bring);
+    this.hasHadForm ||= desk !== null;
+    while (desk?.isOperating() && desk === this.desk.get()) {
+      const job = this.waiting.shift();
+      if (!job) break;
+      await within(RENDEZVOUS_SECONDS * 1000, this.act(desk, job).catch(console.error));
+    }
+    return desk;
+  }
+
+  private async act(desk: Desk, job: Job): Promise<void> {
+    const { handlers, host } = desk.options;
+    const { type } = job.action;
+    if (type !== "dashboard.form.field_set" && !desk.isLive()) return;
+    const detail = announce(job);
+    if (type === "dashboard.form.field_set") await desk.set(job.attachment, job.action);
+    else if (type === "dashboard.form.open") await handlers.openHandler?.(detail);
+    else if (!handlers.cancelHandler) await desk.takeBack();
+    else {
+      await handlers.cancelHandler(detail);
+      if (host instanceof HandlerHost) host.restart();
+    }
+  }
+
+  private async read(desk: Desk | null, job: Job): Promise<void> {
+    const { requestId, key } = job.action;
+    const obstacle = this.obstacle(desk, job);
+    if (obstacle === EXPIRED) return;
+    if (obstacle || !desk) return this.options.reports.state(requestId, obstacle ?? AWAY);
+    announce(job);
+    const answer = await desk.read(key).then(
+      (fields) => (fields ? { ok: true, fields } : SENT_AWAY),
+      (error) => failed(error, UNREADABLE),
+    );
+    this.options.reports.state(requestId, answer);
+  }
+
+  private async submit(desk: Desk | null, job: Job): Promise<void> {
+    // A submit may end the draft, and its journal with it.
+    await desk?.report();
+    const outcome = this.obstacle(desk, job) ?? (desk ? await ownSubmit(desk, job) : AWAY);
+    this.options.reports.outcome(job.action.requestId, outcome);
+  }
+
+  private obstacle(desk: Desk | null, { action }: Job): SubmitOutcome | null {
+    if (this.options.tab.millisecondsUntil(action.expiresAt ?? "") <= 0) return EXPIRED;
+    if (!desk || desk !== this.desk.get()) return AWAY;
+    if (!desk.isLive()) return SENT_AWAY;
+    return desk.isOperating() ? null : PAUSED;
+  }
+}
+
+async function ownSubmit({ options: { handlers, host, manifest } }: Desk, job: Job): Promise<SubmitOutcome> {
+  if (!handlers.submitHandler || manifest.submitPolicy !== "agent_allowed") return NO_SUBMIT;
+  try {
+    const given = await handlers.submitHandler({ ...announce(job), walkthrough: job.attachment.sessionId !== null });
+    const { ok = false, code, error, errors_by_field, suggestions } = given ?? { ok: true };
+    if (ok && host instanceof HandlerHost) host.restart();
+    return ok ? { ok: true } : { ok: false, code, error, errors_by_field, suggestions };
+  } catch (error) {
+    return failed(error, BROKEN);
+  }
+}
+
+/** An exception's text may quote a field that is not shared, so it goes to the console and not to the agent. */
+function failed(error: unknown, outcome: SubmitOutcome): SubmitOutcome {
+  console.error(error);
+  return outcome;
+}
+
+/** Each action is also an event on `window`, as it starts. */
+function announce({ attachment, action: { type, requestId, operation } }: Job) {
+  const detail = { form_id: attachment.formId, request_id: requestId };
+  const set = operation && { field: operation.path.join("."), value: operation.value ?? null };
+  dispatchEvent(new CustomEvent(type, { detail: { ...detail, ...set } }));
+  return detail;
+}
+
+/** A handler that is slow, or never ends, goes on by itself and holds up no later action. */
+export async function within(milliseconds: number, work: Promise<unknown>): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise((resolve) => {
+    timer = setTimeout(resolve, milliseconds);
+  });
+  await Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,130 @@
+// The page half of the Form Bridge: the forms that are registered here, the agents that have come, and a desk for each
+// pair. It does nothing that the log does not hold.
+
+import type { AttachmentView, Client, Fields, FormManifest, FormView, Host, Unsubscribe } from "../core";
+import { createStore, RENDEZVOUS_SECONDS } from "../core";
+import { Agent, within } from "./agent";
+import { Desk } from "./desk";
+import { HandlerHost, stateOf } from "./handlerHost";
+import type { Handlers, Registry } from "./registry";
+import { Reports } from "./reports";
+import { Tab } from "./tab";
+
+export class FormBridge {
+  readonly agents = createStore<Agent[]>([]);
+  readonly titles = createStore<Record<string, string>>({});
+  private readonly tab: Tab;
+  private readonly reports: Reports;
+  private readonly manifests = new Map<string, FormManifest>();
+  private readonly initial = new WeakMap<Handlers, Promise<Fields>>();
+  private readonly hosts = new WeakMap<Handlers, HandlerHost>();
+  private readonly unwatch = new WeakMap<Desk, Unsubscribe>();
+
+  /** `show` puts any form on the page, which then registers it. Without it, only registered forms are offered. */
+  constructor(
+    readonly client: Client,
+    private readonly registry: Registry,
+    private readonly show?: (formId: string) => void,
+  ) {
+    this.reports = new Reports(client);
+    const offered = () => (show ? null : [...registry.forms.get().keys()]);
+    this.tab = new Tab(client, offered, ({ attachment, actions }) => {
+      if (attachment) this.agentOf(attachment).take(attachment, actions);
+    });
+    registry.forms.subscribe(() => this.formsChanged());
+    client.settings.subscribe(() => this.resume());
+    // A server that has restarted may have another version of a form.
+    client.onOpen(() => this.manifests.clear());
+    this.formsChanged();
+  }
+
+  private formsChanged(): void {
+    const forms = this.registry.forms.get();
+    for (const handlers of forms.values()) {
+      if (!handlers.assistant && !this.initial.has(handlers)) {
+        this.initial.set(
+          handlers,
+          stateOf(handlers).catch(() => ({})),
+        );
+      }
+    }
+    for (const agent of this.agents.get()) {
+      if (agent.desk.get()?.options.handlers !== forms.get(agent.view.get().formId)) this.clearDesk(agent);
+    }
+    if (!this.show) this.tab.offer();
+    this.resume();
+  }
+
+  private resume(): void {
+    for (const agent of this.agents.get()) agent.resume();
+  }
+
+  private agentOf(view: AttachmentView): Agent {
+    const known = this.agents.get().find((agent) => agent.view.get().agent === view.agent);
+    if (known) return known;
+    const { client, tab, reports, findDesk } = this;
+    const agent = new Agent(view, { client, tab, reports, findDesk });
+    const gone = this.agents.get().filter((other) => other.view.get().status === "over" && other.view.get().sessionId);
+    // A stopped walkthrough's desk still reports its Undo, until a later one of the same form takes that over.
+    const replaced = gone.filter((other) => view.sessionId && other.view.get().formId === view.formId);
+    for (const other of replaced) this.clearDesk(other);
+    this.agents.set([...this.agents.get().filter((other) => !replaced.includes(other)), agent]);
+    agent.resume();
+    return agent;
+  }
+
+  private findDesk = async (agent: Agent, bring: boolean): Promise<Desk | null> => {
+    const { formId } = agent.view.get();
+    if (agent.desk.get()) return agent.desk.get();
+    const [manifest] = await Promise.all([this.manifestOf(formId), bring && this.bring(formId)]);
+    const handlers = this.registry.forms.get().get(formId);
+    if (!manifest || !handlers) return null;
+    await handlers.assistant?.options.host.draft.flush();
+    // React may have unmounted the form and mounted it again meanwhile.
+    if (handlers !== this.registry.forms.get().get(formId)) return this.findDesk(agent, false);
+    const isReadOnly = () => this.client.settings.get()?.readOnly ?? false;
+    const host = this.hostOf(handlers, manifest);
+    const desk = new Desk({ view: agent.view, handlers, manifest, host, reports: this.reports, isReadOnly });
+    if (handlers.assistant) this.unwatch.set(desk, handlers.assistant.mode.subscribe(agent.resume));
+    agent.desk.set(desk);
+    return desk;
+  };
+
+  private clearDesk(agent: Agent): void {
+    const desk = agent.desk.get();
+    if (!desk) return;
+    this.unwatch.get(desk)?.();
+    desk.close();
+    agent.desk.set(null);
+  }
+
+  private hostOf(handlers: Handlers, manifest: FormManifest): Host {
+    if (handlers.assistant) return handlers.assistant.options.host;
+    const initial = this.initial.get(handlers) ?? Promise.resolve({});
+    const host = this.hosts.get(handlers) ?? new HandlerHost(handlers, manifest, initial);
+    this.hosts.set(handlers, host);
+    return host;
+  }
+
+  private async bring(formId: string): Promise<void> {
+    const { forms } = this.registry;
+    if (!this.show || forms.get().has(formId)) return;
+    let stop: Unsubscribe = () => {};
+    const registered = new Promise<void>((resolve) => {
+      stop = forms.subscribe(() => forms.get().has(formId) && resolve());
+    });
+    this.show(formId);
+    await within(RENDEZVOUS_SECONDS * 1000, registered);
+    stop();
+  }
+
+  private async manifestOf(formId: string): Promise<FormManifest | undefined> {
+    if (!this.manifests.has(formId)) {
+      const result = await this.client.request<FormView>("GET", `/api/forms/${encodeURIComponent(formId)}`);
+      if (!result.ok) return undefined;
+      this.manifests.set(formId, result.value.manifest);
+      this.titles.set({ ...this.titles.get(), [formId]: result.value.manifest.title });
+    }
+    return this.manifests.get(formId);
+  }
+}
