@@ -11,7 +11,7 @@ from codraft_contracts.forms.paths import EVERY_ITEM
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Operation
 
-_PLAIN_VALUES = ("example", 1, True, "0 9 * * MON", "2031-05-03", {})
+_PLAIN_VALUES: tuple[Any, ...] = ("example", 1, True, "0 9 * * MON", "2031-05-03", {})
 
 WORKING = """\
 ## Working the form

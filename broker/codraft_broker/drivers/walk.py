@@ -55,8 +55,8 @@ class Walk:
             if not isinstance(outcome, Refusal):
                 return "Done: the form was submitted."
             if outcome.code != "timeout":
-                break
-        return self.relay(outcome)
+                return self.relay(outcome)
+        return _TO_THE_PERSON["timeout"]
 
     def relay(self, refusal: Refusal) -> str:
         if not refusal.errors_by_field:

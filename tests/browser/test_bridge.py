@@ -1,0 +1,201 @@
+"""An outside agent at the Jobs form, in Chromium and over MCP."""
+
+import asyncio
+import signal
+
+import pytest
+from playwright.async_api import expect
+
+from bridge.tab import JOBS, Driver
+from browser.axe import violations
+from browser.locators import button, field, listed, set_mode
+from support.api import Refused, refusal
+from support.waiting import until
+
+JOB = {"name": "briefing", "schedule": "0 7 * * *", "job_type": "workflow", "workflow": "morning-routine"}
+
+
+@pytest.fixture
+async def driver(server):
+    await server.api().patch("/api/settings", {"assistance": True})
+    return Driver(await server.pair("planner", bridge=JOBS))
+
+
+async def jobs(server):
+    return [record["values"] for record in (await server.api().get("/api/forms/job-create/records"))["records"]]
+
+
+async def reachable(driver):
+    """A tab's socket may open a moment after its page shows."""
+
+    async def opens():
+        try:
+            return await driver.do("form_open")
+        except Refused as refused:
+            assert refused.code == "no_tab"  # noqa: PT017
+
+    await until(opens)
+
+
+async def statuses(driver):
+    return [(receipt["field"], receipt["status"]) for receipt in (await driver.state())["receipts"]]
+
+
+async def test_an_agent_opens_fills_mends_and_submits_the_job_once_with_two_tabs_open(server, page, visit, driver):
+    assert (await refusal(driver.do("form_open"))).code == "no_tab"
+    other = await visit("/jobs", await page.context.new_page())
+    await visit("/tasks")
+    await page.get_by_role("heading", level=1).click()
+    submits = []
+    page.context.on("request", lambda r: r.method == "POST" and r.url.endswith("/records") and submits.append(r.frame))
+    await reachable(driver)
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
+    await expect(page.get_by_text("planner (paired agent) is connected to “New job”.")).to_be_visible()
+
+    await driver.set(**JOB | {"workflow": "morning-rutine", "jitter_seconds": "30", "params": {}})
+    refused = (await refusal(driver.submit())).body
+    assert (list(refused["errors_by_field"]), refused["suggestions"]) == (["workflow"], ["morning-routine"])
+    await expect(field(page, "Workflow")).to_have_attribute("aria-invalid", "true")
+    await expect(page.get_by_text(refused["error"])).to_be_visible()
+    assert await violations(page) == []
+
+    await driver.set(workflow="/wb-morning")
+    await expect(field(page, "Workflow")).not_to_have_attribute("aria-invalid", "true")
+    for _ in range(2):
+        assert await driver.submit(request_id="mended") == {"ok": True}
+    (job,) = await jobs(server)
+    assert job.items() >= (JOB | {"jitter_seconds": 30}).items()
+    assert submits == [page.main_frame] * 2
+    for tab in (page, other):
+        await expect(listed(tab, "Your jobs")).to_have_text(["briefing"])
+        await expect(field(tab, "Name")).to_have_value("")
+
+    await other.get_by_role("heading", level=1).click()
+    await until(lambda: lands_in(other, driver))
+    assert (await server.cli("audit", "verify")).status == 0
+
+
+async def lands_in(tab, driver):
+    """Whether a set lands in this tab, which then holds its Undo."""
+    await driver.set(prompt="Here?")
+    await driver.state()
+    return await button(tab, "Undo").count()
+
+
+async def test_typing_wins_and_the_person_applies_undoes_pauses_and_disconnects(server, page, visit, driver):
+    await visit("/jobs")
+    await field(page, "Name").fill("mine")
+    await field(page, "Params").fill('{"apiKey": "hunter2"}')
+    await field(page, "Prompt").focus()
+    await reachable(driver)
+    await driver.set(name="theirs", prompt="theirs", schedule="0 7 * * *")
+    state = await driver.state()
+    assert state["fields"] == {"name": "mine", "schedule": "0 7 * * *"}
+    assert [receipt["status"] for receipt in state["receipts"]] == ["pending", "pending", "applied"]
+    await expect(page.get_by_text("Params is not shared, because its key “apiKey”")).to_be_visible()
+    await expect(field(page, "Name")).to_have_attribute("data-codraft-mark", "pending")
+
+    await page.reload()
+    await button(page.get_by_role("group", name="Suggestion for Prompt"), "Apply").click()
+    await button(page.get_by_role("group", name="Suggestion for Name"), "Dismiss").click()
+    await button(page, "Undo").click()
+    await expect(field(page, "Schedule")).to_have_value("")
+    assert await statuses(driver) == [("name", "rejected"), ("prompt", "applied"), ("schedule", "undone")]
+
+    # What it has read, it may change; and cancelling takes back its changes only.
+    await driver.set(name="read-first")
+    await expect(field(page, "Name")).to_have_value("read-first")
+    await driver.do("form_cancel")
+    await expect(field(page, "Name")).to_have_value("mine")
+    await expect(field(page, "Prompt")).to_have_value("")
+
+    await set_mode(page, "Preview")
+    await driver.set(workflow="waits")
+    assert [(await refusal(call())).code for call in (driver.state, driver.submit)] == ["page_refused"] * 2
+    await expect(field(page, "Workflow")).to_have_value("")
+    await set_mode(page, "Operate")
+    await expect(field(page, "Workflow")).to_have_value("waits")
+
+    await page.get_by_role("link", name="Settings").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Settings")
+    assert "form_open" in (await refusal(driver.state())).body["error"]
+    async with page.expect_response("**/attachments/*"):
+        await button(page, "Disconnect").click()
+    assert (await refusal(driver.do("form_open"))).code == "disconnected"
+    async with page.expect_response("**/attachments/*"):
+        await button(page, "Allow again").click()
+    await driver.do("form_open")
+    assert (await driver.state())["fields"]["workflow"] == "waits"
+    assert "hunter2" not in str(await server.stored())
+
+
+async def test_a_retry_tells_the_truth_after_a_slow_page_a_busy_one_and_a_killed_server(server, page, visit, driver):
+    await visit("/jobs")
+    await reachable(driver)
+    held = asyncio.Queue()
+    await page.route(
+        "**/records", lambda route: held.put(route) if route.request.method == "POST" else route.fallback()
+    )
+
+    await driver.set(**JOB | {"name": "slow"})
+    await driver.state()
+    assert (await refusal(driver.submit(request_id="slow", timeout_seconds=3))).code == "timeout"
+    await (await held.get()).fallback()
+    assert await driver.submit(request_id="slow") == {"ok": True}
+
+    # A dialog blocks the page's one thread, as a long script would.
+    await driver.set(**JOB | {"name": "killed"})
+    await driver.state()
+    async with page.expect_event("dialog") as opened:
+        blocking = asyncio.create_task(page.evaluate("alert()"))
+    assert (await refusal(driver.submit(request_id="busy", timeout_seconds=1))).code == "timeout"
+    await (await opened.value).dismiss()
+    await blocking
+    assert (await refusal(driver.submit(request_id="busy"))).code == "request_expired"
+    assert held.empty()
+
+    # The job is stored, and the server dies before the page or the agent hears of it.
+    dying = driver.start("form_submit", request_id="killed", timeout_seconds=45)
+    route = await held.get()
+    await route.fetch()
+    await server.restart(signal.SIGKILL)
+    dying.cancel()
+    await asyncio.gather(dying, return_exceptions=True)
+    await route.abort()
+    await (await held.get()).fallback()
+    assert await driver.submit(request_id="killed") == {"ok": True}
+    assert [job["name"] for job in await jobs(server)] == ["slow", "killed"]
+
+
+async def test_a_page_can_lay_its_own_handlers_over_the_form(server, page, visit, driver):
+    await visit("/jobs")
+    await reachable(driver)
+    await page.evaluate("""() => {
+      window.heard = [];
+      for (const name of ["field_set", "open", "cancel", "submit", "get_state"])
+        addEventListener(`dashboard.form.${name}`, ({ type }) => heard.push(type.split(".")[2]));
+      window.values = { name: "", secret: "hunter2" };
+      window.unregister = wbFormBridge.register("jobs-add-job", {
+        fieldHandlers: { name: async (value) => { values.name = value }, params: (value) => { values.params = value } },
+        openHandler() {},
+        cancelHandler() {},
+        submitHandler() { throw new Error(values.secret) },
+        getStateHandler: async () => values,
+      });
+    }""")
+    await driver.state()
+    await page.evaluate("heard.length = 0")
+    await driver.do("form_open")
+    await driver.set(name="one", params={"a": [1]}, prompt="No handler takes this.")
+    await driver.set(name="two")
+    state = await driver.state()
+    assert state["fields"] == {"name": "two", "params": {"a": [1]}}
+    assert [receipt["status"] for receipt in state["receipts"]] == ["applied", "applied", "rejected", "applied"]
+    await driver.do("form_cancel")
+    broken = await refusal(driver.submit())
+    assert (broken.code, "hunter2" in str(broken.body)) == ("page_refused", False)
+    assert await page.evaluate("heard") == ["open", *["field_set"] * 4, "get_state", "cancel", "submit"]
+
+    await page.evaluate("unregister()")
+    await driver.set(name="back")
+    await expect(field(page, "Name")).to_have_value("back")
