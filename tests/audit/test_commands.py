@@ -1,0 +1,119 @@
+"""`codraft audit` and the operators' routes, as they are used."""
+
+import asyncio
+import csv
+import io
+import os
+import re
+from contextlib import suppress
+
+from support.api import refusal
+from support.processes import codraft, spawn
+
+FIXED_COLUMNS = ["at", "session", "user", "provider", "model", "generation", "kind", "fields", "hash"]
+
+
+def is_discreet(text):
+    return "Secret" not in text and "Private" not in text
+
+
+async def test_one_command_says_which_models_saw_a_field_and_on_whose_consent(story):
+    question = "audit", "disclosures", "--user", "ann", "--field", "summary", "--since", "7d", "--json"
+    live, exported = await asyncio.gather(story.server.cli(*question), codraft(*question, "--from", story.export))
+    assert live.rows == exported.rows
+    assert {(row["provider"], row["model"], row["consent_by"]) for row in live.rows} == {("paired", "scribe", "ann")}
+    assert all(list(row)[:9] == FIXED_COLUMNS and row["consent_at"] <= row["at"] for row in live.rows)
+
+    sheet, table, misspelt = await asyncio.gather(
+        codraft("audit", "disclosures", "--csv", "--from", story.export),
+        codraft("audit", "sessions", "--from", story.export),
+        codraft("audit", "disclosures", "--field", "sumary", "--user", "ann", "--from", story.export),
+    )
+    rows = list(csv.DictReader(io.StringIO(sheet.out)))
+    assert {row["user"] for row in rows} == {"ann", "'=cmd|1", "owner"}
+    assert [(row["model"], row["fields"]) for row in rows if row["kind"] == "bridge_state"] == [
+        ("driver", "name, params")
+    ]
+    assert re.search(rf"{story.ann} +ann +task-create +stopped .* paired/scribe, offline/rules", table.out)
+    assert misspelt.err == "codraft: No consent in the log names a field like 'sumary'. Check the spelling.\n"
+    assert is_discreet(live.out + sheet.out + table.out)
+
+
+async def test_show_gives_any_version_and_hides_values_unless_asked(story):
+    def show(*options):
+        return codraft("audit", "show", story.ann[:8], "--from", story.export, *options)
+
+    hidden, as_json, shown, early = await asyncio.gather(
+        show(), show("--json"), show("--values"), show("--at", 3, "--values", "--json")
+    )
+    assert is_discreet(hidden.out + as_json.out)
+    assert re.search(r"paired/scribe +released +title, summary\n.*not released +project\n", hidden.out)
+    assert "Private words\\u2028\\x1b[31m" in shown.out
+    assert [step["given"] for step in as_json.rows[0]["steps"] if step["kind"] == "patch"] == [4]
+    (state,) = early.rows
+    assert (state["phase"], state["snapshot"], state["releases"]) == ("active", {"summary": "Secret plan"}, 0)
+    assert state["consent"]["recipient"] == "paired/scribe"
+
+
+async def test_verify_exits_non_zero_at_the_first_bad_event_and_takes_a_filtered_export(story, tmp_path):
+    lines = story.export.read_bytes().splitlines(keepends=True)
+    gone = next(n for n, line in enumerate(lines) if b'"SnapshotStaged"' in line)
+    (tmp_path / "spoilt").write_bytes(b"".join(lines[:gone] + lines[gone + 1 :]))
+    (tmp_path / "ann").write_text((await story.server.cli("audit", "export", "--user", "ann")).out)
+    assert "cmd|1" not in (text := (tmp_path / "ann").read_text())
+    assert "Secret-job" not in text
+
+    live, spoilt, part = await asyncio.gather(
+        story.server.cli("audit", "verify", "--against", tmp_path / "ann"),
+        codraft("audit", "verify", tmp_path / "spoilt", "--json", check=False),
+        codraft("audit", "verify", tmp_path / "ann", "--against", story.export),
+    )
+    assert f"Verified {len(story.messages)} messages" in live.out
+    assert (spoilt.status, spoilt.rows[0]["ok"], spoilt.rows[0]["fault"]["sequence"]) == (1, False, gone + 1)
+    assert spoilt.err.startswith(f"codraft: Message {gone + 1} (version ")
+    assert "Only some sessions" in part.out
+
+
+async def test_mistakes_get_one_line_and_change_nothing(story, tmp_path):
+    before = story.export.read_bytes()
+    for arguments, cause in [
+        (("audit", "sessions", "--since", "last tuesday"), "--since: 'last tuesday' is not a date"),
+        (("audit", "sessions", "--since", "1d", "--until", "7d"), "earlier than --until"),
+        (("audit", "export", story.export), "exists already"),
+        (("audit", "export", tmp_path / "no" / "folder"), "Cannot write"),
+        (("audit", "show", "0" * 32), "no such session"),
+        (("retire", "--user", " "), "Say what to retire"),
+        (("retire", "--older-than", "2999-01-01"), "in the future"),
+    ]:
+        finished = await story.server.cli(*arguments, check=False)
+        assert (finished.status, finished.err.count("\n"), cause in finished.err) == (1, 1, True), finished.err
+    assert story.export.read_bytes() == before
+
+
+async def test_a_terminal_is_shown_progress(story):
+    ours, theirs = os.openpty()
+    process = await spawn("audit", "verify", story.export, env={"TERM": "xterm"}, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    screen = b""
+    with suppress(OSError):
+        while more := await asyncio.to_thread(os.read, ours, 4096):
+            screen += more
+    os.close(ours)
+    assert await process.wait() == 0
+    assert screen.index(b"Verifying") < screen.index(b"Verified")
+
+
+async def test_only_operators_may_read_or_watch_the_audit(story):
+    owner, ann, path = story.server.api(), story.server.api("ann"), "/api/audit/sessions"
+    listed = await owner.get(f"{path}?field=summary&since=1d")
+    assert [session["session"] for session in listed["sessions"]] == [story.large, story.ann]
+    assert is_discreet(str([await owner.get(f"{path}/{name}") for name in (story.ann, story.bridge)]))
+    assert "Secret plan" in str(await owner.get(f"{path}/{story.ann}?values=true"))
+    assert (await refusal(owner.get(f"{path}?until=soon"))).status == 400
+    assert (await refusal(owner.get(f"{path}/*"))).code == "session_not_found"
+
+    assert {(await refusal(ann.get(each))).status for each in (path, f"{path}/{story.ann}")} == {403}
+    async with ann.socket() as socket:
+        await socket.send_json({"type": "audit", "on": True})
+        frames = [await socket.receive_json(), await socket.receive_json()]
+    assert [frame["refusal"]["code"] for frame in frames if frame["type"] != "settings"] == ["forbidden"]
