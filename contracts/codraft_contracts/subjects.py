@@ -3,8 +3,9 @@
 from typing import Final, Literal
 
 # `replier` is the broker's second user: it may publish to callers' inboxes and nowhere else, because a caller
-# chooses its own reply subject and could name one in the log.
-Role = Literal["broker", "replier", "dashboard", "gateway", "operator"]
+# chooses its own reply subject and could name one in the log. `relay` is the same for a dashboard, which answers
+# only gateways.
+Role = Literal["broker", "replier", "dashboard", "relay", "gateway", "operator"]
 Caller = Literal["dashboard", "gateway", "operator"]
 
 LOG_STREAM: Final = "CODRAFT_LOG"

@@ -29,7 +29,7 @@ FINISH_SECONDS = 2
 
 @asynccontextmanager
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
-    async with connect(access, "dashboard") as client, connect(access, "replier") as replier:
+    async with connect(access, "dashboard") as client, connect(access, "relay") as relay:
         journal = JetStreamJournal(client, subjects.LOG_STREAM)
         room = Room(client, config.quota)
         kept = RationedJournal(client, subjects.RECORDS_STREAM, room)
@@ -38,7 +38,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         await room.measure()
         bus, log, records = Bus(client, "dashboard"), Replica(journal), RecordBook(kept)
         presence = Presence(bus, config.tab_gone_seconds)
-        bridge = Rendezvous(bus, log, Answering(client, replier))
+        bridge = Rendezvous(bus, log, Answering(client, relay))
         tabs = Tabs(log, presence, bridge.pages.offered)
         dashboard = Dashboard(
             config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge

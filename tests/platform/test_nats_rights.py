@@ -13,7 +13,7 @@ STREAMS = {
     "CODRAFT_LIVE": ("broker", "codraft.live"),
     "CODRAFT_RECORDS": ("dashboard", "codraft.records"),
 }
-ROLES = {"gateway", "replier", "broker", "dashboard", "operator"}
+ROLES = {"gateway", "replier", "relay", "broker", "dashboard", "operator"}
 
 # Beside the operator, who may do anything.
 PUBLISHERS = {
@@ -26,7 +26,7 @@ PUBLISHERS = {
     "codraft.log.session.a": {"broker"},
     "codraft.live.a": {"broker"},
     "codraft.records.task.a": {"dashboard"},
-    "_INBOX.gateway.a": {"replier"},
+    "_INBOX.gateway.a": {"replier", "relay"},
     "_INBOX.dashboard.a": {"replier"},
     "_INBOX.operator.a": {"replier"},
     "_INBOX.broker.a": set(),

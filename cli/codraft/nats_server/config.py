@@ -36,6 +36,7 @@ def _own(stream: str, prefix: str) -> list[str]:
 PUBLISH: Final[Mapping[Role, list[str]]] = {
     "gateway": [subjects.commands("gateway"), f"{subjects.BRIDGE}.>"],
     "replier": [_inbox(caller) for caller in get_args(Caller)],
+    "relay": [_inbox("gateway")],
     "broker": [
         subjects.HEARTBEAT,
         "$JS.API.INFO",
@@ -60,6 +61,7 @@ PUBLISH: Final[Mapping[Role, list[str]]] = {
 SUBSCRIBE: Final[Mapping[Role, list[str]]] = {
     "gateway": [_inbox("gateway")],
     "replier": [],
+    "relay": [],
     "broker": [_inbox("broker"), f"{subjects.COMMANDS}.*", subjects.HEARTBEAT],
     "dashboard": [_inbox("dashboard"), f"{subjects.DASHBOARDS}.>", f"{subjects.BRIDGE}.>"],
     "operator": [">"],

@@ -1,5 +1,5 @@
 """Answers requests from NATS. A caller chooses its reply subject, and could name one among the records. So a reply
-goes only to that role's inbox, and only over the `replier` connection, which may publish nowhere else.
+goes only to that role's inbox, and only over the `relay` connection, which may publish nowhere else.
 """
 
 import asyncio
