@@ -26,10 +26,9 @@ def release(
     *,
     fields: tuple[str, ...] = (),
     detail: dict[str, Any] | None = None,
-    request_id: str | None = None,
 ) -> e.Released:
     started = launch.started
-    what = [started.key_hash, started.request_id, started.generation, kind, turn_id, content_hash, request_id]
+    what = [started.key_hash, started.request_id, started.generation, kind, turn_id, content_hash, detail]
     return e.Released(
         release_id=f"{kind}-{sha256(repr(what).encode())[:16]}",
         kind=kind,
@@ -85,7 +84,7 @@ def search_reference(launch: Launch, call: t.SearchReference, form: Form, regist
         "query": query,
         "results": results,
     }
-    record = release(launch, "reference", turn.message_id, hash_of(results), detail=detail, request_id=call.request_id)
+    record = release(launch, "reference", turn.message_id, hash_of(results), detail=detail)
     return Answer(search_result(record), [record])
 
 
