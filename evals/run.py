@@ -1,5 +1,7 @@
 """Sends each request through a real `codraft serve`, in a session of its own, and prints field accuracy.
 
+The requests are grouped by form, so that a local server can reuse its work on the start of the prompt.
+
 Usage: run.py [--model MODEL] PROVIDER [options of `codraft serve`]
 """
 

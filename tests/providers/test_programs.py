@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from bridge.tab import JOBS, Tab
 from codraft_contracts.tools import ASSISTANCE_TOOLS
 from providers.machine import CLAUDE, CODEX, FAKE_KEY, MARKER
 from providers.puppet import Puppet, failure_of, proposed, said
@@ -168,3 +169,18 @@ async def test_an_opt_out_interrupts_a_turn_which_is_taken_again_afterwards(laun
     assert (await puppet.read())["text"] == "Send the Q3 report"
     await puppet.finish("Done.")
     assert ((await session.read())["phase"], said(session.view)) == ("active", ["Hello.", "Done."])
+
+
+async def test_a_walkthrough_has_the_bridge_in_place_of_patches(launch, model, hosting):
+    session, puppet = await launch(form=JOBS)
+    await puppet.greet()
+    async with Tab.open(hosting.api(), session=session) as tab:
+        await session.say("Call it nightly")
+        await puppet.read()
+        call = {"action": "form_field_set", "form_id": JOBS, "field": "name", "value": "nightly"}
+        assert await model.call("dashboard_interact", **call) == {"ok": True}
+        assert (await tab.next())["operation"]["value"] == "nightly"
+        await puppet.finish("When should it run?")
+
+    tools = {*ASSISTANCE_TOOLS, "dashboard_interact"} - {"assisted_draft_propose_patch"}
+    assert {frozenset(request.tools) for request in model.requests} == {frozenset(tools)}

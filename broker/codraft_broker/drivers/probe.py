@@ -4,18 +4,23 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 
+import structlog
+
 from codraft_broker.drivers.interface import Provider
 from codraft_contracts.views import ModelOption
 
 FRESH_SECONDS = 10
-# Within a command's deadline, so that a Launch is refused with the reason.
-PROBE_SECONDS = 12
-# How long a caller waits for a newer answer when there is an older one.
-REFRESH_SECONDS = 0.5
-# How long the picker waits for a provider's first answer. A Launch waits for the whole probe.
+PROBE_SECONDS = 60
+# How long a provider's first answer is waited for: by the picker, and by a Launch, within a command's deadline.
 GLANCE_SECONDS = 3
+LAUNCH_SECONDS = 10
+# How long a newer answer is waited for, when there is an older one.
+REFRESH_SECONDS = 0.5
 # Stands in the picker for a provider whose models are not known.
 NO_MODEL = "none"
+CHECKING = "It is still being checked. Try again in a moment."
+
+log = structlog.get_logger()
 
 
 class Unavailable(Exception):
@@ -30,7 +35,7 @@ class Probe:
         self._provider = provider
         self._find = find
         self._labels = known or {NO_MODEL: label}
-        self._options: list[ModelOption] = []
+        self._why: str | None = CHECKING
         self._fresh_until = 0.0
         self._running: asyncio.Task[None] | None = None
 
@@ -39,24 +44,24 @@ class Probe:
             if self._running is None or self._running.done():
                 self._running = asyncio.create_task(self._refresh())
             # `wait` leaves the probe running for the next caller, if this one gives up.
-            done, _ = await asyncio.wait([self._running], timeout=REFRESH_SECONDS if self._options else None)
-            for task in done:
-                task.result()
-        return self._options
-
-    async def _refresh(self) -> None:
-        why = None
-        try:
-            async with asyncio.timeout(PROBE_SECONDS):
-                self._labels = await self._find()
-        except Unavailable as unavailable:
-            why = str(unavailable)
-        except TimeoutError:
-            why = f"It did not answer within {PROBE_SECONDS} seconds."
-        self._options = [
-            ModelOption(provider=self._provider, model=model, label=label, unavailable=why)
+            await asyncio.wait([self._running], timeout=LAUNCH_SECONDS if self._why == CHECKING else REFRESH_SECONDS)
+        return [
+            ModelOption(provider=self._provider, model=model, label=label, unavailable=self._why)
             for model, label in self._labels.items()
         ]
+
+    async def _refresh(self) -> None:
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                self._labels, self._why = await self._find(), None
+        except Unavailable as unavailable:
+            self._why = str(unavailable)
+        except TimeoutError:
+            self._why = f"It did not answer within {PROBE_SECONDS} seconds."
+        except Exception as error:
+            # One provider's trouble must not empty the picker. The type alone: the text may quote the provider.
+            log.warning("probe_failed", provider=self._provider, error=type(error).__name__)
+            self._why = "It could not be checked. An operator can look in Codraft's log."
         self._fresh_until = time.monotonic() + FRESH_SECONDS
 
 
@@ -65,5 +70,4 @@ async def at_a_glance(provider: Provider) -> list[ModelOption]:
     try:
         return await asyncio.wait_for(provider.options(), GLANCE_SECONDS)
     except TimeoutError:
-        why = "It is still being checked. Look again in a moment."
-        return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=why)]
+        return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=CHECKING)]

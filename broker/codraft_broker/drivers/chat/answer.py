@@ -25,9 +25,15 @@ class Answer(msgspec.Struct, frozen=True):
 
     reply: str | None = None
     choices: list[str] | None = None
-    set: dict[str, Any] | None = None
+    set: list[dict[str, Any]] | dict[str, Any] | None = None
     clear: list[str] | None = None
     search: Search | None = None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Where a server does not enforce the schema, a model may put them all in one object."""
+        pairs = [self.set] if isinstance(self.set, dict) else self.set or []
+        return {name: value for pair in pairs for name, value in pair.items()}
 
 
 def read_answer(text: str) -> Json | None:
@@ -46,10 +52,14 @@ def settable(fields: Sequence[Json]) -> dict[str, Json]:
 
 
 def answer_schema(fields: Sequence[Json], clearable: Sequence[str], scopes: Sequence[str]) -> Json:
-    """The changes come before the reply, so that a model writes the reply knowing what it has changed."""
+    """The changes come before the reply, so that a model writes the reply knowing what it has changed.
+
+    They are a list, because a grammar fixes the order of an object's members: a model that began with the field that
+    the person named first could not go back for an earlier one.
+    """
     by_path = {tuple(field["path"]): field for field in fields}
-    values = {name: _value(tuple(field["path"]), by_path) for name, field in settable(fields).items()}
-    properties = {"set": record(values)}
+    pairs = [record({name: _value(tuple(field["path"]), by_path)}, name) for name, field in settable(fields).items()]
+    properties = {"set": {"type": "array", "items": {"anyOf": pairs} if pairs else {}, "maxItems": len(pairs)}}
     if clearable:
         properties["clear"] = {"type": "array", "items": {"enum": clearable}, "maxItems": len(clearable)}
     if scopes:

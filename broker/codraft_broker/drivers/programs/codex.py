@@ -28,6 +28,7 @@ Relay = Callable[[str, Json], Awaitable[Json | Refusal]]
 
 SIGN_IN = "An operator can start Codraft with a valid OPENAI_API_KEY, or run `codex login`."
 NO_SUCH_MODEL = "This account has no such model. Choose another."
+NOT_AN_OBJECT = Refusal("invalid_request", "The arguments must be a JSON object.")
 KEY = "OPENAI_API_KEY"
 METHOD_NOT_FOUND = -32601
 
@@ -126,7 +127,8 @@ class _Codex(Sleeper):
     async def _hear(self, message: Json) -> None:
         match message:
             case {"method": "item/tool/call", "id": call_id, "params": call}:
-                result = await self._relay(call["tool"], call["arguments"])
+                given = call["arguments"]
+                result = await self._relay(call["tool"], given) if isinstance(given, dict) else NOT_AN_OBJECT
                 content = [{"type": "inputText", "text": as_json(result)}]
                 answer = {"contentItems": content, "success": not isinstance(result, Refusal)}
                 self._child.send({"id": call_id, "result": answer})

@@ -105,7 +105,7 @@ def _identity(path: str) -> tuple[Path, int]:
 
 @asynccontextmanager
 async def _stand_in() -> AsyncIterator[tuple[str, list[Json]]]:
-    """Refuses every request in a way that no program retries, and keeps those that were meant for a model."""
+    """Refuses every request in a way that no program waits out, and keeps those that were meant for a model."""
     requests: list[Json] = []
 
     async def refuse(request: web.BaseRequest) -> web.Response:

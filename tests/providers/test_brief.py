@@ -1,0 +1,78 @@
+"""The brief, the answer's schema and the eval's scoring are made from a form, and need no server."""
+
+import importlib.util
+from datetime import date
+from pathlib import Path
+
+import jsonschema_rs
+import msgspec
+
+from codraft_broker.drivers.brief import FIELDS_CHARACTERS, brief
+from codraft_broker.drivers.chat.answer import answer_schema, settable
+from codraft_contracts.forms.catalog import load_forms
+from codraft_contracts.forms.describe import describe_fields
+from codraft_contracts.forms.form import compile_form
+from support.processes import codraft
+
+EVALS = Path(__file__).parents[2] / "evals"
+TEXT = {"type": "string"}
+NESTED = {
+    "properties": {
+        "a.b": TEXT | {"default": "A-DEFAULT", "x-codraft": {"uiId": "an-element"}},
+        "address": {"type": "object", "properties": {"city": TEXT, "password": TEXT}},
+        "guests": {"type": "array", "items": {"type": "object", "properties": {"age": {"type": "integer"}}}},
+        "extra": {"type": "object"},
+    }
+}
+
+
+def test_a_brief_has_the_binding_and_each_field_but_no_withheld_field_value_or_element():
+    text = brief(compile_form(NESTED, "nested"), "the-binding")
+    assert all(part in text for part in ('"the-binding"', '["a.b"] (text)', '["address","city"]', '"*","age"] (int'))
+    assert [word for word in ("password", "A-DEFAULT", "an-element", "reference_search") if word in text] == []
+
+
+def test_the_brief_of_a_huge_form_stays_short_and_says_where_the_rest_is():
+    text = brief(compile_form({"properties": {f"field_{n}": TEXT for n in range(1_900)}}, "huge"), "b")
+    assert len(text) < FIELDS_CHARACTERS + 4_000
+    assert text.endswith(f"The context lists {1_900 - text.count('(text)')} more.")
+
+
+async def test_the_command_prints_a_brief_or_names_the_forms():
+    assert (await codraft("forms", "brief", "task-create")).out == brief(
+        load_forms(None)["task-create"], "BINDING"
+    ) + "\n"
+    unknown = await codraft("forms", "brief", "task", check=False)
+    assert (unknown.status, "task-create" in unknown.err) == (1, True)
+
+
+def test_the_answer_s_schema_follows_a_nested_form():
+    form = compile_form(NESTED, "nested")
+    fields = describe_fields(form, form.units)
+    allows = jsonschema_rs.validator_for(msgspec.json.decode(msgspec.json.encode(answer_schema(fields, [], []))))
+    assert [field["path"] for field in settable(fields).values()] == [
+        ["a.b"],
+        ["address", "city"],
+        ["guests"],
+        ["extra"],
+    ]
+    assert allows.is_valid(
+        {"set": [{"address.city": "Oslo"}, {"guests": [{"age": 3}]}, {"extra": {"any": 1}}], "reply": ""}
+    )
+    for wrong in ({"guests": [{"age": "three"}]}, {"guests": [{"name": "x"}]}, {"address.password": "x"}):
+        assert not allows.is_valid({"set": [wrong], "reply": ""})
+
+
+def test_the_eval_scores_meaning_and_counts_what_nobody_asked_for():
+    spec = importlib.util.spec_from_file_location("scoring", EVALS / "scoring.py")
+    spec.loader.exec_module(scoring := importlib.util.module_from_spec(spec))
+    expected = {"when": {"cron": "0 9 * * 1"}, "title": {"words": ["tax"]}, "due": {"days_from_today": 1}, "gone": None}
+    request = scoring.Request("form", "message", {"gone": "x", "kept": "y"}, expected)
+    draft = {"when": "0 9 * * MON", "title": "File TAX", "due": "2031-01-01", "kept": "y", "state": "new", "extra": 1}
+
+    result = scoring.score(request, draft, {"state": "new"}, date(2031, 1, 1))
+
+    assert result == scoring.Score(right=["when", "title", "gone"], wrong=["due"], unasked=["extra"])
+    requests = msgspec.json.Decoder(scoring.Request).decode_lines((EVALS / "requests.jsonl").read_bytes())
+    forms = load_forms(None)
+    assert all({*each.expected, *each.draft} <= set(forms[each.form].units) for each in requests)
