@@ -11,12 +11,12 @@ from support.waiting import until
 
 
 class Agent:
-    def __init__(self, url, key, *, name=None, mode="auto"):
+    def __init__(self, url, key, *, name=None, mode="auto", keep_alive=False):
         self.url, self.key, self.name, self.mode = url, key, name, mode
         self.binding = self.receipt = self.message_id = None
         headers = {"Authorization": f"Bearer {key}"}
-        # Connections are not kept, because tests restart servers.
-        limits = httpx2.Limits(max_keepalive_connections=0)
+        # Connections are not kept by default, because tests restart servers.
+        limits = httpx2.Limits(max_keepalive_connections=int(keep_alive))
         self._http = httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False, verify=False, limits=limits)
 
     def connect(self, mode=None):

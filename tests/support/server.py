@@ -52,12 +52,13 @@ class Server:
         await self.stop(how)
         await self.start()
 
-    async def close(self):
+    async def close(self, *, quiet=False):
         for agent in self._agents:
             await agent.close()
         await self.http.close()
         await self.stop()
-        print(self.output)
+        if not quiet:
+            print(self.output)
 
     @property
     def output(self):
