@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from secrets import token_hex
+from typing import Literal
 
 import msgspec
 import nats.errors
@@ -32,7 +33,6 @@ PULL = msgspec.json.encode(
         "idle_heartbeat": HEARTBEAT_SECONDS * NANOSECONDS,
     }
 )
-HEARTBEAT = "100"
 
 
 async def read(
@@ -72,33 +72,20 @@ async def _consume(
     try:
         await api.call(client, f"CONSUMER.CREATE.{stream}.{name}", {"stream_name": stream, "config": config})
         delivered = owed = 0
-        while True:
+        while until is None or after < until:
             if owed <= 0:
                 await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}", PULL, reply=inbox)
                 owed = BATCH
-            batch, done = [], False
-            for message in await _arrived(queue):
-                if not message.reply:
-                    if (message.headers or {}).get("Status") != HEARTBEAT:
-                        owed = 0
-                        _check_pull_ended(message)
-                    elif int((message.headers or {})["Nats-Last-Consumer"]) != delivered:
-                        raise Outage("A message was lost on its way.")
-                    elif until is not None:
-                        # What was there has been purged, unless this replica is only behind.
-                        done = await _nothing_left(client, stream, subject, after, until)
-                    continue
-                sequence, number = _position(message)
-                delivered, owed = delivered + 1, owed - 1
-                if number != delivered:
-                    raise Outage("A message was lost on its way.")
-                if until is None or sequence <= until:
-                    batch.append(Stored(message.subject, sequence, message.data))
-                    after = sequence
-                done = until is not None and sequence >= until
-            if batch:
-                yield batch
-            if done:
+            arrived, odd = await _run_of_messages(queue, delivered)
+            if arrived:
+                delivered, owed, after = delivered + len(arrived), owed - len(arrived), arrived[-1].sequence
+            if wanted := [stored for stored in arrived if until is None or stored.sequence <= until]:
+                yield wanted
+            if odd is None or (until is not None and after >= until):
+                continue
+            if (status := _status(odd, delivered)) == "ran out":
+                owed = 0
+            elif status == "idle" and until is not None and await _nothing_left(client, stream, subject, after, until):
                 return
     finally:
         with suppress(nats.errors.Error):
@@ -106,17 +93,32 @@ async def _consume(
             await client.publish(f"$JS.API.CONSUMER.DELETE.{stream}.{name}", reply=inbox)
 
 
-async def _arrived(queue: asyncio.Queue[Msg]) -> list[Msg]:
+async def _run_of_messages(queue: asyncio.Queue[Msg], delivered: int) -> tuple[list[Stored], Msg | None]:
+    """What has arrived in unbroken order, and the status or stray message that ended the run, if one did."""
     async with asyncio.timeout(SILENCE_SECONDS):
-        first = await queue.get()
-    return [first, *(queue.get_nowait() for _ in range(queue.qsize()))]
+        message = await queue.get()
+    run: list[Stored] = []
+    while message.reply:
+        sequence, number = _position(message)
+        if number != delivered + len(run) + 1:
+            break
+        run.append(Stored(message.subject, sequence, message.data))
+        if queue.empty():
+            return run, None
+        message = queue.get_nowait()
+    return run, message
 
 
-def _check_pull_ended(status: Msg) -> None:
-    """A pull that ran out of time or bytes is simply made again. Any other status means that the consumer is gone."""
-    headers = status.headers or {}
-    if headers.get("Status") != "408" and "MaxBytes" not in headers.get("Description", ""):
-        raise Outage("The consumer is gone.")
+def _status(message: Msg, delivered: int) -> Literal["idle", "ran out", "completed"]:
+    headers = message.headers or {}
+    code, description = headers.get("Status"), headers.get("Description", "")
+    if code == "100" and int(headers["Nats-Last-Consumer"]) == delivered:
+        return "idle"
+    if code == "408" or "MaxBytes" in description:
+        return "ran out"
+    if description == "Batch Completed":
+        return "completed"
+    raise Outage("A message was lost on its way, or the consumer is gone.")
 
 
 def _position(message: Msg) -> tuple[int, int]:
@@ -127,6 +129,7 @@ def _position(message: Msg) -> tuple[int, int]:
 
 
 async def _nothing_left(client: Client, stream: str, subject: str, after: int, until: int) -> bool:
+    """An idle consumer short of `until` has had its messages purged, or is on a replica that is behind."""
     wanted = {"seq": after + 1, "next_by_subj": subject}
     answer = await api.call(client, f"STREAM.MSG.GET.{stream}", wanted, expect=(api.NO_MESSAGE,))
     return answer.message is None or answer.message.seq > until

@@ -1,0 +1,105 @@
+"""What a real MCP client meets: the tools, both transports, long polls, and refusals that it can act on."""
+
+import asyncio
+import json
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from support.api import refusal
+from support.processes import environment
+
+EIGHT = {
+    *("assisted_draft_context_get", "assisted_draft_propose_patch", "assisted_draft_reference_search"),
+    *("conversation_send", "conversation_ask", "conversation_poll", "conversation_receive", "conversation_ack"),
+}
+
+
+@pytest.fixture
+async def pair(shared):
+    agent = await shared.pair()
+    session = await shared.api().launch(agent, {"title": "Draft"})
+    await agent.launch()
+    return session, agent
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_an_assistance_key_has_exactly_eight_tools_with_plain_schemas(shared, mode):
+    agent = await shared.pair(mode=mode)
+    tools = await agent.tools()
+    assert sorted(tool.name for tool in tools) == sorted(EIGHT)
+    for tool in tools:
+        assert tool.input_schema["type"] == "object"
+        assert all("type" in inner for inner in tool.input_schema["properties"].values())
+        assert not any(word in json.dumps(tool.input_schema) for word in ("$ref", "anyOf", "oneOf", "allOf"))
+    assert (await refusal(agent.call("submit_form"))).code == "forbidden"
+    assert (await refusal(agent.context())).code == "no_launch"
+
+
+async def test_the_key_that_agents_add_prints_works_over_stdio_until_it_is_revoked(shared):
+    (paired,) = (await shared.cli("agents", "add", "by-stdio", "--json")).rows
+    assert paired["mcp_url"] == shared.mcp_url
+    session = await shared.api().launch((paired["provider"], paired["model"]), {"title": "Draft"})
+    env = environment(CODRAFT_KEY=paired["key"], CODRAFT_DATA=shared.data)
+    async with Client(StdioServerParameters(command=sys.executable, args=["-m", "codraft", "mcp"], env=env)) as client:
+        assert {tool.name for tool in (await client.list_tools()).tools} == EIGHT
+        context = await client.call_tool("assisted_draft_context_get", {})
+        assert context.structured_content["snapshot"] == {"title": "Draft"}
+        await shared.cli("agents", "revoke", "by-stdio")
+        refused = await client.call_tool("assisted_draft_context_get", {})
+    assert (refused.is_error, json.loads(refused.content[0].text)["code"]) == (True, "unauthorized")
+    assert (await session.read())["phase"] == "stopped"
+    assert paired["key"] not in json.dumps(await shared.stored()) + shared.output
+
+
+async def test_a_wrong_key_gets_no_further_than_the_door(shared, pair):
+    _, agent = pair
+    for key in ("", "nonsense", agent.key[:-1] + ("0" if agent.key[-1] != "0" else "1")):
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        async with shared.http.post(shared.mcp_url, json=ping, headers={"Authorization": f"Bearer {key}"}) as response:
+            assert (response.status, (await response.json())["code"]) == (401, "unauthorized")
+
+
+async def test_a_key_reaches_only_the_sessions_launched_to_it_and_unbound_gets_the_newest(shared, pair):
+    first, agent = pair
+    other = await shared.pair()
+    assert (await refusal(other.context(binding=agent.binding))).code == "session_not_found"
+
+    second = await shared.api().launch(agent, {"title": "Newer"})
+    assert (await agent.launch())["snapshot"] == {"title": "Newer"}
+    await second.stop()
+    assert (await agent.launch())["binding"].startswith(first.id)
+
+
+async def test_a_refusal_lets_a_model_mend_its_call_in_one_try(pair):
+    session, agent = pair
+    assert (await refusal(agent.propose({"urgncy": "hgh"}))).body["suggestions"] == ["urgency"]
+    refused = await refusal(agent.propose({"urgency": "hgh", "due_date": "2027-02-30", "title": "Fine"}))
+    assert (refused.code, set(refused.body["errors_by_field"])) == ("invalid_patch", {"urgency", "due_date"})
+    assert "high" in refused.body["suggestions"]
+    assert (await session.read())["patches"] == []
+
+
+async def test_quoted_numbers_and_lists_are_read_by_their_types(shared):
+    agent = await shared.pair()
+    session = await shared.api().launch(agent, form="job-create")
+    await agent.launch()
+    operations = [
+        {"op": "set", "path": '["jitter_seconds"]', "value": "8"},
+        {"op": "set", "path": ["name"], "value": "02134"},
+    ]
+    await agent.propose(json.dumps(operations), patch_id=7)
+    (patch,) = (await session.read())["patches"]
+    assert (patch["patchId"], [operation["value"] for operation in patch["operations"]]) == ("7", [8, "02134"])
+    assert await agent.call("conversation_receive", timeout_seconds="0") == {"status": "empty"}
+
+
+async def test_a_wait_wakes_for_a_message_and_for_a_stop(pair):
+    session, agent = pair
+    assert await agent.call("conversation_receive", timeout_seconds=0.05) == {"status": "empty"}
+    turn, _ = await asyncio.gather(agent.turn(), session.say("Hello", {"title": "Now"}))
+    assert (turn["text"], turn["snapshot"]) == ("Hello", {"title": "Now"})
+    await agent.ack()
+    refused, _ = await asyncio.gather(refusal(agent.call("conversation_receive")), session.stop())
+    assert refused.code == "stale_binding"

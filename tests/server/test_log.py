@@ -1,0 +1,61 @@
+"""The store on real JetStream: the chain, loading, and following."""
+
+import hashlib
+import json
+
+import pytest
+
+from codraft_broker.log.chain import BrokenLog, Folded, advance, unseal
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.journal import everything
+from codraft_broker.session.projector import SESSIONS
+from codraft_contracts import subjects
+from codraft_contracts.connection import connect
+from support.api import new_id
+
+
+@pytest.fixture
+async def client(shared):
+    async with connect(shared.nats, "operator") as client:
+        yield client
+
+
+async def test_each_message_names_the_one_before_and_folding_fails_closed(shared, client):
+    session = await shared.api().launch(await shared.pair())
+    await session.say("Hello")
+    stored = [m async for m in everything(JetStreamJournal(client, subjects.LOG_STREAM), SESSIONS.subject(session.id))]
+    envelopes = [json.loads(message.data) for message in stored]
+    assert [envelope["version"] for envelope in envelopes] == [1, 2, 3, 4, 5]
+    assert [e["prev"] for e in envelopes] == [None, *(hashlib.sha256(m.data).hexdigest() for m in stored[:-1])]
+
+    def fold(messages):
+        folded = Folded(SESSIONS, None)
+        for message in messages:
+            folded = advance(folded, message, unseal(message))
+        return folded
+
+    assert fold(stored).state.phase == "active"
+    altered = stored[1]._replace(data=stored[1].data.replace(b"paired", b"PAIRED"))
+    newer = stored[0]._replace(data=stored[0].data.replace(b'"format":1', b'"format":2'))
+    for damaged in (stored[:1] + stored[2:], [stored[0], altered, stored[2]], [newer]):
+        with pytest.raises(BrokenLog):
+            fold(damaged)
+
+
+async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_consumer(client):
+    name = new_id("STREAM")
+    journal, jetstream = JetStreamJournal(client, name), client.jetstream()
+    await jetstream.add_stream(name=name, subjects=[f"{name}.>"], storage="memory")
+    sent = [b"%d" % number for number in range(1200)] + [b"x" * 1_000_000] * 20
+    for data in sent:
+        await journal.append(f"{name}.one", data, expected=None)
+    assert await journal.append(f"{name}.one", b"late", expected=1) is None
+
+    read = []
+    async for batch in journal.read(f"{name}.>", until=len(sent)):
+        if not read:
+            (consumer,) = await jetstream.consumers_info(name)
+            await jetstream.delete_consumer(name, consumer.name)
+        read += [stored.data for stored in batch]
+    assert read == sent
+    await jetstream.delete_stream(name)
