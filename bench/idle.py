@@ -1,0 +1,64 @@
+"""A thousand live sessions, each with a tab's socket and an agent in a long poll of the default length."""
+
+import asyncio
+import resource
+
+from mcp.types import LATEST_PROTOCOL_VERSION
+
+from bench import usage
+from bench.rig import DRAFT, Figure, serving
+from codraft_contracts import limits
+
+META = {
+    "io.modelcontextprotocol/protocolVersion": LATEST_PROTOCOL_VERSION,
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+
+
+async def idle(rig):
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    wait_seconds = rig.count(limits.POLL_SECONDS, least=1)
+    async with serving(rig.folder / "idle") as server, asyncio.TaskGroup() as group:
+        api, agent, tasks = server.api(), await server.pair(), []
+        for _ in range(rig.count(1000)):
+            session = await api.launch(agent, DRAFT)
+            binding = (await agent.launch())["binding"]
+            tasks.append(group.create_task(_follow(rig, session)))
+            tasks.append(group.create_task(_wait(rig, agent, binding, wait_seconds)))
+        # These sleeps are the measure: one round of polls to settle, and two to be timed.
+        processes = usage.family(server.process.pid)
+        await asyncio.sleep(wait_seconds)
+        before = usage.processor_seconds(*processes)
+        await asyncio.sleep(2 * wait_seconds)
+        busy, memory = usage.processor_seconds(*processes) - before, usage.megabytes(*processes)
+        for task in tasks:
+            task.cancel()
+    return [
+        Figure("1,000 idle sessions: memory, against 500 MB", memory, 500, "MB", 1),
+        Figure("1,000 idle sessions: processor, against a core", busy, 2 * wait_seconds, "s", 0.05),
+    ]
+
+
+async def _follow(rig, session):
+    async with rig.http.ws_connect(f"{session.api.url}/api/events", headers=session.api.headers) as socket:
+        await socket.send_json({"type": "follow", "sessionId": session.id, "version": 0})
+        async for _ in socket:
+            pass
+    raise AssertionError("A socket closed.")
+
+
+async def _wait(rig, agent, binding, wait_seconds):
+    """MCP written out, because a thousand of the SDK's clients would be most of what the machine was doing."""
+    headers = {
+        "Authorization": f"Bearer {agent.key}",
+        "Content-Type": "application/json",
+        "Accept": "application/json, text/event-stream",
+        "MCP-Protocol-Version": LATEST_PROTOCOL_VERSION,
+        "Mcp-Method": "tools/call",
+        "Mcp-Name": "conversation_receive",
+    }
+    params = {"name": "conversation_receive", "arguments": {"binding": binding, "timeout_seconds": wait_seconds}}
+    while True:
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params | {"_meta": META}}
+        assert b'"status":"empty"' in await rig.post(agent.url, request, headers)
