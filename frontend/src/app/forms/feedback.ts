@@ -23,11 +23,13 @@ function pathOf(name: string): string[] {
   return (name.match(/(?:\\.|[^.\\])+/gs) ?? []).map((step) => step.replace(/\\(.)/gs, "$1"));
 }
 
-/** The same object when it still stands, and null when none of it does. */
-export function afterChange(feedback: Feedback, before: Fields, after: Fields): Feedback | null {
+/** The same object while all of it stands, null when none does. Editing a section edits its empty fields too. */
+export function afterChange(feedback: Feedback, before: Fields, after: Fields, edited?: string): Feedback | null {
   const valueIn = (fields: Fields, name: string) => JSON.stringify(getAt(fields, pathOf(name)));
   const all = Object.entries(feedback.errors);
-  const standing = all.filter(([name]) => valueIn(before, name) === valueIn(after, name));
+  const standing = all.filter(
+    ([name]) => valueIn(before, name) === valueIn(after, name) && !(edited && name.startsWith(`${edited}.`)),
+  );
   if (standing.length === all.length) return feedback;
   if (standing.length === 0) return null;
   const text =

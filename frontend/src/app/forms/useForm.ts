@@ -127,7 +127,8 @@ function followEdits({ draft, feedback }: Form) {
     const shown = feedback.get();
     const { fields } = draft.read();
     const over = event.type === "reset" || (shown?.tone !== "danger" && fields !== before);
-    if (shown) feedback.set(over ? null : afterChange(shown, before, fields));
+    const edited = event.type === "edit" ? event.name : undefined;
+    if (shown) feedback.set(over ? null : afterChange(shown, before, fields, edited));
     before = fields;
   });
 }

@@ -1,0 +1,151 @@
+"""Forms that the dashboard has never seen: drawn from their manifests, filled by hand or by patches, and submitted."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.async_api import expect
+
+from browser.axe import violations_everywhere
+from browser.contract import breaches
+from browser.locators import button, field, listed, open_help
+
+ORDER = {
+    "title": "Order <lunch>",
+    "type": "object",
+    "required": ["name", "agreed"],
+    "$defs": {
+        "address": {
+            "type": "object",
+            "required": ["city", "upstairs"],
+            "properties": {"city": {"type": "string"}, "upstairs": {"type": "boolean"}},
+        }
+    },
+    "properties": {
+        "name": {"type": "string", "description": "Who eats."},
+        "a.b*c": {"type": "string", "title": "Odd key", "maxLength": 3},
+        "agreed": {"type": "boolean"},
+        "password": {"type": "string"},
+        "email": {"type": "string", "format": "email"},
+        "tip": {"anyOf": [{"type": "number"}, {"type": "null"}], "default": None},
+        "size": {"enum": [1, 2, 3], "default": 2},
+        "delivery": {"$ref": "#/$defs/address"},
+        "dishes": {
+            "type": "array",
+            "maxItems": 3,
+            "items": {
+                "type": "object",
+                "required": ["dish"],
+                "properties": {"dish": {"type": "string"}, "count": {"type": "integer", "minimum": 1}},
+            },
+        },
+        "days": {"type": "array", "items": {"type": "string", "format": "date"}},
+        "extra": {"type": "object"},
+    },
+}
+REFUSED_BY_THE_SERVER = ("10-7959F-2-schema.json", "21P-534EZ-schema.json")
+
+
+@pytest.fixture
+async def server(serve, tmp_path, request):
+    folder = tmp_path / "forms"
+    folder.mkdir()
+    (folder / "lunch order.json").write_text(json.dumps(ORDER))
+    if "corpus" in request.fixturenames:
+        for file in request.getfixturevalue("corpus").glob("va-forms/*-schema.json"):
+            if file.name not in REFUSED_BY_THE_SERVER:
+                shutil.copy(file, folder)
+    server = await serve("--forms", folder)
+    await server.api().patch("/api/settings", {"assistance": True})
+    return server
+
+
+async def stored(server, form_id):
+    return [record["values"] for record in (await server.api().get(f"/api/forms/{form_id}/records"))["records"]]
+
+
+async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
+    await visit("/forms")
+    await page.get_by_role("link", name="Order <lunch>").click()
+    await field(page, "Name").fill("Ada")
+    await field(page, "Odd key").fill("long")
+    await field(page, "Password").fill(" secret ")
+    await field(page, "Email").fill("nowhere")
+    await field(page, "Tip").press_sequentially("1.50")
+    await field(page, "Size").select_option("3")
+    await field(page, "Upstairs").check()
+    await field(page, "Extra").fill('{"spicy": true}')
+    await button(page, "Add to Days").click()
+    await field(page, "Days 1").fill("2027-01-15")
+    for dish in ("Soup", "Salad", "Pie"):
+        await button(page, "Add to Dishes").press("Enter")
+        await page.keyboard.type(dish)
+    await expect(button(page, "Add to Dishes")).to_be_disabled()
+    await button(page, "Remove Dishes 2").click()
+    count = field(page.get_by_role("group", name="Dishes 2"), "Count")
+    await count.fill("0")
+
+    await button(page, "Submit").click()
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(4)
+    await expect(field(page, "Odd key")).to_be_focused()
+    await expect(count).to_have_accessible_description(re.compile("1"))
+    await expect(field(page, "Password")).to_have_attribute("type", "password")
+    assert await violations_everywhere(page) == []
+
+    await field(page, "Odd key").fill("ok")
+    await field(page, "Email").fill("ada@example.com")
+    await count.fill("2")
+    await page.get_by_role("button", name="Empty this section").click()
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+    await button(page, "Submit").click()
+    await expect(listed(page, "Your submissions")).to_have_count(1)
+    assert await stored(server, "lunch order") == [
+        {
+            "name": "Ada",
+            "a.b*c": "ok",
+            "agreed": False,
+            "password": " secret ",
+            "email": "ada@example.com",
+            "tip": 1.5,
+            "size": 3,
+            "dishes": [{"dish": "Soup"}, {"dish": "Pie", "count": 2}],
+            "days": ["2027-01-15"],
+            "extra": {"spicy": True},
+        }
+    ]
+    await page.get_by_text("Details").click()
+    await expect(page.locator("details")).to_contain_text("Pie")
+    await expect(page.locator("details")).not_to_contain_text("secret")
+
+
+async def test_every_valid_public_form_has_a_control_for_each_field(corpus, server, page, visit):
+    schemas = [file for file in corpus.glob("va-forms/*-schema.json") if file.name not in REFUSED_BY_THE_SERVER]
+    assert len(schemas) == 18
+    for file in schemas:
+        manifest = (await server.api().get(f"/api/forms/{file.stem}"))["manifest"]
+        await visit(f"/forms/{file.stem}")
+        assert await breaches(page, manifest) == [], file.name
+
+
+async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, server, page, visit):
+    agent = await server.pair()
+    examples = sorted(corpus.glob("va-forms/*-example.json"))
+    assert len(examples) == 4
+    for file in examples:
+        form_id, example = file.stem.replace("-example", "-schema"), json.loads(file.read_bytes())
+        # One example holds a property that its schema does not declare, and no patch may set such a one.
+        example.get("generalInformation", {}).pop("signatureDate", None)
+        await visit(f"/forms/{form_id}")
+        await open_help(page, agent)
+        await expect(button(page, "Launch")).to_be_enabled()
+        unticked = page.get_by_role("complementary").locator("[type=checkbox]:not(:checked)")
+        for _ in range(await unticked.count()):
+            await unticked.first.click()
+        await button(page, "Launch").click()
+        await agent.launch()
+        await agent.propose(example)
+        await expect(button(page, "Undo")).to_be_visible()
+        await page.locator("form [type=submit]").first.click()
+        await expect(listed(page, "Your submissions")).to_have_count(1)
+        assert await stored(server, form_id) == [example], file.name
