@@ -40,8 +40,20 @@ export function toSubmit(fields: readonly Field[], values: unknown): Fields {
   return mapFields(fields, (field) => answered(field, getAt(values, [field.key])));
 }
 
+/** A field that takes any value would keep its JSON as text. Text that parsing would alter is left to the server. */
+function parsed(text: string): unknown {
+  const bare = (json: string) => json.replace(/\s/g, "");
+  try {
+    const value = JSON.parse(text);
+    return bare(JSON.stringify(value)) === bare(text) ? value : text;
+  } catch {
+    return text;
+  }
+}
+
 function answered(field: Field, value: unknown): unknown {
   const { kind, item, required } = field;
+  if (kind === "json" && typeof value === "string") return parsed(value);
   if (kind === "boolean" && required) return value ?? false;
   if (kind === "object" && (required || isTouched(field, value))) {
     const inside = toSubmit(field.children, value);
