@@ -61,6 +61,14 @@ async def server(serve, tmp_path, request):
     return server
 
 
+def declared(node, value):
+    """Some examples hold properties that their schemas do not declare, and no patch may set those."""
+    if node["item"]:
+        return [declared(node["item"], each) for each in value]
+    children = {child["key"]: child for child in node["children"]}
+    return {key: declared(children[key], value[key]) for key in value if key in children} if children else value
+
+
 async def stored(server, form_id):
     return [record["values"] for record in (await server.api().get(f"/api/forms/{form_id}/records"))["records"]]
 
@@ -134,8 +142,8 @@ async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, s
     assert len(examples) == 4
     for file in examples:
         form_id, example = file.stem.replace("-example", "-schema"), json.loads(file.read_bytes())
-        # One example holds a property that its schema does not declare, and no patch may set such a one.
-        example.get("generalInformation", {}).pop("signatureDate", None)
+        manifest = (await server.api().get(f"/api/forms/{form_id}"))["manifest"]
+        example = declared({"children": manifest["fields"], "item": None}, example)
         await visit(f"/forms/{form_id}")
         await open_help(page, agent)
         await expect(button(page, "Launch")).to_be_enabled()
