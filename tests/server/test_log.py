@@ -50,6 +50,7 @@ async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_
     for data in sent:
         await journal.append(f"{name}.one", data, expected=None)
     assert await journal.append(f"{name}.one", b"late", expected=1) is None
+    assert [await journal.ends_at(len(sent) - behind) for behind in (0, 1)] == [True, False]
 
     read = []
     async for batch in journal.read(f"{name}.>", until=len(sent)):

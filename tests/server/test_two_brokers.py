@@ -52,7 +52,8 @@ async def test_an_answered_stop_or_opt_out_holds_at_once_on_both(cluster):
     session = await api.launch(agent)
 
     async def outcomes():
-        calls = (agent.context() for _ in range(TRIES))
+        calls = [agent.context() for _ in range(TRIES)]
+        calls += [agent.call("conversation_receive", timeout_seconds=0.01) for _ in range(TRIES)]
         return {getattr(outcome, "code", "served") for outcome in await asyncio.gather(*calls, return_exceptions=True)}
 
     await agent.launch()

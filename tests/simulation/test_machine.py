@@ -182,7 +182,7 @@ def trust_the_cache(real):
     def init(self, parts):
         real(self, parts)
         store = parts.store
-        self._store = SimpleNamespace(load=store.peek, transact=store.transact, clock=store.clock)
+        self._store = SimpleNamespace(load=store.peek, peek=store.peek, transact=store.transact, clock=store.clock)
 
     return init
 

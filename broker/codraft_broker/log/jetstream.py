@@ -67,6 +67,9 @@ class JetStreamJournal:
         state = (await self._call("INFO", {})).state
         return state.last_seq if state else 0
 
+    async def ends_at(self, sequence: int) -> bool:
+        return (await self._call("MSG.GET", {"seq": sequence + 1, "next_by_subj": ">"}, api.NO_MESSAGE)).message is None
+
     async def subjects(self, wildcard: str) -> list[str]:
         found: list[str] = []
         while True:

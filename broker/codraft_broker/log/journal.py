@@ -26,6 +26,9 @@ class Journal(Protocol):
 
     async def last_sequence(self) -> int: ...
 
+    async def ends_at(self, sequence: int) -> bool:
+        """Whether the stream's leader has nothing after this."""
+
     async def subjects(self, wildcard: str) -> list[str]: ...
 
     async def purge(self, subject: str, *, before: int) -> None: ...

@@ -23,6 +23,7 @@ class Replica:
         # Sequences that the follower saw and could not fold, perhaps because a load was under way.
         self._missed: LRUCache[str, int] = LRUCache(CACHED_AGGREGATES)
         self._watchers: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
+        self._followed_to: int | None = None
 
     async def load(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
         """The state at the head, so it reflects every command that was answered before this call."""
@@ -40,6 +41,10 @@ class Replica:
         subject = aggregate.subject(name)
         known = self._cache.get(subject)
         return known if known and known.sequence >= self._missed.get(subject, 0) else await self.load(aggregate, name)
+
+    async def is_current(self) -> bool:
+        """Whether the follower has heard all that is stored. Then `peek` is as sure as `load`, for every subject."""
+        return self._followed_to is not None and await self.journal.ends_at(self._followed_to)
 
     async def at(self, aggregate: Aggregate[S], name: str, version: int) -> Folded[S]:
         known = await self.peek(aggregate, name)
@@ -64,9 +69,11 @@ class Replica:
                     del self._watchers[subject]
 
     async def follow(self, after: int) -> None:
+        self._followed_to = after
         async for batch in self.journal.read(f"{subjects.LOG}.>", after=after, until=None):
             for stored in batch:
                 self.hear(stored)
+            self._followed_to = batch[-1].sequence
 
     def hear(self, stored: Stored) -> None:
         if known := self._cache.get(stored.subject):

@@ -48,10 +48,13 @@ class Store(Replica):
         stamp: Stamp,
         decide: Callable[[S, datetime], Decision],
         deadline: datetime | None = None,
+        *,
+        at_head: bool = False,
     ) -> Outcome[S] | Refusal:
+        """`at_head` is for a caller to whom `is_current` has just said yes."""
         subject = aggregate.subject(name)
         async with self._locks.setdefault(subject, asyncio.Lock()):
-            known, at_head = await self.peek(aggregate, name), False
+            known = await self.peek(aggregate, name)
             while True:
                 now = self.clock()
                 decision = decide(known.state, now)

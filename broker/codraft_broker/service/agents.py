@@ -11,11 +11,13 @@ from codraft_broker import keys
 from codraft_broker.bridge.grants import is_walkthrough, tools_of_hosted
 from codraft_broker.keys import PAIRINGS, Key
 from codraft_broker.log.chain import Folded
+from codraft_broker.log.store import Decision
 from codraft_broker.service.parts import Parts
 from codraft_broker.session import decide, fences, stamps
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.decide import AgentCall, World
 from codraft_broker.session.projector import SESSIONS, as_of
+from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
@@ -66,9 +68,11 @@ class Agents:
         watched = SESSIONS.subject(binding.session_id), SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)
         until = asyncio.get_running_loop().time() + tool.timeout_seconds
         with self._store.watching(changed.set, *watched):
+            # Most waits begin on a quiet log, where one read can vouch for the key, the settings and the session.
+            current = await self._store.is_current()
             while True:
                 changed.clear()
-                result = await self._attempt(key, binding, tool, deadline)
+                result, current = await self._attempt(key, binding, tool, deadline, current=current), False
                 if isinstance(result, Refusal) or result["status"] not in NOTHING_YET:
                     return result
                 with suppress(TimeoutError):
@@ -78,9 +82,9 @@ class Agents:
                     return await self._expiry(key, binding) or result
 
     async def _attempt(
-        self, key: Key, binding: Binding, tool: t.AssistanceTool, deadline: datetime
+        self, key: Key, binding: Binding, tool: t.AssistanceTool, deadline: datetime, *, current: bool = False
     ) -> Result | Refusal:
-        if isinstance(settings := await self._gates(key), Refusal):
+        if isinstance(settings := await self._gates(key, current=current), Refusal):
             return settings
         if (session := await self._parts.session(binding.session_id)) is None:
             return SESSION_NOT_FOUND
@@ -94,23 +98,26 @@ class Agents:
             return NO_SUCH_TOOL
         call = AgentCall(key.hash, binding.generation, tool)
         stamp = stamps.of_agent(tool, binding.generation, "hosted" if key.hosted else key.name, settings.version)
-        outcome = await self._store.transact(
-            SESSIONS, binding.session_id, stamp, lambda s, now: decide.for_agent(s, call, stamp, world, now), deadline
-        )
+
+        def rule(state: Session | None, now: datetime) -> Decision:
+            return decide.for_agent(state, call, stamp, world, now)
+
+        outcome = await self._store.transact(SESSIONS, binding.session_id, stamp, rule, deadline, at_head=current)
         if isinstance(outcome, Refusal):
             return outcome
         result: Result = outcome.result
         has_content = isinstance(tool, RELEASING) and result.get("status") not in NOTHING_YET
         return again if has_content and isinstance(again := await self._gates(key), Refusal) else result
 
-    async def _gates(self, key: Key) -> Folded[Settings] | Refusal:
+    async def _gates(self, key: Key, *, current: bool = False) -> Folded[Settings] | Refusal:
+        read = self._store.peek if current else self._store.load
         if not key.hosted:
-            pairing = (await self._store.load(PAIRINGS, key.name)).state
+            pairing = (await read(PAIRINGS, key.name)).state
             if pairing is None or not keys.vouches(pairing, key.hash):
                 return UNKNOWN_KEY
             if pairing.bridge:
                 return NO_SUCH_TOOL
-        settings = await self._store.load(SETTINGS, MAIN)
+        settings = await read(SETTINGS, MAIN)
         return fences.policy(settings.state) or settings
 
     async def _expiry(self, key: Key, binding: Binding) -> Refusal | None:
