@@ -45,6 +45,11 @@ class Puppet:
         return await self.model.say("Words that nobody hears.")
 
 
+def changes(**values):
+    """As a chat model's answer lists them."""
+    return [{"field": name, "value": value} for name, value in values.items()]
+
+
 async def failure_of(session):
     return (await session.until(lambda view: view["phase"] == "stopped"))["failure"]
 

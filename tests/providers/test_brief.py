@@ -12,6 +12,7 @@ from codraft_broker.drivers.chat.answer import answer_schema, settable
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import compile_form
+from providers.puppet import changes
 from support.processes import codraft
 
 EVALS = Path(__file__).parents[2] / "evals"
@@ -57,10 +58,10 @@ def test_the_answer_s_schema_follows_a_nested_form():
         ["extra"],
     ]
     assert allows.is_valid(
-        {"set": [{"address.city": "Oslo"}, {"guests": [{"age": 3}]}, {"extra": {"any": 1}}], "reply": ""}
+        {"set": changes(**{"address.city": "Oslo"}, guests=[{"age": 3}], extra={"any": 1}), "reply": ""}
     )
     for wrong in ({"guests": [{"age": "three"}]}, {"guests": [{"name": "x"}]}, {"address.password": "x"}):
-        assert not allows.is_valid({"set": [wrong], "reply": ""})
+        assert not allows.is_valid({"set": changes(**wrong), "reply": ""})
 
 
 def test_the_eval_scores_meaning_and_counts_what_nobody_asked_for():

@@ -6,7 +6,7 @@ import jsonschema_rs
 import pytest
 
 from providers.machine import CHAT, FAKE_KEY
-from providers.puppet import failure_of, proposed, said
+from providers.puppet import changes, failure_of, proposed, said
 from support.waiting import until
 
 
@@ -38,15 +38,19 @@ def last_words(request):
 
 async def test_one_constrained_answer_becomes_a_patch_a_reply_and_then_a_question(ask, model):
     session = await ask("Send the Q3 report", {"project": "Finance", "summary": "Old", "urgency": "medium"})
-    changes = [{"title": "Send the Q3 report"}, {"project": "Finance"}, {"next_action": ""}, {"due_date": None}]
-    first = await model.say({"set": changes, "clear": ["summary"], "reply": "I proposed a title."})
+    given = changes(title="Send the Q3 report", project="Finance", next_action="", due_date=None)
+    first = await model.say({"set": given, "clear": ["summary"], "reply": "I proposed a title."})
     assert proposed(await session.answered()) == [{"summary": None, "title": "Send the Q3 report"}]
 
     assert (first.body["model"], first.headers["Authorization"]) == (CHAT[1], f"Bearer {FAKE_KEY}")
     assert 'Form now: {"project":"Finance","summary":"Old"}\nMessage: Send the Q3 report' in last_words(first)
     allows = jsonschema_rs.validator_for(first.body["response_format"]["json_schema"]["schema"]).is_valid
-    assert allows({"set": [{"namespaces": ["work"]}, {"urgency": "high"}], "clear": ["summary"], "reply": ""})
-    for wrong in ({"set": [{"urgency": "asap"}]}, {"set": [{"private_notes": "x"}]}, {"set": [], "clear": ["title"]}):
+    assert allows({"set": changes(namespaces=["work"], urgency="high"), "clear": ["summary"], "reply": ""})
+    for wrong in (
+        {"set": changes(urgency="asap")},
+        {"set": changes(private_notes="x")},
+        {"set": [], "clear": ["title"]},
+    ):
         assert not allows(wrong | {"reply": ""})
 
     await session.receipt(session.view["patches"][0]["patchId"], applied=["title", "summary"])

@@ -20,20 +20,24 @@ class Search(msgspec.Struct, frozen=True):
     query: str
 
 
+class Change(msgspec.Struct, frozen=True):
+    field: str
+    value: Any
+
+
 class Answer(msgspec.Struct, frozen=True):
     """With `choices`, the reply is a question. A hosted model may write null for what it leaves out."""
 
     reply: str | None = None
     choices: list[str] | None = None
-    set: list[dict[str, Any]] | dict[str, Any] | None = None
+    set: list[Change] | dict[str, Any] | None = None
     clear: list[str] | None = None
     search: Search | None = None
 
     @property
     def values(self) -> dict[str, Any]:
         """Where a server does not enforce the schema, a model may put them all in one object."""
-        pairs = [self.set] if isinstance(self.set, dict) else self.set or []
-        return {name: value for pair in pairs for name, value in pair.items()}
+        return self.set if isinstance(self.set, dict) else {each.field: each.value for each in self.set or []}
 
 
 def read_answer(text: str) -> Json | None:
@@ -58,7 +62,8 @@ def answer_schema(fields: Sequence[Json], clearable: Sequence[str], scopes: Sequ
     the person named first could not go back for an earlier one.
     """
     by_path = {tuple(field["path"]): field for field in fields}
-    pairs = [record({name: _value(tuple(field["path"]), by_path)}, name) for name, field in settable(fields).items()]
+    values = {name: _value(tuple(field["path"]), by_path) for name, field in settable(fields).items()}
+    pairs = [record({"field": {"enum": [name]}, "value": value}, "field", "value") for name, value in values.items()]
     properties = {"set": {"type": "array", "items": {"anyOf": pairs} if pairs else {}, "maxItems": len(pairs)}}
     if clearable:
         properties["clear"] = {"type": "array", "items": {"enum": clearable}, "maxItems": len(clearable)}

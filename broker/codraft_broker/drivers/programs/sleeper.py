@@ -63,7 +63,8 @@ class Sleeper(ABC):
         request_id = next(self._ids)
         answer = self._answers[request_id] = asyncio.get_running_loop().create_future()
         self._child.send(request(request_id))
-        if (result := await answer) is None:
+        result: Json | None = await answer
+        if result is None:
             raise DriverFailed("exited")
         return result
 
