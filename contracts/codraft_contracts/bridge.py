@@ -42,6 +42,19 @@ class Interact(Tool, tag="dashboard_interact"):
         return self.action in ("form_submit", "form_get_state")
 
 
+class InteractBody(Interact, tag=False):
+    """The arguments of the tool `dashboard_interact`."""
+
+
+class Interacted(msgspec.Struct, frozen=True):
+    """Only a read has more than `ok`. `omitted` names the fields that were too large for one result."""
+
+    ok: bool
+    fields: Fields = {}
+    receipts: list[dict[str, Any]] = []
+    omitted: list[str] = []
+
+
 class Forwarded(msgspec.Struct, frozen=True):
     """A gateway's request on `INTERACT`."""
 

@@ -1,8 +1,15 @@
 """Who reaches the bridge, which form and whose tabs, and what closes it."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from bridge.tab import JOBS, B, Driver, Tab
+from codraft_broker.log.chain import Stamp
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.store import Store
+from codraft_broker.session.stamps import SYSTEM
+from codraft_broker.settings import MAIN, SETTINGS, set_fence
 from codraft_contracts import subjects
 from codraft_contracts.bridge import INTERACT
 from codraft_contracts.connection import connect
@@ -114,3 +121,14 @@ async def test_a_gateway_cannot_have_the_dashboard_write_its_answer_among_the_re
         await operator.flush()
         assert records.pending_msgs == 0
     assert "reply_subject_refused" in bridged.output
+
+
+async def test_the_restore_fence_closes_the_bridge_until_it_is_lifted(bridged):
+    async with connect(bridged.nats, "operator") as client, Tab.open(bridged.api()) as tab:
+        store = Store(JetStreamJournal(client, subjects.LOG_STREAM), lambda: datetime.now(UTC))
+        await store.transact(SETTINGS, MAIN, Stamp("Restore", SYSTEM), lambda settings, _: set_fence(settings, True))
+        fenced = await refusal(Driver(bridged.api()).do("form_open"))
+        await bridged.cli("fence", "lift")
+        assert fenced.code == "restore_fence"
+        await Driver(bridged.api()).do("form_cancel")
+        assert (await tab.next())["type"] == "dashboard.form.cancel"

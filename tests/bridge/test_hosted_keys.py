@@ -41,7 +41,8 @@ async def launch(bridged):
     provider, ready, done = Held(), asyncio.Event(), asyncio.Event()
 
     async def run():
-        async with run_broker(bridged.nats, BrokerConfig(load_forms(None), load_registry(None), [provider])):
+        config = BrokerConfig(load_forms(None), load_registry(None), [provider])
+        async with run_broker(bridged.nats, config):
             ready.set()
             await done.wait()
 

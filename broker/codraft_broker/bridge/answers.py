@@ -17,7 +17,7 @@ from codraft_contracts import events as e
 from codraft_contracts.bridge import Postback
 from codraft_contracts.canonical import sha256
 from codraft_contracts.forms.faults import Faults, clip
-from codraft_contracts.forms.paths import path_of
+from codraft_contracts.forms.paths import field_name, path_of
 from codraft_contracts.forms.reading import portable
 from codraft_contracts.forms.snapshot import check_snapshot, units_in
 from codraft_contracts.refusals import Code, Refusal
@@ -107,10 +107,10 @@ def _release(state: Attachment, grant: Grant, request: Request, kind: e.ReleaseK
 
 def _receipts(*newest_first: State) -> list[Json]:
     return recent_receipts(
-        ({"field": ".".join(map(str, request.event.operation.path))}, request.receipt)
+        ({"field": field_name(request.event.operation.path)}, request.receipt)
         for state in newest_first
         if isinstance(state, Attachment)
-        for request in reversed(state.requests.values())
+        for request in map(state.requests.__getitem__, reversed(state.sets))
         if request.event.operation
     )
 

@@ -102,12 +102,13 @@ class Bridge:
         return claimed if claimed and claimed.startswith(line_of(grant.attached)) else CLAIM_IS_OVER
 
     async def _release_state(self, command: c.ReleaseState, deadline: datetime) -> c.Placed | Refusal:
+        name = command.attachment
+        before = await self._store.peek(ATTACHMENTS, name)
         if isinstance(admitted := await self._admit(command.caller, command.call.form_id), Refusal):
             return admitted
-        (grant, basis), name = admitted, command.attachment
-        current, latest = await self._current(grant.attached, at_head=False)
-        if current != name:
-            current, latest = await self._current(grant.attached, at_head=True)
+        grant, basis = admitted
+        is_last = isinstance(before.state, Attachment) and not before.state.is_full
+        current, latest = (name, None) if is_last else await self._current(grant.attached, at_head=True)
         previous = await self._previous(name)
 
         def rule(state: State, _: datetime) -> Decision:
@@ -121,7 +122,10 @@ class Bridge:
         stamp = Stamp(f"ReleaseState:{command.request_id}", grant.actor, None, basis)
         if isinstance(outcome := await self._store.transact(ATTACHMENTS, name, stamp, rule, deadline), Refusal):
             return outcome
-        return await self._readmit(command.caller, grant) or _placed(name, command.request_id, outcome)
+        # If the whole log has nothing else since before the gates were read, they still stood at this append.
+        vouched = outcome.folded.sequence == before.sequence + 1
+        refusal = None if vouched else await self._readmit(command.caller, grant)
+        return refusal or _placed(name, command.request_id, outcome)
 
     async def _settle_submit(self, command: c.SettleSubmit) -> bool | Refusal:
         claim = (await self._store.load(CLAIMS, token(command.person.name, command.request_id))).state

@@ -42,7 +42,9 @@ class Attachment(msgspec.Struct, frozen=True):
     attached: e.BridgeAttached
     version: int
     connected: bool = True
+    # In the order of the log, and the latest of them that are sets.
     requests: dict[str, Request] = {}
+    sets: tuple[str, ...] = ()
     shown: Shown | None = None
     releases: int = 0
     value_bytes: int = 0
@@ -95,8 +97,7 @@ def fold(state: State, envelope: e.Envelope) -> State:
 def evolve(state: Attachment, event: e.AnyEvent, digest: str | None) -> Attachment:
     match event:
         case e.BridgeRequested():
-            state = replace(state, value_bytes=state.value_bytes + size(event.operation))
-            return _with(state, Request(event, state.version, digest))
+            return _requested(state, Request(event, state.version, digest))
         case e.BridgeAnswered():
             return _with(state, replace(state.requests[event.request_id], answered=True, refusal=event.refusal))
         case e.ReceiptRecorded():
@@ -107,6 +108,18 @@ def evolve(state: Attachment, event: e.AnyEvent, digest: str | None) -> Attachme
         case e.BridgeDisconnected() | e.BridgeReconnected():
             return replace(state, connected=isinstance(event, e.BridgeReconnected))
     raise BrokenLog(f"A bridge attachment has a {type(event).__name__}, which belongs elsewhere.")
+
+
+def _requested(state: Attachment, request: Request) -> Attachment:
+    request_id, operation = request.event.request_id, request.event.operation
+    requests = dict(state.requests)
+    # A read may come again under the same id.
+    requests.pop(request_id, None)
+    requests[request_id] = request
+    if operation is None:
+        return replace(state, requests=requests)
+    sets = (*state.sets, request_id)[-limits.HOST_RECEIPTS :]
+    return replace(state, requests=requests, sets=sets, value_bytes=state.value_bytes + size(operation))
 
 
 def _released(state: Attachment, event: e.Released) -> Attachment:

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import takewhile
 from typing import Any, Final, Literal
 
 import msgspec
@@ -94,8 +95,8 @@ class Page:
             changed = partial(self.follow, name)
             following.stack.enter_context(self._log.watching(changed, *_consent_subjects(state.attached)))
         status = await self._status(state)
-        mine = [r for r in state.requests.values() if r.version > following.version and r.event.tab == self.offer.tab]
-        actions = [_action_view(name, r) for r in sorted(mine, key=lambda r: r.version) if not r.answered]
+        new = takewhile(lambda request: request.version > following.version, reversed(state.requests.values()))
+        actions = [_action_view(name, r) for r in new if r.event.tab == self.offer.tab and not r.answered][::-1]
         unchanged, following.status, following.version = status == following.status, status, state.version
         if unchanged and not actions:
             return None

@@ -10,7 +10,7 @@ from codraft_broker.bridge.service import NO_SUCH_ATTACHMENT
 from codraft_broker.bridge.state import ATTACHMENTS, Attachment
 from codraft_contracts import bodies, wire
 from codraft_contracts import commands as c
-from codraft_contracts.bridge import Done, Interact, Postback, SetConnection
+from codraft_contracts.bridge import Done, InteractBody, Interacted, Postback, SetConnection
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Id
 from codraft_dashboard.api import Call, Route
@@ -27,11 +27,11 @@ class KeyedRoute(Route):
         app = request.app[DASHBOARD]
         if refusal := app.rate.take(key, time.monotonic()):
             return refusal
-        call = wire.decode(await request.read(), Interact)
+        call = wire.decode(await request.read(), InteractBody)
         return call if isinstance(call, Refusal) else await app.bridge.interact(key, call)
 
 
-async def interact(call: Call[Interact]) -> object:
+async def interact(call: Call[InteractBody]) -> object:
     """Open, set, read, submit or cancel a form in your most recently focused tab. It also takes a bridge key."""
     return await call.app.bridge.interact(call.person, call.body)
 
@@ -71,7 +71,7 @@ def _done(outcome: object) -> Done | Refusal:
 
 
 ROUTES = [
-    KeyedRoute("POST", B, interact, Done, Interact),
+    KeyedRoute("POST", B, interact, Interacted, InteractBody),
     # A page's answers are bounded by the agent's calls, which were counted.
     Route("POST", B + "/result/{request_id}", post_back, Done, Postback, urgent=True),
     Route("POST", B + "/attachments/{id}/receipts", record_receipt, Done, bodies.RecordReceipt, urgent=True),

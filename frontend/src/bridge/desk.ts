@@ -64,6 +64,8 @@ export class Desk {
 
   async set(attachment: AttachmentView, { key, requestId, turnId, operation, base }: ActionView): Promise<void> {
     const { host, manifest } = this.options;
+    // A tab that has been asleep may only now learn that another has begun a new draft, which has a new ledger.
+    if (!(host instanceof HandlerHost)) await host.draft.flush();
     const ledger = this.ledger.get();
     if (!ledger || !operation) return;
     const baseKey = base && ledger.knows(base) ? base : UNREAD;

@@ -460,6 +460,24 @@ export interface Interact {
   request_id: string | null;
 }
 
+/** The arguments of the tool `dashboard_interact`. */
+export interface InteractBody {
+  action: "form_cancel" | "form_field_set" | "form_get_state" | "form_open" | "form_submit";
+  form_id: string;
+  field: string | null;
+  value: unknown;
+  timeout_seconds: number;
+  request_id: string | null;
+}
+
+/** Only a read has more than `ok`. `omitted` names the fields that were too large for one result. */
+export interface Interacted {
+  ok: boolean;
+  fields: Record<string, unknown>;
+  receipts: Record<string, unknown>[];
+  omitted: string[];
+}
+
 /** A gateway's request on `INTERACT`. */
 export interface Forwarded {
   key: string;
