@@ -173,9 +173,8 @@ export class Assistant {
     ]);
     if (session.ok && binding !== this.binding && !sessionId) this.endSession(session.value.sessionId);
     if (attempt !== this.attempt) return;
-    if (!session.ok && session.code === "session_not_found" && sessionId) {
-      return binding.get().open ? this.renew() : this.revoke();
-    }
+    const onGone = () => (binding.get().open ? this.renew() : this.revoke());
+    if (!session.ok && session.code === "session_not_found") return onGone();
     if (!session.ok) return this.problem.set({ text: session.error, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
     if (!form.ok) return this.problem.set({ text: form.error, retry: this.connect });
@@ -187,6 +186,7 @@ export class Assistant {
       session: session.value,
       binding,
       mode,
+      onGone,
     });
     const unmark = this.marks.follow(conversation.ledger, host.draft);
     this.release = () => {

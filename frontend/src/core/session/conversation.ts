@@ -25,6 +25,8 @@ export interface ConversationOptions {
   session: SessionView;
   binding: WritableStore<Binding>;
   mode: Store<Mode>;
+  /** The server no longer has the session, as after its retirement. */
+  onGone: () => void;
 }
 
 export function journalKey(identity: Identity, sessionId: string): string {
@@ -75,12 +77,15 @@ export class Conversation implements Link {
         if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
-      follow(client, session, ({ error }, again) => {
+      follow(client, session, async ({ code, error }, again) => {
         const retry = () => {
           this.problem.set(null);
           again();
         };
         this.problem.set({ text: `This conversation is not being kept up to date. ${error}`, retry });
+        // The socket may be signed in as somebody else by now, so its word alone does not end the session.
+        const read = code === "session_not_found" ? await client.request("GET", pathOf(this)) : null;
+        if (read && !read.ok && read.code === code && !this.closed) options.onGone();
       }),
     ];
     resume();
