@@ -1,4 +1,4 @@
-// Which recipient had been given which field, by this point in a session.
+// Which recipient had been given which field, by this point in a session. Released fields come first.
 
 import { EyeSlashIcon } from "@phosphor-icons/react";
 import { useId } from "react";
@@ -22,8 +22,10 @@ function tally(steps: readonly AuditStep[]): Map<string, Map<string, number>> {
 
 export function Exposure({ steps }: { steps: readonly AuditStep[] }) {
   const heading = useId();
-  const rows = [...tally(steps)];
-  const recipients = [...new Set(rows.flatMap(([, row]) => [...row.keys()]))];
+  const counts = [...tally(steps)];
+  const recipients = [...new Set(counts.flatMap(([, row]) => [...row.keys()]))];
+  const released = (row: Map<string, number>) => Number([...row.values()].some(Boolean));
+  const rows = counts.toSorted(([, one], [, other]) => released(other) - released(one));
   return (
     <div className="card stack">
       <h2 id={heading}>Fields by recipient</h2>

@@ -73,6 +73,7 @@ function AtVersion({ session, steps, pinned, onPin }: Props) {
             aria-valuetext={`${version} of ${session.version}: ${last?.summary}`}
             onChange={({ target }) => onPin(target.valueAsNumber < session.version ? target.valueAsNumber : null)}
           />
+          <p className="muted audit-heading">{last?.summary}</p>
         </div>
         <p>
           {recipient ? `${recipient} holds the consent of ${session.user}.` : "No consent is live."}{" "}

@@ -1,0 +1,82 @@
+"""The Audit page follows sessions over the tab's one socket, replays them, and shows values only when asked."""
+
+from playwright.async_api import expect
+
+from browser.axe import violations_everywhere
+
+MARKUP = "<img src=x onerror=alert(1)> Secret"
+
+
+def releases(page, field):
+    return page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=field)).get_by_role("cell")
+
+
+async def test_an_operator_watches_a_session_and_replays_it(server, page, visit):
+    await server.api().patch("/api/settings", {"assistance": True})
+    agent, sockets = await server.pair("scribe"), []
+    page.on("websocket", lambda socket: sockets.append(socket))
+    await visit("/audit")
+    await expect(page.get_by_text("Nobody has opened AI help yet.")).to_be_visible()
+
+    await server.api("bob").prepare()
+    session = await server.api("ann").launch(agent, {"summary": MARKUP}, sharedFields=["title", "summary"])
+    await agent.launch()
+    listed = page.get_by_role("region", name="Sessions").get_by_role("link")
+    await expect(listed).to_have_text(["ann on task-create", "bob on task-create"])
+    assert await violations_everywhere(page) == []
+    await page.get_by_label("Since").fill("soon")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("alert")).to_contain_text("'soon' is not a date")
+    await page.get_by_label("Since").fill("7d")
+    await page.get_by_label("Field released").fill("Summary")
+    await page.keyboard.press("Enter")
+    await expect(listed).to_have_text(["ann on task-create"])
+
+    await listed.click()
+    timeline, slider = page.get_by_role("region", name="Timeline"), page.get_by_role("slider", name="Version")
+    newest = timeline.get_by_role("listitem").first
+    await expect(page.get_by_text("paired/scribe holds the consent of ann.")).to_be_visible()
+    await agent.propose({"title": "A title"}, patch_id="patch")
+    await expect(newest).to_contain_text("Proposed a patch, after 1 release")
+    await session.receipt("patch", applied=["title"])
+    await expect(newest).to_contain_text("as applied")
+    await session.select("offline", "rules")
+    await session.start({"title": "A title"}, sharedFields=["title"])
+    await session.answered()
+    await expect(releases(page, "summary")).to_have_text(["1 release", "Not shared"])
+    await expect(releases(page, "title")).to_have_text(["Consent only", "1 release"])
+
+    await slider.fill("3")
+    await expect(newest).to_contain_text("Consented to share with paired/scribe")
+    await expect(releases(page, "summary")).to_have_text(["Consent only"])
+    await expect(timeline).not_to_contain_text("Secret")
+    await page.get_by_label("Show values and messages").check()
+    await expect(newest).to_contain_text(MARKUP)
+    version = (await session.stop())["version"]
+    await expect(page.get_by_text(f"3 of {version}")).to_be_visible()
+    await slider.press("End")
+    await expect(newest).to_contain_text("Stopped by the person")
+    await expect(page.get_by_text("No consent is live.")).to_be_visible()
+    assert await violations_everywhere(page) == []
+
+    await server.cli("retire", "--session", session.id)
+    await expect(timeline.get_by_role("listitem")).to_contain_text(["Retired by its id"])
+    await expect(page.get_by_role("main")).not_to_contain_text("Secret")
+    await page.get_by_role("link", name="All sessions").click()
+    await expect(page.get_by_label("Field released")).to_have_value("Summary")
+    assert len(sockets) == 1
+
+
+async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, page, visit):
+    await server.api().patch("/api/settings", {"assistance": True})
+    await visit("/tasks")
+    await page.get_by_label("Title").first.fill("Still mine")
+    await page.get_by_role("button", name="AI help").click()
+    launch, send = (page.get_by_role("button", name=name, exact=True) for name in ("Launch", "Send"))
+    await launch.click()
+    await expect(send).to_be_visible()
+
+    await server.cli("retire", "--user", "owner")
+    await launch.click()
+    await expect(send).to_be_visible()
+    await expect(page.get_by_label("Title").first).to_have_value("Still mine")
