@@ -59,7 +59,7 @@ class Snapshot(Wire, kw_only=True):
 
 
 class Operation(Wire, omit_defaults=True):
-    op: Annotated[Literal["set", "remove"], Meta(description="`set` writes `value`; `remove` clears an optional field.")]
+    op: Annotated[Literal["set", "remove"], Meta(description="`set` writes `value`; `remove` clears optional fields.")]
     path: Annotated[Path, Meta(description='The field, as a list of names and list positions: ["address", "city"].')]
     value: Annotated[Any, Meta(description="The new value, in the field's own type.")] | UnsetType = UNSET
     reason: Annotated[str, Meta(max_length=500, description="One short sentence, shown to the person.")] | None = None

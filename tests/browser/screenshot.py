@@ -1,19 +1,16 @@
-"""Makes the README's picture from the real product: `.venv/bin/python scripts/screenshot.py`, after `make`."""
+"""Makes the README's picture from the real product: `make screenshot`."""
 
 import asyncio
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.async_api import Page, async_playwright, expect
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+from browser.chromium import launch
+from browser.locators import button, field
+from support.server import Server
 
-from browser.chromium import launch  # noqa: E402 (the tests' own helpers are not installed)
-from browser.locators import button, field  # noqa: E402
-from support.server import Server  # noqa: E402
-
+ROOT = Path(__file__).parents[2]
 MESSAGE = "Title: Send the Q3 report\nDue date: 15 January 2027\nurgency: HIGH\nProject: Quarterly close"
 
 
