@@ -54,8 +54,9 @@ class Broker:
     def __init__(self, config: BrokerConfig, journal: Journal, live: Journal, clock: Clock) -> None:
         self.id = token_hex(8)
         self.store = store = Store(journal, clock)
+        pinned = PinnedForms(store, config.forms.values())
         self._parts = parts = Parts(
-            self.id, store, LiveIndex(live), PinnedForms(store), config.forms, config.registry, config.idle_seconds
+            self.id, store, LiveIndex(live), pinned, config.forms, config.registry, config.idle_seconds
         )
         self._endings = Endings(parts)
         self.leases = Leases(self.id, alone=config.alone)

@@ -1,5 +1,7 @@
 """Form definitions, stored once under their hash. A session is judged, and audited, by the one that it began with."""
 
+from collections.abc import Iterable
+
 from cachetools import LRUCache
 
 from codraft_broker.log.chain import Aggregate, BrokenLog, Stamp
@@ -26,12 +28,15 @@ async def pin(store: Store, form: Form) -> None:
 
 
 class PinnedForms:
-    def __init__(self, replica: Replica) -> None:
+    """A large form takes seconds to compile, so only one that is no longer `loaded` is compiled from the log."""
+
+    def __init__(self, replica: Replica, loaded: Iterable[Form]) -> None:
         self._replica = replica
+        self._loaded = {form.manifest.hash: form for form in loaded}
         self._compiled: LRUCache[str, Form] = LRUCache(COMPILED_FORMS)
 
     async def of(self, prepared: Prepared) -> Form:
-        if (form := self._compiled.get(prepared.form_hash)) is None:
+        if (form := self._loaded.get(prepared.form_hash) or self._compiled.get(prepared.form_hash)) is None:
             if (pinned := (await self._replica.load(PINNED, prepared.form_hash)).state) is None:
                 raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
             form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id)
