@@ -17,7 +17,7 @@ PAGES := dashboard/codraft_dashboard/static/index.html
 # Folders are listed too, so that deleting a file counts as a change.
 PAGE_SOURCES := $(shell find frontend/* -name node_modules -prune -o -print) $(shell find contracts -name '*.json')
 
-.PHONY: run test bench screenshot eval provider-tools lint format lock node nats-server chromium
+.PHONY: run test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(PAGES)
@@ -30,6 +30,9 @@ test: lint $(PAGES) nats-server chromium provider-tools
 # ARGS names the measures to take, if not all.
 bench: $(DEV) $(PAGES) nats-server chromium
 	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
+
+chaos: $(DEV) nats-server
+	PYTHONPATH=tests $(BIN)/python -m chaos $(ARGS)
 
 screenshot: $(DEV) $(PAGES) nats-server chromium
 	PYTHONPATH=tests $(BIN)/python -m browser.screenshot

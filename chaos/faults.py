@@ -1,0 +1,83 @@
+"""Which faults, on what, and for how long. The seed fixes all of that; what they interrupt is up to chance."""
+
+import asyncio
+import signal
+from collections import defaultdict
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from chaos.deployment import eventually
+from chaos.stored import leader
+
+LEADER = "leader"
+# Longer than a broker's lease, and than an election.
+LONG_SECONDS = 12
+# How long a cluster has to go on without a process that is gone or frozen.
+OUTAGE_SECONDS = 60
+OUTAGES = (("kill", LEADER), ("pause", LEADER), ("pause", "broker-1"))
+# A shorter run has no long pause and no outage.
+FULL_RUN = 50
+
+
+class Fault(NamedTuple):
+    """It begins `after` seconds into its burst. One with no `seconds` lasts until everybody has gone on regardless."""
+
+    kind: str
+    target: str
+    after: float
+    seconds: float | None
+
+
+def plan(random, count, processes, relays, tabs):
+    """Bursts of faults that overlap. They are dealt from a deck, so that every kind meets every target."""
+    is_cluster, is_full = "nats-3" in processes, count >= FULL_RUN
+    outages = [[Fault(*card, 0, None)] for card in OUTAGES if is_cluster and is_full]
+    deck = [(kind, name) for name in [*processes, *[LEADER] * 2 * is_cluster] for kind in ("kill", "pause")]
+    deck += [("drop", name) for name in relays] + [("drop", random.choice(tabs)), ("stall", tabs[0])]
+    cards = [card for _ in range(count // len(deck) + 1) for card in random.sample(deck, len(deck))]
+    cards, bursts = cards[: count - len(outages)], outages
+    while cards:
+        size = random.choice([2, 3, 4, 5])
+        hand, cards = cards[:size], cards[size:]
+        bursts.append([_fault(random, *card, is_full) for card in hand])
+    return random.sample(bursts, len(bursts))
+
+
+def _fault(random, kind, target, may_be_long):
+    seconds = random.uniform(*{"kill": (0, 1), "pause": (0.2, 4), "drop": (0.1, 0.8), "stall": (2, 4)}[kind])
+    if kind == "pause" and may_be_long and random.random() < 0.1:
+        seconds = LONG_SECONDS
+    return Fault(kind, target, round(random.uniform(0, 2), 2), round(seconds, 2))
+
+
+class Injector:
+    def __init__(self, deployment, load):
+        self._deployment, self._load = deployment, load
+        self._busy = defaultdict(asyncio.Lock)
+        self.injected, self.stalls = [], []
+
+    async def inject(self, fault):
+        await asyncio.sleep(fault.after)
+        name = await leader(self._deployment.nats) if fault.target == LEADER else fault.target
+        async with self._busy[name], self._hurting(fault.kind, name, fault.seconds):
+            self.injected.append(fault)
+            if fault.seconds is None and not await eventually(self._load.everybody_goes_on(), OUTAGE_SECONDS):
+                self.stalls.append(f"Somebody was held up for {OUTAGE_SECONDS} s by a {fault.kind} of {name} alone")
+
+    @asynccontextmanager
+    async def _hurting(self, kind, name, seconds):
+        if process := self._deployment.targets.get(name):
+            await process.kill() if kind == "kill" else process.signal(signal.SIGSTOP)
+            try:
+                yield
+                await asyncio.sleep(seconds or 0)
+            finally:
+                await process.start() if kind == "kill" else process.signal(signal.SIGCONT)
+            return
+        yield
+        if relay := self._deployment.relays.get(name):
+            await relay.drop(seconds)
+        elif kind == "stall":
+            await self._load.tabs[name].stall(seconds)
+        else:
+            self._load.tabs[name].drop()

@@ -1,0 +1,80 @@
+"""The streams as NATS holds them, read one sequence at a time and with none of Codraft's readers."""
+
+import asyncio
+import base64
+import json
+from contextlib import asynccontextmanager, suppress
+
+import nats
+import nats.errors
+
+from chaos.history import Message
+
+LOG, RECORDS = "CODRAFT_LOG", "CODRAFT_RECORDS"
+SECONDS = 120
+
+
+class NoAnswerError(Exception):
+    pass
+
+
+@asynccontextmanager
+async def _connected(access, url):
+    async def quietly(_):
+        pass
+
+    signed_in = {"user": "operator", "password": access.passwords["operator"]}
+    options = {"allow_reconnect": False, "connect_timeout": 1, "error_cb": quietly}
+    client = await asyncio.wait_for(nats.connect(url, **signed_in, **options), 1)
+    try:
+        yield client
+    finally:
+        await client.close()
+
+
+async def _api(client, verb, **body):
+    answer = json.loads((await client.request(f"$JS.API.STREAM.{verb}", json.dumps(body).encode(), 2)).data)
+    if answer.get("error", {}).get("code", 404) != 404:
+        raise NoAnswerError
+    return answer
+
+
+async def _insisting(access, work):
+    """On whichever node answers."""
+    async with asyncio.timeout(SECONDS):
+        while True:
+            for url in access.urls:
+                with suppress(NoAnswerError, nats.errors.Error, OSError):
+                    async with _connected(access, url) as client:
+                        return await work(client)
+            await asyncio.sleep(0.2)
+
+
+async def _leader(client, stream):
+    if name := (await _api(client, f"INFO.{stream}")).get("cluster", {"leader": "nats-1"}).get("leader"):
+        return name
+    raise NoAnswerError
+
+
+async def leader(access):
+    return await _insisting(access, lambda client: _leader(client, LOG))
+
+
+async def copies(access, stream):
+    """Each node's copy, by name. Only a leader answers, so they are made to take turns."""
+    found = {}
+
+    async def read(client):
+        while True:
+            if (name := await _leader(client, stream)) not in found:
+                last = (await _api(client, f"INFO.{stream}"))["state"]["last_seq"]
+                answers = [await _api(client, f"MSG.GET.{stream}", seq=n + 1) for n in range(last)]
+                if await _leader(client, stream) == name:
+                    held = [answer["message"] for answer in answers if "message" in answer]
+                    found[name] = [Message(m["seq"], m["subject"], base64.b64decode(m["data"])) for m in held]
+            if len(found) == len(access.urls):
+                return found
+            await _api(client, f"LEADER.STEPDOWN.{stream}")
+            await asyncio.sleep(0.5)
+
+    return await _insisting(access, read)
