@@ -4,7 +4,7 @@ from typing import Final, Literal
 
 # `replier` is the broker's second user: it may publish to callers' inboxes and nowhere else, because a caller
 # chooses its own reply subject and could name one in the log. `relay` is the same for a dashboard, which answers
-# only gateways.
+# gateways and other dashboards.
 Role = Literal["broker", "replier", "dashboard", "relay", "gateway", "operator"]
 Caller = Literal["dashboard", "gateway", "operator"]
 

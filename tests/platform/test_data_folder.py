@@ -66,7 +66,7 @@ def test_first_users_who_race_all_get_the_same_secrets(tmp_path):
     with ThreadPoolExecutor(8) as pool:
         seen = list(pool.map(lambda _: DataFolder(tmp_path).secrets(), range(8)))
     assert seen == [seen[0]] * 8
-    assert len({*seen[0].nats_passwords.values(), seen[0].token_secret}) == 6
+    assert len({*seen[0].nats_passwords.values(), seen[0].token_secret}) == len(seen[0].nats_passwords) + 1
     assert seen[0].token_secret not in repr(seen[0])
 
 

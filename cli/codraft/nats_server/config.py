@@ -36,7 +36,7 @@ def _own(stream: str, prefix: str) -> list[str]:
 PUBLISH: Final[Mapping[Role, list[str]]] = {
     "gateway": [subjects.commands("gateway"), f"{subjects.BRIDGE}.>"],
     "replier": [_inbox(caller) for caller in get_args(Caller)],
-    "relay": [_inbox("gateway")],
+    "relay": [_inbox("gateway"), _inbox("dashboard")],
     "broker": [
         subjects.HEARTBEAT,
         "$JS.API.INFO",
