@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from secrets import token_hex
@@ -23,11 +23,11 @@ from codraft_contracts.refusals import Refusal
 Json = dict[str, Any]
 
 CALL_SECONDS = 60
-# With the HTTP client's back-off, these wait about 15 seconds for a gateway that is restarting.
-CONNECT_RETRIES = 6
 # Every call has an id or changes nothing, so one whose outcome is unknown is simply made again.
 PASSING = ("unavailable", "rate_limited")
-RETRY_PAUSES_SECONDS = (0.25, 1, 2)
+PASSING_STATUSES = (502, 503, 504)
+# Long enough for a gateway to restart, or a cluster to elect.
+RETRY_PAUSES_SECONDS = (0.25, 0.5, 1, *[2] * 14)
 
 
 def new_id(kind: str) -> str:
@@ -70,10 +70,24 @@ class Gateway:
         return context
 
 
+class _Insistent(httpx2.AsyncHTTPTransport):
+    """One broken connection ends the SDK's whole client, so the request is repeated here, beneath it."""
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        for pause in RETRY_PAUSES_SECONDS if request.method == "POST" else ():
+            with suppress(httpx2.TransportError):
+                response = await super().handle_async_request(request)
+                await response.aread()
+                if response.status_code not in PASSING_STATUSES:
+                    return response
+            await asyncio.sleep(pause)
+        return await super().handle_async_request(request)
+
+
 @asynccontextmanager
 async def open_gateway(assignment: Assignment) -> AsyncIterator[Gateway]:
     headers = {"Authorization": f"Bearer {assignment.key}"}
-    reconnecting = httpx2.AsyncHTTPTransport(verify=tls(), retries=CONNECT_RETRIES)
+    reconnecting = _Insistent(verify=tls())
     # The machine's proxy is for the outside world, and must not be handed the key.
     async with httpx2.AsyncClient(
         headers=headers, timeout=CALL_SECONDS, trust_env=False, transport=reconnecting

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from codraft_broker.session import fences
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Launch, Session
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts.connection import Outage
+
+RETRY_SECONDS = 0.25
 
 
 class Fenced(Exception):
@@ -34,7 +38,13 @@ class Watch:
     place: Place
 
     async def look(self, *, sure: bool = True) -> Sight:
-        """A sure look reflects every command that was answered before it."""
+        """A sure look reflects every command that was answered before it. An outage is waited out."""
+        while True:
+            with suppress(Outage):
+                return await self._look(sure)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _look(self, sure: bool) -> Sight:
         read = self.replica.load if sure else self.replica.peek
         session, settings = (await read(SESSIONS, self.place.session_id)).state, await read(SETTINGS, MAIN)
         if session is None or session.launch is None or not self.place.is_live_in(session):
