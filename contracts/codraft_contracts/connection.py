@@ -14,6 +14,8 @@ from nats.aio.client import Client
 from codraft_contracts import subjects
 
 CONNECT_SECONDS = 10
+# A server that has frozen closes nothing. It is left after two unanswered pings, which by default take six minutes.
+PING_SECONDS = 3
 
 log = structlog.get_logger()
 
@@ -65,6 +67,7 @@ async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Clie
                 max_reconnect_attempts=-1,
                 reconnect_time_wait=0.25,  # type: ignore[arg-type,unused-ignore]
                 pending_size=0,
+                ping_interval=PING_SECONDS,
                 error_cb=on_error,
             )
     except (TimeoutError, OSError, nats.errors.Error) as error:

@@ -29,6 +29,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.events import Retired, RetireReason, SubmitClaimed
+from codraft_contracts.probes import all_pass
 from codraft_contracts.refusals import LOG_BROKEN
 from codraft_dashboard.records import RecordBook
 from codraft_dashboard.tokens import OWNER
@@ -86,6 +87,8 @@ def retire(
             await retirement.plan(Wanted(session, user, before))
             if not (dry_run or yes) and sys.stdin.isatty():
                 retirement.confirm(records)
+                # NATS drops a client that is silent, as this one was during the question. This lets it reconnect.
+                await all_pass(bus.ping)
             await retirement.carry_out(records)
             for line in retirement.findings(records):
                 print(line, file=sys.stderr if json else sys.stdout)

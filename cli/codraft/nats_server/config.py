@@ -95,6 +95,8 @@ def render_config(
         "host": host,
         "port": port,
         "max_payload": MAX_PAYLOAD_BYTES,
+        # A broker that has frozen is still handed its share of the commands, until it has missed two of these.
+        "ping_interval": "4s",
         "jetstream": {"store_dir": store_dir} | ({"sync_interval": "always"} if sync_always else {}),
         "authorization": {"users": users},
         **(extra or {}),
