@@ -44,8 +44,12 @@ class Client:
 
 
 class Operator(Client):
+    version = 0
+
     async def allow(self, assistance):
-        await self.ask("settings", None, "PATCH", "/api/settings", {"assistance": assistance})
+        change = {"assistance": assistance, "expectedVersion": self.version}
+        told = await self.ask("settings", None, "PATCH", "/api/settings", change)
+        self.version = told.answer.get("version", self.version)
 
     async def opt_out_now_and_then(self, done):
         while not done.is_set():

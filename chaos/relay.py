@@ -9,7 +9,7 @@ HOST = "127.0.0.1"
 class Relay:
     def __init__(self, *ports):
         self._ports, self._writers, self._tasks = list(ports), set(), set()
-        self._is_deaf = False
+        self.is_deaf = False
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._accept, HOST, 0)
@@ -23,10 +23,10 @@ class Relay:
 
     async def drop(self, seconds):
         """For that long requests get through and answers do not, so that outcomes are unknown. Then it cuts."""
-        self._is_deaf = True
+        self.is_deaf = True
         await asyncio.sleep(seconds)
         self._cut()
-        self._is_deaf = False
+        self.is_deaf = False
 
     def _cut(self):
         for writer in self._writers:
@@ -48,7 +48,7 @@ class Relay:
     async def _copy(self, reader, writer, *, answers=False):
         with suppress(OSError):
             while (data := await reader.read(65536)) and not writer.is_closing():
-                if not (answers and self._is_deaf):
+                if not (answers and self.is_deaf):
                     writer.write(data)
                     await writer.drain()
         writer.close()

@@ -5,25 +5,39 @@ from msgspec.structs import asdict, replace
 from codraft_broker.log.chain import Aggregate
 from codraft_contracts.bodies import ChangeSettings
 from codraft_contracts.events import AnyEvent, Envelope, SettingsSaved
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Settings
+from codraft_contracts.views import SettingsView
 
 MAIN = "main"
 
-
-def fold(settings: Settings, envelope: Envelope) -> Settings:
-    return next((event.settings for event in envelope.events if isinstance(event, SettingsSaved)), settings)
+STALE_SETTINGS = Refusal("stale_revision", "The settings have changed since you read them. Read them, then try again.")
 
 
-SETTINGS = Aggregate("settings", Settings(), fold, from_head=True)
+def fold(settings: SettingsView, envelope: Envelope) -> SettingsView:
+    saved = next((event.settings for event in envelope.events if isinstance(event, SettingsSaved)), _stored(settings))
+    return SettingsView(**asdict(saved), version=envelope.version)
 
 
-def change(settings: Settings, body: ChangeSettings) -> list[AnyEvent]:
-    return _save(settings, replace(settings, **{k: v for k, v in asdict(body).items() if v is not None}))
+SETTINGS = Aggregate("settings", SettingsView(version=0), fold, from_head=True)
 
 
-def set_fence(settings: Settings, raised: bool) -> list[AnyEvent]:
-    return _save(settings, replace(settings, restore_fence=raised))
+def change(settings: SettingsView, body: ChangeSettings) -> list[AnyEvent] | Refusal:
+    """A change that has nothing left to do succeeds at any version, as the retry of a stored one must."""
+    wanted = {name: value for name, value in asdict(body).items() if value is not None}
+    is_stale = wanted.pop("expected_version", settings.version) != settings.version
+    events = _save(settings, **wanted)
+    return STALE_SETTINGS if events and is_stale else events
 
 
-def _save(old: Settings, new: Settings) -> list[AnyEvent]:
+def set_fence(settings: SettingsView, raised: bool) -> list[AnyEvent]:
+    return _save(settings, restore_fence=raised)
+
+
+def _save(settings: SettingsView, **changes: object) -> list[AnyEvent]:
+    new = replace(old := _stored(settings), **changes)
     return [] if new == old else [SettingsSaved(settings=new)]
+
+
+def _stored(settings: SettingsView) -> Settings:
+    return Settings(**{name: getattr(settings, name) for name in Settings.__struct_fields__})

@@ -84,6 +84,9 @@ class End(Wire):
 
 
 class ChangeSettings(Wire):
+    """With `expectedVersion`, a copy of this request that arrives late cannot undo a later change."""
+
+    expected_version: Revision | None = None
     assistance: bool | None = None
     chat_execution_default: Execution | None = None
     read_only: bool | None = None

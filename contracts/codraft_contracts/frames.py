@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Id, Name, Revision, Settings, Wire
-from codraft_contracts.views import SessionView
+from codraft_contracts.values import Id, Name, Revision, Wire
+from codraft_contracts.views import SessionView, SettingsView
 
 
 class Frame(Wire, tag_field="type"):
@@ -57,7 +57,7 @@ class SessionChanged(Frame, tag="session"):
 class SettingsChanged(Frame, tag="settings"):
     """Sent first on every socket, and on each change."""
 
-    settings: Settings
+    settings: SettingsView
 
 
 class ListChanged(Frame, tag="changed"):

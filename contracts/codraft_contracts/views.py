@@ -16,6 +16,7 @@ from codraft_contracts.values import (
     QuestionStatus,
     Receipt,
     ResponseType,
+    Settings,
     Wire,
 )
 
@@ -87,6 +88,12 @@ class Accepted(Wire):
     """A command's place in its session's log: the whole answer under `Prefer: return=minimal`."""
 
     session_id: str
+    version: int
+
+
+class SettingsView(Settings, kw_only=True):
+    """`version` rises by one with each change."""
+
     version: int
 
 

@@ -23,7 +23,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
 from codraft_contracts.refusals import NO_SUCH_TOOL, SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
-from codraft_contracts.values import Settings
+from codraft_contracts.views import SettingsView
 
 Result = dict[str, Any]
 
@@ -109,7 +109,7 @@ class Agents:
         has_content = isinstance(tool, RELEASING) and result.get("status") not in NOTHING_YET
         return again if has_content and isinstance(again := await self._gates(key), Refusal) else result
 
-    async def _gates(self, key: Key, *, current: bool = False) -> Folded[Settings] | Refusal:
+    async def _gates(self, key: Key, *, current: bool = False) -> Folded[SettingsView] | Refusal:
         read = self._store.peek if current else self._store.load
         if not key.hosted:
             pairing = (await read(PAIRINGS, key.name)).state

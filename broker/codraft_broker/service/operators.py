@@ -16,7 +16,7 @@ from codraft_contracts import commands as c
 from codraft_contracts.events import Actor, KeyIssued
 from codraft_contracts.refusals import FORM_NOT_FOUND, OPERATORS_ONLY, Refusal
 from codraft_contracts.values import Failure, Settings
-from codraft_contracts.views import Agents, AgentView
+from codraft_contracts.views import Agents, AgentView, SettingsView
 
 KEY_REVOKED = Failure(code="exited", message="This agent's key was revoked. Choose another model to go on.")
 
@@ -84,5 +84,5 @@ class Operators:
         return Agents(agents=agents)
 
 
-def _settings(outcome: Outcome[Settings] | Refusal) -> Settings | Refusal:
+def _settings(outcome: Outcome[SettingsView] | Refusal) -> Settings | Refusal:
     return outcome if isinstance(outcome, Refusal) else outcome.folded.state

@@ -13,7 +13,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.values import Settings
-from codraft_contracts.views import Agents, AgentView
+from codraft_contracts.views import Agents, AgentView, SettingsView
 from codraft_dashboard.tokens import OWNER
 
 app = typer.Typer(help="The fence that a restore raises.", no_args_is_help=True)
@@ -43,7 +43,7 @@ async def _visit(where: Where, *, lift: bool) -> tuple[Settings, list[AgentView]
             return found, []
         agents = accepted(await bus.send(c.ListAgents(OWNER), Agents)).agents
         if lift:
-            accepted(await bus.send(c.LiftFence(OWNER), Settings))
+            accepted(await bus.send(c.LiftFence(OWNER), SettingsView))
         return found, [agent for agent in agents if not agent.revoked]
 
 

@@ -5,8 +5,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
-from codraft_contracts.values import Settings
-from codraft_contracts.views import Agents, Me, ModelOptions, PairedAgent
+from codraft_contracts.views import Agents, Me, ModelOptions, PairedAgent, SettingsView
 from codraft_dashboard.api import Call, Route
 
 
@@ -15,14 +14,14 @@ async def me(call: Call[None]) -> Me:
     return Me(user=call.person.name, operator=call.person.operator, csrf_token=call.app.guards.csrf(call.request))
 
 
-async def read_settings(call: Call[None]) -> Settings:
+async def read_settings(call: Call[None]) -> SettingsView:
     """Read the settings."""
     return (await call.app.log.load(SETTINGS, MAIN)).state
 
 
-async def change_settings(call: Call[bodies.ChangeSettings]) -> Settings | Refusal:
+async def change_settings(call: Call[bodies.ChangeSettings]) -> SettingsView | Refusal:
     """Change the settings. Operators only."""
-    return await call.app.bus.send(c.ChangeSettings(call.person, call.body), Settings)
+    return await call.app.bus.send(c.ChangeSettings(call.person, call.body), SettingsView)
 
 
 async def providers(call: Call[None]) -> ModelOptions | Refusal:
@@ -51,8 +50,8 @@ async def revoke_agent(call: Call[None]) -> Agents | Refusal:
 
 ROUTES = [
     Route("GET", "/api/me", me, Me),
-    Route("GET", "/api/settings", read_settings, Settings),
-    Route("PATCH", "/api/settings", change_settings, Settings, bodies.ChangeSettings, urgent=True),
+    Route("GET", "/api/settings", read_settings, SettingsView),
+    Route("PATCH", "/api/settings", change_settings, SettingsView, bodies.ChangeSettings, urgent=True),
     Route("GET", "/api/providers", providers, ModelOptions),
     Route("GET", "/api/agents", agents, Agents),
     Route("POST", "/api/agents", add_agent, PairedAgent, bodies.AddAgent),

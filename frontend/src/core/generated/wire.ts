@@ -178,7 +178,9 @@ export interface End {
   requestId: string;
 }
 
+/** With `expectedVersion`, a copy of this request that arrives late cannot undo a later change. */
 export interface ChangeSettings {
+  expectedVersion?: number | null;
   assistance?: boolean | null;
   chatExecutionDefault?: Execution | null;
   readOnly?: boolean | null;
@@ -259,6 +261,15 @@ export interface SessionView {
 /** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
 export interface Accepted {
   sessionId: string;
+  version: number;
+}
+
+/** `version` rises by one with each change. */
+export interface SettingsView {
+  assistance: boolean;
+  chatExecutionDefault: Execution;
+  readOnly: boolean;
+  restoreFence: boolean;
   version: number;
 }
 
@@ -429,7 +440,7 @@ export interface SessionChanged {
 /** Sent first on every socket, and on each change. */
 export interface SettingsChanged {
   type: "settings";
-  settings: Settings;
+  settings: SettingsView;
 }
 
 /** A list that the page may be showing is out of date. */

@@ -1,0 +1,85 @@
+"""Single breaks, each made to happen on purpose, that a long run meets only by chance."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from chaos.relay import HOST, Relay
+from codraft_broker.drivers.interface import Assignment
+from codraft_broker.drivers.mcp_client import open_gateway
+from codraft_broker.drivers.watch import Watch
+from codraft_broker.live import Place
+from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.replica import Replica
+from codraft_broker.session.projector import SESSIONS
+from codraft_contracts import subjects
+from codraft_contracts.connection import connect
+from codraft_contracts.tools import Send
+from support.api import refusal
+from support.waiting import until
+
+
+def relay_to(url):
+    return Relay(urlsplit(url).port)
+
+
+def through(server, *relays):
+    return replace(server.nats, urls=tuple(f"nats://{HOST}:{relay.port}" for relay in relays))
+
+
+@asynccontextmanager
+async def deaf(relay):
+    relay.is_deaf = True
+    yield
+    await relay.drop(0)
+
+
+async def test_a_hosted_driver_whose_answer_is_lost_asks_again_and_speaks_once(shared):
+    session = await shared.api().launch(agent := await shared.pair())
+    binding = (await agent.launch(greeting=None))["binding"]
+    async with relay_to(shared.mcp_url) as relay:
+        assignment = Assignment("model", None, binding, f"http://{HOST}:{relay.port}/mcp", agent.key, None)
+        async with open_gateway(assignment) as gateway:
+            async with deaf(relay):
+                sending = asyncio.create_task(gateway.call(Send, reply_id="once", text="Hello."))
+                await session.answered()
+            assert await sending == {"replayed": True}
+    assert len((await session.end())["messages"]) == 1
+
+
+async def test_a_hosted_driver_waits_out_an_outage_and_is_admitted_only_after_it(shared, monkeypatch):
+    session = await shared.api().launch(await shared.pair())
+    async with relay_to(shared.nats.urls[0]) as relay, connect(through(shared, relay), "operator") as client:
+        replica = Replica(JetStreamJournal(client, subjects.LOG_STREAM))
+        state = (await replica.load(SESSIONS, session.id)).state
+        monkeypatch.setattr("codraft_broker.log.api.TIMEOUT_SECONDS", 0.2)
+        async with deaf(relay):
+            sent = client.stats["out_msgs"]
+            admitting = asyncio.create_task(Watch(replica, Place.of(state, state.launch)).admit())
+            await until(lambda: admitting.done() or client.stats["out_msgs"] > sent + 1)
+            assert not admitting.done()
+        await admitting
+
+
+async def test_a_role_leaves_a_node_that_has_frozen_for_one_that_answers(shared, monkeypatch):
+    monkeypatch.setattr("codraft_contracts.connection.PING_SECONDS", 0.2, raising=False)
+    async with (
+        relay_to(shared.nats.urls[0]) as one,
+        relay_to(shared.nats.urls[0]) as other,
+        connect(through(shared, one, other), "operator") as client,
+    ):
+        frozen, sound = (one, other) if client.connected_url.port == one.port else (other, one)
+        async with deaf(frozen):
+            await until(lambda: client.is_connected and client.connected_url.port == sound.port)
+
+
+async def test_a_late_copy_of_an_opt_in_does_not_undo_the_opt_out_after_it(server):
+    api = server.api()
+    opt_in = {"assistance": True, "expectedVersion": (await api.get("/api/settings"))["version"]}
+    first = await api.patch("/api/settings", opt_in)
+    assert await api.patch("/api/settings", opt_in) == first
+    await api.patch("/api/settings", {"assistance": False, "expectedVersion": first["version"]})
+
+    assert (await refusal(api.patch("/api/settings", opt_in))).code == "stale_revision"
+    assert (await api.get("/api/settings"))["assistance"] is False
