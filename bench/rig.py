@@ -13,6 +13,7 @@ import aiohttp
 import msgspec
 
 from support.api import new_id, snapshot
+from support.processes import spawn
 from support.server import Server
 
 DRAFT = {"title": "Send the Q3 report", "urgency": "high", "summary": "The figures are in the shared folder."}
@@ -92,7 +93,7 @@ async def alternate(pairs):
 
 @asynccontextmanager
 async def serving(data, *options):
-    server = Server(data, *options)
+    server = Server(data, *options, run=spawn)
     try:
         await server.start()
         await server.api().patch("/api/settings", {"assistance": True})

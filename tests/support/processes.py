@@ -3,8 +3,14 @@
 import asyncio
 import json
 import os
+import socket
+import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryFile
 
 PASSED_ON = ("PATH", "HOME", "XDG_CACHE_HOME", "LANG", "TMPDIR", "CODRAFT_NATS_SERVER", "CODRAFT_PAGES")
 
@@ -19,6 +25,45 @@ async def spawn(*arguments, env=None, **streams):
     )
 
 
+async def fork(*arguments, env=None, stdout, stderr):
+    """As `spawn`, with the imports already done. Its output goes to open files."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        socket.send_fds(_zygote()[0], [b"."], [theirs.fileno(), stdout.fileno(), stderr.fileno()])
+    reader, writer = await asyncio.open_connection(sock=ours)
+    request = {"arguments": list(map(str, arguments)), "env": environment(**env or {}), "cwd": str(Path.cwd())}
+    writer.write(json.dumps(request).encode() + b"\n")
+    return Forked(int(await reader.readline()), reader, writer)
+
+
+@cache
+def _zygote():
+    """It ends when this process does, and so closes their socket."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        command = [sys.executable, "-P", Path(__file__).with_name("zygote.py"), str(theirs.fileno())]
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+        return ours, subprocess.Popen(command, env=environment(), pass_fds=[theirs.fileno()], **quiet)
+
+
+class Forked:
+    def __init__(self, pid, reader, writer):
+        self.pid, self.returncode = pid, None
+        self._ending = asyncio.create_task(self._hear_the_end(reader, writer))
+
+    def send_signal(self, number):
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
+
+    async def wait(self):
+        await asyncio.shield(self._ending)
+        return self.returncode
+
+    async def _hear_the_end(self, reader, writer):
+        self.returncode = int(await reader.readline())
+        writer.close()
+
+
 @dataclass
 class Finished:
     status: int
@@ -31,8 +76,10 @@ class Finished:
 
 
 async def codraft(*arguments, env=None, check=True):
-    process = await spawn(*arguments, env=env, stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE)
-    out, err = await process.communicate()
-    finished = Finished(process.returncode, out.decode(), err.decode())
+    with TemporaryFile() as out, TemporaryFile() as err:
+        status = await (await fork(*arguments, env=env, stdout=out, stderr=err)).wait()
+        out.seek(0)
+        err.seek(0)
+        finished = Finished(status, out.read().decode(), err.read().decode())
     assert not check or finished.status == 0, finished.err
     return finished

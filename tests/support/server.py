@@ -15,15 +15,15 @@ from codraft_contracts.values import Person
 from codraft_dashboard.tokens import OWNER, Tokens
 from support.agent import Agent
 from support.api import Api, new_id
-from support.processes import codraft, spawn
+from support.processes import codraft, fork
 from support.waiting import until
 
 
 class Server:
     """A `codraft serve` process. Its output is in `output`."""
 
-    def __init__(self, data, *options, providers="offline", env=None):
-        self.data, self.env, self.process = data, env, None
+    def __init__(self, data, *options, providers="offline", env=None, run=fork):
+        self.data, self.env, self.process, self._run = data, env, None, run
         self._options = ["--no-browser", "--providers", providers, "--rate-limit", 0, *options]
         self._ports = (0, 0)
         self._output = data.with_name(f"{data.name}.out")
@@ -33,7 +33,7 @@ class Server:
     async def start(self):
         ports = ["--port", self._ports[0], "--mcp-port", self._ports[1]]
         with self._output.open("ab") as output:
-            self.process = await spawn(
+            self.process = await self._run(
                 "serve", "--data", self.data, *ports, *self._options, env=self.env, stdout=output, stderr=output
             )
         runtime = await until(self._runtime)
