@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from codraft_contracts import limits
-from codraft_contracts.values import (
+from codraft_contracts.values import AgentName, (
     Execution,
     Fields,
     Id,
@@ -93,7 +93,7 @@ class ChangeSettings(Wire):
 
 
 class AddAgent(Wire):
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)", max_length=64)]
+    name: AgentName
     bridge: Name | None = None
 
 

@@ -5,12 +5,22 @@ from typing import Annotated, Any, Literal, dataclass_transform
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+_ID = r"^[A-Za-z0-9_:-]+$(?!\n)"
+_SHA256 = "^[0-9a-fA-F]{64}$"
+_AGENT_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)"
+IN_WORDS = {
+    _ID: "an id of letters, digits, `-`, `_` and `:`",
+    _SHA256: "a SHA-256 as 64 hex digits",
+    _AGENT_NAME: "a name of letters, digits, `-` and `_` that begins with a letter or digit",
+}
+
 # Ids become NATS subject tokens, where `.`, `*` and `>` have meanings. `$` alone would let a final newline through.
-Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_:-]+$(?!\n)", max_length=128)]
+Id = Annotated[str, Meta(pattern=_ID, max_length=128)]
 Name = Annotated[str, Meta(min_length=1, max_length=240)]
 # The largest whole number that JavaScript and canonical JSON hold exactly.
 Revision = Annotated[int, Meta(ge=0, le=2**53 - 1)]
-Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$", max_length=64)]
+Sha256 = Annotated[str, Meta(pattern=_SHA256, max_length=64)]
+AgentName = Annotated[str, Meta(pattern=_AGENT_NAME, max_length=64)]
 
 Fields = dict[str, Any]
 Path = list[str | int]

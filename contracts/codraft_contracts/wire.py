@@ -9,6 +9,7 @@ import msgspec
 
 from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal, too_large
+from codraft_contracts.values import IN_WORDS
 
 T = TypeVar("T")
 
@@ -36,6 +37,8 @@ def convert(value: Any, into: type[T], *, strict: bool = True) -> T | Refusal:
         return msgspec.convert(value, into, strict=strict)
     except msgspec.ValidationError as error:
         cause = _ECHOED_VALUE.sub("Not one of the allowed values", str(error))
+        for pattern, words in IN_WORDS.items():
+            cause = cause.replace(f"`str` matching regex {pattern!r}", words)
         return Refusal("invalid_request", f"{cause[:300]}.")
 
 

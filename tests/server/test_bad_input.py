@@ -94,6 +94,9 @@ async def test_malformed_tool_arguments_get_typed_refusals(live):
     _, agent = live
     for bad in ("a.b", "*", ">", "", ["x"]):
         assert (await refusal(agent.call("conversation_send", reply_id=bad, text="Hi"))).code == "invalid_request"
+    assert (
+        "letters, digits" in (await refusal(agent.call("conversation_send", reply_id="a b", text="Hi"))).body["error"]
+    )
     for binding in ("*", "a.b-1", f"{'0' * 32}-1"):
         assert (await refusal(agent.call("conversation_receive", binding=binding))).code == "session_not_found"
     for operations in ([{"op": "move", "path": ["title"]}], [{"op": "set", "path": "title"}], [], "no", [DEEP]):
