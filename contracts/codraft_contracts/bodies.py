@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Meta
 
 from codraft_contracts import limits
-from codraft_contracts.values import AgentName, (
+from codraft_contracts.values import (
+    AgentName,
     Execution,
     Fields,
     Id,
