@@ -1,19 +1,13 @@
 """Who reaches the bridge, which form and whose tabs, and what closes it."""
 
-from datetime import UTC, datetime
-
 import pytest
 
 from bridge.tab import JOBS, B, Driver, Tab
-from codraft_broker.log.chain import Stamp
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.store import Store
-from codraft_broker.session.stamps import SYSTEM
-from codraft_broker.settings import MAIN, SETTINGS, set_fence
 from codraft_contracts import subjects
 from codraft_contracts.bridge import INTERACT
 from codraft_contracts.connection import connect
 from support.api import Api, new_id, refusal
+from support.fence import raise_fence
 
 
 async def test_a_bridge_key_has_one_tool_on_one_form_and_an_assistance_key_has_no_bridge(bridged):
@@ -124,9 +118,8 @@ async def test_a_gateway_cannot_have_the_dashboard_write_its_answer_among_the_re
 
 
 async def test_the_restore_fence_closes_the_bridge_until_it_is_lifted(bridged):
-    async with connect(bridged.nats, "operator") as client, Tab.open(bridged.api()) as tab:
-        store = Store(JetStreamJournal(client, subjects.LOG_STREAM), lambda: datetime.now(UTC))
-        await store.transact(SETTINGS, MAIN, Stamp("Restore", SYSTEM), lambda settings, _: set_fence(settings, True))
+    async with Tab.open(bridged.api()) as tab:
+        await raise_fence(bridged)
         fenced = await refusal(Driver(bridged.api()).do("form_open"))
         await bridged.cli("fence", "lift")
         assert fenced.code == "restore_fence"
