@@ -47,6 +47,8 @@ RECEIPTS_PER_SET: Final = 8
 ATTACHMENTS_PER_SOCKET: Final = 16
 
 COMMANDS_PER_SECOND: Final = 100
+# A token that a host application signs cannot be taken back, so it must run out.
+EMBED_TOKEN_SECONDS: Final = 3600
 
 CONCURRENT_DRIVERS: Final = 16
 DRIVER_TURN_SECONDS: Final = 300

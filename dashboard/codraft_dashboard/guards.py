@@ -7,13 +7,13 @@ from aiohttp import hdrs, web
 from codraft_contracts import hosts
 from codraft_contracts.refusals import Refusal
 from codraft_dashboard.config import DashboardConfig
-from codraft_dashboard.tokens import Credential
+from codraft_dashboard.tokens import SIGN_IN, Credential
 
-SIGN_IN = Refusal("unauthorized", "Sign in with the link that `codraft serve` printed, or send a valid bearer token.")
 WRONG_CSRF_TOKEN = Refusal("forbidden", "A request that a cookie signs in needs X-CSRF-Token, from GET /api/me.")
 
 # A browser cannot put a header on a socket, and a URL would be logged, so there the token rides as a subprotocol.
 SOCKET_TOKEN_PREFIX = "bearer."
+SOCKET_PROTOCOL = "codraft"
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -43,9 +43,9 @@ class Guards:
 
     def sign_in(self, request: web.Request) -> Credential | Refusal:
         if (token := bearer(request)) is not None:
-            return self._tokens.read(token, "api") or SIGN_IN
+            return self._tokens.read(token, "api")
         cookie = request.cookies.get(self.cookie_name, "") if self._is_own_page(request) else ""
-        if (credential := self._tokens.read(cookie, "cookie")) is None:
+        if isinstance(credential := self._tokens.read(cookie, "cookie"), Refusal):
             return SIGN_IN
         if request.method in (hdrs.METH_GET, hdrs.METH_HEAD):
             return credential
@@ -74,7 +74,10 @@ def bearer(request: web.Request) -> str | None:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").strip().partition(" ")
     if scheme.lower() == "bearer":
         return token.strip()
-    offered = (protocol.strip() for protocol in request.headers.get(hdrs.SEC_WEBSOCKET_PROTOCOL, "").split(","))
+    offered = [protocol.strip() for protocol in request.headers.get(hdrs.SEC_WEBSOCKET_PROTOCOL, "").split(",")]
+    if SOCKET_PROTOCOL not in offered:
+        # aiohttp would log an offer that it cannot agree to, token and all.
+        return None
     return next((p.removeprefix(SOCKET_TOKEN_PREFIX) for p in offered if p.startswith(SOCKET_TOKEN_PREFIX)), None)
 
 

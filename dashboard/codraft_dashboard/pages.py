@@ -7,7 +7,7 @@ from aiohttp import hdrs, web
 
 from codraft_dashboard.dashboard import DASHBOARD
 from codraft_dashboard.guards import same
-from codraft_dashboard.tokens import OWNER
+from codraft_dashboard.tokens import OWNER, Credential
 
 COOKIE_LIFETIME = timedelta(days=30)
 FOR_EVER = "public, max-age=31536000, immutable"
@@ -18,7 +18,7 @@ STALE_LINK = "This sign-in link is no longer good. Use the one that `codraft ser
 async def login(request: web.Request) -> web.Response:
     app, token = request.app[DASHBOARD], request.query.get("token", "").strip()
     tokens, link = app.config.tokens, app.config.tokens.read(token, "login")
-    person = OWNER if same(token, app.config.login_secret) else link and link.person
+    person = OWNER if same(token, app.config.login_secret) else isinstance(link, Credential) and link.person
     if not person:
         return web.Response(status=401, text=STALE_LINK)
     response = web.Response(status=303, headers={hdrs.LOCATION: "/"})

@@ -28,10 +28,12 @@ from codraft_contracts.refusals import OPERATORS_ONLY, SESSION_NOT_FOUND, Refusa
 from codraft_contracts.tasks import background
 from codraft_contracts.values import Person
 from codraft_dashboard.entries import Entry
+from codraft_dashboard.guards import SOCKET_PROTOCOL
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.tokens import Credential
 
-PROTOCOL = "codraft"
+# A tab that is closed with this code gets a new token, and comes straight back.
+TOKEN_EXPIRED = 4401
 PING_SECONDS = 30
 CLOSE_SECONDS = 1
 TOO_MANY = Refusal("limit_reached", f"A socket is at its limit of {limits.SESSIONS_PER_SOCKET} sessions.")
@@ -174,7 +176,7 @@ class Tabs:
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
         """Until the tab leaves or its token expires. After any failure the tab reconnects, and resumes."""
         socket = web.WebSocketResponse(
-            protocols=[PROTOCOL],
+            protocols=[SOCKET_PROTOCOL],
             heartbeat=PING_SECONDS,
             timeout=CLOSE_SECONDS,
             max_msg_size=limits.BODY_BYTES,
@@ -184,15 +186,16 @@ class Tabs:
         await socket.prepare(request)
         tab, name = Tab(socket, credential.person, self._log, self._presence, self._on_offer), credential.person.name
         self._by_user[name].add(tab)
+        lifetime = asyncio.timeout(credential.expires - time.time())
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
-                async with asyncio.timeout(credential.expires - time.time()):
+                async with lifetime:
                     await tab.serve()
         finally:
             self._by_user[name].remove(tab)
             if not self._by_user[name]:
                 del self._by_user[name]
-        await socket.close(code=WSCloseCode.TRY_AGAIN_LATER, drain=False)
+        await socket.close(code=TOKEN_EXPIRED if lifetime.expired() else WSCloseCode.TRY_AGAIN_LATER, drain=False)
         return socket
 
     def entry_changed(self, entry: Entry) -> None:

@@ -14,6 +14,7 @@ import {
   useDraftField,
   Workspace,
 } from "../src/react";
+import "../src/react/styles/index.css";
 
 const NAMES = Array.from({ length: 300 }, (_, number) => `field_${number}`);
 const LARGE = assistedDraftDeclaration("large");

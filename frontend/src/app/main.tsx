@@ -2,6 +2,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { createClient } from "../core";
 import { CodraftProvider } from "../react";
+import "../react/styles/index.css";
 import { App } from "./shell/App";
 import { openBridge } from "./shell/bridge";
 import "./styles/index.css";

@@ -3,9 +3,9 @@
 
 import { createRoot } from "react-dom/client";
 import { type ClientOptions, createClient } from "../core";
+import { shadowOf, sheetOf } from "../embed/shadow";
 import chat from "../react/styles/chat.css?inline";
 import parts from "../react/styles/parts.css?inline";
-import theme from "../react/styles/theme.css?inline";
 import { AgentBar } from "./AgentBar";
 import bar from "./bar.css?inline";
 import { FormBridge } from "./bridge";
@@ -20,9 +20,6 @@ window.wbFormBridge.connect = (options: ClientOptions = {}) => {
   connected = true;
   const baseUrl = new URL(".", source || location.origin).href;
   const bridge = new FormBridge(createClient({ baseUrl, ...options }), registry);
-  const styles = new CSSStyleSheet();
-  styles.replaceSync([theme, parts, chat, bar].join("\n"));
-  const root = document.documentElement.appendChild(document.createElement("div")).attachShadow({ mode: "open" });
-  root.adoptedStyleSheets = [styles];
-  createRoot(root).render(<AgentBar bridge={bridge} />);
+  const host = document.documentElement.appendChild(document.createElement("codraft-agents"));
+  createRoot(shadowOf(host, sheetOf(parts, chat, bar))).render(<AgentBar bridge={bridge} />);
 };

@@ -24,9 +24,14 @@ export interface DraftSource {
   /**
    * Calls `decide` once, on the freshest values, and lands its writes in one revision with nothing in between.
    * Resolves once they are saved. `repeated` says that a write with this `id` has landed already, perhaps from
-   * another tab; a source that keeps no such record passes false.
+   * another tab; a source that keeps no such record passes false. It calls `declined` for each write that its form
+   * would not take, such as a choice that a select does not offer.
    */
-  compareAndSet(id: string, decide: (current: Reading, repeated: boolean) => Write[]): Promise<void>;
+  compareAndSet(
+    id: string,
+    decide: (current: Reading, repeated: boolean) => Write[],
+    declined: (write: Write) => void,
+  ): Promise<void>;
   subscribe(listener: (event: DraftEvent) => void): Unsubscribe;
 }
 

@@ -1,5 +1,6 @@
 // Codraft's browser core. Nothing here imports React.
 
+export type { TokenSource } from "./client/bearer";
 export { type Client, createClient } from "./client/client";
 export type { ClientOptions, Method, Refused, Result } from "./client/http";
 export type { Connection, Frame } from "./client/socket";

@@ -4,7 +4,13 @@ import type { AssistedDraft } from "./useAssistedDraft";
 import { useStore } from "./useStore";
 
 /** Opens the dock. With `children` (other words than "AI help") it is drawn as a secondary action. */
-export function AssistDraftButton({ assist, children }: { assist: AssistedDraft; children?: string }) {
+export function AssistDraftButton({
+  assist,
+  children,
+}: {
+  assist: Pick<AssistedDraft, "assistant">;
+  children?: string;
+}) {
   const { assistant } = assist;
   const open = useStore(assistant.open);
   const mode = useStore(assistant.mode);

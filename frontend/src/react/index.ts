@@ -1,11 +1,4 @@
-// Codraft for React. Importing this brings the styles, and the `--codraft-*` variables, with it.
-
-import "./styles/theme.css";
-import "./styles/dock.css";
-import "./styles/chat.css";
-import "./styles/parts.css";
-import "./styles/marks.css";
-import "./styles/workspace.css";
+// Codraft for React. Its styles, and the `--codraft-*` variables, are in `styles/index.css`.
 
 export { AssistDraftButton } from "./AssistDraftButton";
 export { CodraftProvider, useClient, useSettings } from "./CodraftProvider";

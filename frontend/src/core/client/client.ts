@@ -2,6 +2,7 @@
 
 import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
 import { createStore, type Store, type Unsubscribe } from "../store";
+import { createBearer } from "./bearer";
 import { type ClientOptions, createHttp, type Http } from "./http";
 import { createSocket, type Socket } from "./socket";
 
@@ -12,13 +13,15 @@ export interface Client extends Http, Socket {
   onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
 }
 
-/** Make one for each tab. It signs in by cookie, unless it is given `token`. */
+/** Make one for each tab. It signs in by cookie, unless it is given `token`; then it serves one user only. */
 export function createClient(options: ClientOptions = {}): Client {
-  const socket = createSocket(options);
+  const baseUrl = (options.baseUrl ?? "").trim().replace(/\/+$/, "");
+  const bearer = options.token && createBearer(options.token);
+  const socket = createSocket(baseUrl, bearer);
   const settings = createStore<Settings | null>(null);
   socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));
   return {
-    ...createHttp(options),
+    ...createHttp(baseUrl, bearer),
     ...socket,
     settings,
     onChanged(topic, listener) {

@@ -1,6 +1,7 @@
 // Every request ends as a value: the answer, or a refusal. An outage is the refusal `unavailable`.
 
 import { COMMAND_DEADLINE_SECONDS, type Me, type Refusal } from "../generated/wire";
+import { type Bearer, NoToken, type TokenSource } from "./bearer";
 
 export type Refused = Refusal & { ok: false };
 export type Result<T> = { ok: true; value: T } | Refused;
@@ -9,8 +10,8 @@ export type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
 export interface ClientOptions {
   /** Where Codraft is served. The page's own origin by default. */
   baseUrl?: string;
-  /** Gives a bearer token, and is asked for every request. `refused` means that the last one was turned down. */
-  token?: (refused: boolean) => string | Promise<string>;
+  /** Gives a fresh bearer token. It is asked at the start, and whenever the last one may have expired. */
+  token?: TokenSource;
 }
 
 export interface Http {
@@ -33,7 +34,7 @@ export const RESEND_MS = 3000;
 const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
 const PATIENCE_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
 
-export function createHttp({ baseUrl = "", token }: ClientOptions): Http {
+export function createHttp(baseUrl: string, bearer?: Bearer): Http {
   let known: Promise<Result<Me>> | undefined;
 
   async function me(): Promise<Result<Me>> {
@@ -43,8 +44,7 @@ export function createHttp({ baseUrl = "", token }: ClientOptions): Http {
     return result;
   }
 
-  async function proof(method: Method, again: boolean): Promise<Record<string, string>> {
-    if (token) return { Authorization: `Bearer ${await token(again)}` };
+  async function csrf(method: Method, again: boolean): Promise<Record<string, string>> {
     if (method === "GET") return {};
     if (again) known = undefined;
     const result = await me();
@@ -61,25 +61,29 @@ export function createHttp({ baseUrl = "", token }: ClientOptions): Http {
   ): Promise<Result<T>> {
     let result: Result<T>;
     try {
-      const response = await fetch(baseUrl.replace(/\/$/, "") + path, {
+      const token = await bearer?.get();
+      const response = await fetch(baseUrl + path, {
         method,
         headers: {
           ...(body === undefined ? {} : { "Content-Type": "application/json" }),
-          ...(await proof(method, again)),
+          ...(token ? { Authorization: `Bearer ${token}` } : await csrf(method, again)),
           ...headers,
         },
         body: JSON.stringify(body),
         credentials: token ? "omit" : "same-origin",
+        // A host's form may end its conversation by a submit that also unloads the page.
+        keepalive: Boolean(token) && /\/(stop|end)$/.test(path),
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       const value = response.status === 204 ? null : await response.json();
       if (response.ok) return { ok: true, value };
+      if (response.status === 401) bearer?.drop(token);
       result = value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
-    } catch {
-      return UNREACHABLE;
+    } catch (error) {
+      return error instanceof NoToken ? refusal("unavailable", error.message) : UNREACHABLE;
     }
     // A token expires, and signing in again in another tab changes the CSRF token.
-    const staleProof = !result.ok && result.code === (token ? "unauthorized" : "forbidden");
+    const staleProof = !result.ok && result.code === (bearer ? "unauthorized" : "forbidden");
     return staleProof && !again ? request(method, path, body, headers, true) : result;
   }
 

@@ -1,7 +1,7 @@
 // One WebSocket, which comes back by itself until it is closed.
 
 import { createSignal, createStore, type Store, type Unsubscribe } from "../store";
-import type { ClientOptions } from "./http";
+import type { Bearer } from "./bearer";
 
 export type Connection = "connecting" | "open" | "lost";
 
@@ -22,8 +22,10 @@ export interface Socket {
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
+/** The close code of a socket whose token has run out. */
+const TOKEN_EXPIRED = 4401;
 
-export function createSocket({ baseUrl = "", token }: ClientOptions): Socket {
+export function createSocket(baseUrl: string, bearer?: Bearer): Socket {
   const connection = createStore<Connection>("connecting");
   const frames = createSignal<Frame>();
   let socket: WebSocket | undefined;
@@ -31,12 +33,18 @@ export function createSocket({ baseUrl = "", token }: ClientOptions): Socket {
   let failures = 0;
 
   async function connect(): Promise<void> {
-    const url = new URL(`${baseUrl.replace(/\/$/, "")}/api/events`, location.href);
-    // A browser cannot put a header on a socket, and a token in the URL would be logged.
-    const protocols = token ? ["codraft", `bearer.${await token(failures > 1)}`] : [];
+    const url = new URL(`${baseUrl}/api/events`, location.href);
+    const token = closed ? undefined : await bearer?.get();
     if (closed) return;
-    socket = new WebSocket(url.href.replace(/^http/, "ws"), protocols);
-    socket.onclose = retry;
+    // A browser cannot put a header on a socket, and a token in the URL would be logged.
+    socket = new WebSocket(url.href.replace(/^http/, "ws"), token ? ["codraft", `bearer.${token}`] : []);
+    socket.onclose = ({ code }) => {
+      // A browser does not say why a socket was refused, so any failure may be the token's.
+      bearer?.drop(token);
+      if (code !== TOKEN_EXPIRED || !token) return retry();
+      connection.set("connecting");
+      connect().catch(retry);
+    };
     socket.onopen = () => connection.set("open");
     socket.onmessage = (event) => {
       failures = 0;

@@ -578,5 +578,6 @@ export const ATTACHMENT_VALUE_BYTES = 4194304;
 export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;
 export const COMMANDS_PER_SECOND = 100;
+export const EMBED_TOKEN_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;

@@ -53,6 +53,15 @@ export function recover(entry: Entry, fields: Fields): Entry {
   return { ...entry, changes, undone, writing: undefined };
 }
 
+/** A write in progress, less the slots that the form would not take. Those stay as they were. */
+export function withDeclined(entry: Entry, names: ReadonlySet<string>): Entry & { writing: Change[] } {
+  const writing = (entry.writing ?? []).map((change, index): Change => {
+    return names.has(change.name) ? { ...(entry.changes[index] ?? change), obstacle: "declined" } : change;
+  });
+  const undone = entry.undone && (names.size === 0 || writing.some(({ state }) => state === "undone"));
+  return { ...entry, writing, undone };
+}
+
 export function receiptOf({ changes, refused, undone, draftRevision }: Entry): Receipt {
   const names = (keep: (change: Change) => boolean) => changes.filter(keep).map(({ name }) => name);
   const appliedFields = names(({ state, obstacle }) => state === "applied" && obstacle !== "edited");

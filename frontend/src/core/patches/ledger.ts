@@ -2,12 +2,13 @@
 // It knows nothing of sessions. Whoever owns it says where operations come from, and reports the receipts.
 
 import type { Base } from "../form/disclose";
+import { nameOf } from "../form/paths";
 import type { FormManifest, Operation } from "../generated/wire";
-import type { Host } from "../host";
+import type { Host, Reading } from "../host";
 import { newId } from "../ids";
 import type { Shelf } from "../shelf";
 import { createQueue, createSignal, createStore } from "../store";
-import { bounded, type Entry, moving, type Origin, recover } from "./journal";
+import { bounded, type Entry, moving, type Origin, recover, withDeclined } from "./journal";
 import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
 
 export interface LedgerOptions {
@@ -139,7 +140,8 @@ export class Ledger {
     const { host, manifest, mayWrite } = this.options;
     return this.inTurn(async () => {
       let planned: Entry | undefined;
-      await host.draft.compareAndSet(writeId, ({ fields, revision, epoch }, repeated) => {
+      const declined = new Set<string>();
+      const decide = ({ fields, revision, epoch }: Reading, repeated: boolean) => {
         if (this.closed || epoch !== this.epoch || !mayWrite()) return [];
         const entry = plan({ manifest, fields, focused: host.focused() }, repeated);
         if (!entry) return [];
@@ -147,10 +149,12 @@ export class Ledger {
         planned = { ...entry, draftRevision: revision + Math.min(writes.length, 1), unreported: newId() };
         this.put(planned);
         return writes;
-      });
+      };
+      await host.draft.compareAndSet(writeId, decide, ({ path }) => declined.add(nameOf(path)));
       if (!planned?.writing || this.closed) return;
-      this.put({ ...planned, changes: planned.writing, writing: undefined });
-      this.outcomes.emit({ action, changes: action === "patch" ? planned.writing : moving(planned) });
+      const done = withDeclined(planned, declined);
+      this.put({ ...done, changes: done.writing, writing: undefined });
+      this.outcomes.emit({ action, changes: action === "patch" ? done.writing : moving(done) });
     });
   }
 

@@ -10,7 +10,7 @@ import { propose } from "./propose";
 import { split } from "./split";
 
 /** Why a change was only suggested, or why Undo left it alone. */
-export type Obstacle = "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted";
+export type Obstacle = "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined";
 
 export interface Change {
   /** The slot. */

@@ -118,7 +118,7 @@ export function Dock({ assistant }: { assistant: Assistant }) {
       ) : (
         <Unconnected assistant={assistant} />
       )}
-      {helping && <HoverHelp />}
+      {helping && <HoverHelp panel={panel} />}
     </aside>
   );
 }

@@ -1,11 +1,11 @@
 // While it is mounted, whatever has `data-codraft-help` explains itself on hover and on focus.
 
-import { useEffect, useId, useState } from "react";
+import { type RefObject, useEffect, useId, useState } from "react";
 
 const WIDTH = 260;
 const GAP = 8;
 
-export function HoverHelp() {
+export function HoverHelp({ panel }: { panel: RefObject<HTMLElement | null> }) {
   const id = useId();
   const [subject, setSubject] = useState<HTMLElement | null>(null);
 
@@ -18,9 +18,12 @@ export function HoverHelp() {
     };
     document.addEventListener("pointermove", point, { signal });
     document.addEventListener("focusin", point, { signal });
-    document.addEventListener("keydown", (event) => event.key === "Escape" && setSubject(null), { signal });
+    // A move of focus within a shadow root is not heard outside it.
+    panel.current?.getRootNode().addEventListener("focusin", point, { signal });
+    const dismiss = (event: KeyboardEvent) => event.key === "Escape" && setSubject(null);
+    document.addEventListener("keydown", dismiss, { signal, capture: true });
     return () => listening.abort();
-  }, []);
+  }, [panel]);
 
   useEffect(() => {
     subject?.setAttribute("aria-describedby", id);

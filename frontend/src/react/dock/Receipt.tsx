@@ -11,6 +11,7 @@ const SUMMARIES: [string, (change: Change) => boolean][] = [
   ["Restored", ({ state }) => state === "undone"],
   ["Left alone, as changed since", ({ state, obstacle }) => state === "applied" && obstacle === "edited"],
   ["Left alone, as you were in it", ({ state, obstacle }) => state === "applied" && obstacle === "focused"],
+  ["Could not be restored", ({ state, obstacle }) => state === "applied" && obstacle === "declined"],
   ["Dismissed", ({ state }) => state === "dismissed"],
 ];
 

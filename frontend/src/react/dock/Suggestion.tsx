@@ -12,6 +12,7 @@ const WHY: Record<Obstacle, string> = {
   stopped: "Came after the assistant stopped",
   form_suggests: "This form only takes suggestions",
   interrupted: "Could not be applied safely",
+  declined: "The page did not take this value",
 };
 
 interface SuggestionProps {

@@ -1,0 +1,38 @@
+"""A stand-in for your site: `python examples/server.py FOLDER [PORT]` serves a folder, signs tokens, takes bookings."""
+
+import os
+import socket
+import sys
+import time
+from pathlib import Path
+
+import jwt
+from aiohttp import web
+
+SECRET = os.environ.get("CODRAFT_EMBED_SECRET") or sys.exit("Set CODRAFT_EMBED_SECRET to the one that Codraft has.")
+
+
+async def codraft_token(request: web.Request) -> web.Response:
+    user = "ada"  # In your app: whoever this request is signed in as. If nobody, answer 401.
+    claims = {"sub": user, "forms": ["room-booking"], "exp": int(time.time()) + 300}
+    return web.Response(text=jwt.encode(claims, SECRET, "HS256"), headers={"Cache-Control": "no-store"})
+
+
+async def book(request: web.Request) -> web.Response:
+    return web.Response(text=f"Booked: {await request.text()}")
+
+
+def main(folder: str, port: str = "8000") -> None:
+    async def index(request: web.Request) -> web.FileResponse:
+        return web.FileResponse(Path(folder, "index.html"))
+
+    app = web.Application()
+    app.add_routes([web.get("/codraft-token", codraft_token), web.post("/bookings", book)])
+    app.add_routes([web.get("/", index), web.static("/", folder)])
+    listener = socket.create_server(("127.0.0.1", int(port)))
+    print(f"Open http://localhost:{listener.getsockname()[1]}", flush=True)
+    web.run_app(app, sock=listener, print=None)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,66 @@
+// A client's bearer token: kept until it is turned down, and only ever one user's. A token that names somebody else
+// is never sent, so nothing that one person began can go on under another's name.
+
+export type TokenSource = () => string | Promise<string>;
+
+export interface Bearer {
+  /** Rejects with `NoToken`. Callers at the same time share one asking. */
+  get(): Promise<string>;
+  /** This token is no good. A newer one, fetched meanwhile, is kept. */
+  drop(token: string | undefined): void;
+}
+
+/** Its message is for the person. */
+export class NoToken extends Error {}
+
+const PATIENCE_MS = 15_000;
+
+/** The user that a JWT names. Only the server can tell whether that is true. */
+function userOf(token: string): string {
+  const claims = /^[\w-]+\.([\w-]+)\.[\w-]+$/.exec(token)?.[1];
+  if (!claims) throw new Error("What was given as a token is not a JWT.");
+  const bytes = Uint8Array.from(atob(claims.replaceAll("-", "+").replaceAll("_", "/")), (char) => char.charCodeAt(0));
+  return String(JSON.parse(new TextDecoder().decode(bytes)).sub);
+}
+
+export async function signIn(source: TokenSource): Promise<{ token: string; user: string }> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(reject, PATIENCE_MS, new Error("No token came in time."));
+  });
+  try {
+    const token = (await Promise.race([source(), late])).trim();
+    return { token, user: userOf(token) };
+  } catch (cause) {
+    throw new NoToken("This site could not sign you in to AI help.", { cause });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function createBearer(source: TokenSource): Bearer {
+  let owner: string | undefined;
+  let held: string | undefined;
+  let asking: Promise<string> | undefined;
+
+  async function ask(): Promise<string> {
+    const { token, user } = await signIn(source);
+    owner ??= user;
+    if (user !== owner) throw new NoToken("Somebody else has signed in. Reload the page.");
+    held = token;
+    return token;
+  }
+
+  return {
+    async get() {
+      if (held) return held;
+      asking ??= ask().finally(() => {
+        asking = undefined;
+      });
+      return asking;
+    },
+    drop(token) {
+      if (held === token) held = undefined;
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// The dock on a page whose layout is not ours: at the window's edge, with the page moved aside to make room. In a
+// small window it takes turns with the page.
+
+import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
+import type { Assistant, Assistants } from "../core";
+import { Divider } from "../react/Divider";
+import { Dock } from "../react/dock/Dock";
+import { Announcements, CleanupNotices } from "../react/dock/notices";
+import { PaneSwitch, usePanes } from "../react/panes";
+
+interface Props {
+  assistants: Assistants;
+  /** The element whose shadow root this is drawn in. */
+  host: HTMLElement;
+  formOf(assistant: Assistant): HTMLFormElement | undefined;
+}
+
+interface EdgeProps {
+  host: HTMLElement;
+  form: HTMLFormElement | undefined;
+  layout: string;
+  width: number;
+  children: ReactNode;
+}
+
+/** A popover, because only the top layer escapes the page's stacking, clipping and transforms. */
+function Edge({ host, form, layout, width, children }: EdgeProps) {
+  const edge = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // Outside a modal dialog everything is inert.
+    const dialog = form?.closest("dialog, [role=dialog]");
+    dialog?.append(host);
+    if (!host.isConnected) document.body.append(host);
+    edge.current?.showPopover();
+    return () => void (dialog && document.body.append(host));
+  }, [host, form]);
+  useLayoutEffect(() => {
+    const { dataset, style } = document.documentElement;
+    const room = new ResizeObserver(() => style.setProperty("--codraft-room", `${edge.current?.offsetWidth ?? 0}px`));
+    if (edge.current && layout === "both") room.observe(edge.current);
+    dataset.codraftLayout = layout;
+    return () => {
+      room.disconnect();
+      style.removeProperty("--codraft-room");
+      delete dataset.codraftLayout;
+    };
+  }, [layout]);
+  const style = { "--dock-width": `${width}px` } as CSSProperties;
+  return (
+    <div ref={edge} popover="manual" className="codraft-sidebar" data-layout={layout} style={style}>
+      {children}
+    </div>
+  );
+}
+
+export function Sidebar({ assistants, host, formOf }: Props) {
+  const { assistant, layout, small, onForm, choose, width, resize } = usePanes(assistants, "page");
+  useEffect(() => {
+    // Focus must not go on behind the dock, where it cannot be seen.
+    const follow = ({ target }: Event) => layout === "dock" && target !== host && choose(true);
+    document.addEventListener("focusin", follow);
+    return () => document.removeEventListener("focusin", follow);
+  });
+  return (
+    <>
+      <div className="codraft-corner">
+        <CleanupNotices assistants={assistants} />
+        <Announcements assistants={assistants} />
+      </div>
+      {assistant && (
+        <Edge key={assistant.key} form={formOf(assistant)} {...{ host, layout, width }}>
+          {layout === "both" && <Divider width={width} onResize={resize} />}
+          <div className="codraft-pane">
+            <Dock assistant={assistant} />
+          </div>
+          {small && <PaneSwitch onForm={onForm} choose={choose} />}
+        </Edge>
+      )}
+    </>
+  );
+}

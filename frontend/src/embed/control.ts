@@ -1,0 +1,72 @@
+// Changes one control as a person would, so that whatever framework owns it sees the change. Each function says
+// whether the control took it: a browser drops a date that is none, and a framework may put its own value back.
+
+import type { Control } from "./match";
+
+/** What a date or number box holds while it is half typed. The browser does not tell what that is. */
+const UNFINISHED = "(unfinished)";
+const WITH_ZONE = /T.*(z|[+-]\d\d:\d\d)$/i;
+
+/** React watches the element's own property, and takes a change made through it for no change. */
+function setNatively(control: Control, property: "value" | "checked", value: unknown): void {
+  Reflect.set(Object.getPrototypeOf(control), property, value, control);
+}
+
+function announce(control: Element, types = ["input", "change"]): void {
+  for (const type of types) control.dispatchEvent(new Event(type, { bubbles: true, composed: type !== "change" }));
+}
+
+export function isLocked(control: Control): boolean {
+  return control.matches(":disabled") || control.readOnly === true;
+}
+
+export function textIn(control: Control): string {
+  return control.validity?.badInput ? UNFINISHED : String(control.value ?? "");
+}
+
+function fitted({ type, localName }: Control, text: string): string {
+  if (text === UNFINISHED) return "";
+  if (type === "datetime-local" && WITH_ZONE.test(text) && !Number.isNaN(Date.parse(text))) {
+    const offsetMs = new Date(text).getTimezoneOffset() * 60_000;
+    return new Date(Date.parse(text) - offsetMs).toISOString().slice(0, 19);
+  }
+  // A one-line box would run the lines together.
+  return localName === "input" && type !== "hidden" ? text.replace(/\s*[\r\n]\s*/g, " ") : text;
+}
+
+export function type(control: Control, text: string): boolean {
+  const [before, wanted] = [control.value, fitted(control, text)];
+  if (textIn(control) === wanted) return true;
+  if (isLocked(control) || (control.maxLength >= 0 && wanted.length > control.maxLength)) return false;
+  setNatively(control, "value", wanted);
+  const clamped = ["range", "color"].includes(control.type) && control.value !== wanted.toLowerCase();
+  if (wanted.trim() && (clamped || !control.value)) {
+    setNatively(control, "value", before);
+    return false;
+  }
+  if (control.value === before) return true;
+  announce(control);
+  return control.value !== before;
+}
+
+export function tick(control: Control, on: boolean): boolean {
+  if (control.checked === on) return true;
+  if (isLocked(control)) return false;
+  if (control.localName === "input" && (on || control.type === "checkbox")) control.click();
+  else {
+    // No click unticks a radio, but a click is what React listens for.
+    setNatively(control, "checked", on);
+    announce(control, ["click", "input", "change"]);
+  }
+  return control.checked === on;
+}
+
+export function choose(select: HTMLSelectElement, options: HTMLOptionElement[]): boolean {
+  const holds = () => [...select.options].every((option) => option.selected === options.includes(option));
+  if (holds()) return true;
+  if (select.matches(":disabled") || options.some((one) => one.value && one.matches(":disabled"))) return false;
+  if (select.multiple) for (const option of select.options) option.selected = options.includes(option);
+  else select.selectedIndex = options[0]?.index ?? -1;
+  announce(select);
+  return holds();
+}

@@ -1,0 +1,49 @@
+// `embed.js`: gives each `<form data-codraft="ID">` AI help, for as long as it is on the page.
+
+import type { TokenSource } from "../core/client/bearer";
+import { createEmbedding } from "./embedding";
+
+declare global {
+  interface Window {
+    /** A page that cannot get its token by a plain GET defines this, before the script. */
+    codraftToken?: TokenSource;
+    Codraft?: { refresh(): Promise<void> };
+  }
+}
+
+function watch({ src, dataset }: HTMLScriptElement): void {
+  const baseUrl = new URL(".", src).href;
+  const { add, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token: window.codraftToken });
+  const helped = new Map<HTMLFormElement, { marking: string; remove(): void }>();
+  const optionsOf = (form: HTMLFormElement) => ({
+    formId: form.getAttribute("data-codraft")?.trim() ?? "",
+    scope: form.getAttribute("data-codraft-scope") ?? undefined,
+  });
+
+  function scan(): void {
+    for (const [form, { marking, remove }] of helped) {
+      if (form.isConnected && marking === JSON.stringify(optionsOf(form))) continue;
+      helped.delete(form);
+      remove();
+    }
+    for (const form of document.querySelectorAll<HTMLFormElement>("form[data-codraft]")) {
+      const options = optionsOf(form);
+      if (!helped.has(form)) helped.set(form, { marking: JSON.stringify(options), remove: add(form, options) });
+    }
+  }
+
+  function begin(): void {
+    const changes = { subtree: true, childList: true, attributeFilter: ["data-codraft", "data-codraft-scope"] };
+    new MutationObserver(scan).observe(document, changes);
+    scan();
+  }
+
+  window.Codraft = { refresh };
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
+  else begin();
+}
+
+const script = document.currentScript;
+if (!(script instanceof HTMLScriptElement)) console.warn('Codraft: load embed.js without type="module".');
+// Routers that replace the body run its scripts again. An element with the id "Codraft" has no `refresh`.
+else if (!window.Codraft?.refresh) watch(script);

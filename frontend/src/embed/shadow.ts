@@ -1,0 +1,31 @@
+// Codraft's parts on somebody else's page: in shadow roots, with styles that a strict Content-Security-Policy allows.
+
+import marks from "../react/styles/marks.css?inline";
+import theme from "../react/styles/theme.css?inline";
+import page from "./page.css?inline";
+
+const ISOLATED = ":host { all: initial; color-scheme: inherit; visibility: inherit; }";
+const KEYS = ["keydown", "keyup", "keypress", "beforeinput", "input"];
+
+let pageSheet: CSSStyleSheet | undefined;
+
+export function sheetOf(...css: string[]): CSSStyleSheet {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css.join("\n"));
+  return sheet;
+}
+
+/** The theme goes on the page and is inherited from there, so that the page's own values for it win. */
+export function shadowOf(host: HTMLElement, styles: CSSStyleSheet): ShadowRoot {
+  pageSheet ??= sheetOf(theme, marks, page);
+  if (!document.adoptedStyleSheets.includes(pageSheet)) document.adoptedStyleSheets.push(pageSheet);
+  const root = host.attachShadow({ mode: "open" });
+  root.adoptedStyleSheets = [sheetOf(ISOLATED), styles];
+  // To the page, typing in here would look like typing outside any field, and set off its shortcuts.
+  for (const type of KEYS) host.addEventListener(type, (event) => isForPage(event) || event.stopPropagation());
+  return root;
+}
+
+function isForPage(event: Event): boolean {
+  return event instanceof KeyboardEvent && (event.key === "Tab" || event.key === "Escape");
+}

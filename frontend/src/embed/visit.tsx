@@ -1,0 +1,104 @@
+// One user's AI help on this page: their client, their dock, and a draft for each form. Nothing in it outlives them.
+
+import { createRoot } from "react-dom/client";
+import { type Client, createClient } from "../core/client/client";
+import type { ClientOptions } from "../core/client/http";
+import { hashOf } from "../core/form/canonical";
+import type { FormManifest } from "../core/generated/wire";
+import type { Assistant } from "../core/session/assistant";
+import { Assistants } from "../core/session/assistants";
+import chat from "../react/styles/chat.css?inline";
+import dock from "../react/styles/dock.css?inline";
+import parts from "../react/styles/parts.css?inline";
+import workspace from "../react/styles/workspace.css?inline";
+import embed from "./embed.css?inline";
+import { type Holder, PageDraft } from "./pageDraft";
+import { Sidebar } from "./Sidebar";
+import { shadowOf, sheetOf } from "./shadow";
+
+export interface Placement {
+  form: HTMLFormElement;
+  formId: string;
+  holder: Holder;
+  /** Tells apart the forms of one id on a page. */
+  instance: string;
+  /** What the form is about, such as a record's id. */
+  scope: string;
+  typedIn: WeakSet<EventTarget>;
+  /** The form came with a reload, which is not leaving it and coming back. */
+  reloaded: boolean;
+}
+
+export interface Helped {
+  assistant: Assistant;
+  draft: PageDraft;
+  leave(): void;
+}
+
+let styles: CSSStyleSheet | undefined;
+
+export function styledRoot(host: HTMLElement) {
+  styles ??= sheetOf(dock, chat, parts, workspace, embed);
+  return createRoot(shadowOf(host, styles));
+}
+
+export class Visit {
+  readonly client: Client;
+  private readonly assistants: Assistants;
+  private readonly forms = new WeakMap<Assistant, HTMLFormElement>();
+  private readonly host = document.createElement("codraft-dock");
+  private readonly root = styledRoot(this.host);
+
+  constructor(
+    readonly user: string,
+    options: ClientOptions,
+  ) {
+    this.client = createClient(options);
+    this.assistants = new Assistants(this.client);
+    this.root.render(<Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.forms.get(one)} />);
+  }
+
+  help({ formId, instance, scope, ...placement }: Placement, manifest: FormManifest): Helped {
+    const { assistants } = this;
+    const { form, reloaded } = placement;
+    // The identity goes into the log, and an address may hold anything, such as a sign-in code. So it is hashed.
+    const where = { workspace: "embedded", app: location.host || "file", view: "page" };
+    const which = { widgetType: formId, widgetInstance: instance, draftName: "form", scopeKey: hashOf(scope) };
+    const draft = new PageDraft({ ...placement, manifest, identity: { profile: this.user, ...where, ...which } });
+    const assistant = assistants.assistantOf(draft, which.draftName, formId);
+    const label = () => {
+      const own = [...form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")];
+      for (const [{ field, path }, controls] of draft.controls()) {
+        const attributes = Object.entries(assistants.controlsOf(draft).attributes(path));
+        const around = own.filter((one) => one.getAttribute("data-codraft-field") === field.name);
+        for (const one of [...controls, ...around]) for (const pair of attributes) one.setAttribute(...pair);
+      }
+      assistants.paint(draft);
+    };
+    const changes = new MutationObserver(label);
+    changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id"] });
+    label();
+    // Some routers replace the whole body.
+    if (!this.host.isConnected) document.body.append(this.host);
+    this.forms.set(assistant, form);
+    if (!reloaded) assistant.stop();
+    const detach = assistants.attach(assistant);
+    return {
+      assistant,
+      draft,
+      leave() {
+        changes.disconnect();
+        draft.close();
+        detach();
+        assistants.paint(draft);
+        for (const one of form.querySelectorAll("[data-codraft-form]")) one.removeAttribute("data-codraft-form");
+      },
+    };
+  }
+
+  close(): void {
+    this.client.close();
+    this.root.unmount();
+    this.host.remove();
+  }
+}

@@ -1,0 +1,39 @@
+import { gzipSync } from "node:zlib";
+import { defineConfig, type Plugin } from "vite";
+
+// `embed.js` or `bridge.js`, by mode: one file each, on Preact, for pages that are not the dashboard's own.
+// They are built after the pages, into the same folder.
+const ENTRIES: Record<string, string> = { embed: "src/embed/script.ts", bridge: "src/bridge/standalone.tsx" };
+const GZIPPED_BYTES = 60_000;
+
+/** The dashboard sends the `.gz` to any browser that takes it, so that is the size which counts. */
+const gzipped: Plugin = {
+  name: "gzipped",
+  generateBundle: {
+    order: "post",
+    handler(_, bundle) {
+      for (const [name, file] of Object.entries(bundle)) {
+        if (file.type !== "chunk") this.error(`${name} would be a second file to load.`);
+        const source = gzipSync(file.code, { level: 9 });
+        const size = `${name} is ${(source.length / 1000).toFixed(1)} kB gzipped, of at most ${GZIPPED_BYTES / 1000}`;
+        if (source.length > GZIPPED_BYTES) this.error(size);
+        console.log(size);
+        this.emitFile({ type: "asset", fileName: `${name}.gz`, source });
+      }
+    },
+  },
+};
+
+export default defineConfig(({ mode }) => ({
+  publicDir: false,
+  logLevel: "warn",
+  plugins: [gzipped],
+  resolve: { alias: { "react-dom": "preact/compat", react: "preact/compat" } },
+  build: {
+    outDir: "../dashboard/codraft_dashboard/static",
+    emptyOutDir: false,
+    // Browsers that have `light-dark()`. Its stand-in for older ones would not follow a host's colour scheme.
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    lib: { entry: ENTRIES[mode] ?? "", formats: ["iife"], name: "codraftScript", fileName: () => `${mode}.js` },
+  },
+}));
