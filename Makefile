@@ -14,16 +14,21 @@ DEV := .venv/dev.done
 NODE_MODULES := frontend/node_modules/.package-lock.json
 TOOLS := tests/providers/tools
 PAGES := dashboard/codraft_dashboard/static/index.html
+PACKAGE := frontend/codraft-0.1.0.tgz
+EXAMPLE := examples/react-hook-form
 # Folders are listed too, so that deleting a file counts as a change.
-PAGE_SOURCES := $(shell find frontend/* -name node_modules -prune -o -print) $(shell find contracts -name '*.json')
+PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
+	$(shell find contracts -name '*.json')
 
-.PHONY: run test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium
+.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium
 .DELETE_ON_ERROR:
 
 run: $(RUNTIME) $(PAGES)
 	$(BIN)/codraft serve $(ARGS)
 
-test: lint $(PAGES) nats-server chromium provider-tools
+examples: $(PAGES) $(EXAMPLE)/dist/index.html
+
+test: lint examples nats-server chromium provider-tools
 	$(NPM) test
 	$(BIN)/pytest --numprocesses auto $(ARGS)
 
@@ -86,6 +91,14 @@ $(NODE_MODULES): frontend/package-lock.json | node
 
 $(PAGES): $(PAGE_SOURCES) $(NODE_MODULES)
 	$(NPM) run build
+
+$(PACKAGE): $(PAGE_SOURCES) $(NODE_MODULES)
+	$(NPM) pack --loglevel warn
+
+# As its reader would build it: against the packed tarball, not the sources.
+$(EXAMPLE)/dist/index.html: $(PACKAGE) $(wildcard $(EXAMPLE)/*.* $(EXAMPLE)/src/*)
+	cd $(EXAMPLE) && npm install --include=dev --no-save --prefer-offline --no-audit --no-fund ../../$(PACKAGE)
+	cd $(EXAMPLE) && npm run build
 
 # The programs that the provider tests run. The conformance suite needs Node 22, which stays out of the PATH.
 provider-tools: $(TOOLS)/node_modules/.node/done

@@ -15,6 +15,7 @@ export default defineConfig({
   build: {
     minify: false,
     cssMinify: false,
+    cssTarget: "esnext",
     cssCodeSplit: true,
     license: { fileName: "BUNDLED-LICENSES.md" },
     lib: {

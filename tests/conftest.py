@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from embedding.host import running_host
 from support.server import Server
 
 
@@ -34,6 +35,18 @@ async def shared(tmp_path_factory):
     await server.api().patch("/api/settings", {"assistance": True})
     yield server
     await server.close()
+
+
+@pytest.fixture(scope="session")
+async def shared_host(tmp_path_factory):
+    async with running_host(tmp_path_factory.mktemp("host")) as host:
+        yield host
+
+
+@pytest.fixture
+def host(shared_host):
+    """A site that embeds a shared server, with a user of this test's own."""
+    return shared_host.reset()
 
 
 @pytest.fixture(scope="session")

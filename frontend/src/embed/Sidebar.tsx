@@ -25,7 +25,7 @@ interface EdgeProps {
 
 /** A popover, because only the top layer escapes the page's stacking, clipping and transforms. */
 function Edge({ host, form, layout, width, children }: EdgeProps) {
-  const edge = useRef<HTMLDivElement>(null);
+  const edge = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     // Outside a modal dialog everything is inert.
     const dialog = form?.closest("dialog, [role=dialog]");
@@ -47,9 +47,16 @@ function Edge({ host, form, layout, width, children }: EdgeProps) {
   }, [layout]);
   const style = { "--dock-width": `${width}px` } as CSSProperties;
   return (
-    <div ref={edge} popover="manual" className="codraft-sidebar" data-layout={layout} style={style}>
+    <section
+      ref={edge}
+      aria-label="Side panel"
+      popover="manual"
+      className="codraft-sidebar"
+      data-layout={layout}
+      style={style}
+    >
       {children}
-    </div>
+    </section>
   );
 }
 

@@ -16,6 +16,25 @@ const BLANKS: Partial<Record<Field["kind"], unknown>> = { boolean: false, list: 
 
 const rowOf = (bound: Bound | undefined, at: number) => [...(bound?.parts.values() ?? [])][at];
 
+/** The key under which a row of the draft notes that the form's row holds more, such as its id. */
+const REST = "*";
+
+function hasRest({ children }: Field, row: unknown): boolean {
+  return isObject(row) && Object.keys(row).some((key) => !children.some((child) => child.key === key));
+}
+
+/** What was not read cannot follow its row to another place, nor come back once its row has gone. */
+function staysPut(field: Field, value: unknown, old: unknown, place: string): boolean {
+  if (isUnread(value)) return value.unreadIn === place;
+  const part = (child: Field, key: string | number) =>
+    staysPut(child, getAt(value, [key]), getAt(old, [key]), `${place}.${key}`);
+  const { item, children } = field;
+  if (item && Array.isArray(value)) return value.every((_, at) => part(item, at));
+  const rest = getAt(value, [REST]);
+  if (isUnread(rest) && (rest.unreadIn !== place || !hasRest(field, old))) return false;
+  return children.every((child) => part(child, child.key));
+}
+
 /** `place` is the value's name in the form. */
 function toDraft(field: Field, bound: Bound | undefined, value: unknown, place: string): unknown {
   const { kind, item } = field;
@@ -24,6 +43,7 @@ function toDraft(field: Field, bound: Bound | undefined, value: unknown, place: 
     const part = (child: Field) =>
       toDraft(child, bound?.parts.get(child.key), getAt(value, [child.key]), `${place}.${child.key}`);
     const entries = field.children.map((child) => [child.key, part(child)]);
+    if (hasRest(field, value)) entries.push([REST, { unreadIn: place }]);
     return Object.fromEntries(entries.filter(([, held]) => held !== undefined));
   }
   if (item) {
@@ -42,13 +62,12 @@ export function hookFormValues(form: HookForm): Holder {
   function toForm(field: Field, bound: Bound | undefined, value: unknown, old: unknown): unknown {
     const { kind, item } = field;
     const [control] = bound?.controls ?? [];
-    if (isUnread(value)) return form.getValues(value.unreadIn);
+    if (isUnread(value)) return old ?? "";
     if (kind === "object") {
       const part = (child: Field) =>
         toForm(child, bound?.parts.get(child.key), getAt(value, [child.key]), getAt(old, [child.key]));
-      // A row may hold more than the form declares, such as its id.
       return {
-        ...(isObject(old) && old),
+        ...(isUnread(getAt(value, [REST])) && isObject(old) && old),
         ...Object.fromEntries(field.children.map((one) => [one.key, part(one)])),
       };
     }
@@ -67,8 +86,10 @@ export function hookFormValues(form: HookForm): Holder {
     set({ field, path }, bound, value) {
       const [name, controls] = [dotted(path), allControls(bound)];
       if (controls[0] && controls.every(isLocked)) return false;
+      const old = form.getValues(name);
+      if (!staysPut(field, value, old, name)) return false;
       const shouldValidate = form.getFieldState(name).invalid;
-      form.setValue(name, toForm(field, bound, value, form.getValues(name)), { ...AS_TYPED, shouldValidate });
+      form.setValue(name, toForm(field, bound, value, old), { ...AS_TYPED, shouldValidate });
       return true;
     },
     isEdited: ({ path }) => form.getFieldState(dotted(path)).isDirty,

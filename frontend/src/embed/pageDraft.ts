@@ -179,8 +179,14 @@ export class PageDraft implements DraftSource {
     const kept = new Map(values);
     for (const [name, slot] of this.slots) {
       const held = kept.get(name);
-      if (held && !this.touched.has(name)) this.put(slot, held.value);
+      if (held && !this.touched.has(name) && !this.dropsRows(slot, held.value)) this.put(slot, held.value);
     }
+  }
+
+  /** A row may hold an id that is no field. With one gone, the others' values would be put back beside wrong ids. */
+  private dropsRows(slot: Slot, kept: unknown): boolean {
+    const count = (rows: unknown) => (Array.isArray(rows) ? rows.length : 0);
+    return slot.field.item?.kind === "object" && count(kept) < count(this.shown(slot, this.match()));
   }
 
   private hearEdit = ({ target }: Event): void => {

@@ -4,7 +4,11 @@ import marks from "../react/styles/marks.css?inline";
 import theme from "../react/styles/theme.css?inline";
 import page from "./page.css?inline";
 
-const ISOLATED = ":host { all: initial; color-scheme: inherit; visibility: inherit; }";
+// Without `!important` the page's rules would reach the host, and be inherited from there.
+const ISOLATED = `
+  :host { all: initial !important; display: contents !important; }
+  :host { color-scheme: inherit !important; visibility: inherit !important; }
+  :host(codraft-button) { display: block !important; }`;
 const KEYS = ["keydown", "keyup", "keypress", "beforeinput", "input"];
 
 let pageSheet: CSSStyleSheet | undefined;

@@ -1,0 +1,245 @@
+"""The script on a page that does as it likes: resets, submits, adds forms, changes user, and loses its network."""
+
+import pytest
+from playwright.async_api import expect
+
+from browser.embedded import NOTE, STORED, TRIP, Embedded
+from browser.locators import button, field
+from support.api import new_id
+from support.waiting import until
+
+ADD_FORM = """(id) => {
+  const form = document.createElement("form");
+  form.dataset.codraft = "note";
+  form.append(Object.assign(document.createElement("input"), {name: "text", ariaLabel: "Late"}));
+  document.getElementById(id).append(form);
+}"""
+
+
+async def test_reset_and_submit_end_the_conversation_but_a_submit_that_the_page_handles_does_not(host, page):
+    dock = await Embedded.launched(host, page, url := host.page(TRIP))
+    await dock.field("Name").fill("Mine")
+    await button(page, "Clear").click()
+    await expect(dock.panel).to_be_hidden()
+    await dock.phase("ended")
+    await page.reload()
+    await dock.open()
+    await dock.shows(Name="")
+
+    await dock.launch()
+    await dock.send()
+    await dock.agent.propose({"name": "Ada"})
+    await dock.statuses("applied")
+    await page.evaluate("addEventListener('submit', (event) => event.preventDefault())")
+    await button(page, "Save").click()
+    await page.reload()
+    await dock.shows(Name="Ada")
+    await expect(dock.button("Send")).to_be_visible()
+
+    await button(page, "Save").click()
+    await expect(page.get_by_text("Thank you.")).to_be_visible()
+    assert ("name", "Ada") in host.posted[0]
+    await dock.phase("ended")
+    await page.goto(url)
+    await expect(button(page, "AI help")).to_have_attribute("aria-expanded", "false")
+    await dock.shows(Name="")
+
+
+async def test_leaving_keeps_the_draft_for_that_address_and_takes_a_new_launch(host, page):
+    dock = await Embedded.launched(host, page, url := host.page(NOTE))
+    await dock.field("Text").fill("Mine")
+    await page.goto(url + "?id=2")
+    await expect(button(page, "AI help")).to_be_visible()
+    await dock.shows(Text="")
+    await page.goto(url)
+    await dock.shows(Text="Mine")
+    await dock.phase("stopped")
+    await expect(dock.button("Launch")).to_be_visible()
+
+    await page.evaluate("addEventListener('submit', (event) => event.preventDefault())")
+    await button(page, "Save").click()
+    await page.goto(url + "?id=2")
+    await page.goto(url)
+    await dock.phase("ended")
+    await dock.shows(Text="")
+
+
+async def test_each_form_has_its_own_draft_also_one_that_comes_later_in_a_modal_dialog(host, page):
+    dock = await Embedded.at(host, page, host.page(NOTE + '<dialog id="box"></dialog>'))
+    await dock.field("Text").fill("First form")
+    await button(page, "AI help").click()
+    await dock.message.fill("For the first form")
+    await page.evaluate(ADD_FORM, "box")
+    await page.evaluate("box.showModal()")
+    await button(page.get_by_role("dialog"), "AI help").click()
+    await expect(dock.message).to_have_value("")
+    await field(page, "Model").select_option(label=await page.get_by_role("option", name=dock.agent.name).inner_text())
+    await expect(dock.panel.get_by_text("Launch shares")).to_contain_text(dock.agent.name)
+    assert (await dock.launch())["snapshot"] == {}
+    await dock.send()
+    await dock.agent.propose({"text": "Second form"})
+    await dock.shows(Late="Second form", Text="First form")
+
+    await page.evaluate("box.remove()")
+    await dock.phase("stopped")
+    await button(page, "AI help").click()
+    await expect(dock.message).to_have_value("For the first form")
+
+
+async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page):
+    urls = []
+    page.on("request", lambda request: urls.append(request.url))
+    page.on("websocket", lambda socket: urls.append(socket.url))
+    dock = await Embedded.launched(host, page, host.page(NOTE))
+    await dock.send("Before")
+    host.lifetimes = [2]
+    await page.reload()
+    await expect(dock.button("Send")).to_be_visible()
+    await until(lambda: len(host.tokens) == 3)
+    await dock.agent.propose({"text": "After"})
+    await dock.shows(Text="After")
+    assert await dock.next_snapshot() == {"text": "After"}
+    await expect(dock.panel.get_by_text("Before")).to_be_visible()
+
+    # An HTTP request that is the first to find its token expired is sent again, unnoticed.
+    stale = {"authorization": f"Bearer {host.tokens[1]}"}
+    await page.route("**/messages", lambda route: route.continue_(headers=route.request.headers | stale), times=1)
+    assert await dock.next_snapshot() == {"text": "After"}
+    assert len(host.tokens) == 4
+    await expect(dock.panel.get_by_role("alert")).to_have_count(0)
+    seen = "".join([*urls, await page.evaluate(STORED)])
+    assert not [token for token in host.tokens if token.rpartition(".")[2] in seen]
+
+
+@pytest.mark.parametrize("how", ["reload", "refresh", "expiry"])
+async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host, page, how):
+    ann = host.user
+    dock = await Embedded.launched(host, page, host.page(TRIP))
+    await dock.field("Notes").fill("Ann's notes")
+    await dock.send("Ann's message")
+    await dock.agent.propose({"name": "Ann", "cabin": "economy"})
+    await dock.statuses("applied")
+    await dock.message.fill("Ann's unsent words")
+
+    if how == "expiry":
+        host.lifetimes = [2]
+        await page.reload()
+        await until(lambda: not host.lifetimes)
+    host.user = new_id("bob")
+    if how == "reload":
+        await page.reload()
+    if how == "refresh":
+        await page.evaluate("Codraft.refresh()")
+        await dock.phase("stopped")
+    await expect(button(page, "AI help")).to_have_attribute("aria-expanded", "false")
+    await dock.shows(Notes="", Name="", Cabin="")
+    await dock.open()
+    await expect(dock.message).to_have_value("")
+    await expect(dock.panel).not_to_contain_text("Ann")
+    context = await dock.launch()
+    assert (context["snapshot"], context["history"]) == ({"insured": False, "meals": ["breakfast"]}, [])
+
+    host.user = ann
+    await page.reload()
+    await dock.shows(Notes="Ann's notes", Name="Ann")
+
+
+async def test_a_sign_in_that_runs_out_hides_the_conversation_and_costs_no_typing(host, page):
+    dock = await Embedded.launched(host, page, host.page(TRIP))
+    await dock.field("Name").fill("Before")
+    host.status = 401
+    await page.evaluate("Codraft.refresh()")
+    await expect(dock.panel).to_be_hidden()
+    await expect(button(page, "AI help")).to_be_hidden()
+    await dock.field("Notes").fill("Meanwhile")
+    host.status = 200
+    await page.evaluate("Codraft.refresh()")
+    await button(page, "AI help").click()
+    await expect(dock.panel.get_by_text("Hello.")).to_be_visible()
+    await dock.shows(Name="Before", Notes="Meanwhile")
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"),
+    [("token", "/codraft-token gave 500"), ("network", "--allowed-origins"), ("form", "token's `forms`")],
+)
+async def test_a_failed_start_names_its_cause_and_the_form_still_works(host, page, failure, cause):
+    warnings = []
+    page.on("console", lambda message: warnings.append(message.text))
+    host.status = 500 if failure == "token" else 200
+    if failure == "network":
+        await page.route("**/api/**", lambda route: route.abort())
+    await page.goto(host.page(NOTE.replace('"note"', '"task-create"') if failure == "form" else NOTE))
+    await expect(page.get_by_text("AI help is not available")).to_be_visible()
+    assert cause in "".join(warnings)
+    await field(page, "Text").fill("Mine")
+    await field(page, "Text").press("Enter")
+    await expect(page.get_by_text("Thank you.")).to_be_visible()
+    assert host.posted == [[("text", "Mine")]]
+
+
+async def test_typing_before_a_late_start_beats_the_kept_draft_and_no_storage_is_needed(host, page):
+    dock = await Embedded.at(host, page, host.page(TRIP))
+    await expect(button(page, "AI help")).to_be_visible()
+    await dock.field("Name").fill("Kept")
+    await dock.field("Notes").fill("Kept")
+    host.status = 503
+    await page.reload()
+    await dock.field("Name").fill("Newer")
+    await expect(button(page, "Try again")).to_be_visible()
+    host.status = 200
+    await button(page, "Try again").click()
+    await dock.shows(Notes="Kept", Name="Newer")
+
+    await page.add_init_script("""for (const name of ["sessionStorage", "localStorage"])
+        Object.defineProperty(window, name, {get() { throw new DOMException("Denied", "SecurityError") }})""")
+    await page.reload()
+    await dock.open()
+    await dock.launch()
+    await dock.send()
+    await dock.agent.propose({"name": "Ada"})
+    await dock.shows(Name="Ada")
+
+
+async def test_the_dock_stands_beside_the_page_in_its_theme_and_keeps_its_keys_to_itself(host, page):
+    dock = await Embedded.at(host, page, host.page(NOTE))
+    await page.evaluate("""() => {
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(":root { --codraft-accent: rgb(0, 90, 0) } * { letter-spacing: 2px }");
+      document.adoptedStyleSheets.unshift(sheet);
+      addEventListener("keydown", ({key}) => window.keys = (window.keys ?? "") + key);
+    }""")
+    await dock.open()
+    await expect(dock.button("Launch")).to_have_css("background-color", "rgb(0, 90, 0)")
+    await expect(dock.panel).to_have_css("letter-spacing", "normal")
+    await expect(page.locator("html")).to_have_css("color-scheme", "normal")
+    await dock.launch()
+    await dock.message.press_sequentially("Hi")
+    await dock.message.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    await dock.message.press("!")
+    await dock.message.press("Enter")
+    assert (await dock.agent.turn())["text"] == "Hi!"
+    assert await page.evaluate("window.keys") is None
+
+    divider = page.get_by_role("separator", name="Panel width")
+    await divider.press("ArrowLeft")
+    await expect(divider).to_have_attribute("aria-valuenow", "424")
+    await expect(page.locator("html")).to_have_css("margin-right", "444px")
+    await divider.dblclick()
+    await expect(divider).to_have_attribute("aria-valuenow", "400")
+    await dock.button("Hover Help").click()
+    await dock.button("Close").focus()
+    await expect(page.get_by_role("tooltip")).to_contain_text("Hides this panel")
+    await dock.button("Close").click()
+    await expect(button(page, "AI help")).to_be_focused()
+    await expect(page.locator("html")).to_have_css("margin-right", "0px")
+
+    await page.set_viewport_size({"width": 390, "height": 700})
+    await button(page, "AI help").click()
+    await page.get_by_role("tab", name="Form").click()
+    await dock.field("Text").click()
+    await expect(dock.panel).to_be_hidden()
+    await page.get_by_role("tab", name="AI help").click()
+    await expect(dock.message).to_be_visible()
+    await dock.field("Text").focus()
+    await expect(dock.panel).to_be_hidden()
