@@ -73,11 +73,14 @@ class Process:
                 stderr=output,
             )
 
+    def exists(self):
+        return self._process.returncode is None
+
     def is_ready(self):
-        return self._process.returncode is None and self.output.read_text().count(self._ready) > self._starts
+        return self.exists() and self.output.read_text().count(self._ready) > self._starts
 
     def signal(self, number):
-        if self._process.returncode is None:
+        if self.exists():
             self._process.send_signal(number)
 
     async def kill(self):
@@ -113,8 +116,10 @@ class PrivateNats:
         pids = [int(file.stem.rpartition("_")[2]) for file in self._store.glob("*.ports")]
         return next((pid for pid in pids if pid != self._killed and pid in working_in(self._store.parent)), None)
 
-    def is_ready(self):
+    def exists(self):
         return self._pid() is not None
+
+    is_ready = exists
 
     def signal(self, number):
         if pid := self._pid():

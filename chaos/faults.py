@@ -67,6 +67,7 @@ class Injector:
     @asynccontextmanager
     async def _hurting(self, kind, name, seconds):
         if process := self._deployment.targets.get(name):
+            await eventually(process.exists, OUTAGE_SECONDS)
             await process.kill() if kind == "kill" else process.signal(signal.SIGSTOP)
             try:
                 yield
@@ -74,10 +75,12 @@ class Injector:
             finally:
                 await process.start() if kind == "kill" else process.signal(signal.SIGCONT)
             return
+        if tab := self._load.tabs.get(name):
+            await eventually(tab.is_open, OUTAGE_SECONDS)
         yield
         if relay := self._deployment.relays.get(name):
             await relay.drop(seconds)
         elif kind == "stall":
-            await self._load.tabs[name].stall(seconds)
+            await tab.stall(seconds)
         else:
-            self._load.tabs[name].drop()
+            tab.drop()

@@ -18,7 +18,6 @@ class Tab:
         self._socket, self._following = None, {}
         self._reading, self._changed = asyncio.Event(), asyncio.Event()
         self._reading.set()
-        self.connections = 0
 
     async def run(self):
         while True:
@@ -40,8 +39,11 @@ class Tab:
             await self._changed.wait()
         return view
 
+    def is_open(self):
+        return self._socket is not None and not self._socket.closed
+
     def drop(self):
-        if self._socket and (raw := self._socket.get_extra_info("socket")):
+        if self.is_open() and (raw := self._socket.get_extra_info("socket")):
             with suppress(OSError), socket.fromfd(raw.fileno(), raw.family, raw.type) as same:
                 same.shutdown(socket.SHUT_RDWR)
 
@@ -60,7 +62,6 @@ class Tab:
         url = self._random.choice(self._urls)
         connecting = self._http.ws_connect(url, headers=self._headers, heartbeat=2 * PATIENCE_SECONDS)
         async with await asyncio.wait_for(connecting, PATIENCE_SECONDS) as self._socket:
-            self.connections += 1
             for session_id, view in list(self._following.items()):
                 await self._send(type="follow", sessionId=session_id, version=view["version"])
             async for message in self._socket:
@@ -77,6 +78,6 @@ class Tab:
 
     async def _send(self, **frame):
         """A frame that is lost with its socket is made up for by the next one's resuming."""
-        if self._socket and not self._socket.closed:
+        if self.is_open():
             with suppress(aiohttp.ClientError, OSError):
                 await self._socket.send_json(frame)
