@@ -10,8 +10,8 @@ from chaos.deployment import eventually
 from chaos.stored import leader
 
 LEADER = "leader"
-# Longer than a broker's lease, and than an election.
-LONG_SECONDS = 12
+# Around the length of an election, and of a broker's lease.
+LONG_SECONDS = (5, 13)
 # How long a cluster has to go on without a process that is gone or frozen.
 OUTAGE_SECONDS = 60
 OUTAGES = (("kill", LEADER), ("pause", LEADER), ("pause", "broker-1"))
@@ -45,8 +45,8 @@ def plan(random, count, processes, relays, tabs):
 
 def _fault(random, kind, target, may_be_long):
     seconds = random.uniform(*{"kill": (0, 1), "pause": (0.2, 4), "drop": (0.1, 0.8), "stall": (2, 4)}[kind])
-    if kind == "pause" and may_be_long and random.random() < 0.1:
-        seconds = LONG_SECONDS
+    if kind == "pause" and may_be_long and random.random() < (0.5 if target == LEADER else 0.1):
+        seconds = random.uniform(*LONG_SECONDS)
     return Fault(kind, target, round(random.uniform(0, 2), 2), round(seconds, 2))
 
 

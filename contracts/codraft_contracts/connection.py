@@ -16,6 +16,9 @@ from codraft_contracts import subjects
 CONNECT_SECONDS = 10
 # A server that has frozen closes nothing. It is left after two unanswered pings, which by default take six minutes.
 PING_SECONDS = 3
+# A leader that thaws answers reads from its old state until it learns of its successor. So a node is left before the
+# others can have held an election, which takes them at least three seconds.
+CLUSTER_PING_SECONDS = 1
 
 log = structlog.get_logger()
 
@@ -67,7 +70,7 @@ async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Clie
                 max_reconnect_attempts=-1,
                 reconnect_time_wait=0.25,  # type: ignore[arg-type,unused-ignore]
                 pending_size=0,
-                ping_interval=PING_SECONDS,
+                ping_interval=CLUSTER_PING_SECONDS if len(access.urls) > 1 else PING_SECONDS,
                 error_cb=on_error,
             )
     except (TimeoutError, OSError, nats.errors.Error) as error:

@@ -62,8 +62,7 @@ async def test_a_hosted_driver_waits_out_an_outage_and_is_admitted_only_after_it
         await admitting
 
 
-async def test_a_role_leaves_a_node_that_has_frozen_for_one_that_answers(shared, monkeypatch):
-    monkeypatch.setattr("codraft_contracts.connection.PING_SECONDS", 0.2, raising=False)
+async def test_a_role_leaves_a_node_that_has_frozen_for_one_that_answers(shared):
     async with (
         relay_to(shared.nats.urls[0]) as one,
         relay_to(shared.nats.urls[0]) as other,
