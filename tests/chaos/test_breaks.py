@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+import pytest
+
 from chaos.relay import HOST, Relay
 from codraft_broker.drivers.interface import Assignment
 from codraft_broker.drivers.mcp_client import open_gateway
@@ -14,7 +16,7 @@ from codraft_broker.log.jetstream import JetStreamJournal
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
-from codraft_contracts.connection import connect
+from codraft_contracts.connection import Outage, connect
 from codraft_contracts.tools import Send
 from support.api import refusal
 from support.waiting import until
@@ -82,3 +84,19 @@ async def test_a_late_copy_of_an_opt_in_does_not_undo_the_opt_out_after_it(serve
 
     assert (await refusal(api.patch("/api/settings", opt_in))).code == "stale_revision"
     assert (await api.get("/api/settings"))["assistance"] is False
+
+
+class DeposedLeader(JetStreamJournal):
+    """It has not heard of any message yet."""
+
+    async def head(self, subject):
+        return None
+
+
+async def test_a_head_that_is_older_than_what_the_follower_has_heard_is_not_believed(shared):
+    session = await shared.api().prepare()
+    async with connect(shared.nats, "operator") as client:
+        replica = Replica(DeposedLeader(client, subjects.LOG_STREAM))
+        replica.hear(await JetStreamJournal(client, subjects.LOG_STREAM).head(SESSIONS.subject(session.id)))
+        with pytest.raises(Outage):
+            await replica.load(SESSIONS, session.id)

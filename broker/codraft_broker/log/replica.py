@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, advance, follows, unseal
 from codraft_broker.log.journal import Journal, Stored
 from codraft_contracts import subjects
+from codraft_contracts.connection import Outage
 
 S = TypeVar("S")
 
@@ -28,8 +29,11 @@ class Replica:
     async def load(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
         """The state at the head, so it reflects every command that was answered before this call."""
         subject = aggregate.subject(name)
+        heard = self._missed.get(subject, 0)
         head = await self.journal.head(subject)
         known = self._cache.get(subject) or Folded(aggregate, aggregate.initial)
+        if heard > max(known.sequence, head.sequence if head else 0):
+            raise Outage("JetStream answered from a node that is behind.")
         if head is None or head.sequence <= known.sequence:
             return known
         if follows(known, envelope := unseal(head)):
