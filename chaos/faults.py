@@ -58,7 +58,11 @@ class Injector:
 
     async def inject(self, fault):
         await asyncio.sleep(fault.after)
-        name = await leader(self._deployment.nats) if fault.target == LEADER else fault.target
+        try:
+            name = await leader(self._deployment.nats) if fault.target == LEADER else fault.target
+        except TimeoutError:
+            self.stalls.append("The cluster elected no leader")
+            return
         async with self._busy[name], self._hurting(fault.kind, name, fault.seconds):
             self.injected.append(fault)
             if fault.seconds is None and not await eventually(self._load.everybody_goes_on(), OUTAGE_SECONDS):

@@ -89,7 +89,11 @@ async def _hurt(deployment, report, seed, count, say):
 
 async def _check(deployment, report):
     report.ledger.launches = deployment.launches.read_text().split()
-    logs, records = [await stored.copies(deployment.nats, stream) for stream in (stored.LOG, stored.RECORDS)]
+    try:
+        logs, records = [await stored.copies(deployment.nats, stream) for stream in (stored.LOG, stored.RECORDS)]
+    except TimeoutError:
+        report.add("progress", "Some node's copy could not be read, so nothing was compared with the log")
+        return
     report.log, report.records = (next(iter(copies.values())) for copies in (logs, records))
     for name, log in logs.items():
         lines = (f"{sequence} {subject} {data.decode()}\n" for sequence, subject, data in log)

@@ -11,7 +11,7 @@ import nats.errors
 from chaos.history import Message
 
 LOG, RECORDS = "CODRAFT_LOG", "CODRAFT_RECORDS"
-SECONDS = 120
+SECONDS = 90
 
 
 class NoAnswerError(Exception):

@@ -12,6 +12,7 @@ from codraft_broker.drivers.interface import Assignment
 from codraft_broker.drivers.mcp_client import open_gateway
 from codraft_broker.drivers.watch import Watch
 from codraft_broker.live import Place
+from codraft_broker.log import api
 from codraft_broker.log.jetstream import JetStreamJournal
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
@@ -76,14 +77,14 @@ async def test_a_role_leaves_a_node_that_has_frozen_for_one_that_answers(shared)
 
 
 async def test_a_late_copy_of_an_opt_in_does_not_undo_the_opt_out_after_it(server):
-    api = server.api()
-    opt_in = {"assistance": True, "expectedVersion": (await api.get("/api/settings"))["version"]}
-    first = await api.patch("/api/settings", opt_in)
-    assert await api.patch("/api/settings", opt_in) == first
-    await api.patch("/api/settings", {"assistance": False, "expectedVersion": first["version"]})
+    owner = server.api()
+    opt_in = {"assistance": True, "expectedVersion": (await owner.get("/api/settings"))["version"]}
+    first = await owner.patch("/api/settings", opt_in)
+    assert await owner.patch("/api/settings", opt_in) == first
+    await owner.patch("/api/settings", {"assistance": False, "expectedVersion": first["version"]})
 
-    assert (await refusal(api.patch("/api/settings", opt_in))).code == "stale_revision"
-    assert (await api.get("/api/settings"))["assistance"] is False
+    assert (await refusal(owner.patch("/api/settings", opt_in))).code == "stale_revision"
+    assert (await owner.get("/api/settings"))["assistance"] is False
 
 
 class DeposedLeader(JetStreamJournal):
@@ -100,3 +101,18 @@ async def test_a_head_that_is_older_than_what_the_follower_has_heard_is_not_beli
         replica.hear(await JetStreamJournal(client, subjects.LOG_STREAM).head(SESSIONS.subject(session.id)))
         with pytest.raises(Outage):
             await replica.load(SESSIONS, session.id)
+
+
+async def test_a_node_that_has_lost_its_leader_does_not_drown_out_the_one_that_answers(shared):
+    """Every node hears every request, and the one with nothing to look up is the first to answer."""
+
+    async def two_nodes(request):
+        await request.respond(b'{"error": {"code": 503, "err_code": 10008, "description": "temporarily unavailable"}}')
+        if request.subject.endswith(".SOUND"):
+            await request.respond(b'{"total": 7}')
+
+    async with connect(shared.nats, "operator") as client:
+        await client.subscribe("$JS.API.TEST.*", cb=two_nodes)
+        assert (await api.call(client, "TEST.SOUND", {})).total == 7
+        with pytest.raises(Outage, match="temporarily unavailable"):
+            await api.call(client, "TEST.LEADERLESS", {})

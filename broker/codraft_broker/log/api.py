@@ -1,5 +1,7 @@
 """One request to JetStream. msgspec decodes the answer, with only the parts that Codraft reads."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,8 +10,11 @@ from nats.aio.client import Client
 
 from codraft_contracts.connection import Outage
 
+API = "$JS.API."
 TIMEOUT_SECONDS = 5
+SECOND_OPINION_SECONDS = 0.5
 
+LEADERLESS = 10008
 NO_MESSAGE = 10037
 NO_STREAM = 10059
 WRONG_SEQUENCE = 10071
@@ -81,6 +86,8 @@ async def request(
     """`expect` is the error codes that the caller handles. Any other is an outage."""
     try:
         answer = _decode((await client.request(subject, data, TIMEOUT_SECONDS, headers=headers)).data)
+        if answer.error and answer.error.err_code == LEADERLESS and subject.startswith(API):
+            answer = await _second_opinion(client, subject, data) or answer
     except nats.errors.Error as error:
         raise Outage(f"JetStream did not answer ({error}).") from error
     if answer.error and answer.error.err_code not in expect:
@@ -88,8 +95,25 @@ async def request(
     return answer
 
 
+async def _second_opinion(client: Client, subject: str, data: bytes) -> Answer | None:
+    """Every node hears a request, and one that has lost sight of the leader refuses before the leader can answer."""
+    inbox = await client.subscribe(client.new_inbox())
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECOND_OPINION_SECONDS):
+                await client.publish(subject, data, reply=inbox.subject)
+                async for message in inbox.messages:
+                    # An empty message is the server's word that nobody is listening.
+                    answer = _decode(message.data) if message.data else None
+                    if not (answer and answer.error and answer.error.err_code == LEADERLESS):
+                        return answer
+        return None
+    finally:
+        await inbox.unsubscribe()
+
+
 async def call(client: Client, verb: str, body: dict[str, Any], *, expect: tuple[int, ...] = ()) -> Answer:
-    return await request(client, f"$JS.API.{verb}", msgspec.json.encode(body), expect=expect)
+    return await request(client, API + verb, msgspec.json.encode(body), expect=expect)
 
 
 async def stream_info(client: Client, stream: str) -> StreamInfo | None:
