@@ -3,9 +3,10 @@
 import pytest
 from playwright.async_api import expect
 
+from bridge.tab import Driver
 from browser.embedded import NOTE, STORED, TRIP, Embedded
-from browser.locators import button, field
-from support.api import new_id
+from browser.locators import button, field, open_help
+from support.api import new_id, refusal
 from support.waiting import until
 
 ADD_FORM = """(id) => {
@@ -84,6 +85,33 @@ async def test_each_form_has_its_own_draft_also_one_that_comes_later_in_a_modal_
     await dock.phase("stopped")
     await button(page, "AI help").click()
     await expect(dock.message).to_have_value("For the first form")
+
+
+async def test_an_agent_allowed_form_gets_a_walkthrough_that_submits_by_the_forms_own_button(host, page):
+    await page.goto(host.page(NOTE.replace('name="text"', 'name="text" required')))
+    await open_help(page)
+    await button(page, "Launch").click()
+    await expect(page.get_by_text("The assistant is connected")).to_be_visible()
+    script = Driver(host.codraft.api(host.user), "note")
+    assert (await refusal(script.submit())).body["errors_by_field"] == {"text": "This is required."}
+
+    await field(page, "Message").fill("Text: From the helper")
+    await button(page, "Send").click()
+    await expect(field(page, "Text")).to_have_value("From the helper")
+    assert host.posted == []
+    await button(page, "Yes").click()
+    await expect(page.get_by_text("Thank you.")).to_be_visible()
+    assert host.posted == [[("text", "From the helper")]]
+
+    await page.goto(host.url)
+    await button(page, "AI help").click()
+    await expect(button(page, "Launch")).to_be_visible()
+    await script.set(text="From a script")
+    await page.evaluate("addEventListener('submit', (e) => (e.preventDefault(), e.target.reset()), {once: true})")
+    assert (await script.submit(), len(host.posted)) == ({"ok": True}, 1)
+    await script.set(text="Sent as the page unloads")
+    assert await script.submit() == {"ok": True}
+    await expect(page.get_by_text("Thank you.")).to_be_visible()
 
 
 async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page):

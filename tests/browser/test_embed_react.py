@@ -65,8 +65,7 @@ async def test_a_react_controlled_form_sees_each_change_and_may_reword_or_refuse
     await state(page, lambda values: values == filled)
     await dock.button("Undo").click()
     await dock.statuses("undone")
-    # Unticking the box has taken the zip's control off the page, and so out of reach.
-    assert await state(page) == empty | {"zip": "0150"}
+    assert await state(page) == empty
 
 
 async def test_the_adapter_fills_field_arrays_controllers_and_dates_and_keeps_secrets_with_their_rows(page, launch):

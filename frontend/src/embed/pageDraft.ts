@@ -102,7 +102,10 @@ export class PageDraft implements DraftSource {
     declined: (write: Write) => void,
   ): Promise<void> {
     this.settleEnding();
-    for (const write of decide(this.read(), false)) {
+    const writes = decide(this.read(), false);
+    // An earlier field often shows or hides a later one. So fields are emptied from the end, and filled from the start.
+    const emptying = writes.filter(({ value }) => isBlank(value)).reverse();
+    for (const write of [...emptying, ...writes.filter(({ value }) => !isBlank(value))]) {
       const slot = this.slots.get(nameOf(write.path));
       if (slot && !this.put(slot, write.value)) declined(write);
     }

@@ -1,12 +1,17 @@
 // One user's AI help on this page: their client, their dock, and a draft for each form. Nothing in it outlives them.
 
 import { createRoot } from "react-dom/client";
+import { AgentBar } from "../bridge/AgentBar";
+import bar from "../bridge/bar.css?inline";
+import { FormBridge } from "../bridge/bridge";
+import { Registry } from "../bridge/registry";
 import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
 import { hashOf } from "../core/form/canonical";
 import type { FormManifest } from "../core/generated/wire";
 import type { Assistant } from "../core/session/assistant";
 import { Assistants } from "../core/session/assistants";
+import type { Unsubscribe } from "../core/store";
 import chat from "../react/styles/chat.css?inline";
 import dock from "../react/styles/dock.css?inline";
 import parts from "../react/styles/parts.css?inline";
@@ -15,6 +20,7 @@ import embed from "./embed.css?inline";
 import { type Holder, PageDraft } from "./pageDraft";
 import { Sidebar } from "./Sidebar";
 import { shadowOf, sheetOf } from "./shadow";
+import { submit } from "./submit";
 
 export interface Placement {
   form: HTMLFormElement;
@@ -38,7 +44,7 @@ export interface Helped {
 let styles: CSSStyleSheet | undefined;
 
 export function styledRoot(host: HTMLElement) {
-  styles ??= sheetOf(dock, chat, parts, workspace, embed);
+  styles ??= sheetOf(dock, chat, parts, workspace, bar, embed);
   return createRoot(shadowOf(host, styles));
 }
 
@@ -46,6 +52,10 @@ export class Visit {
   readonly client: Client;
   private readonly assistants: Assistants;
   private readonly forms = new WeakMap<Assistant, HTMLFormElement>();
+  private readonly registry = new Registry();
+  /** By form id. */
+  private readonly offers = new Map<string, { assistant: Assistant; withdraw: Unsubscribe }>();
+  private bridge: FormBridge | undefined;
   private readonly host = document.createElement("codraft-dock");
   private readonly root = styledRoot(this.host);
 
@@ -55,7 +65,7 @@ export class Visit {
   ) {
     this.client = createClient(options);
     this.assistants = new Assistants(this.client);
-    this.root.render(<Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.forms.get(one)} />);
+    this.draw();
   }
 
   help({ formId, instance, scope, ...placement }: Placement, manifest: FormManifest): Helped {
@@ -83,11 +93,13 @@ export class Visit {
     this.forms.set(assistant, form);
     if (!reloaded) assistant.stop();
     const detach = assistants.attach(assistant);
+    const withdraw = manifest.submitPolicy === "agent_allowed" ? this.offer(form, draft, assistant) : undefined;
     return {
       assistant,
       draft,
       leave() {
         changes.disconnect();
+        withdraw?.();
         draft.close();
         detach();
         assistants.paint(draft);
@@ -100,5 +112,42 @@ export class Visit {
     this.client.close();
     this.root.unmount();
     this.host.remove();
+  }
+
+  /** A hosted agent works such a form over the bridge. Of several with one id, that is the last whose dock opened. */
+  private offer(form: HTMLFormElement, draft: PageDraft, assistant: Assistant): Unsubscribe {
+    const { formId } = assistant.options;
+    const handlers = {
+      assistant,
+      openHandler: () => form.scrollIntoView({ block: "nearest" }),
+      submitHandler: () => submit(form, draft),
+    };
+    const isOffered = () => this.offers.get(formId)?.assistant === assistant;
+    const withdraw = () => {
+      this.offers.get(formId)?.withdraw();
+      this.offers.delete(formId);
+    };
+    const claim = () => {
+      if (isOffered() || (this.offers.has(formId) && !assistant.open.get())) return;
+      withdraw();
+      this.offers.set(formId, { assistant, withdraw: this.registry.register(formId, handlers) });
+    };
+    const stop = assistant.open.subscribe(claim);
+    claim();
+    this.bridge ??= new FormBridge(this.client, this.registry);
+    this.draw();
+    return () => {
+      stop();
+      if (isOffered()) withdraw();
+    };
+  }
+
+  private draw(): void {
+    this.root.render(
+      <>
+        <Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.forms.get(one)} />
+        {this.bridge && <AgentBar bridge={this.bridge} />}
+      </>,
+    );
   }
 }

@@ -32,6 +32,8 @@ export function isPassing(result: Result<unknown>): boolean {
 
 export const RESEND_MS = 3000;
 const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
+/** A browser allows 64 KiB of such requests at once. */
+const KEEPALIVE_CHARACTERS = 256;
 const PATIENCE_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
 
 export function createHttp(baseUrl: string, bearer?: Bearer): Http {
@@ -61,6 +63,7 @@ export function createHttp(baseUrl: string, bearer?: Bearer): Http {
   ): Promise<Result<T>> {
     let result: Result<T>;
     try {
+      const text: string | undefined = JSON.stringify(body);
       const token = await bearer?.get();
       const response = await fetch(baseUrl + path, {
         method,
@@ -69,10 +72,10 @@ export function createHttp(baseUrl: string, bearer?: Bearer): Http {
           ...(token ? { Authorization: `Bearer ${token}` } : await csrf(method, again)),
           ...headers,
         },
-        body: JSON.stringify(body),
+        body: text,
         credentials: token ? "omit" : "same-origin",
-        // A host's form may end its conversation by a submit that also unloads the page.
-        keepalive: Boolean(token) && /\/(stop|end)$/.test(path),
+        // A host's submit may unload the page just as an End, or the submit's outcome, is being sent.
+        keepalive: Boolean(token && text && text.length < KEEPALIVE_CHARACTERS),
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       const value = response.status === 204 ? null : await response.json();
