@@ -56,11 +56,14 @@ function routeOf(manifest: FormManifest, control: Control): Step[] | undefined {
   return byId(manifest).get(id ?? "") ?? (name ? named({ children: manifest.fields, item: null }, name) : undefined);
 }
 
+/** A control that is named "elements" hides the form's own property. */
+function elementsOf(form: HTMLFormElement): HTMLFormControlsCollection {
+  return Reflect.get(HTMLFormElement.prototype, "elements", form);
+}
+
 function controlsOf(form: HTMLFormElement): Control[] {
-  // A control that is named "elements" hides the form's own property.
-  const listed: HTMLFormControlsCollection = Reflect.get(HTMLFormElement.prototype, "elements", form);
   const custom = [...form.querySelectorAll("[name]")].filter((one) => one.localName.includes("-"));
-  return ([...new Set([...listed, ...custom])] as Control[]).filter(
+  return ([...new Set([...elementsOf(form), ...custom])] as Control[]).filter(
     (one) => /^(input|select|textarea)$|-/.test(one.localName) && !NO_FIELDS.includes(one.type),
   );
 }
@@ -81,8 +84,7 @@ export function notePasswords(form: HTMLFormElement): void {
   for (const box of form.querySelectorAll("input[type=password]")) passwords.add(box);
 }
 
-/** The form as it stands now. */
-export function matchControls(manifest: FormManifest, form: HTMLFormElement): Bound {
+function matchControls(manifest: FormManifest, form: HTMLFormElement): Bound {
   const root: Bound = { controls: [], parts: new Map() };
   const byName = Map.groupBy(controlsOf(form), (control) => control.getAttribute("name") || control);
   const rows = new Map<Bound, Map<unknown, number>>();
@@ -111,6 +113,24 @@ export function matchControls(manifest: FormManifest, form: HTMLFormElement): Bo
     }
   }
   return root;
+}
+
+/** Gives the form as it stands at each call. Matching is too slow for every keystroke, so it waits for a change. */
+export function createMatcher(manifest: FormManifest, form: HTMLFormElement, signal: AbortSignal): () => Bound {
+  let known: { root: Bound; count: number } | undefined;
+  const changes = new MutationObserver(() => {
+    known = undefined;
+  });
+  changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id", "type", "multiple"] });
+  signal.addEventListener("abort", () => changes.disconnect());
+  return () => {
+    // The count notices controls that stand outside the form, and name it in a `form` attribute.
+    const count = elementsOf(form).length;
+    if (signal.aborted || changes.takeRecords()[0] || known?.count !== count) {
+      known = { root: matchControls(manifest, form), count };
+    }
+    return known.root;
+  };
 }
 
 export function boundAt(root: Bound, path: readonly (string | number)[]): Bound | undefined {

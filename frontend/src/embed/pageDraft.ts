@@ -2,14 +2,14 @@
 // them without any event. What the person or an agent has changed is kept in this tab, and put back after a reload.
 
 import { same } from "../core/form/canonical";
-import { type Fields, getAt, nameOf, setAt, type Write } from "../core/form/paths";
+import { getAt, nameOf, setAt, type Write } from "../core/form/paths";
 import { type Slot, slotsOf } from "../core/form/slots";
 import type { FormManifest, Identity } from "../core/generated/wire";
 import type { DraftEvent, DraftSource, Reading } from "../core/host";
 import { identityKey, newId } from "../core/ids";
 import { tabShelf } from "../core/shelf";
 import { createSignal, type Unsubscribe } from "../core/store";
-import { allControls, type Bound, boundAt, matchControls } from "./match";
+import { allControls, type Bound, boundAt, createMatcher } from "./match";
 import { isBlank } from "./values";
 
 /** Whoever has the values: the controls themselves, or a form library. It is never asked about a secret slot. */
@@ -49,6 +49,7 @@ export class PageDraft implements DraftSource {
   private readonly touched = new Set<string>();
   /** A control may show a value in its own spelling. While it shows that, it holds what was written. */
   private readonly written = new Map<string, { value: unknown; shown: unknown }>();
+  private readonly match: () => Bound;
   private reading: Reading;
   private submitted = false;
   private writing = false;
@@ -60,6 +61,7 @@ export class PageDraft implements DraftSource {
     this.identity = identity;
     this.key = `codraft:page-draft:${identityKey(identity)}`;
     this.slots = slotsOf(manifest);
+    this.match = createMatcher(manifest, options.form, this.listening.signal);
     const found = tabShelf.get<Kept>(this.key);
     const kept = found?.submitted && !reloaded ? undefined : found;
     this.reading = { fields: {}, revision: kept?.revision ?? 0, epoch: kept?.epoch ?? newId() };
@@ -79,12 +81,12 @@ export class PageDraft implements DraftSource {
   read = (): Reading => {
     if (this.writing || this.listening.signal.aborted) return this.reading;
     const root = this.match();
-    let fields: Fields = {};
+    let { fields } = this.reading;
     for (const slot of this.slots.values()) {
-      const [now, last] = [this.held(slot, root), getAt(this.reading.fields, slot.path)];
-      if (now !== undefined) fields = setAt(fields, slot.path, same(now, last) ? last : now);
+      const now = this.held(slot, root);
+      if (!same(now, getAt(fields, slot.path))) fields = setAt(fields, slot.path, now);
     }
-    if (!same(fields, this.reading.fields)) {
+    if (fields !== this.reading.fields) {
       this.reading = { ...this.reading, fields, revision: this.reading.revision + 1 };
     }
     return this.reading;
@@ -127,10 +129,6 @@ export class PageDraft implements DraftSource {
   wipe(): void {
     this.noteTyping();
     for (const slot of this.slots.values()) if (this.touched.has(slot.field.name)) this.put(slot, undefined);
-  }
-
-  private match(): Bound {
-    return matchControls(this.options.manifest, this.options.form);
   }
 
   private shown(slot: Slot, root: Bound): unknown {
@@ -203,7 +201,8 @@ export class PageDraft implements DraftSource {
     this.settleEnding();
     for (const { field } of slots) this.touched.add(field.name);
     if (slots[0]) this.submitted = false;
-    this.refresh();
+    this.keep();
+    if (!slots[0]) this.events.emit({ type: "change" });
     for (const { field } of slots) this.events.emit({ type: "edit", name: field.name });
   }
 
