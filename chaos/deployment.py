@@ -17,9 +17,9 @@ from codraft.data_folder import DataFolder
 from codraft.nats_server import find_program, render_config, running_server
 from codraft_contracts.connection import NatsAccess
 from codraft_contracts.subjects import Role
-from support.processes import environment
+from support.processes import environment, fork
 
-CODRAFT = (sys.executable, "-m", "codraft")
+CODRAFT = "codraft"
 START_SECONDS = 90
 STOP_SECONDS = 30
 # Below the range that the kernel hands out, so that no connection takes a port while its process is down.
@@ -64,14 +64,13 @@ class Process:
     async def start(self):
         with self.output.open("ab") as output:
             self._starts = self.output.read_text().count(self._ready)
-            self._process = await asyncio.create_subprocess_exec(
-                *map(str, self._command),
-                cwd=self._folder,
-                env=environment(**self._env),
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
+            program, *arguments = self._command
+            place = {"cwd": self._folder, "stdout": output, "stderr": output}
+            if program == CODRAFT:
+                # Importing again at each restart would be most of a run's work.
+                self._process = await fork(*arguments, env=self._env, **place)
+            else:
+                self._process = await asyncio.create_subprocess_exec(program, *arguments, env=environment(), **place)
 
     def exists(self):
         return self._process.returncode is None
@@ -166,7 +165,7 @@ class Deployment(AsyncExitStack):
             "CODRAFT_REPLICAS": 3 if self.topology == "cluster" else 1,
         }
         if self.topology == "serve":
-            serve = (*CODRAFT, "serve", "--no-browser", "--port", dashboards[0], "--mcp-port", gateways[0])
+            serve = (CODRAFT, "serve", "--no-browser", "--port", dashboards[0], "--mcp-port", gateways[0])
             self._add("serve", serve, self.env | settings, "Codraft is running")
             self.targets[PrivateNats.name] = PrivateNats(self.folder / "data")
         else:
@@ -177,7 +176,7 @@ class Deployment(AsyncExitStack):
                     ["dashboard", "--port", dashboard],
                     ["gateway", "--mcp-port", gateway],
                 ):
-                    self._add(f"{role}-{n}", (*CODRAFT, role, *options), self.env | settings, '"event": "ready"')
+                    self._add(f"{role}-{n}", (CODRAFT, role, *options), self.env | settings, '"event": "ready"')
         self.push_async_callback(self.stop)
         for process in self.processes:
             await process.start()

@@ -25,13 +25,13 @@ async def spawn(*arguments, env=None, **streams):
     )
 
 
-async def fork(*arguments, env=None, stdout, stderr):
+async def fork(*arguments, env=None, cwd=None, stdout, stderr):
     """As `spawn`, with the imports already done. Its output goes to open files."""
     ours, theirs = socket.socketpair()
     with theirs:
         socket.send_fds(_zygote()[0], [b"."], [theirs.fileno(), stdout.fileno(), stderr.fileno()])
     reader, writer = await asyncio.open_connection(sock=ours)
-    request = {"arguments": list(map(str, arguments)), "env": environment(**env or {}), "cwd": str(Path.cwd())}
+    request = {"arguments": list(map(str, arguments)), "env": environment(**env or {}), "cwd": str(cwd or Path.cwd())}
     writer.write(json.dumps(request).encode() + b"\n")
     return Forked(int(await reader.readline()), reader, writer)
 
