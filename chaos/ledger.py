@@ -48,6 +48,9 @@ class Ledger:
                 answer = await asyncio.wait_for(send(), PATIENCE_SECONDS)
             except TimeoutError:
                 answer = None
+            if asyncio.current_task().cancelling():
+                # `wait_for` drops a cancellation that comes together with an answer.
+                raise asyncio.CancelledError
             if answer is not None and answer.get("code") != "unavailable":
                 self.told.append(Told(what, who, about, request, answer, began, sent, time.monotonic(), attempts))
                 return self.told[-1]

@@ -6,7 +6,7 @@ import os
 import signal
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from random import Random
 
 import aiohttp
@@ -54,7 +54,7 @@ async def run(folder, topology, seed, count, say=lambda _: None):
         for pid in working_in(folder):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        (folder / "ledger.json").write_text(json.dumps(asdict(report.ledger), indent=1))
+        (folder / "ledger.json").write_text(json.dumps(report.ledger, default=vars))
     return report
 
 

@@ -1,4 +1,4 @@
-"""The streams as NATS holds them, read one sequence at a time and with none of Codraft's readers."""
+"""The streams as NATS holds them, asked for by sequence and with none of Codraft's readers."""
 
 import asyncio
 import base64
@@ -11,7 +11,8 @@ import nats.errors
 from chaos.history import Message
 
 LOG, RECORDS = "CODRAFT_LOG", "CODRAFT_RECORDS"
-SECONDS = 90
+SECONDS = 180
+AT_ONCE = 50
 
 
 class NoAnswerError(Exception):
@@ -33,7 +34,7 @@ async def _connected(access, url):
 
 
 async def _api(client, verb, **body):
-    answer = json.loads((await client.request(f"$JS.API.STREAM.{verb}", json.dumps(body).encode(), 2)).data)
+    answer = json.loads((await client.request(f"$JS.API.STREAM.{verb}", json.dumps(body).encode(), 4)).data)
     if answer.get("error", {}).get("code", 404) != 404:
         raise NoAnswerError
     return answer
@@ -68,7 +69,10 @@ async def copies(access, stream):
         while True:
             if (name := await _leader(client, stream)) not in found:
                 last = (await _api(client, f"INFO.{stream}"))["state"]["last_seq"]
-                answers = [await _api(client, f"MSG.GET.{stream}", seq=n + 1) for n in range(last)]
+                answers = []
+                for first in range(1, last + 1, AT_ONCE):
+                    wanted = range(first, min(first + AT_ONCE, last + 1))
+                    answers += await asyncio.gather(*(_api(client, f"MSG.GET.{stream}", seq=n) for n in wanted))
                 if await _leader(client, stream) == name:
                     held = [answer["message"] for answer in answers if "message" in answer]
                     found[name] = [Message(m["seq"], m["subject"], base64.b64decode(m["data"])) for m in held]

@@ -20,7 +20,7 @@ class Tab:
         self._reading.set()
 
     async def run(self):
-        while True:
+        while not asyncio.current_task().cancelling():
             with suppress(aiohttp.ClientError, OSError, TimeoutError):
                 await self._listen()
             await asyncio.sleep(RETRY_SECONDS)
@@ -60,8 +60,9 @@ class Tab:
 
     async def _listen(self):
         url = self._random.choice(self._urls)
-        connecting = self._http.ws_connect(url, headers=self._headers, heartbeat=2 * PATIENCE_SECONDS)
-        async with await asyncio.wait_for(connecting, PATIENCE_SECONDS) as self._socket:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            self._socket = await self._http.ws_connect(url, headers=self._headers, heartbeat=2 * PATIENCE_SECONDS)
+        async with self._socket:
             for session_id, view in list(self._following.items()):
                 await self._send(type="follow", sessionId=session_id, version=view["version"])
             async for message in self._socket:
