@@ -1,7 +1,7 @@
 """Single breaks, each made to happen on purpose, that a long run meets only by chance."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -116,3 +116,22 @@ async def test_a_node_that_has_lost_its_leader_does_not_drown_out_the_one_that_a
         assert (await api.call(client, "TEST.SOUND", {})).total == 7
         with pytest.raises(Outage, match="temporarily unavailable"):
             await api.call(client, "TEST.LEADERLESS", {})
+
+
+async def test_a_read_from_a_copy_that_is_behind_gives_nothing_from_before_its_start(shared):
+    """Asked to start past its own end, a server starts at that end, and so delivers what it then catches up on."""
+    async with connect(shared.nats, "operator") as client:
+        journal = JetStreamJournal(client, "BEHIND")
+        await journal.create("behind")
+        await journal.append("behind.a", b"", expected=None)
+        async with aclosing(journal.read("behind.a", after=3, until=4)) as batches:
+            reading = asyncio.create_task(anext(batches))
+
+            async def has_a_reader():
+                return (await client.jetstream().stream_info("BEHIND")).state.consumer_count
+
+            await until(has_a_reader)
+            for _ in range(3):
+                await journal.append("behind.a", b"", expected=None)
+            assert [stored.sequence for stored in await reading] == [4]
+        await client.jetstream().delete_stream("BEHIND")

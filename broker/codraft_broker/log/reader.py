@@ -77,8 +77,10 @@ async def _consume(
                 await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}", PULL, reply=inbox)
                 owed = BATCH
             arrived, odd = await _run_of_messages(queue, delivered)
-            if arrived:
-                delivered, owed, after = delivered + len(arrived), owed - len(arrived), arrived[-1].sequence
+            delivered, owed = delivered + len(arrived), owed - len(arrived)
+            # A replica that is behind starts at its own end, which is earlier than it was asked to.
+            if arrived := [stored for stored in arrived if stored.sequence > after]:
+                after = arrived[-1].sequence
             if wanted := [stored for stored in arrived if until is None or stored.sequence <= until]:
                 yield wanted
             if odd is None or (until is not None and after >= until):
