@@ -46,7 +46,7 @@ class Busy:
         assert (refused.code, refused.status) == ("store_full", 507)
         assert (await refusal(self.agent.context())).code == "store_full"
         assert (await until(self._refused_record)).code == "store_full"
-        assert "codraft_store_full 1" in await until(self._metrics_when_full)
+        assert "\ncodraft_store_full 1.0" in await until(self._metrics_when_full)
         assert await status_of(f"{self.server.dashboard_url}/readyz") == 200
 
         assert (await self.to_stop.stop())["phase"] == "stopped"
@@ -75,7 +75,7 @@ class Busy:
 
     async def _metrics_when_full(self):
         async with self.server.http.get(f"{self.server.dashboard_url}/metrics") as response:
-            return "codraft_store_full 1" in (text := await response.text()) and text
+            return "\ncodraft_store_full 1.0" in (text := await response.text()) and text
 
 
 async def stored(access):
