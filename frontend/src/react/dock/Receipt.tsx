@@ -1,3 +1,4 @@
+import { memo } from "react";
 import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
 import { same } from "../../core/form/canonical";
 import { slotsOf } from "../../core/form/slots";
@@ -66,7 +67,7 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
 }
 
 /** A session's patch. One that this tab's journal no longer holds is told from the server's receipt, without Undo. */
-export function PatchReceipt({ conversation, patch, locked }: Props & { patch: Placed }) {
+export const PatchReceipt = memo(({ conversation, patch, locked }: Props & { patch: Placed }) => {
   const { ledger, manifest } = conversation;
   const entry = useSelection(ledger.entries, () => ledger.find(patch.patchId));
   // A patch's first write takes a moment, and until it lands there is nothing true to say.
@@ -77,7 +78,7 @@ export function PatchReceipt({ conversation, patch, locked }: Props & { patch: P
   return (
     <p className="codraft-aside">{labels[0] ? `Filled in earlier: ${labels.join(", ")}` : "No field was changed."}</p>
   );
-}
+});
 
 /** Apply all and Dismiss all, once there is more than one suggestion. */
 export function AllSuggestions({ conversation: { ledger }, locked }: Props) {
