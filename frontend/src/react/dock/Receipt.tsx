@@ -4,6 +4,7 @@ import { same } from "../../core/form/canonical";
 import { slotsOf } from "../../core/form/slots";
 import type { Placed } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
+import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { Suggestion } from "./Suggestion";
 
@@ -29,7 +30,7 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
     ({ found }) => found[0],
   );
   // Undoing a later patch can hand a field back to this one.
-  const undoable = useSelection(ledger.entries, () =>
+  const undoable = useSelection(afterPaint(ledger.entries), () =>
     changes.some(
       ({ state, obstacle, path, after }) =>
         state === "applied" && (obstacle !== "edited" || same(getAt(host.draft.read().fields, path), after)),
@@ -69,7 +70,7 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
 /** A session's patch. One that this tab's journal no longer holds is told from the server's receipt, without Undo. */
 export const PatchReceipt = memo(({ conversation, patch, locked }: Props & { patch: Placed }) => {
   const { ledger, manifest } = conversation;
-  const entry = useSelection(ledger.entries, () => ledger.find(patch.patchId));
+  const entry = useSelection(afterPaint(ledger.entries), () => ledger.find(patch.patchId));
   // A patch's first write takes a moment, and until it lands there is nothing true to say.
   if (entry?.writing && entry.changes.some(({ obstacle }) => obstacle === "interrupted")) return null;
   if (entry) return <Receipt conversation={conversation} entry={entry} locked={locked} />;
@@ -82,7 +83,7 @@ export const PatchReceipt = memo(({ conversation, patch, locked }: Props & { pat
 
 /** Apply all and Dismiss all, once there is more than one suggestion. */
 export function AllSuggestions({ conversation: { ledger }, locked }: Props) {
-  const entries = useStore(ledger.entries);
+  const entries = useStore(afterPaint(ledger.entries));
   const count = entries
     .flatMap((entry) => entry.writing ?? entry.changes)
     .filter(({ state }) => state === "pending").length;

@@ -2,6 +2,7 @@ import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
 import { arrange, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
+import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { PatchReceipt } from "./Receipt";
 import { RichText } from "./RichText";
@@ -42,7 +43,7 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
 
 export function Transcript({ conversation, status }: Props) {
   const { session, locked } = status;
-  const entries = useStore(conversation.ledger.entries);
+  const entries = useStore(afterPaint(conversation.ledger.entries));
   const { lines, history } = useMemo(
     () => arrange({ ...session, patches: [...session.patches, ...setsIn(entries)] }),
     [session, entries],

@@ -4,6 +4,7 @@ import { isOver } from "../../core/session/follow";
 import { tickedUnits } from "../../core/session/launcher";
 import { liveConsent } from "../../core/session/link";
 import { useSelection, useStore } from "../useStore";
+import { afterPaint } from "./afterPaint";
 
 const PAUSED = {
   arrange: "AI help is paused while you arrange this view.",
@@ -18,7 +19,7 @@ export type Status = ReturnType<typeof useStatus>;
 /** Where a conversation stands, derived in one place. It does not change as the person types. */
 export function useStatus(assistant: Assistant, conversation: Conversation) {
   const { binding, launcher, manifest } = conversation;
-  const session = useStore(conversation.session);
+  const session = useStore(afterPaint(conversation.session));
   const settings = useStore(conversation.client.settings);
   const mode = useStore(assistant.mode);
   const models = useStore(conversation.models);
