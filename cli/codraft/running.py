@@ -1,6 +1,7 @@
 """Runs a command's coroutine. What a person can mend ends as one line on stderr, never as a traceback."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Coroutine
@@ -12,6 +13,9 @@ from codraft_contracts.refusals import Refusal
 
 T = TypeVar("T")
 
+# At the default of 700, a server under load spends its time tracing commands that are still in flight.
+OBJECTS_PER_COLLECTION = 50_000
+
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     if sys.platform == "win32":
@@ -22,6 +26,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 
 def run_until_signalled(work: Coroutine[Any, Any, None]) -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     with suppress(asyncio.CancelledError):
         run(_until_signalled(work))
 

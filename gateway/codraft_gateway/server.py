@@ -71,7 +71,7 @@ class Gateway:
                 return types.CallToolResult(content=[text], is_error=True)
             return types.CallToolResult(content=[text], structured_content=result)
 
-        return Server(
+        server: Server[Any] = Server(
             "codraft",
             version=version("codraft"),
             instructions=INSTRUCTIONS,
@@ -79,3 +79,6 @@ class Gateway:
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
+        # The SDK's only middleware makes a tracing span for each call, which nothing here exports.
+        server.middleware.clear()
+        return server

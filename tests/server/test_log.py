@@ -1,5 +1,6 @@
 """The store on real JetStream: the chain, loading, and following."""
 
+import asyncio
 import hashlib
 import json
 
@@ -60,3 +61,27 @@ async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_
         read += [stored.data for stored in batch]
     assert read == sent
     await jetstream.delete_stream(name)
+
+
+async def test_a_read_of_the_head_is_shared_only_until_it_is_sent(server, monkeypatch):
+    await server.api().patch("/api/settings", {"assistance": True})
+    async with connect(server.nats, "operator") as client:
+        journal, request = JetStreamJournal(client, subjects.LOG_STREAM), client.request
+        subject, answered, let_go = f"{subjects.LOG}.settings.main", asyncio.Queue(), asyncio.Event()
+
+        async def held(*arguments, **options):
+            answered.put_nowait(answer := await request(*arguments, **options))
+            await let_go.wait()
+            return answer
+
+        monkeypatch.setattr(client, "request", held)
+        early = asyncio.gather(journal.head(subject), journal.head(subject))
+        await answered.get()
+        for read_only in (True, False):
+            await server.api().patch("/api/settings", {"readOnly": read_only})
+        late = asyncio.create_task(journal.head(subject))
+        await asyncio.sleep(0)
+        let_go.set()
+        first, second = await early
+        assert first is second
+        assert (await late).sequence > first.sequence

@@ -22,6 +22,7 @@ class JetStreamJournal:
     def __init__(self, client: Client, stream: str) -> None:
         self._client = client
         self._stream = stream
+        self._unsent: dict[str, asyncio.Task[Stored | None]] = {}
 
     async def create(self, prefix: str, *, replicas: int = 1, description: str = "") -> None:
         """First set-up only: a stream that exists is left exactly as it is. Nothing is ever dropped to make room."""
@@ -50,6 +51,13 @@ class JetStreamJournal:
         raise Outage(f"The stream {self._stream} does not exist. Start a broker on this NATS first.")
 
     async def head(self, subject: str) -> Stored | None:
+        """Callers share a read until it is sent. One that is under way could be older than a later caller."""
+        if subject not in self._unsent:
+            self._unsent[subject] = asyncio.create_task(self._read_head(subject))
+        return await asyncio.shield(self._unsent[subject])
+
+    async def _read_head(self, subject: str) -> Stored | None:
+        del self._unsent[subject]
         message = (await self._call("MSG.GET", {"last_by_subj": subject}, api.NO_MESSAGE)).message
         return Stored(message.subject, message.seq, message.data) if message else None
 

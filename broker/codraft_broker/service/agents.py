@@ -60,7 +60,9 @@ class Agents:
             return gates if isinstance(gates, Refusal) else binding or SESSION_NOT_FOUND
         if isinstance(tool, t.Receive | t.Poll) and tool.timeout_seconds:
             return await self._wait(key, binding, tool, deadline)
-        return await self._attempt(key, binding, tool, deadline)
+        # A paired key has two gates to read, and on a quiet log one read vouches for both.
+        current = not key.hosted and await self._store.is_current()
+        return await self._attempt(key, binding, tool, deadline, current=current)
 
     async def _wait(self, key: Key, binding: Binding, tool: t.Receive | t.Poll, deadline: datetime) -> Result | Refusal:
         """A wait consumes nothing, because its caller may have gone. Each time it wakes, it is a whole new call."""
