@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 ARGS ?=
+# Tests often wait on a server, so two cores keep three workers busy.
+WORKERS ?= 3
 
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -30,7 +32,7 @@ examples: $(PAGES) $(EXAMPLE)/dist/index.html
 
 test: lint examples nats-server chromium provider-tools
 	$(NPM) test
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
 # ARGS names the measures to take, if not all.
 bench: $(DEV) $(PAGES) nats-server chromium

@@ -182,7 +182,8 @@ def trust_the_cache(real):
     def init(self, parts):
         real(self, parts)
         store = parts.store
-        self._store = SimpleNamespace(load=store.peek, peek=store.peek, transact=store.transact, clock=store.clock)
+        rest = {name: getattr(store, name) for name in ("peek", "is_current", "transact", "clock")}
+        self._store = SimpleNamespace(load=store.peek, **rest)
 
     return init
 
@@ -209,6 +210,7 @@ FENCES = {
 }
 
 
+@pytest.mark.timeout(300)
 @pytest.mark.parametrize("fence", FENCES)
 def test_the_machine_notices_a_missing_fence(fence, monkeypatch):
     owner, name, without, complaint = FENCES[fence]
