@@ -1,9 +1,12 @@
 """The store on real JetStream: the chain, loading, and following."""
 
 import asyncio
+import gc
 import hashlib
 import json
+from types import SimpleNamespace
 
+import nats.errors
 import pytest
 
 from codraft_broker.log.chain import BrokenLog, Folded, advance, unseal
@@ -85,3 +88,23 @@ async def test_a_read_of_the_head_is_shared_only_until_it_is_sent(server, monkey
         first, second = await early
         assert first is second
         assert (await late).sequence > first.sequence
+
+
+async def test_a_read_that_fails_after_its_callers_have_left_is_no_error(caplog):
+    sent, fail = asyncio.Event(), asyncio.Event()
+
+    async def request(*_, **__):
+        sent.set()
+        await fail.wait()
+        raise nats.errors.TimeoutError
+
+    others = asyncio.all_tasks()
+    caller = asyncio.create_task(JetStreamJournal(SimpleNamespace(request=request), "ANY").head("any"))
+    await sent.wait()
+    caller.cancel()
+    await asyncio.wait([caller])
+    fail.set()
+    await asyncio.wait([task for task in asyncio.all_tasks() - others if "head" in task.get_coro().__name__])
+    del caller
+    gc.collect()
+    assert "never retrieved" not in caplog.text

@@ -53,7 +53,9 @@ class JetStreamJournal:
     async def head(self, subject: str) -> Stored | None:
         """Callers share a read until it is sent. One that is under way could be older than a later caller."""
         if subject not in self._unsent:
-            self._unsent[subject] = asyncio.create_task(self._read_head(subject))
+            read = self._unsent[subject] = asyncio.create_task(self._read_head(subject))
+            # If every caller has left, asyncio would report an outage as an error that nobody handled.
+            read.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(self._unsent[subject])
 
     async def _read_head(self, subject: str) -> Stored | None:
