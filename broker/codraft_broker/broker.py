@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from secrets import token_hex
 
 import structlog
 
 from codraft_broker.bridge.service import Bridge
-from codraft_broker.drivers.interface import Provider
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
 from codraft_broker.live import LiveIndex
@@ -28,8 +28,10 @@ from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
+from codraft_contracts.providers import Provider
 from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE
 from codraft_contracts.registry import Registry
+from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.views import ModelOptions
 
 log = structlog.get_logger()
@@ -61,7 +63,7 @@ class Broker:
         self._endings = Endings(parts)
         self.leases = Leases(self.id, alone=config.alone)
         self.supervisor = Supervisor(
-            store, config.providers, config.mcp_url, self._endings.driver_exited, config.turn_seconds
+            store, config.providers, config.mcp_url, self._endings.driver_exited, self._call_tool, config.turn_seconds
         )
         self.sweeper = Sweeper(parts, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)
@@ -87,6 +89,10 @@ class Broker:
         """A real request, because a server that cannot write may still keep its connections open."""
         await self.store.load(SETTINGS, MAIN)
         return True
+
+    async def _call_tool(self, key: str, call: AssistanceTool) -> object:
+        deadline = self.store.clock() + timedelta(seconds=limits.COMMAND_DEADLINE_SECONDS)
+        return await self._agents.call(c.CallTool(key, call), deadline)
 
     async def _dispatch(self, request: c.Request) -> object:
         command, deadline = request.command, request.deadline

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from codraft.options import listed, option
 from codraft.problem import Problem
-from codraft_broker.drivers.interface import Provider
 from codraft_contracts import limits
+from codraft_contracts.providers import Provider
 
 MODEL_NAME_CHARACTERS = 240
 
@@ -41,27 +41,27 @@ class ProviderOptions:
 
 
 def _offline(_: ProviderOptions) -> Provider:
-    from codraft_broker.drivers.offline.driver import Offline
+    from codraft_agents.rules.driver import Offline
 
     return Offline()
 
 
 def _claude_code(options: ProviderOptions) -> Provider:
-    from codraft_broker.drivers.programs.claude_code import ClaudeCode
+    from codraft_agents.programs.claude_code import ClaudeCode
 
     models = _models(options.claude_models, "--claude-models")
     return ClaudeCode(options.claude_program.strip(), models, options.max_drivers)
 
 
 def _codex(options: ProviderOptions) -> Provider:
-    from codraft_broker.drivers.programs.codex import Codex
+    from codraft_agents.programs.codex import Codex
 
     return Codex(options.codex_program.strip(), _models(options.codex_models, "--codex-models"), options.max_drivers)
 
 
 def _openai_compatible(options: ProviderOptions) -> Provider:
-    from codraft_broker.drivers.chat.driver import OpenAiCompatible
-    from codraft_broker.drivers.chat.endpoint import Endpoint
+    from codraft_agents.chat.driver import OpenAiCompatible
+    from codraft_agents.chat.endpoint import Endpoint
 
     if not ((key := options.openai_api_key.strip()).isascii() and key.isprintable()):
         raise Problem("--openai-api-key holds a character that no key has. Copy it again.")

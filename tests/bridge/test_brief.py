@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from codraft_broker.drivers.brief import bridge_brief
+from codraft_agents.brief import bridge_brief
 from codraft_contracts import wire
 from codraft_contracts.bridge import Interact
 from codraft_contracts.forms.catalog import load_forms

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from chaos.relay import HOST, Relay
-from codraft_broker.drivers.interface import Assignment
-from codraft_broker.drivers.mcp_client import open_gateway
+from codraft_agents.mcp_client import open_gateway
 from codraft_broker.drivers.watch import Watch
 from codraft_broker.live import Place
 from codraft_broker.log import api
@@ -18,6 +17,7 @@ from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
 from codraft_contracts.connection import Outage, connect
+from codraft_contracts.providers import Assignment
 from codraft_contracts.tools import Send
 from support.api import refusal
 from support.waiting import until

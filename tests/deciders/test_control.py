@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
-from codraft_broker.drivers.interface import failure
 from codraft_broker.session import control
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts import tools as t
+from codraft_contracts.providers import failure
 from codraft_contracts.values import Person, Settings
 from deciders.scenario import (
     ANN,

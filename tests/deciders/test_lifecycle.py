@@ -5,11 +5,11 @@ from typing import get_args
 
 import pytest
 
-from codraft_broker.drivers.interface import failure
 from codraft_broker.session import control
 from codraft_broker.session.lifecycle import diagram
 from codraft_contracts import events as e
 from codraft_contracts import tools as t
+from codraft_contracts.providers import failure
 from codraft_contracts.values import Phase
 from deciders.scenario import IDLE, end, given, prepared, select, send, stage, start, started, stop, stopped
 

@@ -3,10 +3,10 @@
 import msgspec
 
 from codraft_broker.session.releases import hash_of
-from codraft_broker.session.sections import join
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import compile_form
+from codraft_contracts.sections import join
 from deciders.scenario import ADA, FORMS, given, launched, prepared, receipt, snapshot, start, started
 
 JOB = FORMS["job-create"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from codraft.nats_server import find_program
-from codraft_broker.drivers.probe import CHECKING
+from codraft_contracts.providers import CHECKING
 from support.server import Server
 from support.waiting import until
 

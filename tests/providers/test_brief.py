@@ -7,8 +7,8 @@ from pathlib import Path
 import jsonschema_rs
 import msgspec
 
-from codraft_broker.drivers.brief import FIELDS_CHARACTERS, brief
-from codraft_broker.drivers.chat.answer import answer_schema, settable
+from codraft_agents.brief import FIELDS_CHARACTERS, brief
+from codraft_agents.chat.answer import answer_schema, settable
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import compile_form

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from aiohttp import web
 
-from codraft_broker.drivers.interface import Assignment
-from codraft_broker.drivers.mcp_client import open_gateway
+from codraft_agents.mcp_client import open_gateway
+from codraft_contracts.providers import Assignment
 from codraft_contracts.tools import Send
 from providers.machine import NODE, tool
 from providers.puppet import said

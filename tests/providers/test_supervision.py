@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from codraft_broker.drivers.chat.endpoint import Endpoint, Model
-from codraft_broker.drivers.programs.child import scratch, start
+from codraft_agents.chat.endpoint import Endpoint, Model
+from codraft_agents.programs.child import scratch, start
 from codraft_broker.drivers.watch import Fenced, Paused, Watch
 from codraft_broker.live import Place
 from codraft_broker.log.jetstream import JetStreamJournal

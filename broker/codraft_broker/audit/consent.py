@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from codraft_broker.session import sections
 from codraft_contracts import events as e
+from codraft_contracts import sections
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.values import Execution, Fields, Snapshot
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from codraft_broker.drivers.offline.dates import in_words, readings
+from codraft_contracts.dates import in_words, readings
 
 UNITS = {
     **dict.fromkeys(("s", "sec", "second"), "seconds"),

@@ -10,7 +10,6 @@ from codraft_broker.bridge.state import Attachment, Request, State, key_of, toke
 from codraft_broker.log.store import Answer
 from codraft_broker.session.context import recent_receipts
 from codraft_broker.session.releases import hash_of
-from codraft_broker.session.sections import size
 from codraft_broker.session.turns import read_receipt
 from codraft_contracts import bodies, limits
 from codraft_contracts import events as e
@@ -21,6 +20,7 @@ from codraft_contracts.forms.paths import field_name, path_of
 from codraft_contracts.forms.reading import portable
 from codraft_contracts.forms.snapshot import check_snapshot, units_in
 from codraft_contracts.refusals import Code, Refusal
+from codraft_contracts.sections import size
 from codraft_contracts.values import Fields
 
 Json = dict[str, Any]

@@ -14,6 +14,7 @@ from codraft_broker.session.state import Session
 from codraft_contracts.bridge import Interact
 from codraft_contracts.events import Actor, BridgeAttached
 from codraft_contracts.forms.form import Form
+from codraft_contracts.providers import is_walkthrough
 from codraft_contracts.refusals import FORM_NOT_FOUND, NO_SUCH_TOOL, UNKNOWN_KEY, Refusal
 from codraft_contracts.tools import ASSISTANCE_TOOLS, ProposePatch, name_of
 from codraft_contracts.values import Execution, Person
@@ -33,11 +34,6 @@ class Grant:
     actor: Actor
     turn_id: str | None = None
     turn_base: str | None = None
-
-
-def is_walkthrough(form: Form) -> bool:
-    """Whether a hosted agent that is launched on this form works it over the bridge, in place of patches."""
-    return form.manifest.submit_policy == "agent_allowed"
 
 
 def tools_of_hosted(form: Form) -> list[str]:

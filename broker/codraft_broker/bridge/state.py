@@ -9,11 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from codraft_broker.log.chain import Aggregate, BrokenLog
-from codraft_broker.session.sections import size
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts.canonical import sha256
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sections import size
 from codraft_contracts.values import Person, Receipt
 
 

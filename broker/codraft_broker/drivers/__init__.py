@@ -1,1 +1,1 @@
-"""Hosted agents. Each is an MCP client of the gateway like any other, with a key for one generation."""
+"""Runs the drivers of hosted providers. The providers themselves are in `codraft_agents`."""

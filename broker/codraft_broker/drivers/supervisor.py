@@ -10,8 +10,7 @@ from contextlib import suppress
 
 import structlog
 
-from codraft_broker.drivers.interface import Assignment, DriverFailed, Provider, failure
-from codraft_broker.drivers.turns import Turns
+from codraft_broker.drivers.turns import CallTool, Turns
 from codraft_broker.drivers.watch import Fenced, Watch
 from codraft_broker.live import Place
 from codraft_broker.log.journal import StoreFull
@@ -20,6 +19,7 @@ from codraft_broker.session.binding import Binding
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
+from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.values import Execution, Failure
@@ -34,12 +34,14 @@ class Supervisor:
         providers: Sequence[Provider],
         mcp_url: str,
         on_exit: Callable[[Place, Failure], Awaitable[None]],
+        call_tool: CallTool,
         turn_seconds: float = limits.DRIVER_TURN_SECONDS,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._replica = replica
         self._mcp_url = mcp_url
         self._on_exit = on_exit
+        self._call_tool = call_tool
         self._turn_seconds = turn_seconds
         self._running: dict[Place, tuple[str, asyncio.Task[None]]] = {}
         # These count against no cap, so that a Launch straight after a Stop finds room.
@@ -108,7 +110,7 @@ class Supervisor:
             provider.open(assignment) as driver,
         ):
             starting.reschedule(None)
-            await Turns(watch, assignment, driver, self._turn_seconds).take_all()
+            await Turns(watch, assignment, driver, self._turn_seconds, self._call_tool).take_all()
 
     async def _fence(self, watch: Watch) -> None:
         try:

@@ -5,11 +5,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from codraft_broker.drivers.interface import Assignment, Driver, DriverFailed, Forgetful
-from codraft_broker.drivers.watch import Paused, Sight, Watch
+from codraft_broker.drivers.watch import RETRY_SECONDS, Paused, Sight, Watch
 from codraft_contracts import tools as t
+from codraft_contracts.connection import Outage
+from codraft_contracts.providers import Assignment, Driver, DriverFailed, Forgetful
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
+
+# Makes one tool call under an agent's key.
+CallTool = Callable[[str, t.AssistanceTool], Awaitable[object]]
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Turns:
     assignment: Assignment
     driver: Driver
     turn_seconds: float
+    call_tool: CallTool
 
     async def take_all(self) -> None:
         await self._see_through(None, self.driver.greet)
@@ -54,11 +59,11 @@ class Turns:
             return False
         if turn_id not in sight.launch.queue:
             return True
-        # The MCP SDK takes most of a second to import, which a command that runs no driver should not pay.
-        from codraft_broker.drivers.mcp_client import open_gateway
-
-        async with open_gateway(self.assignment) as gateway:
-            return not isinstance(await gateway.attempt(t.Ack, message_id=turn_id), Refusal)
+        acknowledgement = t.Ack(binding=self.assignment.binding, message_id=str(turn_id))
+        while True:
+            with suppress(Outage):
+                return not isinstance(await self.call_tool(self.assignment.key, acknowledgement), Refusal)
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 def _has_replied(sight: Sight, turn_id: str | None) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from codraft_broker import keys
-from codraft_broker.bridge.grants import is_walkthrough, tools_of_hosted
+from codraft_broker.bridge.grants import tools_of_hosted
 from codraft_broker.keys import PAIRINGS, Key
 from codraft_broker.log.chain import Folded
 from codraft_broker.log.store import Decision
@@ -22,6 +22,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
+from codraft_contracts.providers import is_walkthrough
 from codraft_contracts.refusals import NO_SUCH_TOOL, SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
 from codraft_contracts.views import SettingsView
 

@@ -2,14 +2,16 @@
 
 import asyncio
 
-from codraft_broker.drivers.probe import at_a_glance
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.keys import NAME, PAIRED, PAIRINGS, Pairing
 from codraft_broker.log.store import Store
+from codraft_contracts.providers import CHECKING, NO_MODEL, Provider
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Execution
 from codraft_contracts.views import ModelOption
 
+# How long the picker waits for a provider's first answer.
+GLANCE_SECONDS = 3
 NOT_OFFERED = "This provider and model are not offered here. Choose another."
 
 
@@ -56,6 +58,14 @@ class Models:
         options = await provider.options() if provider else []
         found = next((option for option in options if option.model == execution.model), None)
         return found or Refusal("provider_unavailable", NOT_OFFERED, suggestions=[o.model for o in options])
+
+
+async def at_a_glance(provider: Provider) -> list[ModelOption]:
+    """One slow provider does not hold up the list of all."""
+    try:
+        return await asyncio.wait_for(provider.options(), GLANCE_SECONDS)
+    except TimeoutError:
+        return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=CHECKING)]
 
 
 def _assists(pairing: Pairing) -> bool:

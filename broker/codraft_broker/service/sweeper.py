@@ -9,7 +9,6 @@ from itertools import count
 
 import structlog
 
-from codraft_broker.drivers.interface import failure
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
 from codraft_broker.live import Entry, Place
@@ -19,6 +18,7 @@ from codraft_broker.service.endings import Endings
 from codraft_broker.service.parts import Parts
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
+from codraft_contracts.providers import failure
 
 SWEEP_SECONDS = 2
 EXPIRY_SECONDS = 60

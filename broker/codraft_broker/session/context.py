@@ -7,12 +7,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from codraft_broker.log.store import Answer
-from codraft_broker.session import sections
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.outputs import TURN_NOT_RECEIVED
 from codraft_broker.session.releases import give, hash_of, release
 from codraft_broker.session.state import Launch, Session, Turn
-from codraft_contracts import limits
+from codraft_contracts import limits, sections
 from codraft_contracts import tools as t
 from codraft_contracts.events import Released
 from codraft_contracts.forms.describe import describe_fields

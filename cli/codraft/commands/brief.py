@@ -7,8 +7,8 @@ import typer
 
 from codraft.options import FormOptions, grouped, option
 from codraft.problem import Problem
-from codraft_broker.drivers.brief import bridge_brief
-from codraft_broker.drivers.brief import brief as brief_of
+from codraft_agents.brief import bridge_brief
+from codraft_agents.brief import brief as brief_of
 from codraft_contracts.forms.catalog import load_forms
 
 

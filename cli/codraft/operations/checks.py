@@ -15,7 +15,6 @@ from codraft.options import FormOptions
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft.wiring import Catalog
-from codraft_broker.drivers.interface import Provider
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, JetStreamJournal
 from codraft_broker.log.replica import Replica
@@ -23,6 +22,7 @@ from codraft_broker.log.room import Quota, Room
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
 from codraft_contracts.forms.errors import FormError
+from codraft_contracts.providers import Provider
 
 NEARLY_FULL = 0.8
 LOW_DISK_BYTES = 10**9

@@ -9,6 +9,10 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.values import Failure, FailureCode
 from codraft_contracts.views import ModelOption
 
+# Stands in the picker for a provider whose models are not known.
+NO_MODEL: Final = "none"
+CHECKING: Final = "It is still being checked. Try again in a moment."
+
 _WORDING: Final[dict[FailureCode, str]] = {
     "sign_in": "The model's provider refused the sign-in.",
     "rate_limited": "The model's provider is limiting requests. Wait a little, then Launch again.",
@@ -30,6 +34,11 @@ class DriverFailed(Exception):
     def __init__(self, code: FailureCode, advice: str = "") -> None:
         super().__init__(code)
         self.failure = failure(code, advice)
+
+
+def is_walkthrough(form: Form) -> bool:
+    """Whether a hosted agent that is launched on this form works it over the bridge, in place of patches."""
+    return form.manifest.submit_policy == "agent_allowed"
 
 
 @dataclass(frozen=True)

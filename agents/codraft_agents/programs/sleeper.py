@@ -9,9 +9,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from itertools import count
 
-from codraft_broker.drivers.interface import DriverFailed
-from codraft_broker.drivers.mcp_client import Json
-from codraft_broker.drivers.programs.child import Child
+from codraft_agents.mcp_client import Json
+from codraft_agents.programs.child import Child
+from codraft_contracts.providers import DriverFailed
 
 LAUNCHED = "The person has pressed Launch. Read the context and greet them."
 MESSAGE = "The person has sent a message. Receive it, read its context, answer it and acknowledge it."

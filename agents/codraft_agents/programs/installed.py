@@ -14,10 +14,10 @@ from typing import Any
 
 from aiohttp import web
 
-from codraft_broker.drivers.interface import DriverFailed
-from codraft_broker.drivers.mcp_client import Json
-from codraft_broker.drivers.probe import Probe, Unavailable
+from codraft_agents.mcp_client import Json
+from codraft_agents.probe import Probe, Unavailable
 from codraft_contracts.forms.faults import clip
+from codraft_contracts.providers import DriverFailed
 from codraft_contracts.views import ModelOption
 
 NO_KEY = "rehearsal"

@@ -3,8 +3,8 @@
 from datetime import datetime
 from itertools import count
 
-from codraft_broker.drivers.mcp_client import Gateway, Json
-from codraft_broker.drivers.offline.rules import Ambiguous, Placed, Reading, read
+from codraft_agents.mcp_client import Gateway, Json
+from codraft_agents.rules.rules import Ambiguous, Placed, Reading, read
 from codraft_contracts import tools as t
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.refusals import Refusal

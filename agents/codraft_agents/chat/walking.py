@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from codraft_broker.drivers.chat.filling import Filling
-from codraft_broker.drivers.chat.task import Again, Reply
-from codraft_broker.drivers.mcp_client import Gateway, Json
-from codraft_broker.drivers.walk import ANSWER_FIRST, CONFIRMATION, Walk
+from codraft_agents.chat.filling import Filling
+from codraft_agents.chat.task import Again, Reply
+from codraft_agents.mcp_client import Gateway, Json
+from codraft_agents.walk import ANSWER_FIRST, CONFIRMATION, Walk
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import Refusal

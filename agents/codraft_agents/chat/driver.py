@@ -3,20 +3,20 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from codraft_broker.drivers.chat import prompt
-from codraft_broker.drivers.chat.answer import read_answer
-from codraft_broker.drivers.chat.endpoint import Endpoint, Model
-from codraft_broker.drivers.chat.filling import Filling
-from codraft_broker.drivers.chat.task import MALFORMED, MakeTask, Reply, Task
-from codraft_broker.drivers.chat.walking import Walking
-from codraft_broker.drivers.interface import Assignment, Driver
-from codraft_broker.drivers.mcp_client import Gateway, Json, new_id, open_gateway
-from codraft_broker.drivers.probe import Probe, Unavailable
-from codraft_broker.drivers.walk import BRIDGE_TOOL
+from codraft_agents.chat import prompt
+from codraft_agents.chat.answer import read_answer
+from codraft_agents.chat.endpoint import Endpoint, Model
+from codraft_agents.chat.filling import Filling
+from codraft_agents.chat.task import MALFORMED, MakeTask, Reply, Task
+from codraft_agents.chat.walking import Walking
+from codraft_agents.mcp_client import Gateway, Json, new_id, open_gateway
+from codraft_agents.probe import Probe, Unavailable
+from codraft_agents.walk import BRIDGE_TOOL
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
+from codraft_contracts.providers import Assignment, Driver
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import ModelOption
 

@@ -3,11 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from codraft_broker.bridge.grants import is_walkthrough
-from codraft_broker.drivers.interface import Assignment, Driver
-from codraft_broker.drivers.mcp_client import open_gateway
-from codraft_broker.drivers.offline.helper import Helper
-from codraft_broker.drivers.offline.walkthrough import Walkthrough
+from codraft_agents.mcp_client import open_gateway
+from codraft_agents.rules.helper import Helper
+from codraft_agents.rules.walkthrough import Walkthrough
+from codraft_contracts.providers import Assignment, Driver, is_walkthrough
 from codraft_contracts.views import ModelOption
 
 

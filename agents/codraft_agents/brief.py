@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from codraft_broker.bridge.grants import is_walkthrough
-from codraft_broker.drivers.bridge_brief import bridge_section
+from codraft_agents.bridge_brief import bridge_section
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
+from codraft_contracts.providers import is_walkthrough
 
 # The context lists every field, so the brief of a very large form can stop early.
 FIELDS_CHARACTERS = 12_000

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
-from codraft_broker.drivers.brief import as_json, field_line, introduction
-from codraft_broker.drivers.chat.answer import Answer, Search, answer_schema, settable
-from codraft_broker.drivers.chat.task import MALFORMED, Again, Reply
-from codraft_broker.drivers.mcp_client import Gateway, Json, new_id
+from codraft_agents.brief import as_json, field_line, introduction
+from codraft_agents.chat.answer import Answer, Search, answer_schema, settable
+from codraft_agents.chat.task import MALFORMED, Again, Reply
+from codraft_agents.mcp_client import Gateway, Json, new_id
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form

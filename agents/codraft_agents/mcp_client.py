@@ -15,10 +15,10 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, TextContent
 
-from codraft_broker.drivers.interface import Assignment, DriverFailed
-from codraft_broker.session.sections import join
 from codraft_contracts import tools as t
+from codraft_contracts.providers import Assignment, DriverFailed
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sections import join
 
 Json = dict[str, Any]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from codraft_broker.drivers.offline import dates
+from codraft_contracts import dates
 
 Field = dict[str, Any]
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from codraft_broker.drivers.mcp_client import Json
+from codraft_agents.mcp_client import Json
 from codraft_contracts.hosts import LOOPBACK
 
 GRACE_SECONDS = 2

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from codraft_broker.drivers.mcp_client import Json
+from codraft_agents.mcp_client import Json
 from codraft_contracts import limits
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 

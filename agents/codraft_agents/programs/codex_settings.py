@@ -1,7 +1,7 @@
 """What takes Codex's own tools, instructions and records away. A rehearsal checks that this version obeys it."""
 
-from codraft_broker.drivers.brief import as_json
-from codraft_broker.drivers.mcp_client import Json
+from codraft_agents.brief import as_json
+from codraft_agents.mcp_client import Json
 
 FEATURES_OFF = (
     *("shell_tool", "unified_exec", "view_image", "apps", "plugins", "hooks", "multi_agent", "goals"),

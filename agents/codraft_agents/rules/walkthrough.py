@@ -2,10 +2,10 @@
 
 from functools import reduce
 
-from codraft_broker.drivers.mcp_client import Gateway, Json, new_id
-from codraft_broker.drivers.offline.helper import Helper, blame, listed
-from codraft_broker.drivers.offline.rules import Reading
-from codraft_broker.drivers.walk import ANSWER_FIRST, CONFIRMATION, Walk
+from codraft_agents.mcp_client import Gateway, Json, new_id
+from codraft_agents.rules.helper import Helper, blame, listed
+from codraft_agents.rules.rules import Reading
+from codraft_agents.walk import ANSWER_FIRST, CONFIRMATION, Walk
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name

@@ -8,12 +8,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
-from codraft_broker.drivers.brief import as_json, brief
-from codraft_broker.drivers.interface import Assignment, Driver, DriverFailed
-from codraft_broker.drivers.mcp_client import Json
-from codraft_broker.drivers.programs.child import Child, inherited, scratch, start
-from codraft_broker.drivers.programs.installed import NO_KEY, Installed
-from codraft_broker.drivers.programs.sleeper import Sleeper
+from codraft_agents.brief import as_json, brief
+from codraft_agents.mcp_client import Json
+from codraft_agents.programs.child import Child, inherited, scratch, start
+from codraft_agents.programs.installed import NO_KEY, Installed
+from codraft_agents.programs.sleeper import Sleeper
+from codraft_contracts.providers import Assignment, Driver, DriverFailed
 from codraft_contracts.tasks import background
 
 SERVER = "codraft"

@@ -14,13 +14,13 @@ from pathlib import Path
 
 import msgspec
 
-from codraft_broker.drivers.brief import as_json, brief
-from codraft_broker.drivers.interface import Assignment, Driver, DriverFailed
-from codraft_broker.drivers.mcp_client import Json, open_gateway
-from codraft_broker.drivers.programs.child import Child, inherited, scratch, start
-from codraft_broker.drivers.programs.codex_settings import WITHOUT_TOOLS, arguments
-from codraft_broker.drivers.programs.installed import NO_KEY, Installed
-from codraft_broker.drivers.programs.sleeper import Sleeper
+from codraft_agents.brief import as_json, brief
+from codraft_agents.mcp_client import Json, open_gateway
+from codraft_agents.programs.child import Child, inherited, scratch, start
+from codraft_agents.programs.codex_settings import WITHOUT_TOOLS, arguments
+from codraft_agents.programs.installed import NO_KEY, Installed
+from codraft_agents.programs.sleeper import Sleeper
+from codraft_contracts.providers import Assignment, Driver, DriverFailed
 from codraft_contracts.refusals import NO_SUCH_TOOL, Refusal
 from codraft_contracts.tasks import background
 

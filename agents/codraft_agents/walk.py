@@ -6,7 +6,7 @@ The question before a submit is the driver's own, and only a Yes to it submits: 
 from dataclasses import dataclass
 from typing import Any, Final
 
-from codraft_broker.drivers.mcp_client import Gateway, Json, new_id
+from codraft_agents.mcp_client import Gateway, Json, new_id
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
 from codraft_contracts.forms.faults import clip

@@ -6,19 +6,15 @@ from collections.abc import Awaitable, Callable, Mapping
 
 import structlog
 
-from codraft_broker.drivers.interface import Provider
+from codraft_contracts.providers import CHECKING, NO_MODEL
 from codraft_contracts.views import ModelOption
 
 FRESH_SECONDS = 10
 PROBE_SECONDS = 60
-# How long a provider's first answer is waited for: by the picker, and by a Launch, within a command's deadline.
-GLANCE_SECONDS = 3
+# How long a Launch waits for a provider's first answer, within a command's deadline.
 LAUNCH_SECONDS = 10
 # How long a newer answer is waited for, when there is an older one.
 REFRESH_SECONDS = 0.5
-# Stands in the picker for a provider whose models are not known.
-NO_MODEL = "none"
-CHECKING = "It is still being checked. Try again in a moment."
 
 log = structlog.get_logger()
 
@@ -63,11 +59,3 @@ class Probe:
             log.warning("probe_failed", provider=self._provider, error=type(error).__name__)
             self._why = "It could not be checked. An operator can look in Codraft's log."
         self._fresh_until = time.monotonic() + FRESH_SECONDS
-
-
-async def at_a_glance(provider: Provider) -> list[ModelOption]:
-    """One slow provider does not hold up the list of all."""
-    try:
-        return await asyncio.wait_for(provider.options(), GLANCE_SECONDS)
-    except TimeoutError:
-        return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=CHECKING)]

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from codraft_broker.drivers.offline.rules import read
+from codraft_agents.rules.rules import read
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import compile_form
 from deciders.scenario import FORMS

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 import httpx2
 import msgspec
 
-from codraft_broker.drivers.interface import DriverFailed
-from codraft_broker.drivers.mcp_client import Json, tls
-from codraft_broker.drivers.probe import Unavailable
+from codraft_agents.mcp_client import Json, tls
+from codraft_agents.probe import Unavailable
 from codraft_contracts.hosts import LOOPBACK
+from codraft_contracts.providers import DriverFailed
 
 CONNECT_SECONDS = 10
 RETRIES = 2

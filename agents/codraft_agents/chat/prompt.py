@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from codraft_broker.drivers.brief import as_json
-from codraft_broker.drivers.mcp_client import Json
+from codraft_agents.brief import as_json
+from codraft_agents.mcp_client import Json
 
 DAYS_AHEAD = 7
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from codraft_broker.drivers.mcp_client import Gateway, Json
+from codraft_agents.mcp_client import Gateway, Json
 from codraft_contracts.forms.form import Form
 
 

@@ -1,0 +1,1 @@
+"""The built-in providers. Each reaches a form through the gateway, as any other agent does."""
