@@ -10,7 +10,7 @@ from codraft_contracts import limits, subjects
 from codraft_contracts.frames import Frame
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import Tool
-from codraft_contracts.values import BridgeAction, Execution, Fields, Id, Name, Operation, Wire
+from codraft_contracts.values import BridgeAction, Execution, Fields, Id, Name, Operation, Source, Wire
 
 # Where a gateway hands a call to whichever dashboard is free.
 INTERACT: Final = f"{subjects.BRIDGE}.interact"
@@ -36,6 +36,8 @@ class Interact(Tool, tag="dashboard_interact"):
         float, Meta(ge=0, le=limits.WAIT_MAX_SECONDS, description="How long a submit or a read waits for the page.")
     ] = limits.RENDEZVOUS_SECONDS
     request_id: Annotated[Id | None, Meta(description="A new id of your own. Reuse it only to retry.")] = None
+    source: Annotated[Source | None, Meta(description="For a set: where in the person's messages you read it.")] = None
+    suggest: Annotated[bool, Meta(description="For a set: true if you are unsure, so it is only suggested.")] = False
 
     @property
     def waits(self) -> bool:

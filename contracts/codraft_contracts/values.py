@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, dataclass_transform
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from codraft_contracts import limits
+
 _ID = r"^[A-Za-z0-9_:-]+$(?!\n)"
 _SHA256 = "^[0-9a-fA-F]{64}$"
 _AGENT_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)"
@@ -68,11 +70,24 @@ class Snapshot(Wire, kw_only=True):
     hash: Sha256
 
 
+class Source(Wire, omit_defaults=True):
+    """Where a value was read."""
+
+    quote: Annotated[
+        str,
+        Meta(max_length=limits.QUOTE_CHARACTERS, description="The person's own words that gave it, copied exactly."),
+    ]
+    file_id: Annotated[Id, Meta(description="Only for a quote from a file.")] | None = None
+    page: Annotated[int, Meta(ge=1, le=100_000, description="The page of that file.")] | None = None
+
+
 class Operation(Wire, omit_defaults=True):
     op: Annotated[Literal["set", "remove"], Meta(description="`set` writes `value`; `remove` clears optional fields.")]
     path: Annotated[Path, Meta(description='The field, as a list of names and list positions: ["address", "city"].')]
     value: Annotated[Any, Meta(description="The new value, in the field's own type.")] | UnsetType = UNSET
     reason: Annotated[str, Meta(max_length=500, description="One short sentence, shown to the person.")] | None = None
+    source: Source | None = None
+    suggest: Annotated[bool, Meta(description="True if you are unsure: the page then only suggests it.")] = False
 
 
 class Receipt(Wire):

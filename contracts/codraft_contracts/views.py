@@ -98,12 +98,18 @@ class SettingsView(Settings, kw_only=True):
 
 
 class ModelOption(Wire):
-    """`label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)"."""
+    """`label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)".
+
+    `progress` is there while the model is being fetched and prepared, from 0 to 1; `unavailable` then says how far
+    that has come. A dock selects the `preferred` option, once it is available, for a person who has chosen none.
+    """
 
     provider: str
     model: str
     label: str
     unavailable: str | None = None
+    progress: float | None = None
+    preferred: bool = False
 
 
 class ModelOptions(Wire):

@@ -26,11 +26,20 @@ export interface Snapshot {
   hash: string;
 }
 
+/** Where a value was read. */
+export interface Source {
+  quote: string;
+  fileId?: string | null;
+  page?: number | null;
+}
+
 export interface Operation {
   op: "remove" | "set";
   path: (string | number)[];
   value?: unknown;
   reason?: string | null;
+  source?: Source | null;
+  suggest?: boolean;
 }
 
 /** What the page did with a patch, by field name. */
@@ -273,12 +282,14 @@ export interface SettingsView {
   version: number;
 }
 
-/** `label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)". */
+/** `label` names the recipient in full, as the dock shows it: "Offline helper (rules, no model)". `progress` is there while the model is being fetched and prepared, from 0 to 1; `unavailable` then says how far that has come. A dock selects the `preferred` option, once it is available, for a person who has chosen none. */
 export interface ModelOption {
   provider: string;
   model: string;
   label: string;
   unavailable: string | null;
+  progress: number | null;
+  preferred: boolean;
 }
 
 export interface ModelOptions {
@@ -469,6 +480,8 @@ export interface Interact {
   value: unknown;
   timeout_seconds: number;
   request_id: string | null;
+  source: Source | null;
+  suggest: boolean;
 }
 
 /** The arguments of the tool `dashboard_interact`. */
@@ -479,6 +492,8 @@ export interface InteractBody {
   value: unknown;
   timeout_seconds: number;
   request_id: string | null;
+  source: Source | null;
+  suggest: boolean;
 }
 
 /** Only a read has more than `ok`. `omitted` names the fields that were too large for one result. */
@@ -554,6 +569,7 @@ export const SNAPSHOT_BYTES = 262144;
 export const PATCH_BYTES = 262144;
 export const PATCH_OPERATIONS = 512;
 export const PATCHES_PER_TURN = 8;
+export const QUOTE_CHARACTERS = 2000;
 export const MESSAGE_BYTES = 24576;
 export const BODY_BYTES = 524288;
 export const BODY_LEVELS = 64;
