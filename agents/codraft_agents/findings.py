@@ -1,0 +1,35 @@
+"""What a built-in agent has read in one message, before any of it is proposed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# One entry of a context's `form.fields`.
+Field = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Placed:
+    """`quote` is the words of the message that gave the value. One that is not `sure` is only suggested."""
+
+    field: Field
+    value: Any
+    quote: str
+    sure: bool = True
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """`typed` could mean any of `choices`, so the person is asked."""
+
+    field: Field
+    typed: str
+    choices: list[str]
+
+
+@dataclass
+class Reading:
+    """`unplaced` has a sentence for the person about each thing that could not be used."""
+
+    placed: list[Placed] = field(default_factory=list)
+    ambiguous: list[Unsettled] = field(default_factory=list)
+    unplaced: list[str] = field(default_factory=list)
