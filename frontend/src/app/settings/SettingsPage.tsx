@@ -95,7 +95,8 @@ function DefaultModel({ chosen, onChange }: { chosen: Execution; onChange: (exec
   const { data, refusal } = useResource<ModelOptions>("/api/providers", "agents");
   const options = [...(data?.options ?? [])];
   if (!options.some((option) => keyOf(option) === keyOf(chosen))) {
-    options.push({ ...chosen, label: keyOf(chosen), unavailable: data ? "This server no longer offers it." : null });
+    const unavailable = data ? "This server no longer offers it." : null;
+    options.push({ ...chosen, label: keyOf(chosen), unavailable, progress: null, preferred: false });
   }
   const unavailable = options.filter((option) => option.unavailable);
 
