@@ -1,0 +1,191 @@
+"""A typed value, read as its field's type. What could mean two things is a question, never a guess."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, time
+from typing import Any, TypeVar
+
+from codraft_contracts.forms import json_text
+from codraft_contracts.forms.document import key_pattern
+from codraft_contracts.forms.presentation import in_words, spelled
+from codraft_contracts.written.choices import matching_choices
+from codraft_contracts.written.dates import date_in_words, read_date
+from codraft_contracts.written.moments import read_moment
+from codraft_contracts.written.numbers import number_in_words, read_number
+from codraft_contracts.written.results import Ambiguous, Unreadable, Value
+from codraft_contracts.written.times import read_time, time_in_words
+from codraft_contracts.written.writer import Writer
+
+Field = dict[str, Any]
+Result = Value | Ambiguous | Unreadable
+T = TypeVar("T")
+
+_BOOLEANS = {
+    **dict.fromkeys(("yes", "y", "true", "on", "1", "checked", "[x]", "✓", "✔", "☑", "ja", "oui", "sí", "sim"), True),
+    **dict.fromkeys(("no", "n", "false", "off", "0", "unchecked", "[ ]", "☐", "nein", "non", "não"), False),
+}
+_MOST_CHOICES_NAMED = 12
+_MOST_ITEMS = 200
+_PAST_WORDS = re.compile(r"\b(?:birth|birthday|birthdate|born|dob|death|died|issued|incident|accident)\b")
+_FUTURE_WORDS = re.compile(r"\b(?:due|deadline|expiry|expires|expiration)\b")
+_RFC_3339_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
+_RFC_3339_OFFSET = r"(?:[Zz]|[+-]\d\d:\d\d)"
+_STANDARD_TIME = re.compile(f"{_RFC_3339_TIME}{_RFC_3339_OFFSET}?", re.A)
+_STANDARD_MOMENT = re.compile(rf"\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?{_RFC_3339_OFFSET}", re.A)
+_GROUPED_DIGITS = re.compile(r"\(?[0-9][0-9 ()-]{7,40}")
+_AND = re.compile(r"(?:^| )(?:and|&) ")
+
+
+def read_value(field: Field, typed: str, writer: Writer) -> Result:
+    """`field` is one entry of a context's `form.fields`. Its bounds are not checked here.
+
+    For a list, `field["items"]` may hold the entry of its items, whose path ends in `*`.
+    """
+    typed = typed.strip()
+    if not typed:
+        return Unreadable("there is no value.")
+    if field["type"] == "list":
+        return _list(field, typed, writer)
+    if field["type"] == "boolean":
+        answer = _boolean(typed)
+        return Unreadable("write yes or no.") if answer is None else Value(answer)
+    if field.get("choices"):
+        return _choice(field, typed, writer)
+    if field["type"] in ("integer", "number"):
+        return _number(field, typed, writer)
+    if field["type"] in ("object", "json"):
+        return _json(typed)
+    match field.get("format"):
+        case "date":
+            return _date(field, typed, writer)
+        case "time":
+            return _time(typed, writer)
+        case "date-time":
+            return _moment(field, typed, writer)
+    return _patterned(field, typed, writer) if "pattern" in field else Value(typed)
+
+
+def is_past(field: Field) -> bool | None:
+    """Whether a date field looks back, as a birth does, or ahead, as a deadline does. None if its name does not say."""
+    name = " ".join(in_words(str(part)) for part in (field.get("label", ""), *field.get("path", ())[-1:])).lower()
+    looks_back, looks_ahead = bool(_PAST_WORDS.search(name)), bool(_FUTURE_WORDS.search(name))
+    return None if looks_back == looks_ahead else looks_back
+
+
+def _one_of(readings: Sequence[T], value: Callable[[T], Any], words: Callable[[T], str], advice: str) -> Result:
+    if len(readings) > 1:
+        return Ambiguous([words(reading) for reading in readings])
+    return Value(value(readings[0])) if readings else Unreadable(advice)
+
+
+def _date(field: Field, typed: str, writer: Writer) -> Result:
+    days = read_date(typed, writer, past=is_past(field))
+    return _one_of(days, date.isoformat, date_in_words, "write a real date with its year: 15 January 2027.")
+
+
+def _time(typed: str, writer: Writer) -> Result:
+    def standard(clock: time) -> str:
+        return clock.isoformat("seconds" if clock.second else "minutes")
+
+    if _STANDARD_TIME.fullmatch(typed):
+        return Value(typed)
+    return _one_of(read_time(typed, writer), standard, time_in_words, "write a time, such as 14:30 or 2:30 pm.")
+
+
+def _moment(field: Field, typed: str, writer: Writer) -> Result:
+    def words(moment: datetime) -> str:
+        return f"{date_in_words(moment.date())}, {time_in_words(moment.time())} {moment:%z}"
+
+    if _STANDARD_MOMENT.fullmatch(typed):
+        return Value(typed)
+    example = "15 January 2027, 2:30 pm" + ("" if writer.time_zone else " +01:00")
+    moments = read_moment(typed, writer, past=is_past(field))
+    return _one_of(moments, datetime.isoformat, words, f"write a real date and time: {example}.")
+
+
+def _number(field: Field, typed: str, writer: Writer) -> Result:
+    numbers = read_number(typed, writer)
+    advice = "write a plain number, such as 1200 or 2.5."
+    if field["type"] == "integer":
+        numbers = tuple(number for number in numbers if isinstance(number, int))
+        advice = "write a whole number, such as 1200."
+    return _one_of(numbers, lambda number: number, number_in_words, advice)
+
+
+def _boolean(typed: str) -> bool | None:
+    return _BOOLEANS.get(typed.casefold().rstrip(".!"))
+
+
+def _choice(field: Field, typed: str, writer: Writer) -> Result:
+    values = field["choices"]
+    labels = field.get("choice_labels") or [spelled(value) for value in values]
+    found = matching_choices(typed, values, labels)
+    if not found and len(numbers := read_number(typed, writer)) == 1:
+        found = [at for at, value in enumerate(values) if value == numbers[0] and not isinstance(value, bool)]
+    if not found and field.get("choices_omitted"):
+        # It may be one of those that the entry had no room for. The form's own check decides.
+        return Value(typed)
+    more = "…" if len(labels) > _MOST_CHOICES_NAMED else "."
+    advice = f"choose one of {', '.join(labels[:_MOST_CHOICES_NAMED])}{more}"
+    return _one_of(found, values.__getitem__, lambda at: spelled(values[at]), advice)
+
+
+def _json(typed: str) -> Result:
+    try:
+        return Value(json_text.parse(typed))
+    except ValueError:
+        return Unreadable("write it as JSON, on one line.")
+
+
+def _patterned(field: Field, typed: str, writer: Writer) -> Result:
+    """Text that the pattern refuses may be a date, or a long number in groups, that it takes in one spelling."""
+    fits = key_pattern(field["pattern"]).is_valid
+    if fits(typed):
+        return Value(typed)
+    # A pattern that takes other text of a date's length is not asking for a date.
+    if not fits("abcd-ef-gh") and not fits("123-456-78"):
+        days = [day for day in read_date(typed, writer, past=is_past(field)) if fits(day.isoformat())]
+        if days:
+            return _one_of(days, date.isoformat, date_in_words, "")
+    if _GROUPED_DIGITS.fullmatch(typed) and fits(digits := re.sub(r"\D", "", typed)):
+        return Value(digits)
+    return Value(typed)
+
+
+def _list(field: Field, typed: str, writer: Writer) -> Result:
+    if typed.startswith("["):
+        return _json(typed)
+    item = field.get("items") or field | {"type": "text"}
+    pieces = _pieces(item, typed, writer)
+    if len(pieces) > _MOST_ITEMS and item.keys() & {"choices", "format", "pattern"}:
+        return Unreadable(f"write at most {_MOST_ITEMS} items, or a JSON list.")
+    values = []
+    for piece in pieces:
+        result = read_value(item, piece, writer)
+        if isinstance(result, Ambiguous):
+            return Unreadable(
+                f"“{piece[:80]}” could be {' or '.join(result.choices)}. Write the list with one of them."
+            )
+        if isinstance(result, Unreadable):
+            return result
+        if not (item.get("choices") and result.value in values):
+            values.append(result.value)
+    return Value(values)
+
+
+def _pieces(item: Field, typed: str, writer: Writer) -> list[str]:
+    """Line breaks or semicolons separate the items if there are any, so that an item may hold a comma."""
+
+    def is_choice(text: str) -> bool:
+        return isinstance(read_value(item, text, writer), Value) and not item.get("choices_omitted")
+
+    is_one_item = item.get("choices") or item.get("format") in ("date", "date-time")
+    if is_one_item and is_choice(typed):
+        return [typed]
+    separator = next((mark for mark in "\n;" if mark in typed), ",")
+    if item["type"] in ("integer", "number") and separator == "," and ", " in typed:
+        separator = ", "
+    pieces = [piece.strip() for piece in typed.split(separator)]
+    if item.get("choices") and len(pieces) <= _MOST_ITEMS:
+        pieces = [part for piece in pieces for part in ([piece] if is_choice(piece) else _AND.split(piece))]
+    return [piece for piece in pieces if piece.strip()]
