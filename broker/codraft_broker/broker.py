@@ -29,7 +29,7 @@ from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import Provider
-from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE
+from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
 from codraft_contracts.registry import Registry
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.views import ModelOptions
@@ -83,7 +83,7 @@ class Broker:
             return UNAVAILABLE
         except BrokenLog as error:
             log.error("log_broken", error=str(error))
-            return LOG_BROKEN
+            return error.refusal
 
     async def ping(self) -> bool:
         """A real request, because a server that cannot write may still keep its connections open."""

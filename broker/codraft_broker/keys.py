@@ -15,6 +15,7 @@ from codraft_broker.log.chain import Aggregate
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import AnyEvent, Envelope, KeyIssued, KeyRevoked
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.users import User
 
 PAIRED: Final = "paired"
 
@@ -47,7 +48,7 @@ class Pairing(Struct, frozen=True):
     """With `bridge`, the key drives that one form; without, it helps in the sessions that are launched to it."""
 
     key_hash: str
-    owner: str
+    owner: User
     bridge: str | None
     added_at: datetime
     revoked: bool = False
@@ -56,7 +57,7 @@ class Pairing(Struct, frozen=True):
 def fold(pairing: Pairing | None, envelope: Envelope) -> Pairing | None:
     for event in envelope.events:
         if isinstance(event, KeyIssued):
-            pairing = Pairing(event.key_hash, event.owner, event.bridge, envelope.at)
+            pairing = Pairing(event.key_hash, User(event.site, event.owner), event.bridge, envelope.at)
         elif isinstance(event, KeyRevoked) and pairing:
             pairing = replace(pairing, revoked=True)
     return pairing

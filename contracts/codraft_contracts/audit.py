@@ -30,12 +30,16 @@ class AuditSession(Wire):
 
 
 class AuditSessions(Wire):
-    """The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest."""
+    """The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest.
+
+    Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it.
+    """
 
     sessions: list[AuditSession]
     more: bool
     damaged: bool
     read: float
+    newer: bool = False
 
 
 class AuditStep(Wire):

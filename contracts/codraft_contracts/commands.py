@@ -10,6 +10,7 @@ from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.events import RetireReason
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import AssistanceTool
+from codraft_contracts.users import DEFAULT_SITE
 from codraft_contracts.values import Id, Person
 
 
@@ -128,6 +129,7 @@ BridgeCaller = str | Person
 class ChosenTab(msgspec.Struct, frozen=True):
     user: str
     id: Id
+    site: str = DEFAULT_SITE
 
 
 class RequestAction(Command):

@@ -1,6 +1,7 @@
 """What the log holds. These shapes are stored for good: add optional fields and new events, and change nothing else.
 
-Keys and tokens are never here; their hashes are.
+An older release of the same format skips a field that it does not know. So a field that it would be wrong to skip
+needs a new format. Keys and tokens are never here; their hashes are.
 """
 
 from datetime import datetime
@@ -8,7 +9,9 @@ from typing import Any, Final, Literal
 
 from msgspec import field
 
+from codraft_contracts import stored
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import (
     BridgeAction,
     Execution,
@@ -23,7 +26,7 @@ from codraft_contracts.values import (
     Wire,
 )
 
-FORMAT: Final = 1
+FORMAT: Final = stored.FORMAT
 # The rules that a session was made under. One of an older protocol stays readable, and going on takes a new one.
 PROTOCOL: Final = 1
 
@@ -38,7 +41,7 @@ class Event(Wire, tag_field="type", tag=True):
     pass
 
 
-class Prepared(Event):
+class Prepared(Event, omit_defaults=True):
     """`form_hash` names the `FormPinned` that holds the definition."""
 
     protocol: int
@@ -50,6 +53,11 @@ class Prepared(Event):
     form_hash: str
     execution: Execution
     idle_seconds: float
+    site: str = DEFAULT_SITE
+
+    @property
+    def owner(self) -> User:
+        return User(self.site, self.user)
 
 
 class ExecutionSelected(Event):
@@ -167,7 +175,7 @@ class TurnAcknowledged(Event):
     message_id: str
 
 
-class BridgeAttached(Event):
+class BridgeAttached(Event, omit_defaults=True):
     """Opens each `bridge` subject: `shared` may go to `recipient`, from `user`'s pages, until they disconnect it.
 
     A walkthrough names its session and generation, and lasts only as long as that does. Otherwise `generation` is 0,
@@ -184,6 +192,11 @@ class BridgeAttached(Event):
     session_id: str | None
     generation: int
     shared: tuple[str, ...]
+    site: str = DEFAULT_SITE
+
+    @property
+    def owner(self) -> User:
+        return User(self.site, self.user)
 
 
 class BridgeRequested(Event):
@@ -221,11 +234,12 @@ class BridgeReconnected(Event):
     pass
 
 
-class SubmitClaimed(Event):
+class SubmitClaimed(Event, omit_defaults=True):
     """The one message of a `submit` subject: this user's request id belongs to that `bridge` subject, for good."""
 
     user: str
     attachment: str
+    site: str = DEFAULT_SITE
 
 
 class Retired(Event):
@@ -239,10 +253,11 @@ class SettingsSaved(Event):
     settings: Settings
 
 
-class KeyIssued(Event):
+class KeyIssued(Event, omit_defaults=True):
     key_hash: str
     owner: str
     bridge: str | None
+    site: str = DEFAULT_SITE
 
 
 class KeyRevoked(Event):
@@ -283,9 +298,17 @@ AnyEvent = (
 )
 
 
-class Actor(Wire):
+class Actor(Wire, omit_defaults=True):
     kind: Literal["person", "agent", "system"]
     name: str
+    site: str = DEFAULT_SITE
+
+    @classmethod
+    def of(cls, user: User) -> "Actor":
+        return cls(kind="person", name=user.name, site=user.site)
+
+    def __str__(self) -> str:
+        return str(User(self.site, self.name))
 
 
 class Envelope(Wire):

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from codraft_contracts import limits
+from codraft_contracts.users import DEFAULT_SITE, User
 
 _ID = r"^[A-Za-z0-9_:-]+$(?!\n)"
 _SHA256 = "^[0-9a-fA-F]{64}$"
@@ -113,12 +114,17 @@ class Settings(Wire):
     restore_fence: bool = False
 
 
-class Person(Wire):
+class Person(Wire, omit_defaults=True):
     """A signed-in caller. `forms` is the forms they may use; none means all."""
 
     name: Name
     operator: bool = False
     forms: list[str] | None = None
+    site: str = DEFAULT_SITE
+
+    @property
+    def user(self) -> User:
+        return User(self.site, self.name)
 
     def may_use(self, form_id: str) -> bool:
         return self.forms is None or form_id in self.forms

@@ -12,7 +12,7 @@ from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.journal import StoreFull
 from codraft_contracts import limits, metrics, wire
 from codraft_contracts.connection import Outage
-from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
+from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 
@@ -60,7 +60,7 @@ class Route:
         if isinstance(credential := app.guards.sign_in(request), Refusal):
             return credential
         counts = self.method != hdrs.METH_GET and not self.urgent
-        if counts and (refusal := app.rate.take(credential.person.name, time.monotonic())):
+        if counts and (refusal := app.rate.take(str(credential.person.user), time.monotonic())):
             return refusal
         body: object = wire.decode(await request.read(), self.body) if self.body else None
         return body if isinstance(body, Refusal) else await self.handler(Call(app, request, credential.person, body))
@@ -79,7 +79,7 @@ def refusal_for(error: Exception) -> Refusal | None:
             return STORE_FULL
         case Outage():
             return UNAVAILABLE
-    return LOG_BROKEN if isinstance(error, BrokenLog) else None
+    return error.refusal if isinstance(error, BrokenLog) else None
 
 
 def respond(outcome: object) -> web.Response:

@@ -5,7 +5,7 @@ An accepted proposal *is* its record, so accepting is one write and can neither 
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Final, Literal
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -16,16 +16,16 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.registry import Registry
+from codraft_contracts.stored import FORMAT
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Fields, Wire
 from codraft_contracts.views import Proposal, Record
-
-FORMAT: Final = 1
 
 NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
 SETTLED = Refusal("id_conflict", "This proposal has been settled already.")
 
 
-class Entry(Wire):
+class Entry(Wire, omit_defaults=True):
     """Stored for good, like the log's events. `digest` is of the values as they were first sent."""
 
     format: int
@@ -38,6 +38,11 @@ class Entry(Wire):
     status: Literal["open", "failed", "accepted", "dismissed"]
     values: Fields
     errors_by_field: dict[str, str]
+    site: str = DEFAULT_SITE
+
+    @property
+    def owner(self) -> User:
+        return User(self.site, self.user)
 
     def record(self) -> Record:
         return Record(id=self.id, at=self.at, values=self.values)
@@ -52,7 +57,7 @@ class Entry(Wire):
 class Request:
     id: str
     form_id: str
-    user: str
+    user: User
     at: datetime
     values: Fields | None
 
@@ -99,7 +104,8 @@ def _new(request: Request, values: Fields, *, is_proposal: bool) -> Entry:
         format=FORMAT,
         id=request.id,
         form_id=request.form_id,
-        user=request.user,
+        user=request.user.name,
+        site=request.user.site,
         at=request.at,
         digest=token(request.values),
         is_proposal=is_proposal,

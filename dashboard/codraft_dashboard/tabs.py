@@ -26,6 +26,7 @@ from codraft_contracts import frames, limits, wire
 from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import OPERATORS_ONLY, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.tasks import background
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_dashboard.entries import Entry
 from codraft_dashboard.guards import SOCKET_PROTOCOL
@@ -171,7 +172,7 @@ class Tabs:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence
-        self._by_user: defaultdict[str, set[Tab]] = defaultdict(set)
+        self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
         """Until the tab leaves or its token expires. After any failure the tab reconnects, and resumes."""
@@ -184,22 +185,22 @@ class Tabs:
             decode_text=False,
         )
         await socket.prepare(request)
-        tab, name = Tab(socket, credential.person, self._log, self._presence, self._on_offer), credential.person.name
-        self._by_user[name].add(tab)
+        tab, user = Tab(socket, credential.person, self._log, self._presence, self._on_offer), credential.person.user
+        self._by_user[user].add(tab)
         lifetime = asyncio.timeout(credential.expires - time.time())
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
                 async with lifetime:
                     await tab.serve()
         finally:
-            self._by_user[name].remove(tab)
-            if not self._by_user[name]:
-                del self._by_user[name]
+            self._by_user[user].remove(tab)
+            if not self._by_user[user]:
+                del self._by_user[user]
         await socket.close(code=TOKEN_EXPIRED if lifetime.expired() else WSCloseCode.TRY_AGAIN_LATER, drain=False)
         return socket
 
     def entry_changed(self, entry: Entry) -> None:
-        for tab in self._by_user.get(entry.user, ()):
+        for tab in self._by_user.get(entry.owner, ()):
             if entry.is_proposal and tab.person.may_use(entry.form_id):
                 tab.tell(frames.ListChanged(topic="proposals", form_id=entry.form_id))
             if entry.status == "accepted" and tab.person.may_use(entry.form_id):

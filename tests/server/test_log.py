@@ -40,7 +40,7 @@ async def test_each_message_names_the_one_before_and_folding_fails_closed(shared
 
     assert fold(stored).state.phase == "active"
     altered = stored[1]._replace(data=stored[1].data.replace(b"paired", b"PAIRED"))
-    newer = stored[0]._replace(data=stored[0].data.replace(b'"format":1', b'"format":2'))
+    newer = stored[0]._replace(data=stored[0].data.replace(b'"format":2', b'"format":3'))
     for damaged in (stored[:1] + stored[2:], [stored[0], altered, stored[2]], [newer]):
         with pytest.raises(BrokenLog):
             fold(damaged)

@@ -10,14 +10,19 @@ from typing import IO, Final
 import msgspec
 
 from codraft_broker.audit.source import Batches, Messages, Progress, Source, named
-from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.chain import BrokenLog, NewerLog
 from codraft_broker.log.journal import Stored
 from codraft_contracts.canonical import sha256
+from codraft_contracts.stored import UNREADABLE
 from codraft_contracts.values import Wire
 
+# Of the file. Each message in it names its own.
 FORMAT: Final = 1
 BATCH_BYTES = 1024 * 1024
-UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class _AnyHeader(msgspec.Struct, rename="camel"):
+    codraft_export: int
 
 
 class Header(Wire):
@@ -69,12 +74,13 @@ class ExportSource:
     def __init__(self, path: Path, progress: Progress = lambda _: None) -> None:
         self._path = path
         self._progress = progress
+        _, first_line = next(self._lines(), (0, b""))
         try:
-            header = msgspec.json.decode(next(self._lines(), (0, b""))[1], type=Header)
+            if msgspec.json.decode(first_line, type=_AnyHeader).codraft_export > FORMAT:
+                raise NewerLog(f"{path} was written by a newer Codraft.")
+            header = msgspec.json.decode(first_line, type=Header)
         except UNREADABLE:
             raise BrokenLog(f"{path} is not a Codraft export in UTF-8. Make one with `codraft audit export`.") from None
-        if header.codraft_export > FORMAT:
-            raise BrokenLog(f"{path} was written by a newer Codraft.")
         self.end, self.whole = 0, header.whole
 
     async def read(self) -> Batches:

@@ -27,7 +27,8 @@ class Index:
         async with self._lock:
             read = await self._catch_up(journal)
             found = await self._search(selection, now) if read == 1 else []
-        return AuditSessions(sessions=found[:LISTED], more=len(found) > LISTED, damaged=self._trails.damaged, read=read)
+        damaged, newer = self._trails.damaged, self._trails.newer
+        return AuditSessions(sessions=found[:LISTED], more=len(found) > LISTED, damaged=damaged, read=read, newer=newer)
 
     async def _catch_up(self, journal: Journal) -> float:
         end, deadline = await journal.last_sequence(), time.monotonic() + READ_SECONDS

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.trail import Consent, Trail, Trails, label
-from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.chain import BrokenLog, NewerLog
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditStep, StepKind
 from codraft_contracts.forms.paths import field_name
@@ -55,6 +55,8 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
         async for stored in messages:
             for trail, envelope, event in trails.follow(stored):
                 steps.append(_step(trail, envelope, event, values=values))
+            if trails.newer:
+                raise NewerLog(f"A newer Codraft wrote message {stored.sequence} of this session. Upgrade to read it.")
             if trails.damaged:
                 raise BrokenLog(f"This session is damaged at message {stored.sequence}. Run `codraft audit verify`.")
             if trail and version and trail.version >= version:
@@ -77,7 +79,7 @@ def _step(trail: Trail, envelope: e.Envelope, event: e.AnyEvent, *, values: bool
     return AuditStep(
         version=envelope.version,
         at=envelope.at,
-        actor=envelope.actor.name,
+        actor=str(envelope.actor),
         kind=told.kind,
         summary=told.summary,
         fields=list(told.fields),

@@ -9,6 +9,7 @@ from codraft_broker.audit.gates import Gates, is_late
 from codraft_broker.audit.kinds import subject_of
 from codraft_broker.audit.shelf import Shelf
 from codraft_contracts import events as e
+from codraft_contracts.users import User
 
 # Not yet a fault: the session may turn out to have been retired.
 NO_SESSION = "is part of a walkthrough whose session is not in the log"
@@ -25,7 +26,7 @@ class Head(msgspec.Struct, array_like=True):
     hash: str | None = None
     at: datetime | None = None
     retired: int = 0
-    user: str | None = None
+    user: User | None = None
     idle_seconds: float | None = None
     generation: int = 0
     grant: Grant | None = None
@@ -89,7 +90,7 @@ class Rules:
         self.raced += verdict
         return None
 
-    def _walkthrough(self, grant: Grant, user: str | None, at: datetime) -> str | bool:
+    def _walkthrough(self, grant: Grant, user: User | None, at: datetime) -> str | bool:
         """Its consent is a Launch on another subject. What is wrong; or else whether it raced that one's end."""
         if (session := self._heads.get(subject_of("session", grant.session or ""))) is None:
             return NO_SESSION
@@ -107,9 +108,9 @@ class Rules:
                 head.end_grant(envelope.at)
                 head.user = None
             case e.Prepared():
-                head.grant, head.user, head.idle_seconds = None, event.user, event.idle_seconds
+                head.grant, head.user, head.idle_seconds = None, event.owner, event.idle_seconds
             case e.BridgeAttached():
-                shared, head.user = frozenset(event.shared), event.user
+                shared, head.user = frozenset(event.shared), event.owner
                 head.grant = Grant(
                     event.generation, event.recipient, event.key_hash, shared, event.form_id, event.session_id
                 )
@@ -125,5 +126,5 @@ class Rules:
                 self._gates.key_revoked(subject, envelope.at)
 
 
-def _is_by(envelope: e.Envelope, user: str | None) -> bool:
-    return envelope.actor.kind == "person" and envelope.actor.name == user
+def _is_by(envelope: e.Envelope, user: User | None) -> bool:
+    return user is not None and envelope.actor == e.Actor.of(user)

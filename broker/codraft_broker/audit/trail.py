@@ -7,7 +7,7 @@ import msgspec
 
 from codraft_broker.audit.kinds import SESSION_KINDS, split
 from codraft_broker.audit.shelf import Shelf
-from codraft_broker.log.chain import BrokenLog, unseal
+from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.journal import Stored
 from codraft_broker.session.lifecycle import TRANSITIONS, Move
 from codraft_contracts import events as e
@@ -69,13 +69,18 @@ class Trail(msgspec.Struct, array_like=True):
             case e.PatchProposed():
                 self.patches += 1
             case e.Prepared():
-                self.user, self.form, self.idle_seconds = event.user, event.form_id, event.idle_seconds
+                self.user, self.form, self.idle_seconds = str(event.owner), event.form_id, event.idle_seconds
                 self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
             case e.Started():
-                self._consented(envelope.actor.name, envelope.at, event.execution, event.shared)
+                self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
-                self.user, self.form, self.phase, self.part_of = event.user, event.form_id, "attached", event.session_id
-                self._consented(event.user, envelope.at, event.recipient, event.shared)
+                self.user, self.form, self.phase, self.part_of = (
+                    str(event.owner),
+                    event.form_id,
+                    "attached",
+                    event.session_id,
+                )
+                self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
             case e.BridgeRequested():
                 self.patches += event.operation is not None
             case e.BridgeDisconnected():
@@ -83,7 +88,7 @@ class Trail(msgspec.Struct, array_like=True):
             case e.BridgeReconnected():
                 self.phase, self.consent = (
                     "attached",
-                    Consent(envelope.actor.name, envelope.at, min(self.exposure, default="")),
+                    Consent(str(envelope.actor), envelope.at, min(self.exposure, default="")),
                 )
             case e.Retired():
                 self.user, self.form, self.phase, self.consent = None, event.form_id, "retired", None
@@ -117,10 +122,10 @@ class Trail(msgspec.Struct, array_like=True):
 
 
 class Trails:
-    """Every session's trail. Damage is noted and read past, so that it cannot hide the rest of the log."""
+    """Every session's trail. A message that is damaged, or newer, is noted and read past: it must not hide the rest."""
 
     def __init__(self) -> None:
-        self.damaged = False
+        self.damaged = self.newer = False
         self._shelf = Shelf(Trail)
 
     def follow(self, stored: Stored) -> Iterator[tuple[Trail, e.Envelope, e.AnyEvent]]:
@@ -129,6 +134,9 @@ class Trails:
             return
         try:
             envelope = unseal(stored)
+        except NewerLog:
+            self.newer = True
+            return
         except BrokenLog:
             self.damaged = True
             return
@@ -138,7 +146,8 @@ class Trails:
         for event in envelope.events:
             trail.apply(envelope, event)
             yield trail, envelope, event
-        self.damaged |= not follows and trail.phase != "retired"
+        # A newer message that was read past leaves a gap too.
+        self.damaged |= not follows and trail.phase != "retired" and not self.newer
 
     def take(self, batch: list[Stored]) -> None:
         for stored in batch:

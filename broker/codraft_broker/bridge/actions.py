@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-import msgspec
 from msgspec import UNSET
 
 from codraft_broker.bridge import answers
 from codraft_broker.bridge.grants import Grant
 from codraft_broker.bridge.state import Attachment, Request, Shown, State, token
+from codraft_broker.log import digests
 from codraft_broker.log.store import Answer
 from codraft_broker.session.fences import ID_CONFLICT
 from codraft_contracts import events as e
 from codraft_contracts.bridge import Interact
-from codraft_contracts.canonical import sha256
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.paths import path_of
@@ -27,8 +26,6 @@ DISCONNECTED = Refusal("disconnected", "The person has disconnected you from thi
 # Never sent: the service goes on to the next attachment.
 FULL = Refusal("limit_reached", "This attachment is full.")
 
-_sorted = msgspec.json.Encoder(order="sorted").encode
-
 
 @dataclass(frozen=True, slots=True)
 class Action:
@@ -40,7 +37,7 @@ class Action:
 
     @property
     def digest(self) -> str:
-        return sha256(_sorted([self.call.action, self.operation]))
+        return digests.digest([self.call.action, self.operation])
 
 
 def read_action(grant: Grant, call: Interact, request_id: str) -> Action | Refusal:

@@ -17,6 +17,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import is_walkthrough
 from codraft_contracts.refusals import FORM_NOT_FOUND, NO_SUCH_TOOL, UNKNOWN_KEY, Refusal
 from codraft_contracts.tools import ASSISTANCE_TOOLS, ProposePatch, name_of
+from codraft_contracts.users import User
 from codraft_contracts.values import Execution, Person
 
 # The provider of a recipient that is the user's own script.
@@ -46,8 +47,8 @@ def tools_of_hosted(form: Form) -> list[str]:
 def of_person(person: Person, form: Form | None) -> Grant | Refusal:
     if form is None or not person.may_use(form.manifest.id):
         return FORM_NOT_FOUND
-    attached = _attached(person.name, form, Execution(provider=OWN_TOKEN, model=person.name))
-    return Grant(attached, form, Actor(kind="person", name=person.name))
+    attached = _attached(person.user, form, Execution(provider=OWN_TOKEN, model=str(person.user)))
+    return Grant(attached, form, Actor.of(person.user))
 
 
 def of_pairing(key: Key, pairing: Pairing | None, form_id: str, form: Form | None) -> Grant | Refusal:
@@ -72,7 +73,7 @@ def of_walkthrough(key: Key, session: Session, form_id: str, form: Form, now: da
     if form_id != form.manifest.id:
         return WRONG_FORM
     attached = msgspec.structs.replace(
-        _attached(session.prepared.user, form, launch.started.execution, key.hash),
+        _attached(session.prepared.owner, form, launch.started.execution, key.hash),
         session_id=session.prepared.session_id,
         generation=generation,
         shared=launch.started.shared,
@@ -84,10 +85,11 @@ def of_walkthrough(key: Key, session: Session, form_id: str, form: Form, now: da
     return Grant(attached, form, actor, turn.message_id, base.decode() if turn.consumed else None)
 
 
-def _attached(user: str, form: Form, recipient: Execution, key_hash: str | None = None) -> BridgeAttached:
+def _attached(user: User, form: Form, recipient: Execution, key_hash: str | None = None) -> BridgeAttached:
     """With no Launch, nobody has ticked anything: so what is shared is what would be ticked already."""
     return BridgeAttached(
-        user=user,
+        user=user.name,
+        site=user.site,
         form_id=form.manifest.id,
         form_version=form.manifest.version,
         form_hash=form.manifest.hash,

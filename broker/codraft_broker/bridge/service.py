@@ -23,6 +23,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
 
 LINES_REMEMBERED = 10_000
@@ -59,7 +60,8 @@ class Bridge:
         grant, basis = admitted
         if isinstance(action := actions.read_action(grant, command.call, command.request_id), Refusal):
             return action
-        tab = command.tab.id if command.tab and command.tab.user == grant.attached.user else None
+        chosen = command.tab
+        tab = chosen.id if chosen and User(chosen.site, chosen.user) == grant.attached.owner else None
         stamp = Stamp(f"{command.call.action}:{action.request_id}", grant.actor, action.digest, basis)
         submits = command.call.action == "form_submit"
         await pin(self._store, grant.form)
@@ -91,11 +93,10 @@ class Bridge:
 
     async def _claim(self, grant: Grant, action: Action, name: str, tab: str | None) -> str | Refusal:
         """The one attachment that may ever hold this submit."""
-        user = grant.attached.user
-        first: Decision = [e.SubmitClaimed(user=user, attachment=name)] if tab else NO_TAB
-        outcome = await self._store.transact(
-            CLAIMS, token(user, action.request_id), Stamp("Claim", grant.actor), lambda old, _: [] if old else first
-        )
+        user = grant.attached.owner
+        first: Decision = [e.SubmitClaimed(user=user.name, site=user.site, attachment=name)] if tab else NO_TAB
+        claim, stamp = token(user.key, action.request_id), Stamp("Claim", grant.actor)
+        outcome = await self._store.transact(CLAIMS, claim, stamp, lambda old, _: [] if old else first)
         if isinstance(outcome, Refusal):
             return outcome
         claimed = outcome.folded.state and outcome.folded.state.attachment
@@ -128,7 +129,7 @@ class Bridge:
         return refusal or _placed(name, command.request_id, outcome)
 
     async def _settle_submit(self, command: c.SettleSubmit) -> bool | Refusal:
-        claim = (await self._store.load(CLAIMS, token(command.person.name, command.request_id))).state
+        claim = (await self._store.load(CLAIMS, token(command.person.user.key, command.request_id))).state
         if claim is None or claim.attachment is None:
             return NOT_AWAITED
 
@@ -204,7 +205,7 @@ class Bridge:
 
 
 def _stamp(command: c.SettleSubmit | c.RecordSetReceipt | c.ConnectAgent) -> Stamp:
-    return Stamp(type(command).__name__, e.Actor(kind="person", name=command.person.name))
+    return Stamp(type(command).__name__, e.Actor.of(command.person.user))
 
 
 def _done(outcome: Outcome[State] | Refusal) -> bool | Refusal:

@@ -56,7 +56,7 @@ class Attachment(msgspec.Struct, frozen=True):
         return over and self.connected
 
     def belongs_to(self, person: Person) -> bool:
-        return self.attached.user == person.name and person.may_use(self.attached.form_id)
+        return self.attached.owner == person.user and person.may_use(self.attached.form_id)
 
 
 class Claim(NamedTuple):
@@ -74,7 +74,7 @@ def token(*parts: object) -> str:
 
 def line_of(attached: e.BridgeAttached) -> str:
     """Attachments are named `LINE-0`, `LINE-1` and so on."""
-    return token(attached.user, attached.form_hash, attached.key_hash)
+    return token(attached.owner.key, attached.form_hash, attached.key_hash)
 
 
 def key_of(name: str, request: Request) -> str:

@@ -1,24 +1,35 @@
 """The hash chain, with no I/O. Each message names the one before it, and folding fails closed where that is untrue."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Generic, TypeVar
 
 import msgspec
 
+from codraft_broker.log import digests
 from codraft_broker.log.journal import Stored
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import FORMAT, Actor, AnyEvent, Envelope, Retired
+from codraft_contracts.refusals import LOG_BROKEN, STORED_BY_NEWER
+from codraft_contracts.stored import UNREADABLE, NewerFormat, StoredDecoder
 
 S = TypeVar("S")
 
-_decode = msgspec.json.Decoder(Envelope).decode
+_decode = StoredDecoder(Envelope).decode
 
 
 class BrokenLog(Exception):
     """A stored message cannot be read, or does not follow from the one before."""
+
+    refusal = LOG_BROKEN
+
+
+class NewerLog(BrokenLog):
+    """A stored message is of a format that only a later release can read. Nothing is damaged."""
+
+    refusal = STORED_BY_NEWER
 
 
 @dataclass(frozen=True)
@@ -47,12 +58,17 @@ class Folded(Generic[S]):
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
-    """What an envelope says about the command that caused it."""
+    """What an envelope says about the command that caused it. `content` is what `digest` is of, and is not stored."""
 
     command: str
     actor: Actor
     digest: str | None = None
     basis: int | None = None
+    content: object = field(default=None, repr=False)
+
+    def has_digest(self, stored_digest: str) -> bool:
+        """Whether this is the command that was stored with that digest, in any format."""
+        return stored_digest == self.digest or stored_digest == digests.format_1_digest(self.content)
 
 
 def seal(known: Folded[S], stamp: Stamp, at: datetime, events: list[AnyEvent]) -> bytes:
@@ -72,12 +88,11 @@ def seal(known: Folded[S], stamp: Stamp, at: datetime, events: list[AnyEvent]) -
 
 def unseal(stored: Stored) -> Envelope:
     try:
-        envelope = _decode(stored.data)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return _decode(stored.data)
+    except NewerFormat as newer:
+        raise NewerLog(f"Message {stored.sequence} on {stored.subject} {newer}") from None
+    except UNREADABLE as error:
         raise BrokenLog(f"Message {stored.sequence} on {stored.subject} cannot be read.") from error
-    if envelope.format > FORMAT:
-        raise BrokenLog(f"Message {stored.sequence} on {stored.subject} was written by a newer Codraft.")
-    return envelope
 
 
 def follows(known: Folded[S], envelope: Envelope) -> bool:

@@ -31,7 +31,7 @@ class Operators:
     async def handle(self, command: c.OperatorCommand, deadline: datetime) -> Settings | Agents | str | int | Refusal:
         if not command.person.operator:
             return OPERATORS_ONLY
-        stamp = Stamp(type(command).__name__, Actor(kind="person", name=command.person.name))
+        stamp = Stamp(type(command).__name__, Actor.of(command.person.user))
         match command:
             case c.ChangeSettings():
                 return await self._change_settings(command, stamp, deadline)
@@ -63,7 +63,7 @@ class Operators:
         if bridge is not None and bridge not in self._parts.forms:
             return FORM_NOT_FOUND
         text, key = keys.mint(name, token_bytes(32), hosted=False)
-        issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge)
+        issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge, site=command.person.site)
         outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.issue(old, issued), deadline)
         return outcome if isinstance(outcome, Refusal) else text
 

@@ -50,7 +50,7 @@ def prepare(
     session: Session | None, command: c.Prepare, stamp: Stamp, world: World, idle_seconds: float
 ) -> Events | Refusal:
     if session:
-        return [] if fences.repeat(session, stamp.command, stamp.digest) is True else fences.ID_CONFLICT
+        return [] if fences.repeat(session, stamp) is True else fences.ID_CONFLICT
     manifest = world.form.manifest
     prepared = e.Prepared(
         protocol=e.PROTOCOL,
@@ -62,6 +62,7 @@ def prepare(
         form_hash=manifest.hash,
         execution=world.settings.chat_execution_default,
         idle_seconds=idle_seconds,
+        site=command.person.site,
     )
     return fences.policy(world.settings) or [prepared]
 
@@ -71,7 +72,7 @@ def for_person(
 ) -> Events | Refusal:
     if session is None or not belongs_to(session, command.person):
         return SESSION_NOT_FOUND
-    if repeat := fences.repeat(session, stamp.command, stamp.digest):
+    if repeat := fences.repeat(session, stamp):
         return repeat if isinstance(repeat, Refusal) else []
     decision = _person(as_of(session, now), command, world, recipient)
     return _after_expiry(session, now, decision) if isinstance(decision, list) and decision else decision
@@ -87,7 +88,7 @@ def for_agent(session: Session | None, call: AgentCall, stamp: Stamp, world: Wor
         return SESSION_NOT_FOUND
     if isinstance(launch := admit(session, call.generation, call.key_hash, world.settings, now), Refusal):
         return launch
-    if repeat := fences.repeat(session, stamp.command, stamp.digest):
+    if repeat := fences.repeat(session, stamp):
         return repeat if isinstance(repeat, Refusal) else Answer(_first_answer(launch, call.tool), [])
     decision = _agent(session, launch, call.tool, world, now)
     return (fences.room(session) or decision) if isinstance(decision, Answer) and decision.events else decision

@@ -1,5 +1,6 @@
 """The checks that come before a command's own rules. Each is written once, here, and `decide` applies them."""
 
+from codraft_broker.log.chain import Stamp
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import limits
@@ -36,11 +37,11 @@ def generation(session: Session, number: int, key_hash: str) -> Launch | Refusal
     return session.launch if session.launch and session.launch.generation == number else STALE_BINDING
 
 
-def repeat(session: Session, command_id: str, digest: str | None) -> bool | Refusal:
+def repeat(session: Session, stamp: Stamp) -> bool | Refusal:
     """Whether this very command has been stored already."""
-    if digest is None or (seen := session.seen.get(command_id)) is None:
+    if stamp.digest is None or (seen := session.seen.get(stamp.command)) is None:
         return False
-    return seen.digest == digest or ID_CONFLICT
+    return stamp.has_digest(seen.digest) or ID_CONFLICT
 
 
 def room(session: Session) -> Refusal | None:

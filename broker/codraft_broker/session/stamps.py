@@ -4,20 +4,20 @@ import msgspec
 from msgspec.structs import replace
 
 from codraft_broker.log.chain import Stamp
+from codraft_broker.log.digests import digest
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import Actor
 from codraft_contracts.registry import normalize_query
+from codraft_contracts.users import User
 
 SYSTEM = Actor(kind="system", name="broker")
 
-_encode = msgspec.json.Encoder(order="sorted").encode
 
-
-def session_id(user: str, request_id: str) -> str:
+def session_id(user: User, request_id: str) -> str:
     """The same Prepare finds the same session on any broker, and no user can name another's."""
-    return sha256(_encode([user, request_id]))[:32]
+    return sha256(msgspec.json.encode([user.key, request_id]))[:32]
 
 
 def start_id(request_id: str) -> str:
@@ -28,8 +28,8 @@ def of_person(command: c.SessionCommand, basis: int) -> Stamp:
     own_id = (
         command.body.message_id if isinstance(command, c.StageSnapshot | c.SendMessage) else command.body.request_id
     )
-    actor = Actor(kind="person", name=command.person.name)
-    return Stamp(f"{type(command).__name__}:{own_id}", actor, sha256(_encode(command.body)), basis)
+    actor = Actor.of(command.person.user)
+    return Stamp(f"{type(command).__name__}:{own_id}", actor, digest(command.body), basis, command.body)
 
 
 def of_agent(call: t.AssistanceTool, generation: int, name: str, basis: int) -> Stamp:
@@ -43,4 +43,4 @@ def of_agent(call: t.AssistanceTool, generation: int, name: str, basis: int) -> 
         case _:
             # Reads and acknowledgements have no id. The state alone shows that one has been made already.
             return Stamp(tool, actor, None, basis)
-    return Stamp(f"{tool}:{generation}:{own}", actor, sha256(_encode(call)), basis)
+    return Stamp(f"{tool}:{generation}:{own}", actor, digest(call), basis, call)

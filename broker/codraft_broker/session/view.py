@@ -9,7 +9,7 @@ from codraft_contracts.views import SessionView
 
 
 def belongs_to(session: Session, person: Person) -> bool:
-    return session.prepared.user == person.name and person.may_use(session.prepared.form_id)
+    return session.prepared.owner == person.user and person.may_use(session.prepared.form_id)
 
 
 def view(session: Session, now: datetime, *, since: int = 0) -> SessionView:

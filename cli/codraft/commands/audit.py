@@ -29,6 +29,7 @@ from codraft_broker.audit.trail import Trails
 from codraft_contracts.audit import AuditSession, AuditStep
 
 DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
+NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
 
 Query = Callable[[Source, Trails, Selection], AsyncIterator[Row]]
 
@@ -89,6 +90,8 @@ def _list(
         print(f"codraft: {note}", file=sys.stderr)
     if trails.damaged:
         raise Problem(DAMAGED)
+    if trails.newer:
+        raise Problem(NEWER)
 
 
 @app.command()

@@ -21,7 +21,9 @@ def records(form_id: str, where: Where, json: Json = False) -> None:
         async with reach_nats(where) as access, connect(access, "operator") as client:
             if await (journal := JetStreamJournal(client, subjects.RECORDS_STREAM)).exists():
                 async for entry in RecordBook(journal).accepted(form_id.strip()):
-                    (print_json if json else rows.append)(msgspec.structs.asdict(entry.record()) | {"user": entry.user})
+                    (print_json if json else rows.append)(
+                        msgspec.structs.asdict(entry.record()) | {"user": str(entry.owner)}
+                    )
 
     run(main())
     if not json:

@@ -29,6 +29,7 @@ from codraft_broker.session.state import Session
 from codraft_contracts import events as e
 from codraft_contracts import probes, subjects
 from codraft_contracts.bus import Bus
+from codraft_contracts.stored import UNREADABLE, format_of
 from codraft_contracts.values import Failure
 
 IN_FLIGHT = 32
@@ -45,9 +46,8 @@ class _Tag(msgspec.Struct):
 
 
 class _Outline(msgspec.Struct):
-    """As much of a message as any format has."""
+    """As much of a message as every known format has."""
 
-    format: int
     events: list[_Tag] = []
 
 
@@ -66,10 +66,10 @@ def survey(archive: Archive) -> Survey:
     for subject, data in archive.messages():
         found.tally.count(subject)
         try:
+            newest = max(newest, format_of(data))
             outline = _outline(data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        except UNREADABLE:
             continue
-        newest = max(newest, outline.format)
         for event in outline.events:
             if event.type == STARTS:
                 found.live.add(subject)

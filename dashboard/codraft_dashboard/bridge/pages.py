@@ -18,6 +18,7 @@ from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_contracts import frames, limits
 from codraft_contracts.bridge import ActionView, AttachmentView, BridgeNews
 from codraft_contracts.events import BridgeAttached
+from codraft_contracts.users import User
 from codraft_dashboard.tabs import Tab
 
 LONG_AGO: Final = datetime.min.replace(tzinfo=UTC)
@@ -28,7 +29,7 @@ Status = Literal["connected", "disconnected", "over"]
 class Wanted(msgspec.Struct, frozen=True):
     """A walkthrough's consent was given in one tab, so it is served only by a tab that follows its session."""
 
-    user: str
+    user: User
     form_id: str
     session_id: str | None
 
@@ -116,11 +117,11 @@ class Page:
 class Pages:
     def __init__(self, log: Replica) -> None:
         self._log = log
-        self._by_user: defaultdict[str, dict[Tab, Page]] = defaultdict(dict)
+        self._by_user: defaultdict[User, dict[Tab, Page]] = defaultdict(dict)
 
     def offered(self, tab: Tab, offer: frames.OfferTab) -> None:
-        if (page := self._by_user[tab.person.name].get(tab)) is None:
-            page = self._by_user[tab.person.name][tab] = Page(tab, offer, self._log)
+        if (page := self._by_user[tab.person.user].get(tab)) is None:
+            page = self._by_user[tab.person.user][tab] = Page(tab, offer, self._log)
             tab.on_close.callback(self._left, page)
             tab.mark("bridge", _clock)
         page.offer = msgspec.structs.replace(offer, tab=page.offer.tab)
@@ -133,20 +134,20 @@ class Pages:
     def best(self, wanted: Wanted) -> Candidate | None:
         return max((page.candidate for page in self._of(wanted.user) if page.serves(wanted)), default=None)
 
-    def announce(self, user: str, form_id: str, name: str, version: int) -> None:
+    def announce(self, user: User, form_id: str, name: str, version: int) -> None:
         """Every tab that offers the form shows the agent, so that the person can disconnect it from any."""
         for page in self._of(user):
             if page.serves(Wanted(user, form_id, None)):
                 page.follow(name, due=version)
 
-    def _of(self, user: str) -> list[Page]:
+    def _of(self, user: User) -> list[Page]:
         return list(self._by_user.get(user, {}).values())
 
     def _left(self, page: Page) -> None:
         page.close()
-        del (pages := self._by_user[page.tab.person.name])[page.tab]
+        del (pages := self._by_user[page.tab.person.user])[page.tab]
         if not pages:
-            del self._by_user[page.tab.person.name]
+            del self._by_user[page.tab.person.user]
 
 
 async def _clock() -> BridgeNews:

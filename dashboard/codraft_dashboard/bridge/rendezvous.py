@@ -26,6 +26,7 @@ from codraft_contracts.bridge import INTERACT, Forwarded, Interact, Postback, ou
 from codraft_contracts.bus import Bus
 from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
 from codraft_contracts.tasks import background
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_dashboard.bridge.answering import Answering
 from codraft_dashboard.bridge.pages import Candidate, Pages, Wanted
@@ -43,7 +44,7 @@ class FindTab(msgspec.Struct, tag=True):
 
 
 class Announce(msgspec.Struct, tag=True):
-    user: str
+    user: User
     form_id: str
     attachment: str
     version: int
@@ -72,7 +73,7 @@ class Rendezvous:
         self._bus = bus
         self._log = log
         self._answering = answering
-        self._reads: dict[tuple[str, str], _Read] = {}
+        self._reads: dict[tuple[User, str], _Read] = {}
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -89,7 +90,7 @@ class Rendezvous:
             return UNKNOWN_KEY
         theirs = await self.peers.ask(FindTab(wanted), Candidate, PEER_SECONDS)
         best = max((one for one in (self.pages.best(wanted), *theirs) if isinstance(one, Candidate)), default=None)
-        tab = c.ChosenTab(wanted.user, best.tab) if best else None
+        tab = c.ChosenTab(wanted.user.name, best.tab, wanted.user.site) if best else None
         command = c.RequestAction(caller, call, call.request_id or token_hex(16), tab)
         if call.action == "form_get_state":
             return await self._read(wanted, command)
@@ -104,19 +105,19 @@ class Rendezvous:
         theirs: list[bool | Refusal] = await self.peers.ask(hand_over, bool, limits.COMMAND_DEADLINE_SECONDS)
         return theirs[0] if theirs else await self._bus.send(c.SettleSubmit(person, request_id, postback), bool)
 
-    async def announce(self, user: str, form_id: str, placed: c.Placed) -> None:
+    async def announce(self, user: User, form_id: str, placed: c.Placed) -> None:
         self.pages.announce(user, form_id, placed.attachment, placed.version)
         await self.peers.ask(Announce(user, form_id, placed.attachment, placed.version), bool, PEER_SECONDS)
 
     async def _wanted(self, caller: c.BridgeCaller, form_id: str) -> Wanted | None:
         """Only whose tabs to look among. The broker checks the key, and that the tab is its owner's."""
         if isinstance(caller, Person):
-            return Wanted(caller.name, form_id, None)
+            return Wanted(caller.user, form_id, None)
         if (key := keys.parse(caller)) is None:
             return None
         if key.hosted:
             session = (await self._log.peek(SESSIONS, key.name)).state
-            return Wanted(session.prepared.user, form_id, key.name) if session else None
+            return Wanted(session.prepared.owner, form_id, key.name) if session else None
         pairing = (await self._log.peek(PAIRINGS, key.name)).state
         return Wanted(pairing.owner, form_id, None) if pairing else None
 
@@ -163,7 +164,7 @@ class Rendezvous:
 
     async def _take(self, given: HandOver) -> bool | Refusal | None:
         """None, unless a read is waiting here for this postback."""
-        read = self._reads.get((given.person.name, given.request_id))
+        read = self._reads.get((given.person.user, given.request_id))
         if read is None or not given.person.may_use(read.call.form_id):
             return None
         if (attachment := await asyncio.shield(read.placed)) is None:

@@ -58,7 +58,7 @@ async def set_connection(call: Call[SetConnection]) -> Done | Refusal:
     if not isinstance(placed, Refusal):
         state = (await call.app.log.load(ATTACHMENTS, name)).state
         if isinstance(state, Attachment):
-            await call.app.bridge.announce(call.person.name, state.attached.form_id, placed)
+            await call.app.bridge.announce(call.person.user, state.attached.form_id, placed)
     return _done(placed)
 
 

@@ -46,7 +46,7 @@ async def read_form(_: Call[None], form: Form) -> FormView:
 @on_form
 async def records(call: Call[None], form: Form) -> Records:
     """List what you have submitted, oldest first."""
-    return Records(records=await call.app.records.submitted(form.manifest.id, call.person.name))
+    return Records(records=await call.app.records.submitted(form.manifest.id, call.person.user))
 
 
 @on_form
@@ -60,7 +60,7 @@ async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
 @on_form
 async def proposals(call: Call[None], form: Form) -> Proposals:
     """List your proposals, oldest first."""
-    return Proposals(proposals=await call.app.records.proposed(form.manifest.id, call.person.name))
+    return Proposals(proposals=await call.app.records.proposed(form.manifest.id, call.person.user))
 
 
 @on_form
@@ -101,13 +101,13 @@ def _usable(call: Call[None]) -> list[Form]:
 
 
 def _request(call: Call[bodies.Submit], form: Form, kind: str) -> entries.Request:
-    entry_id = entries.token(call.person.name, form.manifest.id, kind, call.body.request_id)
-    return entries.Request(entry_id, form.manifest.id, call.person.name, datetime.now(UTC), call.body.values)
+    entry_id = entries.token(call.person.user.key, form.manifest.id, kind, call.body.request_id)
+    return entries.Request(entry_id, form.manifest.id, call.person.user, datetime.now(UTC), call.body.values)
 
 
 def _settlement(call: Call[bodies.SettleProposal], form: Form) -> entries.Request:
     entry_id = call.request.match_info["proposalId"]
-    return entries.Request(entry_id, form.manifest.id, call.person.name, datetime.now(UTC), call.body.values)
+    return entries.Request(entry_id, form.manifest.id, call.person.user, datetime.now(UTC), call.body.values)
 
 
 def _proposal(entry: entries.Entry | Refusal) -> Proposal | Refusal:

@@ -25,7 +25,7 @@ NO_SESSION = "none"
 
 async def prepare(call: Call[bodies.Prepare]) -> Answer:
     """Open a session. It shares nothing and starts no model."""
-    session_id = stamps.session_id(call.person.name, call.body.request_id)
+    session_id = stamps.session_id(call.person.user, call.body.request_id)
     return await _send(call, c.Prepare(call.person, session_id, call.body))
 
 

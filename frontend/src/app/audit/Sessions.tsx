@@ -56,6 +56,11 @@ export function Sessions({ filters, onFilter }: { filters: Filters; onFilter: (f
           The log is damaged, so this list may be incomplete. Run <code>codraft audit verify</code>.
         </Notice>
       )}
+      {data?.newer && (
+        <Notice tone="warning">
+          A newer Codraft wrote part of the log, so this list may be incomplete. Upgrade to read it all.
+        </Notice>
+      )}
       <section className="card stack" aria-label="Sessions" hidden={mistyped}>
         <Rows
           heading="Sessions"

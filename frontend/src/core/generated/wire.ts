@@ -66,8 +66,9 @@ export interface Settings {
 /** A signed-in caller. `forms` is the forms they may use; none means all. */
 export interface Person {
   name: string;
-  operator: boolean;
-  forms: string[] | null;
+  operator?: boolean;
+  forms?: string[] | null;
+  site?: string;
 }
 
 export interface Refusal {
@@ -386,12 +387,13 @@ export interface AuditSession {
   partOf: string | null;
 }
 
-/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. */
+/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. */
 export interface AuditSessions {
   sessions: AuditSession[];
   more: boolean;
   damaged: boolean;
   read: number;
+  newer: boolean;
 }
 
 /** One event. `phase` and `recipient`, who holds the live consent, are as the event left them. `given` is how many of its generation's releases an agent had when it produced this: always the first ones. */

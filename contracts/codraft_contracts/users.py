@@ -1,0 +1,25 @@
+"""A user is a site and a name. Two sites' users of one name share nothing.
+
+Format 1 had no sites, so its users are of the default one. That site is left out of all that is stored, hashed or
+printed, which keeps their sessions, records and ids where they were.
+"""
+
+from typing import Final
+
+import msgspec
+
+DEFAULT_SITE: Final = ""
+
+
+class User(msgspec.Struct, frozen=True):
+    site: str
+    name: str
+
+    @property
+    def key(self) -> str | tuple[str, str]:
+        """What stands for the user in a hashed id or subject. As JSON, no name can spell another site's user."""
+        return self.name if self.site == DEFAULT_SITE else (self.site, self.name)
+
+    def __str__(self) -> str:
+        """Only for display: a name on the default site may hold a slash too."""
+        return self.name if self.site == DEFAULT_SITE else f"{self.site}/{self.name}"
