@@ -17,8 +17,9 @@ WORKING = """\
 ## Working the form
 You work it in the person's own tab, with `dashboard_interact`. Walk them through it: ask for one or two missing \
 things at a time, set each value as you learn it, and invent nothing. Where they have typed something that you have \
-not read, a set becomes a suggestion that only they can apply: `receipts` in `form_get_state` says which. A null \
-`value` clears an optional field. Cancel only if they ask you to.\
+not read, a set becomes a suggestion that only they can apply: `receipts` in `form_get_state` says which. Add \
+`"suggest": true` to a set that you are unsure of, and it is a suggestion too. A null `value` clears an optional \
+field. Cancel only if they ask you to.\
 """
 
 SUBMITTING = """\

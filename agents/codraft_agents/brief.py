@@ -45,6 +45,14 @@ follows from it; ask for what is missing, and invent nothing. Leave their own wo
 decides what is applied, so say "proposed" until `host_receipts` says otherwise. Only the person can submit.\
 """
 
+SOURCES = """\
+When you read a value in a message from the person, add `"source": {"quote": "…"}` with the few words that gave it, \
+copied exactly from one message. They are shown those words. A quote that they did not write is refused, so leave \
+`source` out for any other value. If you are unsure of a value, add `"suggest": true`, and it is only suggested.\
+"""
+
+NO_SOURCES = "Leave `source` out of a set: it quotes a message sent through Codraft, and you are given none."
+
 REFERENCES = """\
 A field with a `reference` takes an exact name: find it with `assisted_draft_reference_search`, with that reference as \
 the `reference_kind`.\
@@ -54,13 +62,14 @@ the `reference_kind`.\
 def brief(form: Form, binding: str) -> str:
     walks = is_walkthrough(form)
     sections = [introduction(form), CONVERSATION.format(binding=binding), bridge_section(form) if walks else PATCHES]
+    sections += [SOURCES]
     sections += [REFERENCES] if form.manifest.reference_scopes else []
     return "\n\n".join([*sections, _fields(form, by_name=walks)])
 
 
 def bridge_brief(form: Form) -> str:
     """For an agent that is paired to the bridge, and has no other tool."""
-    return "\n\n".join([introduction(form), bridge_section(form), _fields(form, by_name=True)])
+    return "\n\n".join([introduction(form), bridge_section(form), NO_SOURCES, _fields(form, by_name=True)])
 
 
 def introduction(form: Form) -> str:

@@ -42,7 +42,9 @@ class ProposePatch(Tool, tag="assisted_draft_propose_patch"):
     becomes a suggestion, and they can undo the rest. So say that you proposed a change, not that it is applied. One
     bad operation refuses the whole patch and says how to mend it: send it again, whole, under a new `patch_id`. Put
     all of a turn's changes in one patch, such as [{"op": "set", "path": ["due_date"], "value": "2031-05-03"}]. To add
-    to a list, set the whole list. You cannot submit the form.
+    to a list, set the whole list. Give an operation a `source`, such as {"quote": "due on 3 May"}, when you read its
+    value in a message from the person: they are shown those words, and a quote that they did not write is refused.
+    Add `"suggest": true` when you are unsure, and the value is only suggested. You cannot submit the form.
     """
 
     binding: Binding

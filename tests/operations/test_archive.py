@@ -50,7 +50,9 @@ def test_a_backup_can_write_only_to_the_log_and_the_records(tmp_path):
 
 
 def test_what_a_newer_codraft_wrote_is_refused_by_name(tmp_path):
-    path = written(tmp_path / "backup", [Message("codraft.log.session.a", b'{"format":3,"events":{"of":"another shape"}}')])
+    path = written(
+        tmp_path / "backup", [Message("codraft.log.session.a", b'{"format":3,"events":{"of":"another shape"}}')]
+    )
     with pytest.raises(Problem, match="events from a newer Codraft"):
         survey(Archive(path))
     path.write_bytes(gzip.compress(b"codraft-backup 2\n"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema_rs
 import msgspec
 
-from codraft_agents.brief import FIELDS_CHARACTERS, brief
+from codraft_agents.brief import FIELDS_CHARACTERS, bridge_brief, brief
 from codraft_agents.chat.answer import answer_schema, settable
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.forms.describe import describe_fields
@@ -31,6 +31,14 @@ def test_a_brief_has_the_binding_and_each_field_but_no_withheld_field_value_or_e
     text = brief(compile_form(NESTED, "nested"), "the-binding")
     assert all(part in text for part in ('"the-binding"', '["a.b"] (text)', '["address","city"]', '"*","age"] (int'))
     assert [word for word in ("password", "A-DEFAULT", "an-element", "reference_search") if word in text] == []
+
+
+def test_every_brief_tells_of_suggest_and_only_one_with_messages_of_quoting():
+    forms = load_forms(None)
+    for text in (brief(forms["task-create"], "b"), brief(forms["jobs-add-job"], "b")):
+        assert ('"suggest": true' in text, '"source": {"quote"' in text) == (True, True)
+    paired = bridge_brief(forms["jobs-add-job"])
+    assert ('"suggest": true' in paired, "Leave `source` out" in paired) == (True, True)
 
 
 def test_the_brief_of_a_huge_form_stays_short_and_says_where_the_rest_is():

@@ -37,6 +37,22 @@ async def test_an_assistance_key_has_exactly_eight_tools_with_plain_schemas(shar
     assert (await refusal(agent.context())).code == "no_launch"
 
 
+async def test_a_source_and_a_suggestion_reach_the_page_and_an_unknown_field_is_still_refused(pair):
+    session, agent = pair
+    (tool,) = (tool for tool in await agent.tools() if tool.name == "assisted_draft_propose_patch")
+    described = tool.input_schema["properties"]["operations"]["items"]["properties"]
+    assert (described["source"]["required"], described["suggest"]["type"]) == (["quote"], "boolean")
+    await session.say("Send the Q3 report")
+    await agent.turn()
+    operation = {"op": "set", "path": ["title"], "value": "Report", "source": {"quote": "Q3 report"}, "suggest": True}
+    for unknown in ({"source": {"quote": "Q3 report", "line": 1}}, {"addedLater": 1}):
+        assert "unknown field" in (await refusal(agent.propose([operation | unknown]))).body["error"]
+    assert (await refusal(session.say("Hello", addedLater=1))).code == "invalid_request"
+
+    await agent.propose([operation | {"source": json.dumps(operation["source"]), "suggest": "true"}])
+    assert [patch["operations"] for patch in (await session.read())["patches"]] == [[operation]]
+
+
 async def test_the_key_that_agents_add_prints_works_over_stdio_until_it_is_revoked(shared):
     (paired,) = (await shared.cli("agents", "add", "by-stdio", "--json")).rows
     assert paired["mcp_url"] == shared.mcp_url

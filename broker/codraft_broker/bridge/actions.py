@@ -13,7 +13,6 @@ from codraft_broker.log.store import Answer
 from codraft_broker.session.fences import ID_CONFLICT
 from codraft_contracts import events as e
 from codraft_contracts.bridge import Interact
-from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.wording import UNDECLARED, nearest_field
@@ -46,7 +45,7 @@ def read_action(grant: Grant, call: Interact, request_id: str) -> Action | Refus
         return USER_ONLY
     if call.action == "form_get_state" and call.field and (key := path_of(call.field)[0]) not in form.root.children:
         return Refusal("invalid_request", UNDECLARED, suggestions=nearest_field(form.root, key))
-    if isinstance(operation := _operation(form, call) if call.action == "form_field_set" else None, Refusal):
+    if isinstance(operation := _operation(grant, call) if call.action == "form_field_set" else None, Refusal):
         return operation
     return Action(call, page_request_id(request_id, grant.attached.session_id and grant.attached.key_hash), operation)
 
@@ -56,11 +55,17 @@ def page_request_id(request_id: str, hosted_key_hash: str | None) -> str:
     return token(hosted_key_hash, request_id) if hosted_key_hash else request_id
 
 
-def _operation(form: Form, call: Interact) -> Operation | Refusal:
+def _operation(grant: Grant, call: Interact) -> Operation | Refusal:
     if not call.field or call.value is UNSET:
         return Refusal("invalid_request", "form_field_set takes `field` and `value`. A null value clears the field.")
-    op = Operation(op="remove" if call.value is None else "set", path=[*path_of(call.field)], value=call.value)
-    checked = check_patch(form, [op])
+    operation = Operation(
+        op="remove" if call.value is None else "set",
+        path=[*path_of(call.field)],
+        value=call.value,
+        source=call.source,
+        suggest=call.suggest,
+    )
+    checked = check_patch(grant.form, [operation], grant.messages)
     return checked if isinstance(checked, Refusal) else checked[0]
 
 

@@ -1,5 +1,6 @@
 """Who may work which form, and what they may see of it. There are three ways in, and an assistance key is not one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
@@ -10,6 +11,7 @@ from codraft_broker import keys
 from codraft_broker.keys import Key, Pairing
 from codraft_broker.session import fences
 from codraft_broker.session.projector import as_of
+from codraft_broker.session.quoting import messages_given
 from codraft_broker.session.state import Session
 from codraft_contracts.bridge import Interact
 from codraft_contracts.events import Actor, BridgeAttached
@@ -28,13 +30,17 @@ WRONG_FORM = Refusal("forbidden", "This key is for another form.")
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """In a walkthrough, `turn_id` is the turn that the agent is on, and `turn_base` names that turn's snapshot."""
+    """In a walkthrough, `turn_id` is the turn that the agent is on, and `turn_base` names that turn's snapshot.
+
+    `messages` is what a set may quote. Only a walkthrough has any.
+    """
 
     attached: BridgeAttached
     form: Form
     actor: Actor
     turn_id: str | None = None
     turn_base: str | None = None
+    messages: Sequence[str] = ()
 
 
 def tools_of_hosted(form: Form) -> list[str]:
@@ -82,7 +88,8 @@ def of_walkthrough(key: Key, session: Session, form_id: str, form: Form, now: da
     # As the page spells it when it stages the snapshot.
     base = msgspec.json.encode([generation, turn.message_id, turn.snapshot.draft_revision, turn.snapshot.hash])
     actor = Actor(kind="agent", name="hosted")
-    return Grant(attached, form, actor, turn.message_id, base.decode() if turn.consumed else None)
+    turn_base = base.decode() if turn.consumed else None
+    return Grant(attached, form, actor, turn.message_id, turn_base, messages_given(session, launch))
 
 
 def _attached(user: User, form: Form, recipient: Execution, key_hash: str | None = None) -> BridgeAttached:

@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from codraft_broker.log.store import Answer
+from codraft_broker.session.quoting import messages_given
 from codraft_broker.session.state import Launch, Session, Turn
 from codraft_broker.session.turns import check_text
 from codraft_contracts import events as e
@@ -57,7 +58,7 @@ def propose(session: Session, launch: Launch, call: t.ProposePatch, form: Form) 
         return turn
     if turn.patches >= limits.PATCHES_PER_TURN:
         return NO_MORE_PATCHES
-    if isinstance(operations := check_patch(form, call.operations), Refusal):
+    if isinstance(operations := check_patch(form, call.operations, messages_given(session, launch)), Refusal):
         return operations
     proposed = e.PatchProposed(
         patch_id=_free_id(call.patch_id, session.patches, session),

@@ -3,6 +3,7 @@
 Each value is checked against its own field. Whether the form is complete is a question for submit.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from codraft_contracts.forms.credentials import credential_key, keys_in
 from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS, field_name
+from codraft_contracts.forms.quotes import Quotable
 from codraft_contracts.forms.reading import UNPORTABLE, in_own_type, is_blank, portable
 from codraft_contracts.forms.shape import Shape, json_type
 from codraft_contracts.forms.tree import Node
@@ -29,7 +31,10 @@ _POSITIONS = limits.FORM_FIELDS
 _COMPLETENESS = frozenset({"required", "minItems", "minProperties", "contains", "minContains"})
 
 
-def check_patch(form: Form, operations: list[Operation]) -> list[Operation] | Refusal:
+def check_patch(
+    form: Form, operations: list[Operation], messages: Iterable[str] | None = None
+) -> list[Operation] | Refusal:
+    """`messages` is what a `source` may quote. Without it, sources are not checked."""
     if not operations:
         return Refusal("invalid_patch", "A patch needs at least one operation.")
     if len(operations) > limits.PATCH_OPERATIONS:
@@ -40,6 +45,8 @@ def check_patch(form: Form, operations: list[Operation]) -> list[Operation] | Re
         if len(msgspec.json.encode(operations)) > limits.PATCH_BYTES:
             return too_large("The patch", limits.PATCH_BYTES)
         operations = [check.operation(operation) for operation in operations]
+        if messages is not None:
+            check.sources(operations, messages)
     return check.faults.refusal("invalid_patch", "Nothing was changed.") if check.faults else operations
 
 
@@ -52,8 +59,18 @@ class _Check:
 
     def portability(self, operations: list[Operation]) -> None:
         for each in operations:
-            if portable([each.path, each.reason, None if each.value is UNSET else each.value]) is None:
+            quote = each.source.quote if each.source else None
+            if portable([each.path, each.reason, quote, None if each.value is UNSET else each.value]) is None:
                 self.faults.add(each.path, UNPORTABLE)
+
+    def sources(self, operations: list[Operation], messages: Iterable[str]) -> None:
+        cited = [(operation.path, operation.source) for operation in operations if operation.source]
+        if not cited:
+            return
+        quotable = Quotable(messages)
+        for path, source in cited:
+            if fault := quotable.fault(source):
+                self.faults.add(path, fault)
 
     def operation(self, operation: Operation) -> Operation:
         if (found := self._resolve(operation.path)) is None:
