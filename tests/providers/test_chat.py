@@ -36,6 +36,21 @@ def last_words(request):
     return request.body["messages"][-1]["content"]
 
 
+async def test_a_true_quote_and_a_doubt_are_passed_on_and_a_misquote_is_left_out(ask, model):
+    session = await ask("Send the Q3 report to Finance")
+    given = [
+        {"field": "title", "value": "Q3 report", "quote": "the q3 report"},
+        {"field": "project", "value": "Finance", "quote": "for the finance team", "unsure": True},
+    ]
+    request = await model.say(answer := {"set": given, "reply": "Proposed."})
+    assert jsonschema_rs.is_valid(request.body["response_format"]["json_schema"]["schema"], answer)
+    (patch,) = (await session.answered())["patches"]
+    assert patch["operations"] == [
+        {"op": "set", "path": ["title"], "value": "Q3 report", "source": {"quote": "the q3 report"}},
+        {"op": "set", "path": ["project"], "value": "Finance", "suggest": True},
+    ]
+
+
 async def test_one_constrained_answer_becomes_a_patch_a_reply_and_then_a_question(ask, model):
     session = await ask("Send the Q3 report", {"project": "Finance", "summary": "Old", "urgency": "medium"})
     given = changes(title="Send the Q3 report", project="Finance", next_action="", due_date=None)

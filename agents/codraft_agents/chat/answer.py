@@ -21,8 +21,12 @@ class Search(msgspec.Struct, frozen=True):
 
 
 class Change(msgspec.Struct, frozen=True):
+    """`quote` is the person's words that gave the value. One that is not text is dropped, and the value is kept."""
+
     field: str
     value: Any
+    quote: Any = None
+    unsure: bool | None = None
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -63,7 +67,7 @@ def answer_schema(fields: Sequence[Json], clearable: Sequence[str], scopes: Sequ
     """
     by_path = {tuple(field["path"]): field for field in fields}
     values = {name: _value(tuple(field["path"]), by_path) for name, field in settable(fields).items()}
-    pairs = [record({"field": {"enum": [name]}, "value": value}, "field", "value") for name, value in values.items()]
+    pairs = [_change(name, value) for name, value in values.items()]
     properties = {"set": {"type": "array", "items": {"anyOf": pairs} if pairs else {}, "maxItems": len(pairs)}}
     if clearable:
         properties["clear"] = {"type": "array", "items": {"enum": clearable}, "maxItems": len(clearable)}
@@ -75,6 +79,11 @@ def answer_schema(fields: Sequence[Json], clearable: Sequence[str], scopes: Sequ
 
 def record(properties: Json, *required: str) -> Json:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _change(name: str, value: Json) -> Json:
+    properties = {"field": {"enum": [name]}, "value": value, "quote": TEXT, "unsure": {"type": "boolean"}}
+    return record(properties, "field", "value")
 
 
 def _value(path: tuple[str, ...], by_path: dict[tuple[str, ...], Json]) -> Json:

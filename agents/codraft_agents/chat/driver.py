@@ -81,7 +81,7 @@ class _Chat:
     async def take_turn(self) -> None:
         message = await self._gateway.call(t.Receive, timeout_seconds=0)
         context = await self._gateway.context(message["message_id"])
-        task = self._make_task(self._gateway, self._form, context)
+        task = self._make_task(self._gateway, self._form, context | {"message": message["text"]})
         messages = prompt.messages(task.instructions(), context, task.draft(), message["text"])
         await self._say(await task.settle(message) or await self._ask_model(task, messages))
         await self._gateway.call(t.Ack, message_id=message["message_id"])

@@ -5,21 +5,25 @@ from typing import Any
 import msgspec
 
 from codraft_agents.brief import as_json, field_line, introduction
-from codraft_agents.chat.answer import Answer, Search, answer_schema, settable
+from codraft_agents.chat.answer import Answer, Change, Search, answer_schema, settable
 from codraft_agents.chat.task import MALFORMED, Again, Reply
 from codraft_agents.mcp_client import Gateway, Json, new_id
+from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
+from codraft_contracts.forms.quotes import Quotable
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Source
 
 QUERY_CHARACTERS = 240
 
 HOW_TO_ANSWER = """\
 Answer each message with one JSON object:
-- "set": one entry for every field that the message gives a value for, and for no other. Invent nothing.
+- "set": one entry for every field that the message gives a value for, and for no other. Invent nothing. An entry may \
+add "quote", the exact words that gave the value, and "unsure": true if it is a guess.
 - "clear": only if asked, the names of fields to empty.
 - "reply": one short sentence for the person. You only propose changes; they decide, and they submit.
 - "choices": only if the reply is a question with a few possible answers.
@@ -92,7 +96,21 @@ class Filling:
         """A blank is how models say "not given", so only `clear` empties a field."""
         changes = {name: v for name, v in answer.values.items() if not is_blank(v) and v != self._values.get(name)}
         removals = {name: {"op": "remove", "path": self._path(name)} for name in answer.clear or []}
-        return removals | {name: {"op": "set", "path": self._path(name), "value": v} for name, v in changes.items()}
+        sets = {name: {"op": "set", "path": self._path(name), "value": v} for name, v in changes.items()}
+        for change in answer.set if isinstance(answer.set, list) else []:
+            if change.field in sets:
+                sets[change.field] |= self._source_and_suggest(change)
+        return removals | sets
+
+    def _source_and_suggest(self, change: Change) -> Json:
+        """Models misquote. A quote that the broker would refuse is left out, which costs less than asking again."""
+        added: Json = {"suggest": True} if change.unsure else {}
+        if not isinstance(change.quote, str) or len(change.quote) > limits.QUOTE_CHARACTERS:
+            return added
+        earlier = [message["text"] for message in self._context["history"] if message["role"] == "user"]
+        if Quotable([*earlier, self._context["message"]]).fault(Source(change.quote)):
+            return added
+        return added | {"source": {"quote": change.quote}}
 
     def _path(self, name: str) -> list[str]:
         """A name that is no field goes to the broker as it is, for a refusal that suggests the nearest."""

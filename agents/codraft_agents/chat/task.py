@@ -50,5 +50,5 @@ class Task(Protocol):
         """After the `last` answer the model is not asked again."""
 
 
-# The third argument is the turn's context.
+# The third argument is the turn's context, with the text of the person's `message` once there is one.
 MakeTask = Callable[[Gateway, Form, Json], Task]

@@ -51,7 +51,9 @@ class Walking(Filling):
         for name, operation in operations.items():
             if self._sent.get(name, ...) == (value := operation.get("value")):
                 continue
-            if not isinstance(result := await self._walk.do("form_field_set", field=name, value=value), Refusal):
+            more = {key: operation[key] for key in ("source", "suggest") if key in operation}
+            result = await self._walk.do("form_field_set", field=name, value=value, **more)
+            if not isinstance(result, Refusal):
                 self._sent[name] = value
             elif result.errors_by_field:
                 refused = _joined(refused, result) if refused else result
