@@ -16,6 +16,9 @@ STALE_SETTINGS = Refusal("stale_revision", "The settings have changed since you 
 
 def fold(settings: SettingsView, envelope: Envelope) -> SettingsView:
     saved = next((event.settings for event in envelope.events if isinstance(event, SettingsSaved)), _stored(settings))
+    # Format 1 did not store the choice. There, only a default that is not the built-in one shows that it was made.
+    if saved.chat_execution_default != Settings().chat_execution_default:
+        saved = replace(saved, default_chosen=True)
     return SettingsView(**asdict(saved), version=envelope.version)
 
 
@@ -26,8 +29,11 @@ def change(settings: SettingsView, body: ChangeSettings) -> list[AnyEvent] | Ref
     """A change that has nothing left to do succeeds at any version, as the retry of a stored one must."""
     wanted = {name: value for name, value in asdict(body).items() if value is not None}
     is_stale = wanted.pop("expected_version", settings.version) != settings.version
-    events = _save(settings, **wanted)
-    return STALE_SETTINGS if events and is_stale else events
+    if is_stale:
+        return STALE_SETTINGS if _save(settings, **wanted) else []
+    if body.chat_execution_default is not None:
+        wanted["default_chosen"] = True
+    return _save(settings, **wanted)
 
 
 def set_fence(settings: SettingsView, raised: bool) -> list[AnyEvent]:

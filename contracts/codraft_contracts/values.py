@@ -108,10 +108,13 @@ class Failure(Wire):
 
 
 class Settings(Wire):
+    """`defaultChosen` is whether an operator has ever chosen `chatExecutionDefault`, even as what it already was."""
+
     assistance: bool = False
     chat_execution_default: Execution = Execution(provider="offline", model="rules")
     read_only: bool = False
     restore_fence: bool = False
+    default_chosen: bool = False
 
 
 class Person(Wire, omit_defaults=True):

@@ -2,9 +2,12 @@
 
 import asyncio
 
+from msgspec.structs import replace
+
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.keys import NAME, PAIRED, PAIRINGS, Pairing
 from codraft_broker.log.store import Store
+from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts.providers import CHECKING, NO_MODEL, Provider
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Execution
@@ -21,13 +24,17 @@ class Models:
         self._supervisor = supervisor
 
     async def options(self) -> list[ModelOption]:
+        """An operator's choice of a default outranks what any provider prefers."""
         hosted = await asyncio.gather(*map(at_a_glance, self._supervisor.providers.values()))
         paired = [
             ModelOption(provider=PAIRED, model=name, label=f"{name} (paired agent)")
             for name, pairing in (await self.pairings()).items()
             if _assists(pairing)
         ]
-        return [option for options in hosted for option in options] + paired
+        offered = [option for options in hosted for option in options] + paired
+        if (await self._store.load(SETTINGS, MAIN)).state.default_chosen:
+            return [replace(option, preferred=False) for option in offered]
+        return offered
 
     async def pairings(self) -> dict[str, Pairing]:
         names = sorted(s.rpartition(".")[2] for s in await self._store.journal.subjects(PAIRINGS.subject("*")))
