@@ -1,7 +1,9 @@
-"""What the audit says about the log. Only `AuditStep.content` can hold a value or a message, and only on request."""
+"""What the audit says about the log. Only `content` and `quote` can hold what anyone wrote, and only on request."""
 
 from datetime import datetime
 from typing import Any, Literal
+
+from msgspec import field
 
 from codraft_contracts.values import Phase, Wire
 
@@ -42,6 +44,15 @@ class AuditSessions(Wire):
     newer: bool = False
 
 
+class AuditSource(Wire):
+    """An operation that was `quoted` from a message, or that its agent only meant to `suggest`."""
+
+    field: str
+    suggest: bool
+    quoted: bool
+    quote: str | None
+
+
 class AuditStep(Wire):
     """One event. `phase` and `recipient`, who holds the live consent, are as the event left them.
 
@@ -58,6 +69,7 @@ class AuditStep(Wire):
     recipient: str | None
     given: int | None
     content: Any
+    sources: list[AuditSource] = field(default_factory=list)
 
 
 class AuditReplay(Wire):

@@ -26,7 +26,8 @@ async def story(tmp_path_factory):
     await scribe.launch("Private greeting")
     await ann.say("Private words\u2028\x1b[31m", {"summary": "Secret plan, revised", "title": "Secret title"})
     await scribe.turn()
-    await scribe.propose({"project": "Secret project"}, patch_id="patch")
+    quoted = {"source": {"quote": "Private WORDS"}, "suggest": True}
+    await scribe.propose([{"op": "set", "path": ["project"], "value": "Secret project", **quoted}], patch_id="patch")
     await scribe.ask("Private question?")
     await scribe.ack()
     await ann.receipt("patch", applied=["project"])

@@ -5,7 +5,10 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from audit.logs import Forgery, Memory
 from bridge.tab import JOBS, Driver, Tab
+from codraft_broker.audit.export import ExportSource
+from codraft_broker.audit.verify import verify
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.role import run_broker
 from codraft_contracts.forms.catalog import load_forms
@@ -104,3 +107,37 @@ async def test_a_walkthroughs_key_has_the_bridge_under_its_launchs_consent_until
     await session.end()
     assert "after-stop" not in str(await bridged.stored("bridge.*"))
     assert (await bridged.cli("audit", "verify")).status == 0
+
+
+async def test_a_walkthroughs_set_may_quote_only_a_message_that_it_was_given(bridged, launch, tmp_path):
+    api = bridged.api(new_id("user"))
+    driver = Driver(agent := await launch(session := await api.prepare(JOBS)))
+    quoting = {"field": "name", "value": "nightly", "source": {"quote": "call it NIGHTLY"}, "suggest": True}
+    async with Tab.open(api, session=session) as tab:
+        await session.say("Please call it nightly")
+        assert list((await refusal(driver.do("form_field_set", **quoting))).body["errors_by_field"]) == ["name"]
+        await agent.turn()
+        await driver.do("form_field_set", **quoting)
+        operation = (await tab.next())["operation"]
+        assert (operation["source"], operation["suggest"]) == (quoting["source"], True)
+    await session.end()
+
+    await bridged.cli("audit", "export", export := tmp_path / "log.jsonl", "--user", (await api.get("/api/me"))["user"])
+    forgery = Forgery([stored async for batch in ExportSource(export).read() for stored in batch])
+    assert (await verify(Memory(forgery.sealed()))).fault is None
+    forgery.find("BridgeRequested")[0]["operation"]["source"]["quote"] = "call it weekly"
+    assert "quotes words for 'name'" in (await verify(Memory(forgery.sealed()))).fault.error
+
+    await bridged.cli("retire", "--session", session.id)
+    assert (await bridged.cli("audit", "verify")).status == 0
+
+
+async def test_a_paired_key_has_no_messages_to_quote_and_may_suggest(bridged):
+    driver = Driver(await bridged.pair(bridge=JOBS))
+    async with Tab.open(bridged.api()) as tab:
+        refused = await refusal(driver.do("form_field_set", field="name", value="x", source={"quote": "nightly"}))
+        assert (refused.code, list(refused.body["errors_by_field"])) == ("invalid_patch", ["name"])
+        await driver.do("form_field_set", field="name", value="x", suggest=True, request_id="set-1")
+        assert (await tab.next())["operation"] == {"op": "set", "path": ["name"], "value": "x", "suggest": True}
+        again = await refusal(driver.do("form_field_set", field="name", value="x", request_id="set-1"))
+        assert again.code == "id_conflict"

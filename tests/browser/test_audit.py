@@ -80,3 +80,18 @@ async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, 
     await launch.click()
     await expect(send).to_be_visible()
     await expect(page.get_by_label("Title").first).to_have_value("Still mine")
+
+
+async def test_a_replay_marks_sources_and_suggestions_and_shows_a_quote_only_with_the_values(server, page, visit):
+    await server.api().patch("/api/settings", {"assistance": True})
+    session = await server.api("ann").launch(agent := await server.pair())
+    await agent.launch()
+    await session.say(MARKUP)
+    await agent.turn()
+    await agent.propose([{"op": "set", "path": ["title"], "value": "A", "source": {"quote": MARKUP}, "suggest": True}])
+    await visit(f"/audit/{session.id}")
+    newest = page.get_by_role("region", name="Timeline").get_by_role("listitem").first
+    await expect(newest).to_contain_text("title: suggested, quoted from a message")
+    assert "Secret" not in await page.content()
+    await page.get_by_label("Show values and messages").check()
+    await expect(newest).to_contain_text(f"title: suggested, from {MARKUP}")

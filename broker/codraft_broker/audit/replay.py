@@ -1,5 +1,6 @@
-"""One session, event by event, in words. A summary never holds what a person or an agent wrote; `content` does."""
+"""One session, event by event, in words. Only `content` and quotes hold what a person or an agent wrote."""
 
+from collections.abc import Sequence
 from contextlib import aclosing
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from codraft_broker.audit.source import Source
 from codraft_broker.audit.trail import Consent, Trail, Trails, label
 from codraft_broker.log.chain import BrokenLog, NewerLog
 from codraft_contracts import events as e
-from codraft_contracts.audit import AuditSession, AuditStep, StepKind
+from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Fields, Operation
@@ -36,6 +37,7 @@ class Told(NamedTuple):
     summary: str
     fields: tuple[str, ...] = ()
     content: Any = None
+    operations: Sequence[Operation] = ()
 
 
 class State(NamedTuple):
@@ -87,6 +89,17 @@ def _step(trail: Trail, envelope: e.Envelope, event: e.AnyEvent, *, values: bool
         recipient=trail.consent.recipient if trail.consent else None,
         given=provenance.releases if provenance else None,
         content=told.content if values else None,
+        sources=[_source(each, values=values) for each in told.operations if each.source or each.suggest],
+    )
+
+
+def _source(operation: Operation, *, values: bool) -> AuditSource:
+    source = operation.source
+    return AuditSource(
+        field=field_name(operation.path),
+        suggest=operation.suggest,
+        quoted=source is not None,
+        quote=source.quote if source and values else None,
     )
 
 
@@ -128,7 +141,7 @@ def _tell_conversation(event: e.AnyEvent) -> Told:
             return Told("reply", "Asked a question", (), f"{event.text} ({' / '.join(event.choices)})")
         case e.PatchProposed():
             changes = _changes(event.operations)
-            return Told("patch", "Proposed a patch", tuple(changes), changes)
+            return Told("patch", "Proposed a patch", tuple(changes), changes, event.operations)
         case e.ReceiptRecorded():
             receipt = event.receipt
             names = (*receipt.applied_fields, *receipt.pending_fields)
@@ -148,7 +161,7 @@ def _tell_bridge(event: e.AnyEvent) -> Told:
             )
         case e.BridgeRequested() if event.operation:
             changes = _changes([event.operation])
-            return Told("patch", "Asked the page to set a field", tuple(changes), changes)
+            return Told("patch", "Asked the page to set a field", tuple(changes), changes, [event.operation])
         case e.BridgeRequested():
             return Told("reply", f"Asked the page for {event.action}")
         case e.BridgeAnswered() if event.fields is not None:

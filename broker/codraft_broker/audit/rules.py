@@ -7,6 +7,7 @@ import msgspec
 from codraft_broker.audit.consent import LAUNCH, Grant
 from codraft_broker.audit.gates import Gates, is_late
 from codraft_broker.audit.kinds import subject_of
+from codraft_broker.audit.quotes import Quotes
 from codraft_broker.audit.shelf import Shelf
 from codraft_contracts import events as e
 from codraft_contracts.users import User
@@ -47,23 +48,42 @@ class Rules:
         self.releases = self.raced = 0
         self._heads = heads
         self._gates = Gates()
+        self._quotes = Quotes()
 
     def check(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
         grant = head.live_grant(envelope.at)
         match event:
             case e.Released():
+                self._quotes.released(subject, event)
                 return self._release(head, grant, envelope, event) if grant else "is a release with no live consent"
             case e.Replied() | e.Asked() | e.PatchProposed() | e.BridgeRequested():
-                return grant.produce(event.provenance) if grant else "is an agent's output with no live consent"
+                if grant is None:
+                    return "is an agent's output with no live consent"
+                return grant.produce(event.provenance) or self._sources(subject, grant, event)
             case e.SnapshotStaged():
                 return grant.stage(event.message_id, event.snapshot) if grant else "is a snapshot with no live consent"
             case e.MessageSent():
+                self._quotes.sent(subject, event)
                 return grant.send(event) if grant else "is a message with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
         self._note(head, subject, envelope, event)
         return None
+
+    def _sources(self, subject: str, grant: Grant, event: e.AnyEvent) -> str | None:
+        if isinstance(event, e.PatchProposed):
+            return self._quotes.check(subject, grant.generation, event.operations)
+        if not (isinstance(event, e.BridgeRequested) and event.operation and event.operation.source):
+            return None
+        if grant.session:
+            # A walkthrough's messages are on its session's subject, and go when that is retired.
+            subject = subject_of("session", grant.session)
+            if (session := self._heads.get(subject)) is None:
+                return NO_SESSION
+            if session.retired:
+                return None
+        return self._quotes.check(subject, grant.generation, [event.operation])
 
     def _start(self, head: Head, envelope: e.Envelope, event: e.Started) -> str | None:
         if not _is_by(envelope, head.user):

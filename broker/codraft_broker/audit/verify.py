@@ -1,7 +1,8 @@
 """Checks a log in one pass, and stops at the first message that is wrong.
 
-Each subject's messages must form a chain, each release must have a consent, and each sequence that is absent must be
-one that a tombstone retired. With an earlier export, all that it holds must still be there.
+Each subject's messages must form a chain, each release must have a consent, each quote must be the person's words, and
+each sequence that is absent must be one that a tombstone retired. With an earlier export, all that it holds must still
+be there.
 """
 
 import msgspec

@@ -26,7 +26,7 @@ from codraft_broker.audit.replay import State, state_at
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.trail import Trails
-from codraft_contracts.audit import AuditSession, AuditStep
+from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
 DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
 NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
@@ -102,7 +102,7 @@ def show(
     format: Format,
     where: Where,
     at: Annotated[int | None, typer.Option(metavar="VERSION", min=1, help="As it was at this version.")] = None,
-    values: Annotated[bool, typer.Option("--values", help="Show field values and message text.")] = False,
+    values: Annotated[bool, typer.Option("--values", help="Show field values, quotes and message text.")] = False,
     export: FromExport = None,
 ) -> None:
     """One session: its state, what each recipient was given, and its timeline. Filters narrow the timeline."""
@@ -122,10 +122,19 @@ def show(
     if format.is_table:
         _describe(state)
     shown = ["version", "at", "actor", "kind", "summary", "fields", *(["content"] if values else [])]
+    if any(step["sources"] for step in steps):
+        shown.append("sources")
     rows = Rows(format, AuditStep.__struct_fields__, shown)
     for step in steps:
-        rows.add(step)
+        rows.add(step | {"sources": "; ".join(map(_in_words, step["sources"]))})
     return rows.close("No event matches.")
+
+
+def _in_words(source: AuditSource) -> str:
+    facts = ["suggested"] if source.suggest else []
+    if source.quoted:
+        facts.append("quoted" if source.quote is None else f'from "{source.quote}"')
+    return f"{source.field}: {', '.join(facts)}"
 
 
 def _describe(state: State) -> None:
@@ -164,7 +173,7 @@ def verify(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Check every hash chain, and that every release had a live consent. Exits 1 at the first bad event."""
+    """Check every hash chain and quote, and that every release had a live consent. Exits 1 at the first bad event."""
     if file and export:
         raise Problem("Name one export. To compare two, give the earlier one with --against.")
     selection, bar = filters.selection(), Bar("Verifying")

@@ -13,7 +13,7 @@ import {
   SlidersHorizontalIcon,
   StopCircleIcon,
 } from "@phosphor-icons/react";
-import type { AuditStep } from "../../core";
+import type { AuditSource, AuditStep } from "../../core";
 import { spelled } from "../forms/values";
 import { Rows } from "../ui/Rows";
 import { counted } from "./parts";
@@ -67,6 +67,23 @@ function Step({ step }: { step: AuditStep }) {
         </p>
       )}
       {step.content !== null && <pre>{spelled(step.content, 2)}</pre>}
+      {step.sources.map((source) => (
+        <Source key={source.field} {...source} />
+      ))}
     </div>
+  );
+}
+
+function Source({ field, suggest, quoted, quote }: AuditSource) {
+  return (
+    <p className="muted audit-source">
+      <code>{field}</code>: {suggest && (quoted ? "suggested, " : "suggested")}
+      {quoted && quote === null && "quoted from a message"}
+      {quote !== null && (
+        <>
+          from <q>{quote}</q>
+        </>
+      )}
+    </p>
   );
 }

@@ -1,0 +1,55 @@
+"""Checks that each quote is in a message which the person sent, and which had been released to that generation.
+
+It shares no code with the broker's own check. A check returns what is wrong, as the end of a sentence, or nothing.
+"""
+
+import re
+
+from codraft_broker.audit.shelf import Shelf
+from codraft_contracts import events as e
+from codraft_contracts.forms.paths import field_name
+from codraft_contracts.values import Operation
+
+_WHITE_SPACE = re.compile(r"\s+")
+
+
+class Quotes:
+    def __init__(self) -> None:
+        # By a session's subject and a message's id. Only the person's messages are here.
+        self._texts = Shelf(str)
+        # By a session's subject and a generation: the ids of the messages that it was given, oldest first.
+        self._given: Shelf[dict[str, None]] = Shelf(dict[str, None])
+
+    def sent(self, subject: str, event: e.MessageSent) -> None:
+        self._texts.put(f"{subject} {event.message_id}", _letters(event.text))
+
+    def released(self, subject: str, event: e.Released) -> None:
+        if event.kind in ("message", "answer"):
+            named = [event.turn_id]
+        elif event.kind == "history" and isinstance(in_history := event.detail.get("messageIds"), list):
+            named = in_history
+        else:
+            return
+        sent = [str(message_id) for message_id in named if self._texts.get(f"{subject} {message_id}")]
+        key = f"{subject} {event.generation}"
+        self._given.put(key, (self._given.get(key) or {}) | dict.fromkeys(sent))
+
+    def check(self, subject: str, generation: int, operations: list[Operation]) -> str | None:
+        """`subject` is that of the session whose messages these operations may quote."""
+        for operation in operations:
+            if (source := operation.source) is None:
+                continue
+            if source.file_id is not None or source.page is not None:
+                return f"cites a file for {field_name(operation.path)!r}, and its agent was given none"
+            if not self._was_given(subject, generation, _letters(source.quote)):
+                return f"quotes words for {field_name(operation.path)!r} that its agent was not given by the person"
+        return None
+
+    def _was_given(self, subject: str, generation: int, quote: str) -> bool:
+        message_ids = self._given.get(f"{subject} {generation}") or {}
+        texts = (self._texts.get(f"{subject} {message_id}") or "" for message_id in reversed(message_ids))
+        return quote != "" and any(quote in text for text in texts)
+
+
+def _letters(text: str) -> str:
+    return _WHITE_SPACE.sub("", text).casefold()
