@@ -62,6 +62,26 @@ async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(s
     await expect(page.get_by_text("Unavailable:")).to_contain_text("desk")
 
 
+async def test_the_default_model_shows_progress_and_says_what_holds_until_one_is_chosen(server, page, visit):
+    (rules,) = (await server.api().get("/api/providers"))["options"]
+    other = rules | {"provider": "other", "label": "Other", "unavailable": "Fetched 40 of 100 MB.", "progress": 0.4}
+    await page.route("**/api/providers", lambda route: route.fulfill(json={"options": [rules, other]}))
+    await visit("/settings")
+    default = field(page, "Default model")
+    await expect(default).to_have_value("")
+    await expect(page.get_by_text("Fetched 40 of 100 MB.")).to_be_visible()
+    await expect(page.get_by_role("progressbar", name="Other")).to_have_attribute("value", "0.4")
+
+    other |= {"unavailable": None, "progress": None, "preferred": True}
+    await expect(page.get_by_text("Until you choose one, the dock selects Other")).to_be_visible()
+    await expect(page.get_by_role("progressbar")).to_have_count(0)
+    async with page.expect_response("**/api/settings"):
+        await default.select_option("offline/rules")
+    assert (await server.api().get("/api/settings"))["defaultChosen"]
+    await expect(default).to_have_value("offline/rules")
+    await expect(page.get_by_text("Until you choose one")).to_have_count(0)
+
+
 async def test_finding_ones_way(server, page, visit):
     heading = page.get_by_role("heading", level=1)
     await page.goto(server.dashboard_url)

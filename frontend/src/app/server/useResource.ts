@@ -1,8 +1,11 @@
-// What one GET answers. It is asked again when the socket says that it changed or comes back, and never on a timer.
+// What one GET answers. It is asked again when the socket says that it changed or comes back. Only an answer that
+// reports work in progress, which no frame announces, is asked for again on a timer.
 
 import { useEffect, useState } from "react";
 import type { ListChanged, Refused } from "../../core";
 import { useClient } from "../../react";
+
+const IN_PROGRESS_MS = 1000;
 
 /** After a failed refresh both are there: the last answer, and why it may be out of date. */
 export interface Resource<T> {
@@ -10,7 +13,13 @@ export interface Resource<T> {
   refusal?: Refused;
 }
 
-export function useResource<T>(path: string, topic?: ListChanged["topic"], formId?: string): Resource<T> {
+/** `isInProgress` must be the same function at every render. */
+export function useResource<T>(
+  path: string,
+  topic?: ListChanged["topic"],
+  formId?: string,
+  isInProgress?: (data: T) => boolean,
+): Resource<T> {
   const client = useClient();
   const [state, setState] = useState<Resource<T> & { path: string }>();
 
@@ -18,19 +27,24 @@ export function useResource<T>(path: string, topic?: ListChanged["topic"], formI
     let mounted = true;
     let loading = false;
     let outdated = false;
+    let inProgress = false;
+    let timer: number | undefined;
 
     // One request at a time, so that answers arrive in order and a burst of changes costs two.
     async function load() {
       outdated = loading;
       if (loading) return;
       loading = true;
+      clearTimeout(timer);
       const result = await client.request<T>("GET", path);
       loading = false;
       if (!mounted) return;
       setState((last) =>
         result.ok ? { path, data: result.value } : { ...(last?.path === path && last), path, refusal: result },
       );
+      if (result.ok) inProgress = isInProgress?.(result.value) ?? false;
       if (outdated) void load();
+      else if (inProgress) timer = window.setTimeout(load, IN_PROGRESS_MS);
     }
 
     void load();
@@ -39,9 +53,10 @@ export function useResource<T>(path: string, topic?: ListChanged["topic"], formI
       : client.connection.subscribe(() => client.connection.get() === "open" && load());
     return () => {
       mounted = false;
+      clearTimeout(timer);
       stop();
     };
-  }, [client, path, topic, formId]);
+  }, [client, path, topic, formId, isInProgress]);
 
   return state?.path === path ? state : {};
 }

@@ -1,15 +1,16 @@
 // The server's settings, which only an operator may change, and this browser's theme.
 
 import { DesktopIcon, MoonIcon, SunIcon } from "@phosphor-icons/react";
-import { type ReactNode, useId, useState } from "react";
-import type { Execution, ModelOptions } from "../../core";
+import { useState } from "react";
+import { useSettings } from "../../react";
 import { useUser } from "../server/me";
-import { useResource } from "../server/useResource";
 import { PlainPage } from "../shell/PlainPage";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
 import { chooseTheme, savedTheme } from "../ui/theme";
 import { Agents } from "./Agents";
+import { DefaultModel } from "./DefaultModel";
+import { Setting, type SettingProps } from "./Setting";
 import { useChangeSettings } from "./useChangeSettings";
 
 const THEMES = [
@@ -21,6 +22,7 @@ const THEMES = [
 export default function SettingsPage() {
   const { operator } = useUser();
   const { settings, change, error } = useChangeSettings();
+  const stored = useSettings();
   return (
     <PlainPage title="Settings" lead="Changes take effect at once, in every tab.">
       {!operator && <Notice>Only an operator can change the server's settings.</Notice>}
@@ -34,8 +36,11 @@ export default function SettingsPage() {
             on={settings.assistance}
             onChange={(assistance) => change({ assistance })}
           />
+          {/* Turning AI help on may start a model's download, so the list is read again. */}
           <DefaultModel
-            chosen={settings.chatExecutionDefault}
+            key={String(stored?.assistance)}
+            execution={settings.chatExecutionDefault}
+            isChosen={settings.defaultChosen}
             onChange={(chatExecutionDefault) => change({ chatExecutionDefault })}
           />
           <Switch
@@ -52,29 +57,6 @@ export default function SettingsPage() {
   );
 }
 
-interface SettingProps {
-  name: string;
-  hint: string;
-  children: (attributes: { id: string; "aria-describedby": string }) => ReactNode;
-}
-
-function Setting({ name, hint, children }: SettingProps) {
-  const id = useId();
-  return (
-    <div className="setting">
-      <div>
-        <label className="setting-name" htmlFor={id}>
-          {name}
-        </label>
-        <p id={`${id}-hint`} className="muted">
-          {hint}
-        </p>
-      </div>
-      {children({ id, "aria-describedby": `${id}-hint` })}
-    </div>
-  );
-}
-
 function Switch({
   on,
   onChange,
@@ -86,50 +68,6 @@ function Switch({
         <input {...attributes} type="checkbox" className="switch" checked={on} onChange={() => onChange(!on)} />
       )}
     </Setting>
-  );
-}
-
-const keyOf = ({ provider, model }: Execution) => `${provider}/${model}`;
-
-function DefaultModel({ chosen, onChange }: { chosen: Execution; onChange: (execution: Execution) => void }) {
-  const { data, refusal } = useResource<ModelOptions>("/api/providers", "agents");
-  const options = [...(data?.options ?? [])];
-  if (!options.some((option) => keyOf(option) === keyOf(chosen))) {
-    const unavailable = data ? "This server no longer offers it." : null;
-    options.push({ ...chosen, label: keyOf(chosen), unavailable, progress: null, preferred: false });
-  }
-  const unavailable = options.filter((option) => option.unavailable);
-
-  function choose(key: string) {
-    const option = options.find((candidate) => keyOf(candidate) === key);
-    if (option) onChange({ provider: option.provider, model: option.model });
-  }
-
-  return (
-    <>
-      <Setting name="Default model" hint="Offered first in a new conversation. Those already begun keep their own.">
-        {(attributes) => (
-          <select
-            {...attributes}
-            className="control"
-            value={keyOf(chosen)}
-            onChange={(event) => choose(event.target.value)}
-          >
-            {options.map((option) => (
-              <option key={keyOf(option)} value={keyOf(option)} disabled={Boolean(option.unavailable)}>
-                {option.unavailable ? `${option.label} (unavailable)` : option.label}
-              </option>
-            ))}
-          </select>
-        )}
-      </Setting>
-      {refusal && <Notice tone="warning">The list of models did not load. {refusal.error}</Notice>}
-      {[...Map.groupBy(unavailable, (option) => option.unavailable)].map(([reason, group]) => (
-        <p key={reason} className="hint">
-          <strong>Unavailable: {group.map((option) => option.label).join(", ")}.</strong> {reason}
-        </p>
-      ))}
-    </>
   );
 }
 

@@ -11,7 +11,7 @@ export function useChangeSettings() {
   const [error, setError] = useState("");
 
   async function change(change: Partial<Settings>) {
-    setWanted({ over: known, change });
+    setWanted({ over: known, change: change.chatExecutionDefault ? { ...change, defaultChosen: true } : change });
     const result = await client.request("PATCH", "/api/settings", change);
     setError(result.ok ? "" : result.error);
     if (!result.ok) setWanted(undefined);
