@@ -4,6 +4,7 @@
 import { PlugsConnectedIcon, PlugsIcon } from "@phosphor-icons/react";
 import { useState } from "react";
 import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
+import { AllSuggestions } from "../react/dock/AllSuggestions";
 import { Button } from "../react/dock/Button";
 import { useWithheld } from "../react/dock/Consent";
 import { Notice } from "../react/dock/notices";
@@ -38,6 +39,7 @@ function Changes({ desk, ledger, all }: { desk: Desk; ledger: Ledger; all: boole
       {shown.map((entry) => (
         <Receipt key={entry.id} conversation={conversation} entry={entry} locked={!desk.isOperating()} />
       ))}
+      <AllSuggestions conversation={conversation} locked={!desk.isOperating()} />
       {withheld.map(({ name, label, why }) => (
         <Notice key={name} tone="warning">
           {label} is not shared, because {why}.

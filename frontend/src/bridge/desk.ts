@@ -10,6 +10,7 @@ import { jsonText } from "../core/form/json";
 import { slotsOf } from "../core/form/slots";
 import { liveConsent } from "../core/session/link";
 import { tabShelf } from "../core/shelf";
+import { spanOf } from "../core/sources/citations";
 import { HandlerHost } from "./handlerHost";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
@@ -74,11 +75,14 @@ export class Desk {
       ledger.remember(UNREAD, disclose(manifest, reading, attachment.shared).base);
     }
     const handled = !(host instanceof HandlerHost) || host.canSet(nameOf(operation.path));
+    const source = operation.source ?? undefined;
+    const sourceSpan = source && spanOf(source, this.messages(), turnId);
     await ledger.receive({
       id: key,
       operations: handled ? [operation] : null,
       baseKey,
-      origin: { attachment: attachment.id, requestId, generation: attachment.generation, turnId },
+      origin: { attachment: attachment.id, requestId, generation: attachment.generation, turnId, sourceSpan },
+      source,
       obstacle: () => (this.isLive() ? undefined : "stopped"),
     });
   }
@@ -106,6 +110,15 @@ export class Desk {
   async report(): Promise<void> {
     const ledger = this.ledger.get();
     if (ledger) await this.options.reports.receipts(ledger);
+  }
+
+  /** A walkthrough's messages, with those still in the outbox: a set may overtake the news of its own turn. */
+  private messages() {
+    const { view, handlers } = this.options;
+    const conversation = handlers.assistant?.conversation.get();
+    if (!conversation || !view.get().sessionId) return [];
+    const sending = conversation.binding.get().outbox.map(({ message }) => ({ ...message, role: "user" as const }));
+    return [...conversation.session.get().messages, ...sending];
   }
 
   /** An agent that has read nothing may write only where the person has typed nothing. */

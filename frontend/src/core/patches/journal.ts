@@ -2,7 +2,8 @@
 
 import { same } from "../form/canonical";
 import { type Fields, getAt } from "../form/paths";
-import type { Receipt } from "../generated/wire";
+import type { Receipt, Source } from "../generated/wire";
+import type { Span } from "../sources/findQuote";
 import { type Change, targetOf } from "./reconcile";
 
 /** Where a change came from, when that is the Form Bridge and not one of a session's patches. */
@@ -11,11 +12,15 @@ export interface Origin {
   requestId: string;
   generation: number;
   turnId: string | null;
+  /** Where the quote of its source stands in the person's messages. */
+  sourceSpan?: Span;
 }
 
 export interface Entry {
   id: string;
   origin?: Origin;
+  /** The source of a bridge's set. It quotes the person, so it is held in memory and never stored. */
+  source?: Source;
   baseKey: string;
   opened: string[];
   /** Empty for a patch that was refused, or that asked for nothing. */

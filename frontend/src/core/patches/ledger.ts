@@ -3,11 +3,12 @@
 
 import type { Base } from "../form/disclose";
 import { nameOf } from "../form/paths";
-import type { FormManifest, Operation } from "../generated/wire";
+import type { FormManifest, Operation, Source } from "../generated/wire";
 import type { Host, Reading } from "../host";
 import { newId } from "../ids";
 import type { Shelf } from "../shelf";
 import { createQueue, createSignal, createStore } from "../store";
+import { ticksCheckbox } from "./checkboxes";
 import { bounded, type Entry, moving, type Origin, recover, withDeclined } from "./journal";
 import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
 
@@ -24,6 +25,7 @@ export interface LedgerOptions {
 export interface Incoming {
   id: string;
   origin?: Origin;
+  source?: Source;
   /** Null for a patch that is not bound to this draft. */
   operations: readonly Operation[] | null;
   /** Names a base given to `remember`. With any other, all is suggested. */
@@ -82,7 +84,9 @@ export class Ledger {
   }
 
   /** Does nothing for an id that it has seen. While writing is not allowed, the patch stays unseen. */
-  receive({ id, origin, operations, baseKey, obstacle }: Incoming): Promise<void> {
+  receive({ id, origin, source, operations: given, baseKey, obstacle }: Incoming): Promise<void> {
+    // A change's steps are stored, and a quote must not be.
+    const operations = given?.map(({ source: _, ...operation }) => operation);
     return this.transact("patch", `${this.options.key}:${id}`, (situation, repeated) => {
       if (this.find(id)) return undefined;
       const known = this.bases.find(([key]) => key === baseKey)?.[1];
@@ -94,19 +98,22 @@ export class Ledger {
       const changes = (writing ?? []).map(({ before, after, ...change }): Change => {
         return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
       });
-      const entry = { id, ...(origin && { origin }), baseKey, opened: base.opened, refused: !writing, undone: false };
+      const from = { ...(origin && { origin }), ...(source && { source }) };
+      const entry = { id, ...from, baseKey, opened: base.opened, refused: !writing, undone: false };
       return { ...entry, changes, writing: writing ?? [], draftRevision: 0, unreported: null };
     });
   }
 
   /** Applies an entry's suggestion for one slot, or all of them. */
   apply(id: string, name?: string): Promise<void> {
-    return this.transact("apply", newId(), (situation) => {
-      const entry = this.find(id);
-      if (!entry?.changes.some(isPending(name))) return undefined;
-      const writing = entry.changes.map((one) => (isPending(name)(one) ? accept(situation, one, entry.opened) : one));
-      return { ...entry, writing, undone: false };
-    });
+    return this.acceptWhere(id, isPending(name));
+  }
+
+  /** The person's "Apply all": the suggestions of every entry, except those that would tick a checkbox. */
+  async applyAll(): Promise<void> {
+    const chosen = (change: Change) => change.state === "pending" && !ticksCheckbox(this.options.manifest, change);
+    const waiting = this.entries.get().filter(({ changes }) => changes.some(chosen));
+    await Promise.all(waiting.map(({ id }) => this.acceptWhere(id, chosen)));
   }
 
   undo(id: string): Promise<void> {
@@ -130,6 +137,15 @@ export class Ledger {
   reported(id: string, requestId: string): void {
     const entry = this.find(id);
     if (entry?.unreported === requestId) this.put({ ...entry, unreported: null });
+  }
+
+  private acceptWhere(id: string, chosen: (change: Change) => boolean): Promise<void> {
+    return this.transact("apply", newId(), (situation) => {
+      const entry = this.find(id);
+      if (!entry?.changes.some(chosen)) return undefined;
+      const writing = entry.changes.map((one) => (chosen(one) ? accept(situation, one, entry.opened) : one));
+      return { ...entry, writing, undone: false };
+    });
   }
 
   private transact(
@@ -166,7 +182,8 @@ export class Ledger {
 
   private save(entries: Entry[]): void {
     if (this.closed) return;
-    this.options.shelf.set(this.options.key, { entries, bases: this.bases } satisfies Journal);
+    const stored = entries.map(({ source: _, ...entry }) => entry);
+    this.options.shelf.set(this.options.key, { entries: stored, bases: this.bases } satisfies Journal);
     this.entries.set(entries);
   }
 }

@@ -7,17 +7,18 @@ import { type Fields, getAt, isObject, overlaps, type Path, type Write, writeAll
 import { slotsOf } from "../form/slots";
 import type { FormManifest, Operation } from "../generated/wire";
 import { propose } from "./propose";
-import { split } from "./split";
+import { type Step, split } from "./split";
 
 /** Why a change was only suggested, or why Undo left it alone. */
-export type Obstacle = "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined";
+export type Obstacle =
+  "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined" | "unsure";
 
 export interface Change {
   /** The slot. */
   name: string;
   label: string;
   path: Path;
-  steps: Operation[];
+  steps: (Operation & Pick<Step, "implied">)[];
   state: "applied" | "pending" | "dismissed" | "undone";
   obstacle?: Obstacle;
   /** Once it has been applied: what the slot held, which is the inverse, and what it was given. */
@@ -52,6 +53,9 @@ export function reconcile({ manifest, fields, focused }: Situation, proposal: Pr
     const seen = getAt(base.slots, [name]);
     const { value: after, touchesHidden } = propose(field, before, steps, base.opened);
     if (steps[0]?.implied && (!seen || before === undefined || same(before, after))) return [];
+    const unsure = steps.some(({ suggest }) => suggest);
+    // Only for a field that the agent was shown: otherwise the receipt would confirm a guess at a withheld value.
+    if (unsure && seen && !touchesHidden && same(before, after)) return [];
     const unchanged =
       seen === fingerprint(before) ||
       earlier.some((change) => change.name === name && change.state === "applied" && same(change.after, before));
@@ -61,6 +65,7 @@ export function reconcile({ manifest, fields, focused }: Situation, proposal: Pr
     if (!seen || touchesHidden) obstacle ??= "not_shared";
     if (focused.some((other) => overlaps(name, other))) obstacle ??= "focused";
     if (!unchanged) obstacle ??= "edited";
+    if (unsure) obstacle ??= "unsure";
     const change = { name, label, path, steps };
     return [obstacle ? { ...change, state: "pending", obstacle } : { ...change, state: "applied", before, after }];
   });

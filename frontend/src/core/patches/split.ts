@@ -31,7 +31,8 @@ function expand(field: Field, operation: Operation, implied: boolean): Step[] {
     const value = operation.op === "set" ? getAt(operation.value, [child.key]) : undefined;
     if (value !== undefined) return expand(child, { ...operation, value }, false);
     const stays = child.disclosure === "never" || (child.required && isObject(operation.value));
-    return stays ? [] : expand(child, { op: "remove", path: [], reason: operation.reason }, true);
+    const { reason, suggest } = operation;
+    return stays ? [] : expand(child, { op: "remove", path: [], reason, suggest }, true);
   });
 }
 

@@ -1,7 +1,7 @@
 // One session, live in one tab, from the moment its journal is restored until it is closed.
 
 import type { Client } from "../client/client";
-import type { ExecutionView, FormManifest, Identity, ModelOption, SessionView } from "../generated/wire";
+import type { FormManifest, Identity, SessionView } from "../generated/wire";
 import type { Host, Mode } from "../host";
 import { identityKey } from "../ids";
 import { Ledger } from "../patches/ledger";
@@ -9,10 +9,11 @@ import type { Shelf } from "../shelf";
 import { createStore, type Store, type Unsubscribe, type WritableStore } from "../store";
 import type { Binding } from "./binding";
 import type { Cleanup } from "./cleanup";
-import { follow, isOver, merge } from "./follow";
+import { follow, merge } from "./follow";
 import { Inbox } from "./inbox";
 import { Launcher } from "./launcher";
 import { type Link, type Problem, pathOf } from "./link";
+import { ModelList } from "./models";
 import { Outbox } from "./outbox";
 
 export interface ConversationOptions {
@@ -41,7 +42,8 @@ export class Conversation implements Link {
   readonly binding: Store<Binding>;
   readonly ledger: Ledger;
   readonly problem = createStore<Problem | null>(null);
-  readonly models = createStore<ModelOption[]>([]);
+  readonly modelList = new ModelList(this);
+  readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);
   readonly outbox = new Outbox(this);
   private readonly inbox: Inbox;
@@ -66,15 +68,21 @@ export class Conversation implements Link {
       this.settle();
       void this.outbox.drain();
       void this.inbox.report();
+      this.attendToModels();
     };
     this.stops = [
       session.subscribe(() => this.settle()),
+      this.models.subscribe(this.attendToModels),
+      this.onOpenOrClose(this.attendToModels),
+      this.binding.subscribe(() => this.outbox.checkLength()),
       this.ledger.entries.subscribe(this.inbox.report),
       options.mode.subscribe(resume),
       // Settings come first on every socket, so this also resumes after a reconnection.
       client.settings.subscribe(resume),
       options.cleanup.answers.subscribe((view) => {
-        if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
+        if (view.sessionId !== session.get().sessionId) return;
+        session.set(merge(session.get(), view));
+        this.attendToModels();
       }),
       client.onChanged("agents", this.loadModels),
       follow(client, session, async ({ code, error }, again) => {
@@ -89,12 +97,14 @@ export class Conversation implements Link {
       }),
     ];
     resume();
+    this.outbox.checkLength();
     void this.loadModels();
   }
 
   close(): void {
     this.closed = true;
     this.ledger.close();
+    this.modelList.close();
     for (const stop of this.stops) stop();
   }
 
@@ -112,15 +122,22 @@ export class Conversation implements Link {
     return this.mayEdit() && settings?.assistance === true && !settings.restoreFence;
   }
 
-  /** A session that is over probes no provider. */
-  loadModels = async (): Promise<void> => {
-    if (isOver(this.session.get())) return;
-    const result = await this.client.request<ExecutionView>("GET", pathOf(this, "execution"));
-    if (result.ok) this.models.set(result.value.options);
-    if (!result.ok)
-      this.problem.set({ text: `The models could not be listed. ${result.error}`, retry: this.loadModels });
-    else if (this.problem.get()?.retry === this.loadModels) this.problem.set(null);
+  loadModels = (): Promise<void> => this.modelList.load();
+
+  private attendToModels = (): void => {
+    this.modelList.watch();
+    void this.launcher.selectPreferred(this.models.get());
   };
+
+  /** The binding changes with every keystroke in the composer, and the models care only whether the dock is open. */
+  private onOpenOrClose(listener: () => void): Unsubscribe {
+    let { open } = this.binding.get();
+    return this.binding.subscribe(() => {
+      if (open === this.binding.get().open) return;
+      open = !open;
+      listener();
+    });
+  }
 
   private settle(): void {
     this.launcher.settle();

@@ -3,11 +3,12 @@
 import { disclose } from "../form/disclose";
 import { getAt } from "../form/paths";
 import { consentUnits } from "../form/slots";
-import type { Execution, FormManifest, SelectExecution } from "../generated/wire";
+import type { Execution, FormManifest, ModelOption, SelectExecution } from "../generated/wire";
 import { newId } from "../ids";
-import { createStore } from "../store";
-import type { Binding } from "./binding";
+import { createQueue, createStore } from "../store";
+import { type Binding, isUntouched } from "./binding";
 import { control, type Link, rememberBase } from "./link";
+import { isSameModel, readyPreferred } from "./models";
 
 /** The names of the consent units that are ticked. A field in a list counts only while its list does. */
 export function tickedUnits(manifest: FormManifest, ticks: Binding["ticks"]): string[] {
@@ -25,13 +26,16 @@ export class Launcher {
   readonly launching = createStore(false);
   /** The recipient that has been picked, until the server agrees. */
   readonly choosing = createStore<Execution | null>(null);
+  private readonly inTurn = createQueue();
 
   constructor(private readonly link: Link) {}
 
-  launch(): Promise<void> {
+  /** With `shown`, the recipient on display, nothing is launched if the session has just been given another. */
+  launch(shown?: Execution): Promise<void> {
     const { link } = this;
     if (!this.isFree()) return Promise.resolve();
     const { controlRevision, execution } = link.session.get();
+    if (shown && !isSameModel(shown, execution)) return Promise.resolve();
     const { ticks, shareHistory } = link.binding.get();
     const sharedFields = tickedUnits(link.manifest, ticks);
     const disclosure = disclose(link.manifest, link.host.draft.read(), sharedFields);
@@ -47,7 +51,7 @@ export class Launcher {
       timeZone,
       locale,
     };
-    link.update((binding) => ({ ...binding, launch }));
+    link.update((binding) => ({ ...binding, launch, untouchedRevision: null }));
     return this.retry();
   }
 
@@ -79,18 +83,36 @@ export class Launcher {
     this.link.update((binding) => ({ ...binding, launch: null, consent }));
   }
 
-  /** Another recipient gets nothing until the next Launch. */
+  /** The person's own choice. It goes after any change that is under way, and so has the last word. */
   async choose(execution: Execution): Promise<void> {
     const { link } = this;
-    if (this.choosing.get()) return;
-    this.choosing.set(execution);
+    link.update((binding) => ({ ...binding, untouchedRevision: null }));
     link.problem.set(null);
-    const expectedControlRevision = link.session.get().controlRevision;
-    const { provider, model } = execution;
-    const body: SelectExecution = { requestId: newId(), expectedControlRevision, provider, model };
-    const result = await control(link, "PATCH", "execution", body);
+    const result = await this.select(execution, () => link.session.get().controlRevision);
     if (!result.ok) link.problem.set({ text: `The model was not changed. ${result.error}` });
-    this.choosing.set(null);
+  }
+
+  /** Selects the preferred model for a session that has had no Launch and no choice. If that fails, nothing changes. */
+  async selectPreferred(options: readonly ModelOption[]): Promise<void> {
+    const binding = this.link.binding.get();
+    const session = this.link.session.get();
+    const preferred = readyPreferred(options);
+    if (!preferred || isSameModel(preferred, session.execution)) return;
+    if (!binding.open || !this.isFree() || !isUntouched(binding, session)) return;
+    // At this very revision, so that a Launch or a choice in another tab wins.
+    await this.select(preferred, () => session.controlRevision);
+  }
+
+  /** Another recipient gets nothing until the next Launch. */
+  private select({ provider, model }: Execution, expectedRevision: () => number) {
+    const execution = { provider, model };
+    this.choosing.set(execution);
+    return this.inTurn(async () => {
+      const body: SelectExecution = { requestId: newId(), expectedControlRevision: expectedRevision(), ...execution };
+      const result = await control(this.link, "PATCH", "execution", body);
+      if (this.choosing.get() === execution) this.choosing.set(null);
+      return result;
+    });
   }
 
   private isFree(): boolean {

@@ -10,6 +10,13 @@ import { type Turn, withTurnsReturned } from "./binding";
 import { type Link, liveConsent, post, rememberBase } from "./link";
 
 const PAUSED = refusal("read_only", "Sending is paused.");
+const TOO_LONG = {
+  text: `That is over the limit of ${MESSAGE_BYTES / KIB} KiB. Nothing was cut or sent: shorten it, or send it in parts.`,
+};
+
+function isTooLong(text: string): boolean {
+  return new TextEncoder().encode(text).length > MESSAGE_BYTES;
+}
 
 export class Outbox {
   private readonly inTurn = createQueue();
@@ -21,9 +28,16 @@ export class Outbox {
   /** Sends what is in the composer. */
   send(): void {
     const text = this.link.binding.get().unsent.trim().toWellFormed();
-    if (new TextEncoder().encode(text).length > MESSAGE_BYTES) {
-      this.link.problem.set({ text: `That is over the limit of ${MESSAGE_BYTES / KIB} KiB. Send it in parts.` });
-    } else if (text) this.freeze(text, null);
+    if (isTooLong(text)) this.link.problem.set(TOO_LONG);
+    else if (text) this.freeze(text, null);
+  }
+
+  /** Says at once that a paste is too long, and stops saying so once it has been shortened. */
+  checkLength(): void {
+    const { binding, problem } = this.link;
+    const tooLong = isTooLong(binding.get().unsent.trim());
+    if (tooLong && !problem.get()) problem.set(TOO_LONG);
+    if (!tooLong && problem.get() === TOO_LONG) problem.set(null);
   }
 
   answer(questionId: string, choice: string): void {

@@ -3,7 +3,7 @@ import { refusal } from "../client/http";
 import { createShelf } from "../shelf";
 import { Cleanup } from "./cleanup";
 import { merge } from "./follow";
-import { arrange } from "./transcript";
+import { arrange, latestInView } from "./transcript";
 
 const message = (messageId, role, turnId, version) => ({ messageId, role, turnId, version, generation: 1 });
 const patch = (patchId, turnId, version) => ({ patchId, turnId, version, generation: 1 });
@@ -20,6 +20,17 @@ test("a receipt sits with its reply, else with its turn, else in the history", (
   });
   expect(lines.map(({ patches }) => patches[0]?.patchId)).toEqual([undefined, undefined, "answered", "unanswered"]);
   expect(history).toEqual([patch("at launch", null, 1)]);
+});
+
+test("reading starts at the latest turn's receipt, with a short question pinned below it", () => {
+  const line = (turnId, patches, more) => ({ message: { turnId, generation: 1, text: "", ...more }, patches });
+  const asking = (text) => line("now", [], { text, question: { status: "pending", choices: [] } });
+  const [earlier, reply, plain] = [line("before", [{}]), line("now", [{}]), line("now", [])];
+  const [short, long] = [asking("Submit?"), asking("Well? ".repeat(50))];
+  expect(latestInView([earlier, plain])).toEqual({ first: plain });
+  expect(latestInView([earlier, reply, plain])).toEqual({ first: reply });
+  expect(latestInView([reply, short])).toEqual({ first: reply, pinned: short });
+  expect(latestInView([reply, long])).toEqual({ first: long });
 });
 
 test("a session takes deltas in place, and never goes back", () => {

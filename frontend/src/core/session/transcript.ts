@@ -5,7 +5,8 @@ import type { MessageView, PatchView } from "../generated/wire";
 import type { Entry } from "../patches/journal";
 
 /** A patch, or a walkthrough's set. */
-export type Placed = Pick<PatchView, "patchId" | "generation" | "turnId" | "version" | "receipt">;
+export type Placed = Pick<PatchView, "patchId" | "generation" | "turnId" | "version" | "receipt"> &
+  Partial<Pick<PatchView, "operations">>;
 
 export interface Line {
   message: MessageView;
@@ -37,6 +38,23 @@ export function arrange({ messages, patches }: { messages: MessageView[]; patche
     (home?.patches ?? history).push(patch);
   }
   return { lines, history };
+}
+
+const PINNED_CHARACTERS = 200;
+
+/**
+ * What to show of the latest turn. Reading starts at `first`: the last line with a receipt, or else the last line.
+ * A short question that waits below it is `pinned` in view, and a long one is read first.
+ */
+export function latestInView(lines: readonly Line[]): { first?: Line; pinned?: Line } {
+  const last = lines.at(-1);
+  if (!last) return {};
+  const { generation, turnId, question, text } = last.message;
+  const inTurn = ({ message }: Line) => message.generation === generation && message.turnId === turnId;
+  const first = lines.findLast((line) => inTurn(line) && line.patches.length > 0) ?? last;
+  if (first === last || question?.status !== "pending") return { first };
+  const short = [text, ...question.choices].join("").length <= PINNED_CHARACTERS;
+  return short ? { first, pinned: last } : { first: last };
 }
 
 export const SPEAKERS = { user: "You", assistant: "Assistant" } as const;

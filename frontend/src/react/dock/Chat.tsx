@@ -3,11 +3,12 @@
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
 import { useSelection, useStore } from "../useStore";
+import { AllSuggestions } from "./AllSuggestions";
 import { Button } from "./Button";
 import { Composer } from "./Composer";
 import { Consent, useWithheld } from "./Consent";
+import { ModelNotices } from "./ModelNotices";
 import { Notice, ProblemNotice } from "./notices";
-import { AllSuggestions } from "./Receipt";
 import { Scroller } from "./Scroller";
 import { Toolbar } from "./Toolbar";
 import { Transcript } from "./Transcript";
@@ -50,8 +51,9 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   const { launcher, outbox } = conversation;
   const { held, launching, unsure } = status;
   const blank = useSelection(conversation.binding, ({ unsent }) => unsent.trim() === "");
+  const launch = () => void launcher.launch(status.session.execution);
   let main = { words: "Send", disabled: held || blank, onPress: () => outbox.send() };
-  if (consenting) main = { words: "Launch", disabled: held, onPress: () => void launcher.launch() };
+  if (consenting) main = { words: "Launch", disabled: held, onPress: () => launch };
   if (unsure) main = { words: "Retry Launch", disabled: held, onPress: () => void launcher.retry() };
   if (launching) main = { ...main, words: "Launching…", disabled: true };
   const help =
@@ -61,7 +63,7 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   return (
     <>
       {unsure && (
-        <Button fleeting disabled={held} onPress={() => launcher.launch()}>
+        <Button fleeting disabled={held} onPress={launch}>
           Launch with current fields
         </Button>
       )}
@@ -82,11 +84,19 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const ticked = (!reviewing && sharing) || status.ticked;
   const withheld = useWithheld(conversation, ticked);
   const count = ticked.length - withheld.length;
+  const sending = useSelection(conversation.binding, ({ outbox }) => outbox.length > 0);
+  const turn = session.messages.findLast(({ role }) => role === "user")?.messageId;
   const parts = { conversation, status };
   return (
     <>
       {!over && <Toolbar assistant={assistant} {...parts} />}
-      <Scroller key={String(reviewing)} follows={!consenting || session.messages.length > 0}>
+      {!over && <ModelNotices {...parts} />}
+      <Scroller
+        key={String(reviewing)}
+        follows={!consenting || session.messages.length > 0}
+        toEnd={consenting || sending}
+        turn={turn}
+      >
         <Transcript {...parts} />
         {consenting && <Consent {...parts} />}
       </Scroller>

@@ -1,15 +1,24 @@
-import { memo } from "react";
+import { memo, useMemo } from "react";
 import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
 import { same } from "../../core/form/canonical";
+import { describeValue } from "../../core/form/describe";
 import { slotsOf } from "../../core/form/slots";
 import type { Placed } from "../../core/session/transcript";
-import { useSelection, useStore } from "../useStore";
+import { type Citations, citationsOfPatch, citationsOfSet } from "../../core/sources/citations";
+import type { Searched } from "../../core/sources/findQuote";
+import { useSelection } from "../useStore";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
+import { Sourced } from "./Source";
 import { Suggestion } from "./Suggestion";
 
+/** More filled fields than this are listed, and not named in one line. */
+const NAMED_IN_LINE = 6;
+
+const isFilled = ({ state, obstacle }: Change) => state === "applied" && !obstacle;
+
 const SUMMARIES: [string, (change: Change) => boolean][] = [
-  ["Filled in", ({ state, obstacle }) => state === "applied" && !obstacle],
+  ["Filled in", isFilled],
   ["Restored", ({ state }) => state === "undone"],
   ["Left alone, as changed since", ({ state, obstacle }) => state === "applied" && obstacle === "edited"],
   ["Left alone, as you were in it", ({ state, obstacle }) => state === "applied" && obstacle === "focused"],
@@ -19,16 +28,50 @@ const SUMMARIES: [string, (change: Change) => boolean][] = [
 
 interface Props {
   conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
+  /** The conversation's, in which quotes are found. An outside agent on the bridge has none. */
+  messages?: readonly Searched[];
   locked: boolean;
 }
 
-/** What one entry of the journal did, with its Undo and its suggestions. */
-export function Receipt({ conversation, entry, locked }: Props & { entry: JournalEntry }) {
-  const { ledger, host } = conversation;
-  const { changes } = entry;
-  const lines = SUMMARIES.map(([words, test]) => ({ words, found: changes.filter(test) })).filter(
-    ({ found }) => found[0],
+interface ValuesProps extends Pick<Props, "messages"> {
+  rows: { name: string; label: string; value?: string }[];
+  citations: Citations;
+}
+
+function Values({ rows, citations, messages }: ValuesProps) {
+  return (
+    <ul className="codraft-values">
+      {rows.map(({ name, label, value }) => (
+        <li key={name}>
+          <Sourced citations={citations.get(name)} messages={messages}>
+            <p>
+              <span>{label}</span> {value === "" ? <em>Empty</em> : value}
+            </p>
+          </Sourced>
+        </li>
+      ))}
+    </ul>
   );
+}
+
+/** What one entry of the journal did, with its Undo and its suggestions. */
+export function Receipt(props: Props & { entry: JournalEntry; citations?: Citations }) {
+  const { conversation, entry, messages, locked, citations = citationsOfSet(entry) } = props;
+  const { ledger, host, manifest } = conversation;
+  const { changes } = entry;
+  const filled = changes.filter(isFilled);
+  // A value that Undo had to leave in its field keeps its source.
+  const standing = changes.filter(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
+  const listed = filled.length > NAMED_IN_LINE || standing.some(({ name }) => citations.has(name));
+  const rows = (listed ? standing : []).map(({ name, label, after }) => {
+    return { name, label, value: describeValue(slotsOf(manifest).get(name)?.field, after) };
+  });
+  const lines = SUMMARIES.flatMap(([words, test]) => {
+    const labels = changes.filter(test).map(({ label }) => label);
+    if (labels.length === 0) return [];
+    const counted = test === isFilled && labels.length > NAMED_IN_LINE;
+    return { words, fields: counted ? `${labels.length} fields` : labels.join(", ") };
+  });
   // Undoing a later patch can hand a field back to this one.
   const undoable = useSelection(afterPaint(ledger.entries), () =>
     changes.some(
@@ -36,6 +79,7 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
         state === "applied" && (obstacle !== "edited" || same(getAt(host.draft.read().fields, path), after)),
     ),
   );
+  const pending = changes.filter(({ state }) => state === "pending");
   return (
     <div className="codraft-receipt" tabIndex={-1}>
       {changes.length === 0 && (
@@ -46,9 +90,9 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
       {lines.length > 0 && (
         <div className="codraft-summary">
           <div>
-            {lines.map(({ words, found }) => (
+            {lines.map(({ words, fields }) => (
               <p key={words}>
-                <span>{words}:</span> {found.map(({ label }) => label).join(", ")}
+                <span>{words}:</span> {fields}
               </p>
             ))}
           </div>
@@ -57,49 +101,42 @@ export function Receipt({ conversation, entry, locked }: Props & { entry: Journa
               Undo
             </Button>
           )}
+          {listed && <Values {...{ rows, citations, messages }} />}
         </div>
       )}
-      {changes.map(
-        (change) =>
-          change.state === "pending" && <Suggestion key={change.name} {...{ conversation, entry, change, locked }} />,
-      )}
+      {pending.map((change) => (
+        <Suggestion
+          key={change.name}
+          citations={citations.get(change.name)}
+          {...{ conversation, entry, change, messages, locked }}
+        />
+      ))}
     </div>
   );
 }
 
 /** A session's patch. One that this tab's journal no longer holds is told from the server's receipt, without Undo. */
-export const PatchReceipt = memo(({ conversation, patch, locked }: Props & { patch: Placed }) => {
+export const PatchReceipt = memo(({ conversation, patch, messages, locked }: Props & { patch: Placed }) => {
   const { ledger, manifest } = conversation;
+  const { operations, turnId } = patch;
   const entry = useSelection(afterPaint(ledger.entries), () => ledger.find(patch.patchId));
+  const citations = useMemo(
+    () => operations && citationsOfPatch(manifest, operations, turnId),
+    [manifest, operations, turnId],
+  );
   // A patch's first write takes a moment, and until it lands there is nothing true to say.
   if (entry?.writing && entry.changes.some(({ obstacle }) => obstacle === "interrupted")) return null;
-  if (entry) return <Receipt conversation={conversation} entry={entry} locked={locked} />;
+  if (entry) return <Receipt {...{ conversation, entry, citations, messages, locked }} />;
   if (!patch.receipt) return locked ? <p className="codraft-aside">A change is waiting.</p> : null;
-  const labels = patch.receipt.appliedFields.map((name) => slotsOf(manifest).get(name)?.label ?? name);
-  return (
-    <p className="codraft-aside">{labels[0] ? `Filled in earlier: ${labels.join(", ")}` : "No field was changed."}</p>
-  );
+  const rows = patch.receipt.appliedFields.map((name) => ({ name, label: slotsOf(manifest).get(name)?.label ?? name }));
+  if (citations && rows.some(({ name }) => citations.has(name))) {
+    return (
+      <div className="codraft-summary">
+        <span>Filled in earlier:</span>
+        <Values {...{ rows, citations, messages }} />
+      </div>
+    );
+  }
+  const labels = rows.map(({ label }) => label).join(", ");
+  return <p className="codraft-aside">{labels ? `Filled in earlier: ${labels}` : "No field was changed."}</p>;
 });
-
-/** Apply all and Dismiss all, once there is more than one suggestion. */
-export function AllSuggestions({ conversation: { ledger }, locked }: Props) {
-  const entries = useStore(afterPaint(ledger.entries));
-  const count = entries
-    .flatMap((entry) => entry.writing ?? entry.changes)
-    .filter(({ state }) => state === "pending").length;
-  if (count < 2) return null;
-  const each = (action: "apply" | "dismiss") => () => {
-    for (const { id } of entries) void ledger[action](id);
-  };
-  return (
-    <div className="codraft-actions">
-      <span className="codraft-aside">{count} suggestions</span>
-      <Button fleeting kind="quiet" disabled={locked} onPress={each("dismiss")}>
-        Dismiss all
-      </Button>
-      <Button fleeting disabled={locked} onPress={each("apply")}>
-        Apply all
-      </Button>
-    </div>
-  );
-}

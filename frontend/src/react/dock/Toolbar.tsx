@@ -1,9 +1,15 @@
 import { useId } from "react";
-import type { Assistant, Conversation, Execution } from "../../core";
+import type { Assistant, Conversation, Execution, ModelOption } from "../../core";
+import { isPreparing } from "../../core/session/models";
 import { Button } from "./Button";
 import type { Status } from "./useStatus";
 
 const keyOf = ({ provider, model }: Execution) => JSON.stringify({ provider, model });
+
+function optionText(option: ModelOption): string {
+  if (isPreparing(option)) return `${option.label} (being prepared)`;
+  return option.unavailable ? `${option.label} (unavailable)` : option.label;
+}
 
 interface ToolbarProps {
   assistant: Assistant;
@@ -29,7 +35,7 @@ export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
         {!models.some((option) => keyOf(option) === current) && <option value={current}>{status.recipient}</option>}
         {models.map((option) => (
           <option key={keyOf(option)} value={keyOf(option)} disabled={Boolean(option.unavailable)}>
-            {option.unavailable ? `${option.label} (unavailable)` : option.label}
+            {optionText(option)}
           </option>
         ))}
       </select>

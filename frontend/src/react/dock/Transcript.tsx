@@ -1,9 +1,10 @@
 import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
-import { arrange, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
+import { arrange, latestInView, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
+import { FoldedText } from "./FoldedText";
 import { PatchReceipt } from "./Receipt";
 import { RichText } from "./RichText";
 import type { Status } from "./useStatus";
@@ -49,8 +50,10 @@ export function Transcript({ conversation, status }: Props) {
     [session, entries],
   );
   const outbox = useSelection(conversation.binding, (binding) => binding.outbox);
+  const { first, pinned } = latestInView(lines);
+  const { messages } = session;
   const receipts = (patches: Placed[]) =>
-    patches.map((patch) => <PatchReceipt key={patch.patchId} {...{ conversation, patch, locked }} />);
+    patches.map((patch) => <PatchReceipt key={patch.patchId} {...{ conversation, patch, messages, locked }} />);
   return (
     <>
       {history.length > 0 && (
@@ -61,9 +64,15 @@ export function Transcript({ conversation, status }: Props) {
       )}
       <div className="codraft-log" role="log" aria-label="Conversation">
         {lines.map(({ message, patches }) => (
-          <div key={`${message.role}:${message.messageId}`} className="codraft-turn" tabIndex={-1}>
+          <div
+            key={`${message.role}:${message.messageId}`}
+            className="codraft-turn"
+            tabIndex={-1}
+            data-read-first={message === first?.message || undefined}
+            data-pinned={message === pinned?.message || undefined}
+          >
             <Bubble from={message.role}>
-              {message.role === "assistant" ? <RichText text={message.text} /> : <p>{message.text}</p>}
+              {message.role === "assistant" ? <RichText text={message.text} /> : <FoldedText text={message.text} />}
             </Bubble>
             <Choices conversation={conversation} status={status} message={message} />
             {receipts(patches)}
@@ -73,7 +82,7 @@ export function Transcript({ conversation, status }: Props) {
       {outbox.map(({ message }) => (
         <div key={message.messageId} className="codraft-turn" data-sending>
           <Bubble from="user">
-            <p>{message.text}</p>
+            <FoldedText text={message.text} />
           </Bubble>
         </div>
       ))}

@@ -3,6 +3,7 @@ import type { Assistant, Conversation } from "../../core";
 import { isOver } from "../../core/session/follow";
 import { tickedUnits } from "../../core/session/launcher";
 import { liveConsent } from "../../core/session/link";
+import { isPreparing } from "../../core/session/models";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
 
@@ -50,7 +51,8 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     sharing: consent?.shared ?? null,
     ticked: useMemo(() => tickedUnits(manifest, ticks), [manifest, ticks]),
     recipient: option?.label ?? `${model} (${provider})`,
-    unavailable: option?.unavailable,
+    /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
+    unavailable: option && !isPreparing(option) && !conversation.modelList.hasFailed(option) && option.unavailable,
     over: isOver(session),
     /** A Launch went out, and what became of it is not known. */
     unsure: frozen !== null && !launching,

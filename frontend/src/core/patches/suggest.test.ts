@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { form, json, list, object, set, text } from "../testing/forms";
+import { Tab } from "../testing/tab";
+
+const box = { kind: "boolean" };
+const FORM = form({
+  name: text(),
+  city: text(),
+  home: object({ street: text(), zip: text() }),
+  agree: box,
+  news: box,
+  consents: list({ kind: "choice" }),
+  people: list(object({ name: text(), adult: box })),
+  params: json(),
+});
+const unsure = (path, value) => ({ ...set(path, value), suggest: true });
+const outcome = (tab, id = "patch") =>
+  Object.fromEntries(tab.ledger.find(id).changes.map(({ name, state, obstacle }) => [name, obstacle ?? state]));
+
+async function holding(fields = {}) {
+  const tab = await new Tab(FORM).open();
+  for (const [name, value] of Object.entries(fields)) tab.draft.set([name], value);
+  tab.share();
+  return tab;
+}
+
+test("what the agent is unsure of waits for Apply, while the rest of its patch is applied", async () => {
+  const tab = await holding();
+  await tab.deliver("patch", [set("name", "Ada"), unsure("city", "Leeds")]);
+  expect([outcome(tab), tab.fields]).toEqual([{ name: "applied", city: "unsure" }, { name: "Ada" }]);
+  await tab.ledger.apply("patch", "city");
+  expect(tab.fields).toEqual({ name: "Ada", city: "Leeds" });
+});
+
+test("an unsure object clears none of the fields that it leaves out", async () => {
+  const tab = await holding({ home: { zip: "LS1" } });
+  await tab.deliver("patch", [unsure("home", { street: "Mill Lane" })]);
+  expect(outcome(tab)).toEqual({ "home.street": "unsure", "home.zip": "unsure" });
+});
+
+test("a value that the field holds is not suggested", async () => {
+  const tab = await holding({ city: "Leeds" });
+  await tab.deliver("patch", [unsure("city", "Leeds")]);
+  expect(outcome(tab)).toEqual({});
+});
+
+test("a right guess at an unshared field looks like a wrong one", async () => {
+  const tab = await holding({ city: "Leeds", name: "Ada" });
+  tab.ledger.remember("turn", { slots: {}, opened: [] });
+  await tab.deliver("patch", [unsure("city", "Leeds"), unsure("name", "Bo")]);
+  expect(outcome(tab)).toEqual({ name: "not_shared", city: "not_shared" });
+});
+
+test("Apply all ticks no checkbox, wherever it is", async () => {
+  const tab = await holding({ news: true });
+  await tab.deliver("patch", [
+    unsure("name", "Ada"),
+    unsure("agree", true),
+    unsure("news", false),
+    unsure("consents", ["terms"]),
+    unsure("people", [{ name: "Bo", adult: true }]),
+    unsure("params", true),
+  ]);
+  await tab.deliver("items", [unsure(["people", 0, "adult"], true), unsure(["consents", 0], "terms")]);
+  await tab.ledger.applyAll();
+  expect(tab.fields).toEqual({ name: "Ada", news: false, params: "true" });
+  await tab.ledger.apply("patch", "agree");
+  expect(tab.fields.agree).toBe(true);
+});
+
+test("a journal from before sources and unsure values opens whole", async () => {
+  const tab = await holding({ name: "Ada" });
+  const change = (name, value) => ({ name, label: name, path: [name], steps: [{ ...set([], value), slot: name }] });
+  const changes = [
+    { ...change("name", "Ada"), state: "applied", after: "Ada" },
+    { ...change("city", "Leeds"), state: "pending", obstacle: "focused" },
+  ];
+  const entry = { id: "old", baseKey: "turn", opened: [], changes, refused: false, undone: false, unreported: null };
+  tab.session.set("journal", JSON.stringify({ entries: [entry], bases: [] }));
+  await tab.open();
+  expect(tab.ledger.entries.get()).toEqual([entry]);
+  await tab.ledger.undo("old");
+  await tab.ledger.applyAll();
+  expect(tab.fields).toEqual({ city: "Leeds" });
+});

@@ -1,0 +1,82 @@
+// The models that a session may use. The list is asked for again only while one of them is being prepared and the
+// dock is open.
+
+import { isPassing } from "../client/http";
+import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
+import { createStore } from "../store";
+import { isOver } from "./follow";
+import { type Link, pathOf } from "./link";
+
+const REFRESH_MS = 1000;
+
+export function isSameModel(one: Execution, other: Execution): boolean {
+  return one.provider === other.provider && one.model === other.model;
+}
+
+export function isPreparing({ progress }: ModelOption): boolean {
+  return typeof progress === "number";
+}
+
+export function readyPreferred(options: readonly ModelOption[]): ModelOption | undefined {
+  return options.find((option) => option.preferred && !option.unavailable && !isPreparing(option));
+}
+
+export class ModelList {
+  readonly options = createStore<ModelOption[]>([]);
+  /** The providers that have been seen preparing a model. */
+  private readonly preparers = new Set<string>();
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private asked = 0;
+  private closed = false;
+
+  constructor(private readonly link: Link) {}
+
+  /** Listing is also what makes the server retry a preparation that has failed. */
+  load = async (): Promise<void> => {
+    const { problem } = this.link;
+    const result = await this.ask();
+    if (result && !result.ok) {
+      problem.set({ text: `The models could not be listed. ${result.error}`, retry: this.load });
+    }
+  };
+
+  /** Whether an option is unavailable because its preparation failed, and not for want of a sign-in, say. */
+  hasFailed(option: ModelOption): boolean {
+    const prepares = option.preferred || this.preparers.has(option.provider);
+    return prepares && Boolean(option.unavailable) && !isPreparing(option);
+  }
+
+  /** Starts or stops the refreshing. Call it when the dock opens or closes, and when the settings change. */
+  watch(): void {
+    const due = !this.closed && this.link.binding.get().open && this.options.get().some(isPreparing);
+    if (due) this.timer ??= setTimeout(() => this.ask(), REFRESH_MS);
+    else this.stopTimer();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.stopTimer();
+  }
+
+  /** A session that is over probes no provider. Gives nothing once a later request has taken over. */
+  private async ask() {
+    const { link } = this;
+    if (isOver(link.session.get())) return undefined;
+    const mine = ++this.asked;
+    const result = await link.client.request<ExecutionView>("GET", pathOf(link, "execution"));
+    if (mine !== this.asked || this.closed) return undefined;
+    this.stopTimer();
+    if (result.ok) {
+      for (const { provider } of result.value.options.filter(isPreparing)) this.preparers.add(provider);
+      if (link.problem.get()?.retry === this.load) link.problem.set(null);
+      this.options.set(result.value.options);
+    }
+    if (result.ok || isPassing(result)) this.watch();
+    return result;
+  }
+
+  private stopTimer(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+}

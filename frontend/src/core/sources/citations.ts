@@ -1,0 +1,46 @@
+// The sources of a receipt's values. A quote is the person's own words, which the server keeps and the browser does
+// not, so no quote is written to browser storage. A patch's quotes are read from the session; for a walkthrough's
+// set, which the session does not hold, the journal keeps the place in the message.
+
+import type { FormManifest, PatchView, Source } from "../generated/wire";
+import type { Entry } from "../patches/journal";
+import { split } from "../patches/split";
+import { type Excerpt, excerpt } from "./excerpt";
+import { findQuote, type Searched, type Span } from "./findQuote";
+
+export type Citation = { source: Source; turnId: string | null } | { span: Span };
+
+/** By slot name. A list is one slot, and may have a source for each of its items. */
+export type Citations = ReadonlyMap<string, Citation[]>;
+
+export function citationsOfPatch(manifest: FormManifest, operations: PatchView["operations"], turnId: string | null) {
+  const citations = new Map<string, Citation[]>();
+  if (!operations.some(({ source }) => source)) return citations;
+  for (const [name, steps] of split(manifest, operations) ?? []) {
+    const byQuote = new Map(steps.flatMap(({ source }) => (source?.quote.trim() ? [[source.quote, source]] : [])));
+    const cited = [...byQuote.values()].map((source) => ({ source, turnId }));
+    if (cited.length > 0) citations.set(name, cited);
+  }
+  return citations;
+}
+
+export function citationsOfSet({ origin, source, changes }: Entry): Citations {
+  let citation: Citation;
+  if (origin?.sourceSpan) citation = { span: origin.sourceSpan };
+  else if (origin && source?.quote.trim()) citation = { source, turnId: origin.turnId };
+  else return new Map();
+  const stated = changes.filter(({ steps }) => !steps[0]?.implied);
+  return new Map(stated.map(({ name }) => [name, [citation]]));
+}
+
+/** The quote alone if its message is not at hand, and nothing if only a place in that message is known. */
+export function excerptOf(citation: Citation, messages: readonly Searched[]): Excerpt | undefined {
+  const span = "span" in citation ? citation.span : spanOf(citation.source, messages, citation.turnId);
+  const message = messages.find(({ role, messageId }) => role === "user" && messageId === span?.messageId);
+  if (span && message && span.end <= message.text.length) return excerpt(message.text, span.start, span.end);
+  return "source" in citation ? { before: "", quote: citation.source.quote, after: "" } : undefined;
+}
+
+export function spanOf(source: Source, messages: readonly Searched[], turnId: string | null): Span | undefined {
+  return source.fileId ? undefined : findQuote(source.quote, messages, turnId);
+}

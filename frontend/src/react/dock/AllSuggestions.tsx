@@ -1,0 +1,42 @@
+import type { Conversation } from "../../core";
+import { ticksCheckbox } from "../../core/patches/checkboxes";
+import { useStore } from "../useStore";
+import { afterPaint } from "./afterPaint";
+import { Button } from "./Button";
+
+interface Props {
+  conversation: Pick<Conversation, "manifest" | "ledger">;
+  locked: boolean;
+}
+
+/** Apply all and Dismiss all, once there is more than one suggestion. */
+export function AllSuggestions({ conversation: { ledger, manifest }, locked }: Props) {
+  const entries = useStore(afterPaint(ledger.entries));
+  const pending = entries.flatMap((entry) => entry.writing ?? entry.changes).filter(({ state }) => state === "pending");
+  if (pending.length < 2) return null;
+  const ticks = pending.filter((change) => ticksCheckbox(manifest, change)).length;
+  const dismissAll = () => {
+    for (const { id } of entries) void ledger.dismiss(id);
+  };
+  return (
+    <div className="codraft-actions codraft-all-suggestions">
+      <span className="codraft-aside">
+        {pending.length} suggestions
+        {ticks > 0 && `. ${ticks} ${ticks === 1 ? "needs its" : "need their"} own Apply`}
+      </span>
+      <Button fleeting kind="quiet" disabled={locked} onPress={dismissAll}>
+        Dismiss all
+      </Button>
+      {ticks < pending.length && (
+        <Button
+          fleeting
+          disabled={locked}
+          help="Applies every suggestion, except those that would tick a checkbox or a list of choices."
+          onPress={() => ledger.applyAll()}
+        >
+          Apply all
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+// "Source": the words that a value was read from, highlighted in their sentence. They are drawn only as text.
+
+import { type ReactNode, useId, useState } from "react";
+import { type Citation, excerptOf } from "../../core/sources/citations";
+import type { Searched } from "../../core/sources/findQuote";
+import { Button } from "./Button";
+
+interface ExcerptsProps {
+  citations: Citation[];
+  messages: readonly Searched[];
+}
+
+function Excerpts({ citations, messages }: ExcerptsProps) {
+  return citations.map((citation) => {
+    const found = excerptOf(citation, messages);
+    return (
+      <blockquote key={JSON.stringify(citation)} className="codraft-source" dir="auto">
+        {found?.before}
+        {found ? <mark>{found.quote}</mark> : <em>The message is no longer available.</em>}
+        {found?.after}
+      </blockquote>
+    );
+  });
+}
+
+interface SourcedProps extends Partial<ExcerptsProps> {
+  /** The value, which also tells a screen reader what this "Source" is the source of. */
+  children: ReactNode;
+}
+
+/** A value, with the "Source" button if it has one. */
+export function Sourced({ citations, messages = [], children }: SourcedProps) {
+  const id = useId();
+  const [open, setOpen] = useState(false);
+  return (
+    <div className="codraft-sourced">
+      <div id={id}>{children}</div>
+      {citations && (
+        <Button
+          kind="quiet"
+          help="Shows the words of your message that this value came from."
+          aria-expanded={open}
+          aria-describedby={id}
+          onPress={() => setOpen(!open)}
+        >
+          Source
+        </Button>
+      )}
+      {citations && open && <Excerpts citations={citations} messages={messages} />}
+    </div>
+  );
+}
