@@ -9,7 +9,10 @@ Field = dict[str, Any]
 
 @dataclass(frozen=True)
 class Placed:
-    """`quote` is the words of the message that gave the value. One that is not `sure` is only suggested."""
+    """`quote` is the words of the message that gave the value. One that is not `sure` is only suggested.
+
+    A `value` of None clears the field.
+    """
 
     field: Field
     value: Any

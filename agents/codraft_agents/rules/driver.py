@@ -3,10 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from codraft_agents.findings import Reading
+from codraft_agents.helper import Message
 from codraft_agents.mcp_client import open_gateway
-from codraft_agents.rules.helper import Helper
-from codraft_agents.rules.walkthrough import Walkthrough
-from codraft_contracts.providers import Assignment, Driver, is_walkthrough
+from codraft_agents.rules.rules import read
+from codraft_agents.walkthrough import helper_for
+from codraft_contracts.providers import Assignment, Driver
 from codraft_contracts.views import ModelOption
 
 
@@ -20,4 +22,16 @@ class Offline:
     @asynccontextmanager
     async def open(self, assignment: Assignment) -> AsyncIterator[Driver]:
         async with open_gateway(assignment) as gateway:
-            yield Walkthrough(gateway, assignment.form) if is_walkthrough(assignment.form) else Helper(gateway)
+            yield helper_for(gateway, assignment.form, _Rules())
+
+
+class _Rules:
+    advice = "Write one field on each line, as “Label: value”."
+    takes_answers = False
+
+    def greeting(self, labels: str) -> str:
+        return f"Hello. I follow simple rules and use no model. {self.advice} I can fill {labels}."
+
+    async def read(self, message: Message) -> Reading:
+        writer = message.writer
+        return read(message.text, message.fields, writer.today, writer.locale, writer.time_zone)

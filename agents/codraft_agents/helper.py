@@ -1,0 +1,150 @@
+"""The conversation that the offline helper and the reader share: read a message, propose what it gave, and reply."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from typing import Any, Protocol
+
+from codraft_agents.findings import Field, Placed, Reading, Unsettled
+from codraft_agents.mcp_client import Gateway, Json
+from codraft_agents.replies import full_label, listed, question_about, report
+from codraft_agents.required import still_empty
+from codraft_contracts import limits
+from codraft_contracts import tools as t
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.paths import field_name
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.written import Value, Writer, read_value
+
+
+@dataclass(frozen=True)
+class Message:
+    """`held` is what the person has shared of the form. `asked` are the fields that the last reply asked for."""
+
+    text: str
+    fields: list[Field]
+    writer: Writer
+    held: Json
+    asked: list[Field]
+
+
+class Reads(Protocol):
+    """How one provider gets values out of a message."""
+
+    # What to say when a message gave nothing.
+    advice: str
+    # Whether it understands a bare answer, and so may ask for the required fields that are empty.
+    takes_answers: bool
+
+    def greeting(self, labels: str) -> str: ...
+
+    async def read(self, message: Message) -> Reading: ...
+
+
+class Helper:
+    promise = ""
+
+    def __init__(self, gateway: Gateway, form: Form, reads: Reads) -> None:
+        self.gateway = gateway
+        self.form = form
+        self.reads = reads
+        self.asked: list[Field] = []
+        self._numbers = count(1)
+        self._open_questions: dict[str, Unsettled] = {}
+
+    async def greet(self) -> None:
+        fields = (await self.gateway.context(None))["form"]["fields"]
+        labels = [field["label"][:80] for field in fields if "*" not in field["path"]]
+        await self.say(self.reads.greeting(listed(labels)) + self.promise)
+
+    async def take_turn(self) -> None:
+        message = await self.gateway.call(t.Receive, timeout_seconds=0)
+        await self.answer(message, await self.gateway.context(message["message_id"]))
+        await self.gateway.call(t.Ack, message_id=message["message_id"])
+
+    async def answer(self, message: Json, context: Json) -> None:
+        reading = await self.fill(message, context)
+        missing = []
+        if self.reads.takes_answers:
+            filled = [placed.field for placed in reading.placed if placed.sure and placed.value is not None]
+            missing = still_empty(self.form, context["form"]["fields"], context["snapshot"], filled)
+        await self.reply(reading, missing)
+
+    async def fill(self, message: Json, context: Json) -> Reading:
+        """Afterwards the reading's `placed` are those that were proposed."""
+        writer = Writer(datetime.fromisoformat(context["now"]).date(), context["locale"], context["time_zone"])
+        if question := self._open_questions.pop(message.get("in_reply_to", ""), None):
+            reading = _answer_to(question, message["text"], writer)
+        else:
+            fields = context["form"]["fields"]
+            reading = await self.reads.read(Message(message["text"], fields, writer, context["snapshot"], self.asked))
+        await self.propose(reading, context)
+        return reading
+
+    async def propose(self, reading: Reading, context: Json) -> None:
+        """One bad value refuses a whole patch, so those that a refusal names are set aside and the rest go again."""
+        while reading.placed:
+            result = await self.gateway.attempt(
+                t.ProposePatch,
+                consumption_receipt_id=context["consumption_receipt_id"],
+                patch_id=self._id("patch"),
+                operations=[_operation(placed) for placed in reading.placed],
+            )
+            if not isinstance(result, Refusal):
+                return
+            blamed = [(placed, why) for placed in reading.placed if (why := blame(placed, result))]
+            for placed, why in blamed or [(placed, result.error) for placed in reading.placed]:
+                self.set_aside(reading, placed, why)
+
+    def set_aside(self, reading: Reading, placed: Placed, why: str) -> None:
+        """A guess that the form refuses was most likely wrong, and is not worth the person's time."""
+        reading.placed.remove(placed)
+        if placed.sure:
+            reading.unplaced.append(f"{full_label(self.form, placed.field)}: {why}")
+
+    async def reply(self, reading: Reading, missing: list[Field]) -> bool:
+        """Whether it ended with a question that has buttons. Only one of those can be open at a time."""
+        question = None if self._open_questions else next(iter(reading.ambiguous), None)
+        unsettled = [each.field for each in reading.ambiguous]
+        missing = [field for field in missing if field not in unsettled]
+        self.asked = unsettled or missing
+        if text := report(self.form, reading, question, missing, self.reads.advice):
+            await self.say(text)
+        if question:
+            question_id = self._id("question")
+            await self.gateway.call(
+                t.Ask,
+                question_id=question_id,
+                question=question_about(self.form, question),
+                response_type="choice",
+                choices=question.choices[: limits.QUESTION_CHOICES],
+            )
+            self._open_questions[question_id] = question
+        return question is not None
+
+    async def say(self, text: str) -> None:
+        await self.gateway.call(t.Send, reply_id=self._id("reply"), text=text)
+
+    def _id(self, kind: str) -> str:
+        return f"{kind}-{next(self._numbers)}"
+
+
+def blame(placed: Placed, refusal: Refusal) -> str | None:
+    prefix = f"{field_name(placed.field['path'])}."
+    return next((why for name, why in refusal.errors_by_field.items() if f"{name}.".startswith(prefix)), None)
+
+
+def provenance(placed: Placed) -> dict[str, Any]:
+    """The `source` and `suggest` of an operation or of a bridge's set."""
+    return {"source": {"quote": placed.quote[: limits.QUOTE_CHARACTERS]}, "suggest": not placed.sure}
+
+
+def _operation(placed: Placed) -> Json:
+    change = {"op": "remove"} if placed.value is None else {"op": "set", "value": placed.value}
+    return change | {"path": placed.field["path"]} | provenance(placed)
+
+
+def _answer_to(question: Unsettled, answer: str, writer: Writer) -> Reading:
+    if isinstance(result := read_value(question.field, answer, writer), Value):
+        return Reading(placed=[Placed(question.field, result.value, answer)])
+    return Reading(unplaced=[f"{question.field['label']}: I could not read “{answer[:80]}”."])

@@ -1,0 +1,66 @@
+"""What the offline helper and the reader say. They say "proposed": only the page knows what was applied."""
+
+from codraft_agents.findings import Field, Reading, Unsettled
+from codraft_contracts.forms.faults import clip
+from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.paths import field_name
+
+MOST_LISTED = 20
+LABEL_CHARACTERS = 80
+
+
+def report(form: Form, reading: Reading, asking: Unsettled | None, missing: list[Field], advice: str) -> str:
+    """`asking` gets a question of its own, so it is left out here."""
+    proposed = [placed.field for placed in reading.placed if placed.sure]
+    suggested = [placed.field for placed in reading.placed if not placed.sure]
+    unplaced = reading.unplaced + [
+        f"{full_label(form, unsure.field)}: {unsure.typed[:80]} could be {' or '.join(unsure.choices)}. Which is it?"
+        for unsure in reading.ambiguous
+        if unsure is not asking
+    ]
+    lines = []
+    if proposed:
+        lines.append(f"I proposed {labels_of(form, proposed)}.")
+    if suggested:
+        lines.append(f"I only suggested {labels_of(form, suggested)}, for you to check.")
+    if unplaced:
+        lines += ["I could not place:", *(f"- {line[:240]}" for line in unplaced[:MOST_LISTED])]
+    if len(unplaced) > MOST_LISTED:
+        lines.append(f"…and {len(unplaced) - MOST_LISTED} more.")
+    if not reading.placed and not asking:
+        lines.append(advice)
+    if missing:
+        lines.append(still_needed(form, missing, ask=not reading.ambiguous))
+    return "\n".join(lines)
+
+
+def still_needed(form: Form, missing: list[Field], *, ask: bool) -> str:
+    question = "What should it be?" if len(missing) == 1 else "What should they be?"
+    return f"Still needed: {labels_of(form, missing)}. {question if ask else ''}".rstrip()
+
+
+def question_about(form: Form, unsure: Unsettled) -> str:
+    thing = {"date": "date", "time": "time"}.get(unsure.field.get("format", ""), "one")
+    return f"{full_label(form, unsure.field)}: which {thing} is {unsure.typed[:80]}?"
+
+
+def labels_of(form: Form, fields: list[Field]) -> str:
+    return listed([full_label(form, field) for field in fields])
+
+
+def sections_of(form: Form, field: Field) -> list[str]:
+    """The labels of the groups around a field, outermost first."""
+    groups = (form.nodes.get(field_name(field["path"][:length])) for length in range(1, len(field["path"])))
+    return [group.field.label for group in groups if group]
+
+
+def full_label(form: Form, field: Field) -> str:
+    """With its group, since two groups often have the same fields: "Phone (Emergency contact)"."""
+    label, sections = clip(field["label"], LABEL_CHARACTERS), sections_of(form, field)
+    return f"{label} ({clip(sections[-1], LABEL_CHARACTERS)})" if sections else label
+
+
+def listed(labels: list[str]) -> str:
+    if len(labels) > MOST_LISTED:
+        labels = [*labels[:MOST_LISTED], f"{len(labels) - MOST_LISTED} more"]
+    return " and ".join(filter(None, [", ".join(labels[:-1]), *labels[-1:]])) or "nothing here"
