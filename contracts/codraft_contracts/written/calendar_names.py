@@ -16,8 +16,9 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 
 @lru_cache(maxsize=64)
 def month_numbers(tag: str | None) -> dict[str, int]:
-    """January is 1. An English name may be cut anywhere after its third letter."""
-    return _abbreviations(MONTHS, 1) | _local_names(tag, "months")
+    """January is 1. An English name may be cut anywhere after its third letter, and whole it holds in any locale."""
+    whole_names = {name: number for number, name in enumerate(MONTHS, 1)}
+    return _abbreviations(MONTHS, 1) | _local_names(tag, "months") | whole_names
 
 
 @lru_cache(maxsize=64)

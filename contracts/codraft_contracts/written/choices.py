@@ -11,15 +11,27 @@ from codraft_contracts.forms.presentation import spelled
 _IGNORED = re.compile(r"[\s_]|[-.,'\u2019/()](?=[^\W\d]|\s)|[.)]$")
 
 
-def matching_choices(typed: str, values: Sequence[Any], labels: Sequence[str]) -> list[int]:
-    """Their positions. The closest spelling wins, and at each closeness a value wins over a label."""
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, _caseless, _loose)
-    for spell in spellings:
-        wanted = spell(typed)
-        for names in (map(spelled, values), labels):
-            if wanted and (found := [at for at, name in enumerate(names) if spell(name) == wanted]):
-                return found
-    return []
+class ChoiceIndex:
+    """The closest spelling wins, and at each closeness a value wins over a label."""
+
+    def __init__(self, values: Sequence[Any], labels: Sequence[str]) -> None:
+        self._tables: list[tuple[Callable[[str], str], dict[str, list[int]]]] = []
+        for spell in (_exact, _caseless, _loose):
+            for names in (map(spelled, values), labels):
+                positions: dict[str, list[int]] = {}
+                for position, name in enumerate(names):
+                    positions.setdefault(spell(name), []).append(position)
+                self._tables.append((spell, positions))
+
+    def positions(self, typed: str) -> list[int]:
+        for spell, positions in self._tables:
+            if (wanted := spell(typed)) and wanted in positions:
+                return positions[wanted]
+        return []
+
+
+def _exact(text: str) -> str:
+    return text.strip()
 
 
 def _caseless(text: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from itertools import product
 
 from codraft_contracts.written.calendar_names import MONTHS, any_of, month_numbers, weekday_numbers
 from codraft_contracts.written.folding import fold
@@ -26,6 +27,8 @@ _GAP = r"[\s,./-]{0,4}"
 _SUFFIX = r"(?:st|nd|rd|th|er|\.?º)?"
 _DAY = rf"(?:(?P<day>\d\d?)(?!\d){_SUFFIX}|(?P<day_word>{ORDINAL}))"
 _UNTIL = r"(?: ?- ?| (?:to|until|till|through|and) )(?:the )?"
+# Russian, Bulgarian and Ukrainian put a letter for "year" after it.
+_YEAR_WORD = r"(?: ?[\u0433\u0440]\b)?"
 _NO_MORE_DIGITS = r"(?![^\Wt]|t\D|[-./:,]\d|%)"
 
 _RANGE_WORD = re.compile(_UNTIL)
@@ -40,8 +43,9 @@ _IDENTIFIER_CUE = re.compile(
     r"(?:\b(?:no|nr|number|id|ref|reference|code|part|serial|release|tel|phone|fax|call|ext|section)(?: is)?|[\d)])"
     r"[.:]? ?$"
 )
+_STREET = re.compile(r" (?:street|road|avenue|lane)\b")
 _END_OF_CLAUSE = re.compile(r" ?(?:[.,;!?)\r\n]|$)| at \d")
-_THREE_NUMBERS = re.compile(r"(\d{1,4})[\W年년]{1,3}(\d\d?)[\W月월]{1,3}(\d{1,4})(?:[日일]| ?[\u0433\u0440])?$")
+_THREE_NUMBERS = re.compile(r"(\d{1,4})[\W年년]{1,3}(\d\d?)[\W月월]{1,3}(\d{1,4})[日일]?" + _YEAR_WORD + "$")
 _COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)$")
 
 
@@ -54,8 +58,15 @@ def find_dates(text: str, writer: Writer, *, past: bool | None = None) -> list[F
         for match in spelling.finditer(folded)
         if _is_date_in_prose(match, text)
     ]
+    # In "Flat 12, March 3, 2028" the month belongs to the date that has a year.
+    months_with_year = {match.start("month") for match in matches if _has_month_name(match) and match["year"]}
+    matches = [
+        match
+        for match in matches
+        if match["year"] or not _has_month_name(match) or match.start("month") not in months_with_year
+    ]
     candidates = [*_with_ranges(matches, writer, past), *find_relative_dates(folded, writer.today, past)]
-    return without_overlaps(candidates)
+    return [found for found in without_overlaps(candidates) if not _STREET.match(folded, found.end)]
 
 
 def read_date(typed: str, writer: Writer, *, past: bool | None = None) -> tuple[date, ...]:
@@ -64,8 +75,11 @@ def read_date(typed: str, writer: Writer, *, past: bool | None = None) -> tuple[
     if len(text) > _MOST_CHARACTERS:
         return ()
     slashed = _THREE_NUMBERS.sub(r"\1/\2/\3", _COMPACT.sub(r"\1/\2/\3", text))
-    for spelling in _spellings(writer.locale, whole=True):
-        if match := spelling.fullmatch(slashed):
+    if date_order(writer.locale) == "year_first":
+        # The last number may be a day, and so have one digit.
+        slashed = re.sub(r"^(\d\d/\d\d?/)(\d)$", r"\g<1>0\2", slashed)
+    for candidate, spelling in product((text, slashed), _spellings(writer.locale, whole=True)):
+        if match := spelling.fullmatch(candidate):
             return _readings(match.groupdict(), writer, past)
     for found in find_relative_dates(text, writer.today, past):
         if (found.start, found.end) == (0, len(text)):
@@ -84,9 +98,7 @@ def _spellings(tag: str | None, *, whole: bool) -> list[re.Pattern[str]]:
     year = r"\d{4}" if whole else r"(?:1[89]|2[01])\d\d"
     # In "5 Jan 14:30" and "5 Jan, 20 guests" the last number is no year.
     short_year = r"(?<=['/-])\d\d|(?<!, )\d\d(?= ?(?:[.,;)\r\n]|$))" + (r"|\d\d" if whole else "")
-    then_year = (
-        rf"(?:{_GAP}(?:(?:of|de|del) )?'?(?P<year>{year}|{short_year}){_NO_MORE_DIGITS}(?: ?[\u0433\u0440]\b)?)?"
-    )
+    then_year = rf"(?:{_GAP}(?:(?:of|de|del) )?'?(?P<year>{year}|{short_year}){_NO_MORE_DIGITS}{_YEAR_WORD})?"
     start = r"(?<![\w#$€£+/])(?<!\w[.:])(?<!\d,)"
     numeric_start = r"(?<![\w#$€£+/])(?<!\w[.-])(?<!\d[,:])"
     # One hyphen may join two dates into a range.
@@ -96,7 +108,7 @@ def _spellings(tag: str | None, *, whole: bool) -> list[re.Pattern[str]]:
         re.compile(spelling)
         for spelling in (
             rf"{start}{weekday}(?:the )?{_DAY}{_GAP}(?P<of>(?:day of|of|de)\s)?{month}{then_year}",
-            rf"{start}{weekday}{month}{_GAP}(?:the )?{_DAY}(?![^\W\d]|[:%]\d|[.,]\d{{1,3}}\b){then_year}",
+            rf"{start}{weekday}{month}{_GAP}(?:the )?{_DAY}(?![^\W\d]|%|:\d|[.,]\d{{1,3}}\b){then_year}",
             rf"{start}{weekday}(?P<year>{year}){_GAP if whole else '[/-]'}{month}{_GAP}{_DAY}(?!\w)",
             rf"{numeric_start}{weekday}(?P<year>{year})(?P<mark>[-./])(?P<first>\d\d?)(?P=mark)(?P<second>\d\d?)"
             rf"(?P<iso>){_NO_MORE_DIGITS}(?!-[a-z])",
@@ -104,6 +116,10 @@ def _spellings(tag: str | None, *, whole: bool) -> list[re.Pattern[str]]:
             rf"(?:(?P=mark)(?P<year>{year}|\d\d))?{numeric_end}",
         )
     ]
+
+
+def _has_month_name(match: re.Match[str]) -> bool:
+    return "month" in match.re.groupindex
 
 
 def _is_date_in_prose(match: re.Match[str], text: str) -> bool:
@@ -186,7 +202,8 @@ def _in_either_order(parts: dict[str, str], writer: Writer, past: bool | None) -
         return day_first or month_first
     if order == "month_first":
         return month_first or day_first
-    if order == "year_first" and year and len(year) == len(parts["first"]) == 2:
+    # 27-01-15 may be an ISO date with its century left off.
+    if (order == "year_first" or parts["mark"] == "-") and year and len(year) == len(parts["first"]) == 2:
         return _in_likely_years(parts["first"], second, int(year), writer.today, past) + day_first + month_first
     return day_first + month_first
 

@@ -62,7 +62,7 @@ class _Scanner:
         labels = [self._label(cell.text) for cell in header]
         if not any(labels):
             return end - position if is_ruled else 0
-        if not self._is_header(labels, first_row, is_ruled):
+        if not self._is_header(header, labels, first_row, is_ruled):
             return 0
         while row := self._line(end).cells:
             for at, cell in enumerate(row):
@@ -73,16 +73,20 @@ class _Scanner:
             end += 1
         return end - position
 
-    def _is_header(self, labels: list[str], next_row: list[Span], is_ruled: bool) -> bool:
+    def _is_header(self, header: list[Span], labels: list[str], next_row: list[Span], is_ruled: bool) -> bool:
         """The other reading is that each row holds labels with their values beside them."""
-        if labels[0] and self._label(next_row[0].text) and not all(labels):
-            return False
-        if any(labels[1::2]):
-            return True
-        return is_ruled or (len(labels) % 2 == 1 and len(next_row) == len(labels))
+        is_wide = sum(bool(cell.text) for cell in header) > 2
+        has_labels_side_by_side = any(labels[1::2])
+        if self._label(next_row[0].text):
+            return is_wide and has_labels_side_by_side
+        return is_ruled or is_wide or has_labels_side_by_side
 
     def read_line(self, position: int) -> int:
         line = self.lines[position]
+        is_only_row = not (self._line(position - 1).cells or self._line(position + 1).cells)
+        if is_only_row and len(line.cells) > 1 and all(self._label(cell.text) for cell in line.cells):
+            self.left_over += [cell.text for cell in line.cells]
+            return 1
         if self._read_cells(line.cells) or not line.body.text or _is_rule(line):
             return 1
         label, start, value = self._split(line.body)
@@ -168,7 +172,7 @@ class _Scanner:
         return label if label and self._is_label(label) else ""
 
     def _line(self, position: int) -> Line:
-        return self.lines[position] if position < len(self.lines) else _NO_LINE
+        return self.lines[position] if 0 <= position < len(self.lines) else _NO_LINE
 
     def _add(self, label: str, value: str, start: int, end: int) -> None:
         if emphasised := _EMPHASISED.fullmatch(value):

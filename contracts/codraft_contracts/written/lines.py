@@ -45,11 +45,11 @@ def lines_of(text: str) -> Iterator[Line]:
         body_start = _matched(_QUOTING.match(text, start)).end()
         cells, end = _tab_cells(source, body_start)
         if len(cells) < 2:
-            end = _matched(_LINE_END.search(text, body_start)).start()
+            cells, end = [], _matched(_LINE_END.search(text, body_start)).start()
         body = source.cut(body_start, end)
         if body.text.startswith("|"):
             cells = _pipe_cells(body)
-        yield Line(source.cut(start, end), body, cells if len(cells) > 1 else [])
+        yield Line(source.cut(start, end), body, cells)
         start = _matched(_LINE_END.match(text, end)).end()
 
 

@@ -30,7 +30,8 @@ _SYMBOL = r"(?:(?:us|ca|au|nz|hk|[acrs])?\$|[£¥\u20a0-\u20bf])"
 _CURRENCY_WORD = "dollars?|euros?|pounds?|francs?|rupees?|yen"
 _SCALE_WORD = "|".join(sorted((scale for scale in _SCALES if len(scale) > 2), key=len, reverse=True))
 _UNIT = rf"(?: ?(?P<currency_after>{_SYMBOL}(?! ?\d)|(?:{_CODES}|{_CURRENCY_WORD})\b)| ?%| per ?cent\b)?"
-_DIGITS = re.compile(
+# This and `_WORDS` are slow to compile, which is left to their first use.
+_DIGITS = (
     rf"(?<![\w#])(?<!\d[.,:/'-])(?<![a-z]-)(?P<sign>[+-]|minus )?"
     rf"(?:(?P<currency>{_SYMBOL}|(?:{_CODES})\.?) ?(?P<inner_sign>-)?)?"
     r"(?P<digits>(?>[1-9]\d{0,2}(?: \d{3}(?!\d)){1,5}(?:[.,]\d{1,20})?"
@@ -38,8 +39,9 @@ _DIGITS = re.compile(
     rf"(?:[.,]-(?!\d))?(?P<scale> ?(?:{_SCALE_WORD}|k|mn|bn)\b|[mb]\b)?{_UNIT}"
 )
 _BELOW_1000 = rf"(?:{CARDINAL}|a(?= (?:{_SCALE_WORD})\b))(?: hundred\b(?: (?:and )?{CARDINAL})?)?"
-_WORDS = re.compile(
-    rf"(?<![\w-])(?P<sign>minus )?(?P<words>{_BELOW_1000}(?: (?:million|thousand)\b,? (?:and )?{_BELOW_1000}){{0,2}}"
+_WORDS = (
+    rf"(?<![\w-])(?<!\bno (?=one\b))(?P<sign>minus )?"
+    rf"(?P<words>{_BELOW_1000}(?: (?:million|thousand)\b,? (?:and )?{_BELOW_1000}){{0,2}}"
     rf"(?: (?:{_SCALE_WORD})\b)?)(?P<half> and a half\b)?{_UNIT}"
 )
 # What makes digits part of a date, a time, a phone number, an ordinal or an id.
@@ -52,8 +54,8 @@ _ONE_MARK_THEN_THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 def find_numbers(text: str, writer: Writer) -> list[Found[Number]]:
     """A span includes its currency or percent sign. `12%` is 12."""
     folded = fold(text)
-    candidates = [Found(*match.span(), _from_words(match)) for match in _WORDS.finditer(folded)]
-    for match in _DIGITS.finditer(folded):
+    candidates = [Found(*match.span(), _from_words(match)) for match in re.finditer(_WORDS, folded)]
+    for match in re.finditer(_DIGITS, folded):
         if match.end() > match.end("digits") or not _CONTINUES.match(folded, match.end()):
             candidates.append(Found(*match.span(), _from_digits(match, writer)))
     for match in _RANGE.finditer(folded):
@@ -67,11 +69,11 @@ def read_number(typed: str, writer: Writer) -> tuple[Number, ...]:
     if len(text) > _MOST_CHARACTERS:
         return ()
     in_brackets = text.startswith("(") and text.endswith(")")
-    if match := _DIGITS.fullmatch(f"-{text[1:-1]}" if in_brackets else text):
+    if match := re.fullmatch(_DIGITS, f"-{text[1:-1]}" if in_brackets else text):
         has_currency = match["currency"] or match["currency_after"]
         is_doubtful = not has_currency and (in_brackets or match["scale"] in _SCALES_OF_MONEY)
         return () if is_doubtful else _from_digits(match, writer)
-    match = _WORDS.fullmatch(text)
+    match = re.fullmatch(_WORDS, text)
     return _from_words(match) if match else ()
 
 

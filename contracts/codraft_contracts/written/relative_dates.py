@@ -5,6 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import cache
 
 from codraft_contracts.written.calendar_names import WEEKDAYS
 from codraft_contracts.written.number_words import CARDINAL, small_number
@@ -26,27 +27,31 @@ _MOST_CHARACTERS_FOR_DATEPARSER = 40
 
 _FULL_WEEKDAY = "|".join(WEEKDAYS)
 _PERIOD = rf"(?P<count>\d{{1,3}}|an?|{CARDINAL}) (?P<unit>day|week|fortnight|month|year)s?"
-_SPELLINGS = [
-    re.compile(rf"(?<![\w/@-])(?<!\w[.,]){spelling}(?![\w@])")
-    for spelling in (
-        rf"(?:the (?=day))?(?P<named>{'|'.join(_NAMED_DAYS)})",
-        rf"(?:(?P<which>last|next|this past|this coming|this|coming) )?(?P<weekday>{_FULL_WEEKDAY})",
-        r"(?P<which>last|next|this) (?P<weekday>mon|tues?|wed|thu|thurs?|fri)",
-        rf"(?P<weekday>{_FULL_WEEKDAY}),? (?:of )?(?P<week>last|next|this) week",
-        rf"(?P<week>last|next|this) week,? (?:on )?(?P<weekday>{_FULL_WEEKDAY})",
-        rf"in {_PERIOD}(?:'? time)?",
-        rf"{_PERIOD} (?:(?P<ago>ago)|from (?:now|today)|from (?P<named>tomorrow))",
-        r"(?:the )?end of (?:(?P<end>the|this|next|last) )month",
-    )
-]
 
 
 def find_relative_dates(folded: str, today: date, past: bool | None) -> Iterator[Found[date]]:
     """English only. The spans may overlap."""
-    for spelling in _SPELLINGS:
+    for spelling in _spellings():
         for match in spelling.finditer(folded):
             with suppress(ValueError, OverflowError):
                 yield Found(match.start(), match.end(), _readings(match.groupdict(), today, past))
+
+
+@cache
+def _spellings() -> list[re.Pattern[str]]:
+    return [
+        re.compile(rf"(?<![\w/@-])(?<!\w[.,]){spelling}(?![\w@])")
+        for spelling in (
+            rf"(?:the (?=day))?(?P<named>{'|'.join(_NAMED_DAYS)})",
+            rf"(?:(?P<which>last|next|this past|this coming|this|coming) )?(?P<weekday>{_FULL_WEEKDAY})",
+            r"(?P<which>last|next|this) (?P<weekday>mon|tues?|wed|thu|thurs?|fri)",
+            rf"(?P<weekday>{_FULL_WEEKDAY}),? (?:of )?(?P<week>last|next|this) week",
+            rf"(?P<week>last|next|this) week,? (?:on )?(?P<weekday>{_FULL_WEEKDAY})",
+            rf"in {_PERIOD}(?:'? time)?",
+            rf"{_PERIOD} (?:(?P<ago>ago)|from (?:now|today)|from (?P<named>tomorrow))",
+            r"(?:the )?end of (?:(?P<end>the|this|next|last) )month",
+        )
+    ]
 
 
 def _readings(parts: dict[str, str], today: date, past: bool | None) -> tuple[date, ...]:
@@ -97,8 +102,8 @@ def read_in_own_language(typed: str, writer: Writer) -> tuple[date, ...]:
         return ()
     if not any(map(str.isalpha, typed)):
         return ()
-    from dateparser.date import DateDataParser
-    from dateparser.languages.loader import default_loader
+    from dateparser.date import DateDataParser  # type: ignore[import-untyped]
+    from dateparser.languages.loader import default_loader  # type: ignore[import-untyped]
 
     # dateparser raises ValueError for a language that it does not have.
     with suppress(ValueError, OverflowError):

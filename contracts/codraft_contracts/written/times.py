@@ -2,6 +2,7 @@
 
 import re
 from datetime import time
+from functools import cache
 
 from codraft_contracts.written.folding import fold
 from codraft_contracts.written.number_words import CARDINAL, small_number
@@ -15,26 +16,13 @@ _MINUTES_FROM_HOUR = {"half past": 30, "quarter past": 15, "quarter to": -15}
 _START = r"(?:(?<![\w$€£#+/])(?<!\d[.,:])|(?<=\dt))"
 _HALF = r" ?(?P<half>[ap](?:\.m\b\.?|m\b)|(?:in the|this) (?:morning|afternoon|evening)|at night|tonight)"
 _HOUR = rf"(?P<hour>\d\d?|{CARDINAL})"
-_SPELLINGS = [
-    re.compile(_START + spelling)
-    for spelling in (
-        rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{{1,9}})?)?(?:{_HALF}|(?P<clock> ?uhr| ?h)\b"
-        r"|(?<=:\d\d:\d\d)-\d\d:\d\d(?!:)|(?![^\Wz]|[:.]\d))",
-        rf"{_HOUR}(?:\.(?P<minute>\d\d)| o'?clock)?{_HALF}",
-        rf"{_HOUR} o'?clock\b",
-        rf"(?:a )?(?P<offset>{'|'.join(_MINUTES_FROM_HOUR)}) {_HOUR}(?:{_HALF}|\b)",
-        r"(?P<hour>\d\d?)(?P<clock>h| h )(?P<minute>\d\d)\b",
-        r"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?P<clock> uhr)\b",
-        rf"(?:12(?::00)? )?(?P<named>{'|'.join(_NAMED)})\b",
-    )
-]
 # In prose these are more likely an amount or a duration.
 _WHOLE_ONLY = re.compile(r"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d)|(?P<clock> ?h))?")
 
 
 def find_times(text: str) -> list[Found[time]]:
     folded = fold(text)
-    matches = (match for spelling in _SPELLINGS for match in spelling.finditer(folded))
+    matches = (match for spelling in _spellings() for match in spelling.finditer(folded))
     return without_overlaps(Found(*match.span(), _readings(match.groupdict())) for match in matches)
 
 
@@ -43,7 +31,7 @@ def read_time(typed: str, writer: Writer) -> tuple[time, ...]:
     text = " ".join(fold(typed).split()).removeprefix("at ")
     if len(text) > _MOST_CHARACTERS:
         return ()
-    for spelling in (*_SPELLINGS, _WHOLE_ONLY):
+    for spelling in (*_spellings(), _WHOLE_ONLY):
         if match := spelling.fullmatch(text) or spelling.fullmatch(text.rstrip(".")):
             readings = _readings(match.groupdict())
             return readings[:1] if len(readings) > 1 and writes_24_hours(writer.locale) else readings
@@ -53,6 +41,23 @@ def read_time(typed: str, writer: Writer) -> tuple[time, ...]:
 def time_in_words(moment: time) -> str:
     seconds = f":{moment.second:02}" if moment.second else ""
     return f"{moment.hour % 12 or 12}:{moment.minute:02}{seconds} {'am' if moment.hour < 12 else 'pm'}"
+
+
+@cache
+def _spellings() -> list[re.Pattern[str]]:
+    return [
+        re.compile(_START + spelling)
+        for spelling in (
+            rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d{{1,9}})?)?(?:{_HALF}|(?P<clock> ?uhr| ?h)\b"
+            r"|(?<=:\d\d:\d\d)-\d\d:\d\d(?!:)|(?![^\Wz]|[:.]\d))",
+            rf"{_HOUR}(?:\.(?P<minute>\d\d)| o'?clock)?{_HALF}",
+            rf"{_HOUR} o'?clock\b",
+            rf"(?:a )?(?P<offset>{'|'.join(_MINUTES_FROM_HOUR)}) {_HOUR}(?:{_HALF}|\b)",
+            r"(?P<hour>\d\d?)(?P<clock>h| h )(?P<minute>\d\d)\b",
+            r"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?P<clock> uhr)\b",
+            rf"(?:12(?::00)? )?(?P<named>{'|'.join(_NAMED)})\b",
+        )
+    ]
 
 
 def _readings(parts: dict[str, str]) -> tuple[time, ...]:

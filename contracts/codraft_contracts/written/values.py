@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from codraft_contracts.forms import json_text
 from codraft_contracts.forms.document import key_pattern
 from codraft_contracts.forms.presentation import in_words, spelled
-from codraft_contracts.written.choices import matching_choices
+from codraft_contracts.written.choices import ChoiceIndex
 from codraft_contracts.written.dates import date_in_words, read_date
 from codraft_contracts.written.moments import read_moment
 from codraft_contracts.written.numbers import number_in_words, read_number
@@ -119,7 +120,7 @@ def _boolean(typed: str) -> bool | None:
 def _choice(field: Field, typed: str, writer: Writer) -> Result:
     values = field["choices"]
     labels = field.get("choice_labels") or [spelled(value) for value in values]
-    found = matching_choices(typed, values, labels)
+    found = _choice_index(tuple(map(spelled, values)), tuple(labels)).positions(typed)
     if not found and len(numbers := read_number(typed, writer)) == 1:
         found = [at for at, value in enumerate(values) if value == numbers[0] and not isinstance(value, bool)]
     if not found and field.get("choices_omitted"):
@@ -128,6 +129,12 @@ def _choice(field: Field, typed: str, writer: Writer) -> Result:
     more = "…" if len(labels) > _MOST_CHOICES_NAMED else "."
     advice = f"choose one of {', '.join(labels[:_MOST_CHOICES_NAMED])}{more}"
     return _one_of(found, values.__getitem__, lambda at: spelled(values[at]), advice)
+
+
+@lru_cache(maxsize=32)
+def _choice_index(values: tuple[str, ...], labels: tuple[str, ...]) -> ChoiceIndex:
+    """Each item of a list is looked up in the same choices."""
+    return ChoiceIndex(values, labels)
 
 
 def _json(typed: str) -> Result:
@@ -176,16 +183,16 @@ def _list(field: Field, typed: str, writer: Writer) -> Result:
 def _pieces(item: Field, typed: str, writer: Writer) -> list[str]:
     """Line breaks or semicolons separate the items if there are any, so that an item may hold a comma."""
 
-    def is_choice(text: str) -> bool:
+    def is_one_item(text: str) -> bool:
         return isinstance(read_value(item, text, writer), Value) and not item.get("choices_omitted")
 
-    is_one_item = item.get("choices") or item.get("format") in ("date", "date-time")
-    if is_one_item and is_choice(typed):
+    may_hold_comma = item.get("choices") or item.get("format") in ("date", "date-time")
+    if may_hold_comma and is_one_item(typed):
         return [typed]
     separator = next((mark for mark in "\n;" if mark in typed), ",")
     if item["type"] in ("integer", "number") and separator == "," and ", " in typed:
         separator = ", "
     pieces = [piece.strip() for piece in typed.split(separator)]
     if item.get("choices") and len(pieces) <= _MOST_ITEMS:
-        pieces = [part for piece in pieces for part in ([piece] if is_choice(piece) else _AND.split(piece))]
+        pieces = [part for piece in pieces for part in ([piece] if is_one_item(piece) else _AND.split(piece))]
     return [piece for piece in pieces if piece.strip()]

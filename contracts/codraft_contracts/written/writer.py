@@ -13,7 +13,7 @@ DateOrder = Literal["day_first", "month_first", "year_first"]
 
 # CLDR gives each region one order, but people in these write dates both ways.
 _REGIONS_WITH_BOTH_ORDERS = {"CA", "ZA", "KE"}
-# These follow the United States, which CLDR does not record for all of them.
+# These follow the United States.
 _MONTH_FIRST_REGIONS = {"US", "PH", "FM", "MH", "PR", "GU", "AS", "VI"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|[0-9]{3}))?(?![a-z0-9])", re.I | re.A)
 
@@ -36,22 +36,23 @@ def babel_locale(tag: str | None) -> "Locale | None":
 
 @lru_cache(maxsize=256)
 def date_order(tag: str | None) -> DateOrder | None:
-    """The region decides, whatever the language: `en-DE` writes the day first, and `en` alone could be anywhere."""
-    language, _, region = _subtags(tag)
+    """The region decides: `en-DE` writes the day first, and `en` alone could be anywhere."""
+    language, script, region = _subtags(tag)
     if not region or region in _REGIONS_WITH_BOTH_ORDERS:
         return None
     if region in _MONTH_FIRST_REGIONS:
         return "month_first"
     from babel.core import get_global
 
-    main_language, script, _ = _subtags(get_global("likely_subtags").get(f"und_{region}", "en"))
-    locale = _load(main_language, script, region) or _load(language, "", region) or _load("en", "", region)
+    main_language, main_script, _ = _subtags(get_global("likely_subtags").get(f"und_{region}", "en"))
+    locale = _load(language, script, region) or _load(main_language, main_script, region)
     if locale is None:
         return None
     day_and_month = locale.datetime_skeletons["Md"].pattern.replace("L", "M")
     if day_and_month.index("d") < day_and_month.index("M"):
         return "day_first"
-    return "year_first" if locale.date_formats["short"].pattern.startswith("y") else "month_first"
+    # Month first is also what CLDR falls back on for a language that it has little data for.
+    return "year_first" if locale.date_formats["short"].pattern.startswith("y") else None
 
 
 def decimal_mark(tag: str | None) -> str | None:
