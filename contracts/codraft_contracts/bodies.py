@@ -99,10 +99,15 @@ class AddAgent(Wire):
 
 
 class Submit(Wire):
-    """A person's own submit, or a proposal to save. The same `requestId` never makes a second record."""
+    """A person's own submit, or a proposal to save. The same `requestId` never makes a second record.
+
+    `locale` and `timeZone` say how to read typed dates, times and numbers. One that is not known is ignored.
+    """
 
     request_id: Id
     values: Fields
+    time_zone: Name | None = None
+    locale: Name | None = None
 
 
 class SettleProposal(Wire):
@@ -110,3 +115,5 @@ class SettleProposal(Wire):
 
     request_id: Id
     values: Fields | None = None
+    time_zone: Name | None = None
+    locale: Name | None = None

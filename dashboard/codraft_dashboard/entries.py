@@ -6,6 +6,7 @@ An accepted proposal *is* its record, so accepting is one write and can neither 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from codraft_contracts.stored import FORMAT
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Fields, Wire
 from codraft_contracts.views import Proposal, Record
+from codraft_contracts.written import Writer
 
 NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
 SETTLED = Refusal("id_conflict", "This proposal has been settled already.")
@@ -60,6 +62,11 @@ class Request:
     user: User
     at: datetime
     values: Fields | None
+    locale: str | None = None
+    time_zone: str | None = None
+
+    def writer(self, written_at: datetime) -> Writer:
+        return Writer(written_at.astimezone(ZoneInfo(self.time_zone or "UTC")).date(), self.locale, self.time_zone)
 
 
 def token(*parts: object) -> str:
@@ -70,7 +77,7 @@ def token(*parts: object) -> str:
 def submit(old: Entry | None, request: Request, form: Form, registry: Registry) -> Entry | Refusal:
     if old:
         return _repeat(old, request)
-    values = check_submission(form, request.values or {}, registry)
+    values = check_submission(form, request.values or {}, registry, request.writer(request.at))
     return values if isinstance(values, Refusal) else _new(request, values, is_proposal=False)
 
 
@@ -84,7 +91,9 @@ def accept(old: Entry | None, request: Request, form: Form, registry: Registry) 
     if old.status in ("accepted", "dismissed"):
         return old if old.status == "accepted" else SETTLED
     given = old.values if request.values is None else request.values
-    if isinstance(values := check_submission(form, given, registry), Refusal):
+    # "Tomorrow" in a proposal is counted from the day on which it was saved.
+    writer = request.writer(old.at if given == old.values else request.at)
+    if isinstance(values := check_submission(form, given, registry, writer), Refusal):
         return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
     return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
 

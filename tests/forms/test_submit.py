@@ -5,6 +5,7 @@ import pytest
 from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import compile_form
 from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.written import Writer
 
 TEXT = {"type": "string"}
 JOB = {"name": "daily", "schedule": "0 9 * * MON", "job_type": "workflow", "workflow": "morning-routine"}
@@ -86,3 +87,53 @@ def test_other_cron_is_refused(schedule):
 def test_runs_follow_the_clocks_of_the_zone():
     assert [run.hour for run in next_runs("0 9 * * *", "Europe/Paris", NOW, 2)] == [8, 7]
     assert next_runs("0 9 * * *", "Europe", NOW, 2).code == "invalid_request"
+
+
+WRITTEN = {
+    "born": {"type": "string", "format": "date"},
+    "days": {"type": "array", "items": {"type": "string", "format": "date"}},
+    "at": {"type": "string", "format": "time"},
+    "when": {"type": "string", "format": "date-time"},
+    "amount": {"type": "number"},
+    "agreed": {"type": "boolean"},
+    "ssn": {"type": "string", "pattern": "^[0-9]{9}$"},
+    "pair": {"type": "array", "prefixItems": [TEXT, {"type": "number"}]},
+    "zip": TEXT,
+}
+
+
+def submit_written(values, registry, locale=None):
+    writer = Writer(NOW.date(), locale, "Europe/Berlin")
+    return check_submission(compile_form({"properties": WRITTEN}, "f"), values, registry, writer)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "locale", "value"),
+    [
+        ("born", "4/3/90", "en-US", "1990-04-03"),
+        ("days", ["tomorrow", " ", "4.3.2027"], "de-DE", ["2027-03-27", "2027-03-04"]),
+        ("at", "2:30 pm", None, "14:30"),
+        ("when", "2027-07-01T09:00", None, "2027-07-01T09:00:00+02:00"),
+        ("amount", "$1,500.00", None, 1500),
+        ("amount", "1.234,56", "de", 1234.56),
+        ("amount", "1.234", "de", 1234),
+        ("amount", 1.234, "de", 1.234),
+        ("amount", "1.234", None, 1.234),
+        ("amount", "1.5e3", "de", 1500),
+        ("agreed", "Yes", None, True),
+        ("ssn", "123-45-6789", None, "123456789"),
+        ("pair", ["1,5", "1,5"], "de", ["1,5", 1.5]),
+        ("zip", "02134", "de", "02134"),
+    ],
+)
+def test_values_are_read_as_their_writer_means_them(registry, name, typed, locale, value):
+    assert submit_written({name: typed}, registry, locale) == {name: value}
+
+
+def test_an_ambiguous_value_is_an_error_that_names_both_readings(registry):
+    refusal = submit_written({"days": ["2027-01-01", " 4/3/27"], "amount": " 1,200", "at": "2:30"}, registry)
+    assert refusal.errors_by_field == {
+        "days.1": "This could be 4 March 2027 or 3 April 2027. Write the one that you mean.",
+        "amount": "This could be 1200 or 1.2. Write the one that you mean.",
+        "at": "This could be 2:30 am or 2:30 pm. Write the one that you mean.",
+    }

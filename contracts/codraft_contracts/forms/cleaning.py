@@ -1,29 +1,25 @@
 """What a person typed, as the form means it. Only an unambiguous reading is taken; the rest is left for validation."""
 
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
 from codraft_contracts.forms.credentials import is_credential
-from codraft_contracts.forms.presentation import spelled
-from codraft_contracts.forms.reading import in_own_type, is_blank
+from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.forms.typed_values import TypedValues
 from codraft_contracts.values import Fields
 
-# 01/02/2030 is left out: it is another day in London than in New York.
-_DATE_SPELLINGS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
 
-
-def clean_object(node: Node, values: Fields) -> Fields:
+def clean_object(node: Node, values: Fields, typed: TypedValues | None = None) -> Fields:
     """In the form's order, without empty optional fields. Keys that the form does not declare stay as they are."""
+    typed = typed or TypedValues()
     cleaned = {}
     for key, child in node.children.items():
         if key not in values and not (child.field.required and child.children):
             continue
         # A missing required object counts as an empty one, so that its own fields are named as missing.
         value = values.get(key)
-        value = _clean(child, child.shape, {} if value is None and _needs_object(child) else value)
+        value = _clean(child, child.shape, {} if value is None and _needs_object(child) else value, typed)
         if not _is_empty(child, value):
             cleaned[key] = value
         elif "null" in child.shape.types and (child.field.required or value is None):
@@ -53,21 +49,19 @@ def _untouched(node: Node, value: Any) -> bool:
     return is_blank(value) or bool(value == node.field.empty)
 
 
-def _clean(node: Node, shape: Shape, value: Any) -> Any:
-    value = in_own_type(shape, value)
+def _clean(node: Node, shape: Shape, value: Any, typed: TypedValues) -> Any:
+    value = typed.in_own_type(node, shape, value)
     if node.children and isinstance(value, dict):
-        return clean_object(node, value)
+        return clean_object(node, value, typed)
     if node.item and isinstance(value, list):
-        items = [_clean(node.item, node.shape_at(position), each) for position, each in enumerate(value)]
+        items = [_clean(node.item, node.shape_at(position), each, typed) for position, each in enumerate(value)]
         return items if node.shape.positions else _without_empty_rows(node.item, items)
     if not isinstance(value, str) or node.field.kind == "json" or value in shape.options or _is_secret(node):
         return value
     text = value.replace("\r\n", "\n").strip()
-    if node.field.kind == "choice":
-        return _choice(node, text)
     if node.field.rules.get("format") == "cron":
         return " ".join(text.split())
-    return _date(text) if node.field.rules.get("format") == "date" else text
+    return typed.in_own_spelling(node, shape, text)
 
 
 def _is_secret(node: Node) -> bool:
@@ -79,17 +73,3 @@ def _without_empty_rows(item: Node, items: list[Any]) -> list[Any]:
     """Dropping a row renumbers those after it, so it waits until none of them can have an error to name."""
     filled = [each for each in items if not is_blank(each) or (each != "" and item.shape.validator.is_valid(each))]
     return filled if len(filled) == len(items) or all(map(item.shape.validator.is_valid, filled)) else items
-
-
-def _choice(node: Node, text: str) -> Any:
-    wanted = text.casefold()
-    by_value = [choice for choice in node.field.choices if spelled(choice.value).strip().casefold() == wanted]
-    found = by_value or [choice for choice in node.field.choices if choice.label.casefold() == wanted]
-    return found[0].value if len(found) == 1 else text
-
-
-def _date(text: str) -> str:
-    for spelling in _DATE_SPELLINGS:
-        with suppress(ValueError):
-            return datetime.strptime(text.replace(",", ""), spelling).date().isoformat()
-    return text

@@ -10,25 +10,28 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.forms.reading import UNPORTABLE, portable
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.forms.typed_values import TypedValues
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.registry import Entry, Registry
 from codraft_contracts.values import Fields, Path
+from codraft_contracts.written import Writer
 
 
-def check_submission(form: Form, values: Fields, registry: Registry) -> Fields | Refusal:
-    faults = Faults()
+def check_submission(form: Form, values: Fields, registry: Registry, writer: Writer | None = None) -> Fields | Refusal:
+    """Without a `writer`, no locale settles a date or a number, and today is that of UTC."""
+    faults, typed = Faults(), TypedValues(writer)
     for key, value in values.items():
         if portable({key: value}) is None:
             faults.add([key], UNPORTABLE)
     if not faults:
-        values = clean_object(form.root, values)
+        values = clean_object(form.root, values, typed)
         _check_names(form.root, values, [], registry, faults)
         for complaint in wording.complaints(form.validator.iter_errors(values)):
-            _report(form.root, values, complaint, faults)
+            _report(form.root, values, complaint, typed, faults)
     return faults.refusal("invalid_values", "The form was not submitted.") if faults else values
 
 
-def _report(node: Node, value: Any, complaint: wording.Complaint, faults: Faults) -> None:
+def _report(node: Node, value: Any, complaint: wording.Complaint, typed: TypedValues, faults: Faults) -> None:
     """An error inside a JSON field belongs to that field, which is the control that a page can mark."""
     for depth, step in enumerate(complaint.path):
         child = node.item or node.children.get(str(step))
@@ -41,7 +44,9 @@ def _report(node: Node, value: Any, complaint: wording.Complaint, faults: Faults
         if child is None:
             break
         node, value = child, value[int(step)] if isinstance(value, list) else value.get(step)
-    if node.field.kind == "choice" and value is not None and value not in node.shape.options:
+    if readings := typed.readings_of(node, value):
+        faults.add(complaint.path, f"This could be {' or '.join(readings)}. Write the one that you mean.")
+    elif node.field.kind == "choice" and value is not None and value not in node.shape.options:
         near = wording.nearest_choice(node, value) if faults.wants_suggestions else []
         faults.add(complaint.path, wording.one_of(node.shape.options), near)
     elif node.field.kind == "json" and isinstance(value, str) and complaint.keyword == "type":

@@ -11,6 +11,7 @@ from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import FORM_NOT_FOUND, READ_ONLY, Refusal
 from codraft_contracts.registry import Registry
+from codraft_contracts.users import User
 from codraft_contracts.views import Forms, FormSummary, FormView, Proposal, Proposals, Record, Records, Schedule
 from codraft_dashboard import entries
 from codraft_dashboard.api import B, Call, Handler, Route
@@ -102,12 +103,18 @@ def _usable(call: Call[None]) -> list[Form]:
 
 def _request(call: Call[bodies.Submit], form: Form, kind: str) -> entries.Request:
     entry_id = entries.token(call.person.user.key, form.manifest.id, kind, call.body.request_id)
-    return entries.Request(entry_id, form.manifest.id, call.person.user, datetime.now(UTC), call.body.values)
+    return _for_entry(entry_id, form, call.person.user, call.body)
 
 
 def _settlement(call: Call[bodies.SettleProposal], form: Form) -> entries.Request:
-    entry_id = call.request.match_info["proposalId"]
-    return entries.Request(entry_id, form.manifest.id, call.person.user, datetime.now(UTC), call.body.values)
+    return _for_entry(call.request.match_info["proposalId"], form, call.person.user, call.body)
+
+
+def _for_entry(entry_id: str, form: Form, user: User, body: bodies.Submit | bodies.SettleProposal) -> entries.Request:
+    # A browser may name a zone such as Etc/Unknown, which is no reason to refuse a submit.
+    zone = locales.time_zone(body.time_zone) if body.time_zone else None
+    known_zone = None if isinstance(zone, Refusal) else zone
+    return entries.Request(entry_id, form.manifest.id, user, datetime.now(UTC), body.values, body.locale, known_zone)
 
 
 def _proposal(entry: entries.Entry | Refusal) -> Proposal | Refusal:

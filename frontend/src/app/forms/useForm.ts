@@ -16,7 +16,7 @@ import { useView, whyHeld } from "../view/context";
 import { afterChange, type Feedback, refused, said } from "./feedback";
 import type { FormSpec } from "./schema";
 import { useBridge } from "./useBridge";
-import { initialValues, toSubmit } from "./values";
+import { initialValues, localeAndZone, toSubmit } from "./values";
 
 const DRAFT_NAME = "form";
 
@@ -95,7 +95,7 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
       const { fields, extras, revision } = draft.read();
       const post: Sending["post"] = (path, values) => {
         const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([extras.submission, path, values]))));
-        return client.request("POST", `${formApi(spec.id)}/${path}`, { requestId, values });
+        return client.request("POST", `${formApi(spec.id)}/${path}`, { requestId, values, ...localeAndZone() });
       };
       const outcome = await send({ values: toSubmit(spec.fields, fields), extras, post: through?.(post) ?? post });
       if (!outcome.ok) feedback.set(afterChange(refused(outcome), fields, draft.read().fields));

@@ -6,6 +6,11 @@ export function spelled(value: unknown, indent?: number): string {
   return typeof value === "string" ? value : value == null ? "" : JSON.stringify(value, null, indent);
 }
 
+/** Sent with typed values, so that the server reads `4/3/90` and `1.234,56` as this person means them. */
+export function localeAndZone(): { locale: string; timeZone: string } {
+  return { locale: navigator.language, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone };
+}
+
 export function isBlank(value: unknown): boolean {
   if (typeof value === "object" && value !== null) return Object.values(value).every(isBlank);
   return spelled(value).trim() === "";

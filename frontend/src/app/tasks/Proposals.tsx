@@ -5,7 +5,7 @@ import { useState } from "react";
 import { newId, type Proposal, type Proposals as ProposalList } from "../../core";
 import { useClient } from "../../react";
 import { useFormDraft } from "../forms/useForm";
-import { isBlank, isTouched } from "../forms/values";
+import { isBlank, isTouched, localeAndZone } from "../forms/values";
 import { formApi } from "../server/paths";
 import { useResource } from "../server/useResource";
 import { Confirm, type Question } from "../ui/Confirm";
@@ -37,7 +37,7 @@ function useSettle(proposal: Proposal) {
     if (whyHeld(view)) return;
     const heading = button.closest("section")?.querySelector("h2");
     // A proposal is settled once, so pressing again after a lost answer is safe under any id.
-    const body = { requestId: newId() };
+    const body = { requestId: newId(), ...localeAndZone() };
     const result = await client.request<Proposal>("POST", `${PATH}/${proposal.id}/${verb}`, body);
     setError(result.ok ? "" : result.error);
     // The row is about to go, and the focus would go with it.
