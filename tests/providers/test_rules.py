@@ -17,6 +17,8 @@ OTHER = {
     "blood": {"enum": ["A+", "A-"]},
     "smoker": {"type": "boolean"},
     "income": {"type": "number"},
+    "diet": {"type": "array", "items": {"enum": ["vegan", "nut_free"]}},
+    "scores": {"type": "array", "items": {"type": "number"}},
     "zip": {"type": "string", "title": "Post: code"},
 }
 FIELDS = [
@@ -57,6 +59,11 @@ def test_a_locale_settles_the_order():
         ("Namespaces: work, home ,", {"namespaces": ["work", "home"]}),
         ('Jitter seconds: 30\nParams: {"a": 1}', {"jitter_seconds": 30, "params": {"a": 1}}),
         ("blood: a-\nsmoker: No\nincome: 1,200.50", {"blood": "A-", "smoker": False, "income": 1200.5}),
+        ("Income: $1,500.00\nDue date: 15/01/27", {"income": 1500, "due_date": "2027-01-15"}),
+        ("**Title:** Pay rent\nDue date = next Friday", {"title": "Pay rent", "due_date": "2027-01-15"}),
+        ("Title\tUrgency\nPay rent\tHigh", {"title": "Pay rent", "urgency": "high"}),
+        ("Title\nPay rent\nNamespaces:\n- a, b\n- c", {"title": "Pay rent", "namespaces": ["a, b", "c"]}),
+        ("Diet: Vegan and nut-free\nScores: 1, 2.5", {"diet": ["vegan", "nut_free"], "scores": [1, 2.5]}),
         ("Home city: Leeds\nPost: code: 02134", {"home.city": "Leeds", "zip": "02134"}),
     ],
 )
@@ -68,9 +75,9 @@ def test_lines_as_people_type_them(text, values):
     ("text", "cause"),
     [
         ("Due date: 31 February 2027", "real date"),
-        ("Due date: 15/01/27", "with its year"),
+        ("Due date: January", "with its year"),
         ("Urgency: extreme", "low, medium, high"),
-        ("Income: 1,200", "plain number"),
+        ("Income: a lot", "plain number"),
         ("City: Leeds", "more than one field"),
         ("Private notes: hush", "no field that I may fill"),
         ("Please do it for me", "no field that I may fill"),
@@ -81,3 +88,22 @@ def test_what_is_not_certain_is_reported_with_its_cause(text, cause):
     reading = read(text, FIELDS, TODAY, None)
     assert reading.placed == []
     assert cause in reading.unplaced[0]
+
+
+def test_a_value_quotes_the_words_that_gave_it():
+    reading = read("Hello,\r\n> - **Title:** Pay rent \r\nSmoker\r\nno", FIELDS, TODAY, None)
+    assert [found.quote for found in reading.placed] == ["**Title:** Pay rent", "Smoker\r\nno"]
+
+
+def test_a_number_that_could_be_two_is_a_question_whose_answers_are_read():
+    [question] = read("Income: 1,200", FIELDS, TODAY, None).ambiguous
+    assert [placed(f"income: {choice}") for choice in question.choices] == [{"income": 1200}, {"income": 1.2}]
+
+
+def test_what_a_table_holds_beyond_one_value_for_each_field_is_reported():
+    reading = read("Title\tShoe size\tUrgency\nPay\t38\tlow\nCall\t\t", FIELDS, TODAY, None)
+    assert [found.value for found in reading.placed] == ["Pay", "low"]
+    assert reading.unplaced == [
+        "“Title: Call”: Title is given twice, so I kept the first.",
+        "“Shoe size: 38”: I see no field that I may fill in it.",
+    ]

@@ -1,111 +1,68 @@
-"""Reads `label: value` lines against a form's fields, with no I/O. What is not certain is reported, never guessed."""
+"""Reads labelled values against a form's fields, with no I/O. What is not certain is reported, never guessed."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
 from datetime import date
-from typing import Any
 
-import msgspec
+from codraft_agents.findings import Field, Placed, Reading, Unsettled
+from codraft_contracts.written import Ambiguous, Value, Writer, read_value, split_labelled
 
-from codraft_contracts import dates
-
-Field = dict[str, Any]
-
-BOOLEANS = {"yes": True, "y": True, "true": True, "on": True, "no": False, "n": False, "false": False, "off": False}
-_BULLET = re.compile(r"^[-*•]\s+")
-_NUMBER = re.compile(r"[+-]?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){2,4}|[0-9]{1,3},[0-9]{3}(?=\.))(\.[0-9]+)?")
+_SHOWN_CHARACTERS = 80
+# Finding that a value has no reading is the slow case, so a long text cannot repeat it without end.
+_MOST_TRIES_FOR_A_FIELD = 3
 
 
-@dataclass(frozen=True)
-class Placed:
-    field: Field
-    value: Any
-
-
-@dataclass(frozen=True)
-class Ambiguous:
-    field: Field
-    typed: str
-    choices: list[str]
-
-
-@dataclass
-class Reading:
-    placed: list[Placed] = field(default_factory=list)
-    ambiguous: list[Ambiguous] = field(default_factory=list)
-    unplaced: list[str] = field(default_factory=list)
-
-
-def read(text: str, fields: list[Field], today: date, locale: str | None) -> Reading:
+def read(text: str, fields: list[Field], today: date, locale: str | None, time_zone: str | None = None) -> Reading:
+    """Without `time_zone`, a date with a time is read only if it has its own offset."""
+    writer = Writer(today, locale, time_zone)
+    named = _fields_by_name(fields)
+    items = {tuple(field["path"][:-1]): field for field in fields if field["path"][-1] == "*"}
+    pairs, left_over = split_labelled(text, lambda label: _plain(label) in named)
     reading = Reading()
-    fields = [f for f in fields if "*" not in f["path"]]
-    for line in filter(None, (_BULLET.sub("", line.strip("\ufeff \t\xa0")) for line in text.splitlines())):
-        matches, typed = _split(line, fields)
-        if len(matches) != 1:
-            cause = "more than one field has that name" if matches else "I see no field that I may fill in it"
-            reading.unplaced.append(f"“{line[:80]}”: {cause}.")
-        elif any(placed.field is matches[0] for placed in reading.placed):
-            reading.unplaced.append(f"“{line[:80]}”: {matches[0]['label']} is given twice, so I kept the first.")
-        elif isinstance(found := _value(matches[0], typed, today, locale), Placed):
-            reading.placed.append(found)
-        elif isinstance(found, Ambiguous):
-            reading.ambiguous.append(found)
+    given: set[tuple[str | int, ...]] = set()
+    tries: Counter[tuple[str | int, ...]] = Counter()
+    for pair in pairs:
+        field, *namesakes = named[_plain(pair.label)]
+        path = tuple(field["path"])
+        shown = f"{pair.label}: {pair.value}"[:_SHOWN_CHARACTERS]
+        if namesakes:
+            reading.unplaced.append(f"“{shown}”: more than one field has that name.")
+            continue
+        if path in given:
+            reading.unplaced.append(f"“{shown}”: {field['label']} is given twice, so I kept the first.")
+            continue
+        tries[path] += 1
+        if tries[path] > _MOST_TRIES_FOR_A_FIELD:
+            reading.unplaced.append(f"“{shown}”: {field['label']} is given too many times.")
+            continue
+        result = read_value(field | {"items": items.get(path)}, pair.value, writer)
+        if isinstance(result, Value):
+            reading.placed.append(Placed(field, result.value, text[pair.start : pair.end]))
+            given.add(path)
+        elif isinstance(result, Ambiguous):
+            reading.ambiguous.append(Unsettled(field, pair.value, result.choices))
+            given.add(path)
         else:
-            reading.unplaced.append(f"{matches[0]['label']}: {found}")
+            reading.unplaced.append(f"{field['label']}: {result.advice}")
+    for line in left_over:
+        if _plain(line) in named:
+            reading.unplaced.append(f"{named[_plain(line)][0]['label']}: there is nothing after the colon.")
+        else:
+            reading.unplaced.append(f"“{line[:_SHOWN_CHARACTERS]}”: I see no field that I may fill in it.")
     return reading
 
 
-def _split(line: str, fields: list[Field]) -> tuple[list[Field], str]:
-    """A label may hold colons of its own, so each of the first few is tried."""
-    for colon in list(re.finditer("[:\uff1a]", line))[:4]:
-        wanted = _plain(line[: colon.start()])
-        by_path = [f for f in fields if wanted == _plain("".join(map(str, f["path"])))]
-        if wanted and (
-            found := by_path or [f for f in fields if wanted in (_plain(f["label"]), _plain(f["path"][-1]))]
-        ):
-            return found, line[colon.end() :].strip()
-    return [], ""
-
-
-def _value(target: Field, typed: str, today: date, locale: str | None) -> Placed | Ambiguous | str:
-    if not typed:
-        return "there is nothing after the colon."
-    if choices := target.get("choices"):
-        return _choice(target, choices, typed)
-    if target.get("format") == "date":
-        days = dates.readings(typed, today, locale)
-        if len(days) > 1:
-            return Ambiguous(target, typed, [dates.in_words(day) for day in days])
-        return Placed(target, days[0].isoformat()) if days else "write a real date with its year: 15 January 2027."
-    match target["type"]:
-        case "boolean":
-            return Placed(target, BOOLEANS[typed.lower()]) if typed.lower() in BOOLEANS else "write yes or no."
-        case "integer" | "number":
-            # One comma alone may be a decimal point, so it is not read.
-            if not _NUMBER.fullmatch(typed):
-                return "write a plain number, such as 1200 or 2.5."
-            return Placed(target, (float if "." in typed else int)(typed.replace(",", "")))
-        case "list" if not typed.startswith("["):
-            return Placed(target, [item.strip() for item in typed.split(",") if item.strip()])
-        case "list" | "object" | "json":
-            try:
-                return Placed(target, msgspec.json.decode(typed))
-            except (msgspec.DecodeError, RecursionError):
-                return "write it as JSON, on one line."
-    return Placed(target, typed)
-
-
-def _choice(target: Field, choices: list[Any], typed: str) -> Placed | str:
-    labels = target.get("choice_labels") or choices
-    # Punctuation is ignored only if it has to be: it is all that tells A+ from A-.
-    for spell in (str.casefold, _plain):
-        found = [
-            c for c, label in zip(choices, labels, strict=False) if spell(typed) in (spell(str(c)), spell(str(label)))
-        ]
-        if len(found) == 1:
-            return Placed(target, found[0])
-    return f"choose one of {', '.join(map(str, labels[:12]))}{'…' if len(labels) > 12 else '.'}"
+def _fields_by_name(fields: list[Field]) -> dict[str, list[Field]]:
+    """A field answers to its whole path, and to its label or its key unless that is another field's path."""
+    by_path: dict[str, list[Field]] = defaultdict(list)
+    by_label: dict[str, list[Field]] = defaultdict(list)
+    for field in fields:
+        if "*" not in field["path"]:
+            by_path[_plain("".join(map(str, field["path"])))].append(field)
+            for name in {_plain(field["label"]), _plain(str(field["path"][-1]))}:
+                by_label[name].append(field)
+    return {name: found for name, found in (by_label | by_path).items() if name}
 
 
 def _plain(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
-from codraft_contracts.dates import in_words, readings
+from codraft_contracts.written import Writer, date_in_words, read_date
 
 UNITS = {
     **dict.fromkeys(("s", "sec", "second"), "seconds"),
@@ -25,8 +25,9 @@ def moment(text: str, now: datetime, *, end_of_day: bool = False) -> datetime:
         # Elsewhere a capital M is a month, and minutes in its place would retire nearly everything.
         if (age := _AGE.fullmatch(text.lower())) and age[2] in UNITS and not (age[2] == "m" and "M" in text):
             return now - timedelta(**{UNITS[age[2]]: float(age[1])})
-        if len(days := readings(text, now.astimezone().date(), None)) > 1:
-            raise ValueError(f"{text!r} could be {' or '.join(map(in_words, days))}. Write the year first.")
+        days = read_date(text, Writer(now.astimezone().date(), None), past=True)
+        if len(days) > 1:
+            raise ValueError(f"{text!r} could be {' or '.join(map(date_in_words, days))}. Write the year first.")
         with suppress(ValueError):
             if days:
                 return datetime.combine(days[0] + timedelta(days=end_of_day), time()).astimezone()
