@@ -77,7 +77,7 @@ async def test_verify_exits_non_zero_at_the_first_bad_event_and_takes_a_filtered
 async def test_mistakes_get_one_line_and_change_nothing(story, tmp_path):
     before = story.export.read_bytes()
     for arguments, cause in [
-        (("audit", "sessions", "--since", "last tuesday"), "--since: 'last tuesday' is not a date"),
+        (("audit", "sessions", "--since", "the other day"), "--since: 'the other day' is not a date"),
         (("audit", "sessions", "--since", "1d", "--until", "7d"), "earlier than --until"),
         (("audit", "export", story.export), "exists already"),
         (("audit", "export", tmp_path / "no" / "folder"), "Cannot write"),
