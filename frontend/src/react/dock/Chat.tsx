@@ -53,7 +53,7 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   const blank = useSelection(conversation.binding, ({ unsent }) => unsent.trim() === "");
   const launch = () => void launcher.launch(status.session.execution);
   let main = { words: "Send", disabled: held || blank, onPress: () => outbox.send() };
-  if (consenting) main = { words: "Launch", disabled: held, onPress: () => launch };
+  if (consenting) main = { words: "Launch", disabled: held, onPress: launch };
   if (unsure) main = { words: "Retry Launch", disabled: held, onPress: () => void launcher.retry() };
   if (launching) main = { ...main, words: "Launching…", disabled: true };
   const help =
