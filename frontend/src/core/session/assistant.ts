@@ -8,7 +8,7 @@ import { identityKey, newId } from "../ids";
 import type { Marks } from "../patches/marks";
 import type { Shelf } from "../shelf";
 import { createStore, type Unsubscribe, type WritableStore } from "../store";
-import { type Binding, newBinding, withoutConsent, withStopCounted } from "./binding";
+import { type Binding, newBinding, withoutConsent } from "./binding";
 import type { Cleanup } from "./cleanup";
 import { Conversation, journalKey } from "./conversation";
 import { SESSIONS } from "./follow";
@@ -93,7 +93,7 @@ export class Assistant {
     const startRequestId = launch?.requestId ?? consent?.startRequestId;
     const body = { requestId: newId(), expectedControlRevision: revision, startRequestId };
     void this.options.cleanup.add({ action: "stop", sessionId, body });
-    this.update(withoutConsent(withStopCounted(binding, revision)));
+    this.update(withoutConsent(binding));
   }
 
   /** Permanent. The form, the transcript and Undo stay. */

@@ -1,7 +1,7 @@
 // What ties one tab's draft to one session, kept through reloads. All that is in flight is here, under its own id,
 // so that a retry is the same request.
 
-import type { SendMessage, SessionView, StageSnapshot, Start } from "../generated/wire";
+import type { SendMessage, StageSnapshot, Start } from "../generated/wire";
 
 /** A Launch that the server accepted. */
 export interface Consent {
@@ -26,11 +26,8 @@ export interface Binding {
   /** Where the person has departed from the form's default ticks. */
   ticks: Record<string, boolean>;
   shareHistory: boolean;
-  /**
-   * The control revision at which the session is known to have had no Launch and no choice of model: 0 if absent, and
-   * null once it has had either. Only at that revision may the dock select the preferred model.
-   */
-  untouchedRevision?: number | null;
+  /** The person has picked a model or pressed Launch, whether or not that reached the server. */
+  modelChosen?: boolean;
   /** A Launch whose outcome is not known yet. */
   launch: (Start & { sharedFields: string[] }) | null;
   consent: Consent | null;
@@ -50,18 +47,6 @@ export function withTurnsReturned(binding: Binding, turns = binding.outbox): Bin
     outbox: binding.outbox.filter((turn) => !turns.includes(turn)),
     unsent: [...typed, binding.unsent].filter(Boolean).join("\n\n"),
   };
-}
-
-/** Leaving the form stops even a session that was never launched. That raises its revision, and chooses nothing. */
-export function withStopCounted(binding: Binding, stoppedRevision: number): Binding {
-  const { untouchedRevision = 0 } = binding;
-  return untouchedRevision === stoppedRevision ? { ...binding, untouchedRevision: stoppedRevision + 1 } : binding;
-}
-
-/** Another tab on the same session can only have moved its revision on, or left it in another phase. */
-export function isUntouched({ untouchedRevision = 0, launch }: Binding, session: SessionView): boolean {
-  const phase = untouchedRevision === 0 ? "prepared" : "stopped";
-  return !launch && session.controlRevision === untouchedRevision && session.phase === phase;
 }
 
 /** After this nothing is shared or applied until the next Launch. */

@@ -80,9 +80,7 @@ export class Conversation implements Link {
       // Settings come first on every socket, so this also resumes after a reconnection.
       client.settings.subscribe(resume),
       options.cleanup.answers.subscribe((view) => {
-        if (view.sessionId !== session.get().sessionId) return;
-        session.set(merge(session.get(), view));
-        this.attendToModels();
+        if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
       follow(client, session, async ({ code, error }, again) => {

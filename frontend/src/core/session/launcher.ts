@@ -6,7 +6,7 @@ import { consentUnits } from "../form/slots";
 import type { Execution, FormManifest, ModelOption, SelectExecution } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
-import { type Binding, isUntouched } from "./binding";
+import type { Binding } from "./binding";
 import { control, type Link, rememberBase } from "./link";
 import { isSameModel, readyPreferred } from "./models";
 
@@ -51,7 +51,7 @@ export class Launcher {
       timeZone,
       locale,
     };
-    link.update((binding) => ({ ...binding, launch, untouchedRevision: null }));
+    link.update((binding) => ({ ...binding, launch, modelChosen: true }));
     return this.retry();
   }
 
@@ -86,7 +86,7 @@ export class Launcher {
   /** The person's own choice. It goes after any change that is under way, and so has the last word. */
   async choose(execution: Execution): Promise<void> {
     const { link } = this;
-    link.update((binding) => ({ ...binding, untouchedRevision: null }));
+    link.update((binding) => ({ ...binding, modelChosen: true }));
     link.problem.set(null);
     const result = await this.select(execution, () => link.session.get().controlRevision);
     if (!result.ok) link.problem.set({ text: `The model was not changed. ${result.error}` });
@@ -98,9 +98,9 @@ export class Launcher {
     const session = this.link.session.get();
     const preferred = readyPreferred(options);
     if (!preferred || isSameModel(preferred, session.execution)) return;
-    if (!binding.open || !this.isFree() || !isUntouched(binding, session)) return;
-    // At this very revision, so that a Launch or a choice in another tab wins.
-    await this.select(preferred, () => session.controlRevision);
+    // Every choice and every Launch raises the revision, so one made in another tab wins even if it is not known here.
+    const untouched = session.controlRevision === 0 && !binding.modelChosen && !binding.launch;
+    if (untouched && binding.open && this.isFree()) await this.select(preferred, () => 0);
   }
 
   /** Another recipient gets nothing until the next Launch. */

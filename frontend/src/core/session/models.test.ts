@@ -5,7 +5,7 @@ import { refusal } from "../client/http";
 import { createSignal, createStore } from "../store";
 import { form, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
-import { newBinding, withStopCounted } from "./binding";
+import { newBinding } from "./binding";
 import { Conversation } from "./conversation";
 
 const OFFLINE = { provider: "offline", model: "rules" };
@@ -15,9 +15,9 @@ const READY = { ...READER, preferred: true, unavailable: null, progress: null };
 const PREPARING = { ...READY, unavailable: "Fetching.", progress: 0 };
 const FAILED = { ...READY, unavailable: "No network." };
 
-function newServer(reader, session = {}) {
+function newServer(reader) {
   const view = { sessionId: "s", version: 1, phase: "prepared", controlRevision: 0, messages: [], patches: [] };
-  const server = { reader, listings: 0, starts: [], session: { ...view, execution: OFFLINE, ...session } };
+  const server = { reader, listings: 0, starts: [], session: { ...view, execution: OFFLINE } };
   server.request = async (method, path, body) => {
     await null;
     if (path.endsWith("/start")) {
@@ -40,7 +40,7 @@ function newServer(reader, session = {}) {
   return server;
 }
 
-async function openDock(server, binding = newBinding("prepare", "epoch")) {
+async function openDock(server) {
   const tab = await new Tab(form({ name: text() })).open();
   const ignored = () => () => {};
   const socket = { onChanged: ignored, onFrame: ignored, onOpen: ignored, send: () => {} };
@@ -52,7 +52,7 @@ async function openDock(server, binding = newBinding("prepare", "epoch")) {
     identity: {},
     manifest: tab.manifest,
     session: server.session,
-    binding: createStore(binding),
+    binding: createStore(newBinding("prepare", "epoch")),
     mode: createStore("operate"),
   });
   conversation.start();
@@ -130,13 +130,4 @@ test("a Launch does not go to a recipient other than the one on display", async 
   const server = newServer(READY);
   await (await openDock(server)).launcher.launch(OFFLINE);
   expect(server.starts).toEqual([]);
-});
-
-test.each([
-  ["only left", "stopped", READER],
-  ["given a model by another tab", "prepared", OFFLINE],
-])("coming back to a session that was %s", async (_, phase, expected) => {
-  const server = newServer(READY, { phase, controlRevision: 1 });
-  await openDock(server, withStopCounted(newBinding("prepare", "epoch"), 0));
-  expect(server.session.execution).toEqual(expected);
 });

@@ -26,6 +26,10 @@ const SUMMARIES: [string, (change: Change) => boolean][] = [
   ["Dismissed", ({ state }) => state === "dismissed"],
 ];
 
+function inOneLine(changes: Change[]): string {
+  return changes.length > NAMED_IN_LINE ? `${changes.length} fields` : changes.map(({ label }) => label).join(", ");
+}
+
 interface Props {
   conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
   /** The conversation's, in which quotes are found. An outside agent on the bridge has none. */
@@ -45,7 +49,7 @@ function Values({ rows, citations, messages }: ValuesProps) {
         <li key={name}>
           <Sourced citations={citations.get(name)} messages={messages}>
             <p>
-              <span>{label}</span> {value === "" ? <em>Empty</em> : value}
+              <span>{value === undefined ? label : `${label}:`}</span> {value === "" ? <em>Empty</em> : value}
             </p>
           </Sourced>
         </li>
@@ -67,11 +71,13 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
     return { name, label, value: describeValue(slotsOf(manifest).get(name)?.field, after) };
   });
   const lines = SUMMARIES.flatMap(([words, test]) => {
-    const labels = changes.filter(test).map(({ label }) => label);
-    if (labels.length === 0) return [];
-    const counted = test === isFilled && labels.length > NAMED_IN_LINE;
-    return { words, fields: counted ? `${labels.length} fields` : labels.join(", ") };
+    const found = changes.filter(test);
+    if (found.length === 0) return [];
+    return { words, fields: test === isFilled ? inOneLine(found) : found.map(({ label }) => label).join(", ") };
   });
+  const pending = changes.filter(({ state }) => state === "pending");
+  // A list of values may push the suggestions out of view.
+  if (listed && pending.length > 0) lines.push({ words: "Suggested below", fields: inOneLine(pending) });
   // Undoing a later patch can hand a field back to this one.
   const undoable = useSelection(afterPaint(ledger.entries), () =>
     changes.some(
@@ -79,7 +85,6 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
         state === "applied" && (obstacle !== "edited" || same(getAt(host.draft.read().fields, path), after)),
     ),
   );
-  const pending = changes.filter(({ state }) => state === "pending");
   return (
     <div className="codraft-receipt" tabIndex={-1}>
       {changes.length === 0 && (

@@ -1,6 +1,6 @@
 // "Source": the words that a value was read from, highlighted in their sentence. They are drawn only as text.
 
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { type Citation, excerptOf } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
 import { Button } from "./Button";
@@ -32,8 +32,12 @@ interface SourcedProps extends Partial<ExcerptsProps> {
 export function Sourced({ citations, messages = [], children }: SourcedProps) {
   const id = useId();
   const [open, setOpen] = useState(false);
+  const whole = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (open) whole.current?.scrollIntoView({ block: "nearest" });
+  }, [open]);
   return (
-    <div className="codraft-sourced">
+    <div ref={whole} className="codraft-sourced">
       <div id={id}>{children}</div>
       {citations && (
         <Button
