@@ -28,13 +28,20 @@ class Message:
     asked: list[Field]
 
 
+class NotNow(Exception):
+    """The message could not be dealt with, and the conversation goes on. The text is the reply."""
+
+
 class Reads(Protocol):
     """How one provider gets values out of a message."""
 
-    # What to say when a message gave nothing.
-    advice: str
-    # Whether it understands a bare answer, and so may ask for the required fields that are empty.
-    takes_answers: bool
+    @property
+    def advice(self) -> str:
+        """What to say when a message gave nothing."""
+
+    @property
+    def takes_answers(self) -> bool:
+        """Whether it understands a bare answer, and so may ask for the required fields that are empty."""
 
     def greeting(self, labels: str) -> str: ...
 
@@ -59,7 +66,10 @@ class Helper:
 
     async def take_turn(self) -> None:
         message = await self.gateway.call(t.Receive, timeout_seconds=0)
-        await self.answer(message, await self.gateway.context(message["message_id"]))
+        try:
+            await self.answer(message, await self.gateway.context(message["message_id"]))
+        except NotNow as cause:
+            await self.say(str(cause))
         await self.gateway.call(t.Ack, message_id=message["message_id"])
 
     async def answer(self, message: Json, context: Json) -> None:

@@ -1,7 +1,7 @@
 """The helper on a form that it may submit: it sets what it reads, and asks once nothing required is empty."""
 
 from codraft_agents.findings import Field, Reading
-from codraft_agents.helper import Helper, Reads, blame, provenance
+from codraft_agents.helper import Helper, NotNow, Reads, blame, provenance
 from codraft_agents.mcp_client import Gateway, Json, new_id
 from codraft_agents.replies import labels_of, still_needed
 from codraft_agents.required import still_empty
@@ -13,10 +13,6 @@ from codraft_contracts.providers import is_walkthrough
 from codraft_contracts.refusals import Refusal
 
 ASKING_TO_SUBMIT = ("submit", "done", "yes", "go ahead")
-
-
-class _Unreachable(Exception):
-    """Its text is for the person."""
 
 
 def helper_for(gateway: Gateway, form: Form, reads: Reads) -> Helper:
@@ -39,19 +35,16 @@ class Walkthrough(Helper):
             await self.say(told)
             return
         typed = message["text"].strip().rstrip(".!").casefold()
-        try:
-            if typed in (*ASKING_TO_SUBMIT, self.form.manifest.submit_label.casefold()):
-                await self._take_stock(context["form"]["fields"], [], insisted=True)
-                return
-            asked, reading = self.asked, await self.fill(message, context)
-            if await self.reply(reading, missing=[]):
-                return
-            if reading.placed:
-                await self._take_stock(context["form"]["fields"], [placed.field for placed in reading.placed])
-            else:
-                self.asked = asked
-        except _Unreachable as cause:
-            await self.say(str(cause))
+        if typed in (*ASKING_TO_SUBMIT, self.form.manifest.submit_label.casefold()):
+            await self._take_stock(context["form"]["fields"], [], insisted=True)
+            return
+        asked, reading = self.asked, await self.fill(message, context)
+        if await self.reply(reading, missing=[]):
+            return
+        if reading.placed:
+            await self._take_stock(context["form"]["fields"], [placed.field for placed in reading.placed])
+        else:
+            self.asked = asked
 
     async def propose(self, reading: Reading, context: Json) -> None:
         for placed in list(reading.placed):
@@ -59,12 +52,12 @@ class Walkthrough(Helper):
             result = await self._walk.do("form_field_set", field=name, value=placed.value, **provenance(placed))
             if isinstance(result, Refusal):
                 if not (why := blame(placed, result)):
-                    raise _Unreachable(self._walk.relay(result))
+                    raise NotNow(self._walk.relay(result))
                 self.set_aside(reading, placed, why)
 
     async def _take_stock(self, fields: list[Field], placed: list[Field], *, insisted: bool = False) -> None:
         if isinstance(state := await self._walk.do("form_get_state"), Refusal):
-            raise _Unreachable(self._walk.relay(state))
+            raise NotNow(self._walk.relay(state))
         statuses = {receipt["field"]: receipt["status"] for receipt in state["receipts"]}
         waiting = [field for field in placed if statuses.get(field_name(field["path"])) == "pending"]
         seen = [field for field in fields if field["path"][0] not in state.get("omitted", ())]

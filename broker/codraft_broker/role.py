@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 
 from codraft_broker.broker import Broker, BrokerConfig
+from codraft_broker.drivers.residents import run_residents
 from codraft_broker.listener import Listener
 from codraft_broker.log.journal import StoreFull
 from codraft_broker.log.room import RationedJournal, Room
@@ -25,7 +26,8 @@ async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[
         broker = Broker(config, journal, live, clock=lambda: datetime.now(UTC))
         following = broker.store.follow(after=await journal.last_sequence())
         watching = room.watch(restock_replicas=config.replicas)
-        async with background(following, watching, broker.leases.keep(client), broker.sweeper.run()), broker.supervisor:
+        upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)
+        async with background(following, watching, *upkeep), broker.supervisor:
             with suppress(StoreFull):
                 await broker.sweeper.stop_orphans()
             async with Listener(broker, client, replier):

@@ -17,6 +17,7 @@ from codraft.commands import (
     fence,
     forms,
     nats_config,
+    reader,
     records,
     retire,
     roles,
@@ -47,6 +48,7 @@ for command in (backup.backup, backup.restore, retire.retire, doctor.doctor, nat
     cli.command(rich_help_panel="Operations")(command)
 cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")
+cli.add_typer(reader.app, name="reader")
 cli.add_typer(audit.app, name="audit")
 forms.app.command()(brief.brief)
 cli.add_typer(forms.app, name="forms")

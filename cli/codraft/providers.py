@@ -1,5 +1,6 @@
 """The hosted providers that an operator has asked for. One that is not listed is never imported, probed or run."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 
 from codraft.options import listed, option
 from codraft.problem import Problem
+from codraft_agents.reader import DEFAULT_MODEL
 from codraft_contracts import limits
 from codraft_contracts.providers import Provider
 
@@ -17,10 +19,15 @@ def _option(name: str, description: str, **more: object) -> object:
     return option(name, description, rich_help_panel="Providers", **more)
 
 
+ReaderModel = Annotated[
+    str, _option("reader-model", "The reader's model: a name on the Hugging Face hub, or a folder.")
+]
+
+
 @dataclass(frozen=True)
 class ProviderOptions:
     providers: Annotated[str, _option("providers", "The hosted providers that may be probed or run.")] = (
-        "offline,claude-code,codex,openai-compatible"
+        "offline,reader,claude-code,codex,openai-compatible"
     )
     max_drivers: Annotated[int, _option("max-drivers", "Sessions that each model provider runs at once.", min=1)] = (
         limits.CONCURRENT_DRIVERS
@@ -28,6 +35,7 @@ class ProviderOptions:
     turn_seconds: Annotated[float, _option("turn-seconds", "A hosted agent's time for one turn.", min=0.1)] = (
         limits.DRIVER_TURN_SECONDS
     )
+    reader_model: ReaderModel = DEFAULT_MODEL
     claude_program: Annotated[str, _option("claude-program", "Claude Code: a path, or a name on PATH.")] = "claude"
     claude_models: Annotated[str, _option("claude-models", "Its models, with commas.", show_default="its own")] = ""
     codex_program: Annotated[str, _option("codex-program", "Codex: a path, or a name on PATH.")] = "codex"
@@ -44,6 +52,16 @@ def _offline(_: ProviderOptions) -> Provider:
     from codraft_agents.rules.driver import Offline
 
     return Offline()
+
+
+def _reader(options: ProviderOptions) -> Provider:
+    from codraft_agents.reader.provider import Reader
+
+    return Reader(reader_model(options.reader_model))
+
+
+def reader_model(given: str) -> str:
+    return os.path.expanduser(given.strip()) or DEFAULT_MODEL  # noqa: PTH111  A hub name is not a path.
 
 
 def _claude_code(options: ProviderOptions) -> Provider:
@@ -72,6 +90,7 @@ def _openai_compatible(options: ProviderOptions) -> Provider:
 
 MAKERS: dict[str, Callable[[ProviderOptions], Provider]] = {
     "offline": _offline,
+    "reader": _reader,
     "claude-code": _claude_code,
     "codex": _codex,
     "openai-compatible": _openai_compatible,

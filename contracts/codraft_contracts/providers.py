@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final, Protocol, runtime_checkable
 
 from codraft_contracts.forms.form import Form
+from codraft_contracts.users import User
 from codraft_contracts.values import Failure, FailureCode
 from codraft_contracts.views import ModelOption
 
@@ -45,6 +46,8 @@ def is_walkthrough(form: Form) -> bool:
 class Assignment:
     """`form` is the definition, for writing a brief. It holds none of the person's values.
 
+    `user` tells one person from another, so that a provider can share itself fairly. It goes to no model.
+
     A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
     """
 
@@ -54,6 +57,7 @@ class Assignment:
     mcp_url: str
     key: str = field(repr=False)
     admit: Callable[[], Awaitable[None]] = field(repr=False)
+    user: User | None = None
 
 
 class Driver(Protocol):
@@ -71,6 +75,14 @@ class Forgetful(Protocol):
     """A driver whose model keeps the protocol by itself, and so may end a turn too soon."""
 
     async def remind(self) -> None: ...
+
+
+@runtime_checkable
+class Resident(Protocol):
+    """A provider with work of its own between Launches, such as fetching a model and keeping it loaded."""
+
+    async def run(self) -> None:
+        """Started once AI help is on, and cancelled when the broker stops."""
 
 
 class Provider(Protocol):

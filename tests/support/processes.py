@@ -16,7 +16,9 @@ PASSED_ON = ("PATH", "HOME", "XDG_CACHE_HOME", "LANG", "TMPDIR", "CODRAFT_NATS_S
 
 
 def environment(**more):
-    return {name: os.environ[name] for name in PASSED_ON if name in os.environ} | {k: str(v) for k, v in more.items()}
+    """With the model hub's variables, for the reader."""
+    own = {name: value for name, value in os.environ.items() if name in PASSED_ON or name.startswith("HF_")}
+    return own | {name: str(value) for name, value in more.items()}
 
 
 async def spawn(*arguments, env=None, **streams):

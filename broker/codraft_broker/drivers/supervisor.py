@@ -22,6 +22,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
+from codraft_contracts.users import User
 from codraft_contracts.values import Execution, Failure
 
 log = structlog.get_logger()
@@ -67,9 +68,9 @@ class Supervisor:
         full = len(sessions - {session_id}) >= self.providers[provider].capacity
         return Refusal("provider_unavailable", failure("busy").message) if full else None
 
-    def launch(self, place: Place, execution: Execution, key: str, form: Form) -> None:
+    def launch(self, place: Place, execution: Execution, key: str, form: Form, user: User) -> None:
         watch, binding = Watch(self._replica, place), str(Binding(place.session_id, place.generation))
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit)
+        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit, user)
         # Racing Starts of different sessions may all have found room.
         if self.check_room(execution.provider, place.session_id):
             self._ending.add(place)

@@ -94,7 +94,7 @@ class People:
         outcome = await self._transact(command, form, deadline, Recipient(key.hash, place.holder))
         # The key is this attempt's alone, so of racing or repeated Starts only the one that was stored finds it.
         if (session := await self._parts.session(session_id)) and session.key_hashes.get(generation) == key.hash:
-            self._supervisor.launch(place, execution, text, form)
+            self._supervisor.launch(place, execution, text, form, session.prepared.owner)
         return outcome
 
     async def _index(self, place: Place, command: c.Start) -> None:
