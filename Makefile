@@ -22,29 +22,32 @@ EXAMPLE := examples/react-hook-form
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium
+.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium reader-model
 .DELETE_ON_ERROR:
 
+# With the example forms, unless ARGS or the variable names others.
+run: export CODRAFT_FORMS ?= examples/forms
 run: $(RUNTIME) $(PAGES)
 	$(BIN)/codraft serve $(ARGS)
 
 examples: $(PAGES) $(EXAMPLE)/dist/index.html
 
-test: lint examples nats-server chromium provider-tools
+test: lint examples nats-server chromium provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
 # ARGS names the measures to take, if not all.
-bench: $(DEV) $(PAGES) nats-server chromium
+bench: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
 
 chaos: $(DEV) nats-server
 	PYTHONPATH=tests $(BIN)/python -m chaos $(ARGS)
 
-screenshot: $(DEV) $(PAGES) nats-server chromium
+screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m browser.screenshot
 
 # ARGS names a provider, then any options of `codraft serve` that it needs.
+eval: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
 eval: $(RUNTIME)
 	$(BIN)/python evals/run.py $(or $(ARGS),offline)
 
@@ -113,6 +116,9 @@ $(TOOLS)/node_modules/.node/done: $(TOOLS)/package-lock.json | node
 # `codraft serve` would fetch it too, but then within some test's time limit.
 nats-server: $(RUNTIME)
 	@$(BIN)/python -c 'from codraft.nats_server import find_program; print(find_program().path)'
+
+reader-model: $(RUNTIME)
+	$(BIN)/codraft reader fetch
 
 chromium:
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || { \
