@@ -37,6 +37,7 @@ test: lint examples nats-server chromium provider-tools reader-model
 	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
 # ARGS names the measures to take, if not all.
+bench: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
 bench: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
 

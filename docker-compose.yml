@@ -70,6 +70,9 @@ services:
       CODRAFT_OPENAI_BASE_URL: ${CODRAFT_OPENAI_BASE_URL:-}
       CODRAFT_OPENAI_API_KEY: ${CODRAFT_OPENAI_API_KEY:-}
       CODRAFT_OPENAI_MODELS: ${CODRAFT_OPENAI_MODELS:-}
+      # Where the reader keeps its model, if CODRAFT_PROVIDERS names it.
+      XDG_CACHE_HOME: /var/lib/codraft
+    volumes: ["models:/var/lib/codraft"]
     healthcheck:
       <<: *checks
       test: [CMD, python, -c, *ready, "http://127.0.0.1:8472/readyz"]
@@ -162,6 +165,7 @@ services:
       --store /var/lib/codraft/store --host 0.0.0.0 --monitor 127.0.0.1:8222
 
 volumes:
+  models:
   nats:
   nats-2:
   nats-3:

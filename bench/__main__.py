@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import idle, large_log, latency, pages
+from bench import idle, large_log, latency, pages, reader
 from bench.rig import rig
 from codraft.running import run
 
@@ -12,7 +12,7 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         *(latency.command, latency.patch, pages.paint, pages.keystroke, latency.rendezvous, latency.throughput),
-        *(idle.idle, latency.long_session, large_log.large_log),
+        *(idle.idle, latency.long_session, large_log.large_log, reader.reader),
     )
 }
 

@@ -92,8 +92,8 @@ async def alternate(pairs):
 
 
 @asynccontextmanager
-async def serving(data, *options):
-    server = Server(data, *options, run=spawn)
+async def serving(data, *options, providers="offline"):
+    server = Server(data, *options, providers=providers, run=spawn)
     try:
         await server.start()
         await server.api().patch("/api/settings", {"assistance": True})

@@ -116,7 +116,7 @@ class Helper:
         """Whether it ended with a question that has buttons. Only one of those can be open at a time."""
         question = None if self._open_questions else next(iter(reading.ambiguous), None)
         unsettled = [each.field for each in reading.ambiguous]
-        missing = [field for field in missing if field not in unsettled]
+        missing = [field for field in missing if all(field["path"] != other["path"] for other in unsettled)]
         self.asked = unsettled or missing
         if text := report(self.form, reading, question, missing, self.reads.advice):
             await self.say(text)

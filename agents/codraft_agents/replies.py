@@ -5,6 +5,7 @@ from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 
+MOST_NAMED = 4
 MOST_LISTED = 20
 LABEL_CHARACTERS = 80
 
@@ -20,9 +21,9 @@ def report(form: Form, reading: Reading, asking: Unsettled | None, missing: list
     ]
     lines = []
     if proposed:
-        lines.append(f"I proposed {labels_of(form, proposed)}.")
+        lines.append(f"I proposed {_named_or_counted(form, proposed)}.")
     if suggested:
-        lines.append(f"I only suggested {labels_of(form, suggested)}, for you to check.")
+        lines.append(f"I only suggested {_named_or_counted(form, suggested)}, for you to check.")
     if unplaced:
         lines += ["I could not place:", *(f"- {line[:240]}" for line in unplaced[:MOST_LISTED])]
     if len(unplaced) > MOST_LISTED:
@@ -44,6 +45,11 @@ def question_about(form: Form, unsure: Unsettled) -> str:
     return f"{full_label(form, unsure.field)}: which {thing} is {unsure.typed[:80]}?"
 
 
+def _named_or_counted(form: Form, fields: list[Field]) -> str:
+    """The receipt under the reply lists them all."""
+    return labels_of(form, fields) if len(fields) <= MOST_NAMED else f"{len(fields)} values"
+
+
 def labels_of(form: Form, fields: list[Field]) -> str:
     return listed([full_label(form, field) for field in fields])
 
@@ -55,9 +61,10 @@ def sections_of(form: Form, field: Field) -> list[str]:
 
 
 def full_label(form: Form, field: Field) -> str:
-    """With its group, since two groups often have the same fields: "Phone (Emergency contact)"."""
+    """With its group, since two groups often have the same fields: "Phone" under "Emergency contact"."""
     label, sections = clip(field["label"], LABEL_CHARACTERS), sections_of(form, field)
-    return f"{label} ({clip(sections[-1], LABEL_CHARACTERS)})" if sections else label
+    label = f"“{label}”" if label.endswith("?") else label
+    return f"{clip(sections[-1], LABEL_CHARACTERS)} \u203a {label}" if sections else label
 
 
 def listed(labels: list[str]) -> str:

@@ -24,9 +24,8 @@ def still_empty(
     A field that is not shared may well be filled, and an unticked box is an answer. A field in an optional group is
     required only once something in that group has a value.
     """
-    paths_with_a_value = [
-        field["path"] for field in fields if field in filled or _has_value(value_at(values, field["path"]))
-    ]
+    held = [field for field in fields if _has_value(value_at(values, field["path"]))]
+    paths_with_a_value = [field["path"] for field in (*held, *filled)]
 
     def is_needed(path: list[str]) -> bool:
         groups = [path[:length] for length in range(1, len(path))]

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import urljoin
 
 from playwright.async_api import Page, async_playwright, expect
 
@@ -11,33 +12,30 @@ from browser.locators import button, field
 from support.server import Server
 
 ROOT = Path(__file__).parents[2]
-MESSAGE = "Title: Send the Q3 report\nDue date: 15 January 2027\nurgency: HIGH\nProject: Quarterly close"
+LETTER = (ROOT / "examples" / "car-claim-letter.txt").read_text()
 
 
 async def stage(page: Page) -> None:
-    """Three fields are filled. The fourth has the focus, so it gets a suggestion."""
+    """The README's steps: the letter has filled the form, and one value shows its source."""
     await button(page, "Turn it on").click()
-    await field(page, "Project").fill("Finance")
+    await page.goto(urljoin(page.url, "/forms/car-claim"))
     await button(page, "AI help").click()
+    await expect(page.get_by_text("Launch shares")).to_contain_text("Reader", timeout=60_000)
     await button(page, "Launch").click()
-    await field(page, "Message").fill(MESSAGE)
-    await expect(button(page, "Send")).to_be_enabled()
-    # Pressed from a script, so that the focus can stay in the form.
-    await field(page, "Project").focus()
-    await button(page, "Send").dispatch_event("click")
-    await field(page, "Project").focus()
-    await expect(button(page, "Apply")).to_be_visible()
-    await expect(button(page, "Undo")).to_be_visible()
+    await field(page, "Message").fill(LETTER)
+    await button(page, "Send").click()
+    await expect(page.get_by_text("Still needed").first).to_be_visible(timeout=60_000)
+    await button(page.get_by_role("listitem").filter(has_text="1850").last, "Source").click()
 
 
 async def main() -> None:
     with TemporaryDirectory() as folder:
-        server = Server(Path(folder) / "data")
+        server = Server(Path(folder) / "data", "--forms", ROOT / "examples" / "forms", providers="offline,reader")
         try:
             await server.start()
             async with async_playwright() as playwright:
                 browser = await launch(playwright)
-                page = await browser.new_page(viewport={"width": 1280, "height": 860}, locale="en-GB")
+                page = await browser.new_page(viewport={"width": 1280, "height": 1000}, locale="en-US")
                 await page.goto(server.login_url)
                 await stage(page)
                 await page.screenshot(path=ROOT / "docs" / "screenshot.png")

@@ -59,7 +59,7 @@ def _end_with_the_server() -> None:
 def _read_all(prepared: Path) -> None:
     from codraft_agents.reader.model.answering import Answerer
     from codraft_agents.reader.model.similarity import Similarity
-    from codraft_agents.reader.prose.read import read
+    from codraft_agents.reader.read import read
 
     try:
         answerer, similarity = Answerer(prepared), Similarity(prepared)

@@ -102,13 +102,21 @@ def _explained(repository: Repository) -> Iterator[None]:
     """The library's own messages hold addresses, which may hold a password, so they are not passed on."""
     try:
         yield
-    except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError, errors.HFValidationError):
-        raise NotPrepared(f"There is no folder {repository.name}, and no open model of that name on the hub.") from None
-    except errors.HfHubHTTPError as error:
-        raise NotPrepared(f"The model hub answered {error.response.status_code} for {repository.name}.") from None
-    except (errors.LocalEntryNotFoundError, errors.DryRunError, errors.OfflineModeIsEnabled, httpx2.ConnectError):
-        raise NotPrepared(f"The model hub cannot be reached for {repository.name}. Check the network.") from None
-    except (httpx2.HTTPError, RuntimeError, OSError) as error:
+    except (httpx2.HTTPError, errors.HFValidationError, RuntimeError, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise
-        raise NotPrepared(f"The download of {repository.name} broke off.") from None
+        cause = error.__cause__ if isinstance(error, errors.DryRunError) and error.__cause__ else error
+        raise NotPrepared(_why(cause, repository.name)) from None
+
+
+def _why(error: BaseException, name: str) -> str:
+    match error:
+        case errors.RepositoryNotFoundError() | errors.RevisionNotFoundError() | errors.HFValidationError():
+            return f"There is no folder {name}, and no open model of that name on the hub."
+        case errors.HfHubHTTPError():
+            return f"The model hub answered {error.response.status_code} for {name}."
+        case errors.OfflineModeIsEnabled():
+            return f"HF_HUB_OFFLINE is set, so {name} cannot be fetched."
+        case errors.LocalEntryNotFoundError() | errors.DryRunError() | httpx2.ConnectError() | httpx2.ConnectTimeout():
+            return "The model hub cannot be reached. Check the network."
+    return f"The download of {name} broke off."

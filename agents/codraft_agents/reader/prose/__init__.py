@@ -1,1 +1,1 @@
-"""Reads a message against a form: each kind of field makes claims on the text, and the best claims win."""
+"""Claims on a letter. Each module is for one kind of field."""

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from codraft_agents.reader.prose.claims import PLAIN, SURE, Claim
-from codraft_agents.reader.prose.cues import CUE_WEIGHT, cue
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.letter import Letter
+from codraft_agents.reader.claims import PLAIN, SURE, Claim
+from codraft_agents.reader.fields.cues import CUE_WEIGHT, cue
+from codraft_agents.reader.fields.targets import Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.prose.phrases import trimmed
-from codraft_agents.reader.prose.targets import Target
 from codraft_agents.reader.prose.typed import UNREAD
-from codraft_agents.reader.prose.words import content_words, is_negative, stems, word_set
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.words import content_words, is_negative, stems, word_set
 
 # What it adds that the text has a choice's own words. A word that any letter may hold adds nothing.
 NAMED = 4.0
@@ -61,7 +61,10 @@ def choice_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
         margin = answers.margin_of(naming.span)
         floor = LOWEST_FOR_THE_ONLY_ONE if naming.exact and is_only_one else UNREAD
         score = max(floor, UNREAD if margin is None else margin) + naming.weight + CUE_WEIGHT * cues[naming]
-        yield Claim(target, naming.span, naming.value, score, doubtful=not naming.exact and score < NAMED)
+        if exact and not naming.exact:
+            score -= NAMED
+        is_loose = not naming.exact and (bool(exact) or score < NAMED)
+        yield Claim(target, naming.span, naming.value, score, doubtful=is_loose)
     if not exact:
         for pointed, margin in answers.best(1, 12):
             yield from _implied(inquiry, target, pointed, margin)
@@ -114,7 +117,7 @@ def _denial_claims(letter: Letter, target: Target) -> Iterator[Claim]:
 def find_namings(letter: Letter, target: Target) -> Iterator[Naming]:
     """Denied ones are left out, and so is one inside a longer one: "Paper" in "Short Paper"."""
     choices = target.choices
-    shared = Counter(stem for _, label in choices for stem in stems(label))
+    shared = Counter([*target.label_terms, *(stem for _, label in choices for stem in stems(label))])
     found = [naming for value, label in choices for naming in _namings_of(letter, value, label, shared)]
     for naming in found:
         span = naming.span

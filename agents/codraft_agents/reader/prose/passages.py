@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from codraft_agents.reader.prose.claims import PLAIN, WORTH_SUGGESTING, Claim
-from codraft_agents.reader.prose.cues import cue, overlap
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.letter import Letter
+from codraft_agents.reader.claims import PLAIN, WORTH_SUGGESTING, Claim
+from codraft_agents.reader.fields.cues import cue, overlap
+from codraft_agents.reader.fields.targets import Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.prose.phrases import PHRASE_CUE_WEIGHT, rounded, trimmed
-from codraft_agents.reader.prose.targets import Target
-from codraft_agents.reader.prose.words import is_negative
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.words import is_negative
 
 MOST_PIECES = 120
 SPANS_WEIGHED = 40

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from codraft_agents.reader.prose.claims import PLAIN, Claim
-from codraft_agents.reader.prose.cues import CUE_WEIGHT, cue
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.names import name_parts, writers_names
-from codraft_agents.reader.prose.targets import Kind, Target
+from codraft_agents.reader.claims import PLAIN, Claim
+from codraft_agents.reader.fields.cues import CUE_WEIGHT, cue
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.prose.typed import SIGNED, UNREAD
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.names import name_parts, writers_names
 
 # Capitals do not tell "Grace Hill" from "Interior Design". Likeness to the first of these lists, less the second, does.
 _PEOPLE = ("John Smith", "Maria Garcia", "Wei Chen", "Priya Patel", "Amara Okafor", "Anna Kowalski", "Ahmed Hassan")

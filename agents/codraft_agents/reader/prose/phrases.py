@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from codraft_agents.reader.prose.claims import PLAIN, Claim
-from codraft_agents.reader.prose.cues import cue
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.letter import Letter
-from codraft_agents.reader.prose.targets import Kind, Target
-from codraft_agents.reader.prose.words import stems
+from codraft_agents.reader.claims import PLAIN, Claim
+from codraft_agents.reader.fields.cues import cue
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.words import stems
 
 SPANS_WEIGHED = 300
 MOST_CLAIMS = 5
@@ -53,7 +53,7 @@ def phrase_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
         words = letter.at(span)
         if (
             stems(words) <= target.label_terms
-            or inquiry.is_a_label_or_choice(words)
+            or inquiry.labels.is_a_label_or_choice(words)
             or (value := inquiry.value_of(target, words)) is None
         ):
             continue
@@ -67,7 +67,7 @@ def _named_before_the_label(inquiry: Inquiry, target: Target) -> Iterator[Claim]
     """ "In the Production environment": a capitalised word after "the", and then the label in small letters."""
     label = re.escape(target.label.lower())
     for match in re.finditer(rf"""\bthe ["\u201c]?([A-Z][\w-]+)["\u201d]? {label}\b""", inquiry.letter.text):
-        if not inquiry.is_a_label_or_choice(match[1]) and not target.wants_a_proper_name:
+        if not inquiry.labels.is_a_label_or_choice(match[1]) and not target.wants_a_proper_name:
             yield Claim(target, Span(*match.span(1)), match[1], PLAIN)
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from codraft_agents.reader.prose.addresses import on_one_line
-from codraft_agents.reader.prose.claims import PLAIN, Claim
-from codraft_agents.reader.prose.cues import CUE_WEIGHT, cue
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.targets import Kind, Target
-from codraft_agents.reader.prose.words import stems
+from codraft_agents.reader.claims import PLAIN, Claim
+from codraft_agents.reader.fields.cues import CUE_WEIGHT, cue
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.addresses import on_one_line
+from codraft_agents.reader.text.words import stems
 
 # The margin of a candidate that the model did not read.
 UNREAD = -12.0
@@ -36,10 +36,10 @@ _SOMEONE_ELSES = re.compile(r"\b(?:his|her|him|their|them|he|she)\b|(?<!\bit)(?<
 _OWN = re.compile(r"\b(?:my|me|I|mine)\b", re.I)
 
 
-def typed_claims(inquiry: Inquiry, target: Target, targets_of_kind: int) -> Iterator[Claim]:
+def typed_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
     letter, mentions = inquiry.letter, inquiry.mentions[target.kind]
     values = {span: value for span in mentions if (value := typed_value(inquiry, target, span)) is not None}
-    is_only_one = targets_of_kind == 1 and len({str(value) for value in values.values()}) == 1
+    is_only_one = inquiry.count_of_kind[target.kind] == 1 and len({str(value) for value in values.values()}) == 1
     cues = {span: cue(letter, target, span, mentions) for span in values}
 
     if is_only_one and _needs_no_question(target, max(cues.values())):

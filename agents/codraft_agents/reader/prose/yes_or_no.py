@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from codraft_agents.reader.prose.claims import PLAIN, WORTH_SUGGESTING, Claim
-from codraft_agents.reader.prose.inquiry import Inquiry
-from codraft_agents.reader.prose.targets import Target
-from codraft_agents.reader.prose.words import is_negative, stems
+from codraft_agents.reader.claims import PLAIN, WORTH_SUGGESTING, Claim
+from codraft_agents.reader.fields.targets import Target
+from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.words import is_negative, stems
 
 # A label's words that do not say what it is about: "Do you currently need parking?"
 _FRAMING = stems(

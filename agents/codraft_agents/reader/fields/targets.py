@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from codraft_agents.findings import Field
-from codraft_agents.reader.prose.words import any_of, stems
+from codraft_agents.reader.text.words import any_of, stems
 
 # Text that may be longer than this is written in sentences.
 PHRASE_CHARACTERS = 1_000
@@ -78,12 +78,16 @@ _ADDRESS_PARTS = {
     "postcode": any_of("zip(?: code)?|post(?:al)? ?code"),
 }
 _DECLARATION = any_of(
-    "agree(?:d|s)?|consents?|certify|certification|declare|declaration|acknowledge(?:d|ment|ement)?|accept(?:ed|ance)?"
-    "|authori[sz](?:e|ation)|attest(?:ation)?|affirm|swear|confirm(?:ation)?|understand|waive|waiver|permission|pledge"
-    "|agreement|terms|privacy|disclaimer|opt in|subscribe|newsletter|marketing|gdpr|have read|allow|hereby|true and"
-    "|^I (?:am|have|will|give|grant)"
+    "agree[ds]?|consents?|certify|declare|declaration|acknowledge(?:d|ment|ement)?|authori[sz]e|attest(?:ation)?"
+    "|affirm|swear|hereby|waive|pledge|(?:I|you) (?:do not )?(?:accept|confirm|understand|allow|give)"
+    "|signature|signed by|sign here|initials"
 )
-_SIGNATURE = any_of("signature|signed by|sign here|initials|I (?:hereby )?(?:agree|certify|consent|declare)")
+# On a box to tick, these too show a consent. Elsewhere they are ordinary: "Payment terms", "Agreement type".
+_TICKED_DECLARATION = any_of(
+    "accept(?:ed|ance)?|authori[sz]ation|certification|confirm(?:ed|ation)?|understand|waiver|permission|agreement"
+    "|terms|policy|privacy|disclaimer|opt[ -]?in|subscribe|newsletter|marketing|gdpr|have read|allow|true|accurate"
+    "|(?:may|can) (?:we|be)|^I"
+)
 _MONEY = re.compile(
     r"[$€£¥]|\b(?:amount|price|cost|salary|income|budget|fee|rent|revenue|pay|wage|funding|deposit|bid|USD|EUR)\b", re.I
 )
@@ -119,11 +123,12 @@ class Target:
     @property
     def is_declaration(self) -> bool:
         """A consent, a declaration or a signature, which only the person may give."""
-        said = f"{self.label}. {_spaced(self.field['path'][-1])}. {self.section}"
-        if self.kind in (Kind.YES_OR_NO, Kind.CHOICES) or self.field["type"] == "boolean":
-            return bool(_DECLARATION.search(f"{said}. {self.field.get('description', '')}"))
-        choices = " ".join(label for _, label in self.choices)
-        return bool(_SIGNATURE.search(said) or any_of("consent|agree|accept|certify|authori[sz]e").search(choices))
+        answers = [] if self.kind is Kind.YES_OR_NO else [label for _, label in self.choices]
+        said = ". ".join([self.label, _spaced(self.field["path"][-1]), *answers])
+        if self.kind not in (Kind.YES_OR_NO, Kind.CHOICES):
+            return bool(_DECLARATION.search(said))
+        said = f"{said}. {self.section}. {self.field.get('description', '')}"
+        return bool(_DECLARATION.search(said) or _TICKED_DECLARATION.search(said))
 
     @property
     def choices(self) -> list[tuple[Any, str]]:

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from codraft_agents.reader.prose.cues import overlap
-from codraft_agents.reader.prose.letter import Letter
-from codraft_agents.reader.prose.mentions import find_mentions
-from codraft_agents.reader.prose.questions import questions_for
-from codraft_agents.reader.prose.targets import Target
-from codraft_agents.reader.prose.words import stems
+from codraft_agents.reader.fields.cues import overlap
+from codraft_agents.reader.fields.labels import Labels
+from codraft_agents.reader.fields.questions import questions_for
+from codraft_agents.reader.fields.targets import Target, targets_of
+from codraft_agents.reader.messages import Request
 from codraft_agents.reader.span import Span
-from codraft_contracts.written import Unreadable, Value, Writer, read_value
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.mentions import find_mentions
+from codraft_contracts.written import Unreadable, Value, read_value
 
 if TYPE_CHECKING:
     from codraft_agents.reader.model.answering import Answerer, Answers
@@ -29,13 +30,17 @@ LABEL_LIKENESS = 0.4
 
 
 class Inquiry:
-    def __init__(
-        self, letter: Letter, writer: Writer, targets: list[Target], answerer: "Answerer", similarity: "Similarity"
-    ) -> None:
-        self.letter = letter
-        self.writer = writer
+    """`asked` are the targets that the last reply asked for, and `sentences` those that may hold a value."""
+
+    def __init__(self, request: Request, answerer: "Answerer", similarity: "Similarity") -> None:
+        self.letter = letter = Letter(request.text)
+        self.targets = targets_of(request.fields)
+        self.asked = _asked(self.targets, request.asked)
+        self.labels = Labels(self.targets)
+        self.count_of_kind = Counter(target.kind for target in self.targets if not target.part_of)
+        self.writer = request.writer
         self.similarity = similarity
-        self.mentions = find_mentions(letter, writer)
+        self.mentions = find_mentions(letter, request.writer)
         self.sentences = [
             sentence
             for sentence in letter.sentences
@@ -46,9 +51,6 @@ class Inquiry:
         length = sum(self._tokens.values())
         self._question_tokens = _within(QUESTION_TOKENS, QUESTION_SHARE * length)
         self._tokens_left = _within(TOTAL_TOKENS, TOTAL_READINGS * length)
-        self._forms_words = {target.label_terms for target in targets} | {
-            stems(label) for target in targets for _, label in target.choices
-        }
         self._attempts: Counter[Target] = Counter()
         self._likeness: dict[Target, dict[Span, float]] = {}
 
@@ -63,10 +65,6 @@ class Inquiry:
                 for sentence, cosine, its_stems in zip(self.sentences, row, present, strict=True)
             }
         return sorted(targets, key=lambda target: -max(self._likeness[target].values(), default=0))
-
-    def is_a_label_or_choice(self, words: str) -> bool:
-        """Such words belong to the form, and are no free text field's value."""
-        return stems(words) in self._forms_words
 
     def likeness(self, target: Target, sentence: Span) -> float:
         return self._likeness[target].get(sentence, 0.0)
@@ -97,6 +95,14 @@ class Inquiry:
         if isinstance(result, Unreadable):
             return None
         return result.value if isinstance(result, Value) else result
+
+
+def _asked(targets: list[Target], paths: list[list[str]]) -> list[Target]:
+    """Where several parts of a name or an address were asked for, the answer is likely to be the whole."""
+    asked = [target for target in targets if target.field["path"] in paths]
+    wholes = [target for target in targets if sum(part in asked for part in target.parts.values()) > 1]
+    parts = [part for whole in wholes for part in whole.parts.values()]
+    return [target for target in targets if target in wholes or (target in asked and target not in parts)]
 
 
 def _within(bounds: tuple[int, int], amount: float) -> int:

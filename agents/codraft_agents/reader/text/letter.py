@@ -3,19 +3,23 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
-from codraft_agents.reader.prose.words import Word, content_words
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.words import Word, content_words
 
 # A line this long that stops in mid-sentence was wrapped by a mail program.
 WRAPPED_LINE_CHARACTERS = 55
 # A longer stretch with no full stop is cut at a space, so that the model can read every part of it.
 SENTENCE_CHARACTERS = 700
 SIGNATURE_LINES = 8
+HEADING_CHARACTERS = 60
+HEADING_REACH_LINES = 12
 
 _DECORATION = re.compile(r"^[> \t]*>|\*\*|[\ufeff\u200b\xa0\r]", re.M)
 _LINE = re.compile(r"\S(?:.*\S)?")
 _STARTS_AN_ITEM = re.compile(r"[-*•]\s|\d{1,2}[.)]\s|[^\s:,.][^:,.\n]{0,40}:(?:\s|$)")
+_LABEL_AND_VALUE = re.compile(r"[^:=]{1,60}[:=]\s*\S")
 _FULL_STOP = re.compile(r"""[.!?]+["\u201d\u2019')]*(?=\s+["\u201c(]?[^\sa-z])""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Mx|Dr|Prof|St|Ave|Rd|Apt|Ste|No|Tel|ext|vs|approx|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)"
@@ -78,6 +82,17 @@ class Letter:
         headers = (value for name, value in self.headers.items() if name not in ("from", "reply-to", "subject", "re"))
         greeting = _GREETING.match(self.at(self.sentence_at(span.start)))
         return bool(greeting) or any(header.overlaps(span) for header in headers)
+
+    def heading_above(self, position: int) -> str:
+        """The line that opens the run of "Label: value" lines in which `position` is, if it is short."""
+        earlier = self.lines[: bisect_right(self.lines, (position, len(self.text)))][-HEADING_REACH_LINES:]
+        for line, below in reversed(list(pairwise(earlier))):
+            words = self.at(line)
+            if not _LABEL_AND_VALUE.match(words):
+                return words if len(words) <= HEADING_CHARACTERS else ""
+            if self.text.count("\n", line.end, below.start) > 1:
+                break
+        return ""
 
     def is_farewell(self, sentence: Span) -> bool:
         return bool(_FAREWELL.match(self.at(sentence)))

@@ -2,10 +2,10 @@
 
 import re
 
-from codraft_agents.reader.prose.letter import Letter
-from codraft_agents.reader.prose.targets import Target
-from codraft_agents.reader.prose.words import stems
+from codraft_agents.reader.fields.targets import Target
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.words import stems
 
 # What a whole label beside a value adds to a score.
 CUE_WEIGHT = 7.0

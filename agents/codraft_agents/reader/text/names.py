@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import nameparser
 
-from codraft_agents.reader.prose.letter import Letter
-from codraft_agents.reader.prose.words import FUNCTION_WORDS, word_set
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.words import FUNCTION_WORDS, word_set
 
 _CAPITALISED = r"(?![a-z])[^\W\d_](?:[^\W\d_]|['\u2019-](?!s\b)[^\W\d_]){1,40}"
 _TITLE = r"(?:Dr|Mr|Mrs|Ms|Mx|Prof)\.? "

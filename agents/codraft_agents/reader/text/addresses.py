@@ -2,8 +2,8 @@
 
 import re
 
-from codraft_agents.reader.prose.letter import Letter
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.letter import Letter
 
 _WORD = r"(?:[A-Z][\w'\u2019-]{0,30}\.?|\#?\d[\w/-]{0,8}|of|de|la|upon|&)"
 _GAP = r"(?:,? {0,3}\n *|, {0,3}| {1,3})"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import phonenumbers
 
-from codraft_agents.reader.prose.addresses import find_addresses
-from codraft_agents.reader.prose.letter import Letter
-from codraft_agents.reader.prose.names import find_names
-from codraft_agents.reader.prose.targets import Kind
+from codraft_agents.reader.fields.targets import Kind
 from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.addresses import find_addresses
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.names import find_names
 from codraft_contracts.written import Writer, find_dates, find_numbers, find_times
 
 Mentions = dict[Kind, list[Span]]

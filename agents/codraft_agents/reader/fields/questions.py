@@ -1,7 +1,7 @@
 """A field as a question. The model is sensitive to wording, so a doubtful field is asked for in a second way."""
 
-from codraft_agents.reader.prose.targets import Kind, Target
-from codraft_agents.reader.prose.words import any_of
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.text.words import any_of
 
 _AS_THE_WRITER = {"are you": "am I", "were you": "was I", "yourself": "myself", "your": "my", "you": "I", "us": "them"}
 _ADDRESSES_THE_WRITER = any_of("|".join(_AS_THE_WRITER))

@@ -7,12 +7,14 @@ such as a label just before the words, adds to it.
 from dataclasses import dataclass, replace
 from typing import Any
 
-from codraft_agents.reader.prose.targets import Kind, Target
+from codraft_agents.reader.fields.targets import Kind, Target
 from codraft_agents.reader.span import Span
 
 # A value is applied from this score, and suggested from the next.
 SURE = 2.0
 WORTH_SUGGESTING = -6.0
+# Words with two readings are a question to the person, which takes more of their time than a suggestion.
+WORTH_ASKING_ABOUT = -3.0
 # What the person wrote under the field's own label, and what the text says plainly enough to need no model.
 LABELLED = 100.0
 PLAIN = 12.0
@@ -27,13 +29,17 @@ _SHARES_WORDS = (Kind.SENTENCES, Kind.YES_OR_NO, Kind.CHOICES)
 
 @dataclass(frozen=True)
 class Claim:
-    """`value` may be `Ambiguous`. A `doubtful` claim is only suggested, whatever its score."""
+    """`value` may be `Ambiguous`. A `doubtful` claim is only suggested, whatever its score.
+
+    One that `shares_words` leaves a date or a choice inside it to its own field, as in "call the bank tomorrow".
+    """
 
     target: Target
     span: Span
     value: Any
     score: float
     doubtful: bool = False
+    shares_words: bool = False
 
     @property
     def is_sure(self) -> bool:
@@ -53,6 +59,8 @@ def settle(claims: list[Claim]) -> list[Claim]:
 def _exclude_each_other(claim: Claim, other: Claim) -> bool:
     kinds = (claim.target.kind, other.target.kind)
     if claim.score >= LABELLED and other.score >= LABELLED:
+        return False
+    if (claim.shares_words or other.shares_words) and claim.span != other.span:
         return False
     if other.target in claim.target.parts.values() or claim.target in other.target.parts.values():
         return False

@@ -1,0 +1,70 @@
+"""Clauses that name a field: "change the project to Apollo", "my phone is …", "call it …", "clear the due date"."""
+
+import re
+from collections.abc import Iterator
+
+from codraft_agents.reader.brief.bare_values import bare_value_claims
+from codraft_agents.reader.brief.clauses import OPENING, gives_nothing, value_in
+from codraft_agents.reader.claims import LABELLED, Claim
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.inquiry import Inquiry
+from codraft_agents.reader.span import Span
+
+LABEL_WORDS = 6
+_MAY_RUN_ON = (Kind.PHRASE, Kind.PHRASES, Kind.SENTENCES, Kind.CHOICES)
+_SETS = re.compile(rf"{OPENING}(?:(?:set|change|make|update|put|move|switch)\s+)?(?:(?:the|my|its)\s+)?", re.I)
+_VERB = re.compile(r"\s*(?:\b(?:should be|will be|is now|is to|is|are|was|to|as)\b|['\u2019]s\b|[:=])\s*", re.I)
+_CLEARS = re.compile(rf"{OPENING}(?:clear|remove|delete|empty|unset)\s+(?:(?:the|my)\s+)?(.+?)(?: field)?[.!]?", re.I)
+_NAMES_IT = re.compile(rf"{OPENING}(?:call|name|rename|retitle|title) (?:it|this)(?: to| as)?\s+", re.I)
+
+
+def instruction_claims(inquiry: Inquiry, clauses: list[Span]) -> Iterator[Claim]:
+    """A clause that names no field may still hold a value that shows whose it is."""
+    for position, clause in enumerate(clauses):
+        if claim := _instruction(inquiry, clause):
+            yield _run_on(inquiry, claim, clauses[position + 1 :])
+        else:
+            yield from bare_value_claims(inquiry, clause)
+
+
+def _instruction(inquiry: Inquiry, clause: Span) -> Claim | None:
+    text = inquiry.letter.text
+    if (clears := _CLEARS.fullmatch(text, *clause)) and (target := _named(inquiry, clears[1])):
+        return Claim(target, clause, None, LABELLED)
+    if (names_it := _NAMES_IT.match(text, *clause)) and (target := _named(inquiry, "title") or _named(inquiry, "name")):
+        return _set(inquiry, target, Span(names_it.end(), clause.end))
+    start = opening.end() if (opening := _SETS.match(text, *clause)) else clause.start
+    for verb in _VERB.finditer(text, start, clause.end):
+        label = text[start : verb.start()]
+        if 0 < len(label.split()) <= LABEL_WORDS and (target := _named(inquiry, label)):
+            return _set(inquiry, target, Span(verb.end(), clause.end))
+    return None
+
+
+def _named(inquiry: Inquiry, label: str) -> Target | None:
+    found = inquiry.labels.named_by(label)
+    found = [target for target in found if target in inquiry.asked] or found
+    return found[0] if len(found) == 1 else None
+
+
+def _set(inquiry: Inquiry, target: Target, words: Span) -> Claim | None:
+    span = value_in(inquiry.letter, words, target.kind)
+    if span is None or (value := inquiry.value_of(target, inquiry.letter.at(span))) is None:
+        return None
+    return Claim(target, span, value, LABELLED)
+
+
+def _run_on(inquiry: Inquiry, claim: Claim, following: list[Span]) -> Claim:
+    """In "call it Salt and Pepper" the value does not end at "and". It would if what follows were about a field."""
+    letter, end = inquiry.letter, claim.span.end
+    if claim.value is None or claim.span in letter.quoted or claim.target.kind not in _MAY_RUN_ON:
+        return claim
+    for clause in following:
+        is_on_a_new_line = "\n" in letter.text[end : clause.start]
+        is_about_a_field = _instruction(inquiry, clause) or any(
+            each.is_sure for each in bare_value_claims(inquiry, clause)
+        )
+        if is_on_a_new_line or is_about_a_field or gives_nothing(letter.at(clause)):
+            break
+        end = clause.end
+    return _set(inquiry, claim.target, Span(claim.span.start, end)) or claim

@@ -1,0 +1,92 @@
+"""Reads one message: gathers every field's claims, lets them compete, and says which of the winners are sure."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from codraft_agents.findings import Placed, Reading, Unsettled
+from codraft_agents.reader.brief.clauses import is_brief
+from codraft_agents.reader.brief.gather import brief_claims
+from codraft_agents.reader.claims import LABELLED, PLAIN, WORTH_ASKING_ABOUT, Claim, settle
+from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.inquiry import Inquiry
+from codraft_agents.reader.messages import Request
+from codraft_agents.reader.prose.gather import prose_claims
+from codraft_agents.reader.prose.labelled import labelled_claims
+from codraft_agents.reader.span import Span
+from codraft_agents.reader.text.addresses import address_parts
+from codraft_agents.reader.text.letter import Letter
+from codraft_agents.reader.text.names import name_parts
+from codraft_agents.required import value_at
+from codraft_contracts import limits
+from codraft_contracts.forms.reading import is_blank
+from codraft_contracts.written import Ambiguous
+
+if TYPE_CHECKING:
+    from codraft_agents.reader.model.answering import Answerer
+    from codraft_agents.reader.model.similarity import Similarity
+
+MOST_WORDS_ADDED_TO_A_QUOTE = 12
+
+
+def read(request: Request, answerer: "Answerer", similarity: "Similarity") -> Reading:
+    inquiry = Inquiry(request, answerer, similarity)
+    held = {target: value_at(request.held, target.field["path"]) for target in inquiry.targets}
+    claims, unreadable = labelled_claims(inquiry)
+    if is_brief(inquiry.letter):
+        required = [target for target in inquiry.targets if target.field.get("required") and is_blank(held[target])]
+        claims += brief_claims(inquiry, claims, required)
+    else:
+        claims += prose_claims(inquiry, claims)
+
+    won, reading = _in_parts(inquiry, settle(claims)), Reading()
+    for target in inquiry.targets:
+        claim = won.get(target)
+        if claim is None and target in unreadable:
+            reading.unplaced.append(f"{target.field['label']}: {unreadable[target]}")
+        elif claim and isinstance(claim.value, Ambiguous):
+            if claim.score >= WORTH_ASKING_ABOUT:
+                reading.ambiguous.append(Unsettled(target.field, inquiry.letter.at(claim.span), claim.value.choices))
+        elif claim and (placed := _placed(inquiry.letter, claim, held[target])):
+            reading.placed.append(placed)
+    return reading
+
+
+def _in_parts(inquiry: Inquiry, claims: list[Claim]) -> dict[Target, Claim]:
+    """A whole name or address gives its parts. A part with a better claim of its own keeps that."""
+    won = {claim.target: claim for claim in claims if not claim.target.parts}
+    for whole in (claim for claim in claims if claim.target.parts):
+        if whole.value is None:
+            won |= {part: replace(whole, target=part) for part in whole.target.parts.values()}
+            continue
+        parts = name_parts(whole.value) if whole.target.kind is Kind.PERSON else address_parts(whole.value)
+        for name, target in whole.target.parts.items():
+            value = inquiry.value_of(target, parts[name]) if name in parts else None
+            if value is not None and not (target in won and won[target].score > whole.score):
+                won[target] = replace(whole, target=target, value=value)
+    return won
+
+
+def _placed(letter: Letter, claim: Claim, held: Any) -> Placed | None:
+    """None if it would change nothing. What a letter mentions does not replace a value; an instruction does."""
+    target, value = claim.target, claim.value
+    is_instructed = claim.score >= (PLAIN if is_brief(letter) else LABELLED)
+    replaces = not is_blank(held) and held is not False and held != target.field.get("default")
+    if target.kind is Kind.CHOICES and claim.score < LABELLED and isinstance(held, list):
+        value, replaces = held + [choice for choice in value if choice not in held], False
+    is_known_to_be_the_same = target.field.get("shared", True) and (value == held or (value is None and is_blank(held)))
+    if is_known_to_be_the_same or (target.is_declaration and value is False and not held):
+        return None
+    sure = claim.is_sure and (is_instructed or not replaces) and not target.is_declaration
+    return Placed(target.field, value, _quote(letter.message, claim.span), sure)
+
+
+def _quote(message: str, span: Span) -> str:
+    """The page shows a quote where it first occurs, so one that also occurs earlier takes in the words before it."""
+    start, end = span.start, min(span.end, span.start + limits.QUOTE_CHARACTERS // 2)
+    earlier = " ".join(message[: end - 1].casefold().split())
+    for _ in range(MOST_WORDS_ADDED_TO_A_QUOTE):
+        before = message[:start].rstrip()
+        if not before or " ".join(message[start:end].casefold().split()) not in earlier:
+            break
+        start = max(len(before) - len(before.rsplit(maxsplit=1)[-1]), end - limits.QUOTE_CHARACTERS)
+    return message[start:end]

@@ -1,0 +1,1 @@
+"""What is in a message, whatever the form."""
