@@ -2,7 +2,6 @@
 
 import shutil
 import socket
-from pathlib import Path
 
 import pytest
 
@@ -103,7 +102,7 @@ async def test_fetch_prepares_a_folder_of_weights_and_its_result_needs_no_hub(hu
     assert "Preparing the model" in fetched.err
     assert not any(DEFAULT_MODEL in path for _, path in hub.requests)
 
-    prepared = Path(fetched.out.strip()).rename(machine["XDG_CACHE_HOME"] / "copied")
+    prepared = shutil.move(fetched.out.strip(), machine["XDG_CACHE_HOME"] / "copied")
     hub.requests.clear()
     assert (await codraft("reader", "fetch", "--reader-model", prepared, env=machine)).out.strip() == str(prepared)
     assert hub.requests == []
