@@ -39,10 +39,10 @@ test: lint examples nats-server chromium provider-tools reader-model
 # ARGS names the measures to take, if not all.
 bench: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
 bench: $(DEV) $(PAGES) nats-server chromium reader-model
-	PYTHONPATH=tests $(BIN)/python -m bench $(ARGS)
+	PYTHONPATH=tests:tools $(BIN)/python -m bench $(ARGS)
 
 chaos: $(DEV) nats-server
-	PYTHONPATH=tests $(BIN)/python -m chaos $(ARGS)
+	PYTHONPATH=tests:tools $(BIN)/python -m chaos $(ARGS)
 
 screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m browser.screenshot
@@ -50,7 +50,7 @@ screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 # ARGS names a provider, then any options of `codraft serve` that it needs.
 eval: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
 eval: $(RUNTIME)
-	$(BIN)/python evals/run.py $(or $(ARGS),offline)
+	$(BIN)/python tools/evals/run.py $(or $(ARGS),offline)
 
 lint: $(DEV) $(NODE_MODULES)
 	$(BIN)/ruff check
@@ -59,10 +59,10 @@ lint: $(DEV) $(NODE_MODULES)
 	$(BIN)/mypy
 	$(NPM) run types
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/python scripts/wire_types.py --check
+	$(BIN)/python tools/wire_types.py --check
 
 format: $(DEV) $(NODE_MODULES)
-	$(BIN)/python scripts/wire_types.py
+	$(BIN)/python tools/wire_types.py
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	$(NPM) run lint -- --write

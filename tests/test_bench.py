@@ -16,5 +16,5 @@ def measures(table):
 @pytest.mark.timeout(400)
 def test_a_smoke_run_takes_every_measure_in_the_manual(pytestconfig):
     root, command = pytestconfig.rootpath, [sys.executable, "-m", "bench", "--scale", "0.001"]
-    printed = subprocess.check_output(command, cwd=root, env=environment(PYTHONPATH="tests"), text=True)
+    printed = subprocess.check_output(command, cwd=root, env=environment(PYTHONPATH="tests:tools"), text=True)
     assert measures(printed) == measures((root / "docs" / "performance.md").read_text()) != []

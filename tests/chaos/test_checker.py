@@ -223,4 +223,5 @@ def test_a_refusal_of_what_was_stored_all_the_same(story):
 
 def test_the_checker_and_its_reader_import_nothing_of_the_product(pytestconfig):
     script = "import sys, chaos.checker, chaos.stored; print([name for name in sys.modules if 'codraft' in name])"
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=pytestconfig.rootpath, text=True) == "[]\n"
+    tools = pytestconfig.rootpath / "tools"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tools, text=True) == "[]\n"

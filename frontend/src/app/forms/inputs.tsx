@@ -57,7 +57,8 @@ function Text({ field, value, onChange, attributes }: InputProps) {
 /** "1." and "007" stay text, so that nothing changes under the caret. */
 function Numeric({ field, value, onChange, attributes }: InputProps) {
   // 1.234 is a thousand and more in German, so it stays text, which the submit reads in the person's locale.
-  const isPlain = (text: string) => JSON.stringify(Number(text)) === text && !/^(null|-?[1-9]\d{0,2}\.\d{3})$/.test(text);
+  const isPlain = (text: string) =>
+    JSON.stringify(Number(text)) === text && !/^(null|-?[1-9]\d{0,2}\.\d{3})$/.test(text);
   const read = (text: string) => (isPlain(text) ? Number(text) : text);
   // A phone's number pad has no minus sign.
   const pad = field.kind === "integer" ? "numeric" : "decimal";

@@ -1,4 +1,4 @@
-// Generated from the Python contracts by scripts/wire_types.py. Do not edit.
+// Generated from the Python contracts by tools/wire_types.py. Do not edit.
 
 /** All eight parts name a draft. Nothing crosses from one identity to another. */
 export interface Identity {
@@ -615,3 +615,6 @@ export const COMMANDS_PER_SECOND = 100;
 export const EMBED_TOKEN_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;
+export const READER_QUEUE = 64;
+export const READER_QUEUE_PER_USER = 4;
+export const READER_MESSAGE_SECONDS = 120;

@@ -74,7 +74,7 @@ async def keystroke(rig):
     properties = {f"field_{n}": {"type": "string", "title": f"Field {n}"} for n in range(FIELDS)}
     (forms / "large.json").write_text(json.dumps({"title": "Large", "properties": properties}))
     build = ["npx", "vite", "build", "bench", "--logLevel", "error", "--outDir", rig.folder / "pages"]
-    assert await (await asyncio.create_subprocess_exec(*build, cwd=Path(__file__).parents[1] / "frontend")).wait() == 0
+    assert await (await asyncio.create_subprocess_exec(*build, cwd=Path(__file__).parents[2] / "frontend")).wait() == 0
 
     async with (
         serving(rig.folder / "typing", "--forms", forms, "--pages", rig.folder / "pages") as server,

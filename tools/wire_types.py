@@ -71,7 +71,7 @@ def declarations(module: ModuleType) -> Iterator[str]:
 
 
 def render() -> str:
-    parts = ["// Generated from the Python contracts by scripts/wire_types.py. Do not edit."]
+    parts = ["// Generated from the Python contracts by tools/wire_types.py. Do not edit."]
     parts += [declaration for module in MODULES for declaration in declarations(module)]
     parts.append("\n".join(f"export const {name} = {value};" for name, value in vars(limits).items() if name.isupper()))
     return "\n\n".join(parts) + "\n"
@@ -83,7 +83,7 @@ def main() -> None:
     if not parser.parse_args().check:
         TARGET.write_text(render(), encoding="utf-8")
     elif TARGET.read_text(encoding="utf-8") != render():
-        sys.exit(f"{TARGET.name} is stale. Run: python scripts/wire_types.py")
+        sys.exit(f"{TARGET.name} is stale. Run: python tools/wire_types.py")
 
 
 if __name__ == "__main__":
