@@ -6,6 +6,7 @@
 import type { ActionView, AttachmentView, Client, SetConnection } from "../core";
 import { createStore, PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
 import { createQueue } from "../core/store";
+import { waitAtMost } from "../core/timeout";
 import type { Desk } from "./desk";
 import { HandlerHost } from "./handlerHost";
 import type { SubmitOutcome } from "./registry";
@@ -84,7 +85,7 @@ export class Agent {
     const desk = await this.settle(bring && this.view.get().status === "connected");
     if (!expiresAt) return;
     const answering = type === "dashboard.form.submit" ? this.submit(desk, job) : this.read(desk, job);
-    await within(this.options.tab.millisecondsUntil(expiresAt), answering);
+    await waitAtMost(this.options.tab.millisecondsUntil(expiresAt), answering);
   }
 
   private async settle(bring: boolean): Promise<Desk | null> {
@@ -93,7 +94,7 @@ export class Agent {
     while (desk?.isOperating() && desk === this.desk.get()) {
       const job = this.waiting.shift();
       if (!job) break;
-      await within(RENDEZVOUS_SECONDS * 1000, this.act(desk, job).catch(console.error));
+      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(desk, job).catch(console.error));
     }
     return desk;
   }
@@ -164,13 +165,4 @@ function announce({ attachment, action: { type, requestId, operation } }: Job) {
   const set = operation && { field: operation.path.join("."), value: operation.value ?? null };
   dispatchEvent(new CustomEvent(type, { detail: { ...detail, ...set } }));
   return detail;
-}
-
-/** A handler that is slow, or never ends, goes on by itself and holds up no later action. */
-export async function within(milliseconds: number, work: Promise<unknown>): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise((resolve) => {
-    timer = setTimeout(resolve, milliseconds);
-  });
-  await Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -3,7 +3,8 @@
 
 import type { AttachmentView, Client, Fields, FormManifest, FormView, Host, Unsubscribe } from "../core";
 import { createStore, RENDEZVOUS_SECONDS } from "../core";
-import { Agent, within } from "./agent";
+import { waitAtMost } from "../core/timeout";
+import { Agent } from "./agent";
 import { Desk } from "./desk";
 import { HandlerHost, stateOf } from "./handlerHost";
 import type { Handlers, Registry } from "./registry";
@@ -114,7 +115,7 @@ export class FormBridge {
       stop = forms.subscribe(() => forms.get().has(formId) && resolve());
     });
     this.show(formId);
-    await within(RENDEZVOUS_SECONDS * 1000, registered);
+    await waitAtMost(RENDEZVOUS_SECONDS * 1000, registered);
     stop();
   }
 

@@ -8,9 +8,9 @@ import { createStore, disclose, getAt, identityKey, Ledger, nameOf, setAt } from
 import { same } from "../core/form/canonical";
 import { jsonText } from "../core/form/json";
 import { slotsOf } from "../core/form/slots";
-import { liveConsent } from "../core/session/link";
-import { tabShelf } from "../core/shelf";
+import { liveConsent } from "../core/session/conversationState";
 import { spanOf } from "../core/sources/citations";
+import { tabStorage } from "../core/webStorage";
 import { HandlerHost } from "./handlerHost";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
@@ -117,7 +117,7 @@ export class Desk {
     const { view, handlers } = this.options;
     const conversation = handlers.assistant?.conversation.get();
     if (!conversation || !view.get().sessionId) return [];
-    const sending = conversation.binding.get().outbox.map(({ message }) => ({ ...message, role: "user" as const }));
+    const sending = conversation.localState.get().outbox.map(({ message }) => ({ ...message, role: "user" as const }));
     return [...conversation.session.get().messages, ...sending];
   }
 
@@ -139,8 +139,8 @@ export class Desk {
     const prefix = `codraft:bridge:journal:${identityKey(host.draft.identity)}:${view.get().agent}:`;
     const key = prefix + host.draft.read().epoch;
     this.use(null);
-    for (const old of tabShelf.keys(prefix)) if (old !== key) tabShelf.set(old, undefined);
-    const ledger = new Ledger({ host, manifest, shelf: tabShelf, key, mayWrite: () => this.isOperating() });
+    for (const old of tabStorage.keys(prefix)) if (old !== key) tabStorage.set(old, undefined);
+    const ledger = new Ledger({ host, manifest, storage: tabStorage, key, mayWrite: () => this.isOperating() });
     const unmark = handlers.assistant?.marks.follow(ledger, host.draft);
     this.use(ledger, () => {
       ledger.close();

@@ -3,8 +3,8 @@
 
 import { type Client, type Fields, type Ledger, type RecordReceipt, receiptOf } from "../core";
 import { isPassing, RESEND_MS } from "../core/client/http";
-import { tabShelf } from "../core/shelf";
 import { createQueue } from "../core/store";
+import { tabStorage } from "../core/webStorage";
 import type { SubmitOutcome } from "./registry";
 
 export const INTERACT = "/api/dashboard/interact";
@@ -15,7 +15,7 @@ export class Reports {
 
   constructor(private readonly client: Client) {
     client.onOpen(() => {
-      for (const key of tabShelf.keys(OWED)) void this.deliver(key);
+      for (const key of tabStorage.keys(OWED)) void this.deliver(key);
     });
   }
 
@@ -25,7 +25,7 @@ export class Reports {
   }
 
   outcome(requestId: string, outcome: SubmitOutcome): void {
-    tabShelf.set(OWED + requestId, outcome);
+    tabStorage.set(OWED + requestId, outcome);
     void this.deliver(OWED + requestId);
   }
 
@@ -45,10 +45,10 @@ export class Reports {
   }
 
   private async deliver(key: string): Promise<void> {
-    const outcome = tabShelf.get<SubmitOutcome>(key);
+    const outcome = tabStorage.get<SubmitOutcome>(key);
     if (!outcome) return;
     const result = await this.client.request("POST", `${INTERACT}/result/${key.slice(OWED.length)}`, outcome);
-    if (result.ok || result.code === "not_found") tabShelf.set(key, undefined);
+    if (result.ok || result.code === "not_found") tabStorage.set(key, undefined);
     else if (result.code === "invalid_request" || result.code === "too_large") {
       // The page's handler gave something that cannot be passed on. Whether it succeeded still can be.
       if (Object.keys(outcome).length > 1) this.outcome(key.slice(OWED.length), { ok: outcome.ok });

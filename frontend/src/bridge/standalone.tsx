@@ -3,9 +3,9 @@
 
 import { createRoot } from "react-dom/client";
 import { type ClientOptions, createClient } from "../core";
-import { shadowOf, sheetOf } from "../embed/shadow";
+import { shadowOf, sheetOf } from "../react/shadowRoot";
 import chat from "../react/styles/chat.css?inline";
-import parts from "../react/styles/parts.css?inline";
+import common from "../react/styles/common.css?inline";
 import { AgentBar } from "./AgentBar";
 import bar from "./bar.css?inline";
 import { FormBridge } from "./bridge";
@@ -21,5 +21,5 @@ window.wbFormBridge.connect = (options: ClientOptions = {}) => {
   const baseUrl = new URL(".", source || location.origin).href;
   const bridge = new FormBridge(createClient({ baseUrl, ...options }), registry);
   const host = document.documentElement.appendChild(document.createElement("codraft-agents"));
-  createRoot(shadowOf(host, sheetOf(parts, chat, bar))).render(<AgentBar bridge={bridge} />);
+  createRoot(shadowOf(host, sheetOf(common, chat, bar))).render(<AgentBar bridge={bridge} />);
 };

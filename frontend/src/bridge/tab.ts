@@ -3,7 +3,7 @@
 // Its id is new with each load, never stored: a duplicated tab would share a stored one, and both would act.
 
 import { ATTACHMENTS_PER_SOCKET, type BridgeNews, type Client, newId, type OfferTab } from "../core";
-import { tabShelf } from "../core/shelf";
+import { tabStorage } from "../core/webStorage";
 
 const FOLLOWED = "codraft:bridge:followed";
 const TYPING_NOTICE_MS = 500;
@@ -11,7 +11,7 @@ const TYPING_NOTICE_MS = 500;
 export class Tab {
   private readonly id = newId();
   /** The version that this tab has of each attachment. After a reload it follows them again, to show their agents. */
-  private readonly seen = new Map((tabShelf.get<string[]>(FOLLOWED) ?? []).map((name) => [name, 0]));
+  private readonly seen = new Map((tabStorage.get<string[]>(FOLLOWED) ?? []).map((name) => [name, 0]));
   private focusedAt = document.hasFocus() ? performance.now() : null;
   private serverAheadMs = Number.NEGATIVE_INFINITY;
 
@@ -57,7 +57,7 @@ export class Tab {
     this.seen.set(id, version);
     if (before === undefined) {
       for (const name of [...this.seen.keys()].slice(0, -ATTACHMENTS_PER_SOCKET)) this.seen.delete(name);
-      tabShelf.set(FOLLOWED, [...this.seen.keys()]);
+      tabStorage.set(FOLLOWED, [...this.seen.keys()]);
     }
     return { ...news, actions: news.actions.filter((action) => action.version > (before ?? 0)) };
   }

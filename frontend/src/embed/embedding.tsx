@@ -9,7 +9,7 @@ import { Notice } from "../react/dock/notices";
 import { DOM_VALUES } from "./domValues";
 import { notePasswords } from "./match";
 import type { Holder, PageDraft } from "./pageDraft";
-import { type Helped, type Placement, styledRoot, Visit } from "./visit";
+import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -63,25 +63,25 @@ function address(): string {
 export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }: EmbeddingOptions): Embedding {
   const source = token ?? (() => fetchToken(tokenUrl));
   const entries = new Set<Entry>();
-  const starting = new WeakMap<Entry, Visit>();
+  const starting = new WeakMap<Entry, SignedInUser>();
   /** The forms that have been on this page, and gone. */
   const left = new Set<string>();
   const typedIn = new WeakSet<EventTarget>();
-  let visit: Visit | undefined;
+  let signedIn: SignedInUser | undefined;
   let askings = 0;
   let latestAnswer = 0;
   let refreshDue = false;
   let listening = false;
 
-  function endVisit(): void {
+  function signOut(): void {
     for (const entry of entries) {
       entry.button.render(null);
       if (!entry.helped) continue;
       entry.helped.leave();
       Object.assign(entry, { helped: undefined, reloaded: false, earlier: entry.helped.draft });
     }
-    visit?.close();
-    visit = undefined;
+    signedIn?.close();
+    signedIn = undefined;
   }
 
   /** Each token is a chance to learn that the user has changed. A late answer says nothing about now. */
@@ -93,25 +93,25 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     };
     try {
       const { token, user } = await signIn(source);
-      if (isLatest() && user !== visit?.user) beginVisit(user, token);
+      if (isLatest() && user !== signedIn?.user) switchUser(user, token);
       return token;
     } catch (error) {
-      if ((error as NoToken).cause instanceof SignedOut && isLatest()) endVisit();
+      if ((error as NoToken).cause instanceof SignedOut && isLatest()) signOut();
       throw error;
     }
   }
 
-  function beginVisit(user: string, first: string): void {
-    endVisit();
+  function switchUser(user: string, first: string): void {
+    signOut();
     for (const entry of entries) {
       if (entry.earlier?.identity.profile === user) continue;
       entry.earlier?.wipe();
       entry.earlier = undefined;
     }
     const unused = [first];
-    const own = () => unused.pop() ?? (visit === begun ? ask() : Promise.reject());
-    const begun: Visit = new Visit(user, { baseUrl, token: own });
-    visit = begun;
+    const own = () => unused.pop() ?? (signedIn === begun ? ask() : Promise.reject());
+    const begun: SignedInUser = new SignedInUser(user, { baseUrl, token: own });
+    signedIn = begun;
     begun.client.onOpen(startAll);
     startAll();
   }
@@ -126,11 +126,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     );
   }
 
-  async function start(entry: Entry, asked: Visit): Promise<void> {
+  async function start(entry: Entry, asked: SignedInUser): Promise<void> {
     if (entry.helped || starting.get(entry) === asked) return;
     starting.set(entry, asked);
     const form = await asked.client.request<FormView>("GET", `/api/forms/${encodeURIComponent(entry.formId)}`);
-    if (asked !== visit || !entries.has(entry)) return;
+    if (asked !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
       entry.helped = asked.help(entry, form.value.manifest);
@@ -144,7 +144,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   }
 
   function startAll(): void {
-    for (const entry of entries) if (visit) void start(entry, visit);
+    for (const entry of entries) if (signedIn) void start(entry, signedIn);
   }
 
   async function refresh(): Promise<void> {

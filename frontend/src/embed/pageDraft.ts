@@ -7,8 +7,8 @@ import { type Slot, slotsOf } from "../core/form/slots";
 import type { FormManifest, Identity } from "../core/generated/wire";
 import type { DraftEvent, DraftSource, Reading } from "../core/host";
 import { identityKey, newId } from "../core/ids";
-import { tabShelf } from "../core/shelf";
 import { createSignal, type Unsubscribe } from "../core/store";
+import { tabStorage } from "../core/webStorage";
 import { allControls, type Bound, boundAt, createMatcher } from "./match";
 import { isBlank } from "./values";
 
@@ -62,7 +62,7 @@ export class PageDraft implements DraftSource {
     this.key = `codraft:page-draft:${identityKey(identity)}`;
     this.slots = slotsOf(manifest);
     this.match = createMatcher(manifest, options.form, this.listening.signal);
-    const found = tabShelf.get<Kept>(this.key);
+    const found = tabStorage.get<Kept>(this.key);
     const kept = found?.submitted && !reloaded ? undefined : found;
     this.reading = { fields: {}, revision: kept?.revision ?? 0, epoch: kept?.epoch ?? newId() };
     this.restore(kept?.values ?? []);
@@ -240,6 +240,6 @@ export class PageDraft implements DraftSource {
     const values = [...this.slots].flatMap(([name, { path }]): Kept["values"] =>
       this.touched.has(name) ? [[name, { value: getAt(fields, path) }]] : [],
     );
-    tabShelf.set(this.key, { epoch, revision, values, submitted: this.submitted } satisfies Kept);
+    tabStorage.set(this.key, { epoch, revision, values, submitted: this.submitted } satisfies Kept);
   }
 }

@@ -1,8 +1,8 @@
 // An agent's submit of an `agent_allowed` form: a press of the form's own button. It counts as a success only once
 // the browser is sending the form, or the page has handled it and reset the form.
 
-import { within } from "../bridge/agent";
 import type { SubmitOutcome } from "../bridge/registry";
+import { waitAtMost } from "../core/timeout";
 import type { Control } from "./match";
 import type { PageDraft } from "./pageDraft";
 
@@ -48,7 +48,7 @@ export async function submit(form: HTMLFormElement, draft: PageDraft): Promise<S
     else form.requestSubmit();
     if (!sent) return form.matches(":invalid") ? invalid(draft) : UNKNOWN;
     if (!sent.defaultPrevented) return { ok: true };
-    await within(PATIENCE_MS, reset);
+    await waitAtMost(PATIENCE_MS, reset);
     return outcome;
   } finally {
     listening.abort();

@@ -2,7 +2,7 @@
 
 import { type KeyboardEvent, useMemo, useState } from "react";
 import { type Assistants, createStore, type Store } from "../core";
-import { browserShelf } from "../core/shelf";
+import { browserStorage } from "../core/webStorage";
 import { DOCK_WIDTH } from "./Divider";
 import { useStore } from "./useStore";
 
@@ -22,10 +22,10 @@ function mediaStore(query: string): Store<boolean> {
 
 function useDockWidth(view: string): [number, (width: number) => void] {
   const key = `codraft:dock-width:${view}`;
-  const width = useMemo(() => createStore(Number(browserShelf.get(key)) || DOCK_WIDTH.usual), [key]);
+  const width = useMemo(() => createStore(Number(browserStorage.get(key)) || DOCK_WIDTH.usual), [key]);
   const resize = (to: number) => {
     width.set(to);
-    browserShelf.set(key, to);
+    browserStorage.set(key, to);
   };
   return [useStore(width), resize];
 }

@@ -3,7 +3,7 @@
 import type { Fields } from "../form/paths";
 import type { Identity } from "../generated/wire";
 import { identityKey } from "../ids";
-import { tabShelf } from "../shelf";
+import { tabStorage } from "../webStorage";
 import { DraftHandle } from "./handle";
 import { indexedDbRepository, type Repository } from "./repository";
 
@@ -22,7 +22,7 @@ export function createDrafts(repository: Repository = indexedDbRepository()): Dr
   return {
     open(identity, initial) {
       const key = identityKey(identity);
-      const handle = handles.get(key) ?? new DraftHandle(identity, initial, repository, tabShelf);
+      const handle = handles.get(key) ?? new DraftHandle(identity, initial, repository, tabStorage);
       handles.set(key, handle);
       return handle;
     },

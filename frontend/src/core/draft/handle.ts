@@ -7,8 +7,8 @@ import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write, w
 import type { Identity } from "../generated/wire";
 import type { DraftEvent, DraftSource, Reading } from "../host";
 import { identityKey, newId } from "../ids";
-import type { Shelf } from "../shelf";
 import { createQueue, createSignal, createStore, type Unsubscribe } from "../store";
+import type { JsonStorage } from "../webStorage";
 import type { Content, DraftRecord, Repository } from "./repository";
 
 /** `unsaved`: storage is full or denied, and the draft lives in this tab's memory only. */
@@ -41,10 +41,10 @@ export class DraftHandle implements DraftSource {
     readonly identity: Identity,
     private readonly initial: Fields,
     private readonly repository: Repository,
-    private readonly shelf: Shelf,
+    private readonly storage: JsonStorage,
   ) {
     this.key = `codraft:draft:${identityKey(identity)}`;
-    this.unsaved = shelf.get<Write[]>(this.key) ?? [];
+    this.unsaved = storage.get<Write[]>(this.key) ?? [];
     this.record = writeAll({ fields: initial, extras: {}, epoch: "", landed: [], revision: 0 }, this.unsaved);
     repository.watch(this.key, () => this.flush());
     void this.flush();
@@ -129,7 +129,7 @@ export class DraftHandle implements DraftSource {
 
   /** For a page that is going away, and cannot wait for IndexedDB: the next load of this tab picks the writes up. */
   rescue(): void {
-    if (this.unsaved.length > 0) this.shelf.set(this.key, this.unsaved);
+    if (this.unsaved.length > 0) this.storage.set(this.key, this.unsaved);
     void this.flush();
   }
 
@@ -171,7 +171,7 @@ export class DraftHandle implements DraftSource {
         });
         this.storedRevision = saving?.revision ?? this.storedRevision;
         this.unsaved = this.unsaved.filter((write) => !saving?.writes.has(write));
-        if (saving && this.unsaved.length === 0) this.shelf.set(this.key, undefined);
+        if (saving && this.unsaved.length === 0) this.storage.set(this.key, undefined);
         this.status.set("saved");
       } catch {
         if (!stepped) step?.();

@@ -6,8 +6,8 @@ import { nameOf } from "../form/paths";
 import type { FormManifest, Operation, Source } from "../generated/wire";
 import type { Host, Reading } from "../host";
 import { newId } from "../ids";
-import type { Shelf } from "../shelf";
 import { createQueue, createSignal, createStore } from "../store";
+import type { JsonStorage } from "../webStorage";
 import { ticksCheckbox } from "./checkboxes";
 import { bounded, type Entry, moving, type Origin, recover, withDeclined } from "./journal";
 import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
@@ -15,12 +15,15 @@ import { accept, type Change, type Obstacle, reconcile, type Situation, undo, wr
 export interface LedgerOptions {
   host: Host;
   manifest: FormManifest;
-  shelf: Shelf;
+  storage: JsonStorage;
   /** Where the journal is kept. */
   key: string;
   /** Asked at the very moment of each write. */
   mayWrite(): boolean;
 }
+
+/** The package's first release called `storage` by this name, which programs may still pass. */
+type FirstReleaseOptions = Omit<LedgerOptions, "storage"> & { shelf: JsonStorage };
 
 export interface Incoming {
   id: string;
@@ -52,14 +55,17 @@ export class Ledger {
   readonly entries = createStore<Entry[]>([]);
   readonly outcomes = createSignal<Outcome>();
   private readonly inTurn = createQueue();
+  private readonly options: LedgerOptions;
   private readonly epoch: string;
   private bases: [string, Base][];
   closed = false;
 
   /** Flush the draft first: an interrupted write is settled against its fields here. */
-  constructor(private readonly options: LedgerOptions) {
+  constructor(given: LedgerOptions | FirstReleaseOptions) {
+    const options = "storage" in given ? given : { ...given, storage: given.shelf };
+    this.options = options;
     const { fields, epoch } = options.host.draft.read();
-    const journal = options.shelf.get<Journal>(options.key);
+    const journal = options.storage.get<Journal>(options.key);
     this.epoch = epoch;
     this.bases = journal?.bases ?? [];
     this.save(journal?.entries.map((entry) => recover(entry, fields)) ?? []);
@@ -183,7 +189,7 @@ export class Ledger {
   private save(entries: Entry[]): void {
     if (this.closed) return;
     const stored = entries.map(({ source: _, ...entry }) => entry);
-    this.options.shelf.set(this.options.key, { entries: stored, bases: this.bases } satisfies Journal);
+    this.options.storage.set(this.options.key, { entries: stored, bases: this.bases } satisfies Journal);
     this.entries.set(entries);
   }
 }

@@ -6,20 +6,20 @@ import type { FormView, Identity, Prepare, SessionView } from "../generated/wire
 import type { Host, Mode } from "../host";
 import { identityKey, newId } from "../ids";
 import type { Marks } from "../patches/marks";
-import type { Shelf } from "../shelf";
 import { createStore, type Unsubscribe, type WritableStore } from "../store";
-import { type Binding, newBinding, withoutConsent } from "./binding";
+import type { JsonStorage } from "../webStorage";
 import type { Cleanup } from "./cleanup";
 import { Conversation, journalKey } from "./conversation";
+import type { Problem } from "./conversationState";
 import { SESSIONS } from "./follow";
-import type { Problem } from "./link";
+import { type LocalState, newLocalState, withoutConsent } from "./localState";
 
 export interface AssistantOptions {
   client: Client;
   host: Host;
   cleanup: Cleanup;
   /** The tab's own. */
-  shelf: Shelf;
+  storage: JsonStorage;
   /** The draft's, which all its assistants share. */
   marks: Marks;
   formId: string;
@@ -36,7 +36,7 @@ export class Assistant {
   readonly problem = createStore<Problem | null>(null);
   readonly marks: Marks;
   readonly key: string;
-  private binding: WritableStore<Binding> | null = null;
+  private localState: WritableStore<LocalState> | null = null;
   private release: Unsubscribe = () => {};
   private attached = false;
   /** Raised to disown a connection that is under way. */
@@ -45,7 +45,7 @@ export class Assistant {
   constructor(readonly options: AssistantOptions) {
     this.marks = options.marks;
     this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
-    this.bind(options.shelf.get<Binding>(this.key) ?? null);
+    this.bind(options.storage.get<LocalState>(this.key) ?? null);
   }
 
   /** The form is on the page. The function returned says that it has gone. */
@@ -72,7 +72,7 @@ export class Assistant {
 
   /** Opens the dock. That makes a session, but shares nothing and starts no model. */
   show(): void {
-    if (!this.binding) this.bind(newBinding(newId(), this.options.host.draft.read().epoch));
+    if (!this.localState) this.bind(newLocalState(newId(), this.options.host.draft.read().epoch));
     this.update({ open: true });
     this.summons.set(this.summons.get() + 1);
     if (!this.conversation.get()) void this.connect();
@@ -84,63 +84,63 @@ export class Assistant {
 
   /** Takes effect here at once, and on the server as soon as that can be told. It covers a Launch in flight. */
   stop(): void {
-    const binding = this.binding?.get();
-    if (!binding?.sessionId) return;
-    const { launch, consent, sessionId } = binding;
+    const localState = this.localState?.get();
+    if (!localState?.sessionId) return;
+    const { launch, consent, sessionId } = localState;
     const session = this.conversation.get()?.session.get();
     const revision = session?.controlRevision ?? launch?.expectedControlRevision ?? consent?.generation;
     if (revision === undefined) return;
     const startRequestId = launch?.requestId ?? consent?.startRequestId;
     const body = { requestId: newId(), expectedControlRevision: revision, startRequestId };
     void this.options.cleanup.add({ action: "stop", sessionId, body });
-    this.update(withoutConsent(binding));
+    this.update(withoutConsent(localState));
   }
 
   /** Permanent. The form, the transcript and Undo stay. */
   end(): void {
-    const binding = this.binding?.get();
-    if (!binding?.sessionId) return;
-    this.endSession(binding.sessionId);
-    this.update(withoutConsent(binding));
+    const localState = this.localState?.get();
+    if (!localState?.sessionId) return;
+    this.endSession(localState.sessionId);
+    this.update(withoutConsent(localState));
   }
 
   /** Leaves a session that is over for a new one. The unsent message comes along. */
   renew(): void {
-    const unsent = this.binding?.get().unsent;
+    const unsent = this.localState?.get().unsent;
     this.forget();
-    this.bind(newBinding(newId(), this.options.host.draft.read().epoch, unsent));
+    this.bind(newLocalState(newId(), this.options.host.draft.read().epoch, unsent));
     void this.connect();
   }
 
   private revoke(): void {
-    const sessionId = this.binding?.get().sessionId;
+    const sessionId = this.localState?.get().sessionId;
     if (sessionId) this.endSession(sessionId);
     this.forget();
     this.bind(null);
   }
 
   private forget(): void {
-    const sessionId = this.binding?.get().sessionId;
+    const sessionId = this.localState?.get().sessionId;
     this.disconnect();
-    if (sessionId) this.options.shelf.set(journalKey(this.options.identity, sessionId), undefined);
+    if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
   }
 
   private endSession(sessionId: string): void {
     void this.options.cleanup.add({ action: "end", sessionId, body: { requestId: newId() } });
   }
 
-  private bind(binding: Binding | null): void {
-    this.binding = binding && createStore(binding);
+  private bind(localState: LocalState | null): void {
+    this.localState = localState && createStore(localState);
     const keep = () => {
-      this.options.shelf.set(this.key, this.binding?.get());
-      this.open.set(this.binding?.get().open ?? false);
+      this.options.storage.set(this.key, this.localState?.get());
+      this.open.set(this.localState?.get().open ?? false);
     };
-    this.binding?.subscribe(keep);
+    this.localState?.subscribe(keep);
     keep();
   }
 
-  private update(change: Partial<Binding>): void {
-    this.binding?.set({ ...this.binding.get(), ...change });
+  private update(change: Partial<LocalState>): void {
+    this.localState?.set({ ...this.localState.get(), ...change });
   }
 
   private disconnect(): void {
@@ -153,13 +153,13 @@ export class Assistant {
 
   private connect = async (): Promise<void> => {
     const { client, host, formId, identity } = this.options;
-    const { binding } = this;
-    if (!binding || !this.attached) return;
+    const { localState } = this;
+    if (!localState || !this.attached) return;
     this.disconnect();
     const attempt = this.attempt;
     await host.draft.flush();
     if (attempt !== this.attempt) return;
-    const { sessionId, prepareRequestId, epoch } = binding.get();
+    const { sessionId, prepareRequestId, epoch } = localState.get();
     if (sessionId && epoch !== host.draft.read().epoch) return this.revoke();
     this.update({ epoch: host.draft.read().epoch });
     if (!sessionId && client.settings.get()?.assistance === false) return;
@@ -171,9 +171,9 @@ export class Assistant {
         ? client.request<SessionView>("GET", `${SESSIONS}/${sessionId}`)
         : client.request<SessionView>("POST", SESSIONS, prepare),
     ]);
-    if (session.ok && binding !== this.binding && !sessionId) this.endSession(session.value.sessionId);
+    if (session.ok && localState !== this.localState && !sessionId) this.endSession(session.value.sessionId);
     if (attempt !== this.attempt) return;
-    const onGone = () => (binding.get().open ? this.renew() : this.revoke());
+    const onGone = () => (localState.get().open ? this.renew() : this.revoke());
     if (!session.ok && session.code === "session_not_found") return onGone();
     if (!session.ok) return this.problem.set({ text: session.error, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
@@ -184,7 +184,7 @@ export class Assistant {
       ...this.options,
       manifest: form.value.manifest,
       session: session.value,
-      binding,
+      localState,
       mode,
       onGone,
     });

@@ -4,8 +4,8 @@ import type { Client } from "../client/client";
 import { Controls } from "../controls";
 import type { DraftSource } from "../host";
 import { Marks } from "../patches/marks";
-import { browserShelf, tabShelf } from "../shelf";
 import { createStore, type Unsubscribe } from "../store";
+import { browserStorage, tabStorage } from "../webStorage";
 import { Assistant } from "./assistant";
 import { Cleanup } from "./cleanup";
 
@@ -39,9 +39,9 @@ export class Assistants {
     const known = members.get(key);
     if (known) return known;
     const identity = { ...draft.identity, draftName };
-    const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserShelf, identity.profile);
+    const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserStorage, identity.profile);
     const host = { draft, focused: () => controls.focused() };
-    const assistant = new Assistant({ client, host, cleanup, shelf: tabShelf, marks, formId, identity });
+    const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
     this.byProfile.set(identity.profile, cleanup);
     members.set(key, assistant);
     return assistant;

@@ -4,8 +4,8 @@
 import type { Client } from "../client/client";
 import { isPassing, RESEND_MS } from "../client/http";
 import type { End, SessionView, Stop } from "../generated/wire";
-import type { Shelf } from "../shelf";
 import { createSignal, createStore } from "../store";
+import type { JsonStorage } from "../webStorage";
 import { SESSIONS } from "./follow";
 
 export type Intent = { sessionId: string } & ({ action: "stop"; body: Stop } | { action: "end"; body: End });
@@ -22,16 +22,16 @@ export class Cleanup {
   /** Intents are kept by profile: sent as anybody else they would be `session_not_found`, and be dropped unmet. */
   constructor(
     private readonly client: Client,
-    private readonly shelf: Shelf,
+    private readonly storage: JsonStorage,
     profile: string,
   ) {
     this.prefix = `codraft:cleanup:${JSON.stringify(profile)}:`;
-    this.outstanding.set(shelf.keys(this.prefix).flatMap((key) => shelf.get<Intent>(key) ?? []));
+    this.outstanding.set(storage.keys(this.prefix).flatMap((key) => storage.get<Intent>(key) ?? []));
     client.onOpen(() => this.retry());
   }
 
   add(intent: Intent): Promise<void> {
-    this.shelf.set(this.prefix + intent.body.requestId, intent);
+    this.storage.set(this.prefix + intent.body.requestId, intent);
     this.outstanding.set([...this.outstanding.get(), intent]);
     return this.retry();
   }
@@ -53,7 +53,7 @@ export class Cleanup {
     }
     const error = result.ok || result.code === "session_not_found" ? undefined : result.error;
     if (result.ok) this.answers.emit(result.value);
-    if (!error) this.shelf.set(this.prefix + intent.body.requestId, undefined);
+    if (!error) this.storage.set(this.prefix + intent.body.requestId, undefined);
     const replacement = error ? [{ ...intent, error }] : [];
     this.outstanding.set(this.outstanding.get().flatMap((other) => (other === intent ? replacement : other)));
   }

@@ -5,26 +5,26 @@ import type { FormManifest, Identity, SessionView } from "../generated/wire";
 import type { Host, Mode } from "../host";
 import { identityKey } from "../ids";
 import { Ledger } from "../patches/ledger";
-import type { Shelf } from "../shelf";
 import { createStore, type Store, type Unsubscribe, type WritableStore } from "../store";
-import type { Binding } from "./binding";
+import type { JsonStorage } from "../webStorage";
 import type { Cleanup } from "./cleanup";
+import { type ConversationState, type Problem, pathOf } from "./conversationState";
 import { follow, merge } from "./follow";
 import { Inbox } from "./inbox";
 import { Launcher } from "./launcher";
-import { type Link, type Problem, pathOf } from "./link";
+import type { LocalState } from "./localState";
 import { ModelList } from "./models";
 import { Outbox } from "./outbox";
 
 export interface ConversationOptions {
   client: Client;
   host: Host;
-  shelf: Shelf;
+  storage: JsonStorage;
   cleanup: Cleanup;
   identity: Identity;
   manifest: FormManifest;
   session: SessionView;
-  binding: WritableStore<Binding>;
+  localState: WritableStore<LocalState>;
   mode: Store<Mode>;
   /** The server no longer has the session, as after its retirement. */
   onGone: () => void;
@@ -34,12 +34,12 @@ export function journalKey(identity: Identity, sessionId: string): string {
   return `codraft:journal:${identityKey(identity)}:${sessionId}`;
 }
 
-export class Conversation implements Link {
+export class Conversation implements ConversationState {
   readonly client: Client;
   readonly host: Host;
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
-  readonly binding: Store<Binding>;
+  readonly localState: Store<LocalState>;
   readonly ledger: Ledger;
   readonly problem = createStore<Problem | null>(null);
   readonly modelList = new ModelList(this);
@@ -51,15 +51,20 @@ export class Conversation implements Link {
   private closed = false;
 
   constructor(private readonly options: ConversationOptions) {
-    const { client, host, manifest, shelf, identity, session } = options;
+    const { client, host, manifest, storage, identity, session } = options;
     this.client = client;
     this.host = host;
     this.manifest = manifest;
-    this.binding = options.binding;
+    this.localState = options.localState;
     this.session = createStore(session);
     const key = journalKey(identity, session.sessionId);
-    this.ledger = new Ledger({ host, manifest, shelf, key, mayWrite: () => this.mayEdit() });
+    this.ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.mayEdit() });
     this.inbox = new Inbox(this, identityKey(identity));
+  }
+
+  /** @deprecated Use `localState`. */
+  get binding(): Store<LocalState> {
+    return this.localState;
   }
 
   start(): void {
@@ -74,7 +79,7 @@ export class Conversation implements Link {
       session.subscribe(() => this.settle()),
       this.models.subscribe(this.attendToModels),
       this.onOpenOrClose(this.attendToModels),
-      this.binding.subscribe(() => this.outbox.checkLength()),
+      this.localState.subscribe(() => this.outbox.checkLength()),
       this.ledger.entries.subscribe(this.inbox.report),
       options.mode.subscribe(resume),
       // Settings come first on every socket, so this also resumes after a reconnection.
@@ -106,8 +111,8 @@ export class Conversation implements Link {
     for (const stop of this.stops) stop();
   }
 
-  update(change: (binding: Binding) => Binding): void {
-    if (!this.closed) this.options.binding.set(change(this.binding.get()));
+  update(change: (localState: LocalState) => LocalState): void {
+    if (!this.closed) this.options.localState.set(change(this.localState.get()));
   }
 
   /** Apply and Undo are the person's own edits, so they outlast an opt-out. */
@@ -129,9 +134,9 @@ export class Conversation implements Link {
 
   /** The binding changes with every keystroke in the composer, and the models care only whether the dock is open. */
   private onOpenOrClose(listener: () => void): Unsubscribe {
-    let { open } = this.binding.get();
-    return this.binding.subscribe(() => {
-      if (open === this.binding.get().open) return;
+    let { open } = this.localState.get();
+    return this.localState.subscribe(() => {
+      if (open === this.localState.get().open) return;
       open = !open;
       listener();
     });

@@ -6,12 +6,12 @@ import { consentUnits } from "../form/slots";
 import type { Execution, FormManifest, ModelOption, SelectExecution } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
-import type { Binding } from "./binding";
-import { control, type Link, rememberBase } from "./link";
+import { type ConversationState, control, rememberBase } from "./conversationState";
+import type { LocalState } from "./localState";
 import { isSameModel, readyPreferred } from "./models";
 
 /** The names of the consent units that are ticked. A field in a list counts only while its list does. */
-export function tickedUnits(manifest: FormManifest, ticks: Binding["ticks"]): string[] {
+export function tickedUnits(manifest: FormManifest, ticks: LocalState["ticks"]): string[] {
   const ticked: string[] = [];
   let listTicked = false;
   for (const { field, inList } of consentUnits(manifest)) {
@@ -28,19 +28,19 @@ export class Launcher {
   readonly choosing = createStore<Execution | null>(null);
   private readonly inTurn = createQueue();
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly conversation: ConversationState) {}
 
   /** With `shown`, the recipient on display, nothing is launched if the session has just been given another. */
   launch(shown?: Execution): Promise<void> {
-    const { link } = this;
+    const { conversation } = this;
     if (!this.isFree()) return Promise.resolve();
-    const { controlRevision, execution } = link.session.get();
+    const { controlRevision, execution } = conversation.session.get();
     if (shown && !isSameModel(shown, execution)) return Promise.resolve();
-    const { ticks, shareHistory } = link.binding.get();
-    const sharedFields = tickedUnits(link.manifest, ticks);
-    const disclosure = disclose(link.manifest, link.host.draft.read(), sharedFields);
+    const { ticks, shareHistory } = conversation.localState.get();
+    const sharedFields = tickedUnits(conversation.manifest, ticks);
+    const disclosure = disclose(conversation.manifest, conversation.host.draft.read(), sharedFields);
     const { timeZone, locale } = new Intl.DateTimeFormat(navigator.language).resolvedOptions();
-    rememberBase(link, controlRevision + 1, null, disclosure);
+    rememberBase(conversation, controlRevision + 1, null, disclosure);
     const launch = {
       requestId: newId(),
       expectedControlRevision: controlRevision,
@@ -51,56 +51,56 @@ export class Launcher {
       timeZone,
       locale,
     };
-    link.update((binding) => ({ ...binding, launch, modelChosen: true }));
+    conversation.update((localState) => ({ ...localState, launch, modelChosen: true }));
     return this.retry();
   }
 
   /** Sends the frozen Launch, exactly as it was. */
   async retry(): Promise<void> {
-    const { link } = this;
-    const { launch } = link.binding.get();
+    const { conversation } = this;
+    const { launch } = conversation.localState.get();
     if (!launch || !this.isFree()) return;
     this.launching.set(true);
-    link.problem.set(null);
-    const result = await control(link, "POST", "start", launch);
+    conversation.problem.set(null);
+    const result = await control(conversation, "POST", "start", launch);
     if (!result.ok && result.code !== "unavailable") {
-      link.update((binding) => ({
-        ...binding,
+      conversation.update((localState) => ({
+        ...localState,
         launch: null,
-        consent: binding.consent?.startRequestId === launch.requestId ? null : binding.consent,
+        consent: localState.consent?.startRequestId === launch.requestId ? null : localState.consent,
       }));
-      if (result.code !== "start_cancelled") link.problem.set({ text: result.error });
+      if (result.code !== "start_cancelled") conversation.problem.set({ text: result.error });
     }
     this.launching.set(false);
   }
 
   /** The session may show what became of a Launch before its answer does, or in place of it. */
   settle(): void {
-    const { launch } = this.link.binding.get();
-    if (!launch || this.link.session.get().controlRevision <= launch.expectedControlRevision) return;
+    const { launch } = this.conversation.localState.get();
+    if (!launch || this.conversation.session.get().controlRevision <= launch.expectedControlRevision) return;
     const generation = launch.expectedControlRevision + 1;
     const consent = { startRequestId: launch.requestId, generation, shared: launch.sharedFields };
-    this.link.update((binding) => ({ ...binding, launch: null, consent }));
+    this.conversation.update((localState) => ({ ...localState, launch: null, consent }));
   }
 
   /** The person's own choice. It goes after any change that is under way, and so has the last word. */
   async choose(execution: Execution): Promise<void> {
-    const { link } = this;
-    link.update((binding) => ({ ...binding, modelChosen: true }));
-    link.problem.set(null);
-    const result = await this.select(execution, () => link.session.get().controlRevision);
-    if (!result.ok) link.problem.set({ text: `The model was not changed. ${result.error}` });
+    const { conversation } = this;
+    conversation.update((localState) => ({ ...localState, modelChosen: true }));
+    conversation.problem.set(null);
+    const result = await this.select(execution, () => conversation.session.get().controlRevision);
+    if (!result.ok) conversation.problem.set({ text: `The model was not changed. ${result.error}` });
   }
 
   /** Selects the preferred model for a session that has had no Launch and no choice. If that fails, nothing changes. */
   async selectPreferred(options: readonly ModelOption[]): Promise<void> {
-    const binding = this.link.binding.get();
-    const session = this.link.session.get();
+    const localState = this.conversation.localState.get();
+    const session = this.conversation.session.get();
     const preferred = readyPreferred(options);
     if (!preferred || isSameModel(preferred, session.execution)) return;
     // Every choice and every Launch raises the revision, so one made in another tab wins even if it is not known here.
-    const untouched = session.controlRevision === 0 && !binding.modelChosen && !binding.launch;
-    if (untouched && binding.open && this.isFree()) await this.select(preferred, () => 0);
+    const untouched = session.controlRevision === 0 && !localState.modelChosen && !localState.launch;
+    if (untouched && localState.open && this.isFree()) await this.select(preferred, () => 0);
   }
 
   /** Another recipient gets nothing until the next Launch. */
@@ -109,13 +109,13 @@ export class Launcher {
     this.choosing.set(execution);
     return this.inTurn(async () => {
       const body: SelectExecution = { requestId: newId(), expectedControlRevision: expectedRevision(), ...execution };
-      const result = await control(this.link, "PATCH", "execution", body);
+      const result = await control(this.conversation, "PATCH", "execution", body);
       if (this.choosing.get() === execution) this.choosing.set(null);
       return result;
     });
   }
 
   private isFree(): boolean {
-    return this.link.mayAct() && !this.launching.get() && !this.choosing.get();
+    return this.conversation.mayAct() && !this.launching.get() && !this.choosing.get();
   }
 }

@@ -5,8 +5,8 @@ import { refusal } from "../client/http";
 import { createSignal, createStore } from "../store";
 import { form, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
-import { newBinding } from "./binding";
 import { Conversation } from "./conversation";
+import { newLocalState } from "./localState";
 
 const OFFLINE = { provider: "offline", model: "rules" };
 const OTHER = { provider: "paired", model: "mine" };
@@ -47,12 +47,12 @@ async function openDock(server) {
   const conversation = new Conversation({
     client: { ...socket, request: server.request, settings: createStore({ assistance: true }) },
     host: { draft: tab.draft, focused: () => [] },
-    shelf: tab.shelf,
+    storage: tab.storage,
     cleanup: { answers: createSignal() },
     identity: {},
     manifest: tab.manifest,
     session: server.session,
-    binding: createStore(newBinding("prepare", "epoch")),
+    localState: createStore(newLocalState("prepare", "epoch")),
     mode: createStore("operate"),
   });
   conversation.start();
@@ -61,7 +61,7 @@ async function openDock(server) {
 }
 
 const pass = (seconds) => vi.advanceTimersByTimeAsync(seconds * 1000);
-const setOpen = (conversation, open) => conversation.update((binding) => ({ ...binding, open }));
+const setOpen = (conversation, open) => conversation.update((localState) => ({ ...localState, open }));
 
 async function becomeReady(server) {
   server.reader = READY;

@@ -4,8 +4,8 @@
 import { isPassing } from "../client/http";
 import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
 import { createStore } from "../store";
+import { type ConversationState, pathOf } from "./conversationState";
 import { isOver } from "./follow";
-import { type Link, pathOf } from "./link";
 
 const REFRESH_MS = 1000;
 
@@ -29,11 +29,11 @@ export class ModelList {
   private asked = 0;
   private closed = false;
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly conversation: ConversationState) {}
 
   /** Listing is also what makes the server retry a preparation that has failed. */
   load = async (): Promise<void> => {
-    const { problem } = this.link;
+    const { problem } = this.conversation;
     const result = await this.ask();
     if (result && !result.ok) {
       problem.set({ text: `The models could not be listed. ${result.error}`, retry: this.load });
@@ -48,7 +48,7 @@ export class ModelList {
 
   /** Starts or stops the refreshing. Call it when the dock opens or closes, and when the settings change. */
   watch(): void {
-    const due = !this.closed && this.link.binding.get().open && this.options.get().some(isPreparing);
+    const due = !this.closed && this.conversation.localState.get().open && this.options.get().some(isPreparing);
     if (due) this.timer ??= setTimeout(() => this.ask(), REFRESH_MS);
     else this.stopTimer();
   }
@@ -60,15 +60,15 @@ export class ModelList {
 
   /** A session that is over probes no provider. Gives nothing once a later request has taken over. */
   private async ask() {
-    const { link } = this;
-    if (isOver(link.session.get())) return undefined;
+    const { conversation } = this;
+    if (isOver(conversation.session.get())) return undefined;
     const mine = ++this.asked;
-    const result = await link.client.request<ExecutionView>("GET", pathOf(link, "execution"));
+    const result = await conversation.client.request<ExecutionView>("GET", pathOf(conversation, "execution"));
     if (mine !== this.asked || this.closed) return undefined;
     this.stopTimer();
     if (result.ok) {
       for (const { provider } of result.value.options.filter(isPreparing)) this.preparers.add(provider);
-      if (link.problem.get()?.retry === this.load) link.problem.set(null);
+      if (conversation.problem.get()?.retry === this.load) conversation.problem.set(null);
       this.options.set(result.value.options);
     }
     if (result.ok || isPassing(result)) this.watch();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { refusal } from "../client/http";
-import { createShelf } from "../shelf";
+import { createJsonStorage } from "../webStorage";
 import { Cleanup } from "./cleanup";
 import { merge } from "./follow";
 import { arrange, latestInView } from "./transcript";
@@ -41,19 +41,19 @@ test("a session takes deltas in place, and never goes back", () => {
 });
 
 test("a cleanup outlives the page and every failure but session_not_found", async () => {
-  const shelf = createShelf(() => {
+  const storage = createJsonStorage(() => {
     throw new Error("Denied");
   });
   const answering = (code) => ({ onOpen: () => {}, request: async () => refusal(code, code) });
-  await new Cleanup(answering("unavailable"), shelf, "ann").add({ action: "end", body: { requestId: "1" } });
-  expect(new Cleanup(answering("session_not_found"), shelf, "bob").outstanding.get()).toEqual([]);
+  await new Cleanup(answering("unavailable"), storage, "ann").add({ action: "end", body: { requestId: "1" } });
+  expect(new Cleanup(answering("session_not_found"), storage, "bob").outstanding.get()).toEqual([]);
   for (const [code, left] of [
     ["not_found", ["not_found"]],
     ["session_not_found", []],
   ]) {
-    const cleanup = new Cleanup(answering(code), shelf, "ann");
+    const cleanup = new Cleanup(answering(code), storage, "ann");
     await cleanup.retry();
     expect(cleanup.outstanding.get().map(({ error }) => error)).toEqual(left);
   }
-  expect(shelf.keys("")).toEqual([]);
+  expect(storage.keys("")).toEqual([]);
 });

@@ -14,7 +14,7 @@ export class Tab {
 
   constructor(manifest, disk = newDisk(), session = new Map()) {
     Object.assign(this, { manifest, disk, session });
-    this.shelf = {
+    this.storage = {
       get: (key) => JSON.parse(session.get(key) ?? "null") ?? undefined,
       set: (key, value) => this.writesLeft-- > 0 && session.set(key, JSON.stringify(value)),
     };
@@ -28,7 +28,7 @@ export class Tab {
       }
       await null;
     };
-    this.draft = new DraftHandle({ draftName: "draft" }, {}, { swap, watch: () => {} }, this.shelf);
+    this.draft = new DraftHandle({ draftName: "draft" }, {}, { swap, watch: () => {} }, this.storage);
   }
 
   get fields() {
@@ -39,7 +39,7 @@ export class Tab {
     await this.draft.flush();
     const host = { draft: this.draft, focused: () => this.focus };
     this.key = key;
-    this.ledger = new Ledger({ host, manifest: this.manifest, shelf: this.shelf, key, mayWrite: () => true });
+    this.ledger = new Ledger({ host, manifest: this.manifest, storage: this.storage, key, mayWrite: () => true });
     return this;
   }
 

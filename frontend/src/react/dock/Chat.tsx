@@ -50,7 +50,7 @@ function Standing({ conversation, status }: Props) {
 function Actions({ conversation, status, consenting }: Props & { consenting: boolean }) {
   const { launcher, outbox } = conversation;
   const { held, launching, unsure } = status;
-  const blank = useSelection(conversation.binding, ({ unsent }) => unsent.trim() === "");
+  const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
   const launch = () => void launcher.launch(status.session.execution);
   let main = { words: "Send", disabled: held || blank, onPress: () => outbox.send() };
   if (consenting) main = { words: "Launch", disabled: held, onPress: launch };
@@ -84,7 +84,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const ticked = (!reviewing && sharing) || status.ticked;
   const withheld = useWithheld(conversation, ticked);
   const count = ticked.length - withheld.length;
-  const sending = useSelection(conversation.binding, ({ outbox }) => outbox.length > 0);
+  const sending = useSelection(conversation.localState, ({ outbox }) => outbox.length > 0);
   const turn = session.messages.findLast(({ role }) => role === "user")?.messageId;
   const parts = { conversation, status };
   return (

@@ -14,7 +14,7 @@ interface ComposerProps {
 }
 
 export function Composer({ conversation, placeholder, onEnter, children }: ComposerProps) {
-  const unsent = useSelection(conversation.binding, (binding) => binding.unsent);
+  const unsent = useSelection(conversation.localState, (localState) => localState.unsent);
   function press(event: KeyboardEvent) {
     if (!onEnter || event.key !== "Enter" || event.shiftKey) return;
     if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
@@ -28,7 +28,9 @@ export function Composer({ conversation, placeholder, onEnter, children }: Compo
         rows={2}
         placeholder={placeholder}
         value={unsent}
-        onChange={({ currentTarget: { value } }) => conversation.update((binding) => ({ ...binding, unsent: value }))}
+        onChange={({ currentTarget: { value } }) =>
+          conversation.update((localState) => ({ ...localState, unsent: value }))
+        }
         onKeyDown={press}
       />
       <div className="codraft-actions">{children}</div>

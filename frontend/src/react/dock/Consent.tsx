@@ -12,12 +12,12 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   const heading = useId();
   const units = useMemo(() => consentUnits(manifest), [manifest]);
   const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
-  const shareHistory = useSelection(conversation.binding, (binding) => binding.shareHistory);
+  const shareHistory = useSelection(conversation.localState, (localState) => localState.shareHistory);
   // A paired agent's key is for patches, on any form.
   const walkthrough = manifest.submitPolicy === "agent_allowed" && status.session.execution.provider !== "paired";
   const ticked = new Set(status.ticked);
   const tick = (ticks: Record<string, boolean>) =>
-    conversation.update((binding) => ({ ...binding, ticks: { ...binding.ticks, ...ticks } }));
+    conversation.update((localState) => ({ ...localState, ticks: { ...localState.ticks, ...ticks } }));
   const none = Object.fromEntries(units.map(({ field }) => [field.name, false]));
   return (
     <section className="codraft-consent" aria-labelledby={heading}>
@@ -55,7 +55,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
           <input
             type="checkbox"
             checked={shareHistory}
-            onChange={() => conversation.update((binding) => ({ ...binding, shareHistory: !shareHistory }))}
+            onChange={() => conversation.update((localState) => ({ ...localState, shareHistory: !shareHistory }))}
           />
           Share the conversation so far
         </label>
@@ -64,7 +64,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
         <p className="codraft-aside">{never[0] && `Never shared: ${never.join(", ")}`}</p>
         <Button
           kind="quiet"
-          onPress={() => conversation.update((binding) => ({ ...binding, ticks: ticked.size > 0 ? none : {} }))}
+          onPress={() => conversation.update((localState) => ({ ...localState, ticks: ticked.size > 0 ? none : {} }))}
         >
           {ticked.size > 0 ? "Untick all" : "Usual ticks"}
         </Button>

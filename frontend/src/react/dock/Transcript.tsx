@@ -49,7 +49,7 @@ export function Transcript({ conversation, status }: Props) {
     () => arrange({ ...session, patches: [...session.patches, ...setsIn(entries)] }),
     [session, entries],
   );
-  const outbox = useSelection(conversation.binding, (binding) => binding.outbox);
+  const outbox = useSelection(conversation.localState, (localState) => localState.outbox);
   const { first, pinned } = latestInView(lines);
   const { messages } = session;
   const receipts = (patches: Placed[]) =>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Assistant, Assistants, Store } from "../../core";
 import type { Cleanup } from "../../core/session/cleanup";
-import type { Problem } from "../../core/session/link";
+import type { Problem } from "../../core/session/conversationState";
 import { useStore } from "../useStore";
 import { Button } from "./Button";
 

@@ -1,8 +1,8 @@
 import { useMemo } from "react";
 import type { Assistant, Conversation } from "../../core";
+import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
 import { tickedUnits } from "../../core/session/launcher";
-import { liveConsent } from "../../core/session/link";
 import { isPreparing } from "../../core/session/models";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
@@ -19,15 +19,15 @@ export type Status = ReturnType<typeof useStatus>;
 
 /** Where a conversation stands, derived in one place. It does not change as the person types. */
 export function useStatus(assistant: Assistant, conversation: Conversation) {
-  const { binding, launcher, manifest } = conversation;
+  const { localState, launcher, manifest } = conversation;
   const session = useStore(afterPaint(conversation.session));
   const settings = useStore(conversation.client.settings);
   const mode = useStore(assistant.mode);
   const models = useStore(conversation.models);
   const launching = useStore(launcher.launching);
-  const ticks = useSelection(binding, (now) => now.ticks);
-  const frozen = useSelection(binding, (now) => now.launch);
-  const consent = useSelection(binding, () => liveConsent(conversation));
+  const ticks = useSelection(localState, (now) => now.ticks);
+  const frozen = useSelection(localState, (now) => now.launch);
+  const consent = useSelection(localState, () => liveConsent(conversation));
   const choosing = useStore(launcher.choosing);
   const closing = useSelection(assistant.options.cleanup.outstanding, (intents) =>
     intents.some(({ sessionId }) => sessionId === session.sessionId),

@@ -1,8 +1,8 @@
-// Codraft's parts on somebody else's page: in shadow roots, with styles that a strict Content-Security-Policy allows.
+// Codraft's elements on somebody else's page: in shadow roots, with styles that a strict Content-Security-Policy allows.
 
-import marks from "../react/styles/marks.css?inline";
-import theme from "../react/styles/theme.css?inline";
-import page from "./page.css?inline";
+import marks from "./styles/marks.css?inline";
+import page from "./styles/page.css?inline";
+import theme from "./styles/theme.css?inline";
 
 // Without `!important` the page's rules would reach the host, and be inherited from there.
 const ISOLATED = `

@@ -16,7 +16,7 @@ export interface Turn {
   message: SendMessage;
 }
 
-export interface Binding {
+export interface LocalState {
   prepareRequestId: string;
   sessionId: string | null;
   /** The draft's epoch. Under another, this binding is void. */
@@ -34,22 +34,22 @@ export interface Binding {
   outbox: Turn[];
 }
 
-export function newBinding(prepareRequestId: string, epoch: string, unsent = ""): Binding {
+export function newLocalState(prepareRequestId: string, epoch: string, unsent = ""): LocalState {
   const nothingYet = { sessionId: null, launch: null, consent: null, outbox: [], ticks: {} };
   return { ...nothingYet, prepareRequestId, epoch, unsent, open: true, shareHistory: true };
 }
 
 /** Puts turns that will never be delivered back in the composer. */
-export function withTurnsReturned(binding: Binding, turns = binding.outbox): Binding {
+export function withTurnsReturned(localState: LocalState, turns = localState.outbox): LocalState {
   const typed = turns.flatMap(({ message }) => (message.in_reply_to ? [] : message.text));
   return {
-    ...binding,
-    outbox: binding.outbox.filter((turn) => !turns.includes(turn)),
-    unsent: [...typed, binding.unsent].filter(Boolean).join("\n\n"),
+    ...localState,
+    outbox: localState.outbox.filter((turn) => !turns.includes(turn)),
+    unsent: [...typed, localState.unsent].filter(Boolean).join("\n\n"),
   };
 }
 
 /** After this nothing is shared or applied until the next Launch. */
-export function withoutConsent(binding: Binding): Binding {
-  return { ...withTurnsReturned(binding), launch: null, consent: null };
+export function withoutConsent(localState: LocalState): LocalState {
+  return { ...withTurnsReturned(localState), launch: null, consent: null };
 }

@@ -12,14 +12,14 @@ import type { FormManifest } from "../core/generated/wire";
 import type { Assistant } from "../core/session/assistant";
 import { Assistants } from "../core/session/assistants";
 import type { Unsubscribe } from "../core/store";
+import { shadowOf, sheetOf } from "../react/shadowRoot";
 import chat from "../react/styles/chat.css?inline";
+import common from "../react/styles/common.css?inline";
 import dock from "../react/styles/dock.css?inline";
-import parts from "../react/styles/parts.css?inline";
 import workspace from "../react/styles/workspace.css?inline";
 import embed from "./embed.css?inline";
 import { type Holder, PageDraft } from "./pageDraft";
 import { Sidebar } from "./Sidebar";
-import { shadowOf, sheetOf } from "./shadow";
 import { submit } from "./submit";
 
 export interface Placement {
@@ -44,11 +44,11 @@ export interface Helped {
 let styles: CSSStyleSheet | undefined;
 
 export function styledRoot(host: HTMLElement) {
-  styles ??= sheetOf(dock, chat, parts, workspace, bar, embed);
+  styles ??= sheetOf(dock, chat, common, workspace, bar, embed);
   return createRoot(shadowOf(host, styles));
 }
 
-export class Visit {
+export class SignedInUser {
   readonly client: Client;
   private readonly assistants: Assistants;
   private readonly forms = new WeakMap<Assistant, HTMLFormElement>();

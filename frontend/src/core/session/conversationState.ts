@@ -7,30 +7,33 @@ import type { FormManifest, SessionView } from "../generated/wire";
 import type { Host } from "../host";
 import type { Ledger } from "../patches/ledger";
 import type { Store, WritableStore } from "../store";
-import type { Binding, Consent } from "./binding";
 import { merge, SESSIONS } from "./follow";
+import type { Consent, LocalState } from "./localState";
 
 export interface Problem {
   text: string;
   retry?: () => void;
 }
 
-export interface Link {
+export interface ConversationState {
   readonly client: Client;
   readonly host: Host;
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
-  readonly binding: Store<Binding>;
+  readonly localState: Store<LocalState>;
   readonly ledger: Ledger;
   readonly problem: WritableStore<Problem | null>;
-  update(change: (binding: Binding) => Binding): void;
+  update(change: (localState: LocalState) => LocalState): void;
   /** False outside Operate, under read-only mode or opt-out, and for ever once closed. */
   mayAct(): boolean;
 }
 
 /** The consent under which the agent is running now, if it is. */
-export function liveConsent({ binding, session }: Pick<Link, "binding" | "session">): Consent | null {
-  const { consent } = binding.get();
+export function liveConsent({
+  localState,
+  session,
+}: Pick<ConversationState, "localState" | "session">): Consent | null {
+  const { consent } = localState.get();
   return session.get().phase === "active" && consent?.generation === session.get().generation ? consent : null;
 }
 
@@ -38,26 +41,31 @@ export function baseKey(generation: number, turnId: string | null, revision: num
   return JSON.stringify([generation, turnId, revision, hash]);
 }
 
-export function rememberBase(link: Link, generation: number, turnId: string | null, { snapshot, base }: Disclosure) {
-  link.ledger.remember(baseKey(generation, turnId, snapshot.draftRevision, snapshot.hash), base);
+export function rememberBase(
+  conversation: ConversationState,
+  generation: number,
+  turnId: string | null,
+  { snapshot, base }: Disclosure,
+) {
+  conversation.ledger.remember(baseKey(generation, turnId, snapshot.draftRevision, snapshot.hash), base);
 }
 
 const OUT_OF_DATE = ["stale_revision", "execution_mismatch", "session_ended", "session_expired", "restart_required"];
 
-export function pathOf(link: Link, ...route: string[]): string {
-  return [SESSIONS, link.session.get().sessionId, ...route].join("/");
+export function pathOf(conversation: ConversationState, ...route: string[]): string {
+  return [SESSIONS, conversation.session.get().sessionId, ...route].join("/");
 }
 
 /** A command that changes who is in control. Its answer is taken in at once, ahead of the socket. */
-export async function control(link: Link, method: "POST" | "PATCH", route: string, body: unknown) {
-  const result = await link.client.request<SessionView>(method, pathOf(link, route), body);
+export async function control(conversation: ConversationState, method: "POST" | "PATCH", route: string, body: unknown) {
+  const result = await conversation.client.request<SessionView>(method, pathOf(conversation, route), body);
   const stale = !result.ok && OUT_OF_DATE.includes(result.code);
-  const view = stale ? await link.client.request<SessionView>("GET", pathOf(link)) : result;
-  if (view.ok) link.session.set(merge(link.session.get(), view.value));
+  const view = stale ? await conversation.client.request<SessionView>("GET", pathOf(conversation)) : result;
+  if (view.ok) conversation.session.set(merge(conversation.session.get(), view.value));
   return result;
 }
 
 /** A command whose effect the socket will bring. */
-export function post(link: Link, route: string, body: unknown): Promise<Result<unknown>> {
-  return link.client.request("POST", pathOf(link, route), body, { Prefer: "return=minimal" });
+export function post(conversation: ConversationState, route: string, body: unknown): Promise<Result<unknown>> {
+  return conversation.client.request("POST", pathOf(conversation, route), body, { Prefer: "return=minimal" });
 }
