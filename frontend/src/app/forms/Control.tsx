@@ -5,8 +5,8 @@ import { type ComponentType, type ReactNode, useSyncExternalStore } from "react"
 import { type Field, nameOf, type Path } from "../../core";
 import { FieldMark, useDraftField } from "../../react";
 import { errorAt } from "./feedback";
+import type { Form } from "./form";
 import { INPUTS, type InputProps, isWide } from "./inputs";
-import type { Form } from "./useForm";
 
 export interface FieldProps {
   form: Form;

@@ -7,7 +7,7 @@ import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
 import { useView } from "../view/context";
 import { FieldTree } from "./FieldTree";
-import type { Form } from "./useForm";
+import type { Form } from "./form";
 
 interface Props {
   form: Form;

@@ -5,7 +5,7 @@ import type { SubmitOutcome } from "../../bridge/registry";
 import type { Fields, Result } from "../../core";
 import { isPassing, RESEND_MS } from "../../core/client/http";
 import type { AssistedDraft } from "../../react";
-import type { Form, Sending } from "./useForm";
+import type { Form, Sending } from "./form";
 
 const RESENDS = 60;
 const UNKNOWN: SubmitOutcome = {

@@ -5,50 +5,20 @@
 
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
-import { type RefObject, useEffect, useLayoutEffect, useMemo, useRef } from "react";
-import { createStore, type DraftHandle, type Fields, newId, type Refused, type Result } from "../../core";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { createStore, type DraftHandle, newId, type Refused } from "../../core";
 import { refusal } from "../../core/client/http";
-import type { WritableStore } from "../../core/store";
-import { type AssistedDraft, assistedDraftDeclaration, useAssistedDraft, useClient, useDraft } from "../../react";
+import { assistedDraftDeclaration, useAssistedDraft, useClient, useDraft } from "../../react";
 import { useUser } from "../server/me";
 import { formApi } from "../server/paths";
 import { useView, whyHeld } from "../view/context";
 import { afterChange, type Feedback, refused, said } from "./feedback";
+import type { Form, Outcome, Send, Sending, SubmitOptions } from "./form";
 import type { FormSpec } from "./schema";
 import { useBridge } from "./useBridge";
 import { initialValues, localeAndZone, toSubmit } from "./values";
 
 const DRAFT_NAME = "form";
-
-/** A sentence that says what was made, or the refusal. */
-export type Outcome = Result<string>;
-
-export interface Sending {
-  values: Fields;
-  /** What the page keeps beside the fields. */
-  extras: Fields;
-  /** Posts values to a path under the form's own, such as `records`. */
-  post<T>(path: string, values: Fields): Promise<Result<T>>;
-}
-
-export type Send = (sending: Sending) => Promise<Outcome>;
-
-/** How an agent's submit differs from the button's. */
-export interface SubmitOptions {
-  through?(post: Sending["post"]): Sending["post"];
-  /** A walkthrough has yet to hear the outcome, so emptying the form does not end it. */
-  keepsHelp?: boolean;
-}
-
-export interface Form {
-  spec: FormSpec;
-  draft: DraftHandle;
-  assist: AssistedDraft;
-  feedback: WritableStore<Feedback | null>;
-  element: RefObject<HTMLFormElement | null>;
-  /** Shows the outcome on the page and returns it. Without `send` it is what the submit button does. */
-  submit(send?: Send, options?: SubmitOptions): Promise<Outcome>;
-}
 
 /** The draft alone, for another widget of the same view. */
 export function useFormDraft(spec: FormSpec, options?: Parameters<typeof useDraft>[2]): DraftHandle {

@@ -11,10 +11,11 @@ import {
 } from "../../react";
 import { Control, type FieldProps } from "../forms/Control";
 import { FormCard } from "../forms/FormCard";
+import type { Form, Sending } from "../forms/form";
 import type { InputProps } from "../forms/inputs";
 import { builtInForm } from "../forms/schema";
 import { useBridge } from "../forms/useBridge";
-import { type Form, type Sending, sendRecord, useForm } from "../forms/useForm";
+import { sendRecord, useForm } from "../forms/useForm";
 import { isBlank, spelled } from "../forms/values";
 import { useResource } from "../server/useResource";
 import { useView } from "../view/context";

@@ -2,8 +2,8 @@
 
 import type { Proposal, Result } from "../../core";
 import { refusal } from "../../core/client/http";
+import type { Outcome, Sending } from "../forms/form";
 import { builtInForm } from "../forms/schema";
-import type { Outcome, Sending } from "../forms/useForm";
 import { isBlank, spelled } from "../forms/values";
 
 export const TASK = builtInForm("task-create");
