@@ -1,4 +1,4 @@
-"""A broker: the services, put together over two journals. It knows nothing of NATS, so tests can run it in memory."""
+"""A broker: the services, put together over two streams. It knows nothing of NATS, so tests can run it in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,9 +12,9 @@ from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
 from codraft_broker.live import LiveIndex
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.journal import Journal, StoreFull
-from codraft_broker.log.room import Quota
+from codraft_broker.log.quota import Quota
 from codraft_broker.log.store import Clock, Store
+from codraft_broker.log.stream import StoreFull, Stream
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.service.agents import Agents
 from codraft_broker.service.endings import Endings
@@ -53,9 +53,9 @@ class BrokerConfig:
 
 
 class Broker:
-    def __init__(self, config: BrokerConfig, journal: Journal, live: Journal, clock: Clock) -> None:
+    def __init__(self, config: BrokerConfig, stream: Stream, live: Stream, clock: Clock) -> None:
         self.id = token_hex(8)
-        self.store = store = Store(journal, clock)
+        self.store = store = Store(stream, clock)
         pinned = PinnedForms(store, config.forms.values())
         self._parts = parts = Parts(
             self.id, store, LiveIndex(live), pinned, config.forms, config.registry, config.idle_seconds

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from codraft_broker.log.journal import Journal, Stored, everything
+from codraft_broker.log.stream import Stored, Stream, everything
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import subjects
 
@@ -58,32 +58,32 @@ class Entry(NamedTuple):
 
 
 class LiveIndex:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
 
     async def add(self, place: Place, note: Note) -> None:
-        await self._journal.append(place.subject, msgspec.json.encode(note), expected=None)
+        await self._stream.append(place.subject, msgspec.json.encode(note), expected=None)
 
     async def find(self, place: Place) -> Entry | None:
-        stored = await self._journal.head(place.subject)
+        stored = await self._stream.head(place.subject)
         return stored and _entry(stored)
 
     async def remove(self, entry: Entry) -> None:
         """Only what was read: a Start may just have written to the same place again."""
-        await self._journal.purge(entry.place.subject, before=entry.sequence + 1)
+        await self._stream.purge(entry.place.subject, before=entry.sequence + 1)
 
     async def hosted(self) -> list[Place]:
-        return [Place.parse(subject) for subject in await self._journal.subjects(f"{subjects.LIVE}.broker.>")]
+        return [Place.parse(subject) for subject in await self._stream.subjects(f"{subjects.LIVE}.broker.>")]
 
     async def all(self) -> list[Entry]:
-        return [_entry(stored) async for stored in everything(self._journal, f"{subjects.LIVE}.>")]
+        return [_entry(stored) async for stored in everything(self._stream, f"{subjects.LIVE}.>")]
 
     async def newest_first(self, agent: str) -> AsyncIterator[Place]:
         """The newest is nearly always the one wanted, so the rest are read only on demand."""
         wildcard = f"{subjects.LIVE}.agent.{agent}.>"
-        if newest := await self._journal.head(wildcard):
+        if newest := await self._stream.head(wildcard):
             yield Place.parse(newest.subject)
-            for stored in reversed([stored async for stored in everything(self._journal, wildcard)]):
+            for stored in reversed([stored async for stored in everything(self._stream, wildcard)]):
                 yield Place.parse(stored.subject)
 
 

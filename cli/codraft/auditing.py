@@ -10,15 +10,15 @@ from typing import Annotated
 
 import typer
 
+from codraft.connecting import open_nats
 from codraft.options import Where
 from codraft.problem import Problem
 from codraft.progress import progress
-from codraft.reach import reach_nats
 from codraft_broker.audit import times
 from codraft_broker.audit.export import ExportSource
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import LogSource, Source
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 
@@ -86,10 +86,10 @@ async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[
         if export:
             yield ExportSource(export, bar.advance_to)
             return
-        async with reach_nats(where, broker=False) as access, connect(access, "operator") as client:
-            if not await (journal := JetStreamJournal(client, subjects.LOG_STREAM)).exists():
+        async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
+            if not await (stream := NatsStream(client, subjects.LOG_STREAM)).exists():
                 raise Problem("There is no log there yet. Start Codraft on it first.")
-            yield LogSource(journal, bar.advance_to)
+            yield LogSource(stream, bar.advance_to)
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,10 +2,10 @@
 
 import re
 
+from codraft.connecting import folder_of
 from codraft.options import Where
 from codraft.problem import Problem
-from codraft.reach import folder_of
-from codraft_broker.log.room import Quota
+from codraft_broker.log.quota import Quota
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.ASCII)
 

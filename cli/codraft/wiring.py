@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from secrets import token_urlsafe
 from urllib.parse import urlsplit
 
+from codraft.connecting import tokens_of
 from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft.quota import quota_of
-from codraft.reach import tokens_of
 from codraft_broker.broker import BrokerConfig
 from codraft_contracts.connection import NatsAccess
 from codraft_contracts.forms.catalog import load_forms

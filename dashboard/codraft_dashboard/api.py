@@ -9,7 +9,7 @@ import msgspec
 from aiohttp import hdrs, web
 
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.journal import StoreFull
+from codraft_broker.log.stream import StoreFull
 from codraft_contracts import limits, metrics, wire
 from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large

@@ -71,7 +71,5 @@ def _openapi_document() -> object:
 
 async def probe(request: web.Request) -> web.Response:
     app, host = request.app[DASHBOARD], request.headers.get(hdrs.HOST, "")
-    page = await probes.answer(
-        request.path, host, app.config.allowed_hosts, app.log.journal.last_sequence, app.bus.ping
-    )
+    page = await probes.answer(request.path, host, app.config.allowed_hosts, app.log.stream.last_sequence, app.bus.ping)
     return web.Response(body=page.body, status=page.status, headers={hdrs.CONTENT_TYPE: page.content_type})

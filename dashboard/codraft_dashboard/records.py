@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 
 from codraft_broker.log.chain import NewerLog
-from codraft_broker.log.journal import Journal, Stored, everything
+from codraft_broker.log.stream import Stored, Stream, everything
 from codraft_contracts import subjects
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.stored import FORMAT, NewerFormat, StoredDecoder
@@ -23,20 +23,20 @@ _decode = StoredDecoder(Entry).decode
 
 
 class RecordBook:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
 
     async def change(self, request: Request, rule: Callable[[Entry | None], Entry | Refusal]) -> Entry | Refusal:
         if not _ENTRY_ID.fullmatch(request.id):
             return NO_SUCH_PROPOSAL
         subject = _subject(request.form_id, request.user, request.id)
         while True:
-            head = await self._journal.head(subject)
+            head = await self._stream.head(subject)
             new = rule(old := _read(head) if head else None)
             if isinstance(new, Refusal) or new == old:
                 return new
             data = msgspec.json.encode(msgspec.structs.replace(new, format=FORMAT))
-            if await self._journal.append(subject, data, expected=head.sequence if head else 0):
+            if await self._stream.append(subject, data, expected=head.sequence if head else 0):
                 return new
 
     async def submitted(self, form_id: str, user: User) -> list[Record]:
@@ -44,24 +44,24 @@ class RecordBook:
 
     async def accepted(self, form_id: str, user: User | None = None) -> AsyncIterator[Entry]:
         """Everyone's, without `user`. Accepted is final, so these need no folding."""
-        async for stored in everything(self._journal, _subject(form_id, user)):
+        async for stored in everything(self._stream, _subject(form_id, user)):
             if (entry := _read(stored)).status == "accepted":
                 yield entry
 
     async def proposed(self, form_id: str, user: User) -> list[Proposal]:
-        latest = {s.subject: _read(s) async for s in everything(self._journal, _subject(form_id, user))}
+        latest = {s.subject: _read(s) async for s in everything(self._stream, _subject(form_id, user))}
         return [entry.proposal() for entry in latest.values() if entry.is_proposal]
 
     async def count(self, user: User) -> int:
         """Of their submissions and proposals, on every form."""
-        return len(await self._journal.subjects(_subject(None, user)))
+        return len(await self._stream.subjects(_subject(None, user)))
 
     async def forget(self, user: User) -> None:
         """Only an operator's connection may."""
-        await self._journal.purge(_subject(None, user), before=await self._journal.last_sequence() + 1)
+        await self._stream.purge(_subject(None, user), before=await self._stream.last_sequence() + 1)
 
     async def follow(self, after: int, on_change: Callable[[Entry], None]) -> None:
-        async for batch in self._journal.read(f"{subjects.RECORDS}.>", after=after, until=None):
+        async for batch in self._stream.read(f"{subjects.RECORDS}.>", after=after, until=None):
             for stored in batch:
                 # Whoever lists a newer record is told so. It must not stop the following of all the others.
                 with suppress(NewerLog):

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
-from codraft_broker.log.room import RationedJournal, Room
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
@@ -30,13 +30,13 @@ FINISH_SECONDS = 2
 @asynccontextmanager
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
     async with connect(access, "dashboard") as client, connect(access, "relay") as relay:
-        journal = JetStreamJournal(client, subjects.LOG_STREAM)
-        room = Room(client, config.quota)
-        kept = RationedJournal(client, subjects.RECORDS_STREAM, room)
-        await journal.wait_until_created()
+        stream = NatsStream(client, subjects.LOG_STREAM)
+        storage = StorageMonitor(client, config.quota)
+        kept = QuotaStream(client, subjects.RECORDS_STREAM, storage)
+        await stream.wait_until_created()
         await kept.create(subjects.RECORDS, replicas=config.replicas)
-        await room.measure()
-        bus, log, records = Bus(client, "dashboard"), Replica(journal), RecordBook(kept)
+        await storage.measure()
+        bus, log, records = Bus(client, "dashboard"), Replica(stream), RecordBook(kept)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Answering(client, relay))
         tabs = Tabs(log, presence, bridge.pages.offered)
@@ -44,9 +44,9 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
-        log_end, records_end = await journal.last_sequence(), await kept.last_sequence()
+        log_end, records_end = await stream.last_sequence(), await kept.last_sequence()
         following = log.follow(log_end), records.follow(records_end, tabs.entry_changed)
-        async with background(*following, presence.run(), room.watch()), bridge.running():
+        async with background(*following, presence.run(), storage.watch()), bridge.running():
             await runner.setup()
             try:
                 await web.SockSite(runner, listener).start()

@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
-from codraft_gateway.door import READ_BYTES, Door, bearer
+from codraft_gateway.http_guard import READ_BYTES, HttpGuard, bearer
 from codraft_gateway.server import Gateway
 
 FINISH_SECONDS = 1
@@ -38,7 +38,7 @@ async def run_gateway(
             server, json_response=True, stateless=True, max_request_body_size=READ_BYTES
         )
         config = uvicorn.Config(
-            Door(gateway, sessions.handle_request, allowed_hosts),
+            HttpGuard(gateway, sessions.handle_request, allowed_hosts),
             lifespan="off",
             ws="none",
             log_config=None,

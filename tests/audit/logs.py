@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from msgspec import json
 
 from codraft_broker.audit.source import named
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
 from support.api import new_id
 

@@ -10,8 +10,8 @@ from codraft_broker.audit.export import ExportSource, write
 from codraft_broker.audit.source import LogSource
 from codraft_broker.audit.verify import verify
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import Stored
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 
@@ -22,7 +22,7 @@ async def messages_of(source):
 
 async def test_an_export_is_the_stored_bytes_with_or_without_a_bom_and_crlf(story, tmp_path):
     async with connect(story.server.nats, "operator") as client:
-        stored = await messages_of(LogSource(JetStreamJournal(client, subjects.LOG_STREAM)))
+        stored = await messages_of(LogSource(NatsStream(client, subjects.LOG_STREAM)))
     assert story.messages == stored
     assert story.export.stat().st_mode & 0o777 == 0o600
 

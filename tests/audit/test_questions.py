@@ -1,4 +1,4 @@
-"""Filters, times, trails and rows, with no process started."""
+"""Filters, times, overviews and rows, with no process started."""
 
 import csv
 import io
@@ -7,13 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from audit.logs import Memory
-from codraft.rows import MEASURED_ROWS, Format, Rows
-from codraft_broker.audit import index, queries, shelf
+from codraft.row_printer import MEASURED_ROWS, Format, Rows
+from codraft_broker.audit import index, queries, spill_map
 from codraft_broker.audit.kinds import shorten
+from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.selection import Selection, is_field
 from codraft_broker.audit.times import moment
-from codraft_broker.audit.trail import Trails
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.session import projector
 
@@ -56,14 +56,14 @@ def test_times_are_read_as_people_type_them():
             moment(text, NOW)
 
 
-@pytest.mark.parametrize("in_memory", [1, shelf.IN_MEMORY])
+@pytest.mark.parametrize("in_memory", [1, spill_map.IN_MEMORY])
 async def test_filters_pick_sessions_and_disclosures(story, monkeypatch, in_memory):
-    monkeypatch.setattr(shelf, "IN_MEMORY", in_memory)
+    monkeypatch.setattr(spill_map, "IN_MEMORY", in_memory)
 
     async def found(**filters):
         source, selection = Memory(story.messages), Selection(**filters)
-        sessions = [trail.name async for trail in queries.sessions(source, Trails(), selection)]
-        disclosed = [row.session async for row in queries.disclosures(source, Trails(), selection)]
+        sessions = [overview.name async for overview in queries.sessions(source, Overviews(), selection)]
+        disclosed = [row.session async for row in queries.disclosures(source, Overviews(), selection)]
         assert list(dict.fromkeys(disclosed)) == sessions
         return sessions
 
@@ -104,9 +104,9 @@ async def test_a_session_is_found_by_the_start_of_its_id(story):
 
 async def test_damage_to_one_session_is_noticed_and_hides_no_other(story):
     second = [stored for stored in story.messages if story.ann in stored.subject][1]
-    source, trails = Memory([stored for stored in story.messages if stored != second]), Trails()
-    assert len([trail async for trail in queries.sessions(source, trails, Selection())]) == 3
-    assert trails.damaged
+    source, overviews = Memory([stored for stored in story.messages if stored != second]), Overviews()
+    assert len([overview async for overview in queries.sessions(source, overviews, Selection())]) == 3
+    assert overviews.damaged
     with pytest.raises(BrokenLog):
         await state_at(source, story.ann, None, NOW, values=False)
 

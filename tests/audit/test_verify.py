@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit.logs import Forgery, Memory
-from codraft_broker.audit import shelf
+from codraft_broker.audit import spill_map
 from codraft_broker.audit.consent import Grant
 from codraft_broker.audit.verify import verify
 from codraft_broker.log.chain import unseal
@@ -37,9 +37,9 @@ def retired(story, name, *, purged=True):
     return [*(stored for stored in before if not (purged and name in stored.subject)), tombstone]
 
 
-@pytest.mark.parametrize("in_memory", [1, shelf.IN_MEMORY])
+@pytest.mark.parametrize("in_memory", [1, spill_map.IN_MEMORY])
 async def test_a_real_log_passes_however_little_is_kept_in_memory(story, monkeypatch, in_memory):
-    monkeypatch.setattr(shelf, "IN_MEMORY", in_memory)
+    monkeypatch.setattr(spill_map, "IN_MEMORY", in_memory)
     releases = [e for stored in story.messages for e in unseal(stored).events if isinstance(e, Released)]
     assert {"context", "message", "history", "receipts", "answer", "bridge_state"} <= {e.kind for e in releases}
     assert "snapshot-2" in {e.detail.get("section") for e in releases}

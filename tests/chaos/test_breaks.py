@@ -12,7 +12,7 @@ from codraft_agents.mcp_client import open_gateway
 from codraft_broker.drivers.watch import Watch
 from codraft_broker.live import Place
 from codraft_broker.log import api
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
@@ -54,7 +54,7 @@ async def test_a_hosted_driver_whose_answer_is_lost_asks_again_and_speaks_once(s
 async def test_a_hosted_driver_waits_out_an_outage_and_is_admitted_only_after_it(shared, monkeypatch):
     session = await shared.api().launch(await shared.pair())
     async with relay_to(shared.nats.urls[0]) as relay, connect(through(shared, relay), "operator") as client:
-        replica = Replica(JetStreamJournal(client, subjects.LOG_STREAM))
+        replica = Replica(NatsStream(client, subjects.LOG_STREAM))
         state = (await replica.load(SESSIONS, session.id)).state
         monkeypatch.setattr("codraft_broker.log.api.TIMEOUT_SECONDS", 0.2)
         async with deaf(relay):
@@ -87,7 +87,7 @@ async def test_a_late_copy_of_an_opt_in_does_not_undo_the_opt_out_after_it(serve
     assert (await owner.get("/api/settings"))["assistance"] is False
 
 
-class DeposedLeader(JetStreamJournal):
+class DeposedLeader(NatsStream):
     """It has not heard of any message yet."""
 
     async def head(self, subject):
@@ -98,7 +98,7 @@ async def test_a_head_that_is_older_than_what_the_follower_has_heard_is_not_beli
     session = await shared.api().prepare()
     async with connect(shared.nats, "operator") as client:
         replica = Replica(DeposedLeader(client, subjects.LOG_STREAM))
-        replica.hear(await JetStreamJournal(client, subjects.LOG_STREAM).head(SESSIONS.subject(session.id)))
+        replica.hear(await NatsStream(client, subjects.LOG_STREAM).head(SESSIONS.subject(session.id)))
         with pytest.raises(Outage):
             await replica.load(SESSIONS, session.id)
 
@@ -121,10 +121,10 @@ async def test_a_node_that_has_lost_its_leader_does_not_drown_out_the_one_that_a
 async def test_a_read_from_a_copy_that_is_behind_gives_nothing_from_before_its_start(shared):
     """Asked to start past its own end, a server starts at that end, and so delivers what it then catches up on."""
     async with connect(shared.nats, "operator") as client:
-        journal = JetStreamJournal(client, "BEHIND")
-        await journal.create("behind")
-        await journal.append("behind.a", b"", expected=None)
-        async with aclosing(journal.read("behind.a", after=3, until=4)) as batches:
+        stream = NatsStream(client, "BEHIND")
+        await stream.create("behind")
+        await stream.append("behind.a", b"", expected=None)
+        async with aclosing(stream.read("behind.a", after=3, until=4)) as batches:
             reading = asyncio.create_task(anext(batches))
 
             async def has_a_reader():
@@ -132,6 +132,6 @@ async def test_a_read_from_a_copy_that_is_behind_gives_nothing_from_before_its_s
 
             await until(has_a_reader)
             for _ in range(3):
-                await journal.append("behind.a", b"", expected=None)
+                await stream.append("behind.a", b"", expected=None)
             assert [stored.sequence for stored in await reading] == [4]
         await client.jetstream().delete_stream("BEHIND")

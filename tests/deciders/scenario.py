@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 
 from codraft_broker.log.chain import Folded, Stamp, advance, seal, unseal
-from codraft_broker.log.journal import Stored
 from codraft_broker.log.store import Answer
+from codraft_broker.log.stream import Stored
 from codraft_broker.session import decide, stamps
 from codraft_broker.session.control import Recipient
 from codraft_broker.session.projector import SESSIONS

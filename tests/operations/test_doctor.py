@@ -1,6 +1,6 @@
 from codraft.operations import checks
 from codraft_broker.log import api
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from support.processes import codraft
@@ -20,7 +20,7 @@ async def test_a_sound_server_passes_and_only_the_named_provider_is_looked_at(sh
 async def test_every_fault_is_named_in_one_run(nats, tmp_path):
     await nats.start()
     async with connect(nats.access, "operator") as client:
-        config = JetStreamJournal(client, subjects.LOG_STREAM).config(subjects.LOG, replicas=1)
+        config = NatsStream(client, subjects.LOG_STREAM).config(subjects.LOG, replicas=1)
         await api.call(client, f"STREAM.CREATE.{subjects.LOG_STREAM}", config | {"max_age": 10**15})
         await client.request(f"{subjects.LOG}.other.one", b"more than ten bytes")
     (forms := tmp_path / "forms").mkdir()

@@ -10,8 +10,8 @@ from codraft.operations import archive
 from codraft_broker.audit.export import ExportSource
 from codraft_broker.audit.verify import verify
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from operations import format_1
@@ -88,13 +88,13 @@ async def test_a_server_says_newer_and_not_damaged_of_a_newer_session_or_record(
     await (api := server.api()).patch("/api/settings", {"assistance": True})
     session = await api.prepare()
     await api.post(f"{TASKS}/records", {"requestId": new_id(), "values": {"title": "One"}})
-    for role, stream, prefix in (
+    for role, name, prefix in (
         ("broker", subjects.LOG_STREAM, f"{subjects.LOG}.session"),
         ("dashboard", subjects.RECORDS_STREAM, subjects.RECORDS),
     ):
         async with connect(server.nats, role) as client:
-            head = await (journal := JetStreamJournal(client, stream)).head(f"{prefix}.>")
-            await journal.append(head.subject, json.dumps(NEWER).encode(), expected=head.sequence)
+            head = await (stream := NatsStream(client, name)).head(f"{prefix}.>")
+            await stream.append(head.subject, json.dumps(NEWER).encode(), expected=head.sequence)
 
     for call in (session.read, session.end):
         assert "newer Codraft" in (await refusal(call())).body["error"]
@@ -150,5 +150,5 @@ async def test_a_proposal_of_format_1_is_settled_in_format_2(restored):
     (failed,) = (proposal["id"] for proposal in proposals if proposal["status"] == "failed")
     await server.api().post(f"{TASKS}/proposals/{failed}/dismiss", {"requestId": new_id()})
     async with connect(server.nats, "operator") as client:
-        stored = everything(JetStreamJournal(client, subjects.RECORDS_STREAM), f"{subjects.RECORDS}.*.*.{failed}")
+        stored = everything(NatsStream(client, subjects.RECORDS_STREAM), f"{subjects.RECORDS}.*.*.{failed}")
         assert [json.loads(message.data)["format"] async for message in stored] == [1, 1, 2]

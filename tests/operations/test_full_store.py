@@ -11,8 +11,8 @@ import pytest
 from codraft.problem import Problem
 from codraft.quota import size_in_bytes
 from codraft_broker.log import api as jetstream
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from operations.outside import status_of
@@ -80,7 +80,7 @@ class Busy:
 
 async def stored(access):
     async with connect(access, "operator") as client:
-        return [m async for m in everything(JetStreamJournal(client, subjects.LOG_STREAM), f"{subjects.LOG}.>")]
+        return [m async for m in everything(NatsStream(client, subjects.LOG_STREAM), f"{subjects.LOG}.>")]
 
 
 async def test_at_the_soft_limit(serve):
@@ -109,7 +109,7 @@ async def test_when_nats_itself_refuses_and_also_after_a_restart(serve, nats):
 async def test_at_a_cap_that_an_operator_put_on_the_stream(serve):
     busy = await Busy().start(server := await serve())
     async with connect(server.nats, "operator") as client:
-        config = JetStreamJournal(client, subjects.LOG_STREAM).config(subjects.LOG, replicas=1)
+        config = NatsStream(client, subjects.LOG_STREAM).config(subjects.LOG, replicas=1)
         await jetstream.call(client, f"STREAM.UPDATE.{subjects.LOG_STREAM}", config | {"max_bytes": 3_000_000})
     await busy.fill()
     await busy.wind_down()

@@ -9,7 +9,7 @@ from codraft_agents.chat.endpoint import Endpoint, Model
 from codraft_agents.programs.child import scratch, start
 from codraft_broker.drivers.watch import Fenced, Paused, Watch
 from codraft_broker.live import Place
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
@@ -86,7 +86,7 @@ async def test_the_check_before_a_model_call_reads_the_head_and_not_what_it_has_
     await (api := server.api()).patch("/api/settings", {"assistance": True})
     session = await api.launch()
     async with connect(server.nats, "operator") as client:
-        replica = Replica(JetStreamJournal(client, subjects.LOG_STREAM))
+        replica = Replica(NatsStream(client, subjects.LOG_STREAM))
         state = (await replica.load(SESSIONS, session.id)).state
         watch = Watch(replica, Place.of(state, state.launch))
         await watch.admit()

@@ -16,7 +16,7 @@ from codraft_contracts.values import Execution, Settings
 from codraft_contracts.views import ModelOption
 from codraft_dashboard.tokens import OWNER
 from deciders.scenario import FORMS, ID, REGISTRY, prepared
-from simulation.cluster import MemoryJournal
+from simulation.cluster import MemoryStream
 
 RULES, PREFERRED = Execution("offline", "rules"), Execution("other", "model")
 
@@ -37,7 +37,7 @@ def broker():
         pass
 
     config = BrokerConfig(FORMS, REGISTRY, [OneModel(RULES), OneModel(PREFERRED)])
-    return Broker(config, MemoryJournal(at_once), MemoryJournal(at_once), lambda: datetime.now(UTC))
+    return Broker(config, MemoryStream(at_once), MemoryStream(at_once), lambda: datetime.now(UTC))
 
 
 def send(broker, command):

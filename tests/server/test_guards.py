@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 import pytest
 
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import bodies, subjects
 from codraft_contracts import commands as c
 from codraft_contracts.bus import Bus
@@ -124,8 +124,8 @@ async def test_the_gateways_user_cannot_command_the_broker_or_reach_the_log_by_a
             await client.publish(subjects.commands("gateway"), request, reply=reply)
         forged = c.ChangeSettings(OWNER, bodies.ChangeSettings(assistance=False))
         assert (await bus.send(forged, dict)).code == "forbidden"
-        journal = JetStreamJournal(client, subjects.LOG_STREAM)
-        for attempt in (journal.append(target, b"{}", expected=None), journal.head(f"{subjects.LOG}.>")):
+        stream = NatsStream(client, subjects.LOG_STREAM)
+        for attempt in (stream.append(target, b"{}", expected=None), stream.head(f"{subjects.LOG}.>")):
             with pytest.raises(Outage):
                 await attempt
 

@@ -10,8 +10,8 @@ import nats.errors
 import pytest
 
 from codraft_broker.log.chain import BrokenLog, Folded, advance, unseal
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
@@ -27,7 +27,7 @@ async def client(shared):
 async def test_each_message_names_the_one_before_and_folding_fails_closed(shared, client):
     session = await shared.api().launch(await shared.pair())
     await session.say("Hello")
-    stored = [m async for m in everything(JetStreamJournal(client, subjects.LOG_STREAM), SESSIONS.subject(session.id))]
+    stored = [m async for m in everything(NatsStream(client, subjects.LOG_STREAM), SESSIONS.subject(session.id))]
     envelopes = [json.loads(message.data) for message in stored]
     assert [envelope["version"] for envelope in envelopes] == [1, 2, 3, 4, 5]
     assert [e["prev"] for e in envelopes] == [None, *(hashlib.sha256(m.data).hexdigest() for m in stored[:-1])]
@@ -48,16 +48,16 @@ async def test_each_message_names_the_one_before_and_folding_fails_closed(shared
 
 async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_consumer(client):
     name = new_id("STREAM")
-    journal, jetstream = JetStreamJournal(client, name), client.jetstream()
+    stream, jetstream = NatsStream(client, name), client.jetstream()
     await jetstream.add_stream(name=name, subjects=[f"{name}.>"], storage="memory")
     sent = [b"%d" % number for number in range(1200)] + [b"x" * 1_000_000] * 20
     for data in sent:
-        await journal.append(f"{name}.one", data, expected=None)
-    assert await journal.append(f"{name}.one", b"late", expected=1) is None
-    assert [await journal.ends_at(len(sent) - behind) for behind in (0, 1)] == [True, False]
+        await stream.append(f"{name}.one", data, expected=None)
+    assert await stream.append(f"{name}.one", b"late", expected=1) is None
+    assert [await stream.ends_at(len(sent) - behind) for behind in (0, 1)] == [True, False]
 
     read = []
-    async for batch in journal.read(f"{name}.>", until=len(sent)):
+    async for batch in stream.read(f"{name}.>", until=len(sent)):
         if not read:
             (consumer,) = await jetstream.consumers_info(name)
             await jetstream.delete_consumer(name, consumer.name)
@@ -69,7 +69,7 @@ async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_
 async def test_a_read_of_the_head_is_shared_only_until_it_is_sent(server, monkeypatch):
     await server.api().patch("/api/settings", {"assistance": True})
     async with connect(server.nats, "operator") as client:
-        journal, request = JetStreamJournal(client, subjects.LOG_STREAM), client.request
+        stream, request = NatsStream(client, subjects.LOG_STREAM), client.request
         subject, answered, let_go = f"{subjects.LOG}.settings.main", asyncio.Queue(), asyncio.Event()
 
         async def held(*arguments, **options):
@@ -78,11 +78,11 @@ async def test_a_read_of_the_head_is_shared_only_until_it_is_sent(server, monkey
             return answer
 
         monkeypatch.setattr(client, "request", held)
-        early = asyncio.gather(journal.head(subject), journal.head(subject))
+        early = asyncio.gather(stream.head(subject), stream.head(subject))
         await answered.get()
         for read_only in (True, False):
             await server.api().patch("/api/settings", {"readOnly": read_only})
-        late = asyncio.create_task(journal.head(subject))
+        late = asyncio.create_task(stream.head(subject))
         await asyncio.sleep(0)
         let_go.set()
         first, second = await early
@@ -99,7 +99,7 @@ async def test_a_read_that_fails_after_its_callers_have_left_is_no_error(caplog)
         raise nats.errors.TimeoutError
 
     others = asyncio.all_tasks()
-    caller = asyncio.create_task(JetStreamJournal(SimpleNamespace(request=request), "ANY").head("any"))
+    caller = asyncio.create_task(NatsStream(SimpleNamespace(request=request), "ANY").head("any"))
     await sent.wait()
     caller.cancel()
     await asyncio.wait([caller])

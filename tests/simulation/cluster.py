@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from codraft_broker.broker import Broker, BrokerConfig
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts.commands import Request
 from codraft_contracts.connection import Outage
 from deciders.scenario import FORMS, REGISTRY
@@ -29,7 +29,7 @@ class Flight:
     answered: int | None = None
 
 
-class MemoryJournal:
+class MemoryStream:
     def __init__(self, pause):
         self.messages, self._pause, self._sequences = [], pause, count(1)
 
@@ -65,7 +65,7 @@ class MemoryJournal:
 class Cluster:
     def __init__(self):
         self.loop, self.now, self.moments = asyncio.new_event_loop(), datetime(2027, 1, 1, tzinfo=UTC), count()
-        self.log, self.live = MemoryJournal(self._pause), MemoryJournal(self._pause)
+        self.log, self.live = MemoryStream(self._pause), MemoryStream(self._pause)
         self.flights, self.bugs, self.heard = [], [], [0, 0]
         self.brokers = [self._boot(), self._boot()]
 

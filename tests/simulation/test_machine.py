@@ -21,7 +21,7 @@ from codraft_contracts import tools as t
 from codraft_contracts.values import Operation, Person
 from deciders.scenario import ANN, ID, end, prepared, receipt, select, send, stage, start, stop
 from simulation import oracle
-from simulation.cluster import Cluster, MemoryJournal
+from simulation.cluster import Cluster, MemoryStream
 
 OWNER = Person(name="owner", operator=True)
 SEED = 2027
@@ -202,7 +202,7 @@ def stop_whatever_is_live(real):
 
 FENCES = {
     "the head check": (Agents, "__init__", trust_the_cache, "was served after"),
-    "the expected sequence": (MemoryJournal, "append", skip_the_sequence_check, "forked|does not follow"),
+    "the expected sequence": (MemoryStream, "append", skip_the_sequence_check, "forked|does not follow"),
     "the generation check": (fences, "generation", serve_any_generation, "its Stop was answered|not on record"),
     "the command ids": (fences, "repeat", lambda _: lambda *_: False, "stored twice"),
     "the scope of a Stop": (control, "stop", stop_whatever_is_live, "stale command took effect"),

@@ -7,8 +7,8 @@ import aiohttp
 
 from codraft.data_folder import DataFolder
 from codraft.nats_server import running_server
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from codraft_contracts.values import Person
@@ -90,7 +90,7 @@ class Server:
     async def stored(self, subject=">"):
         """The log's envelopes, as JSON, from under `codraft.log.`."""
         async with connect(self.nats, "operator") as client:
-            messages = everything(JetStreamJournal(client, subjects.LOG_STREAM), f"{subjects.LOG}.{subject}")
+            messages = everything(NatsStream(client, subjects.LOG_STREAM), f"{subjects.LOG}.{subject}")
             return [json.loads(message.data) async for message in messages]
 
     def _runtime(self):

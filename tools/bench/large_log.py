@@ -16,7 +16,7 @@ from bench import usage
 from bench.rig import DRAFT, Figure, alternate, seconds, serving
 from codraft.data_folder import DataFolder
 from codraft.nats_server import find_program, render_config
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
@@ -92,7 +92,7 @@ async def _unsynced(folder):
 
 
 async def _copy(client, envelopes, copies):
-    journal, unconfirmed = JetStreamJournal(client, subjects.LOG_STREAM), 0
+    stream, unconfirmed = NatsStream(client, subjects.LOG_STREAM), 0
     for number in range(copies):
         session_id, prev = sha256(b"%d" % number)[:32], None
         envelopes[0]["events"][0]["sessionId"] = session_id
@@ -102,7 +102,7 @@ async def _copy(client, envelopes, copies):
             if unconfirmed and (number, envelope["version"]) != (copies - 1, len(envelopes)):
                 await client.publish(SESSIONS.subject(session_id), data)
             else:
-                await journal.append(SESSIONS.subject(session_id), data, expected=None)
+                await stream.append(SESSIONS.subject(session_id), data, expected=None)
 
 
 async def _restart(server):
@@ -113,8 +113,8 @@ async def _restart(server):
 async def _replay(server):
     """Every stored message into this process, and nothing done with it."""
     async with connect(server.nats, "operator") as client:
-        journal = JetStreamJournal(client, subjects.LOG_STREAM)
-        async for _ in journal.read(f"{subjects.LOG}.>", until=await journal.last_sequence()):
+        stream = NatsStream(client, subjects.LOG_STREAM)
+        async for _ in stream.read(f"{subjects.LOG}.>", until=await stream.last_sequence()):
             pass
 
 

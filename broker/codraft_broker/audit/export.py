@@ -11,7 +11,7 @@ import msgspec
 
 from codraft_broker.audit.source import Batches, Messages, Progress, Source, named
 from codraft_broker.log.chain import BrokenLog, NewerLog
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
 from codraft_contracts.stored import UNREADABLE
 from codraft_contracts.values import Wire

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 import msgspec
 
 from codraft_broker.audit.consent import Grant
-from codraft_broker.audit.shelf import Shelf
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e
 from codraft_contracts import limits
@@ -27,9 +27,9 @@ class Span(msgspec.Struct, array_like=True):
 
 class Gates:
     def __init__(self) -> None:
-        self._spans = Shelf(Span)
+        self._spans = SpillMap(Span)
         # From a version of the settings that allowed releases, or from an agent's subject, to its span.
-        self._names = Shelf(str)
+        self._names = SpillMap(str)
         self._open: str | None = None
 
     def settings_saved(self, envelope: e.Envelope, settings: Settings) -> None:

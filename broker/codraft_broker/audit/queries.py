@@ -8,9 +8,9 @@ from itertools import islice
 import msgspec
 
 from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, abbreviates, split
+from codraft_broker.audit.overview import Overview, Overviews, label
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Batches, Messages, Source, named
-from codraft_broker.audit.trail import Trail, Trails, label
 from codraft_contracts.events import Released
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 
@@ -36,48 +36,48 @@ class Disclosure(msgspec.Struct):
     consent_at: datetime | None
 
 
-async def read_all(source: Source, trails: Trails) -> Trails:
+async def read_all(source: Source, overviews: Overviews) -> Overviews:
     async for batch in source.read():
-        trails.take(batch)
-    return trails
+        overviews.take(batch)
+    return overviews
 
 
-async def sessions(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Trail]:
-    for trail in (await read_all(source, trails)).all():
-        if selection.takes(trail):
-            yield trail
+async def sessions(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Overview]:
+    for overview in (await read_all(source, overviews)).all():
+        if selection.takes(overview):
+            yield overview
 
 
-async def disclosures(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Disclosure]:
+async def disclosures(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Disclosure]:
     async for batch in source.read():
         for stored in batch:
-            for trail, envelope, event in trails.follow(stored):
-                if isinstance(event, Released) and _selects(selection, trail, event):
-                    yield _disclosure(trail, envelope.at, event)
+            for overview, envelope, event in overviews.follow(stored):
+                if isinstance(event, Released) and _selects(selection, overview, event):
+                    yield _disclosure(overview, envelope.at, event)
 
 
-def _selects(selection: Selection, trail: Trail, event: Released) -> bool:
+def _selects(selection: Selection, overview: Overview, event: Released) -> bool:
     return (
-        selection.owns(trail.user, trail.form)
-        and selection.covers(trail.last_at, trail.last_at)
+        selection.owns(overview.user, overview.form)
+        and selection.covers(overview.last_at, overview.last_at)
         and selection.reaches(label(event.recipient), event.fields)
     )
 
 
-def _disclosure(trail: Trail, at: datetime, event: Released) -> Disclosure:
-    consent = trail.consent if trail.consent and trail.consent.recipient == label(event.recipient) else None
+def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure:
+    consent = overview.consent if overview.consent and overview.consent.recipient == label(event.recipient) else None
     return Disclosure(
         at=at,
-        session=trail.name,
-        user=trail.user,
+        session=overview.name,
+        user=overview.user,
         provider=event.recipient.provider,
         model=event.recipient.model,
         generation=event.generation,
         kind=event.kind,
         fields=event.fields,
         hash=event.hash,
-        form=trail.form,
-        version=trail.version,
+        form=overview.form,
+        version=overview.version,
         consent_by=consent.by if consent else None,
         consent_at=consent.at if consent else None,
     )
@@ -90,7 +90,9 @@ async def find(source: Source, given: str) -> str | Refusal:
     async with aclosing(source.session(given)) as messages:
         if await anext(messages, None):
             return given
-    names = (trail.name for trail in (await read_all(source, Trails())).all() if abbreviates(given, trail.name))
+    names = (
+        overview.name for overview in (await read_all(source, Overviews())).all() if abbreviates(given, overview.name)
+    )
     found = list(islice(names, 2))
     return found[0] if len(found) == 1 else AMBIGUOUS if found else SESSION_NOT_FOUND
 
@@ -110,15 +112,15 @@ class Subset:
         self._selection = selection
 
     async def read(self) -> Batches:
-        trails = await read_all(self._source, Trails())
+        overviews = await read_all(self._source, Overviews())
         async for batch in self._source.read():
-            yield [stored for stored in batch if self._keeps(trails, stored.subject)]
+            yield [stored for stored in batch if self._keeps(overviews, stored.subject)]
         self.end = self._source.end
 
     def session(self, name: str) -> Messages:
         return named(self.read(), name)
 
-    def _keeps(self, trails: Trails, subject: str) -> bool:
+    def _keeps(self, overviews: Overviews, subject: str) -> bool:
         if (kind := split(subject)[0]) not in SESSION_KINDS:
             return kind != CLAIM
-        return (trail := trails.get(subject)) is not None and self._selection.takes(trail)
+        return (overview := overviews.get(subject)) is not None and self._selection.takes(overview)

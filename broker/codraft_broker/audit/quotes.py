@@ -5,7 +5,7 @@ It shares no code with the broker's own check. A check returns what is wrong, as
 
 import re
 
-from codraft_broker.audit.shelf import Shelf
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_contracts import events as e
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.values import Operation
@@ -16,9 +16,9 @@ _WHITE_SPACE = re.compile(r"\s+")
 class Quotes:
     def __init__(self) -> None:
         # By a session's subject and a message's id. Only the person's messages are here.
-        self._texts = Shelf(str)
+        self._texts = SpillMap(str)
         # By a session's subject and a generation: the ids of the messages that it was given, oldest first.
-        self._given: Shelf[dict[str, None]] = Shelf(dict[str, None])
+        self._given: SpillMap[dict[str, None]] = SpillMap(dict[str, None])
 
     def sent(self, subject: str, event: e.MessageSent) -> None:
         self._texts.put(f"{subject} {event.message_id}", _letters(event.text))

@@ -5,8 +5,8 @@ from contextlib import aclosing
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from codraft_broker.audit.overview import Consent, Overview, Overviews, label
 from codraft_broker.audit.source import Source
-from codraft_broker.audit.trail import Consent, Trail, Trails, label
 from codraft_broker.log.chain import BrokenLog, NewerLog
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
@@ -52,31 +52,31 @@ class State(NamedTuple):
 
 async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
     """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
-    trails, steps, trail = Trails(), [], None
+    overviews, steps, overview = Overviews(), [], None
     async with aclosing(source.session(name)) as messages:
         async for stored in messages:
-            for trail, envelope, event in trails.follow(stored):
-                steps.append(_step(trail, envelope, event, values=values))
-            if trails.newer:
+            for overview, envelope, event in overviews.follow(stored):
+                steps.append(_step(overview, envelope, event, values=values))
+            if overviews.newer:
                 raise NewerLog(f"A newer Codraft wrote message {stored.sequence} of this session. Upgrade to read it.")
-            if trails.damaged:
+            if overviews.damaged:
                 raise BrokenLog(f"This session is damaged at message {stored.sequence}. Run `codraft audit verify`.")
-            if trail and version and trail.version >= version:
+            if overview and version and overview.version >= version:
                 break
-    if trail is None:
+    if overview is None:
         return SESSION_NOT_FOUND
-    if version and version != trail.version:
-        cause = "was retired at" if version < trail.version else "has only reached"
-        return Refusal("not_found", f"This session {cause} version {trail.version}.")
-    if trail.phase == "retired":
+    if version and version != overview.version:
+        cause = "was retired at" if version < overview.version else "has only reached"
+        return Refusal("not_found", f"This session {cause} version {overview.version}.")
+    if overview.phase == "retired":
         steps = steps[-1:]
-    session = trail.summary(trail.last_at if version else now)
-    consent = None if session.phase == "expired" else trail.consent
+    session = overview.view(overview.last_at if version else now)
+    consent = None if session.phase == "expired" else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
-    return State(session, consent, trail.exposure, next(shared, None), steps)
+    return State(session, consent, overview.exposure, next(shared, None), steps)
 
 
-def _step(trail: Trail, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
+def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
     told, provenance = _tell(event, envelope), getattr(event, "provenance", None)
     return AuditStep(
         version=envelope.version,
@@ -85,8 +85,8 @@ def _step(trail: Trail, envelope: e.Envelope, event: e.AnyEvent, *, values: bool
         kind=told.kind,
         summary=told.summary,
         fields=list(told.fields),
-        phase=trail.phase,
-        recipient=trail.consent.recipient if trail.consent else None,
+        phase=overview.phase,
+        recipient=overview.consent.recipient if overview.consent else None,
         given=provenance.releases if provenance else None,
         content=told.content if values else None,
         sources=[_source(each, values=values) for each in told.operations if each.source or each.suggest],

@@ -8,7 +8,7 @@ from codraft_broker.audit.consent import LAUNCH, Grant
 from codraft_broker.audit.gates import Gates, is_late
 from codraft_broker.audit.kinds import subject_of
 from codraft_broker.audit.quotes import Quotes
-from codraft_broker.audit.shelf import Shelf
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_contracts import events as e
 from codraft_contracts.users import User
 
@@ -44,7 +44,7 @@ class Head(msgspec.Struct, array_like=True):
 
 
 class Rules:
-    def __init__(self, heads: Shelf[Head]) -> None:
+    def __init__(self, heads: SpillMap[Head]) -> None:
         self.releases = self.raced = 0
         self._heads = heads
         self._gates = Gates()

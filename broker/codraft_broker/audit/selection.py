@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from codraft_broker.audit.trail import Trail
+from codraft_broker.audit.overview import Overview
 from codraft_contracts.audit import AuditSession, AuditStep
 
 _STEP = re.compile(r"(?:\\.|[^.\[\]])+")
@@ -36,25 +36,25 @@ class Selection:
             return False
         return not self.field or any(is_field(self.field, name) for name in fields)
 
-    def takes(self, trail: Trail) -> bool:
-        if not (self.owns(trail.user, trail.form) and self.covers(trail.began_at, trail.last_at)):
+    def takes(self, overview: Overview) -> bool:
+        if not (self.owns(overview.user, overview.form) and self.covers(overview.began_at, overview.last_at)):
             return False
-        released = ((to, (name for name, count in counts.items() if count)) for to, counts in trail.exposure.items())
+        released = ((to, (name for name, count in counts.items() if count)) for to, counts in overview.exposure.items())
         return not (self.provider or self.field) or any(self.reaches(to, names) for to, names in released)
 
     def shows(self, session: AuditSession, step: AuditStep) -> bool:
         in_time = self.covers(step.at, step.at)
         return in_time and self.owns(session.user, session.form) and self.reaches(step.recipient, step.fields)
 
-    def unheard_of(self, trails: Iterable[Trail]) -> Iterator[str]:
+    def unheard_of(self, overviews: Iterable[Overview]) -> Iterator[str]:
         """Names that nothing in the log has. An empty answer to a misspelt question must not pass for an all-clear."""
         left = {name: text for name in ("user", "form", "field", "provider") if (text := getattr(self, name))}
-        for trail in trails:
+        for overview in overviews:
             heard = {
-                "user": _same(self.user, trail.user),
-                "form": _same(self.form, trail.form),
-                "field": any(Selection(field=self.field).reaches(to, names) for to, names in trail.exposure.items()),
-                "provider": any(Selection(provider=self.provider).reaches(to, ()) for to in trail.exposure),
+                "user": _same(self.user, overview.user),
+                "form": _same(self.form, overview.form),
+                "field": any(Selection(field=self.field).reaches(to, names) for to, names in overview.exposure.items()),
+                "provider": any(Selection(provider=self.provider).reaches(to, ()) for to in overview.exposure),
             }
             if not (left := {name: text for name, text in left.items() if not heard[name]}):
                 return

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import Protocol
 
 from codraft_broker.audit.kinds import audited
-from codraft_broker.log.journal import Journal, Stored
+from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts import subjects
 
 Batches = AsyncIterator[list[Stored]]
@@ -27,18 +27,18 @@ class Source(Protocol):
 class LogSource:
     whole = True
 
-    def __init__(self, journal: Journal, progress: Progress = lambda _: None) -> None:
+    def __init__(self, stream: Stream, progress: Progress = lambda _: None) -> None:
         self.end = 0
-        self._journal = journal
+        self._stream = stream
         self._progress = progress
 
     async def read(self) -> Batches:
         """A gap may be a purge made while reading, so reading goes on until it has that purge's tombstone too."""
         self.end, gaps = 0, True
         while gaps:
-            after, self.end = self.end, await self._journal.last_sequence()
+            after, self.end = self.end, await self._stream.last_sequence()
             gaps = (absent := self.end - after) > 0
-            async with aclosing(self._journal.read(f"{subjects.LOG}.>", after=after, until=self.end)) as batches:
+            async with aclosing(self._stream.read(f"{subjects.LOG}.>", after=after, until=self.end)) as batches:
                 async for batch in batches:
                     gaps = (absent := absent - len(batch)) > 0
                     self._progress(batch[-1].sequence / self.end)
@@ -46,9 +46,9 @@ class LogSource:
 
     async def session(self, name: str) -> Messages:
         for subject in audited(name):
-            if head := await self._journal.head(subject):
+            if head := await self._stream.head(subject):
                 # Closed at once by a reader that has seen enough, so that its consumer goes too.
-                async with aclosing(self._journal.read(subject, until=head.sequence)) as batches:
+                async with aclosing(self._stream.read(subject, until=head.sequence)) as batches:
                     async for batch in batches:
                         for stored in batch:
                             yield stored

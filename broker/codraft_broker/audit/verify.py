@@ -9,10 +9,10 @@ import msgspec
 
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
 from codraft_broker.audit.rules import NO_SESSION, Head, Rules
-from codraft_broker.audit.shelf import Shelf
 from codraft_broker.audit.source import Source
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, unseal
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import Envelope, Retired
 
@@ -53,10 +53,10 @@ class _Verifier:
         self._source = source
         self._earlier = earlier
         self._report = Report(source.whole)
-        self._heads = Shelf(Head)
+        self._heads = SpillMap(Head)
         self._rules = Rules(self._heads)
         # Each message's hash by subject and version. A restore numbers the stream afresh, but never a subject.
-        self._hashes = Shelf(str)
+        self._hashes = SpillMap(str)
         # Walkthroughs that wait for their session's tombstone. There are some only after an interrupted `retire`.
         self._orphans: dict[str, Fault] = {}
         self._sequence = self._absent = self._first_absent = 0

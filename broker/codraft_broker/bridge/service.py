@@ -161,7 +161,7 @@ class Bridge:
         line = line_of(attached)
         if (number := self._numbers.get(line)) is None:
             number = 0
-            while await self._store.journal.head(ATTACHMENTS.subject(f"{line}-{number + 1}")):
+            while await self._store.stream.head(ATTACHMENTS.subject(f"{line}-{number + 1}")):
                 number += 1
         while True:
             name, self._numbers[line] = f"{line}-{number}", number

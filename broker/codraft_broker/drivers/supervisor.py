@@ -13,8 +13,8 @@ import structlog
 from codraft_broker.drivers.turns import CallTool, Turns
 from codraft_broker.drivers.watch import Fenced, Watch
 from codraft_broker.live import Place
-from codraft_broker.log.journal import StoreFull
 from codraft_broker.log.replica import Replica
+from codraft_broker.log.stream import StoreFull
 from codraft_broker.session.binding import Binding
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from codraft_broker.log import digests
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import FORMAT, Actor, AnyEvent, Envelope, Retired

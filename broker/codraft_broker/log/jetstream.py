@@ -1,12 +1,12 @@
-"""A `Journal` on one JetStream stream."""
+"""A `Stream` on one JetStream stream."""
 
 import asyncio
 from collections.abc import AsyncGenerator
 
 from nats.aio.client import Client
 
-from codraft_broker.log import api, reader
-from codraft_broker.log.journal import Stored, StoreFull
+from codraft_broker.log import api, consumer
+from codraft_broker.log.stream import Stored, StoreFull
 from codraft_contracts.connection import Outage, Unfit
 
 # Older servers let several racing writers win one expected-sequence check when a stream has replicas.
@@ -18,10 +18,10 @@ RESTORING = "restoring"
 HALF_RESTORED = "A restore into this store has not finished. If it was interrupted, run `codraft restore` again."
 
 
-class JetStreamJournal:
-    def __init__(self, client: Client, stream: str) -> None:
+class NatsStream:
+    def __init__(self, client: Client, name: str) -> None:
         self._client = client
-        self._stream = stream
+        self._name = name
         self._unsent: dict[str, asyncio.Task[Stored | None]] = {}
 
     async def create(self, prefix: str, *, replicas: int = 1, description: str = "") -> None:
@@ -34,10 +34,10 @@ class JetStreamJournal:
 
     def config(self, prefix: str, *, replicas: int) -> dict[str, object]:
         keeping = {"storage": "file", "discard": "new", "deny_delete": True, "num_replicas": replicas}
-        return {"name": self._stream, "subjects": [f"{prefix}.>"], **keeping}
+        return {"name": self._name, "subjects": [f"{prefix}.>"], **keeping}
 
     async def exists(self) -> bool:
-        info = await api.stream_info(self._client, self._stream)
+        info = await api.stream_info(self._client, self._name)
         if info and info.config.description == RESTORING:
             raise Unfit(HALF_RESTORED)
         return info is not None
@@ -48,7 +48,7 @@ class JetStreamJournal:
             if await self.exists():
                 return
             await asyncio.sleep(RETRY_SECONDS)
-        raise Outage(f"The stream {self._stream} does not exist. Start a broker on this NATS first.")
+        raise Outage(f"The stream {self._name} does not exist. Start a broker on this NATS first.")
 
     async def head(self, subject: str) -> Stored | None:
         """Callers share a read until it is sent. One that is under way could be older than a later caller."""
@@ -71,7 +71,7 @@ class JetStreamJournal:
         return None if answer.error else answer.seq
 
     def read(self, subject: str, *, after: int = 0, until: int | None) -> AsyncGenerator[list[Stored], None]:
-        return reader.read(self._client, self._stream, subject, after, until)
+        return consumer.read(self._client, self._name, subject, after, until)
 
     async def last_sequence(self) -> int:
         state = (await self._call("INFO", {})).state
@@ -93,4 +93,4 @@ class JetStreamJournal:
         await self._call("PURGE", {"filter": subject, "seq": before})
 
     async def _call(self, verb: str, body: dict[str, object], *expect: int) -> api.Answer:
-        return await api.call(self._client, f"STREAM.{verb}.{self._stream}", body, expect=expect)
+        return await api.call(self._client, f"STREAM.{verb}.{self._name}", body, expect=expect)

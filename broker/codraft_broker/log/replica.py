@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, advance, follows, unseal
-from codraft_broker.log.journal import Journal, Stored
+from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts import subjects
 from codraft_contracts.connection import Outage
 
@@ -18,8 +18,8 @@ CACHED_AGGREGATES = 4096
 
 
 class Replica:
-    def __init__(self, journal: Journal) -> None:
-        self.journal = journal
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
         self._cache: LRUCache[str, Folded[Any]] = LRUCache(CACHED_AGGREGATES)
         # Sequences that the follower saw and could not fold, perhaps because a load was under way.
         self._missed: LRUCache[str, int] = LRUCache(CACHED_AGGREGATES)
@@ -30,7 +30,7 @@ class Replica:
         """The state at the head, so it reflects every command that was answered before this call."""
         subject = aggregate.subject(name)
         heard = self._missed.get(subject, 0)
-        head = await self.journal.head(subject)
+        head = await self.stream.head(subject)
         known = self._cache.get(subject) or Folded(aggregate, aggregate.initial)
         if heard > max(known.sequence, head.sequence if head else 0):
             raise Outage("JetStream answered from a node that is behind.")
@@ -48,7 +48,7 @@ class Replica:
 
     async def is_current(self) -> bool:
         """Whether the follower has heard all that is stored. Then `peek` is as sure as `load`, for every subject."""
-        return self._followed_to is not None and await self.journal.ends_at(self._followed_to)
+        return self._followed_to is not None and await self.stream.ends_at(self._followed_to)
 
     async def at(self, aggregate: Aggregate[S], name: str, version: int) -> Folded[S]:
         known = await self.peek(aggregate, name)
@@ -74,7 +74,7 @@ class Replica:
 
     async def follow(self, after: int) -> None:
         self._followed_to = after
-        async for batch in self.journal.read(f"{subjects.LOG}.>", after=after, until=None):
+        async for batch in self.stream.read(f"{subjects.LOG}.>", after=after, until=None):
             for stored in batch:
                 self.hear(stored)
             self._followed_to = batch[-1].sequence
@@ -91,7 +91,7 @@ class Replica:
         self._announce(stored.subject)
 
     async def _replay(self, known: Folded[S], subject: str, *, until: int, version: int | None = None) -> Folded[S]:
-        async with aclosing(self.journal.read(subject, after=known.sequence, until=until)) as batches:
+        async with aclosing(self.stream.read(subject, after=known.sequence, until=until)) as batches:
             async for batch in batches:
                 for stored in batch:
                     known = advance(known, stored, unseal(stored))

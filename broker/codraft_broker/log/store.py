@@ -8,8 +8,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from codraft_broker.log.chain import Aggregate, Folded, Stamp, advance, seal, unseal
-from codraft_broker.log.journal import Journal, Stored
 from codraft_broker.log.replica import Replica
+from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts.events import AnyEvent
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 
@@ -35,8 +35,8 @@ class Outcome(Generic[S]):
 
 
 class Store(Replica):
-    def __init__(self, journal: Journal, clock: Clock) -> None:
-        super().__init__(journal)
+    def __init__(self, stream: Stream, clock: Clock) -> None:
+        super().__init__(stream)
         self.clock = clock
         # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -76,7 +76,7 @@ class Store(Replica):
         # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.
         envelope = unseal(pending := Stored(subject, 0, data))
         folded = advance(known, pending, envelope)
-        sequence = await self.journal.append(subject, data, expected=known.sequence)
+        sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:
             return None
         return self._keep(subject, Folded(known.aggregate, folded.state, folded.version, sequence, folded.hash))

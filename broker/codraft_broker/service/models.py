@@ -37,7 +37,7 @@ class Models:
         return offered
 
     async def pairings(self) -> dict[str, Pairing]:
-        names = sorted(s.rpartition(".")[2] for s in await self._store.journal.subjects(PAIRINGS.subject("*")))
+        names = sorted(s.rpartition(".")[2] for s in await self._store.stream.subjects(PAIRINGS.subject("*")))
         return {name: pairing for name in names if (pairing := (await self._store.load(PAIRINGS, name)).state)}
 
     async def check_offered(self, execution: Execution) -> Refusal | None:

@@ -13,7 +13,7 @@ from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
 from codraft_broker.live import Entry, Place
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.journal import StoreFull
+from codraft_broker.log.stream import StoreFull
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.parts import Parts
 from codraft_contracts import limits

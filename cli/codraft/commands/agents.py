@@ -6,10 +6,10 @@ import msgspec
 import typer
 
 from codraft.commands.roles import USUAL_MCP_URL
+from codraft.connecting import folder_of, open_bus, runtime_of
 from codraft.options import FormOptions, Json, McpUrl, Where, grouped
 from codraft.output import print_json, print_table
 from codraft.problem import Problem
-from codraft.reach import folder_of, reach_broker, runtime_of
 from codraft.running import accepted, run
 from codraft_broker import keys
 from codraft_contracts import bodies, wire
@@ -72,7 +72,7 @@ def revoke(name: str, where: Where) -> None:
 
 def _send(command: c.OperatorCommand, result: type[T], where: Where, forms: FormOptions | None = None) -> T:
     async def main() -> T | Refusal:
-        async with reach_broker(where, forms, create=isinstance(command, c.AddAgent)) as bus:
+        async with open_bus(where, forms, create=isinstance(command, c.AddAgent)) as bus:
             return await bus.send(command, result)
 
     return accepted(run(main()))

@@ -16,22 +16,22 @@ from codraft.auditing import Bar, Filters, FromExport, counted, reading
 from codraft.options import Json, Where, grouped
 from codraft.output import cell, print_json
 from codraft.problem import Problem
-from codraft.rows import Format, Row, Rows
+from codraft.row_printer import Format, Row, RowPrinter
 from codraft.running import accepted, run
 from codraft_broker.audit import export as exports
 from codraft_broker.audit import queries
 from codraft_broker.audit import verify as checks
 from codraft_broker.audit.kinds import shorten
+from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import State, state_at
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Source
-from codraft_broker.audit.trail import Trails
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
 DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
 NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
 
-Query = Callable[[Source, Trails, Selection], AsyncIterator[Row]]
+Query = Callable[[Source, Overviews, Selection], AsyncIterator[Row]]
 
 app = typer.Typer(help="Read the log: who shared what, with which model.", no_args_is_help=True)
 
@@ -41,10 +41,10 @@ app = typer.Typer(help="Read the log: who shared what, with which model.", no_ar
 def sessions(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
     """List sessions, oldest first."""
 
-    async def query(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Row]:
+    async def query(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Row]:
         now = datetime.now(UTC)
-        async for trail in queries.sessions(source, trails, selection):
-            yield asdict(trail.summary(now))
+        async for overview in queries.sessions(source, overviews, selection):
+            yield asdict(overview.view(now))
 
     shown = ["began_at", "session", "user", "form", "phase", "releases", "patches", "recipients"]
     _list(query, AuditSession.__struct_fields__, shown, "No session matches.", filters, format, where, export)
@@ -55,8 +55,8 @@ def sessions(filters: Filters, format: Format, where: Where, export: FromExport 
 def disclosures(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
     """Which fields went to which model, when, and on whose consent."""
 
-    async def query(source: Source, trails: Trails, selection: Selection) -> AsyncIterator[Row]:
-        async for disclosure in queries.disclosures(source, trails, selection):
+    async def query(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Row]:
+        async for disclosure in queries.disclosures(source, overviews, selection):
             yield asdict(disclosure)
 
     shown = ["at", "session", "user", "form", "provider", "model", "kind", "consent_by", "fields"]
@@ -74,23 +74,28 @@ def _list(
     where: Where,
     export: Path | None,
 ) -> None:
-    selection, trails, bar, rows = filters.selection(), Trails(), Bar("Reading"), Rows(format, columns, shown)
+    selection, overviews, bar, rows = (
+        filters.selection(),
+        Overviews(),
+        Bar("Reading"),
+        RowPrinter(format, columns, shown),
+    )
     shortens = format.is_table and sys.stdout.isatty()
 
     async def main() -> None:
         async with reading(where, export, bar) as source:
-            async for row in query(source, trails, selection):
+            async for row in query(source, overviews, selection):
                 if rows.is_about_to_print:
                     bar.make_way()
                 rows.add({**row, "session": shorten(str(row["session"]))} if shortens else row)
 
     run(main())
     rows.close(empty)
-    for note in () if rows.count else selection.unheard_of(trails.all()):
+    for note in () if rows.count else selection.unheard_of(overviews.all()):
         print(f"codraft: {note}", file=sys.stderr)
-    if trails.damaged:
+    if overviews.damaged:
         raise Problem(DAMAGED)
-    if trails.newer:
+    if overviews.newer:
         raise Problem(NEWER)
 
 
@@ -124,7 +129,7 @@ def show(
     shown = ["version", "at", "actor", "kind", "summary", "fields", *(["content"] if values else [])]
     if any(step["sources"] for step in steps):
         shown.append("sources")
-    rows = Rows(format, AuditStep.__struct_fields__, shown)
+    rows = RowPrinter(format, AuditStep.__struct_fields__, shown)
     for step in steps:
         rows.add(step | {"sources": "; ".join(map(_in_words, step["sources"]))})
     return rows.close("No event matches.")
@@ -152,7 +157,7 @@ def _describe(state: State) -> None:
         if fact is not None:
             print(f"{name:<10}{cell(fact)}")
     print()
-    rows = Rows(Format(), ["recipient", "use", "fields"])
+    rows = RowPrinter(Format(), ["recipient", "use", "fields"])
     for recipient, counts in state.exposure.items():
         for use, released in (("released", True), ("consented to, not released", False)):
             if fields := [name for name, count in counts.items() if bool(count) == released]:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from codraft.connecting import folder_of, open_nats, outside_nats
 from codraft.nats_server import private_server
 from codraft.operations import restore as restoring
 from codraft.operations.archive import Archive
@@ -16,9 +17,8 @@ from codraft.options import Json, Replicas, Where, grouped
 from codraft.output import cell, print_json
 from codraft.problem import Problem
 from codraft.progress import progress
-from codraft.reach import folder_of, outside_nats, reach_nats
 from codraft.running import run_interruptibly
-from codraft_broker.log.journal import StoreFull
+from codraft_broker.log.stream import StoreFull
 from codraft_contracts.connection import NatsAccess, connect
 
 
@@ -34,7 +34,7 @@ def backup(
         raise Problem(f"{file} exists already. Name a new file{', or add --force' if file.is_file() else ''}.")
 
     async def main() -> Tally:
-        async with reach_nats(where) as access, connect(access, "operator") as client:
+        async with open_nats(where) as access, connect(access, "operator") as client:
             with progress("Backing up") as advance:
                 return await back_up(client, file, advance)
 

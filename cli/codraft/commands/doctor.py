@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 
 import typer
 
+from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
 from codraft.operations import checks
 from codraft.operations.checks import Finding
@@ -13,10 +14,9 @@ from codraft.output import print_json, print_table
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions
 from codraft.quota import quota_of
-from codraft.reach import folder_of, reach_nats, runtime_of
 from codraft.running import run
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.room import Quota
+from codraft_broker.log.quota import Quota
 from codraft_contracts import probes
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import Outage, connect
@@ -55,7 +55,7 @@ async def _data(where: Where, quota: Quota) -> AsyncIterator[Finding]:
             yield finding
         yield Finding("store", "note", f"Nothing is stored in {folder.path} yet.")
         return
-    async with reach_nats(where) as access, connect(access, "operator") as client:
+    async with open_nats(where) as access, connect(access, "operator") as client:
         version = client.connected_server_version
         for finding in checks.server((version.major, version.minor, version.patch), private=private):
             yield finding

@@ -3,11 +3,11 @@
 import typer
 from msgspec.structs import asdict
 
+from codraft.connecting import open_bus
 from codraft.options import Json, Where, grouped
 from codraft.output import print_json, print_table
-from codraft.reach import reach_broker
 from codraft.running import accepted, run
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
@@ -37,8 +37,8 @@ def lift(where: Where, json: Json = False) -> None:
 
 async def _visit(where: Where, *, lift: bool) -> tuple[Settings, list[AgentView]]:
     """The settings as they were found, and the keys that only the fence made void."""
-    async with reach_broker(where) as bus:
-        found = (await Replica(JetStreamJournal(bus.client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state
+    async with open_bus(where) as bus:
+        found = (await Replica(NatsStream(bus.client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state
         if not found.restore_fence:
             return found, []
         agents = accepted(await bus.send(c.ListAgents(OWNER), Agents)).agents

@@ -2,11 +2,11 @@
 
 import msgspec
 
+from codraft.connecting import open_nats
 from codraft.options import Json, Where, grouped
 from codraft.output import print_json, print_table
-from codraft.reach import reach_nats
 from codraft.running import run
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from codraft_dashboard.records import RecordBook
@@ -18,9 +18,9 @@ def records(form_id: str, where: Where, json: Json = False) -> None:
     rows: list[dict[str, object]] = []
 
     async def main() -> None:
-        async with reach_nats(where) as access, connect(access, "operator") as client:
-            if await (journal := JetStreamJournal(client, subjects.RECORDS_STREAM)).exists():
-                async for entry in RecordBook(journal).accepted(form_id.strip()):
+        async with open_nats(where) as access, connect(access, "operator") as client:
+            if await (stream := NatsStream(client, subjects.RECORDS_STREAM)).exists():
+                async for entry in RecordBook(stream).accepted(form_id.strip()):
                     (print_json if json else rows.append)(
                         msgspec.structs.asdict(entry.record()) | {"user": str(entry.owner)}
                     )

@@ -13,18 +13,18 @@ import typer
 from msgspec.structs import asdict
 
 from codraft.auditing import Bar, counted, moment
+from codraft.connecting import open_bus
 from codraft.options import Json, Where, grouped
 from codraft.problem import Problem
-from codraft.reach import reach_broker
-from codraft.rows import Format, Rows
+from codraft.row_printer import Format, RowPrinter
 from codraft.running import accepted, run
 from codraft_broker.audit import queries, times
 from codraft_broker.audit.kinds import CLAIM, split, subject_of
+from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.source import LogSource
-from codraft_broker.audit.trail import Trail, Trails
 from codraft_broker.log.chain import unseal
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import everything
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
 from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
@@ -49,13 +49,13 @@ class Wanted:
     def reason(self) -> RetireReason:
         return "session" if self.session else "user" if self.user else "age"
 
-    def takes(self, trail: Trail) -> bool:
-        if trail.phase == "retired":
-            return trail.unpurged
+    def takes(self, overview: Overview) -> bool:
+        if overview.phase == "retired":
+            return overview.unpurged
         return (
-            (self.session is None or self.session in (trail.name, trail.part_of))
-            and self.user in (None, trail.user)
-            and (self.before is None or trail.last_at < self.before)
+            (self.session is None or self.session in (overview.name, overview.part_of))
+            and self.user in (None, overview.user)
+            and (self.before is None or overview.last_at < self.before)
         )
 
 
@@ -83,8 +83,8 @@ def retire(
         raise Problem("--older-than is in the future, which would retire every session.")
 
     async def main() -> None:
-        async with reach_broker(where) as bus:
-            retirement = Retirement(bus, Rows(Format(json=json), SHOWN), dry_run=dry_run)
+        async with open_bus(where) as bus:
+            retirement = Retirement(bus, RowPrinter(Format(json=json), SHOWN), dry_run=dry_run)
             await retirement.plan(Wanted(session, user, before))
             if not (dry_run or yes) and sys.stdin.isatty():
                 retirement.confirm(records)
@@ -100,13 +100,13 @@ def retire(
 
 
 class Retirement:
-    def __init__(self, bus: Bus, rows: Rows, *, dry_run: bool) -> None:
+    def __init__(self, bus: Bus, rows: RowPrinter, *, dry_run: bool) -> None:
         self._bus = bus
         self._rows = rows
         self._dry_run = dry_run
-        self._log = JetStreamJournal(bus.client, subjects.LOG_STREAM)
-        self._kept = JetStreamJournal(bus.client, subjects.RECORDS_STREAM)
-        self._trails = Trails()
+        self._log = NatsStream(bus.client, subjects.LOG_STREAM)
+        self._kept = NatsStream(bus.client, subjects.RECORDS_STREAM)
+        self._overviews = Overviews()
         self._planned = self._retired = self._entries = self.damaged = 0
 
     async def plan(self, wanted: Wanted) -> None:
@@ -114,8 +114,8 @@ class Retirement:
             source = LogSource(self._log, bar.advance_to)
             if wanted.session:
                 wanted = Wanted(accepted(await queries.find(source, wanted.session)), None, None)
-            await queries.read_all(source, self._trails)
-        if self._trails.newer:
+            await queries.read_all(source, self._overviews)
+        if self._overviews.newer:
             raise Problem("A newer Codraft wrote part of the log, so sessions could be missed. Upgrade first.")
         self._wanted = wanted
         self._planned = sum(1 for _ in self._chosen())
@@ -131,12 +131,12 @@ class Retirement:
     async def carry_out(self, records: bool) -> None:
         with (bar := Bar("Retiring")).shown():
             try:
-                for done, trail in enumerate(self._chosen(), 1):
-                    outcome = "would be retired" if self._dry_run else await self._retire(trail)
+                for done, overview in enumerate(self._chosen(), 1):
+                    outcome = "would be retired" if self._dry_run else await self._retire(overview)
                     bar.advance_to(done / self._planned)
                     if self._rows.is_about_to_print:
                         bar.make_way()
-                    self._rows.add(asdict(trail.summary(datetime.now(UTC))) | {"outcome": outcome})
+                    self._rows.add(asdict(overview.view(datetime.now(UTC))) | {"outcome": outcome})
             finally:
                 bar.make_way()
                 self._rows.close("No session matches.")
@@ -148,7 +148,7 @@ class Retirement:
 
     def findings(self, records: bool) -> Iterator[str]:
         if (user := self._wanted.user) and not self._planned:
-            alike = (t.user for t in self._trails.all() if t.user and t.user.casefold() == user.casefold())
+            alike = (t.user for t in self._overviews.all() if t.user and t.user.casefold() == user.casefold())
             if other := next((name for name in alike if name != user), None):
                 yield f"Names are exact here. There is a user {other!r}."
         if self._entries:
@@ -159,18 +159,18 @@ class Retirement:
         elif self._retired:
             yield f"Retired {counted(self._retired, 'session')}. {ON_DISK}"
 
-    def _chosen(self) -> Iterator[Trail]:
-        return filter(self._wanted.takes, self._trails.all())
+    def _chosen(self) -> Iterator[Overview]:
+        return filter(self._wanted.takes, self._overviews.all())
 
-    async def _retire(self, trail: Trail) -> str:
-        version = trail.version if self._wanted.before else None
-        command = c.Retire(OWNER, *split(trail.subject), self._wanted.reason, version)
+    async def _retire(self, overview: Overview) -> str:
+        version = overview.version if self._wanted.before else None
+        command = c.Retire(OWNER, *split(overview.subject), self._wanted.reason, version)
         if (answer := await self._bus.send(command, int)) == LOG_BROKEN:
             self.damaged += 1
             return "damaged, so left"
         if not (tombstone := accepted(answer)):
             return "used again, so left"
-        await self._purge(trail.subject, tombstone)
+        await self._purge(overview.subject, tombstone)
         self._retired += 1
         return "retired"
 

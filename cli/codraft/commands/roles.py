@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager
 import structlog
 
 from codraft import logs, wiring
+from codraft.connecting import folder_of, outside_nats
 from codraft.nats_server import running_server
 from codraft.options import (
     MCP_PORT,
@@ -25,7 +26,6 @@ from codraft.options import (
 )
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions
-from codraft.reach import folder_of, outside_nats
 from codraft.running import run, run_until_signalled
 from codraft_broker.role import run_broker
 from codraft_contracts import limits

@@ -10,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from codraft import logs, wiring
+from codraft.connecting import RUNTIME, Runtime, folder_of, outside_nats
 from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
 from codraft.options import (
@@ -23,7 +24,6 @@ from codraft.options import (
     option,
 )
 from codraft.providers import ProviderOptions
-from codraft.reach import RUNTIME, Runtime, folder_of, outside_nats
 from codraft.running import run_until_signalled
 from codraft_broker.role import run_broker
 from codraft_dashboard.config import DashboardConfig

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from codraft.connecting import folder_of, runtime_of, tokens_of
 from codraft.options import DASHBOARD_PORT, Json, Where, grouped, option
 from codraft.output import print_json
-from codraft.reach import folder_of, runtime_of, tokens_of
 from codraft.running import accepted
 from codraft_contracts import wire
 from codraft_contracts.values import Person

@@ -14,7 +14,7 @@ from nats.aio.client import Client
 
 from codraft.operations import archive
 from codraft.problem import Problem
-from codraft_broker.log.jetstream import JetStreamJournal
+from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 
 STREAMS = {subjects.LOG_STREAM: subjects.LOG, subjects.RECORDS_STREAM: subjects.RECORDS}
@@ -42,14 +42,14 @@ def stream_of(subject: str) -> str:
 
 
 async def back_up(client: Client, path: Path, advance: Callable[[int], None]) -> Tally:
-    journals = {stream: JetStreamJournal(client, stream) for stream in STREAMS}
-    heads = {s: await journals[s].head(f"{STREAMS[s]}.>") for s in STREAMS if await journals[s].exists()}
+    streams = {stream: NatsStream(client, stream) for stream in STREAMS}
+    heads = {s: await streams[s].head(f"{STREAMS[s]}.>") for s in STREAMS if await streams[s].exists()}
     if subjects.LOG_STREAM not in heads:
         raise Problem("There is no Codraft data on this NATS.")
     tally = Tally()
     with archive.writing(path, archive.Header(datetime.now(UTC), version("codraft"))) as writer:
         for stream, head in heads.items():
-            reading = journals[stream].read(f"{STREAMS[stream]}.>", until=head.sequence if head else 0)
+            reading = streams[stream].read(f"{STREAMS[stream]}.>", until=head.sequence if head else 0)
             async with aclosing(reading) as batches:
                 async for batch in batches:
                     for stored in batch:

@@ -16,9 +16,9 @@ from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft.wiring import Catalog
 from codraft_broker.log import api
-from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, JetStreamJournal
+from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, NatsStream
+from codraft_broker.log.quota import Quota, StorageMonitor
 from codraft_broker.log.replica import Replica
-from codraft_broker.log.room import Quota, Room
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
 from codraft_contracts.forms.errors import FormError
@@ -67,9 +67,9 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
     for name, info in infos.items():
         if info:
             yield stream(name, info, (server.major, server.minor, server.patch))
-    await (room := Room(client, quota)).measure()
-    yield _room(room, quota)
-    if (await Replica(JetStreamJournal(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state.restore_fence:
+    await (storage := StorageMonitor(client, quota)).measure()
+    yield _storage(storage, quota)
+    if (await Replica(NatsStream(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state.restore_fence:
         yield Finding("fence", "warning", "The restore fence is up. See `codraft fence status`.")
 
 
@@ -91,13 +91,13 @@ def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding
     return Finding(name, "ok", f"{size}, {config.num_replicas} {'copy' if config.num_replicas == 1 else 'copies'}")
 
 
-def _room(room: Room, quota: Quota) -> Finding:
-    used = f"{decimal(room.used_bytes)} used" + (f" of {decimal(quota.limit_bytes)}" if quota.limit_bytes else "")
-    if cause := room.shortage():
+def _storage(storage: StorageMonitor, quota: Quota) -> Finding:
+    used = f"{decimal(storage.used_bytes)} used" + (f" of {decimal(quota.limit_bytes)}" if quota.limit_bytes else "")
+    if cause := storage.shortage():
         return Finding("room", "failed", f"New work is refused: {cause}. {used}.")
-    if not room.has_reserve:
+    if not storage.has_reserve:
         return Finding("room", "warning", f"There is no reserve, so a full store could refuse a Stop. {used}.")
-    return Finding("room", "warning" if 0 < NEARLY_FULL * quota.limit_bytes < room.used_bytes else "ok", used)
+    return Finding("room", "warning" if 0 < NEARLY_FULL * quota.limit_bytes < storage.used_bytes else "ok", used)
 
 
 def forms(options: FormOptions) -> Finding:

@@ -20,9 +20,9 @@ from codraft.problem import Problem
 from codraft_broker import settings
 from codraft_broker.log import api
 from codraft_broker.log.chain import BrokenLog, Stamp
-from codraft_broker.log.jetstream import RESTORING, JetStreamJournal
-from codraft_broker.log.journal import StoreFull
+from codraft_broker.log.jetstream import RESTORING, NatsStream
 from codraft_broker.log.store import Store
+from codraft_broker.log.stream import StoreFull
 from codraft_broker.session import control, decide
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -84,9 +84,9 @@ async def restore(
     client: Client, archive: Archive, found: Survey, replicas: int, advance: Callable[[int], None]
 ) -> None:
     await _clear(client)
-    log = JetStreamJournal(client, subjects.LOG_STREAM)
+    log = NatsStream(client, subjects.LOG_STREAM)
     await log.create(subjects.LOG, replicas=replicas, description=RESTORING)
-    await JetStreamJournal(client, subjects.RECORDS_STREAM).create(subjects.RECORDS, replicas=replicas)
+    await NatsStream(client, subjects.RECORDS_STREAM).create(subjects.RECORDS, replicas=replicas)
     for _, messages in groupby(archive.messages(), lambda message: stream_of(message.subject)):
         await _copy(client, messages, advance)
 

@@ -24,7 +24,7 @@ async def sessions(call: Call[None]) -> AuditSessions | Refusal:
     except ValueError as error:
         return Refusal("invalid_request", str(error))
     selection = Selection(**{name: given[name] for name in NAMES}, since=since, until=until)
-    return await call.app.audit.newest(call.app.log.journal, selection, now)
+    return await call.app.audit.newest(call.app.log.stream, selection, now)
 
 
 async def replay(call: Call[None]) -> AuditReplay | Refusal:
@@ -34,7 +34,7 @@ async def replay(call: Call[None]) -> AuditReplay | Refusal:
     if not kinds.ID.fullmatch(name := call.request.match_info["id"]):
         return SESSION_NOT_FOUND
     values = call.request.query.get("values") == "true"
-    state = await state_at(LogSource(call.app.log.journal), name, None, datetime.now(UTC), values=values)
+    state = await state_at(LogSource(call.app.log.stream), name, None, datetime.now(UTC), values=values)
     return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
 
 

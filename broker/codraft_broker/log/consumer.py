@@ -16,7 +16,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from codraft_broker.log import api
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_contracts.connection import Outage
 
 NANOSECONDS = 10**9

@@ -14,7 +14,7 @@ class StoreFull(Exception):
     """The append was refused for want of room. Nothing was dropped."""
 
 
-class Journal(Protocol):
+class Stream(Protocol):
     async def head(self, subject: str) -> Stored | None:
         """The last message on a subject or wildcard, as the stream's leader has it."""
 
@@ -34,9 +34,9 @@ class Journal(Protocol):
     async def purge(self, subject: str, *, before: int) -> None: ...
 
 
-async def everything(journal: Journal, subject: str) -> AsyncGenerator[Stored, None]:
+async def everything(stream: Stream, subject: str) -> AsyncGenerator[Stored, None]:
     """Each message that is stored on a subject or wildcard now."""
-    if head := await journal.head(subject):
-        async for batch in journal.read(subject, until=head.sequence):
+    if head := await stream.head(subject):
+        async for batch in stream.read(subject, until=head.sequence):
             for stored in batch:
                 yield stored

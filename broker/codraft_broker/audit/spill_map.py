@@ -16,15 +16,15 @@ IN_MEMORY = 4096
 _encode = msgspec.msgpack.Encoder().encode
 
 
-class Shelf(Generic[T]):
-    """A value may be changed in place, until the next call on its shelf."""
+class SpillMap(Generic[T]):
+    """A value may be changed in place, until the next call on its map."""
 
     def __init__(self, kind: type[T]) -> None:
         self._decode = msgspec.msgpack.Decoder(kind).decode
         self._held: dict[str, T] = {}
         self._spilled = False
         self._file = sqlite3.connect("")
-        self._file.executescript("PRAGMA journal_mode = OFF; CREATE TABLE shelf (key TEXT UNIQUE, value BLOB)")
+        self._file.executescript("PRAGMA journal_mode = OFF; CREATE TABLE spilled (key TEXT UNIQUE, value BLOB)")
 
     def __del__(self) -> None:
         self._file.close()
@@ -32,7 +32,7 @@ class Shelf(Generic[T]):
     def get(self, key: str) -> T | None:
         if (value := self._held.get(key)) is not None or not self._spilled:
             return value
-        row = self._file.execute("SELECT value FROM shelf WHERE key = ?", (key,)).fetchone()
+        row = self._file.execute("SELECT value FROM spilled WHERE key = ?", (key,)).fetchone()
         return self.put(key, self._decode(row[0])) if row else None
 
     def put(self, key: str, value: T) -> T:
@@ -44,13 +44,13 @@ class Shelf(Generic[T]):
     def values(self, *, newest_first: bool = False) -> Iterator[T]:
         """In the order in which their keys were first put."""
         self._spill()
-        rows = self._file.execute(f"SELECT value FROM shelf ORDER BY rowid {'DESC' if newest_first else 'ASC'}")
+        rows = self._file.execute(f"SELECT value FROM spilled ORDER BY rowid {'DESC' if newest_first else 'ASC'}")
         return (self._decode(value) for (value,) in rows)
 
     def _spill(self) -> None:
         with self._file:
             self._file.executemany(
-                "INSERT INTO shelf VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
+                "INSERT INTO spilled VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
                 ((key, _encode(value)) for key, value in self._held.items()),
             )
         self._held.clear()

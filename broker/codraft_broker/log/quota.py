@@ -16,8 +16,8 @@ from nats.aio.client import Client
 
 from codraft_broker.log import api
 from codraft_broker.log.chain import unseal
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.journal import Stored, StoreFull
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import Stored, StoreFull
 from codraft_contracts import events as e
 from codraft_contracts import metrics, subjects
 from codraft_contracts.connection import Outage
@@ -55,13 +55,13 @@ class Quota:
     disk: Path | None = None
 
 
-class Room:
+class StorageMonitor:
     """One process's knowledge of how much room there is. Only a broker may write or give up the reserve."""
 
     def __init__(self, client: Client, quota: Quota) -> None:
         self._client = client
         self._quota = quota
-        self._reserve = JetStreamJournal(client, subjects.RESERVE_STREAM)
+        self._reserve = NatsStream(client, subjects.RESERVE_STREAM)
         self.used_bytes = 0
         self.has_reserve = False
         self._reserve_is_spent = False
@@ -83,7 +83,7 @@ class Room:
 
     async def measure(self) -> None:
         streams = subjects.LOG_STREAM, subjects.RECORDS_STREAM, subjects.RESERVE_STREAM
-        *kept, reserve = await asyncio.gather(*(api.stream_info(self._client, stream) for stream in streams))
+        *kept, reserve = await asyncio.gather(*(api.stream_info(self._client, name) for name in streams))
         self.used_bytes = sum(info.state.bytes for info in kept if info)
         self._stream_is_near_its_cap = any(
             info and 0 < info.config.max_bytes < info.state.bytes + RESERVE_BYTES for info in kept
@@ -119,31 +119,31 @@ class Room:
                 await (self.restock(restock_replicas) if restock_replicas else self.measure())
 
 
-class RationedJournal(JetStreamJournal):
+class QuotaStream(NatsStream):
     """Looks at what a message says only when there is no room for it."""
 
-    def __init__(self, client: Client, stream: str, room: Room) -> None:
-        super().__init__(client, stream)
-        self._room = room
+    def __init__(self, client: Client, name: str, storage: StorageMonitor) -> None:
+        super().__init__(client, name)
+        self._storage = storage
 
     async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
-        room = self._room
-        if room.shortage():
+        storage = self._storage
+        if storage.shortage():
             if not _winds_down(subject, data):
                 raise StoreFull
-            if room.has_reserve and room.disk_is_below(RESERVE_BYTES):
-                await room.give_up_reserve()
+            if storage.has_reserve and storage.disk_is_below(RESERVE_BYTES):
+                await storage.give_up_reserve()
         # More than twice, because some broker may write the reserve again just after it has been given up.
         for attempt in range(ATTEMPTS):
             with suppress(StoreFull):
                 sequence = await super().append(subject, data, expected=expected)
-                room.used_bytes += len(subject) + len(data)
-                room.refused_by_nats = attempt > 0
+                storage.used_bytes += len(subject) + len(data)
+                storage.refused_by_nats = attempt > 0
                 return sequence
-            room.refused_by_nats = True
+            storage.refused_by_nats = True
             if not _winds_down(subject, data):
                 break
-            await room.give_up_reserve()
+            await storage.give_up_reserve()
         raise StoreFull
 
 

@@ -13,8 +13,8 @@ from codraft.nats_server import private_server, running_server
 from codraft.options import FormOptions, Where
 from codraft.problem import Problem
 from codraft_broker.broker import BrokerConfig
-from codraft_broker.log.jetstream import JetStreamJournal
-from codraft_broker.log.room import Quota
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.quota import Quota
 from codraft_broker.role import run_broker
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
@@ -72,14 +72,14 @@ def tokens_of(where: Where, embed_secret: str | None = None) -> Tokens:
 
 
 @asynccontextmanager
-async def reach_nats(
+async def open_nats(
     where: Where, forms: FormOptions | None = None, *, create: bool = False, broker: bool = True
 ) -> AsyncIterator[NatsAccess]:
     """With a `broker` on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
     if access := outside_nats(where):
         async with connect(access, "operator") as client:
             # Half of a restored log must not be read as all of it, and this refuses one.
-            await JetStreamJournal(client, subjects.LOG_STREAM).exists()
+            await NatsStream(client, subjects.LOG_STREAM).exists()
         yield access
         return
     folder = folder_of(where)
@@ -90,8 +90,8 @@ async def reach_nats(
 
 
 @asynccontextmanager
-async def reach_broker(where: Where, forms: FormOptions | None = None, *, create: bool = False) -> AsyncIterator[Bus]:
-    async with reach_nats(where, forms, create=create) as access, connect(access, "operator") as client:
+async def open_bus(where: Where, forms: FormOptions | None = None, *, create: bool = False) -> AsyncIterator[Bus]:
+    async with open_nats(where, forms, create=create) as access, connect(access, "operator") as client:
         yield Bus(client, "operator")
 
 

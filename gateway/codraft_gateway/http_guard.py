@@ -28,7 +28,7 @@ def bearer(headers: Headers) -> str:
     return key.strip()[:200] if scheme.lower() == "bearer" else ""
 
 
-class Door:
+class HttpGuard:
     def __init__(self, gateway: Gateway, mcp: ASGIApp, allowed_hosts: Collection[str]) -> None:
         self._gateway = gateway
         self._mcp = mcp

@@ -39,7 +39,7 @@ class Format:
         return not (self.json or self.csv)
 
 
-class Rows:
+class RowPrinter:
     """JSON has the whole row, CSV has `columns`, and a table has `shown`."""
 
     def __init__(self, format: Format, columns: Sequence[str], shown: Sequence[str] = ()) -> None:

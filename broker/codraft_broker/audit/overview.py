@@ -6,9 +6,9 @@ from datetime import datetime
 import msgspec
 
 from codraft_broker.audit.kinds import SESSION_KINDS, split
-from codraft_broker.audit.shelf import Shelf
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
-from codraft_broker.log.journal import Stored
+from codraft_broker.log.stream import Stored
 from codraft_broker.session.lifecycle import TRANSITIONS, Move
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditPhase, AuditSession
@@ -33,7 +33,7 @@ class Consent(msgspec.Struct, array_like=True):
     recipient: str
 
 
-class Trail(msgspec.Struct, array_like=True):
+class Overview(msgspec.Struct, array_like=True):
     """`exposure` counts releases by recipient and field. A field that was consented to and never released has 0.
 
     `unpurged` is a tombstone that was read after some of what it retires.
@@ -103,7 +103,7 @@ class Trail(msgspec.Struct, array_like=True):
         self.consent = Consent(by, at, recipient := label(to))
         self.exposure[recipient] = dict.fromkeys(shared, 0) | self.exposure.get(recipient, {})
 
-    def summary(self, now: datetime) -> AuditSession:
+    def view(self, now: datetime) -> AuditSession:
         lapsed = self.idle_seconds is not None and (now - self.last_at).total_seconds() >= self.idle_seconds
         return AuditSession(
             session=self.name,
@@ -121,15 +121,15 @@ class Trail(msgspec.Struct, array_like=True):
         )
 
 
-class Trails:
-    """Every session's trail. A message that is damaged, or newer, is noted and read past: it must not hide the rest."""
+class Overviews:
+    """Every session's overview. A damaged or newer message is noted and skipped, so that it hides nothing else."""
 
     def __init__(self) -> None:
         self.damaged = self.newer = False
-        self._shelf = Shelf(Trail)
+        self._by_subject = SpillMap(Overview)
 
-    def follow(self, stored: Stored) -> Iterator[tuple[Trail, e.Envelope, e.AnyEvent]]:
-        """Each event of a session, with the trail as that event left it."""
+    def follow(self, stored: Stored) -> Iterator[tuple[Overview, e.Envelope, e.AnyEvent]]:
+        """Each event of a session, with the overview as that event left it."""
         if split(stored.subject)[0] not in SESSION_KINDS:
             return
         try:
@@ -140,22 +140,22 @@ class Trails:
         except BrokenLog:
             self.damaged = True
             return
-        trail = self._shelf.get(stored.subject)
-        trail = trail or self._shelf.put(stored.subject, Trail(stored.subject, envelope.at, envelope.at))
-        follows = envelope.version == trail.version + 1
+        overview = self._by_subject.get(stored.subject)
+        overview = overview or self._by_subject.put(stored.subject, Overview(stored.subject, envelope.at, envelope.at))
+        follows = envelope.version == overview.version + 1
         for event in envelope.events:
-            trail.apply(envelope, event)
-            yield trail, envelope, event
+            overview.apply(envelope, event)
+            yield overview, envelope, event
         # A newer message that was read past leaves a gap too.
-        self.damaged |= not follows and trail.phase != "retired" and not self.newer
+        self.damaged |= not follows and overview.phase != "retired" and not self.newer
 
     def take(self, batch: list[Stored]) -> None:
         for stored in batch:
             for _ in self.follow(stored):
                 pass
 
-    def get(self, subject: str) -> Trail | None:
-        return self._shelf.get(subject)
+    def get(self, subject: str) -> Overview | None:
+        return self._by_subject.get(subject)
 
-    def all(self, *, newest_first: bool = False) -> Iterator[Trail]:
-        return self._shelf.values(newest_first=newest_first)
+    def all(self, *, newest_first: bool = False) -> Iterator[Overview]:
+        return self._by_subject.values(newest_first=newest_first)
