@@ -29,8 +29,8 @@ from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import Provider
+from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
-from codraft_contracts.registry import Registry
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.views import ModelOptions
 
@@ -42,7 +42,7 @@ class BrokerConfig:
     """`mcp_url` is where this broker's drivers reach a gateway. `alone` means that no other broker shares the log."""
 
     forms: Mapping[str, Form]
-    registry: Registry
+    references: ReferenceSources
     providers: Sequence[Provider] = ()
     mcp_url: str = ""
     idle_seconds: float = limits.SESSION_IDLE_SECONDS
@@ -58,7 +58,7 @@ class Broker:
         self.store = store = Store(stream, clock)
         pinned = PinnedForms(store, config.forms.values())
         self._parts = parts = Parts(
-            self.id, store, LiveIndex(live), pinned, config.forms, config.registry, config.idle_seconds
+            self.id, store, LiveIndex(live), pinned, config.forms, config.references, config.idle_seconds
         )
         self._endings = Endings(parts)
         self.leases = Leases(self.id, alone=config.alone)

@@ -20,7 +20,6 @@ from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.forms.catalog import load_forms
-from codraft_contracts.registry import Registry
 from codraft_contracts.subjects import Role
 from codraft_dashboard.tokens import Tokens
 
@@ -113,6 +112,6 @@ async def _running_or_own(
     if not broker:
         return access
     catalog = load_forms(forms.forms if forms else None)
-    config = BrokerConfig(catalog, Registry(), alone=True, quota=Quota(disk=folder.path))
+    config = BrokerConfig(catalog, {}, alone=True, quota=Quota(disk=folder.path))
     await stack.enter_async_context(run_broker(access, config))
     return access

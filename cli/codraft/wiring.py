@@ -2,37 +2,24 @@
 
 import errno
 import socket
-from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from secrets import token_urlsafe
 from urllib.parse import urlsplit
 
 from codraft.connecting import tokens_of
-from codraft.options import BrokerOptions, DashboardOptions, FormOptions, GatewayOptions, Where, listed
+from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft.quota import quota_of
 from codraft_broker.broker import BrokerConfig
 from codraft_contracts.connection import NatsAccess
-from codraft_contracts.forms.catalog import load_forms
-from codraft_contracts.forms.form import Form
-from codraft_contracts.registry import Registry, load_registry
+from codraft_contracts.forms.catalog import Catalog
 from codraft_dashboard.config import BUILT_PAGES, DashboardConfig
 
 BACKLOG = 2048
 ANY_ADDRESS = ("0.0.0.0", "::")
 DEFAULT_PORTS = {"http": ":80", "https": ":443"}
-
-
-@dataclass(frozen=True)
-class Catalog:
-    forms: Mapping[str, Form]
-    registry: Registry
-
-    @classmethod
-    def load(cls, options: FormOptions) -> "Catalog":
-        return cls(load_forms(options.forms), load_registry(options.registry))
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:
@@ -57,7 +44,7 @@ def broker_config(
     idle_seconds = options.idle_hours * 3600
     hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
     config = BrokerConfig(
-        catalog.forms, catalog.registry, hosted, mcp_url, idle_seconds, options.replicas, alone, quota
+        catalog.forms, catalog.references, hosted, mcp_url, idle_seconds, options.replicas, alone, quota
     )
     return replace(config, turn_seconds=providers.turn_seconds)
 
@@ -68,6 +55,7 @@ def dashboard_config(
     url = _origin(options.public_url, "--public-url") if options.public_url else own_url
     return DashboardConfig(
         forms=catalog.forms,
+        references=catalog.references,
         registry=catalog.registry,
         tokens=tokens_of(where, options.embed_secret),
         url=url,

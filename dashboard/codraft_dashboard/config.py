@@ -7,6 +7,7 @@ from pathlib import Path
 from codraft_broker.log.quota import Quota
 from codraft_contracts import limits
 from codraft_contracts.forms.form import Form
+from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.registry import Registry
 from codraft_dashboard.tokens import Tokens
 
@@ -21,6 +22,7 @@ class DashboardConfig:
     """
 
     forms: Mapping[str, Form]
+    references: ReferenceSources
     registry: Registry
     tokens: Tokens
     url: str

@@ -15,8 +15,8 @@ from codraft_broker.session.fences import ID_CONFLICT
 from codraft_contracts.canonical import sha256
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.registry import Registry
 from codraft_contracts.stored import FORMAT
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Fields, Wire
@@ -74,10 +74,10 @@ def token(*parts: object) -> str:
     return sha256(msgspec.json.encode(parts, order="sorted"))[:32]
 
 
-def submit(old: Entry | None, request: Request, form: Form, registry: Registry) -> Entry | Refusal:
+def submit(old: Entry | None, request: Request, form: Form, references: ReferenceSources) -> Entry | Refusal:
     if old:
         return _repeat(old, request)
-    values = check_submission(form, request.values or {}, registry, request.writer(request.at))
+    values = check_submission(form, request.values or {}, references, request.writer(request.at))
     return values if isinstance(values, Refusal) else _new(request, values, is_proposal=False)
 
 
@@ -85,7 +85,7 @@ def propose(old: Entry | None, request: Request) -> Entry | Refusal:
     return _repeat(old, request) if old else _new(request, request.values or {}, is_proposal=True)
 
 
-def accept(old: Entry | None, request: Request, form: Form, registry: Registry) -> Entry | Refusal:
+def accept(old: Entry | None, request: Request, form: Form, references: ReferenceSources) -> Entry | Refusal:
     if old is None or not old.is_proposal:
         return NO_SUCH_PROPOSAL
     if old.status in ("accepted", "dismissed"):
@@ -93,7 +93,7 @@ def accept(old: Entry | None, request: Request, form: Form, registry: Registry) 
     given = old.values if request.values is None else request.values
     # "Tomorrow" in a proposal is counted from the day on which it was saved.
     writer = request.writer(old.at if given == old.values else request.at)
-    if isinstance(values := check_submission(form, given, registry, writer), Refusal):
+    if isinstance(values := check_submission(form, given, references, writer), Refusal):
         return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
     return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
 

@@ -61,6 +61,7 @@ def attempts(ann):
         f"POST {F}/proposals": (form, again | {"values": {"text": "Mine"}}, own),
         f"POST {F}/proposals/{{proposalId}}/accept": (proposal, again, ("not_found", "form_not_found")),
         f"POST {F}/proposals/{{proposalId}}/dismiss": (proposal, again, ("not_found", "form_not_found")),
+        f"GET {F}/references": (form, None, ("not_found", "form_not_found")),
         "GET /api/registry": ({}, None, anyone),
         "GET /api/schedule": ({}, None, anyone),
         f"POST {B}": ({}, {"action": "form_cancel", "form_id": "note"}, ("no_tab", "form_not_found")),

@@ -69,11 +69,15 @@ class Filling:
         return {name: value for name, value in filled.items() if value != self._fields[name].get("default")}
 
     def schema(self) -> Json:
-        manifest, draft = self._form.manifest, self.draft()
-        optional = (name for name, field in self._fields.items() if not field.get("required"))
-        clearable = [name for name in optional if name in draft or self._fields[name].get("shared") is False]
-        may_clear = "remove" in manifest.operations
-        return answer_schema(self._context["form"]["fields"], clearable * may_clear, manifest.reference_scopes)
+        return answer_schema(self._context["form"]["fields"], self._clearable(), self._form.manifest.reference_scopes)
+
+    def _clearable(self) -> list[str]:
+        """The optional fields that hold a value, or may hold one that the model cannot see."""
+        if "remove" not in self._form.manifest.operations:
+            return []
+        draft = self.draft()
+        optional = [name for name, field in self._fields.items() if not field.get("required")]
+        return [name for name in optional if name in draft or self._fields[name].get("shared") is False]
 
     async def settle(self, message: Json) -> Reply | None:
         return None
@@ -117,12 +121,16 @@ class Filling:
         return list(self._fields[name]["path"]) if name in self._fields else name.split(".")
 
     async def _look_up(self, answer: Answer) -> list[Json]:
-        """The search that the model asks for, and one for each name that it gave and the registry does not have."""
+        """The search that the model asks for, and one for each name that it gave and its scope does not have."""
         found = [await self._search(answer.search)] if answer.search else []
         for name, value in answer.values.items():
-            if (kind := self._fields.get(name, {}).get("reference")) and isinstance(value, str) and value.strip():
-                result = await self._search(Search(kind, value))
-                found += [result] * all(entry["name"] != value for entry in result.get("results", []))
+            scope = self._fields.get(name, {}).get("reference")
+            if scope not in self._form.manifest.reference_scopes or not isinstance(value, str) or is_blank(value):
+                continue
+            result = await self._search(Search(scope, value))
+            names = [entry["name"] for entry in result.get("results", [])]
+            if value not in names:
+                found.append(result)
         return [result for result in found if result]
 
     async def _search(self, search: Search) -> Json:

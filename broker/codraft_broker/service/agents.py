@@ -91,7 +91,7 @@ class Agents:
             return settings
         if (session := await self._parts.session(binding.session_id)) is None:
             return SESSION_NOT_FOUND
-        world = World(settings.state, await self._parts.pinned.of(session.prepared), self._parts.registry)
+        world = World(settings.state, await self._parts.pinned.of(session.prepared), self._parts.references)
         if (
             isinstance(tool, t.ProposePatch)
             and key.hosted

@@ -9,7 +9,7 @@ from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_contracts.forms.form import Form
-from codraft_contracts.registry import Registry
+from codraft_contracts.references.source import ReferenceSources
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Parts:
     live: LiveIndex
     pinned: PinnedForms
     forms: Mapping[str, Form]
-    registry: Registry
+    references: ReferenceSources
     idle_seconds: float
 
     async def session(self, session_id: str) -> Session | None:

@@ -124,7 +124,7 @@ class People:
         store = self._parts.store
         gated = not isinstance(command, c.Stop | c.End | c.RecordReceipt)
         settings = await (store.load if gated else store.peek)(SETTINGS, MAIN)
-        return World(settings.state, form, self._parts.registry), stamps.of_person(command, settings.version)
+        return World(settings.state, form, self._parts.references), stamps.of_person(command, settings.version)
 
 
 def _rule(

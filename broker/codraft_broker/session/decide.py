@@ -21,8 +21,8 @@ from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
+from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
-from codraft_contracts.registry import Registry
 from codraft_contracts.values import Settings
 
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
@@ -36,7 +36,7 @@ class World:
 
     settings: Settings
     form: Form
-    registry: Registry
+    references: ReferenceSources
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +133,7 @@ def _agent(session: Session, launch: Launch, tool: t.AssistanceTool, world: Worl
         case t.ProposePatch():
             return outputs.propose(session, launch, tool, world.form)
         case t.SearchReference():
-            return releases.search_reference(launch, tool, world.form, world.registry)
+            return releases.search_reference(launch, tool, world.form, world.references)
         case t.Send():
             return outputs.send(session, launch, tool)
         case t.Ask():

@@ -9,7 +9,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import Actor
-from codraft_contracts.registry import normalize_query
+from codraft_contracts.references.source import normalize_query
 from codraft_contracts.users import User
 
 SYSTEM = Actor(kind="system", name="broker")

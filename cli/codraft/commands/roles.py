@@ -30,6 +30,7 @@ from codraft.running import run, run_until_signalled
 from codraft_broker.role import run_broker
 from codraft_contracts import limits
 from codraft_contracts.connection import NatsAccess, Outage, Unfit
+from codraft_contracts.forms.catalog import load_catalog
 
 USUAL_MCP_URL = f"http://127.0.0.1:{MCP_PORT}/mcp"
 RETRY_SECONDS = 1
@@ -48,7 +49,7 @@ def broker(
     """Run a broker, which makes every decision and hosts the drivers."""
     from codraft.status import with_status
 
-    access, catalog = _access(where), wiring.Catalog.load(forms)
+    access, catalog = _access(where), load_catalog(forms.forms, forms.registry)
     config = wiring.broker_config(options, where, catalog, providers, mcp_url or USUAL_MCP_URL, alone=False)
     if status.status_port is None:
         return _hold("broker", lambda: run_broker(access, config), log_level)
@@ -63,7 +64,7 @@ def dashboard(where: Where, options: DashboardOptions, forms: FormOptions, log_l
     """Run a dashboard: the pages, the HTTP API and the tabs' sockets."""
     from codraft_dashboard.role import run_dashboard
 
-    access, catalog = _access(where), wiring.Catalog.load(forms)
+    access, catalog = _access(where), load_catalog(forms.forms, forms.registry)
     with wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
         config = wiring.dashboard_config(options, where, catalog, url, options.mcp_url or USUAL_MCP_URL)

@@ -26,6 +26,7 @@ from codraft.options import (
 from codraft.providers import ProviderOptions
 from codraft.running import run_until_signalled
 from codraft_broker.role import run_broker
+from codraft_contracts.forms.catalog import load_catalog
 from codraft_dashboard.config import DashboardConfig
 
 
@@ -44,7 +45,7 @@ def serve(
     from codraft_dashboard.role import run_dashboard
 
     async def main() -> None:
-        folder, catalog, outside = folder_of(where), wiring.Catalog.load(forms), outside_nats(where)
+        folder, catalog, outside = folder_of(where), load_catalog(forms.forms, forms.registry), outside_nats(where)
         async with AsyncExitStack() as stack:
             stack.enter_context(folder.claim())
             (folder.path / RUNTIME).unlink(missing_ok=True)

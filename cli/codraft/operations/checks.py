@@ -14,13 +14,13 @@ from codraft.operations.backup import STREAMS
 from codraft.options import FormOptions
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
-from codraft.wiring import Catalog
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, NatsStream
 from codraft_broker.log.quota import Quota, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
+from codraft_contracts.forms.catalog import load_catalog
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.providers import Provider
 
@@ -102,7 +102,7 @@ def _storage(storage: StorageMonitor, quota: Quota) -> Finding:
 
 def forms(options: FormOptions) -> Finding:
     try:
-        return Finding("forms", "ok", ", ".join(Catalog.load(options).forms))
+        return Finding("forms", "ok", ", ".join(load_catalog(options.forms, options.registry).forms))
     except FormError as error:
         return Finding("forms", "failed", str(error))
 

@@ -1,4 +1,7 @@
-"""The forms that a server offers: the built-in ones and an operator's. Each id names one form."""
+"""The forms that a server offers, built in or an operator's, and the sources of their reference scopes.
+
+Each id names one form, and each scope that a form names has one source.
+"""
 
 import unicodedata
 from collections.abc import Iterable
@@ -9,47 +12,75 @@ from typing import Any, NamedTuple
 from codraft_contracts.forms.document import POLICY_KEYWORD
 from codraft_contracts.forms.form import Form, FormError, compile_form
 from codraft_contracts.forms.json_text import read_file
+from codraft_contracts.references.entry_list import load_entry_list
+from codraft_contracts.references.source import ReferenceSource
+from codraft_contracts.registry import Registry, load_registry
 
 _BUILT_IN = Path(__file__).parent.parent / "form_schemas.json"
+# Beside an operator's forms. It holds one file of entries for each scope, named after the scope.
+_REFERENCES_FOLDER = "references"
 
 
-class _Source(NamedTuple):
+class Catalog(NamedTuple):
+    """`forms` are by id, and `references` by scope."""
+
+    forms: dict[str, Form]
+    references: dict[str, ReferenceSource]
+    registry: Registry
+
+
+class _Definition(NamedTuple):
     file: Path
     schema: Any
 
     @property
     def policy(self) -> dict[str, Any]:
-        said = self.schema.get(POLICY_KEYWORD) if isinstance(self.schema, dict) else None
-        return said if isinstance(said, dict) else {}
+        policy = self.schema.get(POLICY_KEYWORD) if isinstance(self.schema, dict) else None
+        return policy if isinstance(policy, dict) else {}
 
     @property
     def id(self) -> Any:
-        # macOS decomposes accents in file names, and a name on Linux need not be UTF-8.
-        stem = unicodedata.normalize("NFC", self.file.stem.encode(errors="replace").decode())
-        return self.policy.get("id", stem)
+        return self.policy.get("id", _stem(self.file))
+
+
+def load_catalog(directory: Path | None, registry_file: Path | None = None) -> Catalog:
+    registry = load_registry(registry_file)
+    catalog = Catalog({}, dict(registry.sources()), registry)
+    definitions = _built_in()
+    if directory:
+        definitions += [_Definition(file, read_file(file)) for file in form_files(directory)]
+    files: dict[str, Path] = {}
+    for definition in definitions:
+        form = _compile(definition, definitions)
+        form_id = form.manifest.id
+        if form_id in files:
+            other = "a built-in form" if files[form_id] == _BUILT_IN else files[form_id].name
+            raise FormError(f"the id {form_id!r} is taken by {other}", f"#/{POLICY_KEYWORD}/id", str(definition.file))
+        _add_sources(form, definition.file, catalog.references)
+        catalog.forms[form_id] = form
+        files[form_id] = definition.file
+    return catalog
 
 
 def load_forms(directory: Path | None) -> dict[str, Form]:
-    sources = _built_in() + [_Source(file, read_file(file)) for file in (form_files(directory) if directory else ())]
-    forms: dict[str, Form] = {}
-    files: dict[str, Path] = {}
-    for source in sources:
-        form = _compile(source, sources)
-        if (form_id := form.manifest.id) in forms:
-            other = "a built-in form" if files[form_id] == _BUILT_IN else files[form_id].name
-            raise FormError(f"the id {form_id!r} is taken by {other}", f"#/{POLICY_KEYWORD}/id", str(source.file))
-        forms[form_id], files[form_id] = form, source.file
-    return forms
+    return load_catalog(directory).forms
 
 
 def load_form(file: Path) -> Form:
-    """One file, which may extend a built-in form or one beside it. A broken neighbour is not its fault."""
-    source = _Source(file, read_file(file))
-    sources = _built_in()
-    for neighbour in form_files(file.parent) if "extends" in source.policy else ():
-        with suppress(FormError):
-            sources.append(_Source(neighbour, read_file(neighbour)))
-    return _compile(source, sources)
+    """One file, which may extend a built-in form or one beside it. Other files that cannot be read are skipped."""
+    definition = _Definition(file, read_file(file))
+    bases = _built_in()
+    if "extends" in definition.policy:
+        for neighbour in form_files(file.parent):
+            with suppress(FormError):
+                bases.append(_Definition(neighbour, read_file(neighbour)))
+    form = _compile(definition, bases)
+    _add_sources(form, file, dict(Registry().sources()))
+    return form
+
+
+def built_in_form_ids() -> list[str]:
+    return [definition.id for definition in _built_in()]
 
 
 def form_files(directory: Path) -> list[Path]:
@@ -62,29 +93,51 @@ def form_files(directory: Path) -> list[Path]:
         raise FormError(f"cannot be read as a folder of forms ({error.strerror})", file=str(directory)) from None
 
 
-def _built_in() -> list[_Source]:
-    return [_Source(_BUILT_IN, schema) for schema in read_file(_BUILT_IN)]
+def _stem(file: Path) -> str:
+    # macOS decomposes accents in file names, and a name on Linux need not be UTF-8.
+    return unicodedata.normalize("NFC", file.stem.encode(errors="replace").decode())
 
 
-def _compile(source: _Source, sources: list[_Source]) -> Form:
+def _built_in() -> list[_Definition]:
+    return [_Definition(_BUILT_IN, schema) for schema in read_file(_BUILT_IN)]
+
+
+def _add_sources(form: Form, form_file: Path, sources: dict[str, ReferenceSource]) -> None:
+    """Loads the source of each scope that the form names and `sources` lacks."""
+    folder = form_file.parent / _REFERENCES_FOLDER
+    for scope in form.scopes:
+        if scope in sources:
+            continue
+        files = {_stem(file): file for file in form_files(folder)} if folder.is_dir() else {}
+        if scope not in files:
+            wanted = f"{_REFERENCES_FOLDER}/{scope}.json"
+            others = ", ".join(sorted({*sources, *files}))
+            advice = f"add {wanted} beside this file, or name one of: {others}"
+            raise FormError(f"the reference scope {scope!r} has no source; {advice}").in_file(form_file)
+        sources[scope] = load_entry_list(files[scope])
+
+
+def _compile(definition: _Definition, bases: list[_Definition]) -> Form:
     try:
-        return compile_form(_extended(source, sources, trail=()), source.id)
+        return compile_form(_extended(definition, bases, extended_by=()), definition.id)
     except FormError as error:
-        raise error.in_file(source.file) from None
+        raise error.in_file(definition.file) from None
 
 
-def _extended(source: _Source, sources: list[_Source], trail: Iterable[Any]) -> Any:
+def _extended(definition: _Definition, bases: list[_Definition], extended_by: Iterable[Any]) -> Any:
     """The base form's schema, with this one's keywords, policy and properties laid over it."""
-    if "extends" not in source.policy:
-        return source.schema
-    policy = {**source.policy, "id": source.id}
-    base_id, trail = policy.pop("extends"), [*trail, source.id]
-    base = next((other for other in sources if other.id == base_id and isinstance(other.schema, dict)), None)
-    if base is None or base_id in trail:
-        cause = f"there is no form {base_id!r} to extend" if base is None else "forms extend each other in a circle"
-        raise FormError(cause, f"#/{POLICY_KEYWORD}/extends")
-    inherited = _extended(base, sources, trail)
-    own = {**source.schema, POLICY_KEYWORD: policy}
+    if "extends" not in definition.policy:
+        return definition.schema
+    policy = {**definition.policy, "id": definition.id}
+    base_id = policy.pop("extends")
+    extended_by = [*extended_by, definition.id]
+    base = next((other for other in bases if other.id == base_id and isinstance(other.schema, dict)), None)
+    if base is None:
+        raise FormError(f"there is no form {base_id!r} to extend", f"#/{POLICY_KEYWORD}/extends")
+    if base_id in extended_by:
+        raise FormError("forms extend each other in a circle", f"#/{POLICY_KEYWORD}/extends")
+    inherited = _extended(base, bases, extended_by)
+    own = {**definition.schema, POLICY_KEYWORD: policy}
     merged = {
         keyword: inherited[keyword] | own[keyword]
         for keyword in (POLICY_KEYWORD, "properties", "$defs", "definitions")

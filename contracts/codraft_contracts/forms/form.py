@@ -34,6 +34,12 @@ class Form:
     def __hash__(self) -> int:
         return hash(self.manifest.hash)
 
+    @property
+    def scopes(self) -> list[str]:
+        """Every reference scope that the form names, for the agent's search or on a field."""
+        on_fields = [node.field.reference for node in self.nodes.values() if node.field.reference]
+        return list(dict.fromkeys([*self.manifest.reference_scopes, *on_fields]))
+
 
 def compile_form(schema: Any, default_id: str) -> Form:
     if not isinstance(schema, dict):

@@ -23,11 +23,13 @@ class Choice(Wire, frozen=True):
     label: str
 
 
-class Field(Wire, frozen=True):
+class Field(Wire, frozen=True, omit_defaults=True):
     """`disclosure` is the effective one: a field is never more open than its parent.
 
     `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value".
     `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`.
+    `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its
+    siblings hold those values.
     """
 
     name: str
@@ -44,6 +46,8 @@ class Field(Wire, frozen=True):
     rules: dict[str, Any]
     children: list["Field"]
     item: "Field | None"
+    reference: str | None = None
+    only_when: dict[str, Any] | None = None
 
 
 class FormManifest(Wire, frozen=True):

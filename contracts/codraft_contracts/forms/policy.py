@@ -11,12 +11,14 @@ from codraft_contracts.forms.manifest import Disclosure
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.values import Revision, Wire
 
-Scope = Literal["job_capability", "job_workflow"]
+# A form's id is one segment of an address, and a reference scope may be a file's name.
+_Segment = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)", max_length=240)]
+Scope = _Segment
 
 
 class Policy(Wire, frozen=True):
-    # Of a form. Its id is one segment of an address.
-    id: Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)", max_length=240)] | None = None
+    # Of a form.
+    id: _Segment | None = None
     version: Revision = 1
     submit_label: str = "Submit"
     submit_policy: Literal["user_only", "agent_allowed"] = "user_only"
@@ -44,9 +46,10 @@ def policies(shape: Shape) -> list[Policy]:
 
 
 def policy_of(shape: Shape) -> Policy:
-    """Where two say the same thing differently, the outer one wins."""
-    if not policies(shape):
+    """All the policies of this value as one. Where two set the same key, the outer one wins."""
+    if not policies(shape):  # This call also refuses a bad policy, and names its place.
         return Policy()
-    return msgspec.convert(
-        {key: value for said in shape.notes(POLICY_KEYWORD)[::-1] for key, value in said.items()}, Policy
-    )
+    merged: dict[str, Any] = {}
+    for written in reversed(shape.notes(POLICY_KEYWORD)):
+        merged |= written
+    return msgspec.convert(merged, Policy)

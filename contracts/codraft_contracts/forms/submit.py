@@ -1,8 +1,7 @@
-"""A submission is complete and valid under the whole schema, and names only what the registry holds."""
+"""A submission is complete and valid under the whole schema, and each of its references names an entry."""
 
 from typing import Any
 
-from codraft_contracts import registry as registries
 from codraft_contracts.forms import wording
 from codraft_contracts.forms.cleaning import clean_object
 from codraft_contracts.forms.faults import Faults, clip
@@ -11,21 +10,29 @@ from codraft_contracts.forms.paths import field_name
 from codraft_contracts.forms.reading import UNPORTABLE, portable
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
+from codraft_contracts.references.parameters import parameter_validator
+from codraft_contracts.references.source import Entry, NotAName, ReferenceSources
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.registry import Entry, Registry
 from codraft_contracts.values import Fields, Path
 from codraft_contracts.written import Writer
 
+_NO_SOURCE = NotAName("This name cannot be checked, because its reference scope has no source.", [])
 
-def check_submission(form: Form, values: Fields, registry: Registry, writer: Writer | None = None) -> Fields | Refusal:
-    """Without a `writer`, no locale settles a date or a number, and today is that of UTC."""
+
+def check_submission(
+    form: Form, values: Fields, registry: ReferenceSources, writer: Writer | None = None
+) -> Fields | Refusal:
+    """`registry` has the sources of the form's reference scopes.
+
+    Without a `writer`, no locale settles a date or a number, and today is that of UTC.
+    """
     faults, typed = Faults(), TypedValues(writer)
     for key, value in values.items():
         if portable({key: value}) is None:
             faults.add([key], UNPORTABLE)
     if not faults:
         values = clean_object(form.root, values, typed)
-        _check_names(form.root, values, [], registry, faults)
+        values = _with_checked_names(form.root, values, [], registry, faults)
         for complaint in wording.complaints(form.validator.iter_errors(values)):
             _report(form.root, values, complaint, typed, faults)
     return faults.refusal("invalid_values", "The form was not submitted.") if faults else values
@@ -43,7 +50,8 @@ def _report(node: Node, value: Any, complaint: wording.Complaint, typed: TypedVa
             faults.add(complaint.path, wording.UNDECLARED, near)
         if child is None:
             break
-        node, value = child, value[int(step)] if isinstance(value, list) else value.get(step)
+        node = child
+        value = value[int(step)] if isinstance(value, list) else value.get(step)
     if readings := typed.readings_of(node, value):
         faults.add(complaint.path, f"This could be {' or '.join(readings)}. Write the one that you mean.")
     elif node.field.kind == "choice" and value is not None and value not in node.shape.options:
@@ -59,42 +67,41 @@ def _inside(path: Path, message: str) -> str:
     return f"{clip(field_name(path), 80)}: {message}" if path else message
 
 
-def _check_names(node: Node, value: Any, path: Path, registry: Registry, faults: Faults) -> Any:
-    """Refuses unknown registry names, and gives a known one its own spelling."""
+def _with_checked_names(node: Node, value: Any, path: Path, sources: ReferenceSources, faults: Faults) -> Any:
+    """The value, with each reference spelled as its entry's name. A reference that names no entry is a fault."""
     if node.policy.reference and isinstance(value, str):
-        return _canonical_name(registry, node.policy.reference, value, path, faults)
-    if node.item and isinstance(value, list):
-        value[:] = [_check_names(node.item, each, [*path, at], registry, faults) for at, each in enumerate(value)]
+        identified = _identify(node, value, sources, suggest=faults.wants_suggestions)
+        if isinstance(identified, Entry):
+            return identified.name
+        faults.add(path, identified.message, identified.suggestions)
+    elif node.item and isinstance(value, list):
+        return [_with_checked_names(node.item, each, [*path, at], sources, faults) for at, each in enumerate(value)]
     elif node.children and isinstance(value, dict):
-        for key, inner in value.items():
-            if key in node.children:
-                value[key] = _check_names(node.children[key], inner, [*path, key], registry, faults)
+        value = dict(value)
         for key, child in node.children.items():
-            for entry in _entries(node, child.policy.parameters_of, value, registry):
+            if key in value:
+                value[key] = _with_checked_names(child, value[key], [*path, key], sources, faults)
+        for key, child in node.children.items():
+            for entry in _entries_named_by(node, child.policy.parameters_of, value, sources):
                 _check_parameters(entry, value.get(key, {}), [*path, key], faults)
     return value
 
 
-def _canonical_name(registry: Registry, scope: str, typed: str, path: Path, faults: Faults) -> str:
-    if entry := registries.named(registry, scope, typed):
-        return entry.name
-    if owners := registries.alias_owners(registry, scope, typed):
-        faults.add(path, f"That is an alias of {' and '.join(owners)}. Use the name itself.", owners)
-    else:
-        near = registries.close_names(registry, scope, typed) if faults.wants_suggestions else []
-        hint = f" Did you mean {' or '.join(near)}?" if near else ""
-        faults.add(path, f"The registry has no {scope.removeprefix('job_')} of that name.{hint}", near)
-    return typed
+def _identify(node: Node, typed: str, sources: ReferenceSources, *, suggest: bool) -> Entry | NotAName:
+    source = sources.get(node.policy.reference) if node.policy.reference else None
+    return source.identify(typed, suggest=suggest) if source else _NO_SOURCE
 
 
-def _entries(parent: Node, keys: tuple[str, ...], values: Fields, registry: Registry) -> list[Entry]:
-    scopes = {key: child.policy.reference for key in keys if (child := parent.children.get(key))}
-    named = (registries.named(registry, scope, str(values.get(key, ""))) for key, scope in scopes.items() if scope)
-    return [entry for entry in named if entry]
+def _entries_named_by(parent: Node, keys: tuple[str, ...], values: Fields, sources: ReferenceSources) -> list[Entry]:
+    filled = [key for key in keys if key in parent.children and key in values]
+    identified = [_identify(parent.children[key], str(values[key]), sources, suggest=False) for key in filled]
+    return [each for each in identified if isinstance(each, Entry)]
 
 
 def _check_parameters(entry: Entry, parameters: Any, path: Path, faults: Faults) -> None:
-    if isinstance(parameters, dict):
-        found = wording.complaints(registries.parameter_validator(entry).iter_errors(parameters))
-        if text := " ".join(_inside(complaint.path, complaint.message) for complaint in found):
-            faults.add(path, clip(f"For {entry.name}, {text}", 1000))
+    if not isinstance(parameters, dict):
+        return
+    complaints = wording.complaints(parameter_validator(entry).iter_errors(parameters))
+    text = " ".join(_inside(complaint.path, complaint.message) for complaint in complaints)
+    if text:
+        faults.add(path, clip(f"For {entry.name}, {text}", 1000))

@@ -136,6 +136,8 @@ class _Builder:
             rules=presentation.rules_of(shape),
             children=[child.field for child in children.values()],
             item=item.field if item else None,
+            reference=policy.reference,
+            only_when=policy.only_when or None,
         )
         return Node(field, here.path, here.unit, shape, policy, children, item)
 

@@ -9,6 +9,8 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import bodies
 from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import Form
+from codraft_contracts.references.search import search_for_typeahead
+from codraft_contracts.references.source import NAME_CHARACTERS, ReferenceMatches
 from codraft_contracts.refusals import FORM_NOT_FOUND, READ_ONLY, Refusal
 from codraft_contracts.registry import Registry
 from codraft_contracts.users import User
@@ -53,8 +55,8 @@ async def records(call: Call[None], form: Form) -> Records:
 @on_form
 async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
     """Submit a form. The same `requestId` never makes a second record."""
-    request, registry = _request(call, form, "record"), call.app.config.registry
-    entry = await call.app.records.change(request, lambda old: entries.submit(old, request, form, registry))
+    request, sources = _request(call, form, "record"), call.app.config.references
+    entry = await call.app.records.change(request, lambda old: entries.submit(old, request, form, sources))
     return entry if isinstance(entry, Refusal) else entry.record()
 
 
@@ -74,8 +76,8 @@ async def propose(call: Call[bodies.Submit], form: Form) -> Proposal | Refusal:
 @on_form
 async def accept(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
     """Accept or retry a proposal. It becomes a record, or `failed` with the reasons."""
-    request, registry = _settlement(call, form), call.app.config.registry
-    return _proposal(await call.app.records.change(request, lambda old: entries.accept(old, request, form, registry)))
+    request, sources = _settlement(call, form), call.app.config.references
+    return _proposal(await call.app.records.change(request, lambda old: entries.accept(old, request, form, sources)))
 
 
 @on_form
@@ -84,9 +86,24 @@ async def dismiss(call: Call[bodies.SettleProposal], form: Form) -> Proposal | R
     return _proposal(await call.app.records.change(_settlement(call, form), entries.dismiss))
 
 
+@on_form
+async def references(call: Call[None], form: Form) -> ReferenceMatches | Refusal:
+    """Search one of the form's reference scopes, as a typeahead does."""
+    scope, query = call.request.query.get("scope", ""), call.request.query.get("query", "")
+    source = call.app.config.references.get(scope)
+    if source is None or scope not in form.scopes:
+        return Refusal("not_found", "This form has no such reference scope.", suggestions=form.scopes)
+    if len(query) > NAME_CHARACTERS:
+        return Refusal("invalid_request", f"A query has at most {NAME_CHARACTERS} characters.")
+    return search_for_typeahead(source, query)
+
+
 async def registry(call: Call[None]) -> Registry:
     """List the capabilities and workflows that a job may name."""
-    return call.app.config.registry if any(form.manifest.reference_scopes for form in _usable(call)) else Registry()
+    searchable = {scope for form in _usable(call) for scope in form.manifest.reference_scopes}
+    if searchable.isdisjoint(Registry().sources()):
+        return Registry()
+    return call.app.config.registry
 
 
 async def schedule(call: Call[None]) -> Schedule | Refusal:
@@ -130,6 +147,7 @@ ROUTES = [
     Route("POST", F + "/proposals", propose, Proposal, bodies.Submit),
     Route("POST", F + "/proposals/{proposalId}/accept", accept, Proposal, bodies.SettleProposal),
     Route("POST", F + "/proposals/{proposalId}/dismiss", dismiss, Proposal, bodies.SettleProposal),
+    Route("GET", F + "/references", references, ReferenceMatches, query=("scope", "query")),
     Route("GET", "/api/registry", registry, Registry),
     Route("GET", "/api/schedule", schedule, Schedule, query=("cron", "timeZone")),
 ]

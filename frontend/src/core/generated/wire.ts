@@ -86,7 +86,7 @@ export interface Choice {
   label: string;
 }
 
-/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. */
+/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. */
 export interface Field {
   name: string;
   key: string;
@@ -102,6 +102,8 @@ export interface Field {
   rules: Record<string, unknown>;
   children: Field[];
   item: Field | null;
+  reference?: string | null;
+  onlyWhen?: Record<string, unknown> | null;
 }
 
 /** `hash` is the SHA-256 of the schema that this was compiled from. */
@@ -119,7 +121,7 @@ export interface FormManifest {
   fields: Field[];
 }
 
-/** `aliases` are slash commands without their slash. `parameters` is a JSON Schema. */
+/** One thing that a field may name. `aliases` are other spellings of it. `parameters` is a JSON Schema. */
 export interface Entry {
   name: string;
   description: string;
@@ -127,6 +129,13 @@ export interface Entry {
   parameters: Record<string, unknown>;
 }
 
+/** What a typeahead offers. `name` is set when the query is the name or an alias of exactly one entry. */
+export interface ReferenceMatches {
+  entries: Entry[];
+  name: string | null;
+}
+
+/** Here an entry's `aliases` are slash commands, without their slash. */
 export interface Registry {
   capabilities: Entry[];
   workflows: Entry[];

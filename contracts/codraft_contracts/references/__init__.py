@@ -1,0 +1,1 @@
+"""Reference scopes: the named lists that a field takes its value from, and the sources behind them."""
