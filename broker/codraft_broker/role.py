@@ -3,15 +3,22 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
+from typing import get_args
 
 from codraft_broker.broker import Broker, BrokerConfig
 from codraft_broker.drivers.residents import run_residents
-from codraft_broker.listener import Listener
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.stream import StoreFull
+from codraft_broker.trace import traced
 from codraft_contracts import subjects
+from codraft_contracts.commands import AgentCommand, Request
 from codraft_contracts.connection import NatsAccess, connect
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
+
+NOT_FOR_GATEWAYS = Refusal("forbidden", "A gateway may send only agents' commands.")
 
 
 @asynccontextmanager
@@ -30,5 +37,15 @@ async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[
         async with background(following, watching, *upkeep), broker.supervisor:
             with suppress(StoreFull):
                 await broker.sweeper.stop_orphans()
-            async with Listener(broker, client, replier):
+            async with Responder(client, replier) as responder:
+                for caller in get_args(subjects.Caller):
+                    handler = partial(_handle, broker, caller)
+                    await responder.serve(subjects.commands(caller), caller, Request, handler, queue="brokers")
                 yield broker
+
+
+async def _handle(broker: Broker, caller: subjects.Caller, request: Request) -> object:
+    """The caller's role is known from the subject that it used, which NATS has checked."""
+    if caller == "gateway" and not isinstance(request.command, AgentCommand):
+        return NOT_FOR_GATEWAYS
+    return await traced(request.command, broker.handle(request))

@@ -57,3 +57,6 @@ DRIVER_TURN_SECONDS: Final = 300
 READER_QUEUE: Final = 64
 READER_QUEUE_PER_USER: Final = 4
 READER_MESSAGE_SECONDS: Final = 120
+
+# Each waiting agent is one. Past this many, a broker or a dashboard sheds load instead of growing.
+REQUESTS_IN_FLIGHT: Final = 50_000

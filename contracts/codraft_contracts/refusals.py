@@ -63,6 +63,9 @@ class Refusal(msgspec.Struct, frozen=True):
 
 SESSION_NOT_FOUND = Refusal("session_not_found", "There is no such session.")
 FORM_NOT_FOUND = Refusal("form_not_found", "There is no such form.")
+NO_SUCH_ATTACHMENT = Refusal("not_found", "There is no such attachment.")
+NOT_AWAITED = Refusal("not_found", "Nothing is waiting for an answer to this request.")
+ID_CONFLICT = Refusal("id_conflict", "This id was already used for something else. Use a new one.")
 NO_SUCH_TOOL = Refusal("forbidden", "This key has no such tool.")
 UNKNOWN_KEY = Refusal("unauthorized", "This agent key is unknown or no longer valid.")
 UNAVAILABLE = Refusal("unavailable", "Codraft could not confirm this in time. Try again with the same id.")

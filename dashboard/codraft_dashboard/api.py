@@ -8,8 +8,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from aiohttp import hdrs, web
 
-from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.stream import StoreFull
+from codraft_broker.read_model import BrokenLog, StoreFull
 from codraft_contracts import limits, metrics, wire
 from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large

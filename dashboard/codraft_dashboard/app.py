@@ -6,11 +6,11 @@ import structlog
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
-from codraft_broker.log.chain import BrokenLog
+from codraft_broker.read_model import BrokenLog
 from codraft_contracts import limits, probes
 from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import Refusal
-from codraft_dashboard import openapi, pages
+from codraft_dashboard import openapi, static_pages
 from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
@@ -31,8 +31,8 @@ def make_app(dashboard: Dashboard) -> web.Application:
     app.router.add_get("/api/events", events)
     app.router.add_get("/api/openapi.json", describe)
     app.add_routes(web.get(path, probe) for path in probes.PATHS)
-    app.router.add_get("/login", pages.login)
-    app.router.add_get("/{path:.*}", pages.page)
+    app.router.add_get("/login", static_pages.login)
+    app.router.add_get("/{path:.*}", static_pages.page)
     return app
 
 
@@ -71,5 +71,5 @@ def _openapi_document() -> object:
 
 async def probe(request: web.Request) -> web.Response:
     app, host = request.app[DASHBOARD], request.headers.get(hdrs.HOST, "")
-    page = await probes.answer(request.path, host, app.config.allowed_hosts, app.log.stream.last_sequence, app.bus.ping)
+    page = await probes.answer(request.path, host, app.config.allowed_hosts, app.log.last_sequence, app.bus.ping)
     return web.Response(body=page.body, status=page.status, headers={hdrs.CONTENT_TYPE: page.content_type})

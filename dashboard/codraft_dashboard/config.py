@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from codraft_broker.log.quota import Quota
+from codraft_broker.read_model import Quota
 from codraft_contracts import limits
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources

@@ -1,11 +1,10 @@
 """What a dashboard's routes and sockets share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from aiohttp import web
 
-from codraft_broker.audit.index import Index
-from codraft_broker.log.replica import Replica
+from codraft_broker.read_model import ReadModel
 from codraft_contracts.bus import Bus
 from codraft_contracts.rate import RateLimit
 from codraft_dashboard.bridge.rendezvous import Rendezvous
@@ -22,12 +21,11 @@ class Dashboard:
     guards: Guards
     rate: RateLimit
     bus: Bus
-    log: Replica
+    log: ReadModel
     records: RecordBook
     presence: Presence
     tabs: Tabs
     bridge: Rendezvous
-    audit: Index = field(default_factory=Index)
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

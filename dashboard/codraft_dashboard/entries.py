@@ -11,12 +11,11 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec.structs import replace
 
-from codraft_broker.session.fences import ID_CONFLICT
 from codraft_contracts.canonical import sha256
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.references.source import ReferenceSources
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import ID_CONFLICT, Refusal
 from codraft_contracts.stored import FORMAT
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Fields, Wire

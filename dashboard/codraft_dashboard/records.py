@@ -9,8 +9,7 @@ from contextlib import suppress
 
 import msgspec
 
-from codraft_broker.log.chain import NewerLog
-from codraft_broker.log.stream import Stored, Stream, everything
+from codraft_broker.read_model import NewerLog, Stored, Stream, everything
 from codraft_contracts import subjects
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.stored import FORMAT, NewerFormat, StoredDecoder

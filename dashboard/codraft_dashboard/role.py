@@ -6,16 +6,14 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from codraft_broker.log.jetstream import NatsStream
-from codraft_broker.log.quota import QuotaStream, StorageMonitor
-from codraft_broker.log.replica import Replica
+from codraft_broker.read_model import QuotaStream, ReadModel, StorageMonitor
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.rate import RateLimit
+from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
 from codraft_dashboard.app import make_app
-from codraft_dashboard.bridge.answering import Answering
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
@@ -30,21 +28,21 @@ FINISH_SECONDS = 2
 @asynccontextmanager
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
     async with connect(access, "dashboard") as client, connect(access, "relay") as relay:
-        stream = NatsStream(client, subjects.LOG_STREAM)
+        log = ReadModel(client)
         storage = StorageMonitor(client, config.quota)
-        kept = QuotaStream(client, subjects.RECORDS_STREAM, storage)
-        await stream.wait_until_created()
-        await kept.create(subjects.RECORDS, replicas=config.replicas)
+        record_stream = QuotaStream(client, subjects.RECORDS_STREAM, storage)
+        await log.wait_until_created()
+        await record_stream.create(subjects.RECORDS, replicas=config.replicas)
         await storage.measure()
-        bus, log, records = Bus(client, "dashboard"), Replica(stream), RecordBook(kept)
+        bus, records = Bus(client, "dashboard"), RecordBook(record_stream)
         presence = Presence(bus, config.tab_gone_seconds)
-        bridge = Rendezvous(bus, log, Answering(client, relay))
+        bridge = Rendezvous(bus, log, Responder(client, relay))
         tabs = Tabs(log, presence, bridge.pages.offered)
         dashboard = Dashboard(
             config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
-        log_end, records_end = await stream.last_sequence(), await kept.last_sequence()
+        log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
         following = log.follow(log_end), records.follow(records_end, tabs.entry_changed)
         async with background(*following, presence.run(), storage.watch()), bridge.running():
             await runner.setup()

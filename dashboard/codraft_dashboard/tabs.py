@@ -9,22 +9,15 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 
 import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from codraft_broker.audit.kinds import audited
-from codraft_broker.keys import PAIRINGS
-from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.replica import Replica
-from codraft_broker.session.projector import SESSIONS
-from codraft_broker.session.view import belongs_to, view
-from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.read_model import BrokenLog, ReadModel
 from codraft_contracts import frames, limits, wire
 from codraft_contracts.connection import Outage
-from codraft_contracts.refusals import OPERATORS_ONLY, SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
@@ -54,7 +47,7 @@ class _Following:
 
 class Tab:
     def __init__(
-        self, socket: web.WebSocketResponse, person: Person, log: Replica, presence: Presence, on_offer: OnOffer
+        self, socket: web.WebSocketResponse, person: Person, log: ReadModel, presence: Presence, on_offer: OnOffer
     ) -> None:
         self.socket = socket
         self.person = person
@@ -68,7 +61,7 @@ class Tab:
         self._wake = asyncio.Event()
 
     def mark(self, topic: Hashable, render: Render) -> None:
-        """Of several marks on one topic, only one is sent, and it is rendered only then."""
+        """Notes that a topic is out of date. However often it is marked, one frame is rendered and sent."""
         self._due[topic] = render
         self._wake.set()
 
@@ -86,9 +79,9 @@ class Tab:
             stack.callback(self._unfollow_all)
             stack.callback(self._auditing.close)
             settings_changed = partial(self.mark, "settings", self._settings)
-            stack.enter_context(self._log.watching(settings_changed, SETTINGS.subject(MAIN)))
+            stack.enter_context(self._log.watch_settings(settings_changed))
             agents_changed = partial(self.tell, frames.ListChanged(topic="agents"))
-            stack.enter_context(self._log.watching(agents_changed, PAIRINGS.subject("*")))
+            stack.enter_context(self._log.watch_agents(agents_changed))
             settings_changed()
             async with background(self._write()):
                 async for message in self.socket:
@@ -99,7 +92,9 @@ class Tab:
         while await self._wake.wait():
             self._wake.clear()
             while self._due:
-                if frame := await self._due.pop(next(iter(self._due)))():
+                oldest_topic = next(iter(self._due))
+                render = self._due.pop(oldest_topic)
+                if frame := await render():
                     await self.socket.send_frame(msgspec.json.encode(frame), WSMsgType.TEXT)
 
     async def _hear(self, data: bytes) -> None:
@@ -121,12 +116,12 @@ class Tab:
         self._unfollow(session_id)
         if len(self._following) >= limits.SESSIONS_PER_SOCKET:
             return TOO_MANY
-        session = (await self._log.load(SESSIONS, session_id)).state
-        if session is None or not belongs_to(session, self.person):
-            return SESSION_NOT_FOUND
+        session = await self._log.session(self.person, session_id)
+        if isinstance(session, Refusal):
+            return session
         changed = partial(self.mark, ("session", session_id), partial(self._session, session_id))
         stack = ExitStack()
-        stack.enter_context(self._log.watching(changed, SESSIONS.subject(session_id)))
+        stack.enter_context(self._log.watch_session(session_id, changed))
         stack.enter_context(self._presence.following(session_id))
         # A tab that is ahead of the log has seen a history that a restore has since replaced.
         self._following[session_id] = _Following(version if version <= session.version else 0, stack)
@@ -139,7 +134,7 @@ class Tab:
             self.tell(frames.FrameRefused(session_id=None, refusal=OPERATORS_ONLY))
         elif frame.on:
             changed = partial(self.tell, frames.ListChanged(topic="audit"))
-            self._auditing.enter_context(self._log.watching(changed, *audited(frame.session_id or "*")))
+            self._auditing.enter_context(self._log.watch_audit(frame.session_id, changed))
             changed()
 
     def _unfollow(self, session_id: str) -> None:
@@ -152,23 +147,27 @@ class Tab:
             self._unfollow(session_id)
 
     async def _settings(self) -> frames.Frame:
-        return frames.SettingsChanged(settings=(await self._log.load(SETTINGS, MAIN)).state)
+        return frames.SettingsChanged(settings=await self._log.settings())
 
     async def _session(self, session_id: str) -> frames.Frame | None:
-        session = (await self._log.peek(SESSIONS, session_id)).state
         if (following := self._following.get(session_id)) is None:
             return None
-        if session is None:
-            self._unfollow(session_id)
-            return frames.FrameRefused(session_id=session_id, refusal=SESSION_NOT_FOUND)
-        if following.answered and session.version <= following.version:
+        since = following.version
+        session = await self._log.session_since(session_id, since)
+        # The tab may have unfollowed, or followed afresh, during the read.
+        if self._following.get(session_id) is not following:
             return None
-        since, following.version, following.answered = following.version, session.version, True
-        return frames.SessionChanged(since=since, session=view(session, datetime.now(UTC), since=since))
+        if isinstance(session, Refusal):
+            self._unfollow(session_id)
+            return frames.FrameRefused(session_id=session_id, refusal=session)
+        if following.answered and session.version <= since:
+            return None
+        following.version, following.answered = session.version, True
+        return frames.SessionChanged(since=since, session=session)
 
 
 class Tabs:
-    def __init__(self, log: Replica, presence: Presence, on_offer: OnOffer) -> None:
+    def __init__(self, log: ReadModel, presence: Presence, on_offer: OnOffer) -> None:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence

@@ -10,13 +10,12 @@ from codraft_broker.bridge.grants import Grant
 from codraft_broker.bridge.state import Attachment, Request, Shown, State, token
 from codraft_broker.log import digests
 from codraft_broker.log.store import Answer
-from codraft_broker.session.fences import ID_CONFLICT
 from codraft_contracts import events as e
 from codraft_contracts.bridge import Interact
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.wording import UNDECLARED, nearest_field
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import ID_CONFLICT, Refusal
 from codraft_contracts.values import Operation
 
 NO_TAB = Refusal("no_tab", "The person has no tab open that can show this form. Ask them to open one.")

@@ -19,14 +19,13 @@ from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.paths import field_name, path_of
 from codraft_contracts.forms.reading import portable
 from codraft_contracts.forms.snapshot import check_snapshot, units_in
-from codraft_contracts.refusals import Code, Refusal
+from codraft_contracts.refusals import NOT_AWAITED, Code, Refusal
 from codraft_contracts.sections import size
 from codraft_contracts.values import Fields
 
 Json = dict[str, Any]
 
 OK: Final[Json] = {"ok": True}
-NOT_AWAITED = Refusal("not_found", "Nothing is waiting for an answer to this request.")
 NO_SUCH_SET = Refusal("not_found", "This attachment has no such set.")
 NO_MORE_RECEIPTS = Refusal("limit_reached", f"This set is at its limit of {limits.RECEIPTS_PER_SET} receipts.")
 NOT_SHARED = "This field is not shared with you. Ask the person to look at it."

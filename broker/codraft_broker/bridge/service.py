@@ -10,7 +10,6 @@ from cachetools import LRUCache
 from codraft_broker import keys
 from codraft_broker.bridge import actions, answers, grants
 from codraft_broker.bridge.actions import DISCONNECTED, FULL, NO_TAB, Action
-from codraft_broker.bridge.answers import NOT_AWAITED
 from codraft_broker.bridge.grants import Grant
 from codraft_broker.bridge.state import ATTACHMENTS, CLAIMS, Attachment, State, line_of, token
 from codraft_broker.keys import PAIRINGS
@@ -22,13 +21,12 @@ from codraft_broker.session import fences
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
-from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
+from codraft_contracts.refusals import NO_SUCH_ATTACHMENT, NOT_AWAITED, UNKNOWN_KEY, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
 
 LINES_REMEMBERED = 10_000
 
-NO_SUCH_ATTACHMENT = Refusal("not_found", "There is no such attachment.")
 CLAIM_IS_OVER = Refusal("id_conflict", "This request id cannot be used again. Read the form, then use a new one.")
 
 

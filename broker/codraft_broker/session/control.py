@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from codraft_broker.session import fences, locales
+from codraft_broker.session import fences
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.stamps import start_id
 from codraft_broker.session.state import Session
-from codraft_contracts import bodies
+from codraft_contracts import bodies, locales
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.snapshot import check_snapshot, consent

@@ -22,7 +22,7 @@ from codraft_contracts import events as e
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources
-from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import ID_CONFLICT, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Settings
 
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
@@ -50,7 +50,7 @@ def prepare(
     session: Session | None, command: c.Prepare, stamp: Stamp, world: World, idle_seconds: float
 ) -> Events | Refusal:
     if session:
-        return [] if fences.repeat(session, stamp) is True else fences.ID_CONFLICT
+        return [] if fences.repeat(session, stamp) is True else ID_CONFLICT
     manifest = world.form.manifest
     prepared = e.Prepared(
         protocol=e.PROTOCOL,

@@ -4,13 +4,12 @@ from codraft_broker.log.chain import Stamp
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import limits
-from codraft_contracts.refusals import READ_ONLY, SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import ID_CONFLICT, READ_ONLY, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Settings
 
 ASSISTANCE_OFF = Refusal("assistance_off", "AI help is turned off. An operator can turn it on in Settings.")
 RESTORE_FENCE = Refusal("restore_fence", "This data was restored from a backup. An operator must lift the fence.")
 STALE_BINDING = Refusal("stale_binding", "This Launch has been stopped or replaced. Do nothing more under it.")
-ID_CONFLICT = Refusal("id_conflict", "This id was already used for something else. Use a new one.")
 SESSION_FULL = Refusal(
     "limit_reached",
     f"This session is at its limit of {limits.STORED_MESSAGES_PER_SESSION:,} stored messages. Start a new one.",

@@ -1,13 +1,12 @@
 """The person's side of the conversation: a turn's snapshot, then its message, and later each patch's receipt."""
 
-from codraft_broker.session.fences import ID_CONFLICT
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import bodies, limits
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name, name_of
 from codraft_contracts.forms.snapshot import check_snapshot
-from codraft_contracts.refusals import Refusal, too_large
+from codraft_contracts.refusals import ID_CONFLICT, Refusal, too_large
 from codraft_contracts.values import Operation, Receipt, Snapshot
 from codraft_contracts.views import QuestionView
 

@@ -5,25 +5,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import takewhile
-from typing import Any, Final, Literal
+from typing import Final
 
 import msgspec
 
-from codraft_broker import keys
-from codraft_broker.bridge.state import ATTACHMENTS, Attachment, Request, key_of, line_of
-from codraft_broker.keys import PAIRINGS
-from codraft_broker.log.replica import Replica
-from codraft_broker.session.projector import SESSIONS, as_of
+from codraft_broker.read_model import ReadModel
 from codraft_contracts import frames, limits
-from codraft_contracts.bridge import ActionView, AttachmentView, BridgeNews
-from codraft_contracts.events import BridgeAttached
+from codraft_contracts.bridge import AttachmentView, BridgeNews
 from codraft_contracts.users import User
 from codraft_dashboard.tabs import Tab
 
 LONG_AGO: Final = datetime.min.replace(tzinfo=UTC)
-
-Status = Literal["connected", "disconnected", "over"]
 
 
 class Wanted(msgspec.Struct, frozen=True):
@@ -49,11 +41,11 @@ class _Following:
     version: int
     stack: ExitStack
     due: int = 0
-    status: Status | None = None
+    status: str | None = None
 
 
 class Page:
-    def __init__(self, tab: Tab, offer: frames.OfferTab, log: Replica) -> None:
+    def __init__(self, tab: Tab, offer: frames.OfferTab, log: ReadModel) -> None:
         self.tab = tab
         self.offer = offer
         self.candidate = Candidate(LONG_AGO, datetime.now(UTC), offer.tab)
@@ -71,7 +63,7 @@ class Page:
             if len(self._following) >= limits.ATTACHMENTS_PER_SOCKET:
                 self._unfollow(next(iter(self._following)))
             following = self._following[name] = _Following(seen, ExitStack())
-            following.stack.enter_context(self._log.watching(changed, ATTACHMENTS.subject(name)))
+            following.stack.enter_context(self._log.watch_attachment(name, changed))
         following.due = max(following.due, due)
         changed()
 
@@ -86,36 +78,32 @@ class Page:
     async def _news(self, name: str) -> BridgeNews | None:
         if (following := self._following.get(name)) is None:
             return None
-        if (known := await self._log.peek(ATTACHMENTS, name)).version < max(following.due, following.version):
-            known = await self._log.load(ATTACHMENTS, name)
-        state = known.state
-        if not isinstance(state, Attachment) or not state.belongs_to(self.tab.person):
+        news = await self._log.bridge_news(
+            self.tab.person, name, tab=self.offer.tab, since=following.version, stored=following.due
+        )
+        if news is None or news.attachment is None:
             self._unfollow(name)
             return None
+        attachment = news.attachment
         if following.status is None and self._following.get(name) is following:
-            changed = partial(self.follow, name)
-            following.stack.enter_context(self._log.watching(changed, *_consent_subjects(state.attached)))
-        status = await self._status(state)
-        new = takewhile(lambda request: request.version > following.version, reversed(state.requests.values()))
-        actions = [_action_view(name, r) for r in new if r.event.tab == self.offer.tab and not r.answered][::-1]
-        unchanged, following.status, following.version = status == following.status, status, state.version
-        if unchanged and not actions:
-            return None
-        return BridgeNews(now=datetime.now(UTC), attachment=_view(name, state, status), actions=actions)
+            self._watch_grant(attachment, following)
+        has_changed = attachment.status != following.status or bool(news.actions)
+        following.status, following.version = attachment.status, attachment.version
+        return news if has_changed else None
 
-    async def _status(self, state: Attachment) -> Status:
-        attached, live = state.attached, True
-        if attached.session_id:
-            session = (await self._log.peek(SESSIONS, attached.session_id)).state
-            launch = as_of(session, datetime.now(UTC)).launch if session else None
-            live = launch is not None and launch.generation == attached.generation
-        elif attached.key_hash:
-            live = keys.vouches((await self._log.peek(PAIRINGS, attached.recipient.model)).state, attached.key_hash)
-        return ("connected" if state.connected else "disconnected") if live else "over"
+    def _watch_grant(self, attachment: AttachmentView, following: _Following) -> None:
+        """An attachment is over once its session stops or its key is revoked, and those are on other subjects."""
+        changed = partial(self.follow, attachment.id)
+        if attachment.session_id:
+            following.stack.enter_context(self._log.watch_session(attachment.session_id, changed))
+        else:
+            following.stack.enter_context(self._log.watch_agents(changed))
+        # The grant may have ended between the read and this watch.
+        changed()
 
 
 class Pages:
-    def __init__(self, log: Replica) -> None:
+    def __init__(self, log: ReadModel) -> None:
         self._log = log
         self._by_user: defaultdict[User, dict[Tab, Page]] = defaultdict(dict)
 
@@ -145,46 +133,11 @@ class Pages:
 
     def _left(self, page: Page) -> None:
         page.close()
-        del (pages := self._by_user[page.tab.person.user])[page.tab]
+        pages = self._by_user[page.tab.person.user]
+        del pages[page.tab]
         if not pages:
             del self._by_user[page.tab.person.user]
 
 
 async def _clock() -> BridgeNews:
     return BridgeNews(now=datetime.now(UTC), attachment=None, actions=[])
-
-
-def _consent_subjects(attached: BridgeAttached) -> list[str]:
-    if attached.session_id:
-        return [SESSIONS.subject(attached.session_id)]
-    return [PAIRINGS.subject(attached.recipient.model)] if attached.key_hash else []
-
-
-def _view(name: str, state: Attachment, status: Status) -> AttachmentView:
-    attached = state.attached
-    return AttachmentView(
-        id=name,
-        agent=line_of(attached),
-        version=state.version,
-        form_id=attached.form_id,
-        recipient=attached.recipient,
-        session_id=attached.session_id,
-        generation=attached.generation,
-        shared=list(attached.shared),
-        status=status,
-    )
-
-
-def _action_view(name: str, request: Request) -> ActionView:
-    event = request.event
-    event_name: Any = f"dashboard.form.{event.action.removeprefix('form_')}"
-    return ActionView(
-        type=event_name,
-        key=key_of(name, request),
-        request_id=event.request_id,
-        version=request.version,
-        turn_id=event.provenance.turn_id,
-        expires_at=event.expires_at,
-        operation=event.operation,
-        base=event.base,
-    )

@@ -17,7 +17,7 @@ from nats.aio.msg import Msg
 from codraft_contracts import subjects
 from codraft_contracts.bus import decode_reply
 from codraft_contracts.refusals import Refusal
-from codraft_dashboard.bridge.answering import Answering
+from codraft_contracts.responder import Responder
 
 T = TypeVar("T")
 
@@ -26,14 +26,14 @@ HELLO_SECONDS: Final = 2
 
 
 class Peers:
-    def __init__(self, client: Client, answering: Answering) -> None:
+    def __init__(self, client: Client, responder: Responder) -> None:
         self._client = client
-        self._answering = answering
+        self._responder = responder
         self._own = token_hex(8)
         self._known: set[str] = set()
 
     async def join(self, question: Any, answer: Callable[[Any], Awaitable[object]]) -> None:
-        await self._answering.serve(_subject(self._own), "dashboard", question, answer)
+        await self._responder.serve(_subject(self._own), "dashboard", question, answer)
         await self._client.subscribe(HELLO, cb=self._hear)
         await self._greet()
 

@@ -13,22 +13,16 @@ from typing import Any, Final
 
 import msgspec
 
-from codraft_broker import keys
-from codraft_broker.bridge.actions import page_request_id
-from codraft_broker.bridge.state import ATTACHMENTS, Attachment
-from codraft_broker.keys import PAIRINGS
-from codraft_broker.log.replica import Replica
-from codraft_broker.session.fences import ID_CONFLICT
-from codraft_broker.session.projector import SESSIONS
+from codraft_broker.read_model import ReadModel, request_id_on_page
 from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.bridge import INTERACT, Forwarded, Interact, Postback, outcome_unknown
 from codraft_contracts.bus import Bus
-from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
+from codraft_contracts.refusals import ID_CONFLICT, UNKNOWN_KEY, Refusal
+from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
-from codraft_dashboard.bridge.answering import Answering
 from codraft_dashboard.bridge.pages import Candidate, Pages, Wanted
 from codraft_dashboard.bridge.peers import Peers
 
@@ -67,12 +61,12 @@ class _Read:
 
 
 class Rendezvous:
-    def __init__(self, bus: Bus, log: Replica, answering: Answering) -> None:
+    def __init__(self, bus: Bus, log: ReadModel, responder: Responder) -> None:
         self.pages = Pages(log)
-        self.peers = Peers(bus.client, answering)
+        self.peers = Peers(bus.client, responder)
         self._bus = bus
         self._log = log
-        self._answering = answering
+        self._responder = responder
         self._reads: dict[tuple[User, str], _Read] = {}
 
     @asynccontextmanager
@@ -80,9 +74,9 @@ class Rendezvous:
         async def forwarded(request: Forwarded) -> Told:
             return await self.interact(request.key, request.call)
 
-        async with self._answering, background(self.peers.keep_greeting()):
+        async with self._responder, background(self.peers.keep_greeting()):
             await self.peers.join(FindTab | Announce | HandOver, self._answer_peer)
-            await self._answering.serve(INTERACT, "gateway", Forwarded, forwarded, queue="dashboards")
+            await self._responder.serve(INTERACT, "gateway", Forwarded, forwarded, queue="dashboards")
             yield
 
     async def interact(self, caller: c.BridgeCaller, call: Interact) -> Told:
@@ -113,13 +107,8 @@ class Rendezvous:
         """Only whose tabs to look among. The broker checks the key, and that the tab is its owner's."""
         if isinstance(caller, Person):
             return Wanted(caller.user, form_id, None)
-        if (key := keys.parse(caller)) is None:
-            return None
-        if key.hosted:
-            session = (await self._log.peek(SESSIONS, key.name)).state
-            return Wanted(session.prepared.owner, form_id, key.name) if session else None
-        pairing = (await self._log.peek(PAIRINGS, key.name)).state
-        return Wanted(pairing.owner, form_id, None) if pairing else None
+        owner = await self._log.owner_of(caller)
+        return Wanted(owner.user, form_id, owner.session_id) if owner else None
 
     async def _place(self, wanted: Wanted, command: c.RequestAction) -> c.Placed | Refusal:
         if not isinstance(placed := await self._bus.send(command, c.Placed), Refusal):
@@ -128,9 +117,9 @@ class Rendezvous:
 
     async def _outcome(self, command: c.RequestAction, placed: c.Placed) -> Told:
         changed = asyncio.Event()
-        with self._log.watching(changed.set, ATTACHMENTS.subject(placed.attachment)), suppress(TimeoutError):
+        with self._log.watch_attachment(placed.attachment, changed.set), suppress(TimeoutError):
             async with asyncio.timeout(command.call.timeout_seconds):
-                while not await self._is_answered(placed):
+                while not await self._log.is_answered(placed.attachment, placed.request_id):
                     await changed.wait()
                     changed.clear()
         # The same command again is a retry, which checks the caller afresh and releases the outcome, if there is one.
@@ -138,14 +127,8 @@ class Rendezvous:
         unsure = again.code == "unavailable" if isinstance(again, Refusal) else not again.told
         return outcome_unknown(command.request_id) if unsure else _told(again)
 
-    async def _is_answered(self, placed: c.Placed) -> bool:
-        state = (await self._log.peek(ATTACHMENTS, placed.attachment)).state
-        request = state.requests.get(placed.request_id) if isinstance(state, Attachment) else None
-        return request is not None and request.answered
-
     async def _read(self, wanted: Wanted, command: c.RequestAction) -> Told:
-        key = keys.parse(command.caller) if isinstance(command.caller, str) else None
-        place = wanted.user, page_request_id(command.request_id, key.hash if key and key.hosted else None)
+        place = wanted.user, request_id_on_page(command.caller, command.request_id)
         if place in self._reads:
             return ID_CONFLICT
         read = self._reads[place] = _Read(command.caller, command.call)

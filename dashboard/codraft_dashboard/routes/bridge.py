@@ -4,14 +4,11 @@ import time
 
 from aiohttp import web
 
-from codraft_broker import keys
-from codraft_broker.bridge.answers import NOT_AWAITED
-from codraft_broker.bridge.service import NO_SUCH_ATTACHMENT
-from codraft_broker.bridge.state import ATTACHMENTS, Attachment
+from codraft_broker.read_model import is_agent_key
 from codraft_contracts import bodies, wire
 from codraft_contracts import commands as c
 from codraft_contracts.bridge import Done, InteractBody, Interacted, Postback, SetConnection
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import NO_SUCH_ATTACHMENT, NOT_AWAITED, Refusal
 from codraft_contracts.values import Id
 from codraft_dashboard.api import Call, Route
 from codraft_dashboard.dashboard import DASHBOARD
@@ -22,7 +19,8 @@ B = "/api/dashboard/interact"
 
 class KeyedRoute(Route):
     async def _answer(self, request: web.Request) -> object:
-        if keys.parse(key := bearer(request) or "") is None:
+        key = bearer(request) or ""
+        if not is_agent_key(key):
             return await super()._answer(request)
         app = request.app[DASHBOARD]
         if refusal := app.rate.take(key, time.monotonic()):
@@ -56,9 +54,9 @@ async def set_connection(call: Call[SetConnection]) -> Done | Refusal:
         return NO_SUCH_ATTACHMENT
     placed = await call.app.bus.send(c.ConnectAgent(call.person, name, call.body.connected), c.Placed)
     if not isinstance(placed, Refusal):
-        state = (await call.app.log.load(ATTACHMENTS, name)).state
-        if isinstance(state, Attachment):
-            await call.app.bridge.announce(call.person.user, state.attached.form_id, placed)
+        news = await call.app.log.bridge_news(call.person, name, stored=placed.version)
+        if news and news.attachment:
+            await call.app.bridge.announce(call.person.user, news.attachment.form_id, placed)
     return _done(placed)
 
 

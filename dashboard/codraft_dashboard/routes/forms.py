@@ -4,9 +4,7 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import wraps
 
-from codraft_broker.session import locales
-from codraft_broker.settings import MAIN, SETTINGS
-from codraft_contracts import bodies
+from codraft_contracts import bodies, locales
 from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.search import search_for_typeahead
@@ -28,7 +26,7 @@ def on_form(handler: Callable[[Call[B], Form], Awaitable[object]]) -> Handler:
         form = call.app.config.forms.get(call.request.match_info["id"])
         if form is None or not call.person.may_use(form.manifest.id):
             return FORM_NOT_FOUND
-        if call.body is not None and (await call.app.log.load(SETTINGS, MAIN)).state.read_only:
+        if call.body is not None and (await call.app.log.settings()).read_only:
             return READ_ONLY
         return await handler(call, form)
 

@@ -1,17 +1,13 @@
 """Assistance sessions. The broker decides; the dashboard answers with the session as that command left it."""
 
 import re
-from datetime import UTC, datetime
 
 from aiohttp import hdrs
 
-from codraft_broker.session import stamps
-from codraft_broker.session.projector import SESSIONS
-from codraft_broker.session.state import Session
-from codraft_broker.session.view import belongs_to, view
+from codraft_broker import read_model
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
-from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Accepted, ExecutionView, ModelOptions, SessionView
 from codraft_dashboard.api import B, Call, Route
 
@@ -25,14 +21,13 @@ NO_SESSION = "none"
 
 async def prepare(call: Call[bodies.Prepare]) -> Answer:
     """Open a session. It shares nothing and starts no model."""
-    session_id = stamps.session_id(call.person.user, call.body.request_id)
+    session_id = read_model.session_id(call.person.user, call.body.request_id)
     return await _send(call, c.Prepare(call.person, session_id, call.body))
 
 
 async def read(call: Call[None]) -> SessionView | Refusal:
     """Read a session."""
-    session = await _own_session(call)
-    return session if isinstance(session, Refusal) else view(session, datetime.now(UTC))
+    return await call.app.log.session(call.person, _id(call))
 
 
 async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
@@ -93,17 +88,11 @@ def _id(call: Call[B]) -> str:
     return given if _SESSION_ID.fullmatch(given) else NO_SESSION
 
 
-async def _own_session(call: Call[None]) -> Session | Refusal:
-    session = (await call.app.log.load(SESSIONS, _id(call))).state
-    return session if session and belongs_to(session, call.person) else SESSION_NOT_FOUND
-
-
 async def _send(call: Call[B], command: c.SessionCommand) -> Answer:
     accepted = await call.app.bus.send(command, Accepted)
     if isinstance(accepted, Refusal) or "return=minimal" in call.request.headers.get("Prefer", ""):
         return accepted
-    session = (await call.app.log.at(SESSIONS, accepted.session_id, accepted.version)).state
-    return view(session, session.at) if session else SESSION_NOT_FOUND
+    return await call.app.log.session_at(accepted.session_id, accepted.version)
 
 
 ROUTES = [

@@ -1,7 +1,6 @@
 """Who is signed in, the settings, the models on offer, and paired agents."""
 
-from codraft_broker import keys
-from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.read_model import NO_SUCH_AGENT, PAIRED, is_agent_name
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
@@ -16,7 +15,7 @@ async def me(call: Call[None]) -> Me:
 
 async def read_settings(call: Call[None]) -> SettingsView:
     """Read the settings."""
-    return (await call.app.log.load(SETTINGS, MAIN)).state
+    return await call.app.log.settings()
 
 
 async def change_settings(call: Call[bodies.ChangeSettings]) -> SettingsView | Refusal:
@@ -38,13 +37,14 @@ async def add_agent(call: Call[bodies.AddAgent]) -> PairedAgent | Refusal:
     """Pair an agent. Its key is shown this once. Operators only."""
     if isinstance(key := await call.app.bus.send(c.AddAgent(call.person, call.body), str), Refusal):
         return key
-    return PairedAgent(provider=keys.PAIRED, model=call.body.name, key=key, mcp_url=call.app.config.mcp_url)
+    return PairedAgent(provider=PAIRED, model=call.body.name, key=key, mcp_url=call.app.config.mcp_url)
 
 
 async def revoke_agent(call: Call[None]) -> Agents | Refusal:
     """Revoke an agent's key. Operators only."""
-    if not keys.NAME.fullmatch(name := call.request.match_info["name"]):
-        return keys.NO_SUCH_AGENT if call.person.operator else OPERATORS_ONLY
+    name = call.request.match_info["name"]
+    if not is_agent_name(name):
+        return NO_SUCH_AGENT if call.person.operator else OPERATORS_ONLY
     return await call.app.bus.send(c.RevokeAgent(call.person, name), Agents)
 
 

@@ -1,0 +1,199 @@
+"""All that a dashboard may know of the broker's package: the log as views, and a stream to keep records in.
+
+Nothing here appends to the log. The folded states and their subjects stay behind this module.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from nats.aio.client import Client
+
+from codraft_broker import keys
+from codraft_broker.audit import kinds
+from codraft_broker.audit.index import Index
+from codraft_broker.audit.replay import state_at
+from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.source import LogSource
+from codraft_broker.audit.times import moment
+from codraft_broker.bridge.actions import page_request_id
+from codraft_broker.bridge.state import ATTACHMENTS, Attachment
+from codraft_broker.bridge.view import Status, attachment_view, waiting_actions
+from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
+from codraft_broker.log.chain import BrokenLog, NewerLog
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
+from codraft_broker.log.replica import Replica
+from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
+from codraft_broker.session.projector import SESSIONS, as_of
+from codraft_broker.session.stamps import session_id
+from codraft_broker.session.view import belongs_to, view
+from codraft_broker.settings import MAIN, SETTINGS
+from codraft_contracts import subjects
+from codraft_contracts.audit import AuditReplay, AuditSessions
+from codraft_contracts.bridge import BridgeNews
+from codraft_contracts.commands import BridgeCaller
+from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.users import User
+from codraft_contracts.values import Person
+from codraft_contracts.views import SessionView, SettingsView
+
+__all__ = [
+    "NO_SUCH_AGENT",
+    "PAIRED",
+    "BrokenLog",
+    "KeyOwner",
+    "NewerLog",
+    "Quota",
+    "QuotaStream",
+    "ReadModel",
+    "Selection",
+    "StorageMonitor",
+    "StoreFull",
+    "Stored",
+    "Stream",
+    "everything",
+    "is_agent_key",
+    "is_agent_name",
+    "moment",
+    "request_id_on_page",
+    "session_id",
+]
+
+OnChange = Callable[[], object]
+# A change is announced for as long as this is entered.
+Watch = AbstractContextManager[None]
+
+
+class KeyOwner(NamedTuple):
+    """Whom an agent's key works for. Only a hosted key has a session."""
+
+    user: User
+    session_id: str | None
+
+
+class ReadModel:
+    def __init__(self, client: Client) -> None:
+        self._stream = NatsStream(client, subjects.LOG_STREAM)
+        self._replica = Replica(self._stream)
+        self._audit_index = Index()
+
+    async def wait_until_created(self) -> None:
+        await self._stream.wait_until_created()
+
+    async def last_sequence(self) -> int:
+        return await self._stream.last_sequence()
+
+    async def follow(self, after: int) -> None:
+        """Keeps the views fresh and announces changes, until it is cancelled."""
+        await self._replica.follow(after)
+
+    # Settings and keys
+
+    async def settings(self) -> SettingsView:
+        return (await self._replica.load(SETTINGS, MAIN)).state
+
+    def watch_settings(self, on_change: OnChange) -> Watch:
+        return self._replica.watching(on_change, SETTINGS.subject(MAIN))
+
+    def watch_agents(self, on_change: OnChange) -> Watch:
+        return self._replica.watching(on_change, PAIRINGS.subject("*"))
+
+    async def owner_of(self, key_text: str) -> KeyOwner | None:
+        """Whose key this claims to be. That is no check of it: the broker makes that."""
+        key = keys.parse(key_text)
+        if key is None:
+            return None
+        if key.hosted:
+            session = (await self._replica.peek(SESSIONS, key.name)).state
+            return KeyOwner(session.prepared.owner, key.name) if session else None
+        pairing = (await self._replica.peek(PAIRINGS, key.name)).state
+        return KeyOwner(pairing.owner, None) if pairing else None
+
+    # Sessions
+
+    async def session(self, person: Person, name: str) -> SessionView | Refusal:
+        session = (await self._replica.load(SESSIONS, name)).state
+        if session is None or not belongs_to(session, person):
+            return SESSION_NOT_FOUND
+        return view(session, datetime.now(UTC))
+
+    async def session_at(self, name: str, version: int) -> SessionView | Refusal:
+        """The session as the command that made this version left it."""
+        session = (await self._replica.at(SESSIONS, name, version)).state
+        return view(session, session.at) if session else SESSION_NOT_FOUND
+
+    async def session_since(self, name: str, version: int) -> SessionView | Refusal:
+        """As far as this process has heard, with only the messages and patches that are newer than `version`."""
+        session = (await self._replica.peek(SESSIONS, name)).state
+        return view(session, datetime.now(UTC), since=version) if session else SESSION_NOT_FOUND
+
+    def watch_session(self, name: str, on_change: OnChange) -> Watch:
+        return self._replica.watching(on_change, SESSIONS.subject(name))
+
+    # The bridge
+
+    async def bridge_news(
+        self, person: Person, name: str, *, tab: str = "", since: int = 0, stored: int = 0
+    ) -> BridgeNews | None:
+        """An attachment, with the tab's actions after version `since`. `stored` is a version known to be in the log."""
+        known = await self._replica.peek(ATTACHMENTS, name)
+        if known.version < max(stored, since):
+            known = await self._replica.load(ATTACHMENTS, name)
+        attachment = known.state
+        if not isinstance(attachment, Attachment) or not attachment.belongs_to(person):
+            return None
+        shown = attachment_view(name, attachment, await self._status(attachment))
+        actions = waiting_actions(name, attachment, tab, since)
+        return BridgeNews(now=datetime.now(UTC), attachment=shown, actions=actions)
+
+    async def is_answered(self, name: str, request_id: str) -> bool:
+        attachment = (await self._replica.peek(ATTACHMENTS, name)).state
+        request = attachment.requests.get(request_id) if isinstance(attachment, Attachment) else None
+        return request is not None and request.answered
+
+    def watch_attachment(self, name: str, on_change: OnChange) -> Watch:
+        return self._replica.watching(on_change, ATTACHMENTS.subject(name))
+
+    async def _status(self, attachment: Attachment) -> Status:
+        attached = attachment.attached
+        if attached.session_id:
+            session = (await self._replica.peek(SESSIONS, attached.session_id)).state
+            launch = as_of(session, datetime.now(UTC)).launch if session else None
+            if launch is None or launch.generation != attached.generation:
+                return "over"
+        elif attached.key_hash:
+            pairing = (await self._replica.peek(PAIRINGS, attached.recipient.model)).state
+            if not keys.vouches(pairing, attached.key_hash):
+                return "over"
+        return "connected" if attachment.connected else "disconnected"
+
+    # The audit
+
+    async def audited_sessions(self, selection: Selection) -> AuditSessions:
+        return await self._audit_index.newest(self._stream, selection, datetime.now(UTC))
+
+    async def replay(self, name: str, *, values: bool) -> AuditReplay | Refusal:
+        if not kinds.ID.fullmatch(name):
+            return SESSION_NOT_FOUND
+        state = await state_at(LogSource(self._stream), name, None, datetime.now(UTC), values=values)
+        return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
+
+    def watch_audit(self, name: str | None, on_change: OnChange) -> Watch:
+        """Of one session or attachment, or else of all."""
+        return self._replica.watching(on_change, *kinds.audited(name or "*"))
+
+
+def is_agent_key(text: str) -> bool:
+    return keys.parse(text) is not None
+
+
+def is_agent_name(text: str) -> bool:
+    return keys.NAME.fullmatch(text) is not None
+
+
+def request_id_on_page(caller: BridgeCaller, request_id: str) -> str:
+    """The id under which the page will post back its answer to this caller's request."""
+    key = keys.parse(caller) if isinstance(caller, str) else None
+    return page_request_id(request_id, key.hash if key and key.hosted else None)
