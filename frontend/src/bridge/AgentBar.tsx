@@ -11,8 +11,8 @@ import { Notice } from "../react/dock/notices";
 import { Receipt } from "../react/dock/Receipt";
 import { useStore } from "../react/useStore";
 import type { Agent } from "./agent";
+import type { AttachedForm } from "./attachedForm";
 import type { FormBridge } from "./bridge";
-import type { Desk } from "./desk";
 
 const NO_LEDGER = createStore<Ledger | null>(null);
 const NO_ENTRIES = createStore<JournalEntry[]>([]);
@@ -24,8 +24,8 @@ function nameOf({ recipient, sessionId }: AttachmentView): string {
   return recipient.provider === "paired" ? `${recipient.model} (paired agent)` : "A script with your token";
 }
 
-function Changes({ desk, ledger, all }: { desk: Desk; ledger: Ledger; all: boolean }) {
-  const { host, manifest, handlers, view } = desk.options;
+function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; all: boolean }) {
+  const { host, manifest, handlers, view } = form.options;
   const entries = useStore(ledger.entries).filter(
     ({ writing, changes }) => !writing || changes.some(({ obstacle }) => obstacle !== "interrupted"),
   );
@@ -37,9 +37,9 @@ function Changes({ desk, ledger, all }: { desk: Desk; ledger: Ledger; all: boole
   return (
     <div className="codraft-agent-changes">
       {shown.map((entry) => (
-        <Receipt key={entry.id} conversation={conversation} entry={entry} locked={!desk.isOperating()} />
+        <Receipt key={entry.id} conversation={conversation} entry={entry} locked={!form.isOperating()} />
       ))}
-      <AllSuggestions conversation={conversation} locked={!desk.isOperating()} />
+      <AllSuggestions conversation={conversation} locked={!form.isOperating()} />
       {withheld.map(({ name, label, why }) => (
         <Notice key={name} tone="warning">
           {label} is not shared, because {why}.
@@ -51,9 +51,9 @@ function Changes({ desk, ledger, all }: { desk: Desk; ledger: Ledger; all: boole
 
 function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, string> }) {
   const view = useStore(agent.view);
-  const desk = useStore(agent.desk);
+  const form = useStore(agent.form);
   const problem = useStore(agent.problem);
-  const ledger = useStore(desk && !view.sessionId ? desk.ledger : NO_LEDGER);
+  const ledger = useStore(form && !view.sessionId ? form.ledger : NO_LEDGER);
   const count = useStore(ledger?.entries ?? NO_ENTRIES).length;
   const [all, setAll] = useState(false);
   if (view.status === "over" && count === 0) return null;
@@ -76,7 +76,7 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
         )}
       </div>
       {problem && <Notice tone="error">{problem}</Notice>}
-      {desk && ledger && <Changes desk={desk} ledger={ledger} all={all} />}
+      {form && ledger && <Changes form={form} ledger={ledger} all={all} />}
     </section>
   );
 }

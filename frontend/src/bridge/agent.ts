@@ -7,8 +7,7 @@ import type { ActionView, AttachmentView, Client, SetConnection } from "../core"
 import { createStore, PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
 import { createQueue } from "../core/store";
 import { waitAtMost } from "../core/timeout";
-import type { Desk } from "./desk";
-import { HandlerHost } from "./handlerHost";
+import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
 import { INTERACT, type Reports } from "./reports";
 import type { Tab } from "./tab";
@@ -29,8 +28,8 @@ export interface AgentOptions {
   client: Client;
   tab: Tab;
   reports: Reports;
-  /** The agent's desk, if its form is on the page. With `bring`, the form is put there first where that can be done. */
-  findDesk(agent: Agent, bring: boolean): Promise<Desk | null>;
+  /** The agent's form, if that is on the page. With `bring`, the form is put there first where that can be done. */
+  findForm(agent: Agent, bring: boolean): Promise<AttachedForm | null>;
 }
 
 interface Job {
@@ -40,7 +39,7 @@ interface Job {
 
 export class Agent {
   readonly view;
-  readonly desk = createStore<Desk | null>(null);
+  readonly form = createStore<AttachedForm | null>(null);
   readonly problem = createStore<string | null>(null);
   private readonly inTurn = createQueue();
   private waiting: Job[] = [];
@@ -82,71 +81,71 @@ export class Agent {
     // Only `form_open` takes the person back to a form that they have left.
     const bring = type === "dashboard.form.open" || (!this.hasHadForm && type !== "dashboard.form.cancel");
     if (!expiresAt) this.waiting = [...this.waiting.slice(1 - PATCH_OPERATIONS), job];
-    const desk = await this.settle(bring && this.view.get().status === "connected");
+    const form = await this.settle(bring && this.view.get().status === "connected");
     if (!expiresAt) return;
-    const answering = type === "dashboard.form.submit" ? this.submit(desk, job) : this.read(desk, job);
+    const answering = type === "dashboard.form.submit" ? this.submit(form, job) : this.read(form, job);
     await waitAtMost(this.options.tab.millisecondsUntil(expiresAt), answering);
   }
 
-  private async settle(bring: boolean): Promise<Desk | null> {
-    const desk = await this.options.findDesk(this, bring);
-    this.hasHadForm ||= desk !== null;
-    while (desk?.isOperating() && desk === this.desk.get()) {
+  private async settle(bring: boolean): Promise<AttachedForm | null> {
+    const form = await this.options.findForm(this, bring);
+    this.hasHadForm ||= form !== null;
+    while (form?.isOperating() && form === this.form.get()) {
       const job = this.waiting.shift();
       if (!job) break;
-      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(desk, job).catch(console.error));
+      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(form, job).catch(console.error));
     }
-    return desk;
+    return form;
   }
 
-  private async act(desk: Desk, job: Job): Promise<void> {
-    const { handlers, host } = desk.options;
+  private async act(form: AttachedForm, job: Job): Promise<void> {
+    const { handlers, host } = form.options;
     const { type } = job.action;
-    if (type !== "dashboard.form.field_set" && !desk.isLive()) return;
+    if (type !== "dashboard.form.field_set" && !form.isLive()) return;
     const detail = announce(job);
-    if (type === "dashboard.form.field_set") await desk.set(job.attachment, job.action);
+    if (type === "dashboard.form.field_set") await form.set(job.attachment, job.action);
     else if (type === "dashboard.form.open") await handlers.openHandler?.(detail);
-    else if (!handlers.cancelHandler) await desk.takeBack();
+    else if (!handlers.cancelHandler) await form.takeBack();
     else {
       await handlers.cancelHandler(detail);
-      if (host instanceof HandlerHost) host.restart();
+      host.draft.formEnded();
     }
   }
 
-  private async read(desk: Desk | null, job: Job): Promise<void> {
+  private async read(form: AttachedForm | null, job: Job): Promise<void> {
     const { requestId, key } = job.action;
-    const obstacle = this.obstacle(desk, job);
+    const obstacle = this.obstacle(form, job);
     if (obstacle === EXPIRED) return;
-    if (obstacle || !desk) return this.options.reports.state(requestId, obstacle ?? AWAY);
+    if (obstacle || !form) return this.options.reports.state(requestId, obstacle ?? AWAY);
     announce(job);
-    const answer = await desk.read(key).then(
+    const answer = await form.read(key).then(
       (fields) => (fields ? { ok: true, fields } : SENT_AWAY),
       (error) => failed(error, UNREADABLE),
     );
     this.options.reports.state(requestId, answer);
   }
 
-  private async submit(desk: Desk | null, job: Job): Promise<void> {
+  private async submit(form: AttachedForm | null, job: Job): Promise<void> {
     // A submit may end the draft, and its journal with it.
-    await desk?.report();
-    const outcome = this.obstacle(desk, job) ?? (desk ? await ownSubmit(desk, job) : AWAY);
+    await form?.report();
+    const outcome = this.obstacle(form, job) ?? (form ? await ownSubmit(form, job) : AWAY);
     this.options.reports.outcome(job.action.requestId, outcome);
   }
 
-  private obstacle(desk: Desk | null, { action }: Job): SubmitOutcome | null {
+  private obstacle(form: AttachedForm | null, { action }: Job): SubmitOutcome | null {
     if (this.options.tab.millisecondsUntil(action.expiresAt ?? "") <= 0) return EXPIRED;
-    if (!desk || desk !== this.desk.get()) return AWAY;
-    if (!desk.isLive()) return SENT_AWAY;
-    return desk.isOperating() ? null : PAUSED;
+    if (!form || form !== this.form.get()) return AWAY;
+    if (!form.isLive()) return SENT_AWAY;
+    return form.isOperating() ? null : PAUSED;
   }
 }
 
-async function ownSubmit({ options: { handlers, host, manifest } }: Desk, job: Job): Promise<SubmitOutcome> {
+async function ownSubmit({ options: { handlers, host, manifest } }: AttachedForm, job: Job): Promise<SubmitOutcome> {
   if (!handlers.submitHandler || manifest.submitPolicy !== "agent_allowed") return NO_SUBMIT;
   try {
     const given = await handlers.submitHandler({ ...announce(job), walkthrough: job.attachment.sessionId !== null });
     const { ok = false, code, error, errors_by_field, suggestions } = given ?? { ok: true };
-    if (ok && host instanceof HandlerHost) host.restart();
+    if (ok) host.draft.formEnded();
     return ok ? { ok: true } : { ok: false, code, error, errors_by_field, suggestions };
   } catch (error) {
     return failed(error, BROKEN);

@@ -1,12 +1,13 @@
-// The page half of the Form Bridge: the forms that are registered here, the agents that have come, and a desk for each
-// pair. It does nothing that the log does not hold.
+// The page half of the Form Bridge: the forms that are registered here, the agents that have come, and an
+// `AttachedForm` for each pair. It does nothing that the log does not hold.
 
-import type { AttachmentView, Client, Fields, FormManifest, FormView, Host, Unsubscribe } from "../core";
+import type { AttachmentView, Client, Fields, FormManifest, FormView, Unsubscribe } from "../core";
 import { createStore, RENDEZVOUS_SECONDS } from "../core";
+import { HandlerHost, stateOf } from "../core/hosts/handlerHost";
+import type { FormHost } from "../core/hosts/host";
 import { waitAtMost } from "../core/timeout";
 import { Agent } from "./agent";
-import { Desk } from "./desk";
-import { HandlerHost, stateOf } from "./handlerHost";
+import { AttachedForm } from "./attachedForm";
 import type { Handlers, Registry } from "./registry";
 import { Reports } from "./reports";
 import { Tab } from "./tab";
@@ -19,7 +20,7 @@ export class FormBridge {
   private readonly manifests = new Map<string, FormManifest>();
   private readonly initial = new WeakMap<Handlers, Promise<Fields>>();
   private readonly hosts = new WeakMap<Handlers, HandlerHost>();
-  private readonly unwatch = new WeakMap<Desk, Unsubscribe>();
+  private readonly unwatch = new WeakMap<AttachedForm, Unsubscribe>();
 
   /** `show` puts any form on the page, which then registers it. Without it, only registered forms are offered. */
   constructor(
@@ -50,7 +51,7 @@ export class FormBridge {
       }
     }
     for (const agent of this.agents.get()) {
-      if (agent.desk.get()?.options.handlers !== forms.get(agent.view.get().formId)) this.clearDesk(agent);
+      if (agent.form.get()?.options.handlers !== forms.get(agent.view.get().formId)) this.clearForm(agent);
     }
     if (!this.show) this.tab.offer();
     this.resume();
@@ -63,43 +64,43 @@ export class FormBridge {
   private agentOf(view: AttachmentView): Agent {
     const known = this.agents.get().find((agent) => agent.view.get().agent === view.agent);
     if (known) return known;
-    const { client, tab, reports, findDesk } = this;
-    const agent = new Agent(view, { client, tab, reports, findDesk });
+    const { client, tab, reports, findForm } = this;
+    const agent = new Agent(view, { client, tab, reports, findForm });
     const gone = this.agents.get().filter((other) => other.view.get().status === "over" && other.view.get().sessionId);
-    // A stopped walkthrough's desk still reports its Undo, until a later one of the same form takes that over.
+    // A stopped walkthrough's form still reports its Undo, until a later one of the same form takes that over.
     const replaced = gone.filter((other) => view.sessionId && other.view.get().formId === view.formId);
-    for (const other of replaced) this.clearDesk(other);
+    for (const other of replaced) this.clearForm(other);
     this.agents.set([...this.agents.get().filter((other) => !replaced.includes(other)), agent]);
     agent.resume();
     return agent;
   }
 
-  private findDesk = async (agent: Agent, bring: boolean): Promise<Desk | null> => {
+  private findForm = async (agent: Agent, bring: boolean): Promise<AttachedForm | null> => {
     const { formId } = agent.view.get();
-    if (agent.desk.get()) return agent.desk.get();
+    if (agent.form.get()) return agent.form.get();
     const [manifest] = await Promise.all([this.manifestOf(formId), bring && this.bring(formId)]);
     const handlers = this.registry.forms.get().get(formId);
     if (!manifest || !handlers) return null;
     await handlers.assistant?.options.host.draft.flush();
     // React may have unmounted the form and mounted it again meanwhile.
-    if (handlers !== this.registry.forms.get().get(formId)) return this.findDesk(agent, false);
+    if (handlers !== this.registry.forms.get().get(formId)) return this.findForm(agent, false);
     const isReadOnly = () => this.client.settings.get()?.readOnly ?? false;
     const host = this.hostOf(handlers, manifest);
-    const desk = new Desk({ view: agent.view, handlers, manifest, host, reports: this.reports, isReadOnly });
-    if (handlers.assistant) this.unwatch.set(desk, handlers.assistant.mode.subscribe(agent.resume));
-    agent.desk.set(desk);
-    return desk;
+    const form = new AttachedForm({ view: agent.view, handlers, manifest, host, reports: this.reports, isReadOnly });
+    if (handlers.assistant) this.unwatch.set(form, handlers.assistant.mode.subscribe(agent.resume));
+    agent.form.set(form);
+    return form;
   };
 
-  private clearDesk(agent: Agent): void {
-    const desk = agent.desk.get();
-    if (!desk) return;
-    this.unwatch.get(desk)?.();
-    desk.close();
-    agent.desk.set(null);
+  private clearForm(agent: Agent): void {
+    const form = agent.form.get();
+    if (!form) return;
+    this.unwatch.get(form)?.();
+    form.close();
+    agent.form.set(null);
   }
 
-  private hostOf(handlers: Handlers, manifest: FormManifest): Host {
+  private hostOf(handlers: Handlers, manifest: FormManifest): FormHost {
     if (handlers.assistant) return handlers.assistant.options.host;
     const initial = this.initial.get(handlers) ?? Promise.resolve({});
     const host = this.hosts.get(handlers) ?? new HandlerHost(handlers, manifest, initial);

@@ -1,6 +1,7 @@
 // What pages have registered. A later registration lies over an earlier one, and the rest shows through.
 
-import { type Assistant, createStore, type Fields, type Unsubscribe } from "../core";
+import { type Assistant, createStore, type Unsubscribe } from "../core";
+import type { ValueHandlers } from "../core/hosts/handlerHost";
 
 export interface ActionDetail {
   form_id: string;
@@ -17,16 +18,12 @@ export interface SubmitOutcome {
 }
 
 /** Any of these may be async. */
-export interface Handlers {
-  /** By field name. The value is in the field's own type, or null to empty it. */
-  fieldHandlers?: Record<string, (value: unknown) => unknown>;
+export interface Handlers extends ValueHandlers {
   openHandler?(detail: ActionDetail): unknown;
   cancelHandler?(detail: ActionDetail): unknown;
   submitHandler?(
     detail: ActionDetail & { walkthrough: boolean },
   ): SubmitOutcome | undefined | Promise<SubmitOutcome | undefined>;
-  /** Every field's value. Only those that are shared leave the page. */
-  getStateHandler?(): Fields | Promise<Fields>;
   /** In place of `fieldHandlers` and `getStateHandler`, for a form that has AI help and so a draft. */
   assistant?: Assistant;
 }

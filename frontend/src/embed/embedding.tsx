@@ -3,12 +3,12 @@
 
 import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
 import type { FormView } from "../core/generated/wire";
+import { DOM_VALUES } from "../core/hosts/page/domValues";
+import { notePasswords } from "../core/hosts/page/match";
+import type { Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
-import { DOM_VALUES } from "./domValues";
-import { notePasswords } from "./match";
-import type { Holder, PageDraft } from "./pageDraft";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 
 export interface EmbeddingOptions {

@@ -2,8 +2,8 @@
 
 import { useEffect, useRef } from "react";
 import type { FieldValues, UseFormReturn } from "react-hook-form";
+import { type HookForm, hookFormValues } from "../core/hosts/page/hookFormValues";
 import type { Embedding } from "./embedding";
-import { type HookForm, hookFormValues } from "./hookFormValues";
 
 export { createEmbedding, type Embedding, type EmbeddingOptions } from "./embedding";
 

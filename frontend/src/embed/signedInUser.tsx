@@ -9,6 +9,7 @@ import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
 import { hashOf } from "../core/form/canonical";
 import type { FormManifest } from "../core/generated/wire";
+import { type Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import type { Assistant } from "../core/session/assistant";
 import { Assistants } from "../core/session/assistants";
 import type { Unsubscribe } from "../core/store";
@@ -18,7 +19,6 @@ import common from "../react/styles/common.css?inline";
 import dock from "../react/styles/dock.css?inline";
 import workspace from "../react/styles/workspace.css?inline";
 import embed from "./embed.css?inline";
-import { type Holder, PageDraft } from "./pageDraft";
 import { Sidebar } from "./Sidebar";
 import { submit } from "./submit";
 

@@ -2,9 +2,9 @@
 // the browser is sending the form, or the page has handled it and reset the form.
 
 import type { SubmitOutcome } from "../bridge/registry";
+import type { Control } from "../core/hosts/page/match";
+import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { waitAtMost } from "../core/timeout";
-import type { Control } from "./match";
-import type { PageDraft } from "./pageDraft";
 
 const PATIENCE_MS = 5000;
 const NOT_NOW: SubmitOutcome = { ok: false, error: "The page's submit button is disabled, so nothing was submitted." };

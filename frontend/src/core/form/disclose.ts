@@ -1,7 +1,7 @@
 // What leaves the page. It is built up from the manifest, never copied from the draft, so nothing undeclared gets in.
 
 import type { Field, FormManifest, Snapshot } from "../generated/wire";
-import type { Reading } from "../host";
+import type { Reading } from "../hosts/host";
 import { fingerprint, hashOf } from "./canonical";
 import { shareJson } from "./json";
 import { type Fields, getAt, isObject, setAt } from "./paths";

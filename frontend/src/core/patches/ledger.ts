@@ -4,7 +4,8 @@
 import type { Base } from "../form/disclose";
 import { nameOf } from "../form/paths";
 import type { FormManifest, Operation, Source } from "../generated/wire";
-import type { Host, Reading } from "../host";
+import { asDraft, type Host } from "../hosts/draftSource";
+import type { Reading } from "../hosts/host";
 import { newId } from "../ids";
 import { createQueue, createSignal, createStore } from "../store";
 import type { JsonStorage } from "../webStorage";
@@ -162,7 +163,6 @@ export class Ledger {
     const { host, manifest, mayWrite } = this.options;
     return this.inTurn(async () => {
       let planned: Entry | undefined;
-      const declined = new Set<string>();
       const decide = ({ fields, revision, epoch }: Reading, repeated: boolean) => {
         if (this.closed || epoch !== this.epoch || !mayWrite()) return [];
         const entry = plan({ manifest, fields, focused: host.focused() }, repeated);
@@ -172,7 +172,8 @@ export class Ledger {
         this.put(planned);
         return writes;
       };
-      await host.draft.compareAndSet(writeId, decide, ({ path }) => declined.add(nameOf(path)));
+      const written = await asDraft(host.draft).write(writeId, decide);
+      const declined = new Set(written.filter(({ taken }) => !taken).map(({ write }) => nameOf(write.path)));
       if (!planned?.writing || this.closed) return;
       const done = withDeclined(planned, declined);
       this.put({ ...done, changes: done.writing, writing: undefined });

@@ -2,7 +2,7 @@
 // returns after a reload. A pending mark comes from the journal, so it stays until Apply or Dismiss.
 
 import { overlaps } from "../form/paths";
-import type { DraftSource } from "../host";
+import type { Draft } from "../hosts/host";
 import { createStore, type Unsubscribe } from "../store";
 import type { Ledger, Outcome } from "./ledger";
 import type { Change } from "./reconcile";
@@ -36,7 +36,7 @@ export class Marks {
     return undefined;
   }
 
-  follow(ledger: Ledger, draft: DraftSource): Unsubscribe {
+  follow(ledger: Ledger, draft: Draft): Unsubscribe {
     let lit: string[] = [];
     let timer: ReturnType<typeof setTimeout> | undefined;
     const show = (highlighted = lit) => {

@@ -3,7 +3,7 @@
 
 import type { Client } from "../client/client";
 import type { FormView, Identity, Prepare, SessionView } from "../generated/wire";
-import type { Host, Mode } from "../host";
+import type { FormHost, Mode } from "../hosts/host";
 import { identityKey, newId } from "../ids";
 import type { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe, type WritableStore } from "../store";
@@ -16,7 +16,7 @@ import { type LocalState, newLocalState, withoutConsent } from "./localState";
 
 export interface AssistantOptions {
   client: Client;
-  host: Host;
+  host: FormHost;
   cleanup: Cleanup;
   /** The tab's own. */
   storage: JsonStorage;

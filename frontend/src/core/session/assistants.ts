@@ -1,8 +1,8 @@
 // Every assistant of a page. Only one dock is open at a time.
 
 import type { Client } from "../client/client";
-import { Controls } from "../controls";
-import type { DraftSource } from "../host";
+import { Controls } from "../hosts/controls";
+import { asDraft, type DraftSource } from "../hosts/draftSource";
 import { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe } from "../store";
 import { browserStorage, tabStorage } from "../webStorage";
@@ -40,7 +40,7 @@ export class Assistants {
     if (known) return known;
     const identity = { ...draft.identity, draftName };
     const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserStorage, identity.profile);
-    const host = { draft, focused: () => controls.focused() };
+    const host = { draft: asDraft(draft), focused: () => controls.focused() };
     const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
     this.byProfile.set(identity.profile, cleanup);
     members.set(key, assistant);
@@ -76,7 +76,8 @@ export class Assistants {
     controls.paint(marks);
   }
 
-  private familyOf(draft: DraftSource): Family {
+  private familyOf(source: DraftSource): Family {
+    const draft = asDraft(source);
     const family = this.families.get(draft) ?? { controls: new Controls(), marks: new Marks(), members: new Map() };
     this.families.set(draft, family);
     return family;

@@ -2,7 +2,7 @@
 
 import type { Client } from "../client/client";
 import type { FormManifest, Identity, SessionView } from "../generated/wire";
-import type { Host, Mode } from "../host";
+import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
 import { Ledger } from "../patches/ledger";
 import { createStore, type Store, type Unsubscribe, type WritableStore } from "../store";
@@ -18,7 +18,7 @@ import { Outbox } from "./outbox";
 
 export interface ConversationOptions {
   client: Client;
-  host: Host;
+  host: FormHost;
   storage: JsonStorage;
   cleanup: Cleanup;
   identity: Identity;
@@ -36,7 +36,7 @@ export function journalKey(identity: Identity, sessionId: string): string {
 
 export class Conversation implements ConversationState {
   readonly client: Client;
-  readonly host: Host;
+  readonly host: FormHost;
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;

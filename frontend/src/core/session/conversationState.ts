@@ -4,7 +4,7 @@ import type { Client } from "../client/client";
 import type { Result } from "../client/http";
 import type { Disclosure } from "../form/disclose";
 import type { FormManifest, SessionView } from "../generated/wire";
-import type { Host } from "../host";
+import type { FormHost } from "../hosts/host";
 import type { Ledger } from "../patches/ledger";
 import type { Store, WritableStore } from "../store";
 import { merge, SESSIONS } from "./follow";
@@ -17,7 +17,7 @@ export interface Problem {
 
 export interface ConversationState {
   readonly client: Client;
-  readonly host: Host;
+  readonly host: FormHost;
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;

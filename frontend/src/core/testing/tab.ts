@@ -1,8 +1,8 @@
 // A browser tab in memory, which can be made to die after any number of durable writes.
 
-import { DraftHandle } from "../draft/handle";
 import { disclose } from "../form/disclose";
 import { slotsOf } from "../form/slots";
+import { DraftHandle } from "../hosts/stored/handle";
 import { Ledger } from "../patches/ledger";
 
 /** What tabs share. `failing` makes it refuse every write, as full storage does. */

@@ -2,8 +2,8 @@
 // such as `address.city`, `address[city]` or `tags[]`. A control that matches nothing is never looked at again, and
 // neither is a password box, a file input or the control of a `never` field.
 
-import { inside } from "../core/form/slots";
-import type { Field, FormManifest } from "../core/generated/wire";
+import { inside } from "../../form/slots";
+import type { Field, FormManifest } from "../../generated/wire";
 
 /** Or a select, a textarea or a custom element, of which only the shared properties are used. */
 export type Control = HTMLInputElement;

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { form } from "../testing/forms";
-import { Tab } from "../testing/tab";
+import { form } from "../../testing/forms";
+import { Tab } from "../../testing/tab";
 
 const FORM = form({});
 

@@ -1,9 +1,9 @@
 // Finds a form's controls by two attributes, so that focus and marks need no handler and no render for each field.
 
-import { nameOf, type PathLike, toPath } from "./form/paths";
-import { newId } from "./ids";
-import type { Marks } from "./patches/marks";
-import type { Unsubscribe } from "./store";
+import { nameOf, type PathLike, toPath } from "../form/paths";
+import { newId } from "../ids";
+import type { Marks } from "../patches/marks";
+import type { Unsubscribe } from "../store";
 
 const FORM = "data-codraft-form";
 const FIELD = "data-codraft-field";

@@ -1,10 +1,10 @@
 // Between what a form holds and what a draft holds. A draft's value is built up from the field, so nothing undeclared
 // or secret gets into it, and a blank of any kind is no value.
 
-import { same } from "../core/form/canonical";
-import { jsonText } from "../core/form/json";
-import { isObject } from "../core/form/paths";
-import type { Field } from "../core/generated/wire";
+import { same } from "../../form/canonical";
+import { jsonText } from "../../form/json";
+import { isObject } from "../../form/paths";
+import type { Field } from "../../generated/wire";
 import type { Bound } from "./match";
 
 const YES = /^(true|yes|y|on|1)$/i;

@@ -1,9 +1,9 @@
 // One handle for each identity, kept for the life of the page, so that a draft outlives the view that shows it.
 
-import type { Fields } from "../form/paths";
-import type { Identity } from "../generated/wire";
-import { identityKey } from "../ids";
-import { tabStorage } from "../webStorage";
+import type { Fields } from "../../form/paths";
+import type { Identity } from "../../generated/wire";
+import { identityKey } from "../../ids";
+import { tabStorage } from "../../webStorage";
 import { DraftHandle } from "./handle";
 import { indexedDbRepository, type Repository } from "./repository";
 

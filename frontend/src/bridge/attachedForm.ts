@@ -3,36 +3,33 @@
 // A walkthrough uses its conversation's ledger, so its changes sit in the dock with their turns. Any other agent gets
 // a ledger of its own, which lasts as long as the draft.
 
-import type { ActionView, AttachmentView, Fields, FormManifest, Host, Store, Unsubscribe } from "../core";
-import { createStore, disclose, getAt, identityKey, Ledger, nameOf, setAt } from "../core";
-import { same } from "../core/form/canonical";
-import { jsonText } from "../core/form/json";
-import { slotsOf } from "../core/form/slots";
+import type { ActionView, AttachmentView, Fields, FormManifest, Store, Unsubscribe } from "../core";
+import { createStore, disclose, identityKey, Ledger, nameOf } from "../core";
+import type { FormHost } from "../core/hosts/host";
 import { liveConsent } from "../core/session/conversationState";
 import { spanOf } from "../core/sources/citations";
 import { tabStorage } from "../core/webStorage";
-import { HandlerHost } from "./handlerHost";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
 
 const UNREAD = "unread";
 
-export interface DeskOptions {
+export interface AttachedFormOptions {
   view: Store<AttachmentView>;
   handlers: Handlers;
   manifest: FormManifest;
-  host: Host;
+  host: FormHost;
   reports: Reports;
   isReadOnly(): boolean;
 }
 
-export class Desk {
+export class AttachedForm {
   readonly ledger = createStore<Ledger | null>(null);
   private readonly stop: Unsubscribe;
   private release: Unsubscribe = () => {};
 
   /** A draft must have been loaded first: its journal is settled against it here. */
-  constructor(readonly options: DeskOptions) {
+  constructor(readonly options: AttachedFormOptions) {
     const { view, handlers, host } = options;
     const conversation = handlers.assistant?.conversation;
     if (view.get().sessionId && conversation) {
@@ -66,15 +63,16 @@ export class Desk {
   async set(attachment: AttachmentView, { key, requestId, turnId, operation, base }: ActionView): Promise<void> {
     const { host, manifest } = this.options;
     // A tab that has been asleep may only now learn that another has begun a new draft, which has a new ledger.
-    if (!(host instanceof HandlerHost)) await host.draft.flush();
+    await host.draft.flush();
     const ledger = this.ledger.get();
     if (!ledger || !operation) return;
     const baseKey = base && ledger.knows(base) ? base : UNREAD;
     if (baseKey === UNREAD) {
-      const reading = { ...host.draft.read(), fields: await this.untouched() };
+      // An agent that has read nothing may write only where the person has typed nothing.
+      const reading = await host.draft.untouched(manifest);
       ledger.remember(UNREAD, disclose(manifest, reading, attachment.shared).base);
     }
-    const handled = !(host instanceof HandlerHost) || host.canSet(nameOf(operation.path));
+    const handled = host.draft.offers(nameOf(operation.path));
     const source = operation.source ?? undefined;
     const sourceSpan = source && spanOf(source, this.messages(), turnId);
     await ledger.receive({
@@ -91,7 +89,7 @@ export class Desk {
   async read(key: string): Promise<Fields | null> {
     const { host, manifest, view } = this.options;
     await this.report();
-    if (host instanceof HandlerHost) await host.refresh();
+    await host.draft.refresh();
     if (!this.isLive()) return null;
     const { snapshot, base } = disclose(manifest, host.draft.read(), view.get().shared);
     this.ledger.get()?.remember(key, base);
@@ -119,19 +117,6 @@ export class Desk {
     if (!conversation || !view.get().sessionId) return [];
     const sending = conversation.localState.get().outbox.map(({ message }) => ({ ...message, role: "user" as const }));
     return [...conversation.session.get().messages, ...sending];
-  }
-
-  /** An agent that has read nothing may write only where the person has typed nothing. */
-  private async untouched(): Promise<Fields> {
-    const { host, manifest } = this.options;
-    if (host instanceof HandlerHost) return host.untouched();
-    let { fields } = host.draft.read();
-    for (const { field, path } of slotsOf(manifest).values()) {
-      const held = getAt(fields, path);
-      const empty = field.kind === "json" ? jsonText(field.empty) : field.empty;
-      if (![empty, "", null, []].some((one) => same(held, one))) fields = setAt(fields, path, undefined);
-    }
-    return fields;
   }
 
   private openLedger(): void {

@@ -1,9 +1,9 @@
 // A react-hook-form's values, through its own `getValues` and `setValue`, so that it needs no native control.
 
 import type { FieldValues, UseFormReturn } from "react-hook-form";
-import { shareJson } from "../core/form/json";
-import { getAt, isObject, type Path } from "../core/form/paths";
-import type { Field } from "../core/generated/wire";
+import { shareJson } from "../../form/json";
+import { getAt, isObject, type Path } from "../../form/paths";
+import type { Field } from "../../generated/wire";
 import { isLocked } from "./control";
 import { allControls, type Bound, isTickable } from "./match";
 import type { Holder } from "./pageDraft";

@@ -3,12 +3,12 @@
 // An edit shows at once and is saved shortly after. A save replays those writes on whatever is stored by then, so two
 // tabs lose none of each other's fields. While storage fails the writes stay queued, and the form goes on working.
 
-import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write, writeAll } from "../form/paths";
-import type { Identity } from "../generated/wire";
-import type { DraftEvent, DraftSource, Reading } from "../host";
-import { identityKey, newId } from "../ids";
-import { createQueue, createSignal, createStore, type Unsubscribe } from "../store";
-import type { JsonStorage } from "../webStorage";
+import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write, writeAll } from "../../form/paths";
+import type { Identity } from "../../generated/wire";
+import { identityKey, newId } from "../../ids";
+import { createQueue, createStore, type Unsubscribe } from "../../store";
+import type { JsonStorage } from "../../webStorage";
+import { type Decide, Draft, type Written } from "../host";
 import type { Content, DraftRecord, Repository } from "./repository";
 
 /** `unsaved`: storage is full or denied, and the draft lives in this tab's memory only. */
@@ -25,10 +25,9 @@ export interface ResetOptions {
 const SAVE_DELAY_MS = 200;
 const LANDED_IDS = 64;
 
-export class DraftHandle implements DraftSource {
+export class DraftHandle extends Draft {
   readonly status = createStore<DraftStatus>("loading");
   private readonly key: string;
-  private readonly events = createSignal<DraftEvent>();
   private readonly watchers = new Map<string, Set<() => void>>();
   private readonly inTurn = createQueue();
   private record: DraftRecord;
@@ -43,6 +42,7 @@ export class DraftHandle implements DraftSource {
     private readonly repository: Repository,
     private readonly storage: JsonStorage,
   ) {
+    super();
     this.key = `codraft:draft:${identityKey(identity)}`;
     this.unsaved = storage.get<Write[]>(this.key) ?? [];
     this.record = writeAll({ fields: initial, extras: {}, epoch: "", landed: [], revision: 0 }, this.unsaved);
@@ -52,8 +52,6 @@ export class DraftHandle implements DraftSource {
 
   /** The same object until something changes. In Preview it is the fork. */
   read = (): DraftRecord => this.fork ?? this.record;
-
-  subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => this.events.subscribe(listener);
 
   /** Like `subscribe`, but deaf to edits of other top-level fields: a keystroke wakes one control, not all. */
   watch(path: PathLike, listener: () => void): Unsubscribe {
@@ -70,14 +68,14 @@ export class DraftHandle implements DraftSource {
   /** The person's own edit. */
   set(path: PathLike, value: unknown): void {
     const steps = toPath(path);
-    this.write([{ path: ["fields", ...steps], value }]);
+    this.change([{ path: ["fields", ...steps], value }]);
     for (const listener of this.watchers.get(String(steps[0])) ?? []) listener();
     this.events.emit({ type: "edit", name: nameOf(steps) });
   }
 
   /** Keeps something beside the fields. It is saved and reset with them, never leaves the page, and no patch reaches it. */
   setExtra(name: string, value: unknown): void {
-    this.write([{ path: ["extras", name], value }]);
+    this.change([{ path: ["extras", name], value }]);
     this.announce("change");
   }
 
@@ -94,7 +92,7 @@ export class DraftHandle implements DraftSource {
       // A fork's reset is play, and must not look like the end of the real draft.
       const goesOn = this.fork !== null || keepsHelp;
       const epoch = goesOn ? this.read().epoch : newId();
-      this.write([{ path: [], value: { fields, extras, epoch, landed: [] } satisfies Content }]);
+      this.change([{ path: [], value: { fields, extras, epoch, landed: [] } satisfies Content }]);
       this.announce(goesOn ? "change" : "reset");
     };
     const now = ifRevision === undefined || this.fork !== null;
@@ -114,17 +112,19 @@ export class DraftHandle implements DraftSource {
     return this.sync();
   }
 
-  compareAndSet(id: string, decide: (current: Reading, repeated: boolean) => Write[]): Promise<void> {
-    return this.sync(() => {
+  async write(id: string, decide: Decide): Promise<Written[]> {
+    let writes: Write[] = [];
+    await this.sync(() => {
       const { landed } = this.read();
-      const writes = decide(this.read(), landed.includes(id));
+      writes = decide(this.read(), landed.includes(id));
       if (writes.length === 0) return;
-      this.write([
+      this.change([
         ...writes.map(({ path, value }) => ({ path: ["fields", ...path], value })),
         { path: ["landed"], value: [...landed, id].slice(-LANDED_IDS) },
       ]);
       this.announce("change");
     });
+    return writes.map((write) => ({ write, taken: true, held: write.value }));
   }
 
   /** For a page that is going away, and cannot wait for IndexedDB: the next load of this tab picks the writes up. */
@@ -133,7 +133,7 @@ export class DraftHandle implements DraftSource {
     void this.flush();
   }
 
-  private write(writes: Write[]): void {
+  private change(writes: Write[]): void {
     const next = { ...writeAll(this.fork ?? this.record, writes), revision: this.read().revision + 1 };
     if (this.fork) {
       this.fork = next;

@@ -1,8 +1,8 @@
 // Drafts at rest. A record is only ever replaced whole, inside the transaction that read it, which fences other tabs.
 
 import { type IDBPDatabase, openDB } from "idb";
-import type { Fields } from "../form/paths";
-import type { Unsubscribe } from "../store";
+import type { Fields } from "../../form/paths";
+import type { Unsubscribe } from "../../store";
 
 export interface Content {
   fields: Fields;

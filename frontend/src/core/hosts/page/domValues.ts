@@ -1,8 +1,8 @@
 // A plain form's values, read from its controls and written to them. The page's rows are all the rows there are.
 
-import { same } from "../core/form/canonical";
-import { getAt } from "../core/form/paths";
-import type { Field } from "../core/generated/wire";
+import { same } from "../../form/canonical";
+import { getAt } from "../../form/paths";
+import type { Field } from "../../generated/wire";
 import { choose, textIn, tick, type } from "./control";
 import { allControls, type Bound, type Control, isTickable } from "./match";
 import type { Holder } from "./pageDraft";

@@ -1,14 +1,14 @@
 // A draft whose values a host's own form holds. They are read afresh whenever they matter, because a page may change
 // them without any event. What the person or an agent has changed is kept in this tab, and put back after a reload.
 
-import { same } from "../core/form/canonical";
-import { getAt, nameOf, setAt, type Write } from "../core/form/paths";
-import { type Slot, slotsOf } from "../core/form/slots";
-import type { FormManifest, Identity } from "../core/generated/wire";
-import type { DraftEvent, DraftSource, Reading } from "../core/host";
-import { identityKey, newId } from "../core/ids";
-import { createSignal, type Unsubscribe } from "../core/store";
-import { tabStorage } from "../core/webStorage";
+import { same } from "../../form/canonical";
+import { getAt, nameOf, setAt } from "../../form/paths";
+import { type Slot, slotsOf } from "../../form/slots";
+import type { FormManifest, Identity } from "../../generated/wire";
+import { identityKey, newId } from "../../ids";
+import type { Unsubscribe } from "../../store";
+import { tabStorage } from "../../webStorage";
+import { type Decide, Draft, type Reading, type Written } from "../host";
 import { allControls, type Bound, boundAt, createMatcher } from "./match";
 import { isBlank } from "./values";
 
@@ -40,11 +40,10 @@ export interface PageDraftOptions {
   reloaded: boolean;
 }
 
-export class PageDraft implements DraftSource {
+export class PageDraft extends Draft {
   readonly identity: Identity;
   private readonly key: string;
   private readonly slots: Map<string, Slot>;
-  private readonly events = createSignal<DraftEvent>();
   private readonly listening = new AbortController();
   private readonly touched = new Set<string>();
   /** A control may show a value in its own spelling. While it shows that, it holds what was written. */
@@ -57,6 +56,7 @@ export class PageDraft implements DraftSource {
   private ending: Event | undefined;
 
   constructor(private readonly options: PageDraftOptions) {
+    super();
     const { identity, manifest, holder, reloaded } = options;
     this.identity = identity;
     this.key = `codraft:page-draft:${identityKey(identity)}`;
@@ -71,10 +71,10 @@ export class PageDraft implements DraftSource {
     const { signal } = this.listening;
     for (const type of ["input", "change"]) addEventListener(type, this.hearEdit, { signal, capture: true });
     for (const type of ["reset", "submit"]) addEventListener(type, this.hearEnding, { signal, capture: true });
-    addEventListener("pagehide", () => this.refresh(), { signal });
+    addEventListener("pagehide", () => this.publish(), { signal });
     const stop = holder.subscribe?.((isMeant) => this.writing || this.edited([...this.slots.values()].filter(isMeant)));
     signal.addEventListener("abort", () => stop?.());
-    this.refresh();
+    this.publish();
   }
 
   /** The same object until something changes. */
@@ -92,26 +92,22 @@ export class PageDraft implements DraftSource {
     return this.reading;
   };
 
-  subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => this.events.subscribe(listener);
-
   async flush(): Promise<void> {
-    this.refresh();
+    this.publish();
   }
 
-  async compareAndSet(
-    _id: string,
-    decide: (current: Reading, repeated: boolean) => Write[],
-    declined: (write: Write) => void,
-  ): Promise<void> {
+  async write(_id: string, decide: Decide): Promise<Written[]> {
     this.settleEnding();
     const writes = decide(this.read(), false);
     // An earlier field often shows or hides a later one. So fields are emptied from the end, and filled from the start.
     const emptying = writes.filter(({ value }) => isBlank(value)).reverse();
-    for (const write of [...emptying, ...writes.filter(({ value }) => !isBlank(value))]) {
+    const written = [...emptying, ...writes.filter(({ value }) => !isBlank(value))].map((write) => {
       const slot = this.slots.get(nameOf(write.path));
-      if (slot && !this.put(slot, write.value)) declined(write);
-    }
-    this.refresh();
+      const taken = !slot || this.put(slot, write.value);
+      return { write, taken, held: getAt(this.read().fields, write.path) };
+    });
+    this.publish();
+    return written;
   }
 
   /** Each slot with its controls, as the form stands now. */
@@ -210,9 +206,9 @@ export class PageDraft implements DraftSource {
     if (event.target !== this.options.form) return;
     this.settleEnding();
     this.submitted ||= event.type === "submit";
-    this.refresh();
+    this.publish();
     this.ending = event;
-    setTimeout(() => this.listening.signal.aborted || this.refresh());
+    setTimeout(() => this.listening.signal.aborted || this.publish());
   };
 
   /** A form that has been reset or sent is another draft. */
@@ -229,7 +225,7 @@ export class PageDraft implements DraftSource {
     this.events.emit({ type: "reset" });
   }
 
-  private refresh(): void {
+  private publish(): void {
     this.settleEnding();
     this.keep();
     this.events.emit({ type: "change" });

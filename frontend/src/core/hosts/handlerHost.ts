@@ -1,0 +1,181 @@
+// The host of a page that registers `fieldHandlers` and a `getStateHandler` with the Form Bridge.
+// A handler's word is not trusted: after each write the page's state is read back.
+
+import { same } from "../form/canonical";
+import { jsonText, shareJson } from "../form/json";
+import { type Fields, getAt, nameOf, overlaps, setAt, type Write } from "../form/paths";
+import { slotsOf } from "../form/slots";
+import type { Field, FormManifest } from "../generated/wire";
+import { newId } from "../ids";
+import type { Unsubscribe } from "../store";
+import { type Decide, Draft, type DraftEvent, type FormHost, type Reading, type Written } from "./host";
+import { isBlank } from "./page/values";
+
+/** Either may be async. */
+export interface ValueHandlers {
+  /** By field name. The value is in the field's own type, or null to empty it. */
+  fieldHandlers?: Record<string, (value: unknown) => unknown>;
+  /** Every field's value. Only those that are shared leave the page. */
+  getStateHandler?(): Fields | Promise<Fields>;
+}
+
+/** How long a page has to show a value after its handler has returned. React, for one, renders later. */
+const RENDER_MS = 100;
+
+/** A page's value as a draft holds it. A control gives back text, where the bridge wrote a number or an object. */
+function toDraft({ kind }: Field, value: unknown): unknown {
+  if (kind === "json") {
+    const parsed = shareJson(value);
+    if (parsed.withheld && typeof value === "string") return value;
+    return jsonText(parsed.value ?? (value || null)) || undefined;
+  }
+  if (kind === "text" || typeof value !== "string") return value ?? undefined;
+  const isNumber = (kind === "integer" || kind === "number") && String(Number(value)) === value;
+  return isNumber ? Number(value) : value || undefined;
+}
+
+function toHandler({ kind }: Field, held: unknown): unknown {
+  if (kind !== "json") return held ?? null;
+  return shareJson(held).value ?? (held || null);
+}
+
+/** A page may reword a value. It has not taken one that it ignores, or that leaves the field empty. */
+function hasTaken(before: unknown, wanted: unknown, held: unknown): boolean {
+  if (isBlank(held)) return isBlank(wanted);
+  return same(held, wanted) || !same(held, before);
+}
+
+export async function stateOf(handlers: ValueHandlers): Promise<Fields> {
+  return structuredClone((await handlers.getStateHandler?.()) ?? {});
+}
+
+export class HandlerHost extends Draft implements FormHost {
+  readonly draft = this;
+  readonly identity;
+  private reading: Reading = { fields: {}, revision: 0, epoch: newId() };
+
+  /** `initial` is what the page held before the person could have typed in it. */
+  constructor(
+    private readonly handlers: ValueHandlers,
+    private readonly manifest: FormManifest,
+    private initial: Promise<Fields>,
+  ) {
+    super();
+    const page = { app: "bridge", view: location.pathname, widgetType: manifest.id, widgetInstance: "", scopeKey: "" };
+    this.identity = { profile: "", workspace: "", draftName: "", ...page };
+  }
+
+  read = (): Reading => this.reading;
+
+  override subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => {
+    const readAgain = () => void this.flush();
+    const stop = this.events.subscribe(listener);
+    document.addEventListener("input", readAgain);
+    return () => {
+      stop();
+      document.removeEventListener("input", readAgain);
+    };
+  };
+
+  /** A control is known by its `name`, its `data-codraft-field`, or its field's element id. */
+  focused(): string[] {
+    let active = document.activeElement;
+    while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
+    const names = [
+      active?.getAttribute("name"),
+      active?.closest("[data-codraft-field]")?.getAttribute("data-codraft-field"),
+    ];
+    const fields = [...slotsOf(this.manifest).values()].map(({ field }) => field);
+    return fields.filter(({ name, uiId }) => names.includes(name) || uiId === active?.id).map(({ name }) => name);
+  }
+
+  override async refresh(): Promise<void> {
+    const fields = this.fieldsIn(await stateOf(this.handlers));
+    if (same(fields, this.reading.fields)) return;
+    this.reading = { ...this.reading, fields, revision: this.reading.revision + 1 };
+    this.events.emit({ type: "change" });
+  }
+
+  async flush(): Promise<void> {
+    await this.tryRefresh();
+  }
+
+  override async untouched(): Promise<Reading> {
+    return { ...this.reading, fields: this.fieldsIn(await this.initial) };
+  }
+
+  override offers(name: string): boolean {
+    return Object.keys(this.handlers.fieldHandlers ?? {}).some((handled) => overlaps(handled, name));
+  }
+
+  async write(_id: string, decide: Decide): Promise<Written[]> {
+    const isReadable = await this.tryRefresh();
+    const writes = decide(this.reading, false);
+    // A page that cannot be read may hold the person's typing, so nothing is written to it.
+    if (!isReadable) return writes.map((write) => ({ write, taken: false, held: this.held(write) }));
+    return Promise.all(writes.map((write) => this.put(write)));
+  }
+
+  override formEnded(): void {
+    this.initial = stateOf(this.handlers).catch(() => ({}));
+    this.reading = { ...this.reading, epoch: newId() };
+    this.events.emit({ type: "reset" });
+  }
+
+  private async put(write: Write): Promise<Written> {
+    const before = this.held(write);
+    const returned = await this.callHandler(write);
+    // Without a state to read back, the handler's return is all that can be known.
+    const isReadable = this.handlers.getStateHandler !== undefined && (await this.tryRefresh());
+    if (!isReadable) return { write, taken: returned, held: returned ? write.value : before };
+
+    const isTaken = () => returned && hasTaken(before, write.value, this.held(write));
+    if (returned && !isTaken()) {
+      await new Promise((resolve) => setTimeout(resolve, RENDER_MS));
+      await this.flush();
+      // The person has entered the field meanwhile, so what it holds may be their typing.
+      if (this.focused().includes(nameOf(write.path))) return { write, taken: isTaken(), held: write.value };
+    }
+    if (isTaken()) return { write, taken: true, held: this.held(write) };
+    if (!same(before, this.held(write))) {
+      await this.callHandler({ ...write, value: before });
+      await this.flush();
+    }
+    return { write, taken: false, held: this.held(write) };
+  }
+
+  /** False if there is no handler, or it throws. An exception may quote a private field, so only the console gets it. */
+  private async callHandler({ path, value }: Write): Promise<boolean> {
+    const field = slotsOf(this.manifest).get(nameOf(path))?.field;
+    const handler = field && this.handlers.fieldHandlers?.[field.name];
+    if (!handler) return false;
+    try {
+      await handler.call(this.handlers.fieldHandlers, structuredClone(toHandler(field, value)));
+      return true;
+    } catch (error) {
+      console.error(error);
+      return false;
+    }
+  }
+
+  private tryRefresh(): Promise<boolean> {
+    return this.refresh().then(
+      () => true,
+      () => false,
+    );
+  }
+
+  private held({ path }: Write): unknown {
+    return getAt(this.reading.fields, path);
+  }
+
+  /** A page may give a nested field under its dotted name. */
+  private fieldsIn(state: Fields): Fields {
+    let fields: Fields = {};
+    for (const { field, path } of slotsOf(this.manifest).values()) {
+      const value = toDraft(field, getAt(state, path) ?? getAt(state, [field.name]));
+      if (value !== undefined) fields = setAt(fields, path, value);
+    }
+    return fields;
+  }
+}
