@@ -2,7 +2,7 @@
 // unless it is in the dock.
 
 import { PlugsConnectedIcon, PlugsIcon } from "@phosphor-icons/react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
 import { AllSuggestions } from "../react/dock/AllSuggestions";
 import { Button } from "../react/dock/Button";
@@ -81,11 +81,12 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
   );
 }
 
-export function AgentBar({ bridge }: { bridge: FormBridge }) {
+export function AgentBar({ bridge, children }: { bridge: FormBridge; children?: ReactNode }) {
   const titles = useStore(bridge.titles);
   useStore(bridge.client.settings);
   return (
     <div className="codraft-agents">
+      {children}
       {useStore(bridge.agents).map((agent) => (
         <AgentRow key={agent.view.get().agent} agent={agent} titles={titles} />
       ))}

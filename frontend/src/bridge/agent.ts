@@ -5,11 +5,12 @@
 
 import type { ActionView, AttachmentView, Client, SetConnection } from "../core";
 import { createStore, PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
+import { attachmentPath } from "../core/client/routes";
 import { createQueue } from "../core/store";
 import { waitAtMost } from "../core/timeout";
 import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
-import { INTERACT, type Reports } from "./reports";
+import type { Reports } from "./reports";
 import type { Tab } from "./tab";
 
 const refused = (error: string, code?: string): SubmitOutcome => ({ ok: false, error, code });
@@ -70,7 +71,7 @@ export class Agent {
     this.view.set(asked);
     this.problem.set(null);
     const body: SetConnection = { connected };
-    const result = await this.options.client.request("PATCH", `${INTERACT}/attachments/${before.id}`, body);
+    const result = await this.options.client.request("PATCH", attachmentPath(before.id), body);
     if (result.ok) return;
     if (this.view.get() === asked) this.view.set(before);
     this.problem.set(`That did not take effect. ${result.error}`);

@@ -3,6 +3,7 @@
 
 import { createRoot } from "react-dom/client";
 import { type ClientOptions, createClient } from "../core";
+import { DeliveryNotices } from "../react/dock/notices";
 import { shadowOf, sheetOf } from "../react/shadowRoot";
 import chat from "../react/styles/chat.css?inline";
 import common from "../react/styles/common.css?inline";
@@ -21,5 +22,9 @@ window.wbFormBridge.connect = (options: ClientOptions = {}) => {
   const baseUrl = new URL(".", source || location.origin).href;
   const bridge = new FormBridge(createClient({ baseUrl, ...options }), registry);
   const host = document.documentElement.appendChild(document.createElement("codraft-agents"));
-  createRoot(shadowOf(host, sheetOf(common, chat, bar))).render(<AgentBar bridge={bridge} />);
+  createRoot(shadowOf(host, sheetOf(common, chat, bar))).render(
+    <AgentBar bridge={bridge}>
+      <DeliveryNotices client={bridge.client} />
+    </AgentBar>,
+  );
 };

@@ -12,6 +12,7 @@ export interface WritableStore<T> extends Store<T> {
   set(value: T): void;
 }
 
+/** An event that can be listened to. Unlike a store, it keeps no value. */
 export function createSignal<T = void>() {
   const listeners = new Set<(event: T) => void>();
   return {
@@ -36,6 +37,13 @@ export function createStore<T>(initial: T): WritableStore<T> {
       value = next;
       changed.emit();
     },
+  };
+}
+
+/** One function that ends all of these subscriptions. */
+export function unsubscribeAll(...subscriptions: Unsubscribe[]): Unsubscribe {
+  return () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
   };
 }
 

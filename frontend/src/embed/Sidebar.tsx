@@ -4,8 +4,8 @@
 import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import type { Assistant, Assistants } from "../core";
 import { Divider } from "../react/Divider";
-import { Dock } from "../react/dock/Dock";
-import { Announcements, CleanupNotices } from "../react/dock/notices";
+import { DockPanel } from "../react/dock/Dock";
+import { Announcements, DeliveryNotices } from "../react/dock/notices";
 import { PaneSwitch, usePanes } from "../react/panes";
 
 interface Props {
@@ -71,14 +71,14 @@ export function Sidebar({ assistants, host, formOf }: Props) {
   return (
     <>
       <div className="codraft-corner">
-        <CleanupNotices assistants={assistants} />
+        <DeliveryNotices client={assistants.client} />
         <Announcements assistants={assistants} />
       </div>
       {assistant && (
         <Edge key={assistant.key} form={formOf(assistant)} {...{ host, layout, width }}>
           {layout === "both" && <Divider width={width} onResize={resize} />}
           <div className="codraft-pane">
-            <Dock assistant={assistant} />
+            <DockPanel assistant={assistant} />
           </div>
           {small && <PaneSwitch onForm={onForm} choose={choose} />}
         </Edge>

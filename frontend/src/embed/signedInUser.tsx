@@ -7,6 +7,7 @@ import { FormBridge } from "../bridge/bridge";
 import { Registry } from "../bridge/registry";
 import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
+import { deliveriesOf } from "../core/delivery/queue";
 import { hashOf } from "../core/form/canonical";
 import type { FormManifest } from "../core/generated/wire";
 import { type Holder, PageDraft } from "../core/hosts/page/pageDraft";
@@ -110,6 +111,7 @@ export class SignedInUser {
 
   close(): void {
     this.client.close();
+    deliveriesOf(this.client).close();
     this.root.unmount();
     this.host.remove();
   }

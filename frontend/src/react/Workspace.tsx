@@ -4,8 +4,8 @@
 import type { CSSProperties, ReactNode } from "react";
 import { useCodraft } from "./CodraftProvider";
 import { Divider } from "./Divider";
-import { Dock } from "./dock/Dock";
-import { Announcements, CleanupNotices } from "./dock/notices";
+import { DockPanel } from "./dock/Dock";
+import { Announcements, DeliveryNotices } from "./dock/notices";
 import { PaneSwitch, usePanes } from "./panes";
 
 /**
@@ -18,7 +18,7 @@ export function Workspace({ view, children }: { view: string; children: ReactNod
   return (
     <div className="codraft-workspace" data-layout={layout} style={{ "--dock-width": `${width}px` } as CSSProperties}>
       <div className="codraft-workspace-top">
-        <CleanupNotices assistants={assistants} />
+        <DeliveryNotices client={assistants.client} />
         <Announcements assistants={assistants} />
         {assistant && small && <PaneSwitch onForm={onForm} choose={choose} />}
       </div>
@@ -26,7 +26,7 @@ export function Workspace({ view, children }: { view: string; children: ReactNod
       {layout === "both" && <Divider width={width} onResize={resize} />}
       {assistant && (
         <div className="codraft-workspace-dock">
-          <Dock key={assistant.key} assistant={assistant} />
+          <DockPanel key={assistant.key} assistant={assistant} />
         </div>
       )}
     </div>

@@ -1,40 +1,38 @@
 // A client's bearer token: kept until it is turned down, and only ever one user's. A token that names somebody else
 // is never sent, so nothing that one person began can go on under another's name.
 
+import { waitAtMost } from "../timeout";
+
 export type TokenSource = () => string | Promise<string>;
 
 export interface Bearer {
-  /** Rejects with `NoToken`. Callers at the same time share one asking. */
+  /** Rejects with `NoToken`. Callers at the same time share one request for a token. */
   get(): Promise<string>;
-  /** This token is no good. A newer one, fetched meanwhile, is kept. */
+  /** Forgets a token that the server refused. A newer one, fetched meanwhile, is kept. */
   drop(token: string | undefined): void;
 }
 
-/** Its message is for the person. */
+/** The site gave no usable token. The message is for the person, and `cause` for the developer. */
 export class NoToken extends Error {}
 
-const PATIENCE_MS = 15_000;
+const TOKEN_TIMEOUT_MS = 15_000;
 
 /** The user that a JWT names. Only the server can tell whether that is true. */
 function userOf(token: string): string {
   const claims = /^[\w-]+\.([\w-]+)\.[\w-]+$/.exec(token)?.[1];
   if (!claims) throw new Error("What was given as a token is not a JWT.");
-  const bytes = Uint8Array.from(atob(claims.replaceAll("-", "+").replaceAll("_", "/")), (char) => char.charCodeAt(0));
+  const base64 = claims.replaceAll("-", "+").replaceAll("_", "/");
+  const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
   return String(JSON.parse(new TextDecoder().decode(bytes)).sub);
 }
 
 export async function signIn(source: TokenSource): Promise<{ token: string; user: string }> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, PATIENCE_MS, new Error("No token came in time."));
-  });
   try {
-    const token = (await Promise.race([source(), late])).trim();
+    const token = (await waitAtMost(TOKEN_TIMEOUT_MS, source()))?.trim();
+    if (token === undefined) throw new Error("No token was given in time.");
     return { token, user: userOf(token) };
   } catch (cause) {
     throw new NoToken("This site could not sign you in to AI help.", { cause });
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,7 +1,7 @@
-// A tab's one connection to Codraft: commands over HTTP, news over one socket.
+// A tab's one connection to Codraft: commands over HTTP, changes over one socket.
 
 import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
-import { createStore, type Store, type Unsubscribe } from "../store";
+import { createStore, type Store, type Unsubscribe, unsubscribeAll } from "../store";
 import { createBearer } from "./bearer";
 import { type ClientOptions, createHttp, type Http } from "./http";
 import { createSocket, type Socket } from "./socket";
@@ -25,13 +25,14 @@ export function createClient(options: ClientOptions = {}): Client {
     ...socket,
     settings,
     onChanged(topic, listener) {
-      const stops = [
-        socket.onFrame<ListChanged>("changed", (frame) => frame.topic === topic && listener(frame.formId)),
-        socket.connection.subscribe(() => socket.connection.get() === "open" && listener(null)),
-      ];
-      return () => {
-        for (const stop of stops) stop();
-      };
+      return unsubscribeAll(
+        socket.onFrame<ListChanged>("changed", (frame) => {
+          if (frame.topic === topic) listener(frame.formId);
+        }),
+        socket.connection.subscribe(() => {
+          if (socket.connection.get() === "open") listener(null);
+        }),
+      );
     },
   };
 }

@@ -31,63 +31,62 @@ export function isPassing(result: Result<unknown>): boolean {
 }
 
 export const RESEND_MS = 3000;
+/** The headers of a command whose effect the socket will bring, so that its answer need not hold the whole session. */
+export const MINIMAL_ANSWER = { Prefer: "return=minimal" };
 const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
-/** A browser allows 64 KiB of such requests at once. */
+/** The longest body that is sent with `keepalive`. A browser allows 64 KiB of such requests at once. */
 const KEEPALIVE_CHARACTERS = 256;
-const PATIENCE_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
+const TIMEOUT_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
 
 export function createHttp(baseUrl: string, bearer?: Bearer): Http {
-  let known: Promise<Result<Me>> | undefined;
+  let cachedMe: Promise<Result<Me>> | undefined;
 
   async function me(): Promise<Result<Me>> {
-    known ??= request("GET", "/api/me");
-    const result = await known;
-    if (!result.ok) known = undefined;
+    cachedMe ??= request("GET", "/api/me");
+    const result = await cachedMe;
+    if (!result.ok) cachedMe = undefined;
     return result;
   }
 
-  async function csrf(method: Method, again: boolean): Promise<Record<string, string>> {
+  async function csrfHeader(method: Method): Promise<Record<string, string>> {
     if (method === "GET") return {};
-    if (again) known = undefined;
     const result = await me();
     if (!result.ok && result.code === "unavailable") throw new Error(result.error);
     return result.ok ? { "X-CSRF-Token": result.value.csrfToken } : {};
   }
 
-  async function request<T>(
-    method: Method,
-    path: string,
-    body?: unknown,
-    headers = {},
-    again = false,
-  ): Promise<Result<T>> {
-    let result: Result<T>;
+  async function sendOnce<T>(method: Method, path: string, body: unknown, headers = {}): Promise<Result<T>> {
     try {
       const text: string | undefined = JSON.stringify(body);
       const token = await bearer?.get();
+      const credentials = token ? { Authorization: `Bearer ${token}` } : await csrfHeader(method);
+      const contentType = text === undefined ? undefined : { "Content-Type": "application/json" };
       const response = await fetch(baseUrl + path, {
         method,
-        headers: {
-          ...(body === undefined ? {} : { "Content-Type": "application/json" }),
-          ...(token ? { Authorization: `Bearer ${token}` } : await csrf(method, again)),
-          ...headers,
-        },
+        headers: { ...contentType, ...credentials, ...headers },
         body: text,
         credentials: token ? "omit" : "same-origin",
         // A host's submit may unload the page just as an End, or the submit's outcome, is being sent.
         keepalive: Boolean(token && text && text.length < KEEPALIVE_CHARACTERS),
-        signal: AbortSignal.timeout(PATIENCE_MS),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       const value = response.status === 204 ? null : await response.json();
       if (response.ok) return { ok: true, value };
       if (response.status === 401) bearer?.drop(token);
-      result = value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
+      // An error with no code came from a proxy, and not from Codraft.
+      return value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
     } catch (error) {
       return error instanceof NoToken ? refusal("unavailable", error.message) : UNREACHABLE;
     }
-    // A token expires, and signing in again in another tab changes the CSRF token.
-    const staleProof = !result.ok && result.code === (bearer ? "unauthorized" : "forbidden");
-    return staleProof && !again ? request(method, path, body, headers, true) : result;
+  }
+
+  /** Tries once more with fresh credentials: a token expires, and a sign-in in another tab changes the CSRF token. */
+  async function request<T>(method: Method, path: string, body?: unknown, headers = {}): Promise<Result<T>> {
+    const result = await sendOnce<T>(method, path, body, headers);
+    const staleCredentials = bearer ? "unauthorized" : "forbidden";
+    if (result.ok || result.code !== staleCredentials) return result;
+    if (!bearer && method !== "GET") cachedMe = undefined;
+    return sendOnce(method, path, body, headers);
   }
 
   return { request, me };

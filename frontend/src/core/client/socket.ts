@@ -1,6 +1,7 @@
-// One WebSocket, which comes back by itself until it is closed.
+// The tab's one WebSocket. It reconnects by itself until it is closed.
 
 import { createSignal, createStore, type Store, type Unsubscribe } from "../store";
+import { backOffMs } from "./backOff";
 import type { Bearer } from "./bearer";
 
 export type Connection = "connecting" | "open" | "lost";
@@ -13,7 +14,7 @@ export interface Socket {
   readonly connection: Store<Connection>;
   /** Hears every frame of one `type`, also those that the core does not know. */
   onFrame<F extends Frame>(type: F["type"], listener: (frame: F) => void): Unsubscribe;
-  /** Called now if the socket is open, and each time it opens. Frames are not queued, so say here what must hold. */
+  /** Called now if the socket is open, and each time it opens. Frames are not queued, so subscribe from here. */
   onOpen(listener: () => void): Unsubscribe;
   /** False when the socket is not open. */
   send<F extends Frame>(frame: F): boolean;
@@ -21,7 +22,7 @@ export interface Socket {
 }
 
 const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 5000;
+const LONGEST_RETRY_MS = 5000;
 /** The close code of a socket whose token has run out. */
 const TOKEN_EXPIRED = 4401;
 
@@ -33,9 +34,10 @@ export function createSocket(baseUrl: string, bearer?: Bearer): Socket {
   let failures = 0;
 
   async function connect(): Promise<void> {
-    const url = new URL(`${baseUrl}/api/events`, location.href);
-    const token = closed ? undefined : await bearer?.get();
     if (closed) return;
+    const token = await bearer?.get();
+    if (closed) return;
+    const url = new URL(`${baseUrl}/api/events`, location.href);
     // A browser cannot put a header on a socket, and a token in the URL would be logged.
     socket = new WebSocket(url.href.replace(/^http/, "ws"), token ? ["codraft", `bearer.${token}`] : []);
     socket.onclose = ({ code }) => {
@@ -55,11 +57,11 @@ export function createSocket(baseUrl: string, bearer?: Bearer): Socket {
   function retry(): void {
     if (closed) return;
     connection.set("lost");
-    const delay = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++);
-    setTimeout(() => connect().catch(retry), delay * (0.5 + Math.random() / 2));
+    failures++;
+    setTimeout(() => connect().catch(retry), backOffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS));
   }
 
-  // After this turn of the loop, so that whoever made the socket has subscribed.
+  // Connects in a microtask, so that whoever made the socket can subscribe first.
   Promise.resolve().then(connect).catch(retry);
 
   return {

@@ -1,26 +1,29 @@
-// AI help for one form on one draft. It keeps the binding to a session, and decides when that holds: closing the dock
-// keeps everything, leaving the form stops the agent, and a reset draft ends the session before anything late can land.
+// AI help for one form on one draft. It ties the draft to a session, and decides how long that lasts: closing the dock
+// keeps everything, leaving the form stops the agent, and resetting the draft ends the session at once, before any late
+// patch can land.
 
 import type { Client } from "../client/client";
-import type { FormView, Identity, Prepare, SessionView } from "../generated/wire";
+import { formPath, SESSIONS, sessionPath } from "../client/routes";
+import type { Cleanup } from "../delivery/cleanup";
+import type { FormManifest, FormView, Identity, Prepare, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey, newId } from "../ids";
 import type { Marks } from "../patches/marks";
-import { createStore, type Unsubscribe, type WritableStore } from "../store";
+import { createStore, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
-import type { Cleanup } from "./cleanup";
 import { Conversation, journalKey } from "./conversation";
 import type { Problem } from "./conversationState";
-import { SESSIONS } from "./follow";
 import { type LocalState, newLocalState, withoutConsent } from "./localState";
 
 export interface AssistantOptions {
   client: Client;
   host: FormHost;
   cleanup: Cleanup;
-  /** The tab's own. */
+  /** The tab's session storage. */
   storage: JsonStorage;
-  /** The draft's, which all its assistants share. */
+  /** @deprecated Use `storage`. */
+  shelf: JsonStorage;
+  /** The draft's marks, which all its assistants share. */
   marks: Marks;
   formId: string;
   identity: Identity;
@@ -35,30 +38,35 @@ export class Assistant {
   /** Why there is no conversation. */
   readonly problem = createStore<Problem | null>(null);
   readonly marks: Marks;
+  /** Where the local state is stored. */
   readonly key: string;
   private localState: WritableStore<LocalState> | null = null;
-  private release: Unsubscribe = () => {};
+  private closeConversation: Unsubscribe = () => {};
   private attached = false;
-  /** Raised to disown a connection that is under way. */
-  private attempt = 0;
+  /** Counts calls of `disconnect`. A `connect` that finds it changed after an await gives up. */
+  private disconnections = 0;
 
   constructor(readonly options: AssistantOptions) {
     this.marks = options.marks;
     this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
-    this.bind(options.storage.get<LocalState>(this.key) ?? null);
+    this.setLocalState(options.storage.get<LocalState>(this.key) ?? null);
   }
 
   /** The form is on the page. The function returned says that it has gone. */
   attach(): Unsubscribe {
     const { host, client } = this.options;
     this.attached = true;
-    const stops = [
-      host.draft.subscribe((event) => event.type === "reset" && this.revoke()),
-      client.settings.subscribe(() => this.conversation.get() || this.connect()),
-    ];
+    const unsubscribe = unsubscribeAll(
+      host.draft.subscribe((event) => {
+        if (event.type === "reset") this.endAndForget();
+      }),
+      client.settings.subscribe(() => {
+        if (!this.conversation.get()) void this.connect();
+      }),
+    );
     void this.connect();
     return () => {
-      for (const stop of stops) stop();
+      unsubscribe();
       this.attached = false;
       this.disconnect();
       // React may unmount and mount again in one go, as StrictMode does. That is not leaving.
@@ -72,7 +80,7 @@ export class Assistant {
 
   /** Opens the dock. That makes a session, but shares nothing and starts no model. */
   show(): void {
-    if (!this.localState) this.bind(newLocalState(newId(), this.options.host.draft.read().epoch));
+    if (!this.localState) this.setLocalState(newLocalState(newId(), this.options.host.draft.read().epoch));
     this.update({ open: true });
     this.summons.set(this.summons.get() + 1);
     if (!this.conversation.get()) void this.connect();
@@ -82,7 +90,7 @@ export class Assistant {
     this.update({ open: false });
   }
 
-  /** Takes effect here at once, and on the server as soon as that can be told. It covers a Launch in flight. */
+  /** Stops the agent, or cancels a Launch in flight. That holds in this tab at once, before the server has heard. */
   stop(): void {
     const localState = this.localState?.get();
     if (!localState?.sessionId) return;
@@ -96,7 +104,7 @@ export class Assistant {
     this.update(withoutConsent(localState));
   }
 
-  /** Permanent. The form, the transcript and Undo stay. */
+  /** Ends the session for good. The form, the transcript and Undo stay. */
   end(): void {
     const localState = this.localState?.get();
     if (!localState?.sessionId) return;
@@ -108,17 +116,18 @@ export class Assistant {
   renew(): void {
     const unsent = this.localState?.get().unsent;
     this.forget();
-    this.bind(newLocalState(newId(), this.options.host.draft.read().epoch, unsent));
+    this.setLocalState(newLocalState(newId(), this.options.host.draft.read().epoch, unsent));
     void this.connect();
   }
 
-  private revoke(): void {
+  private endAndForget(): void {
     const sessionId = this.localState?.get().sessionId;
     if (sessionId) this.endSession(sessionId);
     this.forget();
-    this.bind(null);
+    this.setLocalState(null);
   }
 
+  /** Closes the conversation, and deletes its journal. */
   private forget(): void {
     const sessionId = this.localState?.get().sessionId;
     this.disconnect();
@@ -129,14 +138,14 @@ export class Assistant {
     void this.options.cleanup.add({ action: "end", sessionId, body: { requestId: newId() } });
   }
 
-  private bind(localState: LocalState | null): void {
+  private setLocalState(localState: LocalState | null): void {
     this.localState = localState && createStore(localState);
-    const keep = () => {
+    const save = () => {
       this.options.storage.set(this.key, this.localState?.get());
       this.open.set(this.localState?.get().open ?? false);
     };
-    this.localState?.subscribe(keep);
-    keep();
+    this.localState?.subscribe(save);
+    save();
   }
 
   private update(change: Partial<LocalState>): void {
@@ -144,56 +153,62 @@ export class Assistant {
   }
 
   private disconnect(): void {
-    this.attempt++;
-    this.release();
-    this.release = () => {};
+    this.disconnections++;
+    this.closeConversation();
+    this.closeConversation = () => {};
     this.conversation.set(null);
     this.problem.set(null);
   }
 
+  /** Fetches the form and the session, which is made if there is none yet, and then opens the conversation. */
   private connect = async (): Promise<void> => {
     const { client, host, formId, identity } = this.options;
     const { localState } = this;
     if (!localState || !this.attached) return;
     this.disconnect();
-    const attempt = this.attempt;
+    const { disconnections } = this;
+    const isSuperseded = () => disconnections !== this.disconnections;
+
     await host.draft.flush();
-    if (attempt !== this.attempt) return;
+    if (isSuperseded()) return;
     const { sessionId, prepareRequestId, epoch } = localState.get();
-    if (sessionId && epoch !== host.draft.read().epoch) return this.revoke();
+    const draftWasReset = epoch !== host.draft.read().epoch;
+    if (sessionId && draftWasReset) return this.endAndForget();
     this.update({ epoch: host.draft.read().epoch });
     if (!sessionId && client.settings.get()?.assistance === false) return;
 
     const prepare: Prepare = { requestId: prepareRequestId, formId, identity };
     const [form, session] = await Promise.all([
-      client.request<FormView>("GET", `/api/forms/${encodeURIComponent(formId)}`),
+      client.request<FormView>("GET", formPath(formId)),
       sessionId
-        ? client.request<SessionView>("GET", `${SESSIONS}/${sessionId}`)
+        ? client.request<SessionView>("GET", sessionPath(sessionId))
         : client.request<SessionView>("POST", SESSIONS, prepare),
     ]);
-    if (session.ok && localState !== this.localState && !sessionId) this.endSession(session.value.sessionId);
-    if (attempt !== this.attempt) return;
-    const onGone = () => (localState.get().open ? this.renew() : this.revoke());
-    if (!session.ok && session.code === "session_not_found") return onGone();
+    // A session that was made for a draft which has been reset meanwhile would otherwise never be ended.
+    const madeInVain = !sessionId && localState !== this.localState;
+    if (session.ok && madeInVain) this.endSession(session.value.sessionId);
+    if (isSuperseded()) return;
+    if (!session.ok && session.code === "session_not_found") return this.onSessionGone();
     if (!session.ok) return this.problem.set({ text: session.error, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
     if (!form.ok) return this.problem.set({ text: form.error, retry: this.connect });
+    this.openConversation(form.value.manifest, session.value, localState);
+  };
 
-    const { mode } = this;
-    const conversation = new Conversation({
-      ...this.options,
-      manifest: form.value.manifest,
-      session: session.value,
-      localState,
-      mode,
-      onGone,
-    });
-    const unmark = this.marks.follow(conversation.ledger, host.draft);
-    this.release = () => {
+  private onSessionGone = (): void => {
+    if (this.open.get()) this.renew();
+    else this.endAndForget();
+  };
+
+  private openConversation(manifest: FormManifest, session: SessionView, localState: WritableStore<LocalState>): void {
+    const { options, mode, onSessionGone: onGone } = this;
+    const conversation = new Conversation({ ...options, manifest, session, localState, mode, onGone });
+    const unmark = this.marks.follow(conversation.ledger, options.host.draft);
+    this.closeConversation = () => {
       conversation.close();
       unmark();
     };
     conversation.start();
     this.conversation.set(conversation);
-  };
+  }
 }

@@ -1,70 +1,80 @@
 // Every assistant of a page. Only one dock is open at a time.
 
 import type { Client } from "../client/client";
+import { Cleanup } from "../delivery/cleanup";
+import { deliveriesOf } from "../delivery/queue";
 import { Controls } from "../hosts/controls";
 import { asDraft, type DraftSource } from "../hosts/draftSource";
 import { Marks } from "../patches/marks";
-import { createStore, type Unsubscribe } from "../store";
+import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
 import { browserStorage, tabStorage } from "../webStorage";
 import { Assistant } from "./assistant";
-import { Cleanup } from "./cleanup";
 
-interface Family {
+/** What belongs to one draft. It may have several assistants, one for each form that it is filled in as. */
+interface DraftHelp {
   controls: Controls;
   marks: Marks;
-  members: Map<string, Assistant>;
+  assistants: Map<string, Assistant>;
 }
 
 export class Assistants {
-  /** Those whose forms are on the page. */
+  /** The assistants whose forms are on the page. */
   readonly attached = createStore<Assistant[]>([]);
-  /** The one whose dock is showing. */
+  /** The assistant whose dock is showing. */
   readonly docked = createStore<Assistant | null>(null);
-  /** One for each profile that has been attached. */
+  /** The Stops and Ends of each user who has had a form on the page. */
   readonly cleanups = createStore<Cleanup[]>([]);
-  private readonly families = new WeakMap<DraftSource, Family>();
+  private readonly byDraft = new WeakMap<DraftSource, DraftHelp>();
   private readonly byProfile = new Map<string, Cleanup>();
 
-  constructor(private readonly client: Client) {}
+  constructor(readonly client: Client) {}
 
   controlsOf(draft: DraftSource): Controls {
-    return this.familyOf(draft).controls;
+    return this.helpOf(draft).controls;
   }
 
-  /** The same one each time. */
+  /** The assistant of this form on this draft, which is made on first use. */
   assistantOf(draft: DraftSource, draftName: string, formId: string): Assistant {
     const { client } = this;
-    const { controls, marks, members } = this.familyOf(draft);
+    const { controls, marks, assistants } = this.helpOf(draft);
     const key = JSON.stringify([draftName, formId]);
-    const known = members.get(key);
+    const known = assistants.get(key);
     if (known) return known;
     const identity = { ...draft.identity, draftName };
-    const cleanup = this.byProfile.get(identity.profile) ?? new Cleanup(client, browserStorage, identity.profile);
+    const cleanup = this.cleanupOf(identity.profile);
     const host = { draft: asDraft(draft), focused: () => controls.focused() };
-    const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
-    this.byProfile.set(identity.profile, cleanup);
-    members.set(key, assistant);
+    const assistant = new Assistant({
+      client,
+      host,
+      cleanup,
+      storage: tabStorage,
+      shelf: tabStorage,
+      marks,
+      formId,
+      identity,
+    });
+    assistants.set(key, assistant);
     return assistant;
   }
 
+  /** The assistant's form is on the page. The function returned says that it has gone. */
   attach(assistant: Assistant): Unsubscribe {
     const { host, cleanup } = assistant.options;
     const controls = this.controlsOf(host.draft);
-    const dock = () => {
-      if (assistant.open.get()) for (const other of this.attached.get()) if (other !== assistant) other.hide();
-      this.docked.set(this.attached.get().find((one) => one.open.get()) ?? null);
-    };
     this.attached.set([...this.attached.get(), assistant]);
-    if (!this.cleanups.get().includes(cleanup)) this.cleanups.set([...this.cleanups.get(), cleanup]);
-    const stops = [
+    if (!this.cleanups.get().includes(cleanup)) {
+      this.cleanups.set([...this.cleanups.get(), cleanup]);
+      void cleanup.retry();
+    }
+    const unsubscribe = unsubscribeAll(
       assistant.attach(),
-      assistant.open.subscribe(dock),
+      assistant.open.subscribe(() => this.updateDocked(assistant)),
       assistant.marks.marks.subscribe(() => this.paint(host.draft)),
       controls.watchComposition(),
-    ];
-    dock();
+    );
+    this.updateDocked(assistant);
     return () => {
-      for (const stop of stops) stop();
+      unsubscribe();
       this.attached.set(this.attached.get().filter((one) => one !== assistant));
       if (this.docked.get() === assistant) this.docked.set(null);
     };
@@ -72,14 +82,27 @@ export class Assistants {
 
   /** Brings the marks on a draft's controls up to date. */
   paint(draft: DraftSource): void {
-    const { controls, marks } = this.familyOf(draft);
+    const { controls, marks } = this.helpOf(draft);
     controls.paint(marks);
   }
 
-  private familyOf(source: DraftSource): Family {
+  /** Closes every other dock when this assistant's has opened. */
+  private updateDocked(assistant: Assistant): void {
+    const others = this.attached.get().filter((other) => other !== assistant);
+    if (assistant.open.get()) for (const other of others) other.hide();
+    this.docked.set(this.attached.get().find((one) => one.open.get()) ?? null);
+  }
+
+  private cleanupOf(profile: string): Cleanup {
+    const cleanup = this.byProfile.get(profile) ?? new Cleanup(deliveriesOf(this.client), browserStorage, profile);
+    this.byProfile.set(profile, cleanup);
+    return cleanup;
+  }
+
+  private helpOf(source: DraftSource): DraftHelp {
     const draft = asDraft(source);
-    const family = this.families.get(draft) ?? { controls: new Controls(), marks: new Marks(), members: new Map() };
-    this.families.set(draft, family);
-    return family;
+    const help = this.byDraft.get(draft) ?? { controls: new Controls(), marks: new Marks(), assistants: new Map() };
+    this.byDraft.set(draft, help);
+    return help;
   }
 }

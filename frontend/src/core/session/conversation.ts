@@ -1,16 +1,19 @@
 // One session, live in one tab, from the moment its journal is restored until it is closed.
 
 import type { Client } from "../client/client";
-import type { FormManifest, Identity, SessionView } from "../generated/wire";
+import { sessionPath } from "../client/routes";
+import type { Cleanup } from "../delivery/cleanup";
+import { deliveriesOf } from "../delivery/queue";
+import { sendReceipts } from "../delivery/receipts";
+import type { FormManifest, Identity, Refusal, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
 import { Ledger } from "../patches/ledger";
-import { createStore, type Store, type Unsubscribe, type WritableStore } from "../store";
+import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
-import type { Cleanup } from "./cleanup";
-import { type ConversationState, type Problem, pathOf } from "./conversationState";
+import type { ConversationState, Problem } from "./conversationState";
 import { follow, merge } from "./follow";
-import { Inbox } from "./inbox";
+import { takePatches } from "./inbox";
 import { Launcher } from "./launcher";
 import type { LocalState } from "./localState";
 import { ModelList } from "./models";
@@ -46,8 +49,7 @@ export class Conversation implements ConversationState {
   readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);
   readonly outbox = new Outbox(this);
-  private readonly inbox: Inbox;
-  private stops: Unsubscribe[] = [];
+  private unsubscribe: Unsubscribe = () => {};
   private closed = false;
 
   constructor(private readonly options: ConversationOptions) {
@@ -59,7 +61,6 @@ export class Conversation implements ConversationState {
     this.session = createStore(session);
     const key = journalKey(identity, session.sessionId);
     this.ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.mayEdit() });
-    this.inbox = new Inbox(this, identityKey(identity));
   }
 
   /** @deprecated Use `localState`. */
@@ -69,37 +70,23 @@ export class Conversation implements ConversationState {
 
   start(): void {
     const { client, session, options } = this;
-    const resume = () => {
-      this.settle();
-      void this.outbox.drain();
-      void this.inbox.report();
-      this.attendToModels();
-    };
-    this.stops = [
+    this.unsubscribe = unsubscribeAll(
       session.subscribe(() => this.settle()),
-      this.models.subscribe(this.attendToModels),
-      this.onOpenOrClose(this.attendToModels),
+      this.models.subscribe(this.updateModels),
+      this.onOpenOrClose(this.updateModels),
       this.localState.subscribe(() => this.outbox.checkLength()),
-      this.ledger.entries.subscribe(this.inbox.report),
-      options.mode.subscribe(resume),
+      this.ledger.entries.subscribe(this.sendReceipts),
+      options.mode.subscribe(this.resume),
       // Settings come first on every socket, so this also resumes after a reconnection.
-      client.settings.subscribe(resume),
+      client.settings.subscribe(this.resume),
       options.cleanup.answers.subscribe((view) => {
         if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
-      follow(client, session, async ({ code, error }, again) => {
-        const retry = () => {
-          this.problem.set(null);
-          again();
-        };
-        this.problem.set({ text: `This conversation is not being kept up to date. ${error}`, retry });
-        // The socket may be signed in as somebody else by now, so its word alone does not end the session.
-        const read = code === "session_not_found" ? await client.request("GET", pathOf(this)) : null;
-        if (read && !read.ok && read.code === code && !this.closed) options.onGone();
-      }),
-    ];
-    resume();
+      follow(client, session, this.onFollowRefused),
+    );
+    this.resume();
+    this.sendReceipts();
     this.outbox.checkLength();
     void this.loadModels();
   }
@@ -108,7 +95,7 @@ export class Conversation implements ConversationState {
     this.closed = true;
     this.ledger.close();
     this.modelList.close();
-    for (const stop of this.stops) stop();
+    this.unsubscribe();
   }
 
   update(change: (localState: LocalState) => LocalState): void {
@@ -127,12 +114,35 @@ export class Conversation implements ConversationState {
 
   loadModels = (): Promise<void> => this.modelList.load();
 
-  private attendToModels = (): void => {
+  /** Sends whatever has been held up by a pause or by a lost connection. */
+  private resume = (): void => {
+    this.settle();
+    void this.outbox.drain();
+    this.updateModels();
+  };
+
+  private sendReceipts = (): void => {
+    void sendReceipts(deliveriesOf(this.client), this.ledger, this.session.get().sessionId);
+  };
+
+  private onFollowRefused = async ({ code, error }: Refusal, followAgain: () => void): Promise<void> => {
+    const retry = () => {
+      this.problem.set(null);
+      followAgain();
+    };
+    this.problem.set({ text: `This conversation is not being kept up to date. ${error}`, retry });
+    if (code !== "session_not_found") return;
+    // The socket may be signed in as somebody else by now, so HTTP must confirm that the session is gone.
+    const read = await this.client.request("GET", sessionPath(this.session.get().sessionId));
+    if (!read.ok && read.code === "session_not_found" && !this.closed) this.options.onGone();
+  };
+
+  private updateModels = (): void => {
     this.modelList.watch();
     void this.launcher.selectPreferred(this.models.get());
   };
 
-  /** The binding changes with every keystroke in the composer, and the models care only whether the dock is open. */
+  /** Hears the dock open or close, and none of the keystrokes that also change the local state. */
   private onOpenOrClose(listener: () => void): Unsubscribe {
     let { open } = this.localState.get();
     return this.localState.subscribe(() => {
@@ -142,9 +152,10 @@ export class Conversation implements ConversationState {
     });
   }
 
+  /** Brings the Launch, the outbox and the draft up to date with the session. */
   private settle(): void {
     this.launcher.settle();
     this.outbox.settle();
-    this.inbox.take();
+    takePatches(this, identityKey(this.options.identity));
   }
 }

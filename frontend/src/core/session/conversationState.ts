@@ -1,15 +1,15 @@
-// What the parts of one conversation share. Once it is closed, a late answer can change nothing through it.
+// What the launcher, the outbox, the inbox and the model list of one conversation share. Once the conversation is
+// closed, a late answer can change nothing through it.
 
 import type { Client } from "../client/client";
-import type { Result } from "../client/http";
 import type { Disclosure } from "../form/disclose";
 import type { FormManifest, SessionView } from "../generated/wire";
 import type { FormHost } from "../hosts/host";
 import type { Ledger } from "../patches/ledger";
 import type { Store, WritableStore } from "../store";
-import { merge, SESSIONS } from "./follow";
 import type { Consent, LocalState } from "./localState";
 
+/** A failure to show in the dock. */
 export interface Problem {
   text: string;
   retry?: () => void;
@@ -34,13 +34,16 @@ export function liveConsent({
   session,
 }: Pick<ConversationState, "localState" | "session">): Consent | null {
   const { consent } = localState.get();
-  return session.get().phase === "active" && consent?.generation === session.get().generation ? consent : null;
+  const { phase, generation } = session.get();
+  return phase === "active" && consent?.generation === generation ? consent : null;
 }
 
+/** Names the snapshot that a patch was made against. */
 export function baseKey(generation: number, turnId: string | null, revision: number, hash: string): string {
   return JSON.stringify([generation, turnId, revision, hash]);
 }
 
+/** Has the ledger remember what the agent is about to see, so that it can tell which fields change afterwards. */
 export function rememberBase(
   conversation: ConversationState,
   generation: number,
@@ -48,24 +51,4 @@ export function rememberBase(
   { snapshot, base }: Disclosure,
 ) {
   conversation.ledger.remember(baseKey(generation, turnId, snapshot.draftRevision, snapshot.hash), base);
-}
-
-const OUT_OF_DATE = ["stale_revision", "execution_mismatch", "session_ended", "session_expired", "restart_required"];
-
-export function pathOf(conversation: ConversationState, ...route: string[]): string {
-  return [SESSIONS, conversation.session.get().sessionId, ...route].join("/");
-}
-
-/** A command that changes who is in control. Its answer is taken in at once, ahead of the socket. */
-export async function control(conversation: ConversationState, method: "POST" | "PATCH", route: string, body: unknown) {
-  const result = await conversation.client.request<SessionView>(method, pathOf(conversation, route), body);
-  const stale = !result.ok && OUT_OF_DATE.includes(result.code);
-  const view = stale ? await conversation.client.request<SessionView>("GET", pathOf(conversation)) : result;
-  if (view.ok) conversation.session.set(merge(conversation.session.get(), view.value));
-  return result;
-}
-
-/** A command whose effect the socket will bring. */
-export function post(conversation: ConversationState, route: string, body: unknown): Promise<Result<unknown>> {
-  return conversation.client.request("POST", pathOf(conversation, route), body, { Prefer: "return=minimal" });
 }

@@ -1,12 +1,12 @@
-// A session as this tab knows it. It only moves forward, and after a lost socket resumes from the version last seen.
+// Keeps this tab's view of a session current. The view only moves forward, and after a lost socket it resumes from
+// the version last seen.
 
 import type { Client } from "../client/client";
 import type { Follow, FrameRefused, Refusal, SessionChanged, SessionView, Unfollow } from "../generated/wire";
-import type { Unsubscribe, WritableStore } from "../store";
+import { type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 
-export const SESSIONS = "/api/assistance/sessions";
-
-function upsert<T extends { version: number }>(known: T[], news: T[], id: (item: T) => string): T[] {
+/** `known`, with each of `news` in place of the item that has its id, or else at the end. */
+function upsert<T>(known: T[], news: T[], id: (item: T) => string): T[] {
   if (news.length === 0) return known;
   return [...new Map([...known, ...news].map((item) => [id(item), item])).values()];
 }
@@ -25,24 +25,25 @@ export function isOver({ phase }: SessionView): boolean {
   return phase === "ended" || phase === "expired" || phase === "restart_required";
 }
 
+/** Follows a session over the socket. If the server will not send it, `onRefused` gets the reason and a retry. */
 export function follow(
   client: Client,
   session: WritableStore<SessionView>,
-  refused: (refusal: Refusal, again: () => void) => void,
+  onRefused: (refusal: Refusal, retry: () => void) => void,
 ): Unsubscribe {
   const { sessionId } = session.get();
   const resume = () => client.send<Follow>({ type: "follow", sessionId, version: session.get().version });
-  const stops = [
+  return unsubscribeAll(
     client.onFrame<SessionChanged>("session", (frame) => {
       if (frame.session.sessionId !== sessionId) return;
-      if (frame.since > session.get().version) resume();
+      const missedAFrame = frame.since > session.get().version;
+      if (missedAFrame) resume();
       else session.set(merge(session.get(), frame.session));
     }),
-    client.onFrame<FrameRefused>("refused", (frame) => frame.sessionId === sessionId && refused(frame.refusal, resume)),
+    client.onFrame<FrameRefused>("refused", (frame) => {
+      if (frame.sessionId === sessionId) onRefused(frame.refusal, resume);
+    }),
     client.onOpen(resume),
-  ];
-  return () => {
-    for (const stop of stops) stop();
-    client.send<Unfollow>({ type: "unfollow", sessionId });
-  };
+    () => client.send<Unfollow>({ type: "unfollow", sessionId }),
+  );
 }

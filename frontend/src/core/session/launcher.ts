@@ -1,14 +1,20 @@
 // Launch is the consent. It freezes the ticked fields before any await, for the recipient on display and no other.
 
+import type { Result } from "../client/http";
+import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
 import { getAt } from "../form/paths";
 import { consentUnits } from "../form/slots";
-import type { Execution, FormManifest, ModelOption, SelectExecution } from "../generated/wire";
+import type { Execution, FormManifest, ModelOption, SelectExecution, SessionView } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
-import { type ConversationState, control, rememberBase } from "./conversationState";
+import { type ConversationState, rememberBase } from "./conversationState";
+import { merge } from "./follow";
 import type { LocalState } from "./localState";
 import { isSameModel, readyPreferred } from "./models";
+
+/** The refusals which say that this tab's view of the session is behind the server's. */
+const OUT_OF_DATE = ["stale_revision", "execution_mismatch", "session_ended", "session_expired", "restart_required"];
 
 /** The names of the consent units that are ticked. A field in a list counts only while its list does. */
 export function tickedUnits(manifest: FormManifest, ticks: LocalState["ticks"]): string[] {
@@ -26,14 +32,14 @@ export class Launcher {
   readonly launching = createStore(false);
   /** The recipient that has been picked, until the server agrees. */
   readonly choosing = createStore<Execution | null>(null);
-  private readonly inTurn = createQueue();
+  private readonly inOrder = createQueue();
 
   constructor(private readonly conversation: ConversationState) {}
 
   /** With `shown`, the recipient on display, nothing is launched if the session has just been given another. */
   launch(shown?: Execution): Promise<void> {
     const { conversation } = this;
-    if (!this.isFree()) return Promise.resolve();
+    if (!this.isIdle()) return Promise.resolve();
     const { controlRevision, execution } = conversation.session.get();
     if (shown && !isSameModel(shown, execution)) return Promise.resolve();
     const { ticks, shareHistory } = conversation.localState.get();
@@ -51,7 +57,7 @@ export class Launcher {
       timeZone,
       locale,
     };
-    conversation.update((localState) => ({ ...localState, launch, modelChosen: true }));
+    conversation.update((state) => ({ ...state, launch, modelChosen: true }));
     return this.retry();
   }
 
@@ -59,34 +65,35 @@ export class Launcher {
   async retry(): Promise<void> {
     const { conversation } = this;
     const { launch } = conversation.localState.get();
-    if (!launch || !this.isFree()) return;
+    if (!launch || !this.isIdle()) return;
     this.launching.set(true);
     conversation.problem.set(null);
-    const result = await control(conversation, "POST", "start", launch);
+    const result = await this.control("POST", "start", launch);
+    // After `unavailable` the outcome is unknown, so the Launch is kept for a retry.
     if (!result.ok && result.code !== "unavailable") {
-      conversation.update((localState) => ({
-        ...localState,
-        launch: null,
-        consent: localState.consent?.startRequestId === launch.requestId ? null : localState.consent,
-      }));
+      conversation.update((state) => {
+        // `settle` may have taken another change of the session for this Launch's success.
+        const mistaken = state.consent?.startRequestId === launch.requestId;
+        return { ...state, launch: null, consent: mistaken ? null : state.consent };
+      });
       if (result.code !== "start_cancelled") conversation.problem.set({ text: result.error });
     }
     this.launching.set(false);
   }
 
-  /** The session may show what became of a Launch before its answer does, or in place of it. */
+  /** Turns the Launch in flight into a consent once the session has moved on, which may show before any answer does. */
   settle(): void {
     const { launch } = this.conversation.localState.get();
     if (!launch || this.conversation.session.get().controlRevision <= launch.expectedControlRevision) return;
     const generation = launch.expectedControlRevision + 1;
     const consent = { startRequestId: launch.requestId, generation, shared: launch.sharedFields };
-    this.conversation.update((localState) => ({ ...localState, launch: null, consent }));
+    this.conversation.update((state) => ({ ...state, launch: null, consent }));
   }
 
-  /** The person's own choice. It goes after any change that is under way, and so has the last word. */
+  /** The person's own choice. It goes after any change that is under way, and so wins. */
   async choose(execution: Execution): Promise<void> {
     const { conversation } = this;
-    conversation.update((localState) => ({ ...localState, modelChosen: true }));
+    conversation.update((state) => ({ ...state, modelChosen: true }));
     conversation.problem.set(null);
     const result = await this.select(execution, () => conversation.session.get().controlRevision);
     if (!result.ok) conversation.problem.set({ text: `The model was not changed. ${result.error}` });
@@ -100,22 +107,33 @@ export class Launcher {
     if (!preferred || isSameModel(preferred, session.execution)) return;
     // Every choice and every Launch raises the revision, so one made in another tab wins even if it is not known here.
     const untouched = session.controlRevision === 0 && !localState.modelChosen && !localState.launch;
-    if (untouched && localState.open && this.isFree()) await this.select(preferred, () => 0);
+    if (untouched && localState.open && this.isIdle()) await this.select(preferred, () => 0);
   }
 
-  /** Another recipient gets nothing until the next Launch. */
+  /** Changes the recipient. The new one gets nothing until the next Launch. */
   private select({ provider, model }: Execution, expectedRevision: () => number) {
     const execution = { provider, model };
     this.choosing.set(execution);
-    return this.inTurn(async () => {
+    return this.inOrder(async () => {
       const body: SelectExecution = { requestId: newId(), expectedControlRevision: expectedRevision(), ...execution };
-      const result = await control(this.conversation, "PATCH", "execution", body);
+      const result = await this.control("PATCH", "execution", body);
       if (this.choosing.get() === execution) this.choosing.set(null);
       return result;
     });
   }
 
-  private isFree(): boolean {
+  /** Sends a Start or a model change, and updates the session from the answer without waiting for the socket. */
+  private async control(method: "POST" | "PATCH", route: string, body: unknown): Promise<Result<SessionView>> {
+    const { client, session } = this.conversation;
+    const { sessionId } = session.get();
+    const result = await client.request<SessionView>(method, sessionPath(sessionId, route), body);
+    const outOfDate = !result.ok && OUT_OF_DATE.includes(result.code);
+    const view = outOfDate ? await client.request<SessionView>("GET", sessionPath(sessionId)) : result;
+    if (view.ok) session.set(merge(session.get(), view.value));
+    return result;
+  }
+
+  private isIdle(): boolean {
     return this.conversation.mayAct() && !this.launching.get() && !this.choosing.get();
   }
 }

@@ -1,5 +1,5 @@
-// What ties one tab's draft to one session, kept through reloads. All that is in flight is here, under its own id,
-// so that a retry is the same request.
+// What one tab keeps about the session of one draft. It is stored, so it outlasts a reload. Every request in flight is
+// here with its id, so that a retry is the same request.
 
 import type { SendMessage, StageSnapshot, Start } from "../generated/wire";
 
@@ -10,6 +10,7 @@ export interface Consent {
   shared: string[];
 }
 
+/** A message that the person has sent, with the shared fields as they stood at that moment. */
 export interface Turn {
   generation: number;
   snapshot: StageSnapshot;
@@ -19,11 +20,13 @@ export interface Turn {
 export interface LocalState {
   prepareRequestId: string;
   sessionId: string | null;
-  /** The draft's epoch. Under another, this binding is void. */
+  /** The epoch of the draft that the session is for. A draft with another epoch has been reset since. */
   epoch: string;
+  /** Whether the dock is open. */
   open: boolean;
+  /** The text in the composer. */
   unsent: string;
-  /** Where the person has departed from the form's default ticks. */
+  /** The consent boxes that the person has changed from the form's defaults. */
   ticks: Record<string, boolean>;
   shareHistory: boolean;
   /** The person has picked a model or pressed Launch, whether or not that reached the server. */
@@ -31,25 +34,36 @@ export interface LocalState {
   /** A Launch whose outcome is not known yet. */
   launch: (Start & { sharedFields: string[] }) | null;
   consent: Consent | null;
+  /** The turns that the session does not show yet, oldest first. */
   outbox: Turn[];
 }
 
 export function newLocalState(prepareRequestId: string, epoch: string, unsent = ""): LocalState {
-  const nothingYet = { sessionId: null, launch: null, consent: null, outbox: [], ticks: {} };
-  return { ...nothingYet, prepareRequestId, epoch, unsent, open: true, shareHistory: true };
+  return {
+    prepareRequestId,
+    sessionId: null,
+    epoch,
+    open: true,
+    unsent,
+    ticks: {},
+    shareHistory: true,
+    launch: null,
+    consent: null,
+    outbox: [],
+  };
 }
 
-/** Puts turns that will never be delivered back in the composer. */
-export function withTurnsReturned(localState: LocalState, turns = localState.outbox): LocalState {
-  const typed = turns.flatMap(({ message }) => (message.in_reply_to ? [] : message.text));
+/** Takes turns out of the outbox, and puts their text back in the composer. An answer to a question was not typed. */
+export function withTurnsReturned(state: LocalState, turns = state.outbox): LocalState {
+  const typed = turns.filter(({ message }) => !message.in_reply_to).map(({ message }) => message.text);
   return {
-    ...localState,
-    outbox: localState.outbox.filter((turn) => !turns.includes(turn)),
-    unsent: [...typed, localState.unsent].filter(Boolean).join("\n\n"),
+    ...state,
+    outbox: state.outbox.filter((turn) => !turns.includes(turn)),
+    unsent: [...typed, state.unsent].filter(Boolean).join("\n\n"),
   };
 }
 
 /** After this nothing is shared or applied until the next Launch. */
-export function withoutConsent(localState: LocalState): LocalState {
-  return { ...withTurnsReturned(localState), launch: null, consent: null };
+export function withoutConsent(state: LocalState): LocalState {
+  return { ...withTurnsReturned(state), launch: null, consent: null };
 }

@@ -2,9 +2,10 @@
 // dock is open.
 
 import { isPassing } from "../client/http";
+import { sessionPath } from "../client/routes";
 import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
 import { createStore } from "../store";
-import { type ConversationState, pathOf } from "./conversationState";
+import type { ConversationState } from "./conversationState";
 import { isOver } from "./follow";
 
 const REFRESH_MS = 1000;
@@ -26,7 +27,7 @@ export class ModelList {
   /** The providers that have been seen preparing a model. */
   private readonly preparers = new Set<string>();
   private timer: ReturnType<typeof setTimeout> | undefined;
-  private asked = 0;
+  private requestCount = 0;
   private closed = false;
 
   constructor(private readonly conversation: ConversationState) {}
@@ -58,13 +59,16 @@ export class ModelList {
     this.stopTimer();
   }
 
-  /** A session that is over probes no provider. Gives nothing once a later request has taken over. */
+  /** Fetches the list. Gives nothing if the session is over, which must probe no provider, or if a later call began. */
   private async ask() {
     const { conversation } = this;
     if (isOver(conversation.session.get())) return undefined;
-    const mine = ++this.asked;
-    const result = await conversation.client.request<ExecutionView>("GET", pathOf(conversation, "execution"));
-    if (mine !== this.asked || this.closed) return undefined;
+    const number = ++this.requestCount;
+    const result = await conversation.client.request<ExecutionView>(
+      "GET",
+      sessionPath(conversation.session.get().sessionId, "execution"),
+    );
+    if (number !== this.requestCount || this.closed) return undefined;
     this.stopTimer();
     if (result.ok) {
       for (const { provider } of result.value.options.filter(isPreparing)) this.preparers.add(provider);

@@ -1,12 +1,13 @@
 // A turn is frozen when Send is pressed: one snapshot, staged under its message id before the message goes.
 // Turns go in order, a retry is the same turn, and words that cannot be delivered return to the composer.
 
-import { isPassing, type Result, refusal } from "../client/http";
+import { isPassing, MINIMAL_ANSWER, type Result, refusal } from "../client/http";
+import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
 import { KIB, MESSAGE_BYTES } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue } from "../store";
-import { type ConversationState, liveConsent, post, rememberBase } from "./conversationState";
+import { type ConversationState, liveConsent, rememberBase } from "./conversationState";
 import { type Turn, withTurnsReturned } from "./localState";
 
 const PAUSED = refusal("read_only", "Sending is paused.");
@@ -19,8 +20,8 @@ function isTooLong(text: string): boolean {
 }
 
 export class Outbox {
-  private readonly inTurn = createQueue();
-  /** Accepted, and on show from here until the socket brings them. */
+  private readonly inOrder = createQueue();
+  /** The ids of messages that the server has accepted. They stay in the outbox until the socket brings them. */
   private readonly delivered = new Set<string>();
 
   constructor(private readonly conversation: ConversationState) {}
@@ -47,7 +48,7 @@ export class Outbox {
     if (!answered) this.freeze(choice, questionId);
   }
 
-  /** Lets go of turns that the session now holds, and of those whose agent has gone. */
+  /** Drops the turns that the session now shows, and returns those whose agent has gone to the composer. */
   settle(): void {
     const { conversation } = this;
     const { outbox } = conversation.localState.get();
@@ -57,30 +58,32 @@ export class Outbox {
     const orphans = waiting.filter(({ generation }) => generation !== liveConsent(conversation)?.generation);
     if (waiting.length === outbox.length && orphans.length === 0) return;
     conversation.update((localState) => withTurnsReturned({ ...localState, outbox: waiting }, orphans));
-    if (conversation.problem.get()?.retry === this.drain) conversation.problem.set(null);
+    this.clearProblem();
   }
 
+  /** Sends the turns that wait, oldest first. It stops at one whose outcome is unknown, which keeps their order. */
   drain = (): Promise<void> =>
-    this.inTurn(async () => {
+    this.inOrder(async () => {
       const { conversation } = this;
-      if (conversation.problem.get()?.retry === this.drain) conversation.problem.set(null);
+      this.clearProblem();
       for (const turn of conversation.localState.get().outbox) {
         if (this.delivered.has(turn.message.messageId)) continue;
         const result = await this.deliver(turn);
-        if (result.ok) this.delivered.add(turn.message.messageId);
-        else if (result === PAUSED || !conversation.localState.get().outbox.includes(turn)) return;
-        else if (isPassing(result)) {
-          return conversation.problem.set({
-            text: `Your message may not have arrived. ${result.error}`,
-            retry: this.drain,
-          });
-        } else {
-          conversation.update((localState) => withTurnsReturned(localState, [turn]));
-          conversation.problem.set({ text: `Your message was not sent. ${result.error}` });
+        if (result.ok) {
+          this.delivered.add(turn.message.messageId);
+          continue;
         }
+        if (result === PAUSED || !this.holds(turn)) return;
+        if (isPassing(result)) {
+          conversation.problem.set({ text: `Your message may not have arrived. ${result.error}`, retry: this.drain });
+          return;
+        }
+        conversation.update((state) => withTurnsReturned(state, [turn]));
+        conversation.problem.set({ text: `Your message was not sent. ${result.error}` });
       }
     });
 
+  /** Makes a turn of this text and the shared fields as they stand now, and sends it. */
   private freeze(text: string, inReplyTo: string | null): void {
     const { conversation } = this;
     const consent = liveConsent(conversation);
@@ -103,10 +106,24 @@ export class Outbox {
   }
 
   private async deliver(turn: Turn): Promise<Result<unknown>> {
-    const { conversation } = this;
-    const allowed = () => conversation.mayAct() && conversation.localState.get().outbox.includes(turn);
-    const staged = allowed() ? await post(conversation, "snapshots", turn.snapshot) : PAUSED;
-    if (!staged.ok) return staged;
-    return allowed() ? post(conversation, "messages", turn.message) : PAUSED;
+    const staged = await this.post(turn, "snapshots", turn.snapshot);
+    return staged.ok ? this.post(turn, "messages", turn.message) : staged;
+  }
+
+  /** Sends nothing while the conversation is paused, or once a Stop has taken the turn back. */
+  private async post(turn: Turn, route: string, body: unknown): Promise<Result<unknown>> {
+    const { client, session } = this.conversation;
+    if (!this.conversation.mayAct() || !this.holds(turn)) return PAUSED;
+    return client.request("POST", sessionPath(session.get().sessionId, route), body, MINIMAL_ANSWER);
+  }
+
+  private holds(turn: Turn): boolean {
+    return this.conversation.localState.get().outbox.includes(turn);
+  }
+
+  /** Takes away "Your message may not have arrived", and no other problem. */
+  private clearProblem(): void {
+    const { problem } = this.conversation;
+    if (problem.get()?.retry === this.drain) problem.set(null);
   }
 }

@@ -1,7 +1,4 @@
 import { expect, test } from "vitest";
-import { refusal } from "../client/http";
-import { createJsonStorage } from "../webStorage";
-import { Cleanup } from "./cleanup";
 import { merge } from "./follow";
 import { arrange, latestInView } from "./transcript";
 
@@ -38,22 +35,4 @@ test("a session takes deltas in place, and never goes back", () => {
   const receipted = { ...patch("a"), receipt: {} };
   expect(merge(known, { version: 6, messages: [], patches: [receipted] }).patches).toEqual([receipted, patch("b")]);
   expect(merge(known, { version: 4, messages: [], patches: [receipted] })).toBe(known);
-});
-
-test("a cleanup outlives the page and every failure but session_not_found", async () => {
-  const storage = createJsonStorage(() => {
-    throw new Error("Denied");
-  });
-  const answering = (code) => ({ onOpen: () => {}, request: async () => refusal(code, code) });
-  await new Cleanup(answering("unavailable"), storage, "ann").add({ action: "end", body: { requestId: "1" } });
-  expect(new Cleanup(answering("session_not_found"), storage, "bob").outstanding.get()).toEqual([]);
-  for (const [code, left] of [
-    ["not_found", ["not_found"]],
-    ["session_not_found", []],
-  ]) {
-    const cleanup = new Cleanup(answering(code), storage, "ann");
-    await cleanup.retry();
-    expect(cleanup.outstanding.get().map(({ error }) => error)).toEqual(left);
-  }
-  expect(storage.keys("")).toEqual([]);
 });

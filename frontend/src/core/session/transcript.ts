@@ -18,7 +18,7 @@ export interface Transcript {
   history: Placed[];
 }
 
-/** A set has no place among the session's versions, so it goes with its turn's first reply. */
+/** The bridge sets in a journal. A set has no version in the session, so it goes with its turn's first reply. */
 export function setsIn(entries: readonly Entry[]): Placed[] {
   return entries.flatMap(({ id, origin }) => (origin ? { ...origin, patchId: id, version: 0, receipt: null } : []));
 }
@@ -31,11 +31,12 @@ export function arrange({ messages, patches }: { messages: MessageView[]; patche
       ({ message }) =>
         message.role === "assistant" && message.generation === patch.generation && message.turnId === patch.turnId,
     );
-    const home =
+    const line =
       replies.find(({ message }) => message.version > patch.version) ??
       replies.at(-1) ??
       lines.find(({ message }) => message.role === "user" && message.messageId === patch.turnId);
-    (home?.patches ?? history).push(patch);
+    if (line) line.patches.push(patch);
+    else history.push(patch);
   }
   return { lines, history };
 }

@@ -1,14 +1,14 @@
 // The panel. It fills whatever box it is given, and needs nothing but its assistant and `dock.css`.
 
 import { CheckIcon, CopyIcon, QuestionIcon, SparkleIcon, XIcon } from "@phosphor-icons/react";
-import { useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import type { Assistant, Conversation } from "../../core";
 import { plainText } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
 import { Button } from "./Button";
 import { Chat } from "./Chat";
 import { HoverHelp } from "./HoverHelp";
-import { ProblemNotice } from "./notices";
+import { DeliveryNotices, ProblemNotice } from "./notices";
 
 const COPIED_MS = 1500;
 
@@ -77,7 +77,12 @@ function Unconnected({ assistant }: { assistant: Assistant }) {
   );
 }
 
+/** The dock for a host with a layout of its own. Having no other place for them, it shows failed deliveries too. */
 export function Dock({ assistant }: { assistant: Assistant }) {
+  return <DockPanel assistant={assistant} notices={<DeliveryNotices client={assistant.options.client} />} />;
+}
+
+export function DockPanel({ assistant, notices }: { assistant: Assistant; notices?: ReactNode }) {
   const heading = useId();
   const panel = useRef<HTMLElement>(null);
   const conversation = useStore(assistant.conversation);
@@ -113,6 +118,7 @@ export function Dock({ assistant }: { assistant: Assistant }) {
           <XIcon aria-hidden />
         </Button>
       </div>
+      {notices}
       {conversation ? (
         <Chat assistant={assistant} conversation={conversation} />
       ) : (

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Assistant, Assistants, Store } from "../../core";
-import type { Cleanup } from "../../core/session/cleanup";
+import type { Assistant, Assistants, Client, Store } from "../../core";
+import { deliveriesOf } from "../../core/delivery/queue";
 import type { Problem } from "../../core/session/conversationState";
 import { useStore } from "../useStore";
 import { Button } from "./Button";
@@ -31,16 +31,12 @@ export function ProblemNotice({ problem }: { problem: Store<Problem | null> }) {
   return current && <Failed {...current} />;
 }
 
-function CleanupNotice({ cleanup }: { cleanup: Cleanup }) {
-  const failed = useStore(cleanup.outstanding).find(({ error }) => error);
-  if (!failed) return null;
-  const what = failed.action === "stop" ? "The assistant has not been stopped" : "A conversation has not been ended";
-  return <Failed text={`${what} yet. ${failed.error}`} retry={() => cleanup.retry()} />;
-}
-
-/** A Stop or End that has not got through. It shows outside the dock, which may well be closed. */
-export function CleanupNotices({ assistants }: { assistants: Assistants }) {
-  return useStore(assistants.cleanups).map((cleanup) => <CleanupNotice key={cleanup.prefix} cleanup={cleanup} />);
+/** Whatever the delivery queue has failed to send. Deliveries that fail alike share one notice. */
+export function DeliveryNotices({ client }: { client: Client }) {
+  const queue = deliveriesOf(client);
+  const failed = useStore(queue.pending).filter(({ error }) => error);
+  const texts = new Set(failed.map(({ delivery, error }) => `${delivery.failureText} ${error}`));
+  return [...texts].map((text) => <Failed key={text} text={text} retry={queue.retry} />);
 }
 
 function Announcement({ assistant }: { assistant: Assistant }) {
