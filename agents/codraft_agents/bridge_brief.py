@@ -22,24 +22,40 @@ not read, a set becomes a suggestion that only they can apply: `receipts` in `fo
 field. Cancel only if they ask you to.\
 """
 
-SUBMITTING = """\
-Before you submit, read the form, say what it holds, and ask whether to submit ("{label}"): with a boolean \
-`conversation_ask`, if you have that tool. Submit only after a yes. If it is refused, tell them each of \
-`errors_by_field` and any `suggestions`, mend those fields, ask again, and use a new `request_id`. After a `timeout` \
-the outcome is unknown: repeat the call with the same `request_id`, which cannot submit twice.\
+# For a paired agent, which has no conversation in Codraft.
+ASK_FIRST = """\
+Before you submit, read the form, say what it holds, and ask whether to submit ("{label}"). Submit only after a yes.\
+"""
+
+GET_A_YES = """\
+A submit ("{label}") is refused with `confirmation_required` unless the person has pressed Yes for it:
+1. Make all your sets, then read the form.
+2. To ask whether to submit, call `conversation_ask` with `"response_type": "boolean"` and `"confirm_submit": true`. \
+In `question`, say only what the form holds: Codraft adds the question itself. Acknowledge, and end your turn.
+3. When you receive "Yes" with that `in_reply_to`, call `form_submit` before you acknowledge it, and set nothing first.
+One Yes allows one submit. A typed "yes", or a Yes to any other question, allows none. After a set, or another message \
+from the person, ask again.\
+"""
+
+AFTER_A_SUBMIT = """\
+If the form refuses, tell them each of `errors_by_field` and any `suggestions`, mend those fields, ask again, and use \
+a new `request_id`. After a `timeout` the outcome is unknown: repeat the call with the same `request_id`, which needs \
+no new yes and cannot submit twice.\
 """
 
 NO_SUBMITTING = 'Only the person can submit this form, with its "{label}" button.'
 
 
-def bridge_section(form: Form) -> str:
+def bridge_section(form: Form, before_a_submit: str) -> str:
     may_submit = form.manifest.submit_policy == "agent_allowed"
     calls = [
         msgspec.json.encode({"action": action, "form_id": form.manifest.id} | more).decode()
         for action, more in _examples(form, may_submit)
     ]
-    submitting = (SUBMITTING if may_submit else NO_SUBMITTING).format(label=form.manifest.submit_label)
-    return "\n".join([WORKING, "", submitting, "", "An example of each action:", *calls])
+    submitting = f"{before_a_submit}\n{AFTER_A_SUBMIT}" if may_submit else NO_SUBMITTING
+    return "\n".join(
+        [WORKING, "", submitting.format(label=form.manifest.submit_label), "", "An example of each action:", *calls]
+    )
 
 
 def _examples(form: Form, may_submit: bool) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -39,9 +39,6 @@ class Gateway:
     client: Client
     binding: str
 
-    async def tool_names(self) -> list[str]:
-        return [tool.name for tool in (await self.client.list_tools()).tools]
-
     async def request(self, name: str, arguments: Json) -> Json | Refusal:
         """Any tool that the key has, with exactly these arguments."""
         for pause in RETRY_PAUSES_SECONDS:

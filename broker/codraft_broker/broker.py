@@ -17,10 +17,10 @@ from codraft_broker.log.store import Clock, Store
 from codraft_broker.log.stream import StoreFull, Stream
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.service.agents import Agents
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.service.operators import Operators
-from codraft_broker.service.parts import Parts
 from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
 from codraft_broker.settings import MAIN, SETTINGS
@@ -57,20 +57,20 @@ class Broker:
         self.id = token_hex(8)
         self.store = store = Store(stream, clock)
         pinned = PinnedForms(store, config.forms.values())
-        self._parts = parts = Parts(
+        self._deps = deps = Dependencies(
             self.id, store, LiveIndex(live), pinned, config.forms, config.references, config.idle_seconds
         )
-        self._endings = Endings(parts)
+        self._endings = Endings(deps)
         self.leases = Leases(self.id, alone=config.alone)
         self.supervisor = Supervisor(
             store, config.providers, config.mcp_url, self._endings.driver_exited, self._call_tool, config.turn_seconds
         )
-        self.sweeper = Sweeper(parts, self.leases, self.supervisor, self._endings)
+        self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)
-        self._people = People(parts, self._models, self.supervisor, self._endings)
-        self._operators = Operators(parts, self._models, self._endings)
-        self._agents = Agents(parts)
-        self._bridge = Bridge(parts)
+        self._people = People(deps, self._models, self.supervisor, self._endings)
+        self._operators = Operators(deps, self._models, self._endings)
+        self._agents = Agents(deps)
+        self._bridge = Bridge(deps)
 
     async def handle(self, request: c.Request) -> object:
         """The command's result, or a `Refusal`."""
@@ -112,7 +112,7 @@ class Broker:
             case c.ListModels():
                 return ModelOptions(options=await self._models.options())
             case c.ListTabLaunches():
-                return [entry.place.session_id for entry in await self._parts.live.all() if entry.note.from_tab]
+                return [entry.place.session_id for entry in await self._deps.live.all() if entry.note.from_tab]
             case c.Abandon():
                 await self._endings.tab_gone(command.session_id, command.last_seen)
                 return True

@@ -3,7 +3,7 @@
 Nothing here appends to the log. The folded states and their subjects stay behind this module.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -17,8 +17,9 @@ from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import LogSource
 from codraft_broker.audit.times import moment
-from codraft_broker.bridge.actions import page_request_id
-from codraft_broker.bridge.state import ATTACHMENTS, Attachment
+from codraft_broker.bridge.actions import walkthrough_request_id
+from codraft_broker.bridge.location import locate
+from codraft_broker.bridge.state import Attachment
 from codraft_broker.bridge.view import Status, attachment_view, waiting_actions
 from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
 from codraft_broker.log.chain import BrokenLog, NewerLog
@@ -26,14 +27,17 @@ from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
+from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.stamps import session_id
+from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
 from codraft_contracts.audit import AuditReplay, AuditSessions
 from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
+from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
@@ -74,9 +78,10 @@ class KeyOwner(NamedTuple):
 
 
 class ReadModel:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, forms: Iterable[Form]) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
         self._replica = Replica(self._stream)
+        self._pinned = PinnedForms(self._replica, forms)
         self._audit_index = Index()
 
     async def wait_until_created(self) -> None:
@@ -117,20 +122,23 @@ class ReadModel:
         session = (await self._replica.load(SESSIONS, name)).state
         if session is None or not belongs_to(session, person):
             return SESSION_NOT_FOUND
-        return view(session, datetime.now(UTC))
+        return await self._view(session, datetime.now(UTC))
 
     async def session_at(self, name: str, version: int) -> SessionView | Refusal:
         """The session as the command that made this version left it."""
         session = (await self._replica.at(SESSIONS, name, version)).state
-        return view(session, session.at) if session else SESSION_NOT_FOUND
+        return await self._view(session, session.at) if session else SESSION_NOT_FOUND
 
     async def session_since(self, name: str, version: int) -> SessionView | Refusal:
         """As far as this process has heard, with only the messages and patches that are newer than `version`."""
         session = (await self._replica.peek(SESSIONS, name)).state
-        return view(session, datetime.now(UTC), since=version) if session else SESSION_NOT_FOUND
+        return await self._view(session, datetime.now(UTC), since=version) if session else SESSION_NOT_FOUND
 
     def watch_session(self, name: str, on_change: OnChange) -> Watch:
         return self._replica.watching(on_change, SESSIONS.subject(name))
+
+    async def _view(self, session: Session, now: datetime, since: int = 0) -> SessionView:
+        return view(session, await self._pinned.of(session.prepared), now, since=since)
 
     # The bridge
 
@@ -138,23 +146,24 @@ class ReadModel:
         self, person: Person, name: str, *, tab: str = "", since: int = 0, stored: int = 0
     ) -> BridgeNews | None:
         """An attachment, with the tab's actions after version `since`. `stored` is a version known to be in the log."""
-        known = await self._replica.peek(ATTACHMENTS, name)
+        location = locate(name)
+        known = await self._replica.peek(location.aggregate, location.name)
         if known.version < max(stored, since):
-            known = await self._replica.load(ATTACHMENTS, name)
-        attachment = known.state
-        if not isinstance(attachment, Attachment) or not attachment.belongs_to(person):
+            known = await self._replica.load(location.aggregate, location.name)
+        attachment = location.attachment_in(known.state)
+        if attachment is None or not attachment.belongs_to(person):
             return None
         shown = attachment_view(name, attachment, await self._status(attachment))
         actions = waiting_actions(name, attachment, tab, since)
         return BridgeNews(now=datetime.now(UTC), attachment=shown, actions=actions)
 
     async def is_answered(self, name: str, request_id: str) -> bool:
-        attachment = (await self._replica.peek(ATTACHMENTS, name)).state
-        request = attachment.requests.get(request_id) if isinstance(attachment, Attachment) else None
+        attachment = await locate(name).peek(self._replica)
+        request = attachment.requests.get(request_id) if attachment else None
         return request is not None and request.answered
 
     def watch_attachment(self, name: str, on_change: OnChange) -> Watch:
-        return self._replica.watching(on_change, ATTACHMENTS.subject(name))
+        return self._replica.watching(on_change, locate(name).subject)
 
     async def _status(self, attachment: Attachment) -> Status:
         attached = attachment.attached
@@ -196,4 +205,4 @@ def is_agent_name(text: str) -> bool:
 def request_id_on_page(caller: BridgeCaller, request_id: str) -> str:
     """The id under which the page will post back its answer to this caller's request."""
     key = keys.parse(caller) if isinstance(caller, str) else None
-    return page_request_id(request_id, key.hash if key and key.hosted else None)
+    return walkthrough_request_id(request_id, key.hash) if key and key.hosted else request_id

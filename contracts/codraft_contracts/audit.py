@@ -12,7 +12,7 @@ StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply"
 
 
 class AuditSession(Wire):
-    """An assistance session, or a bridge attachment, which in a walkthrough is `partOf` one.
+    """An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session.
 
     A recipient is `provider/model`. A retired session no longer names its user or its recipients.
     """

@@ -18,6 +18,7 @@ from codraft_contracts.values import (
     Failure,
     Fields,
     Identity,
+    Mode,
     Operation,
     Receipt,
     ResponseType,
@@ -67,7 +68,7 @@ class ExecutionSelected(Event):
 class Started(Event):
     """The person's consent: `shared` may go to the holder of this key, until the generation stops.
 
-    `broker` runs the driver; a paired agent has none.
+    `broker` runs the driver; a paired agent has none. Only format 1 lacks `mode`.
     """
 
     generation: int
@@ -80,6 +81,7 @@ class Started(Event):
     snapshot: Snapshot
     time_zone: str
     locale: str | None
+    mode: Mode | None = None
 
 
 class StartCancelled(Event):
@@ -150,7 +152,10 @@ class Replied(Event):
 
 
 class Asked(Event):
-    """`question_id` is the agent's name for it, which is `message_id` too unless that was taken."""
+    """`question_id` is the agent's name for it, which is `message_id` too unless that was taken.
+
+    With `confirms_submit`, the text ends with the broker's own question, and a Yes to it allows one submit.
+    """
 
     message_id: str
     question_id: str
@@ -158,6 +163,7 @@ class Asked(Event):
     response_type: ResponseType
     choices: list[str]
     provenance: Provenance
+    confirms_submit: bool = False
 
 
 class PatchProposed(Event):
@@ -178,9 +184,11 @@ class TurnAcknowledged(Event):
 class BridgeAttached(Event, omit_defaults=True):
     """Opens each `bridge` subject: `shared` may go to `recipient`, from `user`'s pages, until they disconnect it.
 
-    A walkthrough names its session and generation, and lasts only as long as that does. Otherwise `generation` is 0,
-    and the consent is the pairing of `key_hash` (under `recipient.model`) or, with no key, the user's own request.
-    The subject also takes `Released`, and `ReceiptRecorded` under a set's `request_id`.
+    The consent is the pairing of `key_hash` (under `recipient.model`) or, with no key, the user's own request. The
+    subject takes the other `Bridge` events, `Released`, and `ReceiptRecorded` under a set's `request_id`.
+
+    A walkthrough stores those events on its session's subject, where `Started` is the consent. Only in format 1 did
+    it have a `bridge` subject, whose first event then names its `session_id` and `generation`.
     """
 
     user: str
@@ -203,7 +211,7 @@ class BridgeRequested(Event):
     """An action for one `tab`, which does not start it after `expires_at`.
 
     A set has its `operation`, and in `base` names what the agent had last been shown of that field, if anything.
-    Here `provenance.releases` counts the releases on this subject.
+    On a `bridge` subject, `provenance.releases` counts the releases on that subject.
     """
 
     request_id: str
@@ -235,7 +243,7 @@ class BridgeReconnected(Event):
 
 
 class SubmitClaimed(Event, omit_defaults=True):
-    """The one message of a `submit` subject: this user's request id belongs to that `bridge` subject, for good."""
+    """The one message of a `submit` subject: this user's request id belongs to that attachment, for good."""
 
     user: str
     attachment: str

@@ -7,7 +7,7 @@ from typing import Final, Protocol, runtime_checkable
 
 from codraft_contracts.forms.form import Form
 from codraft_contracts.users import User
-from codraft_contracts.values import Failure, FailureCode
+from codraft_contracts.values import Failure, FailureCode, Mode
 from codraft_contracts.views import ModelOption
 
 # Stands in the picker for a provider whose models are not known.
@@ -38,7 +38,7 @@ class DriverFailed(Exception):
 
 
 def is_walkthrough(form: Form) -> bool:
-    """Whether a hosted agent that is launched on this form works it over the bridge, in place of patches."""
+    """Whether a Launch of a hosted agent on this form is a walkthrough. A driver is told in `Assignment.mode`."""
     return form.manifest.submit_policy == "agent_allowed"
 
 
@@ -47,6 +47,7 @@ class Assignment:
     """`form` is the definition, for writing a brief. It holds none of the person's values.
 
     `user` tells one person from another, so that a provider can share itself fairly. It goes to no model.
+    In the `mode` walkthrough, the key has `dashboard_interact` in place of `assisted_draft_propose_patch`.
 
     A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
     """
@@ -58,6 +59,7 @@ class Assignment:
     key: str = field(repr=False)
     admit: Callable[[], Awaitable[None]] = field(repr=False)
     user: User | None = None
+    mode: Mode = "patches"
 
 
 class Driver(Protocol):

@@ -41,6 +41,7 @@ Code = Literal[
     "turn_not_received",
     "out_of_order",
     "question_pending",
+    "confirmation_required",
     "limit_reached",
     # A page did not do what the bridge asked. After `timeout` it still may: repeat the call with the same id.
     "page_refused",

@@ -84,6 +84,9 @@ class Ask(Tool, tag="conversation_ask"):
     question: str
     response_type: ResponseType
     choices: Annotated[list[Choice] | None, Meta(description="Two to twelve, for a `choice` question only.")] = None
+    confirm_submit: Annotated[
+        bool, Meta(description="Only if you have `dashboard_interact`: adds “Shall I submit?” to a boolean question.")
+    ] = False
 
 
 class Poll(Tool, tag="conversation_poll"):

@@ -29,6 +29,7 @@ Fields = dict[str, Any]
 Path = list[str | int]
 
 Phase = Literal["prepared", "active", "stopped", "ended", "expired", "restart_required"]
+Mode = Literal["patches", "walkthrough"]
 ReceiptStatus = Literal["applied", "partial", "pending", "rejected", "undone"]
 ResponseType = Literal["boolean", "choice"]
 QuestionStatus = Literal["pending", "answered", "superseded"]

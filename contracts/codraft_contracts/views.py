@@ -11,6 +11,7 @@ from codraft_contracts.values import (
     Failure,
     Fields,
     Identity,
+    Mode,
     Operation,
     Phase,
     QuestionStatus,
@@ -65,6 +66,7 @@ class SessionView(Wire):
 
     `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a
     person's message until its first reply or acknowledgement. `failure` says why the last driver stopped.
+    `mode` is that of the live generation or, with none, the one that a Launch would have.
     """
 
     session_id: str
@@ -82,6 +84,7 @@ class SessionView(Wire):
     failure: Failure | None
     messages: list[MessageView]
     patches: list[PatchView]
+    mode: Mode = "patches"
 
 
 class Accepted(Wire):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from audit.logs import Forgery, Memory
 from codraft_broker.audit import spill_map
-from codraft_broker.audit.consent import Grant
+from codraft_broker.audit.consent import LiveConsent
 from codraft_broker.audit.verify import verify
 from codraft_broker.log.chain import unseal
 from codraft_contracts.canonical import canonical, sha256
@@ -156,8 +156,8 @@ async def test_a_release_may_race_an_opt_out_or_a_revocation_but_not_come_long_a
     assert "came after" in late.fault.error
 
 
-async def test_a_walkthrough_rests_on_its_sessions_launch(story):
-    def walkthrough(*, stopped=None, shared=("name", "params")):
+async def test_a_walkthrough_of_format_1_rests_on_its_sessions_launch(story):
+    def walkthrough(*, stopped=None, shared=("name", "params"), format=1):
         forgery = Forgery(story.messages)
         attached, envelope, position = forgery.find("BridgeAttached")
         attached |= {"sessionId": "f" * 32, "generation": 1, "shared": ["name", "params"]}
@@ -171,7 +171,7 @@ async def test_a_walkthrough_rests_on_its_sessions_launch(story):
         # The story's key is a bridge key, which a Launch cannot have.
         attached["recipient"]["provider"] = "hosted"
         forgery.entries[position:] = [
-            (subject, json.loads(json.dumps(each).replace('"paired"', '"hosted"')))
+            (subject, json.loads(json.dumps(each).replace('"paired"', '"hosted"')) | {"format": format})
             for subject, each in forgery.entries[position:]
         ]
         if stopped:
@@ -182,6 +182,7 @@ async def test_a_walkthrough_rests_on_its_sessions_launch(story):
     assert await fault_in(walkthrough().sealed()) is None
     assert (await verify(Memory(walkthrough(stopped=1).sealed()))).raced > 0
     assert "walkthrough had been stopped" in (await fault_in(walkthrough(stopped=600).sealed())).error
+    assert "had not said Yes" in (await fault_in(walkthrough(format=2).sealed())).error
     assert "beyond the Launch" in (await fault_in(walkthrough(shared=["name"]).sealed())).error
 
     forgery = walkthrough()
@@ -232,7 +233,7 @@ VALUES = st.recursive(
 @settings(derandomize=True, deadline=None)
 @given(st.dictionaries(st.text(), VALUES, max_size=3), st.text())
 def test_the_quick_hashes_agree_with_rfc_8785(fields, text):
-    grant = Grant(1, Execution(provider="p", model="m"), "key", frozenset())
-    assert grant.stage("", Snapshot(draft_revision=0, fields=fields, hash=sha256(canonical(fields)))) is None
-    grant.send(MessageSent(message_id="m", text=text))
-    assert grant.turns["m"].message == sha256(canonical(text))
+    consent = LiveConsent(1, Execution(provider="p", model="m"), "key", frozenset())
+    assert consent.stage("", Snapshot(draft_revision=0, fields=fields, hash=sha256(canonical(fields)))) is None
+    consent.send(MessageSent(message_id="m", text=text))
+    assert consent.turns["m"].message == sha256(canonical(text))

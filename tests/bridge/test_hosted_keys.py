@@ -69,6 +69,13 @@ async def launch(bridged):
     await running
 
 
+async def say_yes(session, agent):
+    await agent.call(
+        "conversation_ask", question_id=new_id(), question="", response_type="boolean", confirm_submit=True
+    )
+    await session.say("Yes", in_reply_to=(await session.read())["messages"][-1]["messageId"])
+
+
 async def test_a_walkthroughs_key_has_the_bridge_under_its_launchs_consent_until_stop(bridged, launch):
     api = bridged.api(new_id("user"))
     patcher = await launch(other := await api.prepare("job-create"))
@@ -88,6 +95,7 @@ async def test_a_walkthroughs_key_has_the_bridge_under_its_launchs_consent_until
         await refusal(tab.post_back(request, fields={"prompt": "unticked"}))
         assert (await refusal(reading)).code == "invalid_snapshot"
 
+        await say_yes(session, agent)
         submitting = driver.start("form_submit", request_id="submit-1", timeout_seconds=45)
         await tab.answer("submit")
         await submitting
@@ -101,11 +109,12 @@ async def test_a_walkthroughs_key_has_the_bridge_under_its_launchs_consent_until
         await tab.until_status("over")
 
         # The next generation's agent counts from one again, and that is no retry.
-        submitting = Driver(await launch(session)).start("form_submit", request_id="submit-1", timeout_seconds=45)
+        await say_yes(session, agent := await launch(session))
+        submitting = Driver(agent).start("form_submit", request_id="submit-1", timeout_seconds=45)
         await tab.answer("submit", ok=False, error="Another outcome.")
         assert (await refusal(submitting)).body["error"] == "Another outcome."
     await session.end()
-    assert "after-stop" not in str(await bridged.stored("bridge.*"))
+    assert "after-stop" not in str(await bridged.stored())
     assert (await bridged.cli("audit", "verify")).status == 0
 
 

@@ -47,7 +47,7 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
         "Done: the form was submitted.",
     ]
     assert (len(model.requests), session.view["patches"]) == (4, [])
-    assert str(await server.stored("bridge.*")).count("'action': 'form_submit'") == 2
+    assert str(await server.stored(f"session.{session.id}")).count("'action': 'form_submit'") == 2
 
 
 @pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=lambda program: program[0])

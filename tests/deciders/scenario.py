@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
+from codraft_broker.access.gates import check_settings
+from codraft_broker.access.release import Content
 from codraft_broker.log.chain import Folded, Stamp, advance, seal, unseal
 from codraft_broker.log.store import Answer
 from codraft_broker.log.stream import Stored
@@ -25,6 +27,7 @@ from support.api import IDENTITY, new_id
 FORMS, REGISTRY = load_forms(None), load_registry(None)
 ID, KEY, IDLE = "5" * 32, "key-hash", timedelta(hours=8)
 ANN, ADA = Person(name="ann"), Execution(provider="paired", model="ada")
+AGENT = e.Actor(kind="agent", name="ada")
 TASK = FORMS["task-create"]
 
 
@@ -58,6 +61,7 @@ def started(revision, fields=None, shared=("title", "summary")):
         snapshot=snapshot(fields),
         time_zone="UTC",
         locale=None,
+        mode="patches",
     )
 
 
@@ -110,7 +114,7 @@ class Scenario:
 
     @property
     def view(self):
-        return view(self.state, self.now)
+        return view(self.state, self.form, self.now)
 
     def when(self, command):
         stamp = stamps.of_person(command, 1)
@@ -124,9 +128,9 @@ class Scenario:
     def agent(self, tool, *, generation=None, key=KEY, **arguments):
         """The tool's result. The events that came with it are in `appended`."""
         generation = generation or max(self.state.key_hashes, default=1)
-        call = decide.AgentCall(key, generation, tool(binding="", **arguments))
-        stamp = stamps.of_agent(call.tool, generation, "ada", 1)
-        return self._settle(decide.for_agent(self.state, call, stamp, self._world(), self.now), stamp)
+        call = decide.AgentCall(key, generation, tool(binding="", **arguments), self.form, REGISTRY)
+        stamp = stamps.of_agent(call.tool, generation, AGENT)
+        return self._settle(check_settings(self.settings) or decide.for_agent(self.state, call, stamp, self.now), stamp)
 
     def context(self, message_id=None, **more):
         context = self.agent(t.GetContext, message_id=message_id, **more)
@@ -151,7 +155,7 @@ class Scenario:
         self.folded = advance(self.folded, stored, unseal(stored))
 
     def _world(self):
-        return decide.World(self.settings, self.form, REGISTRY)
+        return decide.World(self.settings, self.form)
 
     def _settle(self, decision, stamp):
         self.appended = []
@@ -161,7 +165,7 @@ class Scenario:
         result, self.appended = decision if isinstance(decision, Answer) else (decision, decision)
         if self.appended:
             self.append(self.appended, stamp)
-        return result
+        return result.value if isinstance(result, Content) else result
 
 
 def given(*events, form=TASK):

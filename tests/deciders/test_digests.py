@@ -6,13 +6,12 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from codraft_broker.bridge.actions import Action
 from codraft_broker.log.digests import digest, format_1_digest
 from codraft_broker.session import stamps
 from codraft_contracts import bodies
 from codraft_contracts import tools as t
-from codraft_contracts.bridge import Interact
 from codraft_contracts.values import Operation, Source
+from deciders.scenario import AGENT
 from operations import format_1
 
 STORED = [line for line in map(json.loads, format_1.EXPORT.read_bytes().splitlines()) if "envelope" in line]
@@ -29,7 +28,7 @@ def first(event_type):
 
 
 def is_retry(call, envelope):
-    stamp = stamps.of_agent(call, int(envelope["command"].split(":")[1]), "helper", 1)
+    stamp = stamps.of_agent(call, int(envelope["command"].split(":")[1]), AGENT)
     return stamp.command == envelope["command"] and stamp.has_digest(envelope["digest"])
 
 
@@ -66,9 +65,3 @@ def test_a_question_of_format_1_is_the_same_question():
     assert digest(call) != format_1_digest(call)
     assert is_retry(call, envelope)
     assert not is_retry(replace(call, question="Another?"), envelope)
-
-
-def test_a_set_over_the_bridge_has_the_digest_that_format_1_gave_it():
-    event, envelope, _ = first("BridgeRequested")
-    operation = msgspec.convert(event["operation"], Operation)
-    assert Action(Interact("form_field_set", "jobs-add-job"), "any", operation).digest == envelope["digest"]

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from codraft_broker.session.releases import hash_of
+from codraft_broker.access.release import hash_of
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import compile_form

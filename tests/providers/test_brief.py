@@ -28,28 +28,28 @@ NESTED = {
 
 
 def test_a_brief_has_the_binding_and_each_field_but_no_withheld_field_value_or_element():
-    text = brief(compile_form(NESTED, "nested"), "the-binding")
+    text = brief(compile_form(NESTED, "nested"), "the-binding", "patches")
     assert all(part in text for part in ('"the-binding"', '["a.b"] (text)', '["address","city"]', '"*","age"] (int'))
     assert [word for word in ("password", "A-DEFAULT", "an-element", "reference_search") if word in text] == []
 
 
 def test_every_brief_tells_of_suggest_and_only_one_with_messages_of_quoting():
     forms = load_forms(None)
-    for text in (brief(forms["task-create"], "b"), brief(forms["jobs-add-job"], "b")):
+    for text in (brief(forms["task-create"], "b", "patches"), brief(forms["jobs-add-job"], "b", "walkthrough")):
         assert ('"suggest": true' in text, '"source": {"quote"' in text) == (True, True)
     paired = bridge_brief(forms["jobs-add-job"])
     assert ('"suggest": true' in paired, "Leave `source` out" in paired) == (True, True)
 
 
 def test_the_brief_of_a_huge_form_stays_short_and_says_where_the_rest_is():
-    text = brief(compile_form({"properties": {f"field_{n}": TEXT for n in range(1_900)}}, "huge"), "b")
+    text = brief(compile_form({"properties": {f"field_{n}": TEXT for n in range(1_900)}}, "huge"), "b", "patches")
     assert len(text) < FIELDS_CHARACTERS + 4_000
     assert text.endswith(f"The context lists {1_900 - text.count('(text)')} more.")
 
 
 async def test_the_command_prints_a_brief_or_names_the_forms():
     assert (await codraft("forms", "brief", "task-create")).out == brief(
-        load_forms(None)["task-create"], "BINDING"
+        load_forms(None)["task-create"], "BINDING", "patches"
     ) + "\n"
     unknown = await codraft("forms", "brief", "task", check=False)
     assert (unknown.status, "task-create" in unknown.err) == (1, True)

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from itertools import count
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -10,10 +9,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from msgspec.structs import replace
 
+from codraft_broker.access import admit, grant
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.replica import Replica
-from codraft_broker.service.agents import Agents
-from codraft_broker.session import control, fences, turns
+from codraft_broker.session import control, guards, messages
 from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
@@ -179,13 +178,7 @@ def test_the_laws_hold_under_any_order_of_events():
 
 
 def trust_the_cache(real):
-    def init(self, parts):
-        real(self, parts)
-        store = parts.store
-        rest = {name: getattr(store, name) for name in ("peek", "is_current", "transact", "clock")}
-        self._store = SimpleNamespace(load=store.peek, **rest)
-
-    return init
+    return lambda store, caller, from_cache=False: real(store, caller, from_cache=True)
 
 
 def skip_the_sequence_check(real):
@@ -193,7 +186,7 @@ def skip_the_sequence_check(real):
 
 
 def serve_any_generation(real):
-    return lambda session, number, key: real(session, session.launch.generation if session.launch else number, key)
+    return lambda session, number, *rest: real(session, session.launch.generation if session.launch else number, *rest)
 
 
 def stop_whatever_is_live(real):
@@ -201,12 +194,12 @@ def stop_whatever_is_live(real):
 
 
 FENCES = {
-    "the head check": (Agents, "__init__", trust_the_cache, "was served after"),
+    "the head check": (admit, "read_gates", trust_the_cache, "was served after"),
     "the expected sequence": (MemoryStream, "append", skip_the_sequence_check, "forked|does not follow"),
-    "the generation check": (fences, "generation", serve_any_generation, "its Stop was answered|not on record"),
-    "the command ids": (fences, "repeat", lambda _: lambda *_: False, "stored twice"),
+    "the generation check": (grant, "of_launch", serve_any_generation, "its Stop was answered|not on record"),
+    "the command ids": (guards, "is_repeat", lambda _: lambda *_: False, "stored twice"),
     "the scope of a Stop": (control, "stop", stop_whatever_is_live, "stale command took effect"),
-    "the snapshot check": (turns, "check_snapshot", lambda _: lambda *_: None, "marker is in|without consent"),
+    "the snapshot check": (messages, "check_snapshot", lambda _: lambda *_: None, "marker is in|without consent"),
 }
 
 

@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
+from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
 from codraft_agents.chat import prompt
 from codraft_agents.chat.answer import read_answer
 from codraft_agents.chat.endpoint import Endpoint, Model
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import MALFORMED, MakeTask, Reply, Task
-from codraft_agents.chat.walking import Walking
+from codraft_agents.chat.walkthrough import Walkthrough
 from codraft_agents.mcp_client import Gateway, Json, new_id, open_gateway
 from codraft_agents.probe import Probe, Unavailable
-from codraft_agents.walk import BRIDGE_TOOL
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
@@ -47,7 +47,8 @@ class OpenAiCompatible:
     async def open(self, assignment: Assignment) -> AsyncIterator[Driver]:
         async with open_gateway(assignment) as gateway, self._endpoint.client() as http:
             model = Model(http, assignment.model, self._endpoint.max_tokens, assignment.admit)
-            yield _Chat(gateway, model, assignment.form, _task_for(await gateway.tool_names()))
+            task = Walkthrough if assignment.mode == "walkthrough" else Filling
+            yield _Chat(gateway, model, assignment.form, task)
 
     async def _find(self) -> dict[str, str]:
         if not self._endpoint.base_url:
@@ -59,11 +60,6 @@ class OpenAiCompatible:
 
     def _labels(self, models: Sequence[str]) -> dict[str, str]:
         return {model: f"{model} at {self._endpoint.host or 'an OpenAI-compatible endpoint'}" for model in models}
-
-
-def _task_for(tools: Sequence[str]) -> MakeTask:
-    """What a key may do decides how an answer is acted on."""
-    return Walking if BRIDGE_TOOL in tools else Filling
 
 
 class _Chat:
@@ -103,11 +99,15 @@ class _Chat:
 
     async def _say(self, reply: Reply) -> None:
         """A question that cannot be asked with buttons, as when one is pending already, is asked in words."""
+        if reply.asks_to_submit:
+            if await BridgeClient(self._gateway, self._form).ask_to_submit(reply.text):
+                return
+            reply = Reply(f"{reply.text}\n\n{ANSWER_FIRST}")
         if reply.choices:
             yes_or_no = [choice.casefold() for choice in reply.choices] == ["yes", "no"]
             kind = {"response_type": "boolean"} if yes_or_no else {"response_type": "choice", "choices": reply.choices}
-            asked = await self._gateway.attempt(t.Ask, question_id=new_id(reply.kind), question=reply.text, **kind)
+            asked = await self._gateway.attempt(t.Ask, question_id=new_id("question"), question=reply.text, **kind)
             if not isinstance(asked, Refusal):
                 return
-        text = reply.otherwise or "\n- ".join([reply.text, *reply.choices])
+        text = "\n- ".join([reply.text, *reply.choices])
         await self._gateway.call(t.Send, reply_id=new_id("reply"), text=clip(text, REPLY_CHARACTERS))

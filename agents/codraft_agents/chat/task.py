@@ -10,15 +10,11 @@ from codraft_contracts.forms.form import Form
 
 @dataclass(frozen=True)
 class Reply:
-    """Ends the turn. With `choices` it is asked as a question, whose id begins with `kind`.
-
-    `otherwise` is what to say if it cannot be asked.
-    """
+    """Ends the turn. With `choices` it is asked as a question. With `asks_to_submit`, that question follows it."""
 
     text: str
     choices: Sequence[str] = ()
-    kind: str = "question"
-    otherwise: str = ""
+    asks_to_submit: bool = False
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,9 @@ class Codex(Installed):
             codex = _Codex(child, assignment.admit, gateway.request)
             async with background(codex.listen()):
                 await codex.initialize()
-                await codex.start_thread(assignment.model, brief(assignment.form, assignment.binding), tools)
+                await codex.start_thread(
+                    assignment.model, brief(assignment.form, assignment.binding, assignment.mode), tools
+                )
                 yield codex
 
     async def _is_signed_in(self, path: str) -> bool:

@@ -71,7 +71,7 @@ class Reader:
     @asynccontextmanager
     async def open(self, assignment: Assignment) -> AsyncIterator[Driver]:
         async with open_gateway(assignment) as gateway:
-            yield helper_for(gateway, assignment.form, _Prose(self, assignment))
+            yield helper_for(gateway, assignment, _Prose(self, assignment))
 
     async def read(self, assignment: Assignment, request: Request) -> Reading:
         async with self._queue.turn(assignment.user):

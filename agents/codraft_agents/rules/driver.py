@@ -22,7 +22,7 @@ class Offline:
     @asynccontextmanager
     async def open(self, assignment: Assignment) -> AsyncIterator[Driver]:
         async with open_gateway(assignment) as gateway:
-            yield helper_for(gateway, assignment.form, _Rules())
+            yield helper_for(gateway, assignment, _Rules())
 
 
 class _Rules:

@@ -1,5 +1,6 @@
-"""What a consent covers, and whether a release or an output stays inside it. No decider's code is trusted for that.
+"""What a consent covers, and whether a release or an output stays inside it.
 
+This restates the rules of `access/` on purpose, so that the audit trusts none of the broker's code.
 A check returns what is wrong, as the end of a sentence, or nothing.
 """
 
@@ -8,18 +9,19 @@ from typing import Any
 
 import msgspec
 
+from codraft_broker.audit.confirmation import Confirmation
 from codraft_contracts import events as e
 from codraft_contracts import sections
 from codraft_contracts.canonical import canonical, sha256
-from codraft_contracts.values import Execution, Fields, Snapshot
+from codraft_contracts.values import Execution, Fields, Mode, Snapshot
 
 LAUNCH = ""
 
-# The same bytes as RFC 8785 for text, and for most snapshots, in a small part of the time.
+# A much faster encoder than `canonical`. It gives the same bytes for any text, and for most snapshots.
 _quick = msgspec.json.Encoder(order="sorted").encode
 
 
-class Turn(msgspec.Struct, array_like=True):
+class TurnHashes(msgspec.Struct, array_like=True):
     """Hashes: of the snapshot, of its sections if it is large enough to be cut, and of the message."""
 
     snapshot: str
@@ -27,8 +29,11 @@ class Turn(msgspec.Struct, array_like=True):
     message: str | None = None
 
 
-class Grant(msgspec.Struct, array_like=True):
-    """A Launch, or a bridge attachment. That has the `form` that it drives, and in a walkthrough its `session`."""
+class LiveConsent(msgspec.Struct, array_like=True):
+    """What a `Started` or a `BridgeAttached` allows, and what has been given under it.
+
+    Only an attachment has a `form`. It has a `session` if it is a walkthrough's of format 1.
+    """
 
     generation: int
     recipient: Execution
@@ -36,9 +41,11 @@ class Grant(msgspec.Struct, array_like=True):
     shared: frozenset[str]
     form: str | None = None
     session: str | None = None
+    mode: Mode | None = None
     connected: bool = True
-    turns: dict[str, Turn] = {}
-    staged: dict[str, Turn] = {}
+    confirmation: Confirmation = msgspec.field(default_factory=Confirmation)
+    turns: dict[str, TurnHashes] = {}
+    staged: dict[str, TurnHashes] = {}
     page_state: str | None = None
     releases: int = 0
 
@@ -46,7 +53,11 @@ class Grant(msgspec.Struct, array_like=True):
         spelled = _quick(snapshot.fields)
         if sha256(spelled) != snapshot.hash and _hash(snapshot.fields) != snapshot.hash:
             return "holds a snapshot that does not have its hash"
-        turn = (self.turns if turn_id == LAUNCH else self.staged)[turn_id] = Turn(snapshot.hash)
+        turn = TurnHashes(snapshot.hash)
+        if turn_id == LAUNCH:
+            self.turns[turn_id] = turn
+        else:
+            self.staged[turn_id] = turn
         if len(spelled) > sections.PART_BYTES:
             parts = sections.pack("snapshot", sections.split(snapshot.fields))
             turn.sections = {name: _hash(part) for name, part in parts.items()}
@@ -54,9 +65,10 @@ class Grant(msgspec.Struct, array_like=True):
 
     def send(self, event: e.MessageSent) -> str | None:
         # An answer may go with the last snapshot that the person shared.
-        if (turn := self.staged.pop(event.message_id, None) or next(reversed(self.turns.values()), None)) is None:
+        turn = self.staged.pop(event.message_id, None) or next(reversed(self.turns.values()), None)
+        if turn is None:
             return "is a message outside any Launch"
-        self.turns[event.message_id] = Turn(turn.snapshot, turn.sections, sha256(_quick(event.text)))
+        self.turns[event.message_id] = TurnHashes(turn.snapshot, turn.sections, sha256(_quick(event.text)))
         return None
 
     def page_answered(self, fields: Fields | None) -> None:
@@ -74,7 +86,10 @@ class Grant(msgspec.Struct, array_like=True):
             return "releases a state that is not the one the page answered with"
         if self.form:
             return None
-        if (turn := self.turns.get(event.turn_id or LAUNCH)) is None:
+        if event.kind == "bridge_state" and self.mode == "patches":
+            return "releases the page's state, under a Launch that was not a walkthrough"
+        turn = self.turns.get(event.turn_id or LAUNCH)
+        if turn is None:
             return "is a release for a turn that the person did not send"
         if event.kind == "context" and not _is_context_of(turn, event):
             return "releases a context that is not its turn's snapshot"
@@ -89,15 +104,15 @@ class Grant(msgspec.Struct, array_like=True):
             return f"claims {provenance.releases} releases, where its generation had {self.releases}"
         return None
 
-    def covers(self, other: "Grant") -> bool:
+    def covers(self, other: "LiveConsent") -> bool:
         return (self.recipient, self.key_hash) == (other.recipient, other.key_hash) and self.shared >= other.shared
 
 
-def _is_context_of(turn: Turn, event: e.Released) -> bool:
+def _is_context_of(turn: TurnHashes, event: e.Released) -> bool:
     if (section := event.detail.get("section")) is None:
         return event.hash == turn.snapshot
     if str(section).startswith("snapshot"):
-        # Under the size at which `stage` hashes sections, only an extreme form leaves no room for the whole snapshot.
+        # `stage` hashes sections only for a large snapshot. An extreme form can split a small one, which is unchecked.
         return not turn.sections or turn.sections.get(section) == event.hash
     return not event.fields and event.hash == _hash(section)
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from codraft_broker.audit.consent import Grant
+from codraft_broker.audit.consent import LiveConsent
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e
@@ -49,15 +49,15 @@ class Gates:
         if span and not span.closed_at:
             span.closed_at = at
 
-    def check(self, envelope: e.Envelope, grant: Grant) -> str | bool:
+    def check(self, envelope: e.Envelope, consent: LiveConsent) -> str | bool:
         """What is wrong; or else whether it raced."""
         if (allowed := self._spans.get(self._names.get(str(envelope.basis)) or "")) is None:
             return f"rests on version {envelope.basis} of the settings, which did not allow it"
         if is_late(envelope.at, allowed.closed_at):
             return "came after the settings had stopped allowing it"
-        if grant.recipient.provider != PAIRED:
+        if consent.recipient.provider != PAIRED:
             return allowed.closed_at is not None
-        if (key := self._spans.get(grant.key_hash or "")) is None or key.form != grant.form:
+        if (key := self._spans.get(consent.key_hash or "")) is None or key.form != consent.form:
             return "is for an agent key that was not issued for it"
         if is_late(envelope.at, key.closed_at):
             return "came after the agent's key was revoked"

@@ -9,18 +9,10 @@ from codraft_broker.audit.kinds import SESSION_KINDS, split
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.stream import Stored
-from codraft_broker.session.lifecycle import TRANSITIONS, Move
+from codraft_broker.session.lifecycle import TRANSITIONS, Move, move_of
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditPhase, AuditSession
 from codraft_contracts.values import Execution
-
-MOVES: dict[type[e.Event], Move] = {
-    e.ExecutionSelected: "select",
-    e.Started: "start",
-    e.Stopped: "stop",
-    e.Expired: "expire",
-    e.Ended: "end",
-}
 
 
 def label(recipient: Execution) -> str:
@@ -48,6 +40,7 @@ class Overview(msgspec.Struct, array_like=True):
     phase: AuditPhase = "prepared"
     idle_seconds: float | None = None
     consent: Consent | None = None
+    last_recipient: str = ""
     exposure: dict[str, dict[str, int]] = {}
     releases: int = 0
     patches: int = 0
@@ -59,7 +52,7 @@ class Overview(msgspec.Struct, array_like=True):
         return split(self.subject)[1]
 
     def apply(self, envelope: e.Envelope, event: e.AnyEvent) -> None:
-        if move := MOVES.get(type(event)):
+        if move := move_of(event):
             self.phase, self.consent = self._after(move), None
         match event:
             case e.Released():
@@ -84,12 +77,12 @@ class Overview(msgspec.Struct, array_like=True):
             case e.BridgeRequested():
                 self.patches += event.operation is not None
             case e.BridgeDisconnected():
-                self.phase, self.consent = "disconnected", None
+                self.consent = None
+                # A walkthrough's session keeps its own phase.
+                self.phase = "disconnected" if self.phase == "attached" else self.phase
             case e.BridgeReconnected():
-                self.phase, self.consent = (
-                    "attached",
-                    Consent(str(envelope.actor), envelope.at, min(self.exposure, default="")),
-                )
+                self.consent = Consent(str(envelope.actor), envelope.at, self.last_recipient)
+                self.phase = "attached" if self.phase == "disconnected" else self.phase
             case e.Retired():
                 self.user, self.form, self.phase, self.consent = None, event.form_id, "retired", None
                 self.exposure, self.releases, self.patches = {}, 0, 0
@@ -100,7 +93,8 @@ class Overview(msgspec.Struct, array_like=True):
         return next((row.get(move, phase) for phase, row in TRANSITIONS.items() if phase == self.phase), self.phase)
 
     def _consented(self, by: str, at: datetime, to: Execution, shared: tuple[str, ...]) -> None:
-        self.consent = Consent(by, at, recipient := label(to))
+        recipient = self.last_recipient = label(to)
+        self.consent = Consent(by, at, recipient)
         self.exposure[recipient] = dict.fromkeys(shared, 0) | self.exposure.get(recipient, {})
 
     def view(self, now: datetime) -> AuditSession:

@@ -111,7 +111,8 @@ def _tell(event: e.AnyEvent, envelope: e.Envelope) -> Told:
             return Told("setup", f"Chose {label(event.execution)}")
         case e.Started():
             history = ", with the conversation so far" if event.share_history else ""
-            summary = f"Consented to share with {label(event.execution)}{history}"
+            walkthrough = ", in a walkthrough" if event.mode == "walkthrough" else ""
+            summary = f"Consented to share with {label(event.execution)}{walkthrough}{history}"
             return Told("consent", summary, event.shared, event.snapshot.fields)
         case e.StartCancelled():
             return Told("stop", "Cancelled a Launch before it arrived")
@@ -138,7 +139,8 @@ def _tell_conversation(event: e.AnyEvent) -> Told:
         case e.Replied():
             return Told("reply", "Replied", (), event.text)
         case e.Asked():
-            return Told("reply", "Asked a question", (), f"{event.text} ({' / '.join(event.choices)})")
+            summary = "Asked whether to submit" if event.confirms_submit else "Asked a question"
+            return Told("reply", summary, (), f"{event.text} ({' / '.join(event.choices)})")
         case e.PatchProposed():
             changes = _changes(event.operations)
             return Told("patch", "Proposed a patch", tuple(changes), changes, event.operations)

@@ -1,10 +1,14 @@
-"""Follows each session's consent from event to event, and says what is wrong with an event that lacks one."""
+"""Follows each session's consent from event to event, and says what is wrong with an event that lacks one.
+
+The audit is an independent check. So it restates the broker's rules on purpose, and imports none of them.
+"""
 
 from datetime import datetime
 
 import msgspec
 
-from codraft_broker.audit.consent import LAUNCH, Grant
+from codraft_broker.audit.confirmation import NO_YES
+from codraft_broker.audit.consent import LAUNCH, LiveConsent
 from codraft_broker.audit.gates import Gates, is_late
 from codraft_broker.audit.kinds import subject_of
 from codraft_broker.audit.quotes import Quotes
@@ -19,7 +23,8 @@ NO_SESSION = "is part of a walkthrough whose session is not in the log"
 class Head(msgspec.Struct, array_like=True):
     """A subject's last message, and what its session has come to.
 
-    `retired` is the version of its tombstone. `ended` has the generations that a walkthrough could still be racing.
+    `retired` is the version of its tombstone. `ended` says when each recent generation ended, because a walkthrough
+    of format 1 had a subject of its own, where a release could race that end.
     """
 
     version: int = 0
@@ -30,17 +35,19 @@ class Head(msgspec.Struct, array_like=True):
     user: User | None = None
     idle_seconds: float | None = None
     generation: int = 0
-    grant: Grant | None = None
+    consent: LiveConsent | None = None
     ended: dict[int, datetime] = {}
 
-    def end_grant(self, at: datetime) -> None:
-        if self.grant:
-            self.ended = {n: when for n, when in self.ended.items() if not is_late(at, when)} | {self.generation: at}
-            self.grant = None
+    def end_consent(self, at: datetime) -> None:
+        if self.consent:
+            self.ended = {number: when for number, when in self.ended.items() if not is_late(at, when)}
+            self.ended[self.generation] = at
+            self.consent = None
 
-    def live_grant(self, at: datetime) -> Grant | None:
-        lapsed = self.at and self.idle_seconds and (at - self.at).total_seconds() > self.idle_seconds
-        return self.grant if self.grant and self.grant.connected and not lapsed else None
+    def live_consent(self, at: datetime) -> LiveConsent | None:
+        if self.at and self.idle_seconds and (at - self.at).total_seconds() > self.idle_seconds:
+            return None
+        return self.consent if self.consent and self.consent.connected else None
 
 
 class Rules:
@@ -52,98 +59,122 @@ class Rules:
 
     def check(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
-        grant = head.live_grant(envelope.at)
+        return self._check_consent(head, subject, envelope, event) or _check_walkthrough(head, envelope, event)
+
+    def _check_consent(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
+        consent = head.live_consent(envelope.at)
         match event:
             case e.Released():
                 self._quotes.released(subject, event)
-                return self._release(head, grant, envelope, event) if grant else "is a release with no live consent"
+                return self._release(head, consent, envelope, event) if consent else "is a release with no live consent"
             case e.Replied() | e.Asked() | e.PatchProposed() | e.BridgeRequested():
-                if grant is None:
+                if consent is None:
                     return "is an agent's output with no live consent"
-                return grant.produce(event.provenance) or self._sources(subject, grant, event)
+                return consent.produce(event.provenance) or self._sources(subject, consent, event)
             case e.SnapshotStaged():
-                return grant.stage(event.message_id, event.snapshot) if grant else "is a snapshot with no live consent"
+                return (
+                    consent.stage(event.message_id, event.snapshot) if consent else "is a snapshot with no live consent"
+                )
             case e.MessageSent():
                 self._quotes.sent(subject, event)
-                return grant.send(event) if grant else "is a message with no live consent"
+                return consent.send(event) if consent else "is a message with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
         self._note(head, subject, envelope, event)
         return None
 
-    def _sources(self, subject: str, grant: Grant, event: e.AnyEvent) -> str | None:
+    def _sources(self, subject: str, consent: LiveConsent, event: e.AnyEvent) -> str | None:
         if isinstance(event, e.PatchProposed):
-            return self._quotes.check(subject, grant.generation, event.operations)
+            return self._quotes.check(subject, consent.generation, event.operations)
         if not (isinstance(event, e.BridgeRequested) and event.operation and event.operation.source):
             return None
-        if grant.session:
-            # A walkthrough's messages are on its session's subject, and go when that is retired.
-            subject = subject_of("session", grant.session)
+        if consent.session:
+            # This is a walkthrough of format 1. Its messages are on its session's subject, unless that was retired.
+            subject = subject_of("session", consent.session)
             if (session := self._heads.get(subject)) is None:
                 return NO_SESSION
             if session.retired:
                 return None
-        return self._quotes.check(subject, grant.generation, [event.operation])
+        return self._quotes.check(subject, consent.generation, [event.operation])
 
     def _start(self, head: Head, envelope: e.Envelope, event: e.Started) -> str | None:
         if not _is_by(envelope, head.user):
             return "is a consent that does not come from the user of an open session"
         if event.generation <= head.generation:
             return f"starts generation {event.generation} again"
-        head.end_grant(envelope.at)
+        head.end_consent(envelope.at)
         head.generation = event.generation
-        head.grant = Grant(event.generation, event.execution, event.key_hash, frozenset(event.shared))
-        verdict = self._gates.check(envelope, head.grant)
-        return verdict if isinstance(verdict, str) else head.grant.stage(LAUNCH, event.snapshot)
+        head.consent = LiveConsent(
+            event.generation, event.execution, event.key_hash, frozenset(event.shared), mode=event.mode
+        )
+        verdict = self._gates.check(envelope, head.consent)
+        return verdict if isinstance(verdict, str) else head.consent.stage(LAUNCH, event.snapshot)
 
-    def _release(self, head: Head, grant: Grant, envelope: e.Envelope, event: e.Released) -> str | None:
+    def _release(self, head: Head, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
         self.releases += 1
-        if wrong := grant.release(event):
+        if wrong := consent.release(event):
             return wrong
-        if grant.key_hash is None and not _is_by(envelope, head.user):
+        if consent.key_hash is None and not _is_by(envelope, head.user):
             return "is a release to a token that is not the user's own"
-        verdict = self._gates.check(envelope, grant)
-        if grant.session and not isinstance(verdict, str):
-            verdict = self._walkthrough(grant, head.user, envelope.at) or verdict
+        verdict = self._gates.check(envelope, consent)
+        if consent.session and not isinstance(verdict, str):
+            verdict = self._format_1_walkthrough(consent, head.user, envelope.at) or verdict
         if isinstance(verdict, str):
             return verdict
         self.raced += verdict
         return None
 
-    def _walkthrough(self, grant: Grant, user: User | None, at: datetime) -> str | bool:
-        """Its consent is a Launch on another subject. What is wrong; or else whether it raced that one's end."""
-        if (session := self._heads.get(subject_of("session", grant.session or ""))) is None:
+    def _format_1_walkthrough(self, consent: LiveConsent, user: User | None, at: datetime) -> str | bool:
+        """Its consent is a Launch on another subject. Gives what is wrong, or else whether it raced the Stop."""
+        if (session := self._heads.get(subject_of("session", consent.session or ""))) is None:
             return NO_SESSION
-        if session.grant and session.generation == grant.generation:
-            covered = session.user == user and session.grant.covers(grant)
+        if session.consent and session.generation == consent.generation:
+            covered = session.user == user and session.consent.covers(consent)
             return False if covered else "goes beyond the Launch of its walkthrough"
-        ended = session.at if session.retired else session.ended.get(grant.generation)
+        ended = session.at if session.retired else session.ended.get(consent.generation)
         return "came after its walkthrough had been stopped" if ended is None or is_late(at, ended) else True
 
     def _note(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> None:
         match event:
+            # These two cases and `_start` restate `ENDS_GENERATION` in session/lifecycle.py, on purpose.
             case e.ExecutionSelected() | e.Stopped():
-                head.end_grant(envelope.at)
+                head.end_consent(envelope.at)
             case e.Expired() | e.Ended() | e.Retired():
-                head.end_grant(envelope.at)
+                head.end_consent(envelope.at)
                 head.user = None
             case e.Prepared():
-                head.grant, head.user, head.idle_seconds = None, event.owner, event.idle_seconds
+                head.consent, head.user, head.idle_seconds = None, event.owner, event.idle_seconds
             case e.BridgeAttached():
                 shared, head.user = frozenset(event.shared), event.owner
-                head.grant = Grant(
+                head.consent = LiveConsent(
                     event.generation, event.recipient, event.key_hash, shared, event.form_id, event.session_id
                 )
-            case e.BridgeAnswered() if head.grant:
-                head.grant.page_answered(event.fields)
-            case e.BridgeDisconnected() | e.BridgeReconnected() if head.grant:
-                head.grant.connected = isinstance(event, e.BridgeReconnected) and _is_by(envelope, head.user)
+            case e.BridgeAnswered() if head.consent:
+                head.consent.page_answered(event.fields)
+            case e.BridgeDisconnected() | e.BridgeReconnected() if head.consent:
+                head.consent.connected = isinstance(event, e.BridgeReconnected) and _is_by(envelope, head.user)
             case e.SettingsSaved():
                 self._gates.settings_saved(envelope, event.settings)
             case e.KeyIssued():
                 self._gates.key_issued(subject, event)
             case e.KeyRevoked():
                 self._gates.key_revoked(subject, envelope.at)
+
+
+def _check_walkthrough(head: Head, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
+    """An agent keeps to its Launch's mode, and from format 2 on submits only after the person's Yes."""
+    consent = head.consent
+    if consent is None:
+        return None
+    if consent.form:
+        # No Yes is ever stored on a `bridge` subject, so only format 1 may have a walkthrough's submit there.
+        is_submit = isinstance(event, e.BridgeRequested) and event.action == "form_submit"
+        return NO_YES if is_submit and consent.session and envelope.format > 1 else None
+    if isinstance(event, e.BridgeRequested) and consent.mode == "patches":
+        return "is an action on the page, under a Launch that was not a walkthrough"
+    if isinstance(event, e.PatchProposed) and consent.mode == "walkthrough":
+        return "is a patch, under a Launch that was a walkthrough"
+    return consent.confirmation.follow(event, by_the_person=_is_by(envelope, head.user))
 
 
 def _is_by(envelope: e.Envelope, user: User | None) -> bool:

@@ -1,8 +1,8 @@
 """Checks a log in one pass, and stops at the first message that is wrong.
 
-Each subject's messages must form a chain, each release must have a consent, each quote must be the person's words, and
-each sequence that is absent must be one that a tombstone retired. With an earlier export, all that it holds must still
-be there.
+Each subject's messages must form a chain, each release must have a consent, each quote must be the person's words,
+each submit in a walkthrough must have their Yes, and each sequence that is absent must be one that a tombstone retired.
+With an earlier export, all that it holds must still be there.
 """
 
 import msgspec
@@ -57,7 +57,7 @@ class _Verifier:
         self._rules = Rules(self._heads)
         # Each message's hash by subject and version. A restore numbers the stream afresh, but never a subject.
         self._hashes = SpillMap(str)
-        # Walkthroughs that wait for their session's tombstone. There are some only after an interrupted `retire`.
+        # Faults in walkthroughs of format 1 whose session is missing. That session's tombstone, later on, clears one.
         self._orphans: dict[str, Fault] = {}
         self._sequence = self._absent = self._first_absent = 0
 
@@ -132,9 +132,9 @@ class _Verifier:
     def _check(self, head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
         for event in envelope.events:
             if wrong := self._rules.check(head, stored.subject, envelope, event):
-                if wrong is not NO_SESSION or head.grant is None:
+                if wrong is not NO_SESSION or head.consent is None:
                     return _fault(stored, envelope.version, wrong)
-                self._orphans.setdefault(head.grant.session or "", _fault(stored, envelope.version, wrong))
+                self._orphans.setdefault(head.consent.session or "", _fault(stored, envelope.version, wrong))
             elif type(event) is Retired:
                 self._retire(head, stored.subject, envelope)
         return None

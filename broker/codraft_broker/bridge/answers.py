@@ -1,17 +1,16 @@
-"""What a page posts back, and how much of it an agent is given. No record, no release."""
+"""What a page posts back, and how much of it an agent is given."""
 
 from typing import Any, Final
 
 import msgspec
-from msgspec.structs import replace
 
-from codraft_broker.bridge.grants import Grant
-from codraft_broker.bridge.state import Attachment, Request, State, key_of, token
+from codraft_broker.access.grant import Grant
+from codraft_broker.access.release import hash_of, record, release
+from codraft_broker.bridge.state import Attachment, Request, key_of
 from codraft_broker.log.store import Answer
-from codraft_broker.session.context import recent_receipts
-from codraft_broker.session.releases import hash_of
-from codraft_broker.session.turns import read_receipt
+from codraft_broker.session.receipts import read_receipt, recent_receipts
 from codraft_contracts import bodies, limits
+from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts.bridge import Postback
 from codraft_contracts.canonical import sha256
@@ -29,102 +28,101 @@ OK: Final[Json] = {"ok": True}
 NO_SUCH_SET = Refusal("not_found", "This attachment has no such set.")
 NO_MORE_RECEIPTS = Refusal("limit_reached", f"This set is at its limit of {limits.RECEIPTS_PER_SET} receipts.")
 NOT_SHARED = "This field is not shared with you. Ask the person to look at it."
-# Any other code was about the page's own request, and would mislead the agent about its own.
+# The codes that a page may pass on. Any other would be about the page's own HTTP request, and mislead the agent.
 _PASSED_ON: Final[tuple[Code, ...]] = ("invalid_values", "request_expired", "read_only", "store_full", "timeout")
 _SENTENCE_CHARACTERS = 1_000
 _SPARE_BYTES = 1_000
 
 
-def settle_submit(state: State, request_id: str, postback: Postback) -> list[e.AnyEvent] | Refusal:
-    """What a submit came to is a fact about the page, so it is taken however late, and whatever has ended since."""
-    if awaited(state, request_id, "form_submit") is None:
+def settle_submit(attachment: Attachment, request_id: str, postback: Postback) -> list[e.AnyEvent] | Refusal:
+    """A submit's outcome is a fact about the page, so it is taken however late, and whatever has ended since."""
+    if _awaited(attachment, request_id, "form_submit") is None:
         return NOT_AWAITED
     return [e.BridgeAnswered(request_id=request_id, refusal=_refusal_in(postback))]
 
 
-def awaited(state: State, request_id: str, action: str) -> Request | None:
-    request = state.requests.get(request_id) if isinstance(state, Attachment) else None
-    return request if request and request.event.action == action and not request.answered else None
-
-
-def tell_outcome(state: Attachment, grant: Grant, request: Request) -> Answer:
-    told = _as_shared(grant, request.refusal) if request.refusal else OK
-    record = _release(state, grant, request, "bridge_outcome", msgspec.to_builtins(told))
-    return Answer(told, [] if request.told else [record])
+def release_outcome(grant: Grant, request_id: str, refusal: Refusal | None) -> Answer:
+    """Tells the agent that the page did as it asked, or why the page refused."""
+    outcome = _as_shared(grant, refusal) if refusal else OK
+    content_hash = hash_of(msgspec.to_builtins(outcome))
+    released = record(grant, "bridge_outcome", grant.turn_id, content_hash, detail={"requestId": request_id})
+    return release(grant, outcome, released)
 
 
 def release_state(
-    name: str, state: Attachment, previous: State, grant: Grant, request: Request, postback: Postback, only: str | None
+    grant: Grant, attachment: Attachment, previous: Attachment | None, command: c.ReleaseState
 ) -> Answer | Refusal:
     """`previous` is the attachment before this one, whose last receipts the agent has yet to see."""
-    request_id = request.event.request_id
-    if refusal := _refusal_in(postback):
-        told, records = tell_outcome(state, grant, replace(request, refusal=refusal))
-        return Answer(told, [e.BridgeAnswered(request_id=request_id, refusal=refusal), *records])
-    given = postback.fields or {}
-    if refusal := check_snapshot(grant.form, given, sha256(portable(given) or b""), grant.attached.shared):
+    request_id = command.request_id
+    request = _awaited(attachment, request_id, "form_get_state")
+    if request is None:
+        return NOT_AWAITED
+    if refusal := _refusal_in(command.postback):
+        content, records = release_outcome(grant, request_id, refusal)
+        return Answer(content, [e.BridgeAnswered(request_id=request_id, refusal=refusal), *records])
+
+    posted = command.postback.fields or {}
+    if refusal := check_snapshot(grant.form, posted, sha256(portable(posted) or b""), grant.shared):
         return refusal
-    receipts = _receipts(state, previous)
-    wanted = {key: value for key, value in given.items() if not only or key == path_of(only)[0]}
+    only = command.call.field
+    wanted = {name: value for name, value in posted.items() if not only or name == path_of(only)[0]}
+    receipts = _receipts(attachment, previous)
     fields = _fitted(wanted, limits.TOOL_RESULT_BYTES - size(receipts) - _SPARE_BYTES)
     result = OK | {"fields": fields, "receipts": receipts}
-    if too_large := [key for key in wanted if key not in fields]:
+    if too_large := [name for name in wanted if name not in fields]:
         result |= {"omitted": too_large, "how_to_read": "Too large for one result. Name one in `field` to read it."}
-    record = _release(state, grant, request, "bridge_state", fields)
-    detail = record.detail | {"read": key_of(name, request), "omitted": [key for key in given if key not in fields]}
-    events: list[e.AnyEvent] = [
-        e.BridgeAnswered(request_id=request_id, fields=fields),
-        replace(record, fields=tuple(units_in(grant.form, fields)), detail=detail),
-    ]
-    return Answer(result, [*events, _release(state, grant, request, "receipts", receipts)] if receipts else events)
+
+    omitted = [name for name in posted if name not in fields]
+    detail = {"requestId": request_id, "read": key_of(command.attachment, request), "omitted": omitted}
+    shown = tuple(units_in(grant.form, fields))
+    released = [record(grant, "bridge_state", grant.turn_id, hash_of(fields), fields=shown, detail=detail)]
+    if receipts:
+        released.append(record(grant, "receipts", grant.turn_id, hash_of(receipts), detail={"requestId": request_id}))
+    content, records = release(grant, result, *released)
+    return Answer(content, [e.BridgeAnswered(request_id=request_id, fields=fields), *records])
 
 
-def record_receipt(state: Attachment, body: bodies.RecordReceipt) -> list[e.AnyEvent] | Refusal:
-    request = state.requests.get(body.patch_id)
+def record_receipt(attachment: Attachment, body: bodies.RecordReceipt) -> list[e.AnyEvent] | Refusal:
+    request = attachment.requests.get(body.patch_id)
     if request is None or request.event.operation is None:
         return NO_SUCH_SET
-    if isinstance(receipt := read_receipt([request.event.operation], body), Refusal):
+    receipt = read_receipt([request.event.operation], body)
+    if isinstance(receipt, Refusal):
         return receipt
     if receipt == request.receipt:
         return []
-    if request.receipts >= limits.RECEIPTS_PER_SET:
+    if request.receipt_count >= limits.RECEIPTS_PER_SET:
         return NO_MORE_RECEIPTS
     return [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
 
 
-def _release(state: Attachment, grant: Grant, request: Request, kind: e.ReleaseKind, content: object) -> e.Released:
-    return e.Released(
-        release_id=f"{kind}-{token(state.attached.key_hash, request.event.request_id, state.version)[:16]}",
-        kind=kind,
-        generation=state.attached.generation,
-        recipient=state.attached.recipient,
-        turn_id=grant.turn_id,
-        hash=hash_of(content),
-        detail={"requestId": request.event.request_id},
-    )
+def _awaited(attachment: Attachment, request_id: str, action: str) -> Request | None:
+    request = attachment.requests.get(request_id)
+    return request if request and request.event.action == action and not request.answered else None
 
 
-def _receipts(*newest_first: State) -> list[Json]:
+def _receipts(attachment: Attachment, previous: Attachment | None) -> list[Json]:
+    attachments = [previous, attachment] if previous else [attachment]
+    sets = [each.requests[request_id] for each in attachments for request_id in each.latest_sets]
     return recent_receipts(
         ({"field": field_name(request.event.operation.path)}, request.receipt)
-        for state in newest_first
-        if isinstance(state, Attachment)
-        for request in map(state.requests.__getitem__, reversed(state.sets))
+        for request in reversed(sets)
         if request.event.operation
     )
 
 
-def _fitted(fields: Fields, room_bytes: int) -> Fields:
-    """The smallest first, so that one long text does not crowd out the rest. Each name is paid for either way."""
-    if size(fields) <= room_bytes:
+def _fitted(fields: Fields, budget_bytes: int) -> Fields:
+    """The fields that fit. The smallest go first, so that one long text does not crowd out the rest."""
+    if size(fields) <= budget_bytes:
         return fields
-    room_bytes -= size(dict.fromkeys(fields))
-    kept = {
-        key
-        for key in sorted(fields, key=lambda k: size(fields[k]))
-        if (room_bytes := room_bytes - size(fields[key])) >= 0
-    }
-    return {key: value for key, value in fields.items() if key in kept}
+    # Every name takes up space: beside its value, or in `omitted`.
+    budget_bytes -= size(dict.fromkeys(fields))
+    kept = set()
+    for name in sorted(fields, key=lambda name: size(fields[name])):
+        budget_bytes -= size(fields[name])
+        if budget_bytes >= 0:
+            kept.add(name)
+    return {name: value for name, value in fields.items() if name in kept}
 
 
 def _refusal_in(postback: Postback) -> Refusal | None:
@@ -160,9 +158,10 @@ def _as_shared(grant: Grant, refusal: Refusal) -> Refusal:
 def _is_shared(grant: Grant, name: str) -> bool:
     node = grant.form.root
     for step in path_of(name):
-        if (inner := node.item or node.children.get(step)) is None:
+        inner = node.item or node.children.get(step)
+        if inner is None:
             break
         node = inner
-        if node.field.disclosure == "never" or (node.unit and node.unit not in grant.attached.shared):
+        if node.field.disclosure == "never" or (node.unit and node.unit not in grant.shared):
             return False
     return True

@@ -3,7 +3,7 @@
 from itertools import takewhile
 from typing import Any, Literal
 
-from codraft_broker.bridge.state import Attachment, Request, key_of, line_of
+from codraft_broker.bridge.state import Attachment, Request, key_of, series_of
 from codraft_contracts.bridge import ActionView, AttachmentView
 
 Status = Literal["connected", "disconnected", "over"]
@@ -13,7 +13,7 @@ def attachment_view(name: str, attachment: Attachment, status: Status) -> Attach
     attached = attachment.attached
     return AttachmentView(
         id=name,
-        agent=line_of(attached),
+        agent=series_of(attached),
         version=attachment.version,
         form_id=attached.form_id,
         recipient=attached.recipient,

@@ -23,7 +23,7 @@ from codraft_contracts.providers import Assignment, DriverFailed, Provider, fail
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
-from codraft_contracts.values import Execution, Failure
+from codraft_contracts.values import Execution, Failure, Mode
 
 log = structlog.get_logger()
 
@@ -45,7 +45,7 @@ class Supervisor:
         self._call_tool = call_tool
         self._turn_seconds = turn_seconds
         self._running: dict[Place, tuple[str, asyncio.Task[None]]] = {}
-        # These count against no cap, so that a Launch straight after a Stop finds room.
+        # Drivers that are shutting down. They count against no cap, so a Launch straight after a Stop is not refused.
         self._ending: set[Place] = set()
 
     async def __aenter__(self) -> None:
@@ -60,7 +60,7 @@ class Supervisor:
     def runs(self, place: Place) -> bool:
         return place in self._running
 
-    def check_room(self, provider: str, session_id: str) -> Refusal | None:
+    def check_capacity(self, provider: str, session_id: str) -> Refusal | None:
         """A fresh Launch takes the place of its session's last one."""
         sessions = {
             p.session_id for p, (name, _) in self._running.items() if name == provider and p not in self._ending
@@ -68,11 +68,11 @@ class Supervisor:
         full = len(sessions - {session_id}) >= self.providers[provider].capacity
         return Refusal("provider_unavailable", failure("busy").message) if full else None
 
-    def launch(self, place: Place, execution: Execution, key: str, form: Form, user: User) -> None:
+    def launch(self, place: Place, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
         watch, binding = Watch(self._replica, place), str(Binding(place.session_id, place.generation))
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit, user)
-        # Racing Starts of different sessions may all have found room.
-        if self.check_room(execution.provider, place.session_id):
+        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit, user, mode)
+        # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
+        if self.check_capacity(execution.provider, place.session_id):
             self._ending.add(place)
         task = asyncio.create_task(self._supervise(watch, self.providers[execution.provider], assignment))
         self._running[place] = (execution.provider, task)
@@ -104,16 +104,16 @@ class Supervisor:
                 await self._on_exit(watch.place, cause)
 
     async def _drive(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
-        """Starting has as long as a turn has."""
+        """A driver has as long to start as it has for a turn."""
         async with (
-            background(self._fence(watch)),
+            background(self._raise_when_over(watch)),
             asyncio.timeout(self._turn_seconds) as starting,
             provider.open(assignment) as driver,
         ):
             starting.reschedule(None)
             await Turns(watch, assignment, driver, self._turn_seconds, self._call_tool).take_all()
 
-    async def _fence(self, watch: Watch) -> None:
+    async def _raise_when_over(self, watch: Watch) -> None:
         try:
             await watch.until(lambda _: False)
         finally:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from codraft_broker.drivers.watch import RETRY_SECONDS, Paused, Sight, Watch
+from codraft_broker.drivers.watch import RETRY_SECONDS, Observation, Paused, Watch
 from codraft_contracts import tools as t
 from codraft_contracts.connection import Outage
 from codraft_contracts.providers import Assignment, Driver, DriverFailed, Forgetful
@@ -25,14 +25,14 @@ class Turns:
     call_tool: CallTool
 
     async def take_all(self) -> None:
-        await self._see_through(None, self.driver.greet)
+        await self._take_despite_pauses(None, self.driver.greet)
         while True:
-            waiting = await self.watch.until(lambda sight: bool(sight.launch.queue))
-            await self._see_through(waiting.launch.queue[0], self.driver.take_turn)
+            waiting = await self.watch.until(lambda seen: bool(seen.launch.queue))
+            await self._take_despite_pauses(waiting.launch.queue[0], self.driver.take_turn)
 
-    async def _see_through(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
+    async def _take_despite_pauses(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
         """A pause cuts a turn short at once. It is taken again afterwards, unless it had got as far as its reply."""
-        before = await self.watch.until(lambda sight: not sight.paused)
+        before = await self.watch.until(lambda seen: not seen.paused)
         while True:
             try:
                 with suppress(Paused):
@@ -40,9 +40,9 @@ class Turns:
                         return await self._take(turn_id, take)
             except DriverFailed:
                 # The driver may have met a refusal before this process heard of the pause.
-                if (await self.watch.look()).settings_version == before.settings_version:
+                if (await self.watch.look()).pause_mark == before.pause_mark:
                     raise
-            before = await self.watch.until(lambda sight: not sight.paused)
+            before = await self.watch.until(lambda seen: not seen.paused)
 
     async def _take(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
         if await self._finish(turn_id, await self.watch.look(sure=False)):
@@ -53,11 +53,11 @@ class Turns:
                 return
         raise DriverFailed("no_reply")
 
-    async def _finish(self, turn_id: str | None, sight: Sight) -> bool:
+    async def _finish(self, turn_id: str | None, seen: Observation) -> bool:
         """Whether the turn is over. A model that replied and only forgot to acknowledge has that done for it."""
-        if not _has_replied(sight, turn_id):
+        if not _has_replied(seen, turn_id):
             return False
-        if turn_id not in sight.launch.queue:
+        if turn_id not in seen.launch.queue:
             return True
         acknowledgement = t.Ack(binding=self.assignment.binding, message_id=str(turn_id))
         while True:
@@ -66,12 +66,12 @@ class Turns:
             await asyncio.sleep(RETRY_SECONDS)
 
 
-def _has_replied(sight: Sight, turn_id: str | None) -> bool:
+def _has_replied(seen: Observation, turn_id: str | None) -> bool:
     """A model may read on, and answer several waiting messages in one reply to the last."""
-    launch = sight.launch
+    launch = seen.launch
     return any(
         message.role == "assistant"
         and message.generation == launch.generation
         and launch.turns[message.turn_id].number >= launch.turns[turn_id].number
-        for message in reversed(sight.session.messages.values())
+        for message in reversed(seen.session.messages.values())
     )

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from codraft_broker.access.gates import check_settings
 from codraft_broker.live import Place
 from codraft_broker.log.replica import Replica
-from codraft_broker.session import fences
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Launch, Session
 from codraft_broker.settings import MAIN, SETTINGS
@@ -22,14 +22,15 @@ class Fenced(Exception):
 
 
 class Paused(Exception):
-    """An opt-out, read-only mode or the restore fence holds the generation, which may go on afterwards."""
+    """An opt-out, read-only mode, the restore fence or a Disconnect holds the generation, which may go on later."""
 
 
-class Sight(NamedTuple):
+class Observation(NamedTuple):
     session: Session
     launch: Launch
     paused: bool
-    settings_version: int
+    # This changes whenever a pause may have begun, even one that is over again.
+    pause_mark: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -37,27 +38,29 @@ class Watch:
     replica: Replica
     place: Place
 
-    async def look(self, *, sure: bool = True) -> Sight:
+    async def look(self, *, sure: bool = True) -> Observation:
         """A sure look reflects every command that was answered before it. An outage is waited out."""
         while True:
             with suppress(Outage):
                 return await self._look(sure)
             await asyncio.sleep(RETRY_SECONDS)
 
-    async def _look(self, sure: bool) -> Sight:
+    async def _look(self, sure: bool) -> Observation:
         read = self.replica.load if sure else self.replica.peek
         session, settings = (await read(SESSIONS, self.place.session_id)).state, await read(SETTINGS, MAIN)
         if session is None or session.launch is None or not self.place.is_live_in(session):
             raise Fenced
-        return Sight(session, session.launch, fences.policy(settings.state) is not None, settings.version)
+        paused = check_settings(settings.state) is not None or session.is_disconnected
+        return Observation(session, session.launch, paused, (settings.version, session.launch.disconnect_count))
 
-    async def until(self, holds: Callable[[Sight], bool]) -> Sight:
+    async def until(self, holds: Callable[[Observation], bool]) -> Observation:
         changed = asyncio.Event()
         with self.replica.watching(changed.set, SESSIONS.subject(self.place.session_id), SETTINGS.subject(MAIN)):
             while True:
                 changed.clear()
-                if holds(sight := await self.look(sure=False)):
-                    return sight
+                seen = await self.look(sure=False)
+                if holds(seen):
+                    return seen
                 await changed.wait()
 
     async def admit(self) -> None:
@@ -65,5 +68,5 @@ class Watch:
             raise Paused
 
     async def raise_when_paused(self) -> None:
-        await self.until(lambda sight: sight.paused)
+        await self.until(lambda seen: seen.paused)
         raise Paused

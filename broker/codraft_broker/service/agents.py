@@ -1,6 +1,4 @@
-"""An agent's calls. The key and the settings live on other subjects than the session, so no append can vouch for
-them: they are read at the head before each decision, and again before any content is let go.
-"""
+"""The I/O around an agent's calls on a session: which tools its key has, which Launch it means, and its waits."""
 
 import asyncio
 from contextlib import suppress
@@ -8,141 +6,123 @@ from datetime import datetime
 from typing import Any
 
 from codraft_broker import keys
-from codraft_broker.bridge.grants import tools_of_hosted
+from codraft_broker.access import grant as grants
+from codraft_broker.access.admit import admit, read_gates
+from codraft_broker.access.gates import RESTORE_FENCE, Caller
 from codraft_broker.keys import PAIRINGS, Key
-from codraft_broker.log.chain import Folded
 from codraft_broker.log.store import Decision
-from codraft_broker.service.parts import Parts
-from codraft_broker.session import decide, fences, stamps
+from codraft_broker.service.dependencies import Dependencies
+from codraft_broker.session import decide, stamps
 from codraft_broker.session.binding import Binding
-from codraft_broker.session.decide import AgentCall, World
+from codraft_broker.session.decide import AgentCall
+from codraft_broker.session.modes import mode_of, tools_of
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
-from codraft_contracts.providers import is_walkthrough
-from codraft_contracts.refusals import NO_SUCH_TOOL, SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
-from codraft_contracts.views import SettingsView
+from codraft_contracts.refusals import SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
 
 Result = dict[str, Any]
 
 NO_LAUNCH = Refusal("no_launch", "Nobody has launched a session to this agent. Ask the person to press Launch.")
-RELEASING = (t.GetContext, t.SearchReference, t.Receive, t.Poll)
 NOTHING_YET = ("empty", "pending")
 
 
 class Agents:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._store = parts.store
+    def __init__(self, deps: Dependencies) -> None:
+        self._deps = deps
+        self._store = deps.store
 
     async def identify(self, command: c.Identify) -> list[str] | Refusal:
-        if (key := keys.parse(command.key)) is None:
+        """The names of the tools that a key has."""
+        key = keys.parse(command.key)
+        if key is None:
             return UNKNOWN_KEY
         if (await self._store.load(SETTINGS, MAIN)).state.restore_fence:
-            return fences.RESTORE_FENCE
+            return RESTORE_FENCE
         if key.hosted:
-            session = await self._parts.session(key.name) if await self._hosted_binding(key) else None
-            return tools_of_hosted(await self._parts.pinned.of(session.prepared)) if session else UNKNOWN_KEY
+            session = await self._launched_to(key, key.name)
+            if session is None:
+                return UNKNOWN_KEY
+            return tools_of(mode_of(session, await self._deps.pinned.of(session.prepared)))
         pairing = (await self._store.load(PAIRINGS, key.name)).state
         if pairing is None or not keys.vouches(pairing, key.hash):
             return UNKNOWN_KEY
-        return [t.name_of(Interact)] if pairing.bridge else list(t.ASSISTANCE_TOOLS)
+        return [t.name_of(Interact)] if pairing.bridge else tools_of("patches")
 
     async def call(self, command: c.CallTool, deadline: datetime) -> Result | Refusal:
-        if (key := keys.parse(command.key)) is None:
+        key, tool = keys.parse(command.key), command.call
+        if key is None:
             return UNKNOWN_KEY
-        tool = command.call
         binding = Binding.parse(tool.binding) if tool.binding else await self._newest_launch(key)
-        if not isinstance(binding, Binding):
-            gates = await self._gates(key)
-            return gates if isinstance(gates, Refusal) else binding or SESSION_NOT_FOUND
+        session = await self._deps.session(binding.session_id) if binding else None
+        if binding is None or session is None:
+            return await self._why_no_session(key, tool)
+        form = await self._deps.pinned.of(session.prepared)
+        call = AgentCall(key.hash, binding.generation, tool, form, self._deps.references)
         if isinstance(tool, t.Receive | t.Poll) and tool.timeout_seconds:
-            return await self._wait(key, binding, tool, deadline)
-        # A paired key has two gates to read, and on a quiet log one read vouches for both.
-        current = not key.hosted and await self._store.is_current()
-        return await self._attempt(key, binding, tool, deadline, current=current)
+            return await self._wait(key, binding, call, tool.timeout_seconds, deadline)
+        return await self._admit(key, binding, call, deadline)
 
-    async def _wait(self, key: Key, binding: Binding, tool: t.Receive | t.Poll, deadline: datetime) -> Result | Refusal:
-        """A wait consumes nothing, because its caller may have gone. Each time it wakes, it is a whole new call."""
+    async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:
+        caller = Caller(key)
+        stamp = stamps.of_agent(call.tool, binding.generation, caller.actor)
+
+        def rule(session: Session | None, now: datetime) -> Decision:
+            return decide.for_agent(session, call, stamp, now)
+
+        outcome = await admit(self._store, caller, SESSIONS, binding.session_id, stamp, rule, deadline)
+        return outcome if isinstance(outcome, Refusal) else outcome.result
+
+    async def _wait(
+        self, key: Key, binding: Binding, call: AgentCall, seconds: float, deadline: datetime
+    ) -> Result | Refusal:
+        """A wait consumes nothing, because its caller may have gone. Each time it wakes, it is admitted afresh."""
         changed = asyncio.Event()
         watched = SESSIONS.subject(binding.session_id), SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)
-        until = asyncio.get_running_loop().time() + tool.timeout_seconds
+        until = asyncio.get_running_loop().time() + seconds
         with self._store.watching(changed.set, *watched):
-            # Most waits begin on a quiet log, where one read can vouch for the key, the settings and the session.
-            current = await self._store.is_current()
             while True:
                 changed.clear()
-                result, current = await self._attempt(key, binding, tool, deadline, current=current), False
+                result = await self._admit(key, binding, call, deadline)
                 if isinstance(result, Refusal) or result["status"] not in NOTHING_YET:
                     return result
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(until):
                         await changed.wait()
                 if not changed.is_set():
-                    return await self._expiry(key, binding) or result
+                    return await self._check_expiry(key, binding) or result
 
-    async def _attempt(
-        self, key: Key, binding: Binding, tool: t.AssistanceTool, deadline: datetime, *, current: bool = False
-    ) -> Result | Refusal:
-        if isinstance(settings := await self._gates(key, current=current), Refusal):
-            return settings
-        if (session := await self._parts.session(binding.session_id)) is None:
-            return SESSION_NOT_FOUND
-        world = World(settings.state, await self._parts.pinned.of(session.prepared), self._parts.references)
-        if (
-            isinstance(tool, t.ProposePatch)
-            and key.hosted
-            and key.name == binding.session_id
-            and is_walkthrough(world.form)
-        ):
-            return NO_SUCH_TOOL
-        call = AgentCall(key.hash, binding.generation, tool)
-        stamp = stamps.of_agent(tool, binding.generation, "hosted" if key.hosted else key.name, settings.version)
-
-        def rule(state: Session | None, now: datetime) -> Decision:
-            return decide.for_agent(state, call, stamp, world, now)
-
-        outcome = await self._store.transact(SESSIONS, binding.session_id, stamp, rule, deadline, at_head=current)
-        if isinstance(outcome, Refusal):
-            return outcome
-        result: Result = outcome.result
-        has_content = isinstance(tool, RELEASING) and result.get("status") not in NOTHING_YET
-        return again if has_content and isinstance(again := await self._gates(key), Refusal) else result
-
-    async def _gates(self, key: Key, *, current: bool = False) -> Folded[SettingsView] | Refusal:
-        read = self._store.peek if current else self._store.load
-        if not key.hosted:
-            pairing = (await read(PAIRINGS, key.name)).state
-            if pairing is None or not keys.vouches(pairing, key.hash):
-                return UNKNOWN_KEY
-            if pairing.bridge:
-                return NO_SUCH_TOOL
-        settings = await read(SETTINGS, MAIN)
-        return fences.policy(settings.state) or settings
-
-    async def _expiry(self, key: Key, binding: Binding) -> Refusal | None:
-        """The one thing that can change during a wait without an event to wake it."""
-        session = await self._parts.session(binding.session_id)
-        launch = session and fences.generation(as_of(session, self._store.clock()), binding.generation, key.hash)
+    async def _check_expiry(self, key: Key, binding: Binding) -> Refusal | None:
+        """Expiry is the one thing that can happen during a wait without an event to wake it."""
+        session = await self._deps.session(binding.session_id)
+        if session is None:
+            return None
+        launch = grants.live_launch(session, binding.generation, key.hash, self._store.clock())
         return launch if isinstance(launch, Refusal) else None
 
-    async def _newest_launch(self, key: Key) -> Binding | Refusal:
+    async def _why_no_session(self, key: Key, tool: t.AssistanceTool) -> Refusal:
+        """A closed gate is named first, so that a bad key cannot learn which sessions exist."""
+        gates = await read_gates(self._store, Caller(key))
+        if isinstance(gates, Refusal):
+            return gates
+        if tool.binding:
+            return SESSION_NOT_FOUND
+        return UNKNOWN_KEY if key.hosted else NO_LAUNCH
+
+    async def _newest_launch(self, key: Key) -> Binding | None:
         if key.hosted:
-            return await self._hosted_binding(key) or UNKNOWN_KEY
-        async for place in self._parts.live.newest_first(key.name):
-            if binding := await self._live_binding(place.session_id, key, place.generation):
-                return binding
-        return NO_LAUNCH
-
-    async def _hosted_binding(self, key: Key) -> Binding | None:
-        return await self._live_binding(key.name, key)
-
-    async def _live_binding(self, session_id: str, key: Key, generation: int | None = None) -> Binding | None:
-        session = await self._parts.session_now(session_id)
-        launch = session and as_of(session, self._store.clock()).launch
-        if launch and launch.started.key_hash == key.hash and generation in (None, launch.generation):
-            return Binding(session_id, launch.generation)
+            session = await self._launched_to(key, key.name)
+            return Binding(key.name, session.launch.generation) if session and session.launch else None
+        async for place in self._deps.live.newest_first(key.name):
+            if place.is_live_in(await self._launched_to(key, place.session_id)):
+                return Binding(place.session_id, place.generation)
         return None
+
+    async def _launched_to(self, key: Key, session_id: str) -> Session | None:
+        """The session, if its live generation is this key's."""
+        session = await self._deps.session_now(session_id)
+        launch = as_of(session, self._store.clock()).launch if session else None
+        return session if launch and launch.started.key_hash == key.hash else None

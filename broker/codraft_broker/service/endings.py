@@ -6,7 +6,7 @@ from datetime import datetime
 
 from codraft_broker.live import Place
 from codraft_broker.log.chain import Stamp
-from codraft_broker.service.parts import Parts
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.session import control, decide
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.stamps import SYSTEM
@@ -16,8 +16,8 @@ from codraft_contracts.values import Failure
 
 
 class Endings:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, deps: Dependencies) -> None:
+        self._deps = deps
 
     async def driver_exited(self, place: Place, failure: Failure) -> None:
         def stop(session: Session) -> control.Events:
@@ -36,11 +36,11 @@ class Endings:
         """Takes a generation that has ended out of the index. What this misses, the sweeper finds."""
         if before and before.launch and not (place := Place.of(before, before.launch)).is_live_in(after):
             with suppress(Outage):
-                if entry := await self._parts.live.find(place):
-                    await self._parts.live.remove(entry)
+                if entry := await self._deps.live.find(place):
+                    await self._deps.live.remove(entry)
 
     async def _apply(self, session_id: str, name: str, rule: Callable[[Session], control.Events]) -> None:
-        store = self._parts.store
+        store = self._deps.store
         before = (await store.peek(SESSIONS, session_id)).state
         await store.transact(SESSIONS, session_id, Stamp(name, SYSTEM), lambda s, now: decide.for_system(s, rule, now))
         await self.tidy(before, (await store.peek(SESSIONS, session_id)).state)

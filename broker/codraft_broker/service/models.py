@@ -58,7 +58,7 @@ class Models:
             return option
         if option.unavailable:
             return Refusal("provider_unavailable", option.unavailable)
-        return self._supervisor.check_room(execution.provider, session_id)
+        return self._supervisor.check_capacity(execution.provider, session_id)
 
     async def _hosted(self, execution: Execution) -> ModelOption | Refusal:
         provider = self._supervisor.providers.get(execution.provider)

@@ -7,9 +7,9 @@ from codraft_broker import keys, settings
 from codraft_broker.keys import PAIRINGS
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Outcome
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
-from codraft_broker.service.parts import Parts
 from codraft_broker.service.retiring import retire
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
@@ -22,9 +22,9 @@ KEY_REVOKED = Failure(code="exited", message="This agent's key was revoked. Choo
 
 
 class Operators:
-    def __init__(self, parts: Parts, models: Models, endings: Endings) -> None:
-        self._parts = parts
-        self._store = parts.store
+    def __init__(self, deps: Dependencies, models: Models, endings: Endings) -> None:
+        self._deps = deps
+        self._store = deps.store
         self._models = models
         self._endings = endings
 
@@ -43,7 +43,7 @@ class Operators:
             case c.RevokeAgent():
                 return await self._revoke_agent(command.name, stamp) or await self._agents()
             case c.Retire():
-                return await retire(self._parts, self._endings, command, stamp)
+                return await retire(self._deps, self._endings, command, stamp)
             case c.ListAgents():
                 return await self._agents()
 
@@ -60,7 +60,7 @@ class Operators:
     async def _add_agent(self, command: c.AddAgent, stamp: Stamp, deadline: datetime) -> str | Refusal:
         """The key. This is the only time that anyone sees it."""
         name, bridge = command.body.name, command.body.bridge
-        if bridge is not None and bridge not in self._parts.forms:
+        if bridge is not None and bridge not in self._deps.forms:
             return FORM_NOT_FOUND
         text, key = keys.mint(name, token_bytes(32), hosted=False)
         issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge, site=command.person.site)
@@ -72,7 +72,7 @@ class Operators:
         if isinstance(outcome, Refusal):
             return outcome
         # The revocation alone fences the agent. This tells the people who were waiting for it.
-        async for place in self._parts.live.newest_first(name):
+        async for place in self._deps.live.newest_first(name):
             await self._endings.driver_exited(place, KEY_REVOKED)
         return None
 

@@ -10,12 +10,13 @@ from codraft_broker.live import Note, Place
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Outcome
 from codraft_broker.pinned import pin
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
-from codraft_broker.service.parts import Parts
 from codraft_broker.session import decide, stamps
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.decide import SessionChange, World
+from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
@@ -26,60 +27,61 @@ from codraft_contracts.refusals import FORM_NOT_FOUND, SESSION_NOT_FOUND, Refusa
 from codraft_contracts.values import Execution
 from codraft_contracts.views import Accepted
 
-NOBODY = Recipient(key_hash="")
+NO_RECIPIENT = Recipient(key_hash="")
 
 
 class People:
-    def __init__(self, parts: Parts, models: Models, supervisor: Supervisor, endings: Endings) -> None:
-        self._parts = parts
+    def __init__(self, deps: Dependencies, models: Models, supervisor: Supervisor, endings: Endings) -> None:
+        self._deps = deps
         self._models = models
         self._supervisor = supervisor
         self._endings = endings
 
     async def prepare(self, command: c.Prepare, deadline: datetime) -> Accepted | Refusal:
-        parts, form_id = self._parts, command.body.form_id
-        if form_id not in parts.forms or not command.person.may_use(form_id):
+        deps, form_id = self._deps, command.body.form_id
+        if form_id not in deps.forms or not command.person.may_use(form_id):
             return FORM_NOT_FOUND
-        world, stamp = await self._circumstances(command, parts.forms[form_id])
-        existed = (await parts.store.load(SESSIONS, command.session_id)).version > 0
+        world, stamp = await self._world_and_stamp(command, deps.forms[form_id])
+        existed = (await deps.store.load(SESSIONS, command.session_id)).version > 0
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
             if session is None and existed:
-                # It was retired. Opened again, it would let a delayed Start revive what was dropped.
+                # The session was retired. If it were opened again, a delayed Start could revive what was dropped.
                 return SESSION_NOT_FOUND
-            return decide.prepare(session, command, stamp, world, parts.idle_seconds)
+            return decide.prepare(session, command, stamp, world, deps.idle_seconds)
 
         if not isinstance(rule(None, deadline), Refusal):
-            await pin(parts.store, world.form)
-        outcome = await parts.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
+            await pin(deps.store, world.form)
+        outcome = await deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
     async def change(self, command: SessionChange, deadline: datetime) -> Accepted | Refusal:
-        before = await self._parts.session(command.session_id)
+        before = await self._deps.session(command.session_id)
         if before is None or not belongs_to(before, command.person):
             return SESSION_NOT_FOUND
-        form = await self._parts.pinned.of(before.prepared)
+        form = await self._deps.pinned.of(before.prepared)
         if isinstance(command, c.Start):
             outcome = await self._start(command, form, deadline)
         elif isinstance(command, c.SelectExecution):
             outcome = await self._select(command, form, deadline)
         else:
             outcome = await self._transact(command, form, deadline)
-        await self._endings.tidy(before, await self._parts.session(command.session_id))
+        await self._endings.tidy(before, await self._deps.session(command.session_id))
         return outcome
 
     async def _select(self, command: c.SelectExecution, form: Form, deadline: datetime) -> Accepted | Refusal:
-        if (settled := await self._rehearse(command, form)) is not None:
-            return settled
+        if answer := await self._answer_without_change(command, form):
+            return answer
         execution = Execution(provider=command.body.provider, model=command.body.model)
         return await self._models.check_offered(execution) or await self._transact(command, form, deadline)
 
     async def _start(self, command: c.Start, form: Form, deadline: datetime) -> Accepted | Refusal:
         """The revision is compared before the provider is checked, and again by the append after it."""
-        if (settled := await self._rehearse(command, form)) is not None:
-            return settled
+        if answer := await self._answer_without_change(command, form):
+            return answer
         body, session_id = command.body, command.session_id
-        execution, generation = Execution(provider=body.provider, model=body.model), body.expected_control_revision + 1
+        execution = Execution(provider=body.provider, model=body.model)
+        generation = body.expected_control_revision + 1
         if execution.provider == keys.PAIRED:
             if isinstance(pairing := await self._models.paired(execution), Refusal):
                 return pairing
@@ -88,43 +90,43 @@ class People:
 
         if refusal := await self._models.check_launchable(execution, session_id):
             return refusal
-        place = Place("broker", self._parts.broker_id, session_id, generation)
+        place = Place("broker", self._deps.broker_id, session_id, generation)
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)
         await self._index(place, command)
         outcome = await self._transact(command, form, deadline, Recipient(key.hash, place.holder))
         # The key is this attempt's alone, so of racing or repeated Starts only the one that was stored finds it.
-        if (session := await self._parts.session(session_id)) and session.key_hashes.get(generation) == key.hash:
-            self._supervisor.launch(place, execution, text, form, session.prepared.owner)
+        session = await self._deps.session(session_id)
+        if session and session.key_hashes.get(generation) == key.hash:
+            self._supervisor.launch(place, execution, text, form, session.prepared.owner, mode_of(session, form))
         return outcome
 
     async def _index(self, place: Place, command: c.Start) -> None:
-        now = self._parts.store.clock()
-        await self._parts.live.add(
-            place, Note(now, now + timedelta(seconds=self._parts.idle_seconds), command.from_tab)
-        )
+        now = self._deps.store.clock()
+        await self._deps.live.add(place, Note(now, now + timedelta(seconds=self._deps.idle_seconds), command.from_tab))
 
-    async def _rehearse(self, command: SessionChange, form: Form) -> Accepted | Refusal | None:
-        """The answer, if the command would append nothing."""
-        world, stamp = await self._circumstances(command, form)
-        folded = await self._parts.store.load(SESSIONS, command.session_id)
-        decision = _rule(command, stamp, world, NOBODY)(folded.state, self._parts.store.clock())
+    async def _answer_without_change(self, command: SessionChange, form: Form) -> Accepted | Refusal | None:
+        """The answer to a command that is a repeat or would be refused. None, if it would store something."""
+        world, stamp = await self._world_and_stamp(command, form)
+        folded = await self._deps.store.load(SESSIONS, command.session_id)
+        decision = _rule(command, stamp, world, NO_RECIPIENT)(folded.state, self._deps.store.clock())
         if isinstance(decision, Refusal):
             return decision
         return None if decision else _accepted(command, stamp, Outcome(folded, None))
 
     async def _transact(
-        self, command: SessionChange, form: Form, deadline: datetime, recipient: Recipient = NOBODY
+        self, command: SessionChange, form: Form, deadline: datetime, recipient: Recipient = NO_RECIPIENT
     ) -> Accepted | Refusal:
-        world, stamp = await self._circumstances(command, form)
+        world, stamp = await self._world_and_stamp(command, form)
         rule = _rule(command, stamp, world, recipient)
-        outcome = await self._parts.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
+        outcome = await self._deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
-    async def _circumstances(self, command: c.SessionCommand, form: Form) -> tuple[World, Stamp]:
-        store = self._parts.store
-        gated = not isinstance(command, c.Stop | c.End | c.RecordReceipt)
-        settings = await (store.load if gated else store.peek)(SETTINGS, MAIN)
-        return World(settings.state, form, self._parts.references), stamps.of_person(command, settings.version)
+    async def _world_and_stamp(self, command: c.SessionCommand, form: Form) -> tuple[World, Stamp]:
+        store = self._deps.store
+        ignores_settings = isinstance(command, c.Stop | c.End | c.RecordReceipt)
+        read = store.peek if ignores_settings else store.load
+        settings = await read(SETTINGS, MAIN)
+        return World(settings.state, form), stamps.of_person(command, settings.version)
 
 
 def _rule(

@@ -3,37 +3,41 @@
 A broker may not purge, so no fault in one can erase history. The operator's command does that, behind the tombstone.
 """
 
+from datetime import datetime
 from typing import TypeVar
 
 from codraft_broker import keys
 from codraft_broker.bridge import actions
-from codraft_broker.bridge.state import ATTACHMENTS, CLAIMS, Attachment, Claim
+from codraft_broker.bridge.series import neighbour
+from codraft_broker.bridge.state import ATTACHMENTS, CLAIMS, Attachment, Claim, State
 from codraft_broker.log.chain import Aggregate, Stamp
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
-from codraft_broker.service.parts import Parts
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_contracts import commands as c
-from codraft_contracts.events import AnyEvent, BridgeAttached, Retired
+from codraft_contracts.events import AnyEvent, BridgeAttached, BridgeDisconnected, Retired
 from codraft_contracts.refusals import Refusal
 
 S = TypeVar("S")
 
 
-async def retire(parts: Parts, endings: Endings, command: c.Retire, stamp: Stamp) -> int | Refusal:
+async def retire(deps: Dependencies, endings: Endings, command: c.Retire, stamp: Stamp) -> int | Refusal:
     if command.kind == CLAIMS.kind:
-        return await _bury(parts, CLAIMS, command, stamp)
+        return await _store_tombstone(deps, CLAIMS, command, stamp)
     if command.kind == ATTACHMENTS.kind:
-        await _carry_disconnect(parts, command, stamp)
-        return await _bury(parts, ATTACHMENTS, command, stamp)
-    before = await parts.session_now(command.name)
-    tombstone = await _bury(parts, SESSIONS, command, stamp)
-    await endings.tidy(before, await parts.session_now(command.name))
+        await _carry_disconnect(deps, command, stamp)
+        return await _store_tombstone(deps, ATTACHMENTS, command, stamp)
+    before = await deps.session_now(command.name)
+    tombstone = await _store_tombstone(deps, SESSIONS, command, stamp)
+    await endings.tidy(before, await deps.session_now(command.name))
     return tombstone
 
 
-async def _bury(parts: Parts, aggregate: Aggregate[S], command: c.Retire, stamp: Stamp) -> int | Refusal:
-    outcome = await parts.store.transact(aggregate, command.name, stamp, lambda state, _: decide(state, command))
+async def _store_tombstone(
+    deps: Dependencies, aggregate: Aggregate[S], command: c.Retire, stamp: Stamp
+) -> int | Refusal:
+    outcome = await deps.store.transact(aggregate, command.name, stamp, lambda state, _: decide(state, command))
     if isinstance(outcome, Refusal):
         return outcome
     return 0 if _holds_content(outcome.folded.state) else outcome.folded.sequence
@@ -54,25 +58,29 @@ def _holds_content(state: object) -> bool:
     return isinstance(state, Session | Attachment)
 
 
-async def _carry_disconnect(parts: Parts, command: c.Retire, stamp: Stamp) -> None:
-    """An agent goes on in the next attachment of its line. Retiring must not undo the person's Disconnect."""
-    state = (await parts.store.load(ATTACHMENTS, command.name)).state
-    if isinstance(state, Attachment) and not state.connected and decide(state, command):
-        attached, (line, _, number) = state.attached, command.name.rpartition("-")
-        if await _could_return(parts, attached, command):
-            await parts.store.transact(
-                ATTACHMENTS,
-                f"{line}-{int(number) + 1}",
-                stamp,
-                lambda following, _: actions.set_connection(following, attached, connected=False),
-            )
+async def _carry_disconnect(deps: Dependencies, command: c.Retire, stamp: Stamp) -> None:
+    """An agent goes on in the next attachment of its series. Retiring must not undo the person's Disconnect."""
+    state = (await deps.store.load(ATTACHMENTS, command.name)).state
+    if not isinstance(state, Attachment) or state.connected or not decide(state, command):
+        return
+    attached = state.attached
+
+    def disconnect(following: State, _: datetime) -> list[AnyEvent]:
+        if following is None:
+            return [attached, BridgeDisconnected()]
+        if isinstance(following, Attachment) and not following.is_full:
+            return actions.set_connection(following, connected=False)
+        return []
+
+    if await _agent_could_return(deps, attached, command):
+        await deps.store.transact(ATTACHMENTS, neighbour(command.name, 1), stamp, disconnect)
 
 
-async def _could_return(parts: Parts, attached: BridgeAttached, command: c.Retire) -> bool:
+async def _agent_could_return(deps: Dependencies, attached: BridgeAttached, command: c.Retire) -> bool:
     if attached.session_id:
-        session = await parts.session_now(attached.session_id)
-        return bool(session and session.launch and session.launch.generation == attached.generation)
+        return False
     if attached.key_hash:
-        return keys.vouches((await parts.store.load(keys.PAIRINGS, attached.recipient.model)).state, attached.key_hash)
-    # The user's own script. Their name must not outlive their retirement for its sake.
+        pairing = (await deps.store.load(keys.PAIRINGS, attached.recipient.model)).state
+        return keys.vouches(pairing, attached.key_hash)
+    # The agent is the user's own script. If the user is being retired, their name must not be stored again.
     return command.reason != "user"

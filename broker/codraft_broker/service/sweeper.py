@@ -14,8 +14,8 @@ from codraft_broker.leases import Leases
 from codraft_broker.live import Entry, Place
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.stream import StoreFull
+from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
-from codraft_broker.service.parts import Parts
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.providers import failure
@@ -29,14 +29,14 @@ log = structlog.get_logger()
 
 
 class Sweeper:
-    def __init__(self, parts: Parts, leases: Leases, supervisor: Supervisor, endings: Endings) -> None:
-        self._parts = parts
+    def __init__(self, deps: Dependencies, leases: Leases, supervisor: Supervisor, endings: Endings) -> None:
+        self._deps = deps
         self._leases = leases
         self._supervisor = supervisor
         self._endings = endings
 
     async def run(self) -> None:
-        sweeps_per_expiry = max(1, int(min(EXPIRY_SECONDS, self._parts.idle_seconds / 2) / SWEEP_SECONDS))
+        sweeps_per_expiry = max(1, int(min(EXPIRY_SECONDS, self._deps.idle_seconds / 2) / SWEEP_SECONDS))
         for sweep in count(1):
             await asyncio.sleep(SWEEP_SECONDS)
             try:
@@ -47,22 +47,22 @@ class Sweeper:
                 log.warning("sweep_failed", error=type(error).__name__)
 
     async def stop_orphans(self) -> None:
-        for place in await self._parts.live.hosted():
+        for place in await self._deps.live.hosted():
             if not self._supervisor.runs(place) and (entry := await self._orphan(place)):
                 await self._settle(entry, orphaned=True)
 
     async def expire(self) -> None:
-        for entry in await self._parts.live.all():
-            if entry.note.expires <= self._parts.store.clock():
+        for entry in await self._deps.live.all():
+            if entry.note.expires <= self._deps.store.clock():
                 await self._settle(entry, orphaned=False)
 
     async def _orphan(self, place: Place) -> Entry | None:
         if self._leases.has_lapsed(place.holder):
-            return await self._parts.live.find(place)
-        if place.holder != self._parts.broker_id:
+            return await self._deps.live.find(place)
+        if place.holder != self._deps.broker_id:
             return None
         # Ours and not running: its Start was stored without our hearing so, or its exit could not be stored.
-        entry = await self._parts.live.find(place)
+        entry = await self._deps.live.find(place)
         return entry if entry and self._is_old(entry) and not self._supervisor.runs(place) else None
 
     async def _settle(self, entry: Entry, *, orphaned: bool) -> None:
@@ -72,13 +72,13 @@ class Sweeper:
                 await self._endings.driver_exited(place, failure("interrupted"))
             else:
                 await self._endings.expire_if_due(place.session_id)
-            session = await self._parts.session_now(place.session_id)
+            session = await self._deps.session_now(place.session_id)
         except BrokenLog as error:
             log.error("log_broken", session=place.session_id, error=str(error))
             return
         overtaken = session is not None and session.control_revision >= place.generation
         if not place.is_live_in(session) and (overtaken or self._is_old(entry)):
-            await self._parts.live.remove(entry)
+            await self._deps.live.remove(entry)
 
     def _is_old(self, entry: Entry) -> bool:
-        return self._parts.store.clock() - entry.note.at > START_WINDOW
+        return self._deps.store.clock() - entry.note.at > START_WINDOW

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from codraft_broker.session import fences
+from codraft_broker.keys import PAIRED
+from codraft_broker.session import guards
 from codraft_broker.session.lifecycle import refuse
+from codraft_broker.session.modes import mode_for
 from codraft_broker.session.stamps import start_id
 from codraft_broker.session.state import Session
 from codraft_contracts import bodies, locales
@@ -32,7 +34,7 @@ class Recipient:
 
 
 def select(session: Session, body: bodies.SelectExecution) -> Events | Refusal:
-    if refusal := refuse(session.phase, "select") or _compare(session, body.expected_control_revision):
+    if refusal := refuse(session.phase, "select") or _check_revision(session, body.expected_control_revision):
         return refusal
     execution = Execution(provider=body.provider, model=body.model)
     return [] if execution == session.execution else [e.ExecutionSelected(execution=execution)]
@@ -41,7 +43,7 @@ def select(session: Session, body: bodies.SelectExecution) -> Events | Refusal:
 def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient) -> Events | Refusal:
     if body.request_id in session.cancelled_starts:
         return START_CANCELLED
-    if refusal := refuse(session.phase, "start") or _compare(session, body.expected_control_revision):
+    if refusal := refuse(session.phase, "start") or _check_revision(session, body.expected_control_revision):
         return refusal
     if Execution(provider=body.provider, model=body.model) != session.execution:
         return EXECUTION_MISMATCH
@@ -65,6 +67,7 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
         snapshot=Snapshot(draft_revision=given.draft_revision, fields=given.fields, hash=given.hash.lower()),
         time_zone=time_zone,
         locale=locale,
+        mode=mode_for(form, hosted=session.execution.provider != PAIRED),
     )
     return [started]
 
@@ -72,10 +75,10 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
 def stop(session: Session, body: bodies.Stop) -> Events | Refusal:
     """A Stop reaches the revision that it names and the Start that it names, and nothing that came after them."""
     named, launch = body.start_request_id, session.launch
-    stops = body.expected_control_revision == session.control_revision or (
-        launch is not None and launch.started.request_id == named
-    )
-    if session.phase == "ended" or fences.room(session):
+    names_this_revision = body.expected_control_revision == session.control_revision
+    names_the_live_start = launch is not None and launch.started.request_id == named
+    stops = names_this_revision or names_the_live_start
+    if session.phase == "ended" or guards.check_capacity(session):
         # No Start can land any more, so only a live generation is worth a message.
         return [e.Stopped(cause="person")] if stops and launch else []
     events: Events = []
@@ -84,7 +87,7 @@ def stop(session: Session, body: bodies.Stop) -> Events | Refusal:
     if stops:
         events.append(e.Stopped(cause="person"))
     if not events and body.expected_control_revision > session.control_revision:
-        # Accepted in silence, a copy of it could come again later and stop whatever then has that revision.
+        # If a Stop for a future revision were accepted, a late copy of it could stop whatever then has that revision.
         return STALE_REVISION
     return events
 
@@ -103,5 +106,5 @@ def tab_gone(session: Session, last_seen: datetime) -> Events:
     return [e.Stopped(cause="tab_gone")] if session.launch and session.launch.at <= last_seen else []
 
 
-def _compare(session: Session, expected_revision: int) -> Refusal | None:
+def _check_revision(session: Session, expected_revision: int) -> Refusal | None:
     return None if expected_revision == session.control_revision else STALE_REVISION

@@ -1,56 +1,63 @@
-"""Every decision about a session enters here, and meets the fences in one order before its own rules.
+"""Every decision about a session enters here, and meets the shared checks in one order before its own rules.
 
-A person: is it theirs, is it a repeat, does policy allow it. So a retry gets its first answer whatever has changed.
-An agent: does policy allow it, is its generation live, is it a repeat. So a fenced agent gets nothing, not even again.
+A person: is it theirs, is it a repeat, do the settings allow it. So a retry gets its first answer whatever has changed.
+An agent, once past the gates: has it a grant, is it a repeat. So a stopped agent gets nothing, not even a second time.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
+from codraft_broker.access import grant as grants
+from codraft_broker.access.gates import check_settings
+from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Answer
-from codraft_broker.session import context, control, fences, outputs, releases, turns
+from codraft_broker.session import context, control, guards, messages, outputs, reads
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.lifecycle import refuse
+from codraft_broker.session.modes import tools_of
 from codraft_broker.session.projector import as_of, has_lapsed
-from codraft_broker.session.state import Launch, Session
+from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources
-from codraft_contracts.refusals import ID_CONFLICT, SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import ID_CONFLICT, NO_SUCH_TOOL, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Settings
 
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
+AGENT_DISCONNECTED = Refusal("disconnected", "You have disconnected the assistant. Press “Allow again” to go on.")
 
 SessionChange = c.SelectExecution | c.Start | c.StageSnapshot | c.SendMessage | c.RecordReceipt | c.Stop | c.End
 
 
 @dataclass(frozen=True, slots=True)
 class World:
-    """What a decision depends on beyond the session: the settings at the head, and the session's pinned form."""
+    """What a person's command depends on beyond the session: the settings, and the session's pinned form."""
 
     settings: Settings
     form: Form
-    references: ReferenceSources
 
 
 @dataclass(frozen=True, slots=True)
 class AgentCall:
+    """One tool call, with the session's pinned form and what a search would look in."""
+
     key_hash: str
     generation: int
     tool: t.AssistanceTool
+    form: Form
+    references: ReferenceSources
 
 
 def prepare(
     session: Session | None, command: c.Prepare, stamp: Stamp, world: World, idle_seconds: float
 ) -> Events | Refusal:
     if session:
-        return [] if fences.repeat(session, stamp) is True else ID_CONFLICT
+        return [] if guards.is_repeat(session, stamp) is True else ID_CONFLICT
     manifest = world.form.manifest
     prepared = e.Prepared(
         protocol=e.PROTOCOL,
@@ -64,7 +71,7 @@ def prepare(
         idle_seconds=idle_seconds,
         site=command.person.site,
     )
-    return fences.policy(world.settings) or [prepared]
+    return check_settings(world.settings) or [prepared]
 
 
 def for_person(
@@ -72,33 +79,32 @@ def for_person(
 ) -> Events | Refusal:
     if session is None or not belongs_to(session, command.person):
         return SESSION_NOT_FOUND
-    if repeat := fences.repeat(session, stamp):
+    if repeat := guards.is_repeat(session, stamp):
         return repeat if isinstance(repeat, Refusal) else []
     decision = _person(as_of(session, now), command, world, recipient)
-    return _after_expiry(session, now, decision) if isinstance(decision, list) and decision else decision
+    if isinstance(decision, Refusal) or not decision:
+        return decision
+    return after_expiry(session, now, decision)
 
 
 def for_system(session: Session | None, decide: Callable[[Session], Events], now: datetime) -> Events:
     """A driver's exit, a tab that has gone, or only the passing of time."""
-    return _after_expiry(session, now, decide(as_of(session, now))) if session else []
+    return after_expiry(session, now, decide(as_of(session, now))) if session else []
 
 
-def for_agent(session: Session | None, call: AgentCall, stamp: Stamp, world: World, now: datetime) -> Answer | Refusal:
-    if session is None:
-        return SESSION_NOT_FOUND
-    if isinstance(launch := admit(session, call.generation, call.key_hash, world.settings, now), Refusal):
-        return launch
-    if repeat := fences.repeat(session, stamp):
-        return repeat if isinstance(repeat, Refusal) else Answer(_first_answer(launch, call.tool), [])
-    decision = _agent(session, launch, call.tool, world, now)
-    return (fences.room(session) or decision) if isinstance(decision, Answer) and decision.events else decision
+def for_agent(session: Session | None, call: AgentCall, stamp: Stamp, now: datetime) -> Answer | Refusal:
+    grant = grants.of_launch(session, call.generation, call.key_hash, call.form, now)
+    if isinstance(grant, Refusal):
+        return grant
+    if t.name_of(type(call.tool)) not in tools_of(grant.mode):
+        return NO_SUCH_TOOL
+    if repeat := guards.is_repeat(grant.session, stamp):
+        return repeat if isinstance(repeat, Refusal) else _first_answer(grant, call.tool)
+    return guards.within_capacity(grant.session, _agent(grant, call, now))
 
 
-def admit(session: Session, generation: int, key_hash: str, settings: Settings, now: datetime) -> Launch | Refusal:
-    return fences.policy(settings) or fences.generation(as_of(session, now), generation, key_hash)
-
-
-def _after_expiry(session: Session, now: datetime, events: Events) -> Events:
+def after_expiry(session: Session, now: datetime, events: Events) -> Events:
+    """Any stored message counts as activity. So an expiry that is due goes first, or these events would undo it."""
     return [e.Expired(), *events] if has_lapsed(session, now) else events
 
 
@@ -109,50 +115,52 @@ def _person(session: Session, command: SessionChange, world: World, recipient: R
         case c.End():
             return control.end(session)
         case c.RecordReceipt():
-            return fences.room(session) or turns.record_receipt(session, command.body)
-    if refusal := fences.policy(world.settings) or fences.room(session):
+            return guards.check_capacity(session) or messages.record_receipt(session, command.body)
+    if refusal := check_settings(world.settings) or guards.check_capacity(session):
         return refusal
     match command:
         case c.SelectExecution():
             return control.select(session, command.body)
         case c.Start():
             return control.start(session, command.body, world.form, recipient)
-    if (refusal := refuse(session.phase, "converse")) or session.launch is None:
-        return refusal or fences.STALE_BINDING
+    if session.launch is None:
+        return refuse(session.phase, "converse") or grants.STALE_BINDING
+    if session.is_disconnected:
+        return AGENT_DISCONNECTED
     if isinstance(command, c.StageSnapshot):
-        return turns.stage(session, session.launch, command.body, world.form)
-    return turns.send(session, session.launch, command.body)
+        return messages.stage(session, session.launch, command.body, world.form)
+    return messages.send(session, session.launch, command.body)
 
 
-def _agent(session: Session, launch: Launch, tool: t.AssistanceTool, world: World, now: datetime) -> Answer | Refusal:
+def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refusal:
+    tool = call.tool
     if isinstance(tool, t.GetContext):
-        return context.get_context(session, launch, tool, world.form, now)
-    if not launch.turns[None].consumed:
+        return context.get_context(grant, tool, now)
+    if not grant.launch.turns[None].consumed:
         return LAUNCH_CONTEXT_REQUIRED
     match tool:
         case t.ProposePatch():
-            return outputs.propose(session, launch, tool, world.form)
+            return outputs.propose(grant, tool)
         case t.SearchReference():
-            return releases.search_reference(launch, tool, world.form, world.references)
+            return reads.search_reference(grant, tool, call.references)
         case t.Send():
-            return outputs.send(session, launch, tool)
+            return outputs.send(grant, tool)
         case t.Ask():
-            return outputs.ask(session, launch, tool)
+            return outputs.ask(grant, tool)
         case t.Poll():
-            return releases.poll(session, launch, tool)
+            return reads.poll(grant, tool)
         case t.Receive():
-            return releases.receive(session, launch)
+            return reads.receive(grant)
         case t.Ack():
-            return outputs.acknowledge(launch, tool)
+            return outputs.acknowledge(grant.launch, tool)
 
 
-def _first_answer(launch: Launch, tool: t.AssistanceTool) -> dict[str, Any]:
+def _first_answer(grant: LaunchGrant, tool: t.AssistanceTool) -> Answer:
     match tool:
         case t.ProposePatch():
-            return {"patch_id": tool.patch_id, "replayed": True}
+            return Answer({"patch_id": tool.patch_id, "replayed": True}, [])
         case t.SearchReference():
-            record = next(r for r in launch.releases.values() if r.detail.get("requestId") == tool.request_id)
-            return releases.search_result(record)
+            return reads.repeat_search(grant, tool)
         case t.Ask():
-            return {"status": "pending", "replayed": True}
-    return {"replayed": True}
+            return Answer({"status": "pending", "replayed": True}, [])
+    return Answer({"replayed": True}, [])

@@ -1,4 +1,4 @@
-"""Which phase follows which, as one table. The deciders and the projector both read it, and the docs draw it.
+"""Which phase follows which, and which events end a generation. The deciders, the projector and restore read this.
 
 A move that a phase's row does not list is refused with that phase's refusal. Stop and End are in every row.
 """
@@ -6,6 +6,7 @@ A move that a phase's row does not list is refused with that phase's refusal. St
 from collections.abc import Mapping
 from typing import Final, Literal
 
+from codraft_contracts import events as e
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Phase
 
@@ -31,6 +32,17 @@ TRANSITIONS: Final[Mapping[Phase, Mapping[Move, Phase]]] = {
 
 RAISES_REVISION: Final[frozenset[Move]] = frozenset({"select", "start", "driver_exit", "stop", "end"})
 
+_MOVES: Final[Mapping[type[e.Event], Move]] = {
+    e.ExecutionSelected: "select",
+    e.Started: "start",
+    e.Stopped: "stop",
+    e.Expired: "expire",
+    e.Ended: "end",
+}
+
+# Every move ends the live generation, and so does a tombstone. `Started` then begins the next.
+ENDS_GENERATION: Final[tuple[type[e.Event], ...]] = (*_MOVES, e.Retired)
+
 _NOT_ACTIVE = Refusal("not_active", "No agent is launched in this session. It takes a Launch to go on.")
 _REFUSALS: Final[Mapping[Phase, Refusal]] = {
     "prepared": _NOT_ACTIVE,
@@ -39,6 +51,12 @@ _REFUSALS: Final[Mapping[Phase, Refusal]] = {
     "restart_required": Refusal("restart_required", "This session is from an older Codraft. Start a new one."),
     "ended": Refusal("session_ended", "This session has ended. Start a new one to go on."),
 }
+
+
+def move_of(event: e.AnyEvent) -> Move | None:
+    if isinstance(event, e.Stopped) and event.cause == "driver":
+        return "driver_exit"
+    return _MOVES.get(type(event))
 
 
 def refuse(phase: Phase, move: Move) -> Refusal | None:

@@ -2,19 +2,20 @@
 
 from collections.abc import Container
 
+from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.store import Answer
-from codraft_broker.session.quoting import messages_given
+from codraft_broker.session import confirmation
+from codraft_broker.session.messages import check_text
 from codraft_broker.session.state import Launch, Session, Turn
-from codraft_broker.session.turns import check_text
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts import tools as t
-from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.refusals import Refusal
 
 TURN_NOT_RECEIVED = Refusal("turn_not_received", "You have not received that message. Call conversation_receive.")
 QUESTION_PENDING = Refusal("question_pending", "Your last question has no answer yet. Ask one at a time.")
+ONLY_THE_PERSON_SUBMITS = Refusal("forbidden", "You cannot submit this form, so leave `confirm_submit` out.")
 NO_MORE_PATCHES = Refusal("limit_reached", f"This turn is at its limit of {limits.PATCHES_PER_TURN} patches.")
 
 
@@ -27,46 +28,57 @@ def consumed_turn(launch: Launch, receipt_id: str) -> Turn | Refusal:
     return _context_required(launch.current)
 
 
-def send(session: Session, launch: Launch, call: t.Send) -> Answer | Refusal:
+def send(grant: LaunchGrant, call: t.Send) -> Answer | Refusal:
     if refusal := check_text(call.text):
         return refusal
-    message_id = _free_id(call.reply_id, session.messages, session)
-    replied = e.Replied(message_id=message_id, text=call.text, provenance=launch.provenance(launch.current))
+    message_id = _free_id(call.reply_id, grant.session.messages, grant.session)
+    replied = e.Replied(message_id=message_id, text=call.text, provenance=grant.provenance(grant.turn_id))
     return Answer({"replayed": False}, [replied])
 
 
-def ask(session: Session, launch: Launch, call: t.Ask) -> Answer | Refusal:
-    if refusal := check_text(call.question):
+def ask(grant: LaunchGrant, call: t.Ask) -> Answer | Refusal:
+    text = call.question
+    if call.confirm_submit:
+        if grant.mode != "walkthrough":
+            return ONLY_THE_PERSON_SUBMITS
+        if call.response_type != "boolean":
+            return Refusal("invalid_request", 'With `confirm_submit`, `response_type` must be "boolean".')
+        text = confirmation.question_text(grant.form, call.question)
+    if refusal := check_text(text):
         return refusal
-    if isinstance(choices := _choices(call), Refusal):
+    choices = _choices(call)
+    if isinstance(choices, Refusal):
         return choices
-    if launch.pending_question:
+    if grant.launch.pending_question:
         return QUESTION_PENDING
     asked = e.Asked(
-        message_id=_free_id(call.question_id, session.messages, session),
+        message_id=_free_id(call.question_id, grant.session.messages, grant.session),
         question_id=call.question_id,
-        text=call.question,
+        text=text,
         response_type=call.response_type,
         choices=choices,
-        provenance=launch.provenance(launch.current),
+        provenance=grant.provenance(grant.turn_id),
+        confirms_submit=call.confirm_submit,
     )
     return Answer({"status": "pending"}, [asked])
 
 
-def propose(session: Session, launch: Launch, call: t.ProposePatch, form: Form) -> Answer | Refusal:
-    if isinstance(turn := consumed_turn(launch, call.consumption_receipt_id), Refusal):
+def propose(grant: LaunchGrant, call: t.ProposePatch) -> Answer | Refusal:
+    turn = consumed_turn(grant.launch, call.consumption_receipt_id)
+    if isinstance(turn, Refusal):
         return turn
     if turn.patches >= limits.PATCHES_PER_TURN:
         return NO_MORE_PATCHES
-    if isinstance(operations := check_patch(form, call.operations, messages_given(session, launch)), Refusal):
+    operations = check_patch(grant.form, call.operations, grant.quotable_messages())
+    if isinstance(operations, Refusal):
         return operations
     proposed = e.PatchProposed(
-        patch_id=_free_id(call.patch_id, session.patches, session),
+        patch_id=_free_id(call.patch_id, grant.session.patches, grant.session),
         agent_patch_id=call.patch_id,
         base_revision=turn.snapshot.draft_revision,
         base_hash=turn.snapshot.hash,
         operations=operations,
-        provenance=launch.provenance(turn.message_id),
+        provenance=grant.provenance(turn.message_id),
     )
     return Answer({"patch_id": call.patch_id, "replayed": False}, [proposed])
 

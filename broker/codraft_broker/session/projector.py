@@ -4,8 +4,10 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from codraft_broker.bridge import state as bridge
 from codraft_broker.log.chain import Aggregate, BrokenLog
-from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move
+from codraft_broker.session import confirmation
+from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move, move_of
 from codraft_broker.session.state import Launch, Seen, Session, Turn
 from codraft_contracts import events as e
 from codraft_contracts.values import Phase, QuestionStatus
@@ -43,25 +45,26 @@ def as_of(session: Session, now: datetime) -> Session:
 
 
 def evolve(session: Session, event: e.AnyEvent) -> Session:
+    if move := move_of(event):
+        session = _move(session, move)
     match event:
         case e.ExecutionSelected():
-            return replace(_move(session, "select"), execution=event.execution)
+            return replace(session, execution=event.execution)
         case e.Started():
             launch = Launch(event, session.at, {None: Turn(0, None, event.snapshot, received=True)})
-            key_hashes = session.key_hashes | {event.generation: event.key_hash}
-            return replace(_move(session, "start"), launch=launch, key_hashes=key_hashes)
+            return replace(session, launch=launch, key_hashes=session.key_hashes | {event.generation: event.key_hash})
         case e.StartCancelled():
             return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
         case e.Stopped():
-            return replace(_move(session, "driver_exit" if event.cause == "driver" else "stop"), failure=event.failure)
-        case e.Expired():
-            return _move(session, "expire")
-        case e.Ended():
-            return _move(session, "end")
-        case e.ReceiptRecorded():
+            return replace(session, failure=event.failure)
+        case e.Expired() | e.Ended():
+            return session
+        case e.ReceiptRecorded() if event.patch_id in session.patches:
             patch = replace(session.patches[event.patch_id], receipt=event.receipt)
             revised = session.revised_patches | {event.patch_id: session.version}
             return replace(session, patches=session.patches | {event.patch_id: patch}, revised_patches=revised)
+        case e.ReceiptRecorded(patch_id=request_id) | e.BridgeAnswered(request_id=request_id):
+            return _evolve_attachment(session, _attachment_holding(session, request_id), event)
     if session.launch is None:
         raise BrokenLog(f"A session has a {type(event).__name__} outside any generation.")
     return _converse(session, session.launch, event)
@@ -69,11 +72,11 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
 
 def _move(session: Session, move: Move) -> Session:
     """Every move ends the live generation, with its unfinished turns and its pending question."""
-    if session.launch and (question := session.launch.pending_question):
-        session = _settle_question(session, question, "superseded")
+    if session.launch and session.launch.pending_question:
+        session = _settle_question(session, session.launch.pending_question, "superseded")
     # A session of an older protocol is replayed through moves that it could no longer make.
     phase = TRANSITIONS[session.phase].get(move, session.phase)
-    revision = session.control_revision + (move in RAISES_REVISION)
+    revision = session.control_revision + 1 if move in RAISES_REVISION else session.control_revision
     return replace(session, phase=phase, control_revision=revision, launch=None, failure=None)
 
 
@@ -85,15 +88,42 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _message_sent(session, launch, event)
         case e.Released():
             launch = _released(launch, event)
+            if event.kind == "bridge_state":
+                session = _evolve_attachment(session, session.attachment_of(launch), event)
         case e.Replied() | e.Asked():
             session, launch = _agent_spoke(session, launch, event)
         case e.PatchProposed():
             session, launch = _patch_proposed(session, launch, event)
         case e.TurnAcknowledged():
             launch = replace(launch, queue=launch.queue[1:], awaiting_agent=len(launch.queue) > 1)
+        case e.BridgeRequested() | e.BridgeDisconnected() | e.BridgeReconnected():
+            session, launch = _walkthrough_event(session, launch, event)
         case _:
             raise BrokenLog(f"A session has a {type(event).__name__}, which belongs elsewhere.")
-    return replace(session, launch=launch)
+    return replace(session, launch=confirmation.evolve(launch, event))
+
+
+def _walkthrough_event(session: Session, launch: Launch, event: e.AnyEvent) -> tuple[Session, Launch]:
+    session = _evolve_attachment(session, session.attachment_of(launch), event)
+    if isinstance(event, e.BridgeDisconnected):
+        launch = replace(launch, disconnect_count=launch.disconnect_count + 1)
+    question = launch.pending_question
+    if question and question == launch.submit_question and confirmation.changes_the_form(event):
+        # The question was about the form as it stood before, so its buttons go.
+        return _settle_question(session, question, "superseded"), replace(launch, pending_question=None)
+    return session, launch
+
+
+def _attachment_holding(session: Session, request_id: str) -> bridge.Attachment:
+    for attachment in reversed(session.attachments.values()):
+        if request_id in attachment.requests:
+            return attachment
+    raise BrokenLog("A session has a page's answer to something that no agent asked for.")
+
+
+def _evolve_attachment(session: Session, attachment: bridge.Attachment, event: e.AnyEvent) -> Session:
+    attachment = bridge.evolve(attachment, event, session.version)
+    return replace(session, attachments=session.attachments | {attachment.attached.generation: attachment})
 
 
 def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tuple[Session, Launch]:
@@ -105,7 +135,7 @@ def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tup
     launch = replace(launch, staged=staged, turns=turns, queue=(*launch.queue, message_id), awaiting_agent=True)
     if event.in_reply_to:
         session = _settle_question(session, event.in_reply_to, "answered")
-        launch = replace(launch, answers=launch.answers | {event.in_reply_to: message_id})
+        launch = replace(launch, answers=launch.answers | {event.in_reply_to: message_id}, pending_question=None)
     message = MessageView(
         message_id=message_id,
         role="user",
@@ -138,7 +168,8 @@ def _agent_spoke(session: Session, launch: Launch, event: e.Replied | e.Asked) -
     question = None
     if isinstance(event, e.Asked):
         question = QuestionView(response_type=event.response_type, choices=event.choices, status="pending")
-        launch = replace(launch, questions=launch.questions | {event.question_id: event.message_id})
+        questions = launch.questions | {event.question_id: event.message_id}
+        launch = replace(launch, questions=questions, pending_question=event.message_id)
     message = MessageView(
         message_id=event.message_id,
         role="assistant",

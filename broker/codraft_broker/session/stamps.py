@@ -32,15 +32,15 @@ def of_person(command: c.SessionCommand, basis: int) -> Stamp:
     return Stamp(f"{type(command).__name__}:{own_id}", actor, digest(command.body), basis, command.body)
 
 
-def of_agent(call: t.AssistanceTool, generation: int, name: str, basis: int) -> Stamp:
+def of_agent(call: t.AssistanceTool, generation: int, actor: Actor) -> Stamp:
     """An agent's ids count within its generation, because a new agent starts again from `reply-1`."""
-    actor, tool = Actor(kind="agent", name=name), type(call).__name__
+    tool = type(call).__name__
     match call:
-        case t.ProposePatch(patch_id=own) | t.Send(reply_id=own) | t.Ask(question_id=own):
+        case t.ProposePatch(patch_id=own_id) | t.Send(reply_id=own_id) | t.Ask(question_id=own_id):
             pass
-        case t.SearchReference(request_id=own):
+        case t.SearchReference(request_id=own_id):
             call = replace(call, query=normalize_query(call.query))
         case _:
             # Reads and acknowledgements have no id. The state alone shows that one has been made already.
-            return Stamp(tool, actor, None, basis)
-    return Stamp(f"{tool}:{generation}:{own}", actor, digest(call), basis, call)
+            return Stamp(tool, actor)
+    return Stamp(f"{tool}:{generation}:{own_id}", actor, digest(call), content=call)

@@ -1,6 +1,6 @@
 """What a session's events add up to. Nothing here is ever changed in place, so an old state stays true.
 
-All that an agent may do hangs off `Session.launch`. Dropping that one value is what fences a generation.
+All that an agent may do hangs off `Session.launch`. Dropping that one value is what ends a generation.
 """
 
 from datetime import datetime, timedelta
@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from codraft_contracts.events import Prepared, Provenance, Released, Started
+from codraft_broker.bridge.state import Attachment
+from codraft_contracts.events import BridgeAttached, Prepared, Released, Started
 from codraft_contracts.values import Execution, Failure, Phase, Snapshot
 from codraft_contracts.views import MessageView, PatchView
 
@@ -19,7 +20,10 @@ class Seen(NamedTuple):
 
 
 class Turn(msgspec.Struct, frozen=True):
-    """The Launch (number 0, with no message id), or one of the person's messages after it."""
+    """One message of the person's, and the agent's answer to it. The Launch counts as turn 0, with no message id.
+
+    The agent has `received` the message, `consumed` its context, and proposed this many `patches`.
+    """
 
     number: int
     message_id: str | None
@@ -41,24 +45,20 @@ class Launch(msgspec.Struct, frozen=True):
     awaiting_agent: bool = True
     staged: dict[str, Snapshot] = {}
     releases: dict[str, Released] = {}
-    # From the agent's names to the transcript's: for questions, from a question to its answer, and for patches.
+    # The agent's own ids for its questions and patches, each with the id that the session stores it under.
     questions: dict[str, str] = {}
-    answers: dict[str, str] = {}
     patches: dict[str, str] = {}
+    # Message ids: of each answered question with its answer, and of the question that has no answer yet.
+    answers: dict[str, str] = {}
+    pending_question: str | None = None
+    # Message ids: of the last question before a submit, and of the Yes to it while that still allows one.
+    submit_question: str | None = None
+    yes: str | None = None
+    disconnect_count: int = 0
 
     @property
     def generation(self) -> int:
         return self.started.generation
-
-    @property
-    def pending_question(self) -> str | None:
-        last = next(reversed(self.questions.values()), None)
-        return None if last in self.answers else last
-
-    def provenance(self, turn_id: str | None) -> Provenance:
-        return Provenance(
-            producer=self.started.execution, generation=self.generation, turn_id=turn_id, releases=len(self.releases)
-        )
 
 
 class Session(msgspec.Struct, frozen=True):
@@ -80,7 +80,36 @@ class Session(msgspec.Struct, frozen=True):
     # The version at which a message or a patch was last changed, where that is not its own.
     revised_messages: dict[str, int] = {}
     revised_patches: dict[str, int] = {}
+    # The commands that have been stored, by id.
     seen: dict[str, Seen] = {}
+    # Each walkthrough's actions, by generation. They outlast it, because the page may report on them later.
+    attachments: dict[int, Attachment] = {}
+
+    @property
+    def is_disconnected(self) -> bool:
+        attachment = self.attachments.get(self.launch.generation) if self.launch else None
+        return attachment is not None and not attachment.connected
+
+    def generation_of(self, key_hash: str) -> int | None:
+        return next((generation for generation, its_hash in self.key_hashes.items() if its_hash == key_hash), None)
+
+    def attachment_of(self, launch: Launch) -> Attachment:
+        """A walkthrough stores no `BridgeAttached`. All that one would say follows from its Launch."""
+        if attachment := self.attachments.get(launch.generation):
+            return attachment
+        attached = BridgeAttached(
+            user=self.prepared.user,
+            site=self.prepared.site,
+            form_id=self.prepared.form_id,
+            form_version=self.prepared.form_version,
+            form_hash=self.prepared.form_hash,
+            recipient=launch.started.execution,
+            key_hash=launch.started.key_hash,
+            session_id=self.prepared.session_id,
+            generation=launch.generation,
+            shared=launch.started.shared,
+        )
+        return Attachment(attached)
 
     def expires_at(self) -> datetime:
         return self.at + timedelta(seconds=self.prepared.idle_seconds)

@@ -1,9 +1,11 @@
-"""A session as its person sees it. Reading has no effects, and looks at nothing but the session's own events."""
+"""A session as its person sees it. Reading has no effects, and needs only the session's events and its pinned form."""
 
 from datetime import datetime
 
+from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import as_of
 from codraft_broker.session.state import Session
+from codraft_contracts.forms.form import Form
 from codraft_contracts.values import Person
 from codraft_contracts.views import SessionView
 
@@ -12,7 +14,7 @@ def belongs_to(session: Session, person: Person) -> bool:
     return session.prepared.owner == person.user and person.may_use(session.prepared.form_id)
 
 
-def view(session: Session, now: datetime, *, since: int = 0) -> SessionView:
+def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> SessionView:
     """With `since`, only the messages and patches that are new or changed after that version."""
     session = as_of(session, now)
     launch, messages, patches = session.launch, list(session.messages.values()), list(session.patches.values())
@@ -35,4 +37,5 @@ def view(session: Session, now: datetime, *, since: int = 0) -> SessionView:
         failure=session.failure,
         messages=messages,
         patches=patches,
+        mode=mode_of(session, form),
     )

@@ -9,6 +9,7 @@ from codraft.options import FormOptions, grouped, option
 from codraft.problem import Problem
 from codraft_agents.brief import bridge_brief
 from codraft_agents.brief import brief as brief_of
+from codraft_broker.session.modes import mode_for
 from codraft_contracts.forms.catalog import load_forms
 
 
@@ -23,4 +24,4 @@ def brief(
     known = load_forms(forms.forms)
     if (form := known.get(form_id.strip())) is None:
         raise Problem(f"There is no form {form_id!r}. Choose from: {', '.join(known)}; or name a folder with --forms.")
-    print(bridge_brief(form) if bridge else brief_of(form, "BINDING"))
+    print(bridge_brief(form) if bridge else brief_of(form, "BINDING", mode_for(form, hosted=True)))

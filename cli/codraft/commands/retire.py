@@ -22,6 +22,7 @@ from codraft_broker.audit import queries, times
 from codraft_broker.audit.kinds import CLAIM, split, subject_of
 from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.source import LogSource
+from codraft_broker.bridge.location import locate
 from codraft_broker.log.chain import unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything
@@ -178,7 +179,7 @@ class Retirement:
         """A bridge submit's claim on its request id names the user too, so it goes with its attachment."""
         async for stored in everything(self._log, subject_of(CLAIM, "*")):
             for claim in unseal(stored).events:
-                head = isinstance(claim, SubmitClaimed) and await self._log.head(subject_of("bridge", claim.attachment))
+                head = isinstance(claim, SubmitClaimed) and await self._log.head(locate(claim.attachment).subject)
                 if head and any(isinstance(event, Retired) for event in unseal(head).events):
                     command = c.Retire(OWNER, *split(stored.subject), self._wanted.reason)
                     await self._purge(stored.subject, accepted(await self._bus.send(command, int)))

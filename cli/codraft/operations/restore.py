@@ -24,6 +24,7 @@ from codraft_broker.log.jetstream import RESTORING, NatsStream
 from codraft_broker.log.store import Store
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.session import control, decide
+from codraft_broker.session.lifecycle import ENDS_GENERATION
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_contracts import events as e
@@ -38,7 +39,7 @@ RESTORED = Failure(code="interrupted", message="This session was restored from a
 NOT_EMPTY = "This store already holds data, and a restore never overwrites any. Name an empty one."
 
 STARTS = e.Started.__name__
-ENDS = {event.__name__ for event in (e.Stopped, e.ExecutionSelected, e.Expired, e.Ended, e.Retired)}
+ENDS = {event.__name__ for event in ENDS_GENERATION}
 
 
 class _Tag(msgspec.Struct):
@@ -71,10 +72,10 @@ def survey(archive: Archive) -> Survey:
         except UNREADABLE:
             continue
         for event in outline.events:
+            if event.type in ENDS:
+                found.live.discard(subject)
             if event.type == STARTS:
                 found.live.add(subject)
-            elif event.type in ENDS:
-                found.live.discard(subject)
     if newest > e.FORMAT:
         raise Problem(f"{archive.path} holds events from a newer Codraft. Upgrade first.")
     return found

@@ -13,8 +13,6 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   const units = useMemo(() => consentUnits(manifest), [manifest]);
   const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
   const shareHistory = useSelection(conversation.localState, (localState) => localState.shareHistory);
-  // A paired agent's key is for patches, on any form.
-  const walkthrough = manifest.submitPolicy === "agent_allowed" && status.session.execution.provider !== "paired";
   const ticked = new Set(status.ticked);
   const tick = (ticks: Record<string, boolean>) =>
     conversation.update((localState) => ({ ...localState, ticks: { ...localState.ticks, ...ticks } }));
@@ -24,7 +22,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
       <h3 id={heading}>What would be shared</h3>
       <p>
         <strong>{status.recipient}</strong> would see the ticked fields,{" "}
-        {walkthrough ? (
+        {status.session.mode === "walkthrough" ? (
           <>
             as they stand whenever it looks, until you stop it.{" "}
             <strong>It may fill them in, and submit the form for you (“{manifest.submitLabel}”).</strong>

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from codraft_agents.bridge_client import BridgeClient
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import Again, Reply
 from codraft_agents.mcp_client import Gateway, Json
-from codraft_agents.walk import ANSWER_FIRST, CONFIRMATION, Walk
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import Refusal
@@ -16,10 +16,10 @@ Ask for a required field that is still empty. Once none is, or when the person a
 """
 
 
-class Walking(Filling):
+class Walkthrough(Filling):
     def __init__(self, gateway: Gateway, form: Form, context: Json) -> None:
         super().__init__(gateway, form, context)
-        self._walk = Walk(gateway, form)
+        self._bridge = BridgeClient(gateway, form)
         self._sent: dict[str, object] = {}
         self._unreachable: Refusal | None = None
 
@@ -34,25 +34,26 @@ class Walking(Filling):
         return schema | {"properties": schema["properties"] | {"submit": {"type": "boolean"}}}
 
     async def settle(self, message: Json) -> Reply | None:
-        return Reply(told) if (told := await self._walk.settle(message)) else None
+        told = await self._bridge.submit_if_confirmed(message)
+        return Reply(told) if told else None
 
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         outcome = await super().act(given, last=last)
         if self._unreachable:
-            return Reply(self._walk.relay(self._unreachable))
+            return Reply(self._bridge.explain(self._unreachable))
         if isinstance(outcome, Again) or given.get("submit") is not True:
             return outcome
-        said = clip(outcome.text, 2_000)
-        return Reply(f"{said}\n\n{self._walk.question}", ["Yes", "No"], CONFIRMATION, f"{said}\n\n{ANSWER_FIRST}")
+        return Reply(clip(outcome.text, 2_000), asks_to_submit=True)
 
     async def _propose(self, operations: dict[str, Json]) -> Refusal | None:
         """Each is a call of its own, so the good ones land, and are not sent again with a mended answer."""
         refused: Refusal | None = None
         for name, operation in operations.items():
-            if self._sent.get(name, ...) == (value := operation.get("value")):
+            value = operation.get("value")
+            if name in self._sent and self._sent[name] == value:
                 continue
             more = {key: operation[key] for key in ("source", "suggest") if key in operation}
-            result = await self._walk.do("form_field_set", field=name, value=value, **more)
+            result = await self._bridge.do("form_field_set", field=name, value=value, **more)
             if not isinstance(result, Refusal):
                 self._sent[name] = value
             elif result.errors_by_field:

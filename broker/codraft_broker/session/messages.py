@@ -1,13 +1,13 @@
 """The person's side of the conversation: a turn's snapshot, then its message, and later each patch's receipt."""
 
+from codraft_broker.session.receipts import read_receipt
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import bodies, limits
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import field_name, name_of
 from codraft_contracts.forms.snapshot import check_snapshot
 from codraft_contracts.refusals import ID_CONFLICT, Refusal, too_large
-from codraft_contracts.values import Operation, Receipt, Snapshot
+from codraft_contracts.values import Snapshot
 from codraft_contracts.views import QuestionView
 
 Events = list[e.AnyEvent]
@@ -46,30 +46,23 @@ def send(session: Session, launch: Launch, body: bodies.SendMessage) -> Events |
     if body.in_reply_to is None:
         staged = body.message_id in launch.staged
         return [e.MessageSent(message_id=body.message_id, text=body.text)] if staged else SNAPSHOT_REQUIRED
-    question = session.messages[body.in_reply_to].question if body.in_reply_to == launch.pending_question else None
+    is_pending = body.in_reply_to == launch.pending_question
+    question = session.messages[body.in_reply_to].question if is_pending else None
     if question is None:
         return Refusal("invalid_answer", "That question is not waiting for an answer.")
-    if (choice := _choice(question, body.text)) is None:
+    choice = _choice(question, body.text)
+    if choice is None:
         return Refusal("invalid_answer", "The answer must be one of the question's choices.")
     return [e.MessageSent(message_id=body.message_id, text=choice, in_reply_to=body.in_reply_to)]
 
 
 def record_receipt(session: Session, body: bodies.RecordReceipt) -> Events | Refusal:
     """A receipt is a fact about the page, so it is taken in any phase."""
-    if (patch := session.patches.get(body.patch_id)) is None:
+    patch = session.patches.get(body.patch_id)
+    if patch is None:
         return Refusal("not_found", "This session has no such patch.")
     receipt = read_receipt(patch.operations, body)
     return receipt if isinstance(receipt, Refusal) else [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
-
-
-def read_receipt(operations: list[Operation], body: bodies.RecordReceipt) -> Receipt | Refusal:
-    applied, pending = [name_of(f) for f in body.applied_fields], [name_of(f) for f in body.pending_fields]
-    touched = tuple(f"{field_name(operation.path[:1])}." for operation in operations)
-    if not all(f"{name}.".startswith(touched) for name in applied + pending):
-        return Refusal("invalid_request", "The receipt names a field that the patch does not touch.")
-    return Receipt(
-        status=body.status, applied_fields=applied, pending_fields=pending, draft_revision=body.draft_revision
-    )
 
 
 def _choice(question: QuestionView, text: str) -> str | None:

@@ -1,4 +1,4 @@
-"""What the broker's services share."""
+"""What every one of the broker's services is built from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from codraft_contracts.references.source import ReferenceSources
 
 
 @dataclass(frozen=True)
-class Parts:
+class Dependencies:
     broker_id: str
     store: Store
     live: LiveIndex
@@ -23,7 +23,7 @@ class Parts:
     idle_seconds: float
 
     async def session(self, session_id: str) -> Session | None:
-        """Perhaps behind the head, so only for what never changes: its owner and its form."""
+        """This copy may be out of date, so it is only for what never changes, such as the owner and the form."""
         return (await self.store.peek(SESSIONS, session_id)).state or await self.session_now(session_id)
 
     async def session_now(self, session_id: str) -> Session | None:

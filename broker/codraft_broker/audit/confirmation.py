@@ -1,0 +1,40 @@
+"""Checks that each submit in a walkthrough had a Yes of its own from the person.
+
+This restates the rule of `session/confirmation.py` on purpose: a fault in the broker must not pass its own audit.
+"""
+
+import re
+
+import msgspec
+
+from codraft_contracts import events as e
+
+NO_YES = "is a submit in a walkthrough that the person had not said Yes to"
+
+_BROKERS_QUESTION = re.compile(r"(^|\n\n)Shall I submit the form as it stands \(“.*”\)\?\Z", re.DOTALL)
+
+
+class Confirmation(msgspec.Struct, array_like=True):
+    """Message ids: of the question that a Yes could answer, and of the Yes that would allow a submit now."""
+
+    question: str | None = None
+    yes: str | None = None
+
+    def follow(self, event: e.AnyEvent, *, by_the_person: bool) -> str | None:
+        """What is wrong, as the end of a sentence, or nothing."""
+        match event:
+            case e.Asked(confirms_submit=True):
+                self.question = event.message_id if _BROKERS_QUESTION.search(event.text) else None
+                self.yes = None
+            case e.MessageSent() if self.question and event.in_reply_to == self.question:
+                self.question = None
+                self.yes = event.message_id if by_the_person and event.text == "Yes" else None
+            case e.MessageSent() | e.BridgeDisconnected():
+                self.yes = None
+            case e.TurnAcknowledged() if event.message_id == self.yes:
+                self.yes = None
+            case e.BridgeRequested(action="form_submit") if self.yes is None:
+                return NO_YES
+            case e.BridgeRequested(action="form_submit" | "form_field_set" | "form_cancel"):
+                self.question = self.yes = None
+        return None
