@@ -1,14 +1,19 @@
-"""The built front end, and the link that signs a browser in. The pages hold no data, so they need no sign-in."""
+"""The built front end, and the link that signs a browser in. The pages hold nobody's data, so need no sign-in."""
 
 import asyncio
+from collections.abc import Mapping
 from datetime import timedelta
 
+import msgspec
 from aiohttp import hdrs, web
 
+from codraft_contracts.forms.catalog import built_in_form_ids
+from codraft_contracts.forms.form import Form
 from codraft_dashboard.dashboard import DASHBOARD
 from codraft_dashboard.guards import same
 from codraft_dashboard.tokens import OWNER, Credential
 
+BUILT_IN_FORMS = built_in_form_ids()
 COOKIE_LIFETIME = timedelta(days=30)
 FOR_EVER = "public, max-age=31536000, immutable"
 NOT_BUILT = "The pages have not been built. Run `make run`, or install Codraft with pip."
@@ -46,4 +51,15 @@ async def page(request: web.Request) -> web.StreamResponse:
         raise web.HTTPNotFound
     if "/index.html" not in files:
         return web.Response(status=503, text=NOT_BUILT)
-    return web.FileResponse(files["/index.html"], headers={hdrs.CACHE_CONTROL: "no-cache"})
+    html = await asyncio.to_thread(files["/index.html"].read_bytes)
+    html = html.replace(b"</body>", _built_in_manifests(request.app[DASHBOARD].config.forms) + b"</body>")
+    response = web.Response(body=html, content_type="text/html", headers={hdrs.CACHE_CONTROL: "no-cache"})
+    response.enable_compression()
+    return response
+
+
+def _built_in_manifests(forms: Mapping[str, Form]) -> bytes:
+    """These come with the page, so that Tasks and Jobs can be typed in even if no later request is answered."""
+    manifests = msgspec.json.encode([forms[form_id].manifest for form_id in BUILT_IN_FORMS])
+    # A `<` could end the element.
+    return b'<script type="application/json" id="built-in-forms">%b</script>' % manifests.replace(b"<", rb"\u003c")

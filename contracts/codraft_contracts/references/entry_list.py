@@ -11,8 +11,9 @@ from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.faults import nearest
 from codraft_contracts.forms.json_text import read_file
 from codraft_contracts.forms.reading import portable
+from codraft_contracts.limits import REFERENCE_NAME_CHARACTERS
 from codraft_contracts.references.parameters import check_parameter_schema
-from codraft_contracts.references.source import NAME_CHARACTERS, Entry, NotAName, normalize_query
+from codraft_contracts.references.source import Entry, NotAName, normalize_query
 from codraft_contracts.values import Wire
 
 _NO_SUCH_NAME = "The list has no entry of that name."
@@ -120,8 +121,8 @@ def checked_entries(entries: list[Entry], list_place: str) -> list[Entry]:
     for position, entry in enumerate(entries):
         place, name = f"{list_place}/{position}", entry.name.strip()
         normalized = normalize_query(name)
-        if not 0 < len(normalized) <= NAME_CHARACTERS:
-            raise FormError(f"a name has 1 to {NAME_CHARACTERS} characters", f"{place}/name")
+        if not 0 < len(normalized) <= REFERENCE_NAME_CHARACTERS:
+            raise FormError(f"a name has 1 to {REFERENCE_NAME_CHARACTERS} characters", f"{place}/name")
         if normalized in by_name:
             raise FormError(f"the name {name!r} is used twice", f"{place}/name")
         try:

@@ -12,8 +12,6 @@ import msgspec
 
 from codraft_contracts.values import Wire
 
-NAME_CHARACTERS = 240
-
 
 class Entry(Wire, frozen=True):
     """One thing that a field may name. `aliases` are other spellings of it. `parameters` is a JSON Schema."""

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import wraps
 
-from codraft_contracts import bodies, locales
+from codraft_contracts import bodies, limits, locales
 from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.search import search_for_typeahead
-from codraft_contracts.references.source import NAME_CHARACTERS, ReferenceMatches
+from codraft_contracts.references.source import ReferenceMatches
 from codraft_contracts.refusals import FORM_NOT_FOUND, READ_ONLY, Refusal
 from codraft_contracts.registry import Registry
 from codraft_contracts.users import User
@@ -91,8 +91,8 @@ async def references(call: Call[None], form: Form) -> ReferenceMatches | Refusal
     source = call.app.config.references.get(scope)
     if source is None or scope not in form.scopes:
         return Refusal("not_found", "This form has no such reference scope.", suggestions=form.scopes)
-    if len(query) > NAME_CHARACTERS:
-        return Refusal("invalid_request", f"A query has at most {NAME_CHARACTERS} characters.")
+    if len(query) > limits.REFERENCE_NAME_CHARACTERS:
+        return Refusal("invalid_request", f"A query has at most {limits.REFERENCE_NAME_CHARACTERS} characters.")
     return search_for_typeahead(source, query)
 
 

@@ -9,7 +9,8 @@ import {
   TextboxIcon,
 } from "@phosphor-icons/react";
 import { type ComponentType, lazy } from "react";
-import type { PageProps } from "./router";
+import { matchRoute, type Parser } from "wouter";
+import type { PageProps } from "./shell/pageProps";
 
 export interface Route {
   /** A segment such as `:id` matches anything, and reaches the page in `params`. The first path is the link's. */
@@ -46,3 +47,23 @@ export const routes: Route[] = [
     nav: { label: "Settings", Icon: GearSixIcon },
   },
 ];
+
+/**
+ * `path` is as the address bar has it. wouter's own location is half decoded, which would confuse a form whose id is
+ * `a%26b` with one whose id is `a&b`.
+ */
+export function findPage(parser: Parser, path: string): ({ route: Route } & PageProps) | null {
+  for (const route of routes) {
+    for (const pattern of route.paths) {
+      const [matches, encoded] = matchRoute<Record<string, string>>(parser, pattern, path);
+      if (!matches) continue;
+      try {
+        const params = Object.entries(encoded).map(([name, value]) => [name, decodeURIComponent(value)]);
+        return { route, params: Object.fromEntries(params) };
+      } catch {
+        return null; // An escape such as %E0 names no page.
+      }
+    }
+  }
+  return null;
+}

@@ -1,15 +1,18 @@
 // Every form that the server has loaded: the list of them, and any one of them drawn from its manifest.
 
 import { CaretRightIcon } from "@phosphor-icons/react";
+import { Link } from "wouter";
 import type { Forms } from "../../core";
-import { Link, type PageProps } from "../router";
+import { WithManifest } from "../forms/WithManifest";
 import { useResource } from "../server/useResource";
 import { PlainPage } from "../shell/PlainPage";
+import type { PageProps } from "../shell/pageProps";
 import { Notice } from "../ui/Notice";
 import { AnyForm } from "./AnyForm";
 
 export default function FormsPage({ params: { formId } }: PageProps) {
-  return formId === undefined ? <FormList /> : <AnyForm key={formId} formId={formId} />;
+  if (formId === undefined) return <FormList />;
+  return <WithManifest formId={formId}>{(manifest) => <AnyForm manifest={manifest} />}</WithManifest>;
 }
 
 function FormList() {

@@ -1,9 +1,9 @@
 // What each model was shown, for operators. All of it is read from the log, and none of it can be changed here.
 
 import { useState } from "react";
-import type { PageProps } from "../router";
 import { useUser } from "../server/me";
 import { PlainPage } from "../shell/PlainPage";
+import type { PageProps } from "../shell/pageProps";
 import { Notice } from "../ui/Notice";
 import { Replay } from "./Replay";
 import { type Filters, Sessions } from "./Sessions";
@@ -11,7 +11,7 @@ import "./audit.css";
 
 export default function AuditPage({ params: { sessionId } }: PageProps) {
   const { operator } = useUser();
-  // Kept here, so that they outlast a look at one session.
+  // The filters are kept here, so that they are still set after a look at one session.
   const [filters, setFilters] = useState<Filters>({});
   return (
     <PlainPage title="Audit" lead="What each model was shown, and on whose consent, as the log has it.">

@@ -1,19 +1,20 @@
 // One session at any version. With the slider at its end, the page follows the session as it goes on.
 
 import { useId, useState } from "react";
+import { Link } from "wouter";
 import type { AuditReplay } from "../../core";
-import { Link } from "../router";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
-import { Exposure } from "./Exposure";
-import { PhaseTag, titleOf } from "./parts";
+import { FieldsByRecipient } from "./FieldsByRecipient";
+import { PhaseTag, titleOf } from "./sessionLabels";
 import { Timeline } from "./Timeline";
 import { AUDIT, useAudit } from "./useAudit";
 
 export function Replay({ sessionId }: { sessionId: string }) {
-  const [values, setValues] = useState(false);
-  const [pinned, setPinned] = useState<number | null>(null);
-  const path = `${AUDIT}/${encodeURIComponent(sessionId)}?values=${values}`;
+  const [showsValues, setShowsValues] = useState(false);
+  // The version that the slider is on, or null at its end.
+  const [chosen, setChosen] = useState<number | null>(null);
+  const path = `${AUDIT}/${encodeURIComponent(sessionId)}?values=${showsValues}`;
   const { data, refusal } = useAudit<AuditReplay>(path, sessionId);
   return (
     <>
@@ -21,28 +22,33 @@ export function Replay({ sessionId }: { sessionId: string }) {
         <Link href="/audit">All sessions</Link>
         <label className="actions">
           Show values and messages
-          <input type="checkbox" className="switch" checked={values} onChange={() => setValues(!values)} />
+          <input
+            type="checkbox"
+            className="switch"
+            checked={showsValues}
+            onChange={() => setShowsValues(!showsValues)}
+          />
         </label>
       </div>
       {refusal && <Notice tone="warning">{refusal.error}</Notice>}
-      {data && <AtVersion {...data} pinned={pinned} onPin={setPinned} />}
+      {data && <AtVersion {...data} chosen={chosen} onChoose={setChosen} />}
     </>
   );
 }
 
 interface Props extends AuditReplay {
-  pinned: number | null;
-  onPin: (version: number | null) => void;
+  chosen: number | null;
+  onChoose: (version: number | null) => void;
 }
 
-function AtVersion({ session, steps, pinned, onPin }: Props) {
+function AtVersion({ session, steps, chosen, onChoose }: Props) {
   const slider = useId();
   const first = steps[0]?.version ?? 1;
-  const version = Math.max(first, pinned ?? session.version);
+  const version = Math.max(first, chosen ?? session.version);
   const past = steps.filter((step) => step.version <= version);
   const last = past.at(-1);
   const latest = version === session.version;
-  // Expiry has no event of its own until something else is stored.
+  // A session expires without an event, so the latest phase is the session's own and not its last step's.
   const phase = latest || !last ? session.phase : last.phase;
   const recipient = phase === "expired" ? null : last?.recipient;
   return (
@@ -71,7 +77,7 @@ function AtVersion({ session, steps, pinned, onPin }: Props) {
             value={version}
             disabled={first === session.version}
             aria-valuetext={`${version} of ${session.version}: ${last?.summary}`}
-            onChange={({ target }) => onPin(target.valueAsNumber < session.version ? target.valueAsNumber : null)}
+            onChange={({ target }) => onChoose(target.valueAsNumber < session.version ? target.valueAsNumber : null)}
           />
           <p className="muted audit-heading">{last?.summary}</p>
         </div>
@@ -80,7 +86,7 @@ function AtVersion({ session, steps, pinned, onPin }: Props) {
           {session.partOf && <Link href={`/audit/${session.partOf}`}>It lasts as long as its Launch.</Link>}
         </p>
       </section>
-      <Exposure steps={past} />
+      <FieldsByRecipient steps={past} />
       <Timeline steps={past} />
     </>
   );

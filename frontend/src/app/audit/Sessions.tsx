@@ -2,12 +2,12 @@
 
 import { ClockCounterClockwiseIcon } from "@phosphor-icons/react";
 import type { SubmitEvent } from "react";
+import { Link } from "wouter";
 import type { AuditSession, AuditSessions } from "../../core";
-import { Link } from "../router";
 import { formatMoment } from "../ui/dates";
+import { ItemList } from "../ui/ItemList";
 import { Notice } from "../ui/Notice";
-import { Rows } from "../ui/Rows";
-import { counted, PhaseTag, titleOf } from "./parts";
+import { counted, PhaseTag, titleOf } from "./sessionLabels";
 import { AUDIT, useAudit } from "./useAudit";
 
 export type Filters = Record<string, string>;
@@ -62,7 +62,7 @@ export function Sessions({ filters, onFilter }: { filters: Filters; onFilter: (f
         </Notice>
       )}
       <section className="card stack" aria-label="Sessions" hidden={mistyped}>
-        <Rows
+        <ItemList
           heading="Sessions"
           items={sessions?.map((session) => ({ ...session, id: session.session, at: session.beganAt }))}
           refusal={mistyped ? undefined : refusal}
@@ -72,7 +72,7 @@ export function Sessions({ filters, onFilter }: { filters: Filters; onFilter: (f
           }}
         >
           {(session) => <Summary session={session} />}
-        </Rows>
+        </ItemList>
         {data && data.read < 1 && <progress aria-label="Reading the log" value={data.read} />}
         {data?.more && (
           <p className="muted">

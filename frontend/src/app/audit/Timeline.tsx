@@ -15,8 +15,8 @@ import {
 } from "@phosphor-icons/react";
 import type { AuditSource, AuditStep } from "../../core";
 import { spelled } from "../forms/values";
-import { Rows } from "../ui/Rows";
-import { counted } from "./parts";
+import { ItemList } from "../ui/ItemList";
+import { counted } from "./sessionLabels";
 
 const KINDS: Record<AuditStep["kind"], [string, Icon]> = {
   setup: ["Set-up", SlidersHorizontalIcon],
@@ -35,14 +35,14 @@ export function Timeline({ steps }: { steps: readonly AuditStep[] }) {
   const items = steps.map((step, index) => ({ ...step, id: String(index) })).reverse();
   return (
     <section className="card" aria-label="Timeline">
-      <Rows
+      <ItemList
         heading="Timeline"
         items={items}
         refusal={undefined}
         empty={{ Icon: ClockCounterClockwiseIcon, text: "Nothing has happened." }}
       >
         {(step) => <Step step={step} />}
-      </Rows>
+      </ItemList>
     </section>
   );
 }
@@ -77,7 +77,8 @@ function Step({ step }: { step: AuditStep }) {
 function Source({ field, suggest, quoted, quote }: AuditSource) {
   return (
     <p className="muted audit-source">
-      <code>{field}</code>: {suggest && (quoted ? "suggested, " : "suggested")}
+      <code>{field}</code>: {suggest && "suggested"}
+      {suggest && quoted && ", "}
       {quoted && quote === null && "quoted from a message"}
       {quote !== null && (
         <>

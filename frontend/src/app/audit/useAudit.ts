@@ -21,7 +21,7 @@ export function useAudit<T>(path: string, sessionId: string | null, partial?: (d
     };
   }, [client, sessionId]);
 
-  // Each watch is answered with one notice of change.
+  // The server answers each watch with one notice of change, and that notice loads the next part of the answer.
   useEffect(() => {
     if (unfinished) client.send<WatchAudit>({ type: "audit", on: true, sessionId });
   }, [client, sessionId, unfinished]);

@@ -1,12 +1,15 @@
 // One field: its label, control, hint and error. It watches its own value only, so a keystroke renders one of these.
 
 import { LockSimpleIcon, WarningCircleIcon } from "@phosphor-icons/react";
-import { type ComponentType, type ReactNode, useSyncExternalStore } from "react";
+import { type ReactNode, useSyncExternalStore } from "react";
 import { type Field, nameOf, type Path } from "../../core";
 import { FieldMark, useDraftField } from "../../react";
 import { errorAt } from "./feedback";
 import type { Form } from "./form";
-import { INPUTS, type InputProps, isWide } from "./inputs";
+import { INPUTS, isWide } from "./inputs";
+import { ScheduleNote } from "./ScheduleNote";
+import { Typeahead } from "./Typeahead";
+import { spelled } from "./values";
 
 export interface FieldProps {
   form: Form;
@@ -14,10 +17,10 @@ export interface FieldProps {
   path: Path;
 }
 
-interface Props extends FieldProps {
-  Input?: ComponentType<InputProps>;
+export interface ControlProps extends FieldProps {
   /** Goes beside the label. */
   aside?: ReactNode;
+  /** Takes a whole row of the grid, as a long text does anyway. */
   wide?: boolean;
 }
 
@@ -30,8 +33,9 @@ export function useError({ form, path }: FieldProps, deep: boolean): string {
   return useSyncExternalStore(form.feedback.subscribe, () => errorAt(form.feedback.get(), nameOf(path), deep));
 }
 
-export function Control(props: Props) {
-  const { form, field, path, aside, wide = isWide(field), Input = INPUTS[field.kind] } = props;
+export function Control(props: ControlProps) {
+  const { form, field, path, aside, wide } = props;
+  const Input = field.kind === "text" && field.reference ? Typeahead : INPUTS[field.kind];
   const [value, setValue] = useDraftField(form.draft, path);
   const error = useError(props, true);
   const id = elementId(props);
@@ -45,21 +49,30 @@ export function Control(props: Props) {
     ...form.assist.fieldProps(path),
   };
   return (
-    <div className={wide ? "field wide" : "field"} data-kind={field.kind}>
-      <div className="field-label">
-        <label htmlFor={id}>{field.label}</label>
-        {field.required && field.kind !== "boolean" && (
-          <span className="aside" aria-hidden>
-            Required
-          </span>
-        )}
-        {field.disclosure === "never" && <Private />}
-        {aside}
-        <FieldMark assist={form.assist} path={path} />
+    <>
+      <div className={wide || isWide(field) ? "field wide" : "field"} data-kind={field.kind}>
+        <div className="field-label">
+          <label htmlFor={id}>{field.label}</label>
+          {field.required && field.kind !== "boolean" && (
+            <span className="aside" aria-hidden>
+              Required
+            </span>
+          )}
+          {field.disclosure === "never" && <Private />}
+          {aside}
+          <FieldMark assist={form.assist} path={path} />
+        </div>
+        <Input
+          field={field}
+          value={value}
+          onChange={setValue}
+          attributes={attributes}
+          searchReferences={form.searchReferences}
+        />
+        <Notes id={id} field={field} error={error} />
       </div>
-      <Input field={field} value={value} onChange={setValue} attributes={attributes} />
-      <Notes id={id} field={field} error={error} />
-    </div>
+      {field.rules.format === "cron" && <ScheduleNote cron={spelled(value)} />}
+    </>
   );
 }
 

@@ -5,11 +5,50 @@ import { type ReactNode, useCallback, useRef, useSyncExternalStore } from "react
 import { flushSync } from "react-dom";
 import type { Field } from "../../core";
 import { FieldMark } from "../../react";
-import { Control, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
+import { Control, type ControlProps, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
 import { isLines } from "./inputs";
-import { initialValue, isTouched } from "./values";
+import { initialValue, isBlank, isTouched, spelled } from "./values";
 
-export function FieldTree(props: FieldProps) {
+/** The fields of the form, or of the section at `path`. */
+export function FieldGrid({ form, fields, path }: Omit<FieldProps, "field"> & { fields: readonly Field[] }) {
+  // A field that decides which others are used gets a row of its own.
+  const deciding = new Set(fields.flatMap((field) => Object.keys(field.onlyWhen ?? {})));
+  return (
+    <div className="fields">
+      {fields.map((field) => {
+        const aside = fields
+          .filter((sibling) => field.onlyWhen && Object.hasOwn(field.onlyWhen, sibling.key))
+          .map((sibling) => (
+            <NotUsedNote
+              key={sibling.key}
+              form={form}
+              field={sibling}
+              path={[...path, sibling.key]}
+              unless={field.onlyWhen?.[sibling.key]}
+            />
+          ));
+        return (
+          <FieldTree
+            key={field.key}
+            form={form}
+            field={field}
+            path={[...path, field.key]}
+            aside={aside}
+            wide={deciding.has(field.key)}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+/** A field that `onlyWhen` leaves out stays in sight, so that nothing typed or patched is hidden. This note says so. */
+function NotUsedNote({ unless, ...deciding }: FieldProps & { unless: unknown }) {
+  const isUnused = useDerived(deciding, (value) => !isBlank(value) && spelled(value) !== spelled(unless));
+  return isUnused && <span className="aside">Not used with this “{deciding.field.label}”</span>;
+}
+
+function FieldTree(props: ControlProps) {
   const { item, kind } = props.field;
   if (kind === "object") return <Section {...props} />;
   return item && !isLines(props.field) ? <List {...props} item={item} /> : <Control {...props} />;
@@ -48,26 +87,22 @@ function Section(props: FieldProps) {
   const { form, field, path } = props;
   return (
     <Group {...props}>
-      <div className="fields">
-        {field.children.map((child) => (
-          <FieldTree key={child.key} form={form} field={child} path={[...path, child.key]} />
-        ))}
-      </div>
-      {!field.required && typeof path.at(-1) === "string" && <LeaveOut {...props} />}
+      <FieldGrid form={form} fields={field.children} path={path} />
+      {!field.required && typeof path.at(-1) === "string" && <EmptySectionButton {...props} />}
     </Group>
   );
 }
 
-/** An optional section that was begun must be finished, and an unticked box is an answer. This is the way back. */
-function LeaveOut(props: FieldProps) {
+/** Once touched, an optional section must be filled in, and unticking a box still counts as touching it. This resets it. */
+function EmptySectionButton(props: FieldProps) {
   const { form, field, path } = props;
   if (!useDerived(props, (value) => isTouched(field, value))) return null;
-  function leaveOut() {
+  function empty() {
     document.getElementById(elementId(props))?.focus();
     form.draft.set(path, initialValue(field));
   }
   return (
-    <button type="button" className="button small quiet" onClick={leaveOut}>
+    <button type="button" className="button small quiet" onClick={empty}>
       Empty this section<span className="visually-hidden">: {field.label}</span>
     </button>
   );

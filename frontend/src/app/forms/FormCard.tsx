@@ -1,20 +1,17 @@
 // A form as a widget: heading and AI help, the fields, and a footer that stays in sight. Arrange and read-only lock it.
 
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import type { Field } from "../../core";
 import { AssistDraftButton, DraftNotice, useStore } from "../../react";
 import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
 import { useView } from "../view/context";
-import { FieldTree } from "./FieldTree";
+import { FieldGrid } from "./FieldTree";
 import type { Form } from "./form";
 
 interface Props {
   form: Form;
   /** The form's own title by default. */
   heading?: string;
-  /** Draws a top-level field in a way of its own. Returning nothing leaves it to the usual controls. */
-  special?: (field: Field) => ReactNode;
   before?: ReactNode;
   after?: ReactNode;
   /** Go beside the submit button. */
@@ -23,7 +20,7 @@ interface Props {
   otherHelp?: ReactNode;
 }
 
-export function FormCard({ form, heading = form.spec.title, special, before, after, actions, otherHelp }: Props) {
+export function FormCard({ form, heading = form.manifest.title, before, after, actions, otherHelp }: Props) {
   const { mode, readOnly } = useView();
   const [busy, setBusy] = useState(false);
   const [clearing, setClearing] = useState(false);
@@ -53,17 +50,13 @@ export function FormCard({ form, heading = form.spec.title, special, before, aft
       <form ref={form.element} noValidate autoComplete="off" onSubmit={onSubmit}>
         <fieldset className="lock stack" role="none" disabled={readOnly || mode === "arrange"}>
           {before}
-          <div className="fields">
-            {form.spec.fields.map(
-              (field) => special?.(field) ?? <FieldTree key={field.key} form={form} field={field} path={[field.key]} />,
-            )}
-          </div>
+          <FieldGrid form={form} fields={form.manifest.fields} path={[]} />
           {after}
           <div className="form-footer">
             <Outcome form={form} />
             <div className="actions">
               <button type="submit" className="button primary" aria-busy={busy}>
-                {form.spec.submitLabel}
+                {form.manifest.submitLabel}
               </button>
               {actions}
               <button type="button" className="button quiet" onClick={() => setClearing(true)}>

@@ -1,4 +1,4 @@
-// What the last submit came to. An error stays on its field until that field holds something else, whoever changed it.
+// What the form says about its last submit. An error stays on its field until that field holds something else, whoever changed it.
 
 import { type Fields, getAt, type Refused } from "../../core";
 
@@ -9,7 +9,7 @@ export interface Feedback {
   errors: Record<string, string>;
 }
 
-export function said(tone: Feedback["tone"], text: string): Feedback {
+export function message(tone: Feedback["tone"], text: string): Feedback {
   return { tone, text, errors: {} };
 }
 
@@ -23,18 +23,21 @@ function pathOf(name: string): string[] {
   return (name.match(/(?:\\.|[^.\\])+/gs) ?? []).map((step) => step.replace(/\\(.)/gs, "$1"));
 }
 
-/** The same object while all of it stands, null when none does. Editing a section edits its empty fields too. */
+/**
+ * The feedback without the errors of fields that have changed: the same object if none has, and null if all have.
+ * `edited` is the name that the person last wrote to. If that is a section, every field in it counts as changed.
+ */
 export function afterChange(feedback: Feedback, before: Fields, after: Fields, edited?: string): Feedback | null {
   const valueIn = (fields: Fields, name: string) => JSON.stringify(getAt(fields, pathOf(name)));
   const all = Object.entries(feedback.errors);
-  const standing = all.filter(
+  const remaining = all.filter(
     ([name]) => valueIn(before, name) === valueIn(after, name) && !(edited && name.startsWith(`${edited}.`)),
   );
-  if (standing.length === all.length) return feedback;
-  if (standing.length === 0) return null;
+  if (remaining.length === all.length) return feedback;
+  if (remaining.length === 0) return null;
   const text =
-    standing.length === 1 ? "One field still needs a change." : `${standing.length} fields still need a change.`;
-  return { tone: "danger", text, errors: Object.fromEntries(standing) };
+    remaining.length === 1 ? "One field still needs a change." : `${remaining.length} fields still need a change.`;
+  return { tone: "danger", text, errors: Object.fromEntries(remaining) };
 }
 
 /** `deep` is for one control that holds a whole list, and so answers for its items too. */

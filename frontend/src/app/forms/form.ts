@@ -1,11 +1,11 @@
 // What a form's widgets share: the open form, and the types of its submit.
 
 import type { RefObject } from "react";
-import type { DraftHandle, Fields, Result } from "../../core";
+import type { DraftHandle, Fields, FormManifest, Result } from "../../core";
 import type { WritableStore } from "../../core/store";
 import type { AssistedDraft } from "../../react";
 import type { Feedback } from "./feedback";
-import type { FormSpec } from "./schema";
+import type { SearchReferences } from "./references";
 
 /** A sentence that says what was made, or the refusal. */
 export type Outcome = Result<string>;
@@ -22,17 +22,19 @@ export type Send = (sending: Sending) => Promise<Outcome>;
 
 /** How an agent's submit differs from the button's. */
 export interface SubmitOptions {
-  through?(post: Sending["post"]): Sending["post"];
-  /** A walkthrough has yet to hear the outcome, so emptying the form does not end it. */
+  /** Wraps each request, to send it again after an outage. */
+  wrapPost?(post: Sending["post"]): Sending["post"];
+  /** Clearing the form ends its AI help, unless this is set: a walkthrough has yet to hear the outcome. */
   keepsHelp?: boolean;
 }
 
 export interface Form {
-  spec: FormSpec;
+  manifest: FormManifest;
   draft: DraftHandle;
   assist: AssistedDraft;
   feedback: WritableStore<Feedback | null>;
   element: RefObject<HTMLFormElement | null>;
+  searchReferences: SearchReferences;
   /** Shows the outcome on the page and returns it. Without `send` it is what the submit button does. */
   submit(send?: Send, options?: SubmitOptions): Promise<Outcome>;
 }

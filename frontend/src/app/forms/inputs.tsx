@@ -2,6 +2,7 @@
 
 import { type ComponentProps, type ComponentType, useState } from "react";
 import type { Field } from "../../core";
+import type { SearchReferences } from "./references";
 import { spelled } from "./values";
 
 export interface InputProps {
@@ -10,6 +11,7 @@ export interface InputProps {
   onChange: (value: unknown) => void;
   /** Its id, name, ARIA state and `fieldProps`. */
   attributes: Pick<ComponentProps<"input">, "id" | "name" | "className" | "aria-describedby">;
+  searchReferences: SearchReferences;
 }
 
 const LONGEST_LINE = 1000;
@@ -34,7 +36,8 @@ export function isPassword({ rules, disclosure, key }: Field): boolean {
 
 /** A list of short, plain texts is typed as lines in one box. */
 export function isLines({ item }: Field): boolean {
-  return item?.kind === "text" && !item.rules.format && item.disclosure !== "never" && !isParagraph(item);
+  if (item?.kind !== "text" || item.rules.format || item.reference) return false;
+  return item.disclosure !== "never" && !isParagraph(item);
 }
 
 export function isWide(field: Field): boolean {
@@ -43,23 +46,27 @@ export function isWide(field: Field): boolean {
 
 function Text({ field, value, onChange, attributes }: InputProps) {
   const text = spelled(value);
-  // A one-line input would drop the line breaks of a patched value. Going back to one would drop the focus.
-  const [broken, setBroken] = useState(false);
-  if (!broken && text.includes("\n")) setBroken(true);
+  // A one-line input would drop the line breaks of a patched value. The box then stays, or the focus would be lost.
+  const [hadLineBreak, setHadLineBreak] = useState(false);
+  if (!hadLineBreak && text.includes("\n")) setHadLineBreak(true);
   const format = FORMATS[isPassword(field) ? "password" : String(field.rules.format)];
-  return broken || (isParagraph(field) && !format) ? (
+  return hadLineBreak || (isParagraph(field) && !format) ? (
     <textarea {...attributes} value={text} onChange={(event) => onChange(event.target.value)} />
   ) : (
     <input {...attributes} {...format} value={text} onChange={(event) => onChange(event.target.value)} />
   );
 }
 
-/** "1." and "007" stay text, so that nothing changes under the caret. */
+/** Text that is not exactly how JSON writes a number, such as "1." or "007", stays text under the caret. */
+function numberOrText(text: string): number | string {
+  const number = Number(text);
+  const isExact = Number.isFinite(number) && JSON.stringify(number) === text;
+  // 1.234 is over a thousand in German, so it is left for the submit to read in the person's locale.
+  const mayHaveThousands = /^-?[1-9]\d{0,2}\.\d{3}$/.test(text);
+  return isExact && !mayHaveThousands ? number : text;
+}
+
 function Numeric({ field, value, onChange, attributes }: InputProps) {
-  // 1.234 is a thousand and more in German, so it stays text, which the submit reads in the person's locale.
-  const isPlain = (text: string) =>
-    JSON.stringify(Number(text)) === text && !/^(null|-?[1-9]\d{0,2}\.\d{3})$/.test(text);
-  const read = (text: string) => (isPlain(text) ? Number(text) : text);
   // A phone's number pad has no minus sign.
   const pad = field.kind === "integer" ? "numeric" : "decimal";
   return (
@@ -67,7 +74,7 @@ function Numeric({ field, value, onChange, attributes }: InputProps) {
       {...attributes}
       inputMode={Number(field.rules.minimum) >= 0 ? pad : undefined}
       value={spelled(value)}
-      onChange={({ target }) => onChange(target.value === "" ? undefined : read(target.value))}
+      onChange={({ target }) => onChange(target.value === "" ? undefined : numberOrText(target.value))}
     />
   );
 }

@@ -35,7 +35,7 @@ export function useBridge(form: Form, { assistant }: AssistedDraft): void {
         assistant,
         openHandler: () => form.element.current?.scrollIntoView({ block: "nearest" }),
         async submitHandler({ walkthrough }) {
-          const outcome = await form.submit(undefined, { through: persistent, keepsHelp: walkthrough });
+          const outcome = await form.submit(undefined, { wrapPost: persistent, keepsHelp: walkthrough });
           return !outcome.ok && outcome.code === "unavailable" ? UNKNOWN : outcome;
         },
       }),

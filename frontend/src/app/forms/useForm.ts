@@ -6,42 +6,50 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
-import { createStore, type DraftHandle, newId, type Refused } from "../../core";
+import {
+  createStore,
+  type DraftHandle,
+  type Fields,
+  type FormManifest,
+  newId,
+  type Refused,
+  type Result,
+} from "../../core";
 import { refusal } from "../../core/client/http";
 import { assistedDraftDeclaration, useAssistedDraft, useClient, useDraft } from "../../react";
 import { useUser } from "../server/me";
 import { formApi } from "../server/paths";
-import { useView, whyHeld } from "../view/context";
-import { afterChange, type Feedback, refused, said } from "./feedback";
+import { useView, whyNothingIsSent } from "../view/context";
+import { afterChange, type Feedback, message, refused } from "./feedback";
 import type { Form, Outcome, Send, Sending, SubmitOptions } from "./form";
-import type { FormSpec } from "./schema";
+import { referenceSearch, resolveAliases } from "./references";
 import { useBridge } from "./useBridge";
 import { initialValues, localeAndZone, toSubmit } from "./values";
 
 const DRAFT_NAME = "form";
 
 /** The draft alone, for another widget of the same view. */
-export function useFormDraft(spec: FormSpec, options?: Parameters<typeof useDraft>[2]): DraftHandle {
+export function useFormDraft(manifest: FormManifest, options?: Parameters<typeof useDraft>[2]): DraftHandle {
   const identity = {
     profile: useUser().user,
     workspace: "default",
     app: "dashboard",
     view: useView().id,
-    widgetType: spec.id,
+    widgetType: manifest.id,
     widgetInstance: "main",
     draftName: DRAFT_NAME,
     scopeKey: "",
   };
-  const initial = useMemo(() => initialValues(spec.fields), [spec]);
+  const initial = useMemo(() => initialValues(manifest.fields), [manifest]);
   return useDraft(identity, initial, options);
 }
 
-/** The result is stable, and causes no render. */
-export function useForm(spec: FormSpec, ownSend: Send): Form {
+/** Opens a form. `ownSend` is what its submit button does. The result is stable, and causes no render. */
+export function useForm(manifest: FormManifest, ownSend: Send): Form {
   const client = useClient();
   const view = useView();
-  const draft = useFormDraft(spec, { mode: view.mode });
-  const declaration = useMemo(() => assistedDraftDeclaration(spec.id), [spec]);
+  const draft = useFormDraft(manifest, { mode: view.mode });
+  const declaration = useMemo(() => assistedDraftDeclaration(manifest.id), [manifest]);
   const assist = useAssistedDraft(DRAFT_NAME, draft, { declaration, mode: view.mode });
   const element = useRef<HTMLFormElement>(null);
   const latest = useRef({ view, ownSend });
@@ -51,26 +59,41 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
 
   const form = useMemo((): Form => {
     const feedback = createStore<Feedback | null>(null);
+    const searchReferences = referenceSearch(client, manifest.id);
     let running: Promise<Outcome> | undefined;
 
-    async function attempt(send: Send, { through, keepsHelp }: SubmitOptions): Promise<Outcome> {
-      const held = whyHeld(latest.current.view);
-      const stop = held ? refusal("forbidden", held) : unfinishedDates(element.current);
-      if (stop) {
-        feedback.set(held ? said("info", held) : refused(stop));
-        return stop;
+    /** `submission` is the random id that is saved with the draft. */
+    async function postValues<T>(submission: unknown, path: string, typed: Fields): Promise<Result<T>> {
+      const resolved = await resolveAliases(manifest.fields, typed, searchReferences);
+      if (!resolved.ok) return resolved;
+      const values = resolved.value;
+      const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([submission, path, values]))));
+      return client.request("POST", `${formApi(manifest.id)}/${path}`, { requestId, values, ...localeAndZone() });
+    }
+
+    async function attempt(send: Send, { wrapPost, keepsHelp }: SubmitOptions): Promise<Outcome> {
+      const whyNot = whyNothingIsSent(latest.current.view);
+      if (whyNot) {
+        feedback.set(message("info", whyNot));
+        return refusal("forbidden", whyNot);
+      }
+      const unfinished = unfinishedDates(element.current);
+      if (unfinished) {
+        feedback.set(refused(unfinished));
+        return unfinished;
       }
       feedback.set(null);
       if (!draft.read().extras.submission) draft.setExtra("submission", newId());
       const { fields, extras, revision } = draft.read();
-      const post: Sending["post"] = (path, values) => {
-        const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([extras.submission, path, values]))));
-        return client.request("POST", `${formApi(spec.id)}/${path}`, { requestId, values, ...localeAndZone() });
-      };
-      const outcome = await send({ values: toSubmit(spec.fields, fields), extras, post: through?.(post) ?? post });
-      if (!outcome.ok) feedback.set(afterChange(refused(outcome), fields, draft.read().fields));
-      else if (await draft.clear({ ifRevision: revision, keepsHelp })) feedback.set(said("success", outcome.value));
-      else feedback.set(said("success", `${outcome.value} The form has changed since, so it was not cleared.`));
+      const post: Sending["post"] = (path, values) => postValues(extras.submission, path, values);
+      const outcome = await send({ values: toSubmit(manifest.fields, fields), extras, post: wrapPost?.(post) ?? post });
+      if (!outcome.ok) {
+        feedback.set(afterChange(refused(outcome), fields, draft.read().fields));
+        return outcome;
+      }
+      const cleared = await draft.clear({ ifRevision: revision, keepsHelp });
+      const note = cleared ? "" : " The form has changed since, so it was not cleared.";
+      feedback.set(message("success", outcome.value + note));
       return outcome;
     }
 
@@ -81,24 +104,25 @@ export function useForm(spec: FormSpec, ownSend: Send): Form {
       return running;
     }
 
-    return { spec, draft, assist, feedback, element, submit };
-  }, [client, spec, draft, assist]);
+    return { manifest, draft, assist, feedback, element, searchReferences, submit };
+  }, [client, manifest, draft, assist]);
 
   useBridge(form, assist);
   useEffect(() => followEdits(form), [form]);
-  // What was said of one mode's draft is not true of another's.
+  // Feedback on Preview's copy of the draft goes when that copy does.
   useEffect(() => (view.mode === "preview" ? () => form.feedback.set(null) : undefined), [form, view.mode]);
   return form;
 }
 
+/** Takes feedback away as the draft changes. */
 function followEdits({ draft, feedback }: Form) {
   let before = draft.read().fields;
   return draft.subscribe((event) => {
     const shown = feedback.get();
     const { fields } = draft.read();
-    const over = event.type === "reset" || (shown?.tone !== "danger" && fields !== before);
+    const isOutdated = event.type === "reset" || (shown?.tone !== "danger" && fields !== before);
     const edited = event.type === "edit" ? event.name : undefined;
-    if (shown) feedback.set(over ? null : afterChange(shown, before, fields, edited));
+    if (shown) feedback.set(isOutdated ? null : afterChange(shown, before, fields, edited));
     before = fields;
   });
 }

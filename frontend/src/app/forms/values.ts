@@ -2,8 +2,10 @@
 
 import { type Field, type Fields, getAt } from "../../core";
 
+/** A value as the text that a control shows. */
 export function spelled(value: unknown, indent?: number): string {
-  return typeof value === "string" ? value : value == null ? "" : JSON.stringify(value, null, indent);
+  if (typeof value === "string") return value;
+  return value == null ? "" : JSON.stringify(value, null, indent);
 }
 
 /** Sent with typed values, so that the server reads `4/3/90` and `1.234,56` as this person means them. */
@@ -42,27 +44,31 @@ export function isTouched(field: Field, value: unknown): boolean {
  * except in an optional section that was left alone.
  */
 export function toSubmit(fields: readonly Field[], values: unknown): Fields {
-  return mapFields(fields, (field) => answered(field, getAt(values, [field.key])));
+  return mapFields(fields, (field) => submittedValue(field, getAt(values, [field.key])));
 }
 
-/** A field that takes any value would keep its JSON as text. Text that parsing would alter is left to the server. */
-function parsed(text: string): unknown {
-  const bare = (json: string) => json.replace(/\s/g, "");
+/**
+ * The server would store a JSON field's text as text, if the field takes any value, so the page parses it.
+ * Text that parsing would alter, such as a huge number or a repeated key, is left for the server to judge.
+ */
+function parsedIfExact(text: string): unknown {
+  const withoutSpaces = (json: string) => json.replace(/\s/g, "");
   try {
     const value = JSON.parse(text);
-    return bare(JSON.stringify(value)) === bare(text) ? value : text;
+    return withoutSpaces(JSON.stringify(value)) === withoutSpaces(text) ? value : text;
   } catch {
     return text;
   }
 }
 
-function answered(field: Field, value: unknown): unknown {
+/** One field's part of `toSubmit`. */
+function submittedValue(field: Field, value: unknown): unknown {
   const { kind, item, required } = field;
-  if (kind === "json" && typeof value === "string") return parsed(value);
+  if (kind === "json" && typeof value === "string") return parsedIfExact(value);
   if (kind === "boolean" && required) return value ?? false;
   if (kind === "object" && (required || isTouched(field, value))) {
     const inside = toSubmit(field.children, value);
     return isBlank(inside) ? value : inside;
   }
-  return item && Array.isArray(value) ? value.map((each) => answered(item, each)) : value;
+  return item && Array.isArray(value) ? value.map((each) => submittedValue(item, each)) : value;
 }

@@ -1,17 +1,19 @@
 import { CalendarDotsIcon } from "@phosphor-icons/react";
+import type { FormManifest } from "../../core";
 import { Details } from "../forms/Details";
+import { inWords } from "../forms/ScheduleNote";
 import { useRecords } from "../forms/useRecords";
 import { spelled } from "../forms/values";
-import { Rows } from "../ui/Rows";
+import { WithManifest } from "../forms/WithManifest";
+import { ItemList } from "../ui/ItemList";
 import { View } from "../view/View";
-import { JOB, JobForm } from "./JobForm";
-import { inWords } from "./ScheduleNote";
+import { JobForm } from "./JobForm";
 
 const EMPTY = { Icon: CalendarDotsIcon, text: "No jobs yet. The ones you create are listed here." };
 
-function JobList() {
+function JobList({ manifest }: { manifest: FormManifest }) {
   return (
-    <Rows heading="Your jobs" empty={EMPTY} {...useRecords(JOB.id)}>
+    <ItemList heading="Your jobs" empty={EMPTY} {...useRecords(manifest.id)}>
       {({ values }) => (
         <>
           <h3>{spelled(values.name)}</h3>
@@ -22,18 +24,21 @@ function JobList() {
               <span className="tag accent">{spelled(values[spelled(values.job_type)])}</span>
             )}
           </div>
-          <Details fields={JOB.fields} values={values} />
+          <Details fields={manifest.fields} values={values} />
         </>
       )}
-    </Rows>
+    </ItemList>
   );
 }
 
-const WIDGETS = [
-  { id: "form", title: JOB.title, columns: 7, content: <JobForm /> },
-  { id: "list", title: "Your jobs", columns: 5, content: <JobList /> },
-];
-
 export default function JobsPage() {
-  return <View id="jobs" title="Jobs" lead="Codraft stores job definitions and does not run them." widgets={WIDGETS} />;
+  return <WithManifest formId="job-create">{(manifest) => <Jobs manifest={manifest} />}</WithManifest>;
+}
+
+function Jobs({ manifest }: { manifest: FormManifest }) {
+  const widgets = [
+    { id: "form", title: manifest.title, columns: 7, content: <JobForm manifest={manifest} /> },
+    { id: "list", title: "Your jobs", columns: 5, content: <JobList manifest={manifest} /> },
+  ];
+  return <View id="jobs" title="Jobs" lead="Codraft stores job definitions and does not run them." widgets={widgets} />;
 }

@@ -1,5 +1,5 @@
-// What one GET answers. It is asked again when the socket says that it changed or comes back. Only an answer that
-// reports work in progress, which no frame announces, is asked for again on a timer.
+// The answer to one GET, kept current. The request is repeated when the socket reports a change, or reconnects.
+// The socket does not report work in progress, so only an answer that shows some is asked for again on a timer.
 
 import { useEffect, useState } from "react";
 import type { ListChanged, Refused } from "../../core";
@@ -30,7 +30,7 @@ export function useResource<T>(
     let inProgress = false;
     let timer: number | undefined;
 
-    // One request at a time, so that answers arrive in order and a burst of changes costs two.
+    // One request at a time, so that answers arrive in order and a burst of changes costs two requests.
     async function load() {
       outdated = loading;
       if (loading) return;
@@ -39,10 +39,12 @@ export function useResource<T>(
       const result = await client.request<T>("GET", path);
       loading = false;
       if (!mounted) return;
-      setState((last) =>
-        result.ok ? { path, data: result.value } : { ...(last?.path === path && last), path, refusal: result },
-      );
-      if (result.ok) inProgress = isInProgress?.(result.value) ?? false;
+      if (result.ok) {
+        setState({ path, data: result.value });
+        inProgress = isInProgress?.(result.value) ?? false;
+      } else {
+        setState((last) => ({ path, data: last?.path === path ? last.data : undefined, refusal: result }));
+      }
       if (outdated) void load();
       else if (inProgress) timer = window.setTimeout(load, IN_PROGRESS_MS);
     }

@@ -5,9 +5,9 @@ import type { Agents as AgentList, AgentView, PairedAgent } from "../../core";
 import { useClient } from "../../react";
 import { useResource } from "../server/useResource";
 import { Confirm, type Question } from "../ui/Confirm";
+import { CopyableText } from "../ui/CopyableText";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
-import { Snippet } from "../ui/Snippet";
 
 const NAME_RULE = "Letters, digits, hyphens and underscores, up to 64, with no spaces.";
 
@@ -121,8 +121,11 @@ function NewKey({ paired, onDone }: { paired: PairedAgent; onDone: () => void })
   return (
     <div ref={focus} className="stack new-key" tabIndex={-1}>
       <Notice tone="success">{paired.model} is paired. Copy its key now: it is not shown again.</Notice>
-      <Snippet title="Key" text={paired.key} />
-      <Snippet title="MCP client configuration" text={JSON.stringify({ mcpServers: { codraft: server } }, null, 2)} />
+      <CopyableText title="Key" text={paired.key} />
+      <CopyableText
+        title="MCP client configuration"
+        text={JSON.stringify({ mcpServers: { codraft: server } }, null, 2)}
+      />
       <div className="actions">
         <button type="button" className="button" onClick={onDone}>
           Done

@@ -1,11 +1,12 @@
 // The frame around every page: who is signed in, the navigation, and the page that the address names.
 
 import { UserCircleIcon } from "@phosphor-icons/react";
-import { type ReactNode, Suspense, useEffect, useRef } from "react";
-import { Link, matchPath, usePath } from "../router";
-import { type Route, routes } from "../routes";
+import { type ReactNode, Suspense, useLayoutEffect, useRef } from "react";
+import { Link, useRouter } from "wouter";
+import { usePathname } from "wouter/use-browser-location";
+import { findPage, type Route, routes } from "../routes";
 import { UserContext, useSignIn, useUser } from "../server/me";
-import { Lone } from "./Lone";
+import { MessagePage } from "./MessagePage";
 import { PageBoundary } from "./PageBoundary";
 import { SignedOut, Unreachable } from "./SignedOut";
 
@@ -21,27 +22,17 @@ export function App({ agents }: { agents: ReactNode }) {
   );
 }
 
-function findPage(path: string) {
-  for (const route of routes) {
-    for (const pattern of route.paths) {
-      const params = matchPath(pattern, path);
-      if (params) return { route, params };
-    }
-  }
-  return null;
-}
-
 function Shell({ agents }: { agents: ReactNode }) {
-  const path = usePath();
-  const page = findPage(path);
+  const path = usePathname();
+  const page = findPage(useRouter().parser, path);
   const main = useRef<HTMLElement>(null);
 
   // A link does not load a document here, so a screen reader must be taken to the new page.
-  useEffect(() => {
-    const enter = () => main.current?.focus();
-    addEventListener("popstate", enter);
-    return () => removeEventListener("popstate", enter);
-  }, []);
+  const shownPath = useRef(path);
+  useLayoutEffect(() => {
+    if (path !== shownPath.current) main.current?.focus();
+    shownPath.current = path;
+  }, [path]);
 
   return (
     <div className="shell">
@@ -72,7 +63,12 @@ function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () =>
           const { nav, paths } = route;
           if (!nav || (nav.operatorsOnly && !operator)) return null;
           return (
-            <Link key={nav.label} href={paths[0]} aria-current={route === current ? "page" : undefined}>
+            <Link
+              key={nav.label}
+              href={paths[0]}
+              replace={paths[0] === location.pathname}
+              aria-current={route === current ? "page" : undefined}
+            >
               <nav.Icon aria-hidden weight={route === current ? "duotone" : "regular"} />
               {nav.label}
             </Link>
@@ -90,10 +86,10 @@ function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () =>
 
 function NotFound() {
   return (
-    <Lone title="There is no such page">
+    <MessagePage title="There is no such page">
       <p>
         Check the address, or go to <Link href="/tasks">your tasks</Link>.
       </p>
-    </Lone>
+    </MessagePage>
   );
 }

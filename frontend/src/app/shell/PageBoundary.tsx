@@ -1,7 +1,7 @@
 // A page that fails to load or to render leaves the navigation working and says what to do.
 
 import { Component, type ReactNode } from "react";
-import { Lone } from "./Lone";
+import { MessagePage } from "./MessagePage";
 
 export class PageBoundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
@@ -13,14 +13,14 @@ export class PageBoundary extends Component<{ children: ReactNode }, { failed: b
   override render() {
     if (!this.state.failed) return this.props.children;
     return (
-      <Lone title="This page did not load">
+      <MessagePage title="This page did not load">
         <p>The server may be away, or may have been upgraded. Your saved drafts are still in this browser.</p>
         <div className="actions">
           <button type="button" className="button primary" onClick={() => location.reload()}>
             Reload
           </button>
         </div>
-      </Lone>
+      </MessagePage>
     );
   }
 }

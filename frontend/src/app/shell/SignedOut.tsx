@@ -1,23 +1,23 @@
 // What a browser sees, whichever page it asked for, while nobody is known to be signed in.
 
-import { Lone } from "./Lone";
+import { MessagePage } from "./MessagePage";
 
 export function SignedOut() {
   return (
-    <Lone title="You are signed out">
+    <MessagePage title="You are signed out">
       <p>
         Codraft has no password. Open the sign-in link that <code>codraft serve</code> printed when it started. The link
         is also <code>login_url</code> in the data folder's <code>runtime.json</code>.
       </p>
       <p className="muted">Your drafts are still in this browser, and will be here when you are back.</p>
-    </Lone>
+    </MessagePage>
   );
 }
 
 export function Unreachable() {
   return (
-    <Lone title="Codraft is not answering">
+    <MessagePage title="Codraft is not answering">
       <p>This page will open by itself when the server is back.</p>
-    </Lone>
+    </MessagePage>
   );
 }

@@ -1,17 +1,17 @@
 import { useId } from "react";
-import type { DraftHandle } from "../../core";
+import type { DraftHandle, FormManifest } from "../../core";
 import { useDraftExtra } from "../../react";
 import { FormCard } from "../forms/FormCard";
 import { useForm } from "../forms/useForm";
 import { Notice } from "../ui/Notice";
-import { addTasks, BATCH, PROPOSAL, saveProposals, TASK } from "./task";
+import { addTasks, BATCH, PROPOSAL, saveProposals } from "./sendTasks";
 
-export function TaskForm() {
-  const form = useForm(TASK, addTasks);
-  const [proposal, bind] = useDraftExtra<string>(form.draft, PROPOSAL);
+export function TaskForm({ manifest }: { manifest: FormManifest }) {
+  const form = useForm(manifest, addTasks);
+  const [proposal, setProposal] = useDraftExtra<string>(form.draft, PROPOSAL);
   if (proposal) {
     const detach = (
-      <button type="button" className="button small" onClick={() => bind(undefined)}>
+      <button type="button" className="button small" onClick={() => setProposal(undefined)}>
         Detach
       </button>
     );

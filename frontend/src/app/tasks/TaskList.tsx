@@ -1,23 +1,22 @@
 import { ListChecksIcon } from "@phosphor-icons/react";
-import type { Fields } from "../../core";
+import type { Fields, FormManifest } from "../../core";
 import { Details } from "../forms/Details";
 import { useRecords } from "../forms/useRecords";
 import { spelled } from "../forms/values";
 import { formatDay } from "../ui/dates";
-import { Rows } from "../ui/Rows";
-import { TASK } from "./task";
+import { ItemList } from "../ui/ItemList";
 
 const EMPTY = { Icon: ListChecksIcon, text: "No tasks yet. The ones you add are listed here." };
 
-export function TaskList() {
+export function TaskList({ manifest }: { manifest: FormManifest }) {
   return (
-    <Rows heading="Your tasks" empty={EMPTY} {...useRecords(TASK.id)}>
-      {({ values }) => <TaskSummary values={values} />}
-    </Rows>
+    <ItemList heading="Your tasks" empty={EMPTY} {...useRecords(manifest.id)}>
+      {({ values }) => <TaskSummary manifest={manifest} values={values} />}
+    </ItemList>
   );
 }
 
-export function TaskSummary({ values }: { values: Fields }) {
+export function TaskSummary({ manifest, values }: { manifest: FormManifest; values: Fields }) {
   const [title, state, urgency, due, project] = [
     values.title,
     values.attention_state,
@@ -34,7 +33,7 @@ export function TaskSummary({ values }: { values: Fields }) {
         {state && <span className="tag">{state}</span>}
         {project && <span className="tag">{project}</span>}
       </div>
-      <Details fields={TASK.fields} values={values} />
+      <Details fields={manifest.fields} values={values} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-// What this browser remembers about looks. Storage may be denied, full or edited by hand: a preference is then
+// What this browser remembers: the theme, the layouts and the last user. Storage may be denied, full or edited by hand: a preference is then
 // forgotten, and nothing else goes wrong.
 
 export function recall(key: string): unknown {

@@ -15,6 +15,7 @@ import { type DragEventHandler, type PointerEvent, useRef } from "react";
 import { COLUMNS, MIN_COLUMNS, MIN_HEIGHT_PX, type Size } from "./layout";
 
 const STEP_PX = 80;
+const SHORTEST_DRAG_PX = 20;
 
 interface Resizable {
   onResize: (size: Partial<Size>) => void;
@@ -53,43 +54,43 @@ export function ArrangeBar({ title, size, first, last, onMove, onResize, onDragS
       onDragStart={onDragStart}
     >
       <DotsSixVerticalIcon className="grip" aria-hidden weight="bold" />
-      <Tool label="Move earlier" Icon={ArrowUpIcon} spent={first} onPress={() => onMove(-1)} />
-      <Tool label="Move later" Icon={ArrowDownIcon} spent={last} onPress={() => onMove(1)} />
+      <Tool label="Move earlier" Icon={ArrowUpIcon} atLimit={first} onPress={() => onMove(-1)} />
+      <Tool label="Move later" Icon={ArrowDownIcon} atLimit={last} onPress={() => onMove(1)} />
       <span className="widths">
         <Tool
           label="Narrower"
           Icon={ArrowsInLineHorizontalIcon}
-          spent={size.columns === MIN_COLUMNS}
+          atLimit={size.columns === MIN_COLUMNS}
           onPress={() => widen(-1)}
         />
         <Tool
           label="Wider"
           Icon={ArrowsOutLineHorizontalIcon}
-          spent={size.columns === COLUMNS}
+          atLimit={size.columns === COLUMNS}
           onPress={() => widen(1)}
         />
       </span>
       <Tool
         label="Shorter"
         Icon={ArrowsInLineVerticalIcon}
-        spent={size.heightPx === MIN_HEIGHT_PX}
+        atLimit={size.heightPx === MIN_HEIGHT_PX}
         onPress={() => lengthen(-STEP_PX)}
       />
-      <Tool label="Taller" Icon={ArrowsOutLineVerticalIcon} spent={false} onPress={() => lengthen(STEP_PX)} />
+      <Tool label="Taller" Icon={ArrowsOutLineVerticalIcon} atLimit={false} onPress={() => lengthen(STEP_PX)} />
     </div>
   );
 }
 
-/** A spent tool is not `disabled`, which would drop the focus of someone who had just pressed it. */
-function Tool({ label, Icon, spent, onPress }: { label: string; Icon: Icon; spent: boolean; onPress: () => void }) {
+/** A tool at its limit is not `disabled`, which would drop the focus of someone who had just pressed it. */
+function Tool({ label, Icon, atLimit, onPress }: { label: string; Icon: Icon; atLimit: boolean; onPress: () => void }) {
   return (
     <button
       type="button"
       className="button icon"
       aria-label={label}
       title={label}
-      aria-disabled={spent}
-      onClick={spent ? undefined : onPress}
+      aria-disabled={atLimit}
+      onClick={atLimit ? undefined : onPress}
     >
       <Icon aria-hidden />
     </button>
@@ -111,10 +112,10 @@ export function ResizeCorner({ onResize }: Resizable) {
       (event) => {
         const [right, down] = [event.clientX - clientX, event.clientY - clientY];
         // A drag along one axis leaves the other alone: a wider widget should go on fitting its content.
-        onResize({
-          ...(Math.abs(right) > STEP_PX / 4 && { columns: ((widget.width + right) / grid.width) * COLUMNS }),
-          ...(Math.abs(down) > STEP_PX / 4 && { heightPx: widget.height + down }),
-        });
+        const size: Partial<Size> = {};
+        if (Math.abs(right) > SHORTEST_DRAG_PX) size.columns = ((widget.width + right) / grid.width) * COLUMNS;
+        if (Math.abs(down) > SHORTEST_DRAG_PX) size.heightPx = widget.height + down;
+        onResize(size);
       },
       { signal },
     );

@@ -16,7 +16,7 @@ export function useView(): ViewState {
 }
 
 /** Why nothing may be sent now, or null when it may. */
-export function whyHeld({ mode, readOnly }: ViewState): string | null {
+export function whyNothingIsSent({ mode, readOnly }: ViewState): string | null {
   if (readOnly) return "Codraft is read-only, so nothing was sent.";
   if (mode === "operate") return null;
   return `Nothing is sent from ${mode === "preview" ? "Preview" : "Arrange"}. Switch to Operate first.`;

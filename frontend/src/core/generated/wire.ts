@@ -607,6 +607,7 @@ export const HISTORY_MESSAGES = 20;
 export const HOST_RECEIPTS_BYTES = 4000;
 export const HOST_RECEIPTS = 16;
 export const REFERENCE_RESULTS = 8;
+export const REFERENCE_NAME_CHARACTERS = 240;
 export const QUESTION_CHOICES = 12;
 export const TURNS_PER_LAUNCH = 200;
 export const STORED_MESSAGES_PER_SESSION = 10000;

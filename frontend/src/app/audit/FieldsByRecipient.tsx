@@ -3,8 +3,8 @@
 import { EyeSlashIcon } from "@phosphor-icons/react";
 import { useId } from "react";
 import type { AuditStep } from "../../core";
-import { Empty } from "../ui/Empty";
-import { counted } from "./parts";
+import { EmptyList } from "../ui/EmptyList";
+import { counted } from "./sessionLabels";
 
 /** Releases by field and recipient. A field that was consented to and never released has 0. */
 function tally(steps: readonly AuditStep[]): Map<string, Map<string, number>> {
@@ -14,23 +14,25 @@ function tally(steps: readonly AuditStep[]): Map<string, Map<string, number>> {
     const to = recipient ?? "No consent";
     for (const field of fields) {
       const row = counts.get(field) ?? new Map<string, number>();
-      counts.set(field, row.set(to, (row.get(to) ?? 0) + Number(kind === "release")));
+      const before = row.get(to) ?? 0;
+      row.set(to, kind === "release" ? before + 1 : before);
+      counts.set(field, row);
     }
   }
   return counts;
 }
 
-export function Exposure({ steps }: { steps: readonly AuditStep[] }) {
+export function FieldsByRecipient({ steps }: { steps: readonly AuditStep[] }) {
   const heading = useId();
   const counts = [...tally(steps)];
   const recipients = [...new Set(counts.flatMap(([, row]) => [...row.keys()]))];
-  const released = (row: Map<string, number>) => Number([...row.values()].some(Boolean));
-  const rows = counts.toSorted(([, one], [, other]) => released(other) - released(one));
+  const released = counts.filter(([, row]) => [...row.values()].some((count) => count > 0));
+  const rows = [...released, ...counts.filter((row) => !released.includes(row))];
   return (
     <div className="card stack">
       <h2 id={heading}>Fields by recipient</h2>
       {rows.length === 0 ? (
-        <Empty Icon={EyeSlashIcon}>No field is shared.</Empty>
+        <EmptyList Icon={EyeSlashIcon}>No field is shared.</EmptyList>
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
         <section className="audit-table" aria-labelledby={heading} tabIndex={0}>

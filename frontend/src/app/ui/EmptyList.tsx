@@ -3,7 +3,7 @@
 import type { Icon } from "@phosphor-icons/react";
 import type { ReactNode } from "react";
 
-export function Empty({ Icon, children }: { Icon: Icon; children: ReactNode }) {
+export function EmptyList({ Icon, children }: { Icon: Icon; children: ReactNode }) {
   return (
     <div className="empty">
       <Icon aria-hidden weight="duotone" />

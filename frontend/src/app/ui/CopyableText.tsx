@@ -3,7 +3,7 @@
 import { CheckIcon, CopyIcon } from "@phosphor-icons/react";
 import { useRef, useState } from "react";
 
-export function Snippet({ title, text }: { title: string; text: string }) {
+export function CopyableText({ title, text }: { title: string; text: string }) {
   const block = useRef<HTMLPreElement>(null);
   const [copied, setCopied] = useState(false);
 

@@ -1,4 +1,4 @@
-// A schedule in words, with its next runs. The server says whether it can fire; nothing is described that cannot.
+// A cron field's schedule in words, with its next runs. If the server refuses the schedule, its reason shows instead.
 
 import cronstrue from "cronstrue";
 import { useEffect, useState } from "react";
@@ -13,7 +13,7 @@ export function inWords(cron: string): string {
   try {
     return cronstrue.toString(cron.trim(), { use24HourTimeFormat: true });
   } catch {
-    // The server's parser has the last word, and it knows spellings that this one does not.
+    // The server takes some spellings that cronstrue does not.
     return cron;
   }
 }

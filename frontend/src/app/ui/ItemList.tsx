@@ -3,7 +3,7 @@
 import type { Icon } from "@phosphor-icons/react";
 import { type ReactNode, useState } from "react";
 import type { Refused } from "../../core";
-import { Empty } from "./Empty";
+import { EmptyList } from "./EmptyList";
 import { Notice } from "./Notice";
 
 const PAGE = 10;
@@ -17,7 +17,7 @@ interface Props<T> {
   children: (item: T) => ReactNode;
 }
 
-export function Rows<T extends { id: string; at: string }>({ heading, items, refusal, empty, children }: Props<T>) {
+export function ItemList<T extends { id: string; at: string }>({ heading, items, refusal, empty, children }: Props<T>) {
   const [shown, setShown] = useState(PAGE);
   const newest = items?.toSorted((one, other) => Date.parse(other.at) - Date.parse(one.at)) ?? [];
   return (
@@ -27,7 +27,7 @@ export function Rows<T extends { id: string; at: string }>({ heading, items, ref
         {newest.length > 0 && <span className="tag">{newest.length}</span>}
       </div>
       {refusal && <Notice tone="warning">This list may be out of date. {refusal.error}</Notice>}
-      {items?.length === 0 && <Empty Icon={empty.Icon}>{empty.text}</Empty>}
+      {items?.length === 0 && <EmptyList Icon={empty.Icon}>{empty.text}</EmptyList>}
       {newest.length > 0 && (
         <ul className="rows">
           {newest.slice(0, shown).map((item) => (

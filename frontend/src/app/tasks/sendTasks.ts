@@ -1,19 +1,22 @@
-// How the task form is sent. Batch lines and the proposal being edited are kept beside the fields, out of agents' reach.
+// How the task form is sent. Batch lines and the proposal being edited are not fields, so no agent sees them.
 
 import type { Proposal, Result } from "../../core";
 import { refusal } from "../../core/client/http";
 import type { Outcome, Sending } from "../forms/form";
-import { builtInForm } from "../forms/schema";
-import { isBlank, spelled } from "../forms/values";
+import { spelled } from "../forms/values";
 
-export const TASK = builtInForm("task-create");
 export const BATCH = "batchLines";
 export const PROPOSAL = "proposalId";
 
+function batchLines({ extras }: Sending): string[] {
+  const lines = spelled(extras[BATCH]).split("\n");
+  return lines.map((line) => line.trim());
+}
+
 /** The title, then each batch line. An empty form still has its one empty title, for the server to refuse. */
-function titles({ values, extras }: Sending): string[] {
-  const lines = [values.title, ...spelled(extras[BATCH]).split("\n")].filter((line) => !isBlank(line));
-  return lines.length === 0 ? [""] : [...new Set(lines.map((line) => spelled(line).trim()))];
+function titles(sending: Sending): string[] {
+  const all = [spelled(sending.values.title).trim(), ...batchLines(sending)].filter(Boolean);
+  return all.length === 0 ? [""] : [...new Set(all)];
 }
 
 /** Stops at the first refusal. Sending again repeats the earlier requests, which makes nothing new. */
@@ -24,11 +27,9 @@ async function sendEach(sending: Sending, path: string, done: (count: number) =>
     if (result.ok) continue;
     const { title: fault, ...others } = result.errors_by_field;
     if (!fault || title === spelled(sending.values.title).trim()) return result;
-    const line =
-      spelled(sending.extras[BATCH])
-        .split("\n")
-        .findIndex((each) => each.trim() === title) + 1;
-    const error = `${index > 0 ? done(index) : ""} Batch line ${line} was refused: ${fault}`.trim();
+    const lineNumber = batchLines(sending).indexOf(title) + 1;
+    const addedSoFar = index > 0 ? `${done(index)} ` : "";
+    const error = `${addedSoFar}Batch line ${lineNumber} was refused: ${fault}`;
     return { ...result, error, errors_by_field: others };
   }
   return { ok: true, value: done(all.length) };
