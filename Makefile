@@ -50,7 +50,7 @@ screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 # ARGS names a provider, then any options of `codraft serve` that it needs.
 eval: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
 eval: $(RUNTIME)
-	$(BIN)/python tools/evals/run.py $(or $(ARGS),offline)
+	PYTHONPATH=tools $(BIN)/python -m evals $(or $(ARGS),offline)
 
 lint: $(DEV) $(NODE_MODULES)
 	$(BIN)/ruff check

@@ -1,8 +1,4 @@
-"""The brief, the answer's schema and the eval's scoring are made from a form, and need no server."""
-
-import importlib.util
-from datetime import date
-from pathlib import Path
+"""The brief and the answer's schema are made from a form, and need no server."""
 
 import jsonschema_rs
 import msgspec
@@ -15,7 +11,6 @@ from codraft_contracts.forms.form import compile_form
 from providers.puppet import changes
 from support.processes import codraft
 
-EVALS = Path(__file__).parents[2] / "evals"
 TEXT = {"type": "string"}
 NESTED = {
     "properties": {
@@ -70,18 +65,3 @@ def test_the_answer_s_schema_follows_a_nested_form():
     )
     for wrong in ({"guests": [{"age": "three"}]}, {"guests": [{"name": "x"}]}, {"address.password": "x"}):
         assert not allows.is_valid({"set": changes(**wrong), "reply": ""})
-
-
-def test_the_eval_scores_meaning_and_counts_what_nobody_asked_for():
-    spec = importlib.util.spec_from_file_location("scoring", EVALS / "scoring.py")
-    spec.loader.exec_module(scoring := importlib.util.module_from_spec(spec))
-    expected = {"when": {"cron": "0 9 * * 1"}, "title": {"words": ["tax"]}, "due": {"days_from_today": 1}, "gone": None}
-    request = scoring.Request("form", "message", {"gone": "x", "kept": "y"}, expected)
-    draft = {"when": "0 9 * * MON", "title": "File TAX", "due": "2031-01-01", "kept": "y", "state": "new", "extra": 1}
-
-    result = scoring.score(request, draft, {"state": "new"}, date(2031, 1, 1))
-
-    assert result == scoring.Score(right=["when", "title", "gone"], wrong=["due"], unasked=["extra"])
-    requests = msgspec.json.Decoder(scoring.Request).decode_lines((EVALS / "requests.jsonl").read_bytes())
-    forms = load_forms(None)
-    assert all({*each.expected, *each.draft} <= set(forms[each.form].units) for each in requests)

@@ -31,7 +31,8 @@ async def test_the_picker_lists_each_provider_s_own_models_and_remembers_them(ma
     server = await machine.serve(ALL, "--claude-models", "", "--codex-models", "")
     offered = await picker(server)
 
-    assert list(offered) == ALL.split(",") == ProviderOptions.providers.split(",")
+    assert list(offered) == ALL.split(",")
+    assert {*offered, "reader"} == set(ProviderOptions.providers.split(","))
     assert [o for options in offered.values() for o in options if o["unavailable"]] == []
     assert all(o["model"].startswith("claude-") for o in offered["claude-code"])
     assert CODEX[1] in [o["model"] for o in offered["codex"]]

@@ -70,7 +70,9 @@ async def test_a_letter_is_proposed_with_its_sources_and_what_is_missing_is_aske
 async def test_a_date_that_could_be_two_is_asked_about_and_the_answer_is_proposed(server):
     session = await server.api().launch(READER)
     await session.answered()
-    assert await turn(session, "due 4/3/2027") == ({}, "Due date: which date is 4/3/2027?")
+    await session.say("due 4/3/2027")
+    asked = await session.until(lambda view: view["messages"][-1]["text"] == "Due date: which date is 4/3/2027?")
+    assert asked["patches"] == []
     await session.say("4 March 2027", in_reply_to=session.view["messages"][-1]["messageId"])
     (patch,) = (await session.answered())["patches"]
     assert patch["operations"][0]["value"] == "2027-03-04"

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from serving import LOCALE, Json, Subject
 
 from codraft_contracts.forms.catalog import form_files, load_form
 from codraft_contracts.forms.form import Form
 from codraft_contracts.written import Writer, find_dates, find_numbers, find_times
+from evals.serving import LOCALE, Json, Subject
 
 # Long text is right if this share of the words agree, counted against the longer of the two.
 AGREEMENT = 0.75

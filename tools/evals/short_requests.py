@@ -11,9 +11,9 @@ from typing import Any
 
 import msgspec
 from cronsim import CronSim
-from serving import Subject
 
 from codraft_contracts.forms.catalog import load_forms
+from evals.serving import Subject
 
 FIRINGS_COMPARED = 200
 

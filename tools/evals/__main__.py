@@ -1,15 +1,14 @@
 """Scores one provider through a real `codraft serve`: on short requests, then on the corpus's letters.
 
-Usage: run.py [options] PROVIDER [options of `codraft serve`]
+Usage: make eval ARGS="[options] PROVIDER [options of `codraft serve`]"
 """
 
 import argparse
 import os
 from pathlib import Path
 
-import letters
-import short_requests
-from serving import serving
+from evals import letters, short_requests
+from evals.serving import serving
 
 
 def main() -> None:

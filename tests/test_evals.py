@@ -1,0 +1,51 @@
+"""The scoring of `make eval`."""
+
+from datetime import date
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from codraft_contracts.forms.catalog import load_forms
+from evals import short_requests
+from evals.letters import is_right, without_its_sentences
+from evals.short_requests import Request, Score, score
+
+
+def test_a_short_request_is_scored_by_meaning_and_counts_what_nobody_asked_for():
+    expected = {"when": {"cron": "0 9 * * 1"}, "title": {"words": ["tax"]}, "due": {"days_from_today": 1}, "gone": None}
+    request = Request("form", "message", {"gone": "x", "kept": "y"}, expected)
+    draft = {"when": "0 9 * * MON", "title": "File TAX", "due": "2031-01-01", "kept": "y", "state": "new", "extra": 1}
+
+    result = score(request, draft, {"state": "new"}, date(2031, 1, 1))
+
+    assert result == Score(right=["when", "title", "gone"], wrong=["due"], unasked=["extra"])
+
+
+def test_every_short_request_names_only_its_forms_fields():
+    lines = Path(short_requests.__file__).with_name("requests.jsonl").read_bytes()
+    forms = load_forms(None)
+    for request in msgspec.json.Decoder(Request).decode_lines(lines):
+        assert {*request.expected, *request.draft} <= set(forms[request.form].units)
+
+
+@pytest.mark.parametrize(
+    ("expected", "value", "is_long", "right"),
+    [
+        ("12 Elm St.", "12 elm st", False, True),
+        ("12 Elm St, Leeds", "12 Elm St", False, False),
+        ("one two three four", "one two three", True, True),
+        ("one two three four", "one two", True, False),
+        ("one two", "one two three four", True, False),
+        (["Door", "Trunk"], ["Trunk", "Door"], False, True),
+        (1500, "1500", False, False),
+    ],
+)
+def test_a_letters_value_is_right_case_and_punctuation_aside(expected, value, is_long, right):
+    assert is_right(expected, value, is_long=is_long) is right
+
+
+def test_a_values_sentences_are_taken_out_however_it_is_spelled():
+    text = "Dr. Lee paid $1,500.00. It rained. She wants 1500 back."
+    assert without_its_sentences(text, 1500, is_long=False).strip() == "It rained."
+    assert without_its_sentences(text, 7, is_long=False) is None

@@ -1,0 +1,1 @@
+"""Scores a provider on short requests and on whole letters: `make eval`."""
