@@ -24,10 +24,19 @@ const gzipped: Plugin = {
   },
 };
 
+/** A Phosphor icon holds its drawing in six weights. The dock and the agent's bar use `regular` and `duotone` only. */
+const withoutUnusedIconWeights: Plugin = {
+  name: "without-unused-icon-weights",
+  transform: {
+    filter: { id: /@phosphor-icons\/react\/dist\/defs\// },
+    handler: (code) => code.replace(/^ {2}\[\n {4}"(thin|light|bold|fill)",\n.*?^ {2}\],?\n/gms, ""),
+  },
+};
+
 export default defineConfig(({ mode }) => ({
   publicDir: false,
   logLevel: "warn",
-  plugins: [gzipped],
+  plugins: [withoutUnusedIconWeights, gzipped],
   resolve: { alias: { "react-dom": "preact/compat", react: "preact/compat" } },
   build: {
     outDir: "../dashboard/codraft_dashboard/static",
