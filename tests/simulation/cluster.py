@@ -4,11 +4,14 @@ import asyncio
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from typing import NamedTuple
 
 from codraft_broker.broker import Broker, BrokerConfig
 from codraft_broker.log.stream import Stored
 from codraft_contracts.commands import Request
 from codraft_contracts.connection import Outage
+from codraft_contracts.views import ModelOption
+from deciders.bridge_scenario import BOOKING, HOSTED
 from deciders.scenario import FORMS, REGISTRY
 
 PATIENCE = timedelta(days=365)
@@ -27,6 +30,19 @@ class Flight:
     just_appended: bool = False
     answer: object = None
     answered: int | None = None
+
+
+class Launched(NamedTuple):
+    key: str
+    binding: str
+
+
+class CountingProvider:
+    name, capacity, probes = HOSTED.provider, 1, 0
+
+    async def options(self):
+        self.probes += 1
+        return [ModelOption(HOSTED.provider, HOSTED.model, "Hosted")]
 
 
 class MemoryStream:
@@ -67,6 +83,7 @@ class Cluster:
         self.loop, self.now, self.moments = asyncio.new_event_loop(), datetime(2027, 1, 1, tzinfo=UTC), count()
         self.log, self.live = MemoryStream(self._pause), MemoryStream(self._pause)
         self.flights, self.bugs, self.heard = [], [], [0, 0]
+        self.provider, self.launches = CountingProvider(), []
         self.brokers = [self._boot(), self._boot()]
 
     def send(self, command, node):
@@ -83,6 +100,12 @@ class Cluster:
         self.flights.append(flight)
         self._run()
         return flight
+
+    def ask(self, command, node=0):
+        """The answer to a command that nothing disturbs."""
+        flight = self.send(command, node)
+        self.finish(flight)
+        return flight.answer
 
     def waiting(self):
         return [flight for flight in self.flights if flight.gate and not flight.gate.done()]
@@ -123,7 +146,15 @@ class Cluster:
         self.loop.close()
 
     def _boot(self):
-        return Broker(BrokerConfig(FORMS, REGISTRY), self.log, self.live, lambda: self.now)
+        """A driver is noted and not run: the test makes its calls."""
+        config = BrokerConfig(FORMS | {"booking": BOOKING}, REGISTRY, [self.provider])
+        broker = Broker(config, self.log, self.live, lambda: self.now)
+
+        def launch(place, _execution, key, *_):
+            self.launches.append(Launched(key, f"{place.session_id}-{place.generation}"))
+
+        broker.supervisor.launch = launch
+        return broker
 
     async def _pause(self, appended=None):
         if flight := next((f for f in reversed(self.flights) if f.task is asyncio.current_task()), None):

@@ -47,8 +47,11 @@ class Series:
         return previous if isinstance(previous, Attachment) else None
 
     async def is_disconnected_after(self, attachment_id: str) -> bool:
-        """A full attachment still answers old requests, but the person's Disconnect is stored in a later one."""
-        state = (await self._replica.peek(ATTACHMENTS, attachment_id)).state
+        """A full attachment still answers old requests, but the person's Disconnect is stored in a later one.
+
+        So this reads the head: a cached copy may not show yet that the attachment is full.
+        """
+        state = (await self._replica.load(ATTACHMENTS, attachment_id)).state
         if not isinstance(state, Attachment) or not state.is_full:
             return False
         while state is not None:

@@ -164,7 +164,10 @@ class Bridge:
             return UNKNOWN_KEY
         if key.hosted:
             return await self._identify_hosted(key, form_id)
-        pairing = check_pairing((await self._store.load(PAIRINGS, key.name)).state, key, form_id)
+        # The cache will do to learn the key's owner, because `admit` checks the key again.
+        pairing = check_pairing((await self._store.peek(PAIRINGS, key.name)).state, key, form_id)
+        if isinstance(pairing, Refusal):
+            pairing = check_pairing((await self._store.load(PAIRINGS, key.name)).state, key, form_id)
         if isinstance(pairing, Refusal):
             return pairing
         if form is None:
