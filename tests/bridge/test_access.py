@@ -10,27 +10,41 @@ from support.api import Api, new_id, refusal
 from support.fence import raise_fence
 
 
-async def test_a_bridge_key_has_one_tool_on_one_form_and_an_assistance_key_has_no_bridge(bridged):
-    agent, helper = await bridged.pair(bridge=JOBS), await bridged.pair()
+async def test_a_bridge_key_has_one_tool(bridged):
+    agent = await bridged.pair(bridge=JOBS)
     (tool,) = await agent.tools()
     assert (tool.name, tool.input_schema["required"]) == ("dashboard_interact", ["action", "form_id"])
     assert all("type" in argument for argument in tool.input_schema["properties"].values())
-    await bridged.api().launch(helper, form=JOBS)
-    assert len(names := {tool.name for tool in await helper.tools()}) == 8
-    assert "dashboard_interact" not in names
+    assert (await refusal(agent.context())).code == "forbidden"
 
+
+@pytest.mark.parametrize("form", ["task-create", "no-such-form"])
+async def test_a_bridge_key_reaches_no_other_form(bridged, form):
+    driver = Driver(await bridged.pair(bridge=JOBS), form)
+    assert (await refusal(driver.do("form_open"))).body["error"] == "This key is for another form."
+
+
+async def test_the_bridge_takes_no_selector(bridged):
+    driver = Driver(await bridged.pair(bridge=JOBS))
+    assert (await refusal(driver.do("click", selector="#go"))).code == "invalid_request"
+
+
+async def test_over_http_a_bridge_key_makes_its_call_and_reaches_no_other_route(bridged):
+    api = Api(bridged.http, bridged.dashboard_url, (await bridged.pair(bridge=JOBS)).key)
     async with Tab.open(bridged.api()) as tab:
-        over_http = Api(bridged.http, bridged.dashboard_url, agent.key)
+        assert await Driver(api).do("form_cancel") == {"ok": True}
+        assert (await tab.next())["type"] == "dashboard.form.cancel"
+    assert (await refusal(api.get("/api/forms"))).status == 401
+    assert (await refusal(api.post(f"{B}/result/any", {"ok": True}))).status == 401
+
+
+async def test_an_assistance_key_has_no_bridge_even_on_a_form_that_an_agent_may_submit(bridged):
+    helper = await bridged.pair()
+    await bridged.api().launch(helper, form=JOBS)
+    assert "dashboard_interact" not in {tool.name for tool in await helper.tools()}
+    async with Tab.open(bridged.api()):
         for caller in (helper, Api(bridged.http, bridged.dashboard_url, helper.key)):
             assert (await refusal(Driver(caller).do("form_open"))).code == "forbidden"
-        for form in ("task-create", "no-such-form"):
-            assert (await refusal(Driver(agent, form).do("form_open"))).body["error"] == "This key is for another form."
-        assert (await refusal(agent.context())).code == "forbidden"
-        assert (await refusal(over_http.get("/api/forms"))).status == 401
-        assert (await refusal(over_http.post(f"{B}/result/any", {"ok": True}))).status == 401
-        assert (await refusal(Driver(agent).do("click", selector="#go"))).code == "invalid_request"
-        assert await Driver(over_http).do("form_cancel") == {"ok": True}
-        assert (await tab.next())["type"] == "dashboard.form.cancel"
 
 
 async def test_a_user_only_form_is_never_submitted(bridged):
@@ -42,26 +56,35 @@ async def test_a_user_only_form_is_never_submitted(bridged):
         assert (await tab.next())["type"] == "dashboard.form.field_set"
 
 
-async def test_one_user_reaches_no_tab_request_or_attachment_of_another(bridged):
+async def test_one_users_agent_reaches_no_tab_of_another(bridged):
+    async with Tab.open(bridged.api(new_id("ann"))):
+        for caller in (bridged.api(new_id("bob")), await bridged.pair(bridge=JOBS)):
+            assert (await refusal(Driver(caller).do("form_open"))).code == "no_tab"
+
+
+@pytest.mark.parametrize("action", ["form_get_state", "form_submit"])
+async def test_one_user_cannot_answer_a_request_to_another(bridged, action):
     ann, bob = bridged.api(new_id("ann")), bridged.api(new_id("bob"))
     async with Tab.open(ann) as tab:
-        assert (await refusal(Driver(bob).do("form_open"))).code == "no_tab"
-        assert (await refusal(Driver(await bridged.pair(bridge=JOBS)).do("form_open"))).code == "no_tab"
-        for action in ("form_get_state", "form_submit"):
-            call = Driver(ann).start(action, timeout_seconds=45)
-            request = await tab.next()
-            forged = bob.post(f"{B}/result/{request['requestId']}", {"ok": True, "fields": {"name": "forged"}})
-            assert (await refusal(forged)).status == 404
-            await tab.post_back(request, ok=False, error="Ann's own answer.")
-            assert (await refusal(call)).body["error"] == "Ann's own answer."
-        assert (await refusal(bob.patch(f"{B}/attachments/{tab.attachment['id']}", {"connected": False}))).status == 404
+        call = Driver(ann).start(action, timeout_seconds=45)
+        request = await tab.next()
+        forged = bob.post(f"{B}/result/{request['requestId']}", {"ok": True, "fields": {"name": "forged"}})
+        assert (await refusal(forged)).status == 404
+        await tab.post_back(request, ok=False, error="Ann's own answer.")
+        assert (await refusal(call)).body["error"] == "Ann's own answer."
 
-        async with Tab.open(bob) as spy:
-            frame = {"type": "tab", "tab": tab.id, "forms": None, "focusedSecondsAgo": 0}
-            await spy.socket.send_json(frame | {"following": {tab.attachment["id"]: 0}})
-            await Driver(ann).set(name="private")
-            await Driver(bob).do("form_open")
-            assert (await spy.next())["type"] == "dashboard.form.open"
+
+async def test_one_user_neither_disconnects_nor_hears_the_attachment_of_another(bridged):
+    ann, bob = bridged.api(new_id("ann")), bridged.api(new_id("bob"))
+    async with Tab.open(ann) as tab, Tab.open(bob) as other:
+        await Driver(ann).do("form_open")
+        await tab.next()
+        assert (await refusal(bob.patch(f"{B}/attachments/{tab.attachment['id']}", {"connected": False}))).status == 404
+        frame = {"type": "tab", "tab": tab.id, "forms": None, "focusedSecondsAgo": 0}
+        await other.socket.send_json(frame | {"following": {tab.attachment["id"]: 0}})
+        await Driver(ann).set(name="private")
+        await Driver(bob).do("form_cancel")
+        assert (await other.next())["type"] == "dashboard.form.cancel"
 
 
 @pytest.mark.parametrize(
@@ -84,8 +107,8 @@ async def test_settings_refuse_every_action_and_a_read_that_is_under_way(bridged
         assert "late" not in str(await bridged.stored(f"bridge.{tab.attachment['id']}"))
 
 
-async def test_disconnect_holds_in_every_tab_until_the_person_allows_it_and_revocation_for_good(bridged):
-    driver = Driver(agent := await bridged.pair(bridge=JOBS))
+async def test_disconnect_holds_in_every_tab_until_the_person_allows_it(bridged):
+    driver = Driver(await bridged.pair(bridge=JOBS))
     async with Tab.open(bridged.api()) as first:
         reading = driver.start("form_get_state", timeout_seconds=45)
         request = await first.next()
@@ -97,12 +120,18 @@ async def test_disconnect_holds_in_every_tab_until_the_person_allows_it_and_revo
             assert (await refusal(driver.do(action))).code == "disconnected"
         await second.until_status("disconnected")
         await second.connect_agent(True)
-        reading = driver.start("form_get_state", timeout_seconds=45)
-        request = await second.next()
+        assert await driver.do("form_open") == {"ok": True}
+
+
+async def test_revoking_a_key_refuses_a_read_that_is_under_way_and_tells_the_tab(bridged):
+    agent = await bridged.pair(bridge=JOBS)
+    async with Tab.open(bridged.api()) as tab:
+        reading = Driver(agent).start("form_get_state", timeout_seconds=45)
+        request = await tab.next()
         await bridged.api().delete(f"/api/agents/{agent.name}")
-        await refusal(second.post_back(request, fields={}))
+        await refusal(tab.post_back(request, fields={}))
         assert (await refusal(reading)).code == "unauthorized"
-        await second.until_status("over")
+        await tab.until_status("over")
 
 
 async def test_a_gateway_cannot_have_the_dashboard_write_its_answer_among_the_records(bridged):

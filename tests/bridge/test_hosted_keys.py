@@ -1,7 +1,7 @@
 """What a walkthrough's key may do. The test is the provider, so that it holds the key."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 
@@ -13,6 +13,7 @@ from codraft_broker.broker import BrokerConfig
 from codraft_broker.role import run_broker
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.registry import load_registry
+from codraft_contracts.tools import ASSISTANCE_TOOLS
 from codraft_contracts.views import ModelOption
 from support.api import Refused, new_id, refusal
 from support.waiting import until
@@ -76,45 +77,73 @@ async def say_yes(session, agent):
     await session.say("Yes", in_reply_to=(await session.read())["messages"][-1]["messageId"])
 
 
-async def test_a_walkthroughs_key_has_the_bridge_under_its_launchs_consent_until_stop(bridged, launch):
+@pytest.fixture
+async def walkthrough(bridged, launch):
+    """A session, its agent and its tab. Another of the user's tabs was focused later, and has no dock."""
     api = bridged.api(new_id("user"))
-    patcher = await launch(other := await api.prepare("job-create"))
-    assert (await refusal(Driver(patcher, "job-create").do("form_open"))).code == "forbidden"
-    await other.end()
+    session = await api.prepare(JOBS)
+    agent = await launch(session, sharedFields=["name"])
+    async with Tab.open(api, session=session, focused_seconds_ago=60) as tab, Tab.open(api):
+        yield session, agent, tab
+    with suppress(Refused):
+        await session.end()
 
-    driver = Driver(agent := await launch(session := await api.prepare(JOBS), sharedFields=["name"]))
+
+async def submit(session, agent, tab, **outcome):
+    await say_yes(session, agent)
+    submitting = Driver(agent).start("form_submit", request_id="submit-1", timeout_seconds=45)
+    await tab.answer("submit", **outcome)
+    return await submitting
+
+
+async def test_a_walkthroughs_key_has_the_bridge_in_place_of_patches(walkthrough):
+    _, agent, _ = walkthrough
     names = {tool.name for tool in await agent.tools()}
-    assert (len(names), "dashboard_interact" in names, "assisted_draft_propose_patch" in names) == (8, True, False)
-    assert (await refusal(agent.propose({"name": "patched"}))).code == "forbidden"
+    assert names == {*ASSISTANCE_TOOLS, "dashboard_interact"} - {"assisted_draft_propose_patch"}
+
+
+async def test_a_walkthroughs_key_reaches_no_other_form(walkthrough):
+    _, agent, _ = walkthrough
     assert (await refusal(Driver(agent, "task-create").do("form_open"))).code == "forbidden"
 
-    async with Tab.open(api, session=session, focused_seconds_ago=60) as tab, Tab.open(api):
-        reading = driver.start("form_get_state", timeout_seconds=45)
-        request = await tab.next()
-        assert tab.attachment["shared"] == ["name"]
-        await refusal(tab.post_back(request, fields={"prompt": "unticked"}))
-        assert (await refusal(reading)).code == "invalid_snapshot"
 
-        await say_yes(session, agent)
-        submitting = driver.start("form_submit", request_id="submit-1", timeout_seconds=45)
-        await tab.answer("submit")
-        await submitting
-
-        reading = driver.start("form_get_state", timeout_seconds=45)
-        request = await tab.next()
-        await session.stop()
-        await refusal(tab.post_back(request, fields={"name": "after-stop"}))
-        assert (await refusal(reading)).code == "stale_binding"
-        assert (await refusal(driver.set(name="late"))).code == "stale_binding"
-        await tab.until_status("over")
-
-        # The next generation's agent counts from one again, and that is no retry.
-        await say_yes(session, agent := await launch(session))
-        submitting = Driver(agent).start("form_submit", request_id="submit-1", timeout_seconds=45)
-        await tab.answer("submit", ok=False, error="Another outcome.")
-        assert (await refusal(submitting)).body["error"] == "Another outcome."
+async def test_a_hosted_key_for_patches_has_no_bridge(bridged, launch):
+    session = await bridged.api().prepare("job-create")
+    assert (await refusal(Driver(await launch(session), "job-create").do("form_open"))).code == "forbidden"
     await session.end()
-    assert "after-stop" not in str(await bridged.stored())
+
+
+async def test_the_tab_with_the_dock_acts_and_is_told_the_ticked_fields(walkthrough):
+    _, agent, tab = walkthrough
+    await Driver(agent).do("form_open")
+    assert ((await tab.next())["type"], tab.attachment["shared"]) == ("dashboard.form.open", ["name"])
+
+
+async def test_a_stop_refuses_a_read_that_is_under_way_and_tells_the_tab(walkthrough):
+    session, agent, tab = walkthrough
+    reading = Driver(agent).start("form_get_state", timeout_seconds=45)
+    request = await tab.next()
+    await session.stop()
+    await refusal(tab.post_back(request, fields={"name": "late"}))
+    assert (await refusal(reading)).code == "stale_binding"
+    await tab.until_status("over")
+
+
+async def test_the_next_generation_may_use_the_same_request_id(walkthrough, launch):
+    session, agent, tab = walkthrough
+    assert await submit(session, agent, tab) == {"ok": True}
+    refused = await refusal(submit(session, await launch(session), tab, ok=False, error="Another outcome."))
+    assert refused.body["error"] == "Another outcome."
+
+
+async def test_retiring_a_walkthrough_drops_its_actions_and_the_claim_of_its_submit(bridged, walkthrough):
+    session, agent, tab = walkthrough
+    await Driver(agent).set(name="to-be-retired")
+    await submit(session, agent, tab)
+    user = (await session.api.get("/api/me"))["user"]
+    await bridged.cli("retire", "--session", session.id)
+    stored = str(await bridged.stored())
+    assert ("to-be-retired" in stored, user in stored) == (False, False)
     assert (await bridged.cli("audit", "verify")).status == 0
 
 
@@ -136,17 +165,3 @@ async def test_a_walkthroughs_set_may_quote_only_a_message_that_it_was_given(bri
     assert (await verify(Memory(forgery.sealed()))).fault is None
     forgery.find("BridgeRequested")[0]["operation"]["source"]["quote"] = "call it weekly"
     assert "quotes words for 'name'" in (await verify(Memory(forgery.sealed()))).fault.error
-
-    await bridged.cli("retire", "--session", session.id)
-    assert (await bridged.cli("audit", "verify")).status == 0
-
-
-async def test_a_paired_key_has_no_messages_to_quote_and_may_suggest(bridged):
-    driver = Driver(await bridged.pair(bridge=JOBS))
-    async with Tab.open(bridged.api()) as tab:
-        refused = await refusal(driver.do("form_field_set", field="name", value="x", source={"quote": "nightly"}))
-        assert (refused.code, list(refused.body["errors_by_field"])) == ("invalid_patch", ["name"])
-        await driver.do("form_field_set", field="name", value="x", suggest=True, request_id="set-1")
-        assert (await tab.next())["operation"] == {"op": "set", "path": ["name"], "value": "x", "suggest": True}
-        again = await refusal(driver.do("form_field_set", field="name", value="x", request_id="set-1"))
-        assert again.code == "id_conflict"

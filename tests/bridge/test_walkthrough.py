@@ -1,16 +1,15 @@
 """A walkthrough with each kind of hosted provider. The model is a mock, and the tab is a plain socket."""
 
+import asyncio
 import json
 
 import pytest
 
 from bridge.tab import JOBS, Tab
-from codraft_contracts.tools import ASSISTANCE_TOOLS
 from providers.conftest import machine, mock_model, model  # noqa: F401  (fixtures)
 from providers.machine import CHAT, CLAUDE, CODEX
 from providers.puppet import Puppet, said
-
-TOOLS = sorted({*ASSISTANCE_TOOLS, "dashboard_interact"} - {"assisted_draft_propose_patch"})
+from support.api import new_id, refusal
 
 
 async def answer_question(session, text):
@@ -51,18 +50,44 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
 
 
 @pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=lambda program: program[0])
-async def test_a_vendors_program_gets_the_bridge_in_place_of_patches(machine, model, program):  # noqa: F811
+async def test_a_vendors_program_submits_only_after_the_yes_that_its_brief_describes(machine, model, program):  # noqa: F811
     server, puppet = await machine.serve(program[0]), Puppet(model)
     session = await server.api().launch(program, form=JOBS)
     await puppet.greet()
+    assert all(word in model.received for word in ("confirm_submit", "confirmation_required"))
+    submit = {"action": "form_submit", "form_id": JOBS, "request_id": "submit-1", "timeout_seconds": 45}
     async with Tab.open(server.api(), session=session) as tab:
-        await session.say("Call it briefing.")
+        await session.say("Submit it. Yes, really.")
         await puppet.read()
-        call = {"action": "form_field_set", "form_id": JOBS, "field": "name", "value": "briefing"}
-        assert await model.call("dashboard_interact", **call) == {"ok": True}
-        assert (await tab.next())["operation"]["value"] == "briefing"
-        await puppet.finish("I set the name.")
+        assert (await model.call("dashboard_interact", **submit))["code"] == "confirmation_required"
+        question = {"question_id": "q", "question": "It is ready.", "response_type": "boolean", "confirm_submit": True}
+        await puppet.call("conversation_ask", **question)
+        await puppet.call("conversation_ack", message_id=puppet.message_id)
+        await puppet.rest()
+
+        await answer_question(session, "Yes")
+        await puppet.read()
+        outcome, _ = await asyncio.gather(model.call("dashboard_interact", **submit), tab.answer("submit"))
+        assert outcome == {"ok": True}
+        await puppet.finish("Submitted.")
     await session.end()
-    assert {tuple(request.tools) for request in model.requests} == {tuple(TOOLS)}
-    assert "ask whether to submit" in model.received
     assert model.strays == []
+
+
+async def test_disconnect_cuts_a_turn_short_and_it_is_taken_again_once_the_agent_is_allowed(bridged):
+    api = bridged.api(new_id("user"))
+    session = await api.launch(form=JOBS)
+    await session.answered()
+    async with Tab.open(api, session=session) as tab:
+        await session.say("Submit")
+        read = await tab.next()
+        await tab.connect_agent(False)
+        assert (await refusal(tab.post_back(read, fields={}))).code == "disconnected"
+        assert (await refusal(session.say("More", {"prompt": "AFTER-DISCONNECT"}))).code == "disconnected"
+
+        await tab.connect_agent(True)
+        await tab.answer("get_state", fields={})
+        view = await session.answered()
+    assert (view["phase"], said(view)[-1]) == ("active", "Shall I submit the form as it stands (“Create job”)?")
+    assert "AFTER-DISCONNECT" not in str(await bridged.stored(f"session.{session.id}"))
+    await session.end()

@@ -7,8 +7,11 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from codraft_contracts import limits, subjects
+from codraft_contracts.connection import connect
 from support.api import refusal
 from support.processes import environment
+from support.waiting import PATIENCE_SECONDS
 
 EIGHT = {
     *("assisted_draft_context_get", "assisted_draft_propose_patch", "assisted_draft_reference_search"),
@@ -33,24 +36,38 @@ async def test_an_assistance_key_has_exactly_eight_tools_with_plain_schemas(shar
         assert tool.input_schema["type"] == "object"
         assert all("type" in inner for inner in tool.input_schema["properties"].values())
         assert not any(word in json.dumps(tool.input_schema) for word in ("$ref", "anyOf", "oneOf", "allOf"))
-    assert (await refusal(agent.call("submit_form"))).code == "forbidden"
-    assert (await refusal(agent.context())).code == "no_launch"
 
 
-async def test_a_source_and_a_suggestion_reach_the_page_and_an_unknown_field_is_still_refused(pair):
-    session, agent = pair
+async def test_a_tool_that_does_not_exist_is_forbidden(shared):
+    assert (await refusal((await shared.pair()).call("submit_form"))).code == "forbidden"
+
+
+async def test_an_agent_that_nobody_has_launched_is_told_so(shared):
+    assert (await refusal((await shared.pair()).context())).code == "no_launch"
+
+
+async def test_the_patch_tool_describes_a_source_and_a_suggestion(pair):
+    _, agent = pair
     (tool,) = (tool for tool in await agent.tools() if tool.name == "assisted_draft_propose_patch")
     described = tool.input_schema["properties"]["operations"]["items"]["properties"]
     assert (described["source"]["required"], described["suggest"]["type"]) == (["quote"], "boolean")
+
+
+async def test_a_source_and_a_suggestion_reach_the_page_even_when_sent_as_text(pair):
+    session, agent = pair
     await session.say("Send the Q3 report")
     await agent.turn()
     operation = {"op": "set", "path": ["title"], "value": "Report", "source": {"quote": "Q3 report"}, "suggest": True}
+    await agent.propose([operation | {"source": json.dumps(operation["source"]), "suggest": "true"}])
+    assert [patch["operations"] for patch in (await session.read())["patches"]] == [[operation]]
+
+
+async def test_an_unknown_field_is_refused_in_a_tool_and_in_a_body(pair):
+    session, agent = pair
+    operation = {"op": "set", "path": ["title"], "value": "Report"}
     for unknown in ({"source": {"quote": "Q3 report", "line": 1}}, {"addedLater": 1}):
         assert "unknown field" in (await refusal(agent.propose([operation | unknown]))).body["error"]
     assert (await refusal(session.say("Hello", addedLater=1))).code == "invalid_request"
-
-    await agent.propose([operation | {"source": json.dumps(operation["source"]), "suggest": "true"}])
-    assert [patch["operations"] for patch in (await session.read())["patches"]] == [[operation]]
 
 
 async def test_the_key_that_agents_add_prints_works_over_stdio_until_it_is_revoked(shared):
@@ -69,7 +86,7 @@ async def test_the_key_that_agents_add_prints_works_over_stdio_until_it_is_revok
     assert paired["key"] not in json.dumps(await shared.stored()) + shared.output
 
 
-async def test_a_wrong_key_gets_no_further_than_the_door(shared, pair):
+async def test_a_wrong_key_gets_no_further_than_the_http_guard(shared, pair):
     _, agent = pair
     for key in ("", "nonsense", agent.key[:-1] + ("0" if agent.key[-1] != "0" else "1")):
         ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -77,11 +94,14 @@ async def test_a_wrong_key_gets_no_further_than_the_door(shared, pair):
             assert (response.status, (await response.json())["code"]) == (401, "unauthorized")
 
 
-async def test_a_key_reaches_only_the_sessions_launched_to_it_and_unbound_gets_the_newest(shared, pair):
-    first, agent = pair
+async def test_a_key_reaches_only_the_sessions_launched_to_it(shared, pair):
+    _, agent = pair
     other = await shared.pair()
     assert (await refusal(other.context(binding=agent.binding))).code == "session_not_found"
 
+
+async def test_a_call_with_no_binding_gets_the_newest_live_launch(shared, pair):
+    first, agent = pair
     second = await shared.api().launch(agent, {"title": "Newer"})
     assert (await agent.launch())["snapshot"] == {"title": "Newer"}
     await second.stop()
@@ -111,11 +131,34 @@ async def test_quoted_numbers_and_lists_are_read_by_their_types(shared):
     assert await agent.call("conversation_receive", timeout_seconds="0") == {"status": "empty"}
 
 
-async def test_a_wait_wakes_for_a_message_and_for_a_stop(pair):
-    session, agent = pair
+async def test_a_wait_that_nothing_wakes_is_empty(pair):
+    _, agent = pair
     assert await agent.call("conversation_receive", timeout_seconds=0.05) == {"status": "empty"}
-    turn, _ = await asyncio.gather(agent.turn(), session.say("Hello", {"title": "Now"}))
-    assert (turn["text"], turn["snapshot"]) == ("Hello", {"title": "Now"})
-    await agent.ack()
-    refused, _ = await asyncio.gather(refusal(agent.call("conversation_receive")), session.stop())
-    assert refused.code == "stale_binding"
+
+
+async def begin_a_wait(server, agent):
+    """A `conversation_receive` that has found nothing, and now sleeps in the broker. Only a wake-up gives it more."""
+    async with connect(server.nats, "broker") as client:
+        commands = await client.subscribe(subjects.commands("gateway"))
+        await client.flush()
+        wait = asyncio.create_task(agent.call("conversation_receive", timeout_seconds=limits.WAIT_MAX_SECONDS))
+        while b"conversation_receive" not in (await commands.next_msg(PATIENCE_SECONDS)).data:
+            pass
+    # The broker has that call now, so it is ahead of this one all the way.
+    await agent.call("conversation_receive", timeout_seconds=0.01)
+    assert not wait.done()
+    return asyncio.wait_for(wait, PATIENCE_SECONDS)
+
+
+async def test_a_message_wakes_a_wait(shared, pair):
+    session, agent = pair
+    woken = await begin_a_wait(shared, agent)
+    await session.say("Hello")
+    assert (await woken)["text"] == "Hello"
+
+
+async def test_a_stop_wakes_a_wait(shared, pair):
+    session, agent = pair
+    woken = await begin_a_wait(shared, agent)
+    await session.stop()
+    assert (await refusal(woken)).code == "stale_binding"

@@ -19,13 +19,19 @@ async def follow(socket, session, version=0):
     return await frame_where(socket, lambda frame: frame["type"] in ("session", "refused"))
 
 
-async def test_assistance_is_off_at_first_and_a_default_applies_to_new_sessions_only(server):
+async def test_assistance_is_off_at_first(server):
+    assert (await refusal(server.api().prepare())).code == "assistance_off"
+
+
+async def test_opening_a_session_stores_no_value_and_starts_nothing(shared):
+    session = await shared.api().prepare()
+    assert [e["type"] for m in await shared.stored(f"session.{session.id}") for e in m["events"]] == ["Prepared"]
+
+
+async def test_a_default_model_applies_to_new_sessions_only(server):
     api, agent = server.api(), await server.pair()
-    assert (await refusal(api.prepare())).code == "assistance_off"
     await api.patch("/api/settings", {"assistance": True})
     earlier, paired = await api.prepare(), {"provider": "paired", "model": agent.name}
-    assert [e["type"] for m in await server.stored("session.>") for e in m["events"]] == ["Prepared"]
-
     await api.patch("/api/settings", {"chatExecutionDefault": paired})
     later = await api.prepare()
     assert ((await earlier.read())["execution"]["provider"], later.view["execution"]) == ("offline", paired)
@@ -78,10 +84,17 @@ async def test_a_socket_resumes_from_the_version_that_its_tab_last_saw(shared):
         await session.receipt("p1", applied=["title"])
         delta = (await frame_where(socket, lambda frame: frame["type"] == "session"))["session"]
         assert (delta["messages"], delta["patches"][0]["receipt"]["status"]) == ([], "applied")
+
+
+async def test_a_socket_refuses_a_frame_that_is_not_json(shared):
+    async with shared.api().socket() as socket:
         await socket.send_str("{")
-        assert (await frame_where(socket, lambda frame: frame["type"] == "refused"))["refusal"][
-            "code"
-        ] == "invalid_request"
+        frame = await frame_where(socket, lambda frame: frame["type"] == "refused")
+    assert frame["refusal"]["code"] == "invalid_request"
+
+
+async def test_a_socket_cannot_follow_another_users_session(shared):
+    session = await shared.api().prepare()
     async with shared.api("bob").socket() as socket:
         assert (await follow(socket, session))["refusal"]["code"] == "session_not_found"
 
@@ -120,13 +133,17 @@ async def test_the_offline_helper_asks_about_a_date_that_could_be_either_way_rou
     ]
 
 
-async def test_a_submit_is_stored_once_and_a_proposal_settles_once(shared):
+async def test_a_submit_is_stored_once(shared):
     api, forms = shared.api(new_id("user")), "/api/forms/task-create"
     body = {"requestId": "one", "values": {"title": "Report"}}
     first, second = await asyncio.gather(api.post(f"{forms}/records", body), api.post(f"{forms}/records", body))
     assert first == second
     assert (await refusal(api.post(f"{forms}/records", body | {"values": {"title": "Other"}}))).code == "id_conflict"
+    assert len((await api.get(f"{forms}/records"))["records"]) == 1
 
+
+async def test_a_proposal_settles_once(shared):
+    api, forms = shared.api(new_id("user")), "/api/forms/task-create"
     proposal = await api.post(f"{forms}/proposals", {"requestId": "one", "values": {"due_date": "soon"}})
     path = f"{forms}/proposals/{proposal['id']}"
     failed = await api.post(f"{path}/accept", {"requestId": "a"})
@@ -134,4 +151,4 @@ async def test_a_submit_is_stored_once_and_a_proposal_settles_once(shared):
     for _ in range(2):
         await api.post(f"{path}/accept", {"requestId": "b", "values": {"title": "Mended"}})
     assert (await refusal(api.post(f"{path}/dismiss", {"requestId": "c"}))).code == "id_conflict"
-    assert [r["values"]["title"] for r in (await api.get(f"{forms}/records"))["records"]] == ["Report", "Mended"]
+    assert [r["values"]["title"] for r in (await api.get(f"{forms}/records"))["records"]] == ["Mended"]
