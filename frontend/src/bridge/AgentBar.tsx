@@ -17,7 +17,11 @@ import type { FormBridge } from "./bridge";
 const NO_LEDGER = createStore<Ledger | null>(null);
 const NO_ENTRIES = createStore<JournalEntry[]>([]);
 const ALWAYS_OPERATING = createStore<Mode>("operate");
-const STANDING = { connected: "is connected to", disconnected: "is disconnected from", over: "no longer has a key to" };
+const STATUS_WORDS = {
+  connected: "is connected to",
+  disconnected: "is disconnected from",
+  over: "no longer has a key to",
+};
 
 function nameOf({ recipient, sessionId }: AttachmentView): string {
   if (sessionId) return "The assistant";
@@ -64,7 +68,7 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
       <div className="codraft-agent-line">
         <Icon weight="duotone" aria-hidden />
         <p role="status">
-          <strong>{nameOf(view)}</strong> {STANDING[view.status]} “{titles[view.formId] ?? view.formId}”.
+          <strong>{nameOf(view)}</strong> {STATUS_WORDS[view.status]} “{titles[view.formId] ?? view.formId}”.
         </p>
         {count > 1 && (
           <Button kind="quiet" aria-expanded={all} onPress={() => setAll(!all)}>

@@ -13,14 +13,17 @@ import type { SubmitOutcome } from "./registry";
 import type { Reports } from "./reports";
 import type { Tab } from "./tab";
 
+/** The oldest action is dropped when more than this many wait. */
+const WAITING_ACTIONS = PATCH_OPERATIONS;
+
 const refused = (error: string, code?: string): SubmitOutcome => ({ ok: false, error, code });
 const EXPIRED = refused(
   "The page was too busy to start this in time, so nothing was submitted. Try again with a new request_id.",
   "request_expired",
 );
-const AWAY = refused("The form is not on the person's screen, so nothing was done. form_open brings it back.");
+const FORM_AWAY = refused("The form is not on the person's screen, so nothing was done. form_open brings it back.");
 const PAUSED = refused("The person is arranging or previewing the page, so nothing was done. Try again later.");
-const SENT_AWAY = refused("The person has stopped you, so nothing was done.");
+const STOPPED = refused("The person has stopped you, so nothing was done.");
 const NO_SUBMIT = refused("This page has no submitHandler, so nothing was submitted.");
 const BROKEN = refused("The page's own code failed. Ask the person whether the form was submitted.");
 const UNREADABLE = refused("The page's own code failed, so nothing was read.");
@@ -42,7 +45,8 @@ export class Agent {
   readonly view;
   readonly form = createStore<AttachedForm | null>(null);
   readonly problem = createStore<string | null>(null);
-  private readonly inTurn = createQueue();
+  private readonly inOrder = createQueue();
+  /** The sets, opens and cancels that the form has not taken yet. They have no deadline. */
   private waiting: Job[] = [];
   private hasHadForm = false;
 
@@ -53,18 +57,19 @@ export class Agent {
     this.view = createStore(view);
   }
 
+  /** Queues the actions that the socket has brought. */
   take(attachment: AttachmentView, actions: ActionView[]): void {
-    // A full attachment stays connected for ever, and the next of its line has the say.
-    const number = ({ id }: AttachmentView) => Number(id.split("-").at(-1));
-    if (number(attachment) >= number(this.view.get())) this.view.set(attachment);
-    for (const action of actions) void this.inTurn(() => this.run({ attachment, action }));
+    // A full attachment goes on in one with the next number, and only the latest has the agent's true status.
+    if (numberOf(attachment) >= numberOf(this.view.get())) this.view.set(attachment);
+    for (const action of actions) void this.inOrder(() => this.run({ attachment, action }));
   }
 
   /** The form may have come onto the page, or back into Operate. */
   resume = (): void => {
-    void this.inTurn(() => this.settle(false));
+    void this.inOrder(() => this.runWaiting(false));
   };
 
+  /** Disconnect and Allow again. They hold in this tab at once, and are taken back if the server refuses. */
   async setConnected(connected: boolean): Promise<void> {
     const before = this.view.get();
     const asked: AttachmentView = { ...before, status: connected ? "connected" : "disconnected" };
@@ -79,16 +84,26 @@ export class Agent {
 
   private async run(job: Job): Promise<void> {
     const { type, expiresAt } = job.action;
-    // Only `form_open` takes the person back to a form that they have left.
-    const bring = type === "dashboard.form.open" || (!this.hasHadForm && type !== "dashboard.form.cancel");
-    if (!expiresAt) this.waiting = [...this.waiting.slice(1 - PATCH_OPERATIONS), job];
-    const form = await this.settle(bring && this.view.get().status === "connected");
-    if (!expiresAt) return;
+    const bring = this.bringsForm(job.action);
+    if (!expiresAt) {
+      this.waiting = [...this.waiting, job].slice(-WAITING_ACTIONS);
+      await this.runWaiting(bring);
+      return;
+    }
+    // A read or a submit. It comes after all that waits, and holds up later actions only until it expires.
+    const form = await this.runWaiting(bring);
     const answering = type === "dashboard.form.submit" ? this.submit(form, job) : this.read(form, job);
     await waitAtMost(this.options.tab.millisecondsUntil(expiresAt), answering);
   }
 
-  private async settle(bring: boolean): Promise<AttachedForm | null> {
+  /** An agent's first action puts its form on the screen. Once the person has left the form, only an open does. */
+  private bringsForm({ type }: ActionView): boolean {
+    if (this.view.get().status !== "connected" || type === "dashboard.form.cancel") return false;
+    return type === "dashboard.form.open" || !this.hasHadForm;
+  }
+
+  /** Finds the form, and runs the actions that were waiting for it, for as long as it can take them. */
+  private async runWaiting(bring: boolean): Promise<AttachedForm | null> {
     const form = await this.options.findForm(this, bring);
     this.hasHadForm ||= form !== null;
     while (form?.isOperating() && form === this.form.get()) {
@@ -117,37 +132,50 @@ export class Agent {
     const { requestId, key } = job.action;
     const obstacle = this.obstacle(form, job);
     if (obstacle === EXPIRED) return;
-    if (obstacle || !form) return this.options.reports.state(requestId, obstacle ?? AWAY);
+    if (obstacle || !form) return this.options.reports.state(requestId, obstacle ?? FORM_AWAY);
     announce(job);
     const answer = await form.read(key).then(
-      (fields) => (fields ? { ok: true, fields } : SENT_AWAY),
+      (fields) => (fields ? { ok: true, fields } : STOPPED),
       (error) => failed(error, UNREADABLE),
     );
     this.options.reports.state(requestId, answer);
   }
 
   private async submit(form: AttachedForm | null, job: Job): Promise<void> {
-    // A submit may end the draft, and its journal with it.
+    // Receipts go first, because a submit may end the draft, and its journal with it.
     await form?.report();
-    const outcome = this.obstacle(form, job) ?? (form ? await ownSubmit(form, job) : AWAY);
-    this.options.reports.outcome(job.action.requestId, outcome);
+    const { reports } = this.options;
+    const { requestId } = job.action;
+    const obstacle = this.obstacle(form, job);
+    if (obstacle || !form) return reports.outcome(requestId, obstacle ?? FORM_AWAY);
+    reports.outcome(requestId, await runSubmitHandler(form, job));
   }
 
+  /** Why a read or a submit must not start now, if it must not. */
   private obstacle(form: AttachedForm | null, { action }: Job): SubmitOutcome | null {
     if (this.options.tab.millisecondsUntil(action.expiresAt ?? "") <= 0) return EXPIRED;
-    if (!form || form !== this.form.get()) return AWAY;
-    if (!form.isLive()) return SENT_AWAY;
+    if (!form || form !== this.form.get()) return FORM_AWAY;
+    if (!form.isLive()) return STOPPED;
     return form.isOperating() ? null : PAUSED;
   }
 }
 
-async function ownSubmit({ options: { handlers, host, manifest } }: AttachedForm, job: Job): Promise<SubmitOutcome> {
+function numberOf({ id }: AttachmentView): number {
+  return Number(id.split("-").at(-1));
+}
+
+async function runSubmitHandler(
+  { options: { handlers, host, manifest } }: AttachedForm,
+  job: Job,
+): Promise<SubmitOutcome> {
   if (!handlers.submitHandler || manifest.submitPolicy !== "agent_allowed") return NO_SUBMIT;
   try {
     const given = await handlers.submitHandler({ ...announce(job), walkthrough: job.attachment.sessionId !== null });
-    const { ok = false, code, error, errors_by_field, suggestions } = given ?? { ok: true };
-    if (ok) host.draft.formEnded();
-    return ok ? { ok: true } : { ok: false, code, error, errors_by_field, suggestions };
+    // A handler that returns nothing has succeeded.
+    const { ok, code, error, errors_by_field, suggestions } = given ?? { ok: true };
+    if (!ok) return { ok: false, code, error, errors_by_field, suggestions };
+    host.draft.formEnded();
+    return { ok: true };
   } catch (error) {
     return failed(error, BROKEN);
   }
@@ -159,7 +187,7 @@ function failed(error: unknown, outcome: SubmitOutcome): SubmitOutcome {
   return outcome;
 }
 
-/** Each action is also an event on `window`, as it starts. */
+/** Dispatches an action as an event on `window`, and returns the detail that the page's handler is given. */
 function announce({ attachment, action: { type, requestId, operation } }: Job) {
   const detail = { form_id: attachment.formId, request_id: requestId };
   const set = operation && { field: operation.path.join("."), value: operation.value ?? null };

@@ -1,8 +1,9 @@
 // The page half of the Form Bridge: the forms that are registered here, the agents that have come, and an
-// `AttachedForm` for each pair. It does nothing that the log does not hold.
+// `AttachedForm` for each pair. Every action that it runs is in the log already.
 
 import type { AttachmentView, Client, Fields, FormManifest, FormView, Unsubscribe } from "../core";
 import { createStore, RENDEZVOUS_SECONDS } from "../core";
+import { formPath } from "../core/client/routes";
 import { HandlerHost, stateOf } from "../core/hosts/handlerHost";
 import type { FormHost } from "../core/hosts/host";
 import { waitAtMost } from "../core/timeout";
@@ -14,10 +15,12 @@ import { Tab } from "./tab";
 
 export class FormBridge {
   readonly agents = createStore<Agent[]>([]);
+  /** The forms' titles, by form id. */
   readonly titles = createStore<Record<string, string>>({});
   private readonly tab: Tab;
   private readonly reports: Reports;
   private readonly manifests = new Map<string, FormManifest>();
+  /** What each form of handlers held when it was registered, before the person could have typed. */
   private readonly initial = new WeakMap<Handlers, Promise<Fields>>();
   private readonly hosts = new WeakMap<Handlers, HandlerHost>();
   private readonly unwatch = new WeakMap<AttachedForm, Unsubscribe>();
@@ -51,7 +54,8 @@ export class FormBridge {
       }
     }
     for (const agent of this.agents.get()) {
-      if (agent.form.get()?.options.handlers !== forms.get(agent.view.get().formId)) this.clearForm(agent);
+      const registered = forms.get(agent.view.get().formId);
+      if (agent.form.get()?.options.handlers !== registered) this.clearForm(agent);
     }
     if (!this.show) this.tab.offer();
     this.resume();
@@ -66,11 +70,14 @@ export class FormBridge {
     if (known) return known;
     const { client, tab, reports, findForm } = this;
     const agent = new Agent(view, { client, tab, reports, findForm });
-    const gone = this.agents.get().filter((other) => other.view.get().status === "over" && other.view.get().sessionId);
-    // A stopped walkthrough's form still reports its Undo, until a later one of the same form takes that over.
-    const replaced = gone.filter((other) => view.sessionId && other.view.get().formId === view.formId);
+    // A walkthrough that is over is kept until the next one on its form begins.
+    const replaced = this.agents.get().filter((other) => {
+      const { status, sessionId, formId } = other.view.get();
+      return view.sessionId && sessionId && status === "over" && formId === view.formId;
+    });
     for (const other of replaced) this.clearForm(other);
-    this.agents.set([...this.agents.get().filter((other) => !replaced.includes(other)), agent]);
+    const kept = this.agents.get().filter((other) => !replaced.includes(other));
+    this.agents.set([...kept, agent]);
     agent.resume();
     return agent;
   }
@@ -108,6 +115,7 @@ export class FormBridge {
     return host;
   }
 
+  /** Has the page show a form, and waits until that has registered. */
   private async bring(formId: string): Promise<void> {
     const { forms } = this.registry;
     if (!this.show || forms.get().has(formId)) return;
@@ -122,7 +130,7 @@ export class FormBridge {
 
   private async manifestOf(formId: string): Promise<FormManifest | undefined> {
     if (!this.manifests.has(formId)) {
-      const result = await this.client.request<FormView>("GET", `/api/forms/${encodeURIComponent(formId)}`);
+      const result = await this.client.request<FormView>("GET", formPath(formId));
       if (!result.ok) return undefined;
       this.manifests.set(formId, result.value.manifest);
       this.titles.set({ ...this.titles.get(), [formId]: result.value.manifest.title });

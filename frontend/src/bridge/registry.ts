@@ -1,4 +1,5 @@
-// What pages have registered. A later registration lies over an earlier one, and the rest shows through.
+// The handlers that a page has registered for each form. A later registration overrides the handlers that it names, and
+// leaves the others of an earlier one in force.
 
 import { type Assistant, createStore, type Unsubscribe } from "../core";
 import type { ValueHandlers } from "../core/hosts/handlerHost";
@@ -38,7 +39,7 @@ export class Registry {
       throw new TypeError("wbFormBridge.register takes a form's id and an object of handlers.");
     }
     const layer = { formId, handlers };
-    // A form's own registration comes and goes with its view, so it stays underneath however late it comes.
+    // A form's own registration comes and goes with its view, so it counts as the earliest whenever it comes.
     this.layers = handlers.assistant ? [layer, ...this.layers] : [...this.layers, layer];
     this.merge(formId);
     return () => {
@@ -51,6 +52,7 @@ export class Registry {
     const forms = new Map(this.forms.get());
     const layers = this.layers.flatMap((layer) => (layer.formId === formId ? layer.handlers : []));
     const merged: Handlers = Object.assign({}, ...layers);
+    // A page that reads or writes the fields itself replaces the draft as their host.
     if (merged.fieldHandlers || merged.getStateHandler) merged.assistant = undefined;
     if (layers.length > 0) forms.set(formId, merged);
     else forms.delete(formId);

@@ -32,15 +32,19 @@ function Edge({ host, form, layout, width, children }: EdgeProps) {
     dialog?.append(host);
     if (!host.isConnected) document.body.append(host);
     edge.current?.showPopover();
-    return () => void (dialog && document.body.append(host));
+    return () => {
+      if (dialog) document.body.append(host);
+    };
   }, [host, form]);
   useLayoutEffect(() => {
     const { dataset, style } = document.documentElement;
-    const room = new ResizeObserver(() => style.setProperty("--codraft-room", `${edge.current?.offsetWidth ?? 0}px`));
-    if (edge.current && layout === "both") room.observe(edge.current);
+    const resizes = new ResizeObserver(() =>
+      style.setProperty("--codraft-room", `${edge.current?.offsetWidth ?? 0}px`),
+    );
+    if (edge.current && layout === "both") resizes.observe(edge.current);
     dataset.codraftLayout = layout;
     return () => {
-      room.disconnect();
+      resizes.disconnect();
       style.removeProperty("--codraft-room");
       delete dataset.codraftLayout;
     };
@@ -64,7 +68,9 @@ export function Sidebar({ assistants, host, formOf }: Props) {
   const { assistant, layout, small, onForm, choose, width, resize } = usePanes(assistants, "page");
   useEffect(() => {
     // Focus must not go on behind the dock, where it cannot be seen.
-    const follow = ({ target }: Event) => layout === "dock" && target !== host && choose(true);
+    const follow = ({ target }: Event) => {
+      if (layout === "dock" && target !== host) choose(true);
+    };
     document.addEventListener("focusin", follow);
     return () => document.removeEventListener("focusin", follow);
   });

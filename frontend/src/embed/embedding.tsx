@@ -2,6 +2,7 @@
 // fails, a form is left exactly as the host made it, but for a note where the button would be.
 
 import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
+import { formPath } from "../core/client/routes";
 import type { FormView } from "../core/generated/wire";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
 import { notePasswords } from "../core/hosts/page/match";
@@ -10,6 +11,7 @@ import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
+import { fetchToken, SignedOut } from "./tokenUrl";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -36,40 +38,60 @@ export interface Embedding {
   refresh(): Promise<void>;
 }
 
+/** A form that is on the page. */
 interface Entry extends Placement {
   button: ReturnType<typeof styledRoot>;
   helped?: Helped;
-  /** A sign-in that has only run out must cost no typing, so this stays on screen until somebody else comes. */
-  earlier?: PageDraft;
+  /** The last user's draft. Its values stay on screen until somebody else signs in, since a sign-in may just expire. */
+  lastDraft?: PageDraft;
 }
 
-/** The host has said that nobody is signed in, which is no failure. */
-class SignedOut extends Error {}
-
-async function fetchToken(url: string): Promise<string> {
-  const response = await fetch(url, { cache: "no-store" });
-  if (!response.ok)
-    throw new ([401, 403].includes(response.status) ? SignedOut : Error)(`${url} gave ${response.status}.`);
-  const text = (await response.text()).trim();
-  const said = /^["{]/.test(text) ? JSON.parse(text) : text;
-  return said.token ?? said;
-}
-
+/** The page's address. A fragment counts only where it is a router's, as in `#/orders/7`. */
 function address(): string {
-  return location.pathname + location.search + (/^#[/!]/.test(location.hash) ? location.hash : "");
+  const route = /^#[/!]/.test(location.hash) ? location.hash : "";
+  return location.pathname + location.search + route;
+}
+
+function pageWasReloaded(): boolean {
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return navigation?.type === "reload";
+}
+
+/** Makes the button's element, and puts it back whenever the page redraws the form without it. */
+function placeButton(form: HTMLFormElement, buttonIn: Element | undefined) {
+  const host = document.createElement("codraft-button");
+  const place = () => {
+    if (form.contains(host)) return;
+    const slot = buttonIn ?? form.querySelector("[data-codraft-button]");
+    if (slot) slot.append(host);
+    else form.prepend(host);
+  };
+  const redraws = new MutationObserver(place);
+  redraws.observe(form, { subtree: true, childList: true });
+  place();
+  const root = styledRoot(host);
+  const remove = () => {
+    redraws.disconnect();
+    host.remove();
+    // React cannot unmount one root while it is drawing another.
+    queueMicrotask(() => root.unmount());
+  };
+  return { root, remove };
 }
 
 /** Make one for each page. It does nothing until a form is added, so it is safe to make on a server. */
 export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }: EmbeddingOptions): Embedding {
   const source = token ?? (() => fetchToken(tokenUrl));
   const entries = new Set<Entry>();
+  /** For whom a form's manifest is being fetched. */
   const starting = new WeakMap<Entry, SignedInUser>();
   /** The forms that have been on this page, and gone. */
   const left = new Set<string>();
   const typedIn = new WeakSet<EventTarget>();
   let signedIn: SignedInUser | undefined;
-  let askings = 0;
-  let latestAnswer = 0;
+  let tokenRequests = 0;
+  /** The number of the newest token request that has been answered. */
+  let newestAnswered = 0;
   let refreshDue = false;
   let listening = false;
 
@@ -78,41 +100,50 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       entry.button.render(null);
       if (!entry.helped) continue;
       entry.helped.leave();
-      Object.assign(entry, { helped: undefined, reloaded: false, earlier: entry.helped.draft });
+      entry.lastDraft = entry.helped.draft;
+      entry.helped = undefined;
+      entry.reloaded = false;
     }
     signedIn?.close();
     signedIn = undefined;
   }
 
-  /** Each token is a chance to learn that the user has changed. A late answer says nothing about now. */
-  async function ask(): Promise<string> {
-    const mine = ++askings;
-    const isLatest = () => {
-      latestAnswer = Math.max(latestAnswer, mine);
-      return latestAnswer === mine;
+  /** Gets a token, and acts on whom it names. An answer that a later one has overtaken says nothing about now. */
+  async function requestToken(): Promise<string> {
+    const number = ++tokenRequests;
+    const noteAnswer = () => {
+      newestAnswered = Math.max(newestAnswered, number);
+      return { isNewest: newestAnswered === number };
     };
     try {
       const { token, user } = await signIn(source);
-      if (isLatest() && user !== signedIn?.user) switchUser(user, token);
+      if (noteAnswer().isNewest && user !== signedIn?.name) switchUser(user, token);
       return token;
     } catch (error) {
-      if ((error as NoToken).cause instanceof SignedOut && isLatest()) signOut();
+      const isSignedOut = (error as NoToken).cause instanceof SignedOut;
+      if (isSignedOut && noteAnswer().isNewest) signOut();
       throw error;
     }
   }
 
-  function switchUser(user: string, first: string): void {
+  function switchUser(name: string, firstToken: string): void {
     signOut();
     for (const entry of entries) {
-      if (entry.earlier?.identity.profile === user) continue;
-      entry.earlier?.wipe();
-      entry.earlier = undefined;
+      if (entry.lastDraft?.identity.profile === name) continue;
+      entry.lastDraft?.wipe();
+      entry.lastDraft = undefined;
     }
-    const unused = [first];
-    const own = () => unused.pop() ?? (signedIn === begun ? ask() : Promise.reject());
-    const begun: SignedInUser = new SignedInUser(user, { baseUrl, token: own });
-    signedIn = begun;
-    begun.client.onOpen(startAll);
+    let firstTokenUsed = false;
+    const token = () => {
+      if (!firstTokenUsed) {
+        firstTokenUsed = true;
+        return firstToken;
+      }
+      return signedIn === user ? requestToken() : Promise.reject(new Error("This user has signed out."));
+    };
+    const user: SignedInUser = new SignedInUser(name, { baseUrl, token });
+    signedIn = user;
+    user.client.onOpen(startAll);
     startAll();
   }
 
@@ -126,14 +157,14 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     );
   }
 
-  async function start(entry: Entry, asked: SignedInUser): Promise<void> {
-    if (entry.helped || starting.get(entry) === asked) return;
-    starting.set(entry, asked);
-    const form = await asked.client.request<FormView>("GET", `/api/forms/${encodeURIComponent(entry.formId)}`);
-    if (asked !== signedIn || !entries.has(entry)) return;
+  async function start(entry: Entry, user: SignedInUser): Promise<void> {
+    if (entry.helped || starting.get(entry) === user) return;
+    starting.set(entry, user);
+    const form = await user.client.request<FormView>("GET", formPath(entry.formId));
+    if (user !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
-      entry.helped = asked.help(entry, form.value.manifest);
+      entry.helped = user.help(entry, form.value.manifest);
       return entry.button.render(<AssistDraftButton assist={entry.helped} />);
     }
     const hints: Partial<Record<typeof form.code, string>> = {
@@ -144,13 +175,14 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   }
 
   function startAll(): void {
-    for (const entry of entries) if (signedIn) void start(entry, signedIn);
+    if (!signedIn) return;
+    for (const entry of entries) void start(entry, signedIn);
   }
 
   async function refresh(): Promise<void> {
     refreshDue = false;
     try {
-      await ask();
+      await requestToken();
       startAll();
     } catch (error) {
       const { cause } = error as NoToken;
@@ -163,45 +195,39 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     listening = true;
     addEventListener("input", ({ target }) => target && typedIn.add(target), { capture: true });
     // Somebody else may have signed in while this tab was out of sight.
-    document.addEventListener("visibilitychange", () => document.hidden || entries.size === 0 || refresh());
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden && entries.size > 0) void refresh();
+    });
   }
 
-  function add(form: HTMLFormElement, { formId, scope, buttonIn, holder = DOM_VALUES }: FormOptions): () => void {
+  /** A name for a form that no other of its id and scope has: its element's id, and a number. */
+  function freeInstance(form: HTMLFormElement, formId: string, scope: string): string {
+    const siblings = [...entries].filter((one) => one.formId === formId && one.scope === scope);
+    const elementId = form.getAttribute("id")?.slice(0, 200) ?? "";
+    let number = 1;
+    while (siblings.some(({ instance }) => instance === `${elementId}#${number}`)) number++;
+    return `${elementId}#${number}`;
+  }
+
+  function add(form: HTMLFormElement, options: FormOptions): () => void {
+    const { formId, buttonIn, holder = DOM_VALUES } = options;
     if (!listening) listen();
     notePasswords(form);
-    const about = scope ?? address();
-    const siblings = [...entries].filter((one) => one.formId === formId && one.scope === about);
-    const named = form.getAttribute("id")?.slice(0, 200) ?? "";
-    let copy = 1;
-    while (siblings.some(({ instance }) => instance === `${named}#${copy}`)) copy++;
-    const instance = `${named}#${copy}`;
-    const key = JSON.stringify([formId, about, instance]);
-    const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-
-    const host = document.createElement("codraft-button");
-    const place = () => {
-      const slot = buttonIn ?? form.querySelector("[data-codraft-button]");
-      if (slot) slot.append(host);
-      else form.prepend(host);
-    };
-    const redrawn = new MutationObserver(() => form.contains(host) || place());
-    redrawn.observe(form, { subtree: true, childList: true });
-    place();
-
-    const reloaded = arrival?.type === "reload" && !left.has(key);
-    const entry: Entry = { form, formId, holder, instance, scope: about, typedIn, reloaded, button: styledRoot(host) };
+    const scope = options.scope ?? address();
+    const instance = freeInstance(form, formId, scope);
+    const key = JSON.stringify([formId, scope, instance]);
+    const reloaded = pageWasReloaded() && !left.has(key);
+    const button = placeButton(form, buttonIn);
+    const entry: Entry = { form, formId, holder, instance, scope, typedIn, reloaded, button: button.root };
     entries.add(entry);
-    // Forms that arrive together share one asking.
+    // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;
     return () => {
       if (!entries.delete(entry)) return;
       if (entry.helped) left.add(key);
-      redrawn.disconnect();
       entry.helped?.leave();
-      host.remove();
-      // React cannot unmount one root while it is drawing another.
-      queueMicrotask(() => entry.button.unmount());
+      button.remove();
     };
   }
 

@@ -14,21 +14,23 @@ declare global {
 function watch({ src, dataset }: HTMLScriptElement): void {
   const baseUrl = new URL(".", src).href;
   const { add, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token: window.codraftToken });
-  const helped = new Map<HTMLFormElement, { marking: string; remove(): void }>();
+  const helped = new Map<HTMLFormElement, { optionsKey: string; remove(): void }>();
   const optionsOf = (form: HTMLFormElement) => ({
     formId: form.getAttribute("data-codraft")?.trim() ?? "",
     scope: form.getAttribute("data-codraft-scope") ?? undefined,
   });
 
   function scan(): void {
-    for (const [form, { marking, remove }] of helped) {
-      if (form.isConnected && marking === JSON.stringify(optionsOf(form))) continue;
+    // A form whose id or scope has changed is another form.
+    for (const [form, { optionsKey, remove }] of helped) {
+      if (form.isConnected && optionsKey === JSON.stringify(optionsOf(form))) continue;
       helped.delete(form);
       remove();
     }
     for (const form of document.querySelectorAll<HTMLFormElement>("form[data-codraft]")) {
+      if (helped.has(form)) continue;
       const options = optionsOf(form);
-      if (!helped.has(form)) helped.set(form, { marking: JSON.stringify(options), remove: add(form, options) });
+      helped.set(form, { optionsKey: JSON.stringify(options), remove: add(form, options) });
     }
   }
 

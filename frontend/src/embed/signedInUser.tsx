@@ -23,6 +23,7 @@ import embed from "./embed.css?inline";
 import { Sidebar } from "./Sidebar";
 import { submit } from "./submit";
 
+/** A form, and where it stands on the page. */
 export interface Placement {
   form: HTMLFormElement;
   formId: string;
@@ -31,11 +32,13 @@ export interface Placement {
   instance: string;
   /** What the form is about, such as a record's id. */
   scope: string;
+  /** The controls that the person has typed in. */
   typedIn: WeakSet<EventTarget>;
   /** The form came with a reload, which is not leaving it and coming back. */
   reloaded: boolean;
 }
 
+/** A form that has AI help. */
 export interface Helped {
   assistant: Assistant;
   draft: PageDraft;
@@ -54,14 +57,14 @@ export class SignedInUser {
   private readonly assistants: Assistants;
   private readonly forms = new WeakMap<Assistant, HTMLFormElement>();
   private readonly registry = new Registry();
-  /** By form id. */
+  /** The forms that are registered with the bridge, by form id. */
   private readonly offers = new Map<string, { assistant: Assistant; withdraw: Unsubscribe }>();
   private bridge: FormBridge | undefined;
   private readonly host = document.createElement("codraft-dock");
   private readonly root = styledRoot(this.host);
 
   constructor(
-    readonly user: string,
+    readonly name: string,
     options: ClientOptions,
   ) {
     this.client = createClient(options);
@@ -69,29 +72,34 @@ export class SignedInUser {
     this.draw();
   }
 
+  /** Gives a form a draft and an assistant, until `leave`. */
   help({ formId, instance, scope, ...placement }: Placement, manifest: FormManifest): Helped {
     const { assistants } = this;
     const { form, reloaded } = placement;
     // The identity goes into the log, and an address may hold anything, such as a sign-in code. So it is hashed.
     const where = { workspace: "embedded", app: location.host || "file", view: "page" };
     const which = { widgetType: formId, widgetInstance: instance, draftName: "form", scopeKey: hashOf(scope) };
-    const draft = new PageDraft({ ...placement, manifest, identity: { profile: this.user, ...where, ...which } });
+    const draft = new PageDraft({ ...placement, manifest, identity: { profile: this.name, ...where, ...which } });
     const assistant = assistants.assistantOf(draft, which.draftName, formId);
-    const label = () => {
-      const own = [...form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")];
+    // Tags each control with its field, by which focus is read and marks are set.
+    const tagControls = () => {
+      const widgets = [...form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")];
       for (const [{ field, path }, controls] of draft.controls()) {
         const attributes = Object.entries(assistants.controlsOf(draft).attributes(path));
-        const around = own.filter((one) => one.getAttribute("data-codraft-field") === field.name);
-        for (const one of [...controls, ...around]) for (const pair of attributes) one.setAttribute(...pair);
+        const around = widgets.filter((one) => one.getAttribute("data-codraft-field") === field.name);
+        for (const element of [...controls, ...around]) {
+          for (const [name, value] of attributes) element.setAttribute(name, value);
+        }
       }
       assistants.paint(draft);
     };
-    const changes = new MutationObserver(label);
+    const changes = new MutationObserver(tagControls);
     changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id"] });
-    label();
+    tagControls();
     // Some routers replace the whole body.
     if (!this.host.isConnected) document.body.append(this.host);
     this.forms.set(assistant, form);
+    // A page that unloads cannot tell leaving from a reload, so the Stop for leaving is sent on return.
     if (!reloaded) assistant.stop();
     const detach = assistants.attach(assistant);
     const withdraw = manifest.submitPolicy === "agent_allowed" ? this.offer(form, draft, assistant) : undefined;
@@ -116,7 +124,7 @@ export class SignedInUser {
     this.host.remove();
   }
 
-  /** A hosted agent works such a form over the bridge. Of several with one id, that is the last whose dock opened. */
+  /** Registers a form with the bridge. Of several forms with one id, the last whose dock opened is registered. */
   private offer(form: HTMLFormElement, draft: PageDraft, assistant: Assistant): Unsubscribe {
     const { formId } = assistant.options;
     const handlers = {
@@ -130,7 +138,8 @@ export class SignedInUser {
       this.offers.delete(formId);
     };
     const claim = () => {
-      if (isOffered() || (this.offers.has(formId) && !assistant.open.get())) return;
+      const anotherKeepsIt = this.offers.has(formId) && !assistant.open.get();
+      if (isOffered() || anotherKeepsIt) return;
       withdraw();
       this.offers.set(formId, { assistant, withdraw: this.registry.register(formId, handlers) });
     };

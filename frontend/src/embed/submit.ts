@@ -6,8 +6,9 @@ import type { Control } from "../core/hosts/page/match";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { waitAtMost } from "../core/timeout";
 
-const PATIENCE_MS = 5000;
-const NOT_NOW: SubmitOutcome = { ok: false, error: "The page's submit button is disabled, so nothing was submitted." };
+/** How long a page that handles the submit itself has to reset the form. */
+const RESET_TIMEOUT_MS = 5000;
+const DISABLED: SubmitOutcome = { ok: false, error: "The page's submit button is disabled, so nothing was submitted." };
 const UNKNOWN: SubmitOutcome = {
   ok: false,
   code: "timeout",
@@ -18,7 +19,8 @@ const UNKNOWN: SubmitOutcome = {
 function invalid(draft: PageDraft): SubmitOutcome {
   const errors = draft.controls().flatMap(([{ field }, controls]) => {
     const bad = (controls as Control[]).find((one) => one.matches(":invalid"));
-    return bad ? [[field.name, bad.validity.valueMissing ? "This is required." : "The page does not take this."]] : [];
+    if (!bad) return [];
+    return [[field.name, bad.validity.valueMissing ? "This is required." : "The page does not take this."]];
   });
   const error = "The page found a field missing or wrong, and is showing the person which.";
   return { ok: false, code: "invalid_values", error, errors_by_field: Object.fromEntries(errors) };
@@ -27,29 +29,22 @@ function invalid(draft: PageDraft): SubmitOutcome {
 export async function submit(form: HTMLFormElement, draft: PageDraft): Promise<SubmitOutcome> {
   const buttons = [...document.querySelectorAll<HTMLButtonElement>("button, input[type=submit]")];
   const button = buttons.find((one) => one.form === form && one.type === "submit");
-  if (button?.matches(":disabled")) return NOT_NOW;
+  if (button?.matches(":disabled")) return DISABLED;
   const listening = new AbortController();
   const { signal } = listening;
-  let sent: Event | undefined;
-  let outcome = UNKNOWN;
-  const reset = new Promise<void>((resolve) => {
-    const succeed = () => {
-      outcome = { ok: true };
-      resolve();
-    };
-    form.addEventListener("reset", succeed, { signal });
-  });
+  let submitEvent: Event | undefined;
+  const reset = new Promise<Event>((resolve) => form.addEventListener("reset", resolve, { signal }));
   const note = (event: Event) => {
-    sent = event;
+    submitEvent = event;
   };
   addEventListener("submit", note, { signal, capture: true });
   try {
     if (button) button.click();
     else form.requestSubmit();
-    if (!sent) return form.matches(":invalid") ? invalid(draft) : UNKNOWN;
-    if (!sent.defaultPrevented) return { ok: true };
-    await waitAtMost(PATIENCE_MS, reset);
-    return outcome;
+    if (!submitEvent) return form.matches(":invalid") ? invalid(draft) : UNKNOWN;
+    if (!submitEvent.defaultPrevented) return { ok: true };
+    const wasReset = await waitAtMost(RESET_TIMEOUT_MS, reset);
+    return wasReset ? { ok: true } : UNKNOWN;
   } finally {
     listening.abort();
   }

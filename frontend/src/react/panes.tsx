@@ -59,11 +59,13 @@ export function usePanes(assistants: Assistants, view: string) {
   const assistant = useStore(assistants.docked);
   const small = useStore(useMemo(() => mediaStore(SMALL_WINDOW), []));
   const [width, resize] = useDockWidth(view);
-  // The form stays in front only until the dock is next asked for.
+  // This changes each time the person presses AI help, which brings the dock to the front again.
   const summons = `${assistant?.options.formId}:${useStore(assistant?.summons ?? NEVER_SUMMONED)}`;
   const [formChosenAt, setFormChosenAt] = useState<string | null>(null);
   const onForm = formChosenAt === summons;
-  const layout = assistant ? (small ? (onForm ? "form" : "dock") : "both") : "closed";
+  let layout = "both";
+  if (small) layout = onForm ? "form" : "dock";
+  if (!assistant) layout = "closed";
   const choose = (form: boolean) => setFormChosenAt(form ? summons : null);
   return { assistant, layout, small, onForm, choose, width, resize };
 }

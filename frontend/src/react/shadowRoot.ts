@@ -9,7 +9,7 @@ const ISOLATED = `
   :host { all: initial !important; display: contents !important; }
   :host { color-scheme: inherit !important; visibility: inherit !important; }
   :host(codraft-button) { display: block !important; }`;
-const KEYS = ["keydown", "keyup", "keypress", "beforeinput", "input"];
+const TYPING_EVENTS = ["keydown", "keyup", "keypress", "beforeinput", "input"];
 
 let pageSheet: CSSStyleSheet | undefined;
 
@@ -26,10 +26,12 @@ export function shadowOf(host: HTMLElement, styles: CSSStyleSheet): ShadowRoot {
   const root = host.attachShadow({ mode: "open" });
   root.adoptedStyleSheets = [sheetOf(ISOLATED), styles];
   // To the page, typing in here would look like typing outside any field, and set off its shortcuts.
-  for (const type of KEYS) host.addEventListener(type, (event) => isForPage(event) || event.stopPropagation());
+  for (const type of TYPING_EVENTS) host.addEventListener(type, keepFromPage);
   return root;
 }
 
-function isForPage(event: Event): boolean {
-  return event instanceof KeyboardEvent && (event.key === "Tab" || event.key === "Escape");
+/** Tab and Escape go on, because a page's dialog needs them. */
+function keepFromPage(event: Event): void {
+  const isForPage = event instanceof KeyboardEvent && (event.key === "Tab" || event.key === "Escape");
+  if (!isForPage) event.stopPropagation();
 }

@@ -1,4 +1,4 @@
-// The one chat component. Whatever discloses, fails or recovers sits under the scrolling part, always in view.
+// The body of the dock. What is being shared, and any failure, sits under the scrolling transcript, always in view.
 
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
@@ -25,7 +25,7 @@ interface Props {
   status: Status;
 }
 
-function Standing({ conversation, status }: Props) {
+function StatusNotices({ conversation, status }: Props) {
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
   const hasProblem = useSelection(conversation.problem, Boolean);
@@ -74,6 +74,11 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   );
 }
 
+function placeholderOf({ sharing, over }: Status): string {
+  if (sharing) return "Describe it, or paste your notes";
+  return over ? "Kept for a new conversation" : "Write now, and send after Launch";
+}
+
 export function Chat({ assistant, conversation }: { assistant: Assistant; conversation: Conversation }) {
   const status = useStatus(assistant, conversation);
   const { session, sharing, over } = status;
@@ -81,28 +86,31 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const [reviewed, setReviewed] = useState<number | null>(null);
   const reviewing = sharing !== null && reviewed === session.generation;
   const consenting = !over && (!sharing || reviewing);
-  const ticked = (!reviewing && sharing) || status.ticked;
+  const ticked = sharing && !reviewing ? sharing : status.ticked;
   const withheld = useWithheld(conversation, ticked);
   const count = ticked.length - withheld.length;
   const sending = useSelection(conversation.localState, ({ outbox }) => outbox.length > 0);
   const turn = session.messages.findLast(({ role }) => role === "user")?.messageId;
-  const parts = { conversation, status };
+  const send = () => {
+    if (!status.held) conversation.outbox.send();
+  };
+  const common = { conversation, status };
   return (
     <>
-      {!over && <Toolbar assistant={assistant} {...parts} />}
-      {!over && <ModelNotices {...parts} />}
+      {!over && <Toolbar assistant={assistant} {...common} />}
+      {!over && <ModelNotices {...common} />}
       <Scroller
         key={String(reviewing)}
         follows={!consenting || session.messages.length > 0}
         toEnd={consenting || sending}
         turn={turn}
       >
-        <Transcript {...parts} />
-        {consenting && <Consent {...parts} />}
+        <Transcript {...common} />
+        {consenting && <Consent {...common} />}
       </Scroller>
       <div className="codraft-foot">
         <div className="codraft-notices">
-          <Standing {...parts} />
+          <StatusNotices {...common} />
           {(over ? [] : withheld).map(({ name, label, why }) => (
             <Notice key={name} tone="warning">
               {label} is not shared, because {why}.
@@ -136,16 +144,10 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         )}
         <Composer
           conversation={conversation}
-          placeholder={
-            sharing
-              ? "Describe it, or paste your notes"
-              : over
-                ? "Kept for a new conversation"
-                : "Write now, and send after Launch"
-          }
-          onEnter={consenting || over ? undefined : () => status.held || conversation.outbox.send()}
+          placeholder={placeholderOf(status)}
+          onEnter={consenting || over ? undefined : send}
         >
-          {!over && <Actions {...parts} consenting={consenting} />}
+          {!over && <Actions {...common} consenting={consenting} />}
         </Composer>
       </div>
     </>

@@ -1,7 +1,7 @@
 // A patch is about its field, so the field is painted first, and the dock's account of it a frame later.
 
 import type { Store } from "../../core";
-import { createSignal } from "../../core/store";
+import { createSignal, unsubscribeAll } from "../../core/store";
 
 const painted = createSignal();
 const views = new WeakMap<object, unknown>();
@@ -21,12 +21,8 @@ function awaitPaint(): void {
 /** The same store, which wakes React only after the next paint. A render for any other cause reads it as it is now. */
 export function afterPaint<T>(store: Store<T>): Store<T> {
   if (!views.has(store)) {
-    const subscribe = (listener: () => void) => {
-      const stops = [store.subscribe(awaitPaint), painted.subscribe(listener)];
-      return () => {
-        for (const stop of stops) stop();
-      };
-    };
+    const subscribe = (listener: () => void) =>
+      unsubscribeAll(store.subscribe(awaitPaint), painted.subscribe(listener));
     views.set(store, { get: store.get, subscribe });
   }
   return views.get(store) as Store<T>;

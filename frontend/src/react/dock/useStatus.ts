@@ -26,10 +26,10 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const models = useStore(conversation.models);
   const launching = useStore(launcher.launching);
   const ticks = useSelection(localState, (now) => now.ticks);
-  const frozen = useSelection(localState, (now) => now.launch);
+  const unconfirmedLaunch = useSelection(localState, (now) => now.launch);
   const consent = useSelection(localState, () => liveConsent(conversation));
   const choosing = useStore(launcher.choosing);
-  const closing = useSelection(assistant.options.cleanup.outstanding, (intents) =>
+  const stopOrEndPending = useSelection(assistant.options.cleanup.outstanding, (intents) =>
     intents.some(({ sessionId }) => sessionId === session.sessionId),
   );
   const { provider, model } = session.execution;
@@ -55,9 +55,10 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     unavailable: option && !isPreparing(option) && !conversation.modelList.hasFailed(option) && option.unavailable,
     over: isOver(session),
     /** A Launch went out, and what became of it is not known. */
-    unsure: frozen !== null && !launching,
+    unsure: unconfirmedLaunch !== null && !launching,
     /** No Launch and no turn can go just now. */
-    held: !conversation.mayAct() || closing || choosing !== null,
+    held: !conversation.mayAct() || stopOrEndPending || choosing !== null,
+    /** Apply and Undo are not allowed just now. */
     locked: !conversation.mayEdit(),
   };
 }

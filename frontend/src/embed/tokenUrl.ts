@@ -1,0 +1,15 @@
+// Gets the signed-in user's token from the host's own back end.
+
+/** The host has said that nobody is signed in, which is no failure. */
+export class SignedOut extends Error {}
+
+/** The answer is the token as plain text, as a JSON string, or as `{"token": "…"}`. */
+export async function fetchToken(url: string): Promise<string> {
+  const response = await fetch(url, { cache: "no-store" });
+  const failure = `${url} gave ${response.status}.`;
+  if (response.status === 401 || response.status === 403) throw new SignedOut(failure);
+  if (!response.ok) throw new Error(failure);
+  const text = (await response.text()).trim();
+  const answer = /^["{]/.test(text) ? JSON.parse(text) : text;
+  return answer.token ?? answer;
+}
