@@ -7,5 +7,5 @@ export default defineConfig({
     // The CSP allows no data: URLs.
     assetsInlineLimit: 0,
   },
-  test: { include: ["src/**/*.test.{ts,tsx}"] },
+  test: { include: ["src/**/*.test.{ts,tsx}"], setupFiles: ["src/core/testing/setup.ts"] },
 });

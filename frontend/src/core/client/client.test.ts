@@ -1,0 +1,109 @@
+// @vitest-environment happy-dom
+
+import { beforeEach, expect, test } from "vitest";
+import { pass, Server, tokenFor } from "../testing/server";
+import { createClient } from "./client";
+
+const PATH = "/api/dashboard/notes";
+const TOKEN_EXPIRED = 4401;
+let server: Server;
+let site: { user: string; tokens: string[] };
+
+beforeEach(() => {
+  server = new Server();
+  site = { user: "ann", tokens: [] };
+});
+
+async function bearerClient() {
+  const token = () => {
+    site.tokens.push(tokenFor(site.user, site.tokens.length));
+    return site.tokens.at(-1);
+  };
+  const client = createClient({ baseUrl: "https://codraft.test", token });
+  await pass();
+  return client;
+}
+
+const tokensSent = () => server.requests.map(({ token }) => token);
+
+test("the socket and every request share one token", async () => {
+  const client = await bearerClient();
+  await Promise.all([client.request("GET", PATH), client.request("GET", PATH)]);
+  expect(site.tokens).toHaveLength(1);
+});
+
+test("the socket carries its token as a subprotocol, and not in its address", async () => {
+  await bearerClient();
+  const { url, protocols } = server.sockets[0];
+  expect([url, protocols]).toEqual(["wss://codraft.test/api/events", ["codraft", `bearer.${site.tokens[0]}`]]);
+});
+
+test("a request that finds its token expired is sent again with a new one", async () => {
+  const client = await bearerClient();
+  server.expiredTokens.add(site.tokens[0]);
+  const result = await client.request("POST", PATH, {});
+  expect([result.ok, tokensSent()]).toEqual([true, site.tokens]);
+});
+
+test("a request whose new token is refused too is given up", async () => {
+  const client = await bearerClient();
+  server.refuse("notes", "unauthorized");
+  const result = await client.request("POST", PATH, {});
+  expect([result.code, server.requests.length]).toEqual(["unauthorized", 2]);
+});
+
+test("a socket whose token has run out comes back at once with a new one, and is never shown as lost", async () => {
+  const { connection } = await bearerClient();
+  const shown = [];
+  connection.subscribe(() => shown.push(connection.get()));
+  await server.dropSockets(TOKEN_EXPIRED);
+  expect([shown, server.sockets[1].protocols[1]]).toEqual([["connecting", "open"], `bearer.${site.tokens[1]}`]);
+});
+
+test("another user's token is never sent", async () => {
+  const client = await bearerClient();
+  server.expiredTokens.add(site.tokens[0]);
+  site.user = "bob";
+  const result = await client.request("POST", PATH, {});
+  expect([result.error, tokensSent()]).toEqual(["Somebody else has signed in. Reload the page.", [site.tokens[0]]]);
+});
+
+test.each([
+  ["throws", () => Promise.reject(new Error("Down"))],
+  ["gives no JWT", () => "<html>"],
+  ["gives null", () => null],
+  ["never answers", () => new Promise(() => {})],
+])("a request is refused, and not sent, when the site's token function %s", async (_, token) => {
+  const result = createClient({ token }).request("GET", PATH);
+  await pass(15_000);
+  expect([(await result).error, server.requests]).toEqual(["This site could not sign you in to AI help.", []]);
+});
+
+test("a cookie client that is forbidden asks for its CSRF token afresh, once", async () => {
+  server.refuse("notes", "forbidden");
+  await createClient().request("POST", PATH, {});
+  const sent = server.requests.filter(({ path }) => path === PATH).map(({ csrf }) => csrf);
+  expect(sent).toEqual(["csrf-1", "csrf-3"]);
+});
+
+test("a network failure is the refusal `unavailable`", async () => {
+  server.loseAnswers("notes");
+  expect(await createClient().request("GET", PATH)).toMatchObject({ ok: false, code: "unavailable" });
+});
+
+test("a lost socket is back within five seconds of its server, however long that was away", async () => {
+  const { connection } = await bearerClient();
+  server.takesSockets = false;
+  await server.dropSockets();
+  await pass(600_000);
+  expect(connection.get()).toBe("lost");
+  server.takesSockets = true;
+  await pass(5000);
+  expect(connection.get()).toBe("open");
+});
+
+test("a closed client opens no other socket", async () => {
+  (await bearerClient()).close();
+  await pass(60_000);
+  expect(server.sockets).toHaveLength(1);
+});

@@ -1,0 +1,226 @@
+// A stand-in for Codraft behind `fetch` and `WebSocket`, with the tests' own clock. It keeps just enough of a session
+// to be launched, stopped and ended, and can refuse, hold or lose any request.
+
+import { onTestFinished, vi } from "vitest";
+
+export const OFFLINE = { provider: "offline", model: "rules" };
+
+/** Lets this much time pass, and everything happen that can happen in it. */
+export const pass = (milliseconds = 0) => vi.advanceTimersByTimeAsync(milliseconds);
+
+/** A JWT that names a user. Nothing here checks its signature. */
+export function tokenFor(user, serial = 0) {
+  const claims = btoa(JSON.stringify({ sub: user })).replaceAll("=", "");
+  return `header.${claims}.signature${serial}`;
+}
+
+const refused = (code) => ({ ok: false, code, error: `Refused as ${code}.` });
+
+export class Server {
+  /** Every request that a page has made, oldest first. */
+  requests = [];
+  sockets = [];
+  sessions = [];
+  settings = { assistance: true, readOnly: false, restoreFence: false };
+  expiredTokens = new Set();
+  /** While this is false, sockets do not open. */
+  takesSockets = true;
+  /** While this is false, changes to sessions are not sent to the sockets. */
+  sendsChanges = true;
+  #interceptors = new Map();
+  #answers = new Map();
+
+  constructor(manifest) {
+    this.manifest = manifest;
+    vi.useFakeTimers();
+    vi.stubGlobal("fetch", this.#fetch);
+    vi.stubGlobal("WebSocket", socketClassOf(this));
+    // The real `fetch` and `WebSocket` are never put back, so that a straggling request cannot reach the network.
+    onTestFinished(async () => {
+      await pass();
+      vi.clearAllTimers();
+      vi.useRealTimers();
+      sessionStorage.clear();
+      localStorage.clear();
+    });
+  }
+
+  /** The latest session. */
+  get session() {
+    return this.sessions.at(-1);
+  }
+
+  /** The bodies that were posted to a route, such as "stop" or "receipts". */
+  posted(route) {
+    return this.requests.filter((one) => one.method === "POST" && isOn(route, one.path)).map(({ body }) => body);
+  }
+
+  /** Refuses a route until `mend`. */
+  refuse(route, code) {
+    this.#interceptors.set(route, () => refused(code));
+  }
+
+  /** Carries out a route's requests and loses their answers, until `mend`. */
+  loseAnswers(route) {
+    this.#interceptors.set(route, (carryOut) => {
+      carryOut();
+      throw new TypeError("Failed to fetch");
+    });
+  }
+
+  /** Keeps a route's requests on their way, until the function returned lets them arrive. */
+  hold(route) {
+    let release = () => {};
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    this.#interceptors.set(route, (carryOut) => released.then(carryOut));
+    return () => {
+      this.mend(route);
+      release();
+      return pass();
+    };
+  }
+
+  mend(route) {
+    this.#interceptors.delete(route);
+  }
+
+  broadcast(frame) {
+    for (const socket of this.sockets) socket.receive(frame);
+    return pass();
+  }
+
+  changeSettings(change) {
+    Object.assign(this.settings, change);
+    return this.broadcast({ type: "settings", settings: this.settings });
+  }
+
+  dropSockets(code = 1006) {
+    for (const socket of this.sockets) socket.close(code);
+    return pass();
+  }
+
+  /** Changes a session, and tells the sockets. */
+  change(change, session = this.session) {
+    Object.assign(session, change, { version: session.version + 1 });
+    if (this.sendsChanges) for (const socket of this.sockets) socket.receive({ type: "session", since: 0, session });
+  }
+
+  /** The agent patches the latest snapshot that it was given. `overrides` spoils what the patch is bound to. */
+  propose(operations, overrides = {}) {
+    const { sessionId, identity, formId, formVersion, generation, snapshot, patches } = this.session;
+    const patch = {
+      ...{ patchId: `patch-${patches.length + 1}`, sessionId, identity, formId, formVersion, generation },
+      ...{ turnId: snapshot.messageId, baseRevision: snapshot.draftRevision, baseHash: snapshot.hash },
+      ...{ operations, receipt: null, ...overrides },
+    };
+    this.change({ patches: [...patches, patch] });
+    return pass();
+  }
+
+  #fetch = async (url, { method, headers, body }) => {
+    const path = new URL(url, "http://codraft.test").pathname;
+    const token = headers.Authorization?.replace("Bearer ", "");
+    const request = { method, path, token, csrf: headers["X-CSRF-Token"], body: body && JSON.parse(body) };
+    this.requests.push(request);
+    await null;
+    const carryOut = () => this.#answer(request);
+    const [, interceptor] = [...this.#interceptors].find(([route]) => isOn(route, path)) ?? [];
+    const answer = structuredClone(await (interceptor ? interceptor(carryOut) : carryOut()));
+    const ok = answer.ok !== false;
+    const failure = answer.code === "unauthorized" ? 401 : 409;
+    return { ok, status: ok ? 200 : failure, json: async () => answer };
+  };
+
+  #answer({ method, path, token, body }) {
+    if (this.expiredTokens.has(token)) return refused("unauthorized");
+    if (path === "/api/me") return { csrfToken: `csrf-${this.requests.length}` };
+    if (path.startsWith("/api/forms/")) return { manifest: this.manifest };
+    if (path.startsWith("/api/dashboard/")) return { ok: true };
+    const [sessionId, route] = path.split("/").slice(4);
+    const session = this.sessions.find((one) => one.sessionId === sessionId);
+    if (sessionId && !session) return refused("session_not_found");
+    if (method === "GET") return route === "execution" ? { options: [OFFLINE] } : session;
+    // A repeated command gets its first answer, and has no second effect.
+    const id = `${route}:${body.requestId ?? body.messageId}`;
+    if (!this.#answers.has(id)) this.#answers.set(id, this.#decide(session, route, body));
+    return this.#answers.get(id);
+  }
+
+  #decide(session, route, body) {
+    if (!session) return this.#prepare(body);
+    const controlRevision = session.controlRevision + 1;
+    const isCurrent = body.expectedControlRevision === session.controlRevision;
+    const change = (what) => this.change(what, session);
+    if (route === "start") {
+      if (session.cancelledStart === body.requestId) return refused("start_cancelled");
+      if (!isCurrent) return refused("stale_revision");
+      change({ phase: "active", controlRevision, generation: controlRevision, snapshot: body.initialSnapshot });
+    }
+    if (route === "stop") {
+      change({ phase: "stopped", controlRevision, generation: null, cancelledStart: body.startRequestId });
+    }
+    if (route === "end") change({ phase: "ended", controlRevision, generation: null });
+    if (route === "snapshots") session.snapshot = body;
+    if (route === "messages") change({ messages: [...session.messages, { ...body, role: "user" }] });
+    if (route === "receipts") {
+      change({
+        patches: session.patches.map((one) => (one.patchId === body.patchId ? { ...one, receipt: body } : one)),
+      });
+    }
+    return session;
+  }
+
+  #prepare({ formId, identity }) {
+    this.sessions.push({
+      ...{ sessionId: `session-${this.#answers.size + 1}`, formId, formVersion: this.manifest.version, identity },
+      ...{ version: 1, phase: "prepared", controlRevision: 0, generation: null, execution: OFFLINE },
+      ...{ messages: [], patches: [] },
+    });
+    return this.session;
+  }
+}
+
+function isOn(route, path) {
+  return route === "sessions" ? path.endsWith("/sessions") : path.split("/").includes(route);
+}
+
+function socketClassOf(server) {
+  return class {
+    static OPEN = 1;
+    readyState = 0;
+    /** The frames that the page has sent. */
+    sent = [];
+
+    constructor(url, protocols) {
+      Object.assign(this, { url, protocols });
+      server.sockets.push(this);
+      queueMicrotask(() => (server.takesSockets ? this.#open() : this.close(1006)));
+    }
+
+    #open() {
+      this.readyState = 1;
+      this.onopen();
+      this.receive({ type: "settings", settings: server.settings });
+    }
+
+    receive(frame) {
+      const data = JSON.stringify(frame);
+      if (this.readyState === 1) queueMicrotask(() => this.onmessage({ data }));
+    }
+
+    send(text) {
+      const frame = JSON.parse(text);
+      this.sent.push(frame);
+      const session = frame.type === "follow" && server.sessions.find((one) => one.sessionId === frame.sessionId);
+      if (session && server.sendsChanges) this.receive({ type: "session", since: frame.version, session });
+    }
+
+    close(code = 1000) {
+      if (this.readyState === 3) return;
+      this.readyState = 3;
+      queueMicrotask(() => this.onclose({ code }));
+    }
+  };
+}

@@ -1,0 +1,130 @@
+// @vitest-environment happy-dom
+
+import { createRoot } from "react-dom/client";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { set } from "../../core/testing/forms";
+import { Page } from "../../core/testing/page";
+import { drawn } from "../testing/drawn";
+import { Dock } from "./Dock";
+
+async function launchedDock() {
+  const page = await Page.launched();
+  const element = document.body.appendChild(document.createElement("div"));
+  const root = createRoot(element);
+  onTestFinished(() => {
+    root.unmount();
+    element.remove();
+  });
+  await drawn(() => root.render(<Dock assistant={page.assistant} />));
+  const { server } = page;
+  const all = (selector) => [...element.querySelectorAll(selector)];
+  const button = (name) => all("button").find((one) => (one.getAttribute("aria-label") ?? one.textContent) === name);
+  return {
+    ...{ page, server, element, all, button },
+    press: (name) => drawn(() => button(name).click()),
+    say(text, more = {}) {
+      const message = { messageId: text, role: "assistant", text, generation: 1, turnId: null, ...more };
+      server.change({ messages: [...server.session.messages, message], awaitingAgent: false });
+      return drawn();
+    },
+    async pressEnter(options = {}) {
+      await drawn();
+      all("textarea")[0].dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, ...options }));
+      await drawn();
+    },
+  };
+}
+
+test("while the agent is awaited that is said, and the picker and the composer stay usable", async () => {
+  const dock = await launchedDock();
+  dock.server.change({ awaitingAgent: true });
+  await drawn();
+  expect(dock.all("[role=status]").map(({ textContent }) => textContent)).toEqual(["Waiting for the assistant"]);
+  expect(dock.all("select, textarea").map(({ disabled }) => disabled)).toEqual([false, false]);
+  await dock.say("Hello.");
+  expect(dock.element.textContent).not.toContain("Waiting");
+});
+
+test("an agent's lists and bold are drawn, and its HTML, images and links stay text", async () => {
+  const dock = await launchedDock();
+  await dock.say('<img src="data:,"> ![a](data:,) [b](javascript:alert(1)) **bold**\n- one\n- two');
+  expect(dock.all("[role=log] li, [role=log] strong").map((one) => one.textContent)).toEqual(["bold", "one", "two"]);
+  expect(dock.all("[role=log] img, [role=log] a")).toEqual([]);
+});
+
+test.each([
+  ["Enter sends", {}, 1],
+  ["Shift and Enter does not send", { shiftKey: true }, 0],
+  ["Enter that confirms an IME candidate does not send", { isComposing: true }, 0],
+  ["Safari's Enter that confirms an IME candidate does not send", { keyCode: 229 }, 0],
+])("%s", async (_, key, sent) => {
+  const dock = await launchedDock();
+  dock.page.compose("にほん");
+  await dock.pressEnter(key);
+  expect(dock.server.posted("messages")).toHaveLength(sent);
+});
+
+test("a question's choices answer it, and go once it is answered", async () => {
+  const dock = await launchedDock();
+  const question = { status: "pending", responseType: "choice", choices: ["Soon", "Later"] };
+  await dock.say("How urgent?", { question });
+  await dock.press("Later");
+  expect(dock.server.posted("messages")).toMatchObject([{ text: "Later", in_reply_to: "How urgent?" }]);
+  await dock.say("How urgent?", { question: { ...question, status: "answered" } });
+  expect(dock.button("Soon")).toBeUndefined();
+});
+
+test("Copy gives each speaker and message, and no receipt", async () => {
+  const dock = await launchedDock();
+  const writeText = vi.spyOn(navigator.clipboard, "writeText").mockResolvedValue();
+  await dock.page.send("A report");
+  await dock.server.propose([set("title", "Report")]);
+  await dock.say("Done.");
+  await dock.press("Copy");
+  expect(writeText).toHaveBeenCalledWith("You: A report\nAssistant: Done.");
+});
+
+test("a Stop that has failed is shown, and Try again sends it", async () => {
+  const dock = await launchedDock();
+  dock.server.refuse("stop", "forbidden");
+  await dock.press("Stop");
+  expect(dock.all("[role=alert] p")[0].textContent).toBe(
+    "The assistant has not been stopped yet. Refused as forbidden.",
+  );
+  dock.server.mend("stop");
+  await dock.press("Try again");
+  expect([dock.server.session.phase, dock.all("[role=alert]")]).toEqual(["stopped", []]);
+});
+
+test("Launch waits until an earlier Stop has been answered", async () => {
+  const dock = await launchedDock();
+  const release = dock.server.hold("stop");
+  await dock.press("Stop");
+  await dock.press("Launch");
+  expect(dock.server.posted("start")).toHaveLength(1);
+  await release();
+  await drawn();
+  await dock.press("Launch");
+  expect(dock.server.posted("start")).toHaveLength(2);
+});
+
+test("receipts that fail alike share one notice", async () => {
+  const dock = await launchedDock();
+  dock.server.refuse("receipts", "store_full");
+  await dock.server.propose([set("title", "Report")]);
+  await dock.server.propose([set("notes", "Notes")]);
+  await drawn();
+  expect(dock.all("[role=alert]")).toHaveLength(1);
+});
+
+test("an unconfirmed Launch offers its retry, and a new consent beside it", async () => {
+  const dock = await launchedDock();
+  await dock.press("Stop");
+  dock.server.refuse("start", "unavailable");
+  await dock.press("Launch");
+  dock.page.draft.set("title", "Later");
+  await dock.press("Retry Launch");
+  await dock.press("Launch with current fields");
+  const titles = dock.server.posted("start").map(({ initialSnapshot }) => initialSnapshot.fields.title ?? "");
+  expect(titles.slice(1)).toEqual(["", "", "Later"]);
+});
