@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
 import { AllSuggestions } from "../react/dock/AllSuggestions";
 import { Button } from "../react/dock/Button";
-import { useWithheld } from "../react/dock/Consent";
+import { useWithheld, WithheldNotices } from "../react/dock/Consent";
 import { Notice } from "../react/dock/notices";
 import { Receipt } from "../react/dock/Receipt";
 import { useStore } from "../react/useStore";
@@ -33,6 +33,7 @@ function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; al
   const entries = useStore(ledger.entries).filter(
     ({ writing, changes }) => !writing || changes.some(({ obstacle }) => obstacle !== "interrupted"),
   );
+  // `form.isOperating()` depends on the mode, so a change of mode must draw this again.
   useStore(handlers.assistant?.mode ?? ALWAYS_OPERATING);
   const isPending = ({ changes }: JournalEntry) => changes.some(({ state }) => state === "pending");
   const shown = entries.filter((entry) => all || entry === entries.at(-1) || isPending(entry)).toReversed();
@@ -44,11 +45,7 @@ function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; al
         <Receipt key={entry.id} conversation={conversation} entry={entry} locked={!form.isOperating()} />
       ))}
       <AllSuggestions conversation={conversation} locked={!form.isOperating()} />
-      {withheld.map(({ name, label, why }) => (
-        <Notice key={name} tone="warning">
-          {label} is not shared, because {why}.
-        </Notice>
-      ))}
+      <WithheldNotices withheld={withheld} />
     </div>
   );
 }

@@ -36,7 +36,7 @@ export interface AgentOptions {
   findForm(agent: Agent, bring: boolean): Promise<AttachedForm | null>;
 }
 
-interface Job {
+interface QueuedAction {
   attachment: AttachmentView;
   action: ActionView;
 }
@@ -47,7 +47,7 @@ export class Agent {
   readonly problem = createStore<string | null>(null);
   private readonly inOrder = createQueue();
   /** The sets, opens and cancels that the form has not taken yet. They have no deadline. */
-  private waiting: Job[] = [];
+  private waiting: QueuedAction[] = [];
   private hasHadForm = false;
 
   constructor(
@@ -82,17 +82,17 @@ export class Agent {
     this.problem.set(`That did not take effect. ${result.error}`);
   }
 
-  private async run(job: Job): Promise<void> {
-    const { type, expiresAt } = job.action;
-    const bring = this.bringsForm(job.action);
+  private async run(queued: QueuedAction): Promise<void> {
+    const { type, expiresAt } = queued.action;
+    const bring = this.bringsForm(queued.action);
     if (!expiresAt) {
-      this.waiting = [...this.waiting, job].slice(-WAITING_ACTIONS);
+      this.waiting = [...this.waiting, queued].slice(-WAITING_ACTIONS);
       await this.runWaiting(bring);
       return;
     }
     // A read or a submit. It comes after all that waits, and holds up later actions only until it expires.
     const form = await this.runWaiting(bring);
-    const answering = type === "dashboard.form.submit" ? this.submit(form, job) : this.read(form, job);
+    const answering = type === "dashboard.form.submit" ? this.submit(form, queued) : this.read(form, queued);
     await waitAtMost(this.options.tab.millisecondsUntil(expiresAt), answering);
   }
 
@@ -107,19 +107,19 @@ export class Agent {
     const form = await this.options.findForm(this, bring);
     this.hasHadForm ||= form !== null;
     while (form?.isOperating() && form === this.form.get()) {
-      const job = this.waiting.shift();
-      if (!job) break;
-      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(form, job).catch(console.error));
+      const queued = this.waiting.shift();
+      if (!queued) break;
+      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(form, queued).catch(console.error));
     }
     return form;
   }
 
-  private async act(form: AttachedForm, job: Job): Promise<void> {
+  private async act(form: AttachedForm, queued: QueuedAction): Promise<void> {
     const { handlers, host } = form.options;
-    const { type } = job.action;
+    const { type } = queued.action;
     if (type !== "dashboard.form.field_set" && !form.isLive()) return;
-    const detail = announce(job);
-    if (type === "dashboard.form.field_set") await form.set(job.attachment, job.action);
+    const detail = announce(queued);
+    if (type === "dashboard.form.field_set") await form.set(queued.attachment, queued.action);
     else if (type === "dashboard.form.open") await handlers.openHandler?.(detail);
     else if (!handlers.cancelHandler) await form.takeBack();
     else {
@@ -128,31 +128,31 @@ export class Agent {
     }
   }
 
-  private async read(form: AttachedForm | null, job: Job): Promise<void> {
-    const { requestId, key } = job.action;
-    const obstacle = this.obstacle(form, job);
+  private async read(form: AttachedForm | null, queued: QueuedAction): Promise<void> {
+    const { requestId, key } = queued.action;
+    const obstacle = this.obstacle(form, queued);
     if (obstacle === EXPIRED) return;
-    if (obstacle || !form) return this.options.reports.state(requestId, obstacle ?? FORM_AWAY);
-    announce(job);
+    if (obstacle || !form) return this.options.reports.answerRead(requestId, obstacle ?? FORM_AWAY);
+    announce(queued);
     const answer = await form.read(key).then(
       (fields) => (fields ? { ok: true, fields } : STOPPED),
       (error) => failed(error, UNREADABLE),
     );
-    this.options.reports.state(requestId, answer);
+    this.options.reports.answerRead(requestId, answer);
   }
 
-  private async submit(form: AttachedForm | null, job: Job): Promise<void> {
+  private async submit(form: AttachedForm | null, queued: QueuedAction): Promise<void> {
     // Receipts go first, because a submit may end the draft, and its journal with it.
-    await form?.report();
+    await form?.sendReceipts();
     const { reports } = this.options;
-    const { requestId } = job.action;
-    const obstacle = this.obstacle(form, job);
-    if (obstacle || !form) return reports.outcome(requestId, obstacle ?? FORM_AWAY);
-    reports.outcome(requestId, await runSubmitHandler(form, job));
+    const { requestId } = queued.action;
+    const obstacle = this.obstacle(form, queued);
+    if (obstacle || !form) return reports.answerSubmit(requestId, obstacle ?? FORM_AWAY);
+    reports.answerSubmit(requestId, await runSubmitHandler(form, queued));
   }
 
   /** Why a read or a submit must not start now, if it must not. */
-  private obstacle(form: AttachedForm | null, { action }: Job): SubmitOutcome | null {
+  private obstacle(form: AttachedForm | null, { action }: QueuedAction): SubmitOutcome | null {
     if (this.options.tab.millisecondsUntil(action.expiresAt ?? "") <= 0) return EXPIRED;
     if (!form || form !== this.form.get()) return FORM_AWAY;
     if (!form.isLive()) return STOPPED;
@@ -166,11 +166,14 @@ function numberOf({ id }: AttachmentView): number {
 
 async function runSubmitHandler(
   { options: { handlers, host, manifest } }: AttachedForm,
-  job: Job,
+  queued: QueuedAction,
 ): Promise<SubmitOutcome> {
   if (!handlers.submitHandler || manifest.submitPolicy !== "agent_allowed") return NO_SUBMIT;
   try {
-    const given = await handlers.submitHandler({ ...announce(job), walkthrough: job.attachment.sessionId !== null });
+    const given = await handlers.submitHandler({
+      ...announce(queued),
+      walkthrough: queued.attachment.sessionId !== null,
+    });
     // A handler that returns nothing has succeeded.
     const { ok, code, error, errors_by_field, suggestions } = given ?? { ok: true };
     if (!ok) return { ok: false, code, error, errors_by_field, suggestions };
@@ -188,7 +191,7 @@ function failed(error: unknown, outcome: SubmitOutcome): SubmitOutcome {
 }
 
 /** Dispatches an action as an event on `window`, and returns the detail that the page's handler is given. */
-function announce({ attachment, action: { type, requestId, operation } }: Job) {
+function announce({ attachment, action: { type, requestId, operation } }: QueuedAction) {
   const detail = { form_id: attachment.formId, request_id: requestId };
   const set = operation && { field: operation.path.join("."), value: operation.value ?? null };
   dispatchEvent(new CustomEvent(type, { detail: { ...detail, ...set } }));

@@ -12,6 +12,7 @@ import { tabStorage } from "../core/webStorage";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
 
+/** The base key of a set whose agent has not read the form in this tab. */
 const UNREAD = "unread";
 
 export interface AttachedFormOptions {
@@ -26,14 +27,14 @@ export interface AttachedFormOptions {
 export class AttachedForm {
   readonly ledger = createStore<Ledger | null>(null);
   private readonly stop: Unsubscribe;
-  private release: Unsubscribe = () => {};
+  private releaseLedger: Unsubscribe = () => {};
 
   /** A draft must have been loaded first: its journal is settled against it here. */
   constructor(readonly options: AttachedFormOptions) {
     const { view, handlers, host } = options;
     const conversation = handlers.assistant?.conversation;
     if (view.get().sessionId && conversation) {
-      const borrow = () => this.use(conversation.get()?.ledger ?? null);
+      const borrow = () => this.setLedger(conversation.get()?.ledger ?? null);
       this.stop = conversation.subscribe(borrow);
       borrow();
     } else {
@@ -44,14 +45,15 @@ export class AttachedForm {
 
   close(): void {
     this.stop();
-    this.use(null);
+    this.setLedger(null);
   }
 
   /** The person's Stop and Disconnect count from the moment that they are pressed. */
   isLive(): boolean {
     const { status, sessionId, generation } = this.options.view.get();
     const { assistant } = this.options.handlers;
-    if (status !== "connected" || !sessionId || !assistant) return status === "connected";
+    if (status !== "connected") return false;
+    if (!sessionId || !assistant) return true;
     const conversation = assistant.conversation.get();
     return conversation?.session.get().sessionId === sessionId && liveConsent(conversation)?.generation === generation;
   }
@@ -88,7 +90,7 @@ export class AttachedForm {
   /** Receipts go first, so that they are in the result. Null if the agent has been sent away meanwhile. */
   async read(key: string): Promise<Fields | null> {
     const { host, manifest, view } = this.options;
-    await this.report();
+    await this.sendReceipts();
     await host.draft.refresh();
     if (!this.isLive()) return null;
     const { snapshot, base } = disclose(manifest, host.draft.read(), view.get().shared);
@@ -105,9 +107,9 @@ export class AttachedForm {
     }
   }
 
-  async report(): Promise<void> {
+  async sendReceipts(): Promise<void> {
     const ledger = this.ledger.get();
-    if (ledger) await this.options.reports.receipts(ledger);
+    if (ledger) await this.options.reports.sendReceipts(ledger);
   }
 
   /** A walkthrough's messages, with those still in the outbox: a set may overtake the news of its own turn. */
@@ -123,24 +125,24 @@ export class AttachedForm {
     const { host, manifest, view, handlers } = this.options;
     const prefix = `codraft:bridge:journal:${identityKey(host.draft.identity)}:${view.get().agent}:`;
     const key = prefix + host.draft.read().epoch;
-    this.use(null);
+    this.setLedger(null);
     for (const old of tabStorage.keys(prefix)) if (old !== key) tabStorage.set(old, undefined);
     const ledger = new Ledger({ host, manifest, storage: tabStorage, key, mayWrite: () => this.isOperating() });
     const unmark = handlers.assistant?.marks.follow(ledger, host.draft);
-    this.use(ledger, () => {
+    this.setLedger(ledger, () => {
       ledger.close();
       unmark?.();
     });
   }
 
-  private use(ledger: Ledger | null, close?: () => void): void {
-    this.release();
-    const stop = ledger?.entries.subscribe(() => this.report());
-    this.release = () => {
+  private setLedger(ledger: Ledger | null, close?: () => void): void {
+    this.releaseLedger();
+    const stop = ledger?.entries.subscribe(() => this.sendReceipts());
+    this.releaseLedger = () => {
       stop?.();
       close?.();
     };
     this.ledger.set(ledger);
-    void this.report();
+    void this.sendReceipts();
   }
 }

@@ -46,12 +46,9 @@ export class FormBridge {
   private formsChanged(): void {
     const forms = this.registry.forms.get();
     for (const handlers of forms.values()) {
-      if (!handlers.assistant && !this.initial.has(handlers)) {
-        this.initial.set(
-          handlers,
-          stateOf(handlers).catch(() => ({})),
-        );
-      }
+      if (handlers.assistant || this.initial.has(handlers)) continue;
+      const fields = stateOf(handlers).catch(() => ({}));
+      this.initial.set(handlers, fields);
     }
     for (const agent of this.agents.get()) {
       const registered = forms.get(agent.view.get().formId);

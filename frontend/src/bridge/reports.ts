@@ -15,20 +15,19 @@ export class Reports {
   constructor(private readonly client: Client) {
     for (const key of tabStorage.keys(OUTCOME_PREFIX)) {
       const outcome = tabStorage.get<SubmitOutcome>(key);
-      if (outcome) this.outcome(key.slice(OUTCOME_PREFIX.length), outcome);
+      if (outcome) this.answerSubmit(key.slice(OUTCOME_PREFIX.length), outcome);
     }
   }
 
   /**
-   * Answers a read. This is sent once and never queued: it holds field values, which must not leave the page later,
+   * This is sent once and never queued: it holds field values, which must not leave the page later,
    * when the person may have disconnected the agent. The agent can read again.
    */
-  state(requestId: string, answer: SubmitOutcome & { fields?: Fields }): void {
+  answerRead(requestId: string, answer: SubmitOutcome & { fields?: Fields }): void {
     void this.client.request("POST", resultPath(requestId), answer);
   }
 
-  /** Answers a submit. */
-  outcome(requestId: string, outcome: SubmitOutcome): void {
+  answerSubmit(requestId: string, outcome: SubmitOutcome): void {
     const key = OUTCOME_PREFIX + requestId;
     tabStorage.set(key, outcome);
     // The details come from the page's own handler, and may be malformed. Then `ok` is sent alone.
@@ -41,13 +40,13 @@ export class Reports {
       failureText: "An agent has not been told what became of its submit yet.",
       onDone: (result) => {
         if (result.ok || result.code === "not_found") tabStorage.set(key, undefined);
-        else this.outcome(requestId, { ok: outcome.ok });
+        else this.answerSubmit(requestId, { ok: outcome.ok });
       },
     });
   }
 
   /** Resolves once every receipt that is due has been tried. */
-  receipts(ledger: Ledger): Promise<void> {
+  sendReceipts(ledger: Ledger): Promise<void> {
     return sendReceipts(deliveriesOf(this.client), ledger);
   }
 }

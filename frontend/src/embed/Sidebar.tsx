@@ -1,5 +1,5 @@
-// The dock on a page whose layout is not ours: at the window's edge, with the page moved aside to make room. In a
-// small window it takes turns with the page.
+// The dock on a page whose layout is not ours: at the window's edge, with the page moved aside for it. A small
+// window shows either the dock or the page.
 
 import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import type { Assistant, Assistants } from "../core";

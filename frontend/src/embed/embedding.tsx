@@ -38,8 +38,7 @@ export interface Embedding {
   refresh(): Promise<void>;
 }
 
-/** A form that is on the page. */
-interface Entry extends Placement {
+interface FormOnPage extends Placement {
   button: ReturnType<typeof styledRoot>;
   helped?: Helped;
   /** The last user's draft. Its values stay on screen until somebody else signs in, since a sign-in may just expire. */
@@ -82,11 +81,11 @@ function placeButton(form: HTMLFormElement, buttonIn: Element | undefined) {
 /** Make one for each page. It does nothing until a form is added, so it is safe to make on a server. */
 export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }: EmbeddingOptions): Embedding {
   const source = token ?? (() => fetchToken(tokenUrl));
-  const entries = new Set<Entry>();
+  const entries = new Set<FormOnPage>();
   /** For whom a form's manifest is being fetched. */
-  const starting = new WeakMap<Entry, SignedInUser>();
+  const starting = new WeakMap<FormOnPage, SignedInUser>();
   /** The forms that have been on this page, and gone. */
-  const left = new Set<string>();
+  const formsLeft = new Set<string>();
   const typedIn = new WeakSet<EventTarget>();
   let signedIn: SignedInUser | undefined;
   let tokenRequests = 0;
@@ -147,7 +146,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     startAll();
   }
 
-  function fail(entry: Entry, cause: string): void {
+  function fail(entry: FormOnPage, cause: string): void {
     console.warn(`Codraft: no AI help for the form "${entry.formId}". ${cause}`);
     entry.button.render(
       <Notice>
@@ -157,7 +156,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     );
   }
 
-  async function start(entry: Entry, user: SignedInUser): Promise<void> {
+  async function start(entry: FormOnPage, user: SignedInUser): Promise<void> {
     if (entry.helped || starting.get(entry) === user) return;
     starting.set(entry, user);
     const form = await user.client.request<FormView>("GET", formPath(entry.formId));
@@ -216,16 +215,16 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const scope = options.scope ?? address();
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
-    const reloaded = pageWasReloaded() && !left.has(key);
+    const reloaded = pageWasReloaded() && !formsLeft.has(key);
     const button = placeButton(form, buttonIn);
-    const entry: Entry = { form, formId, holder, instance, scope, typedIn, reloaded, button: button.root };
+    const entry: FormOnPage = { form, formId, holder, instance, scope, typedIn, reloaded, button: button.root };
     entries.add(entry);
     // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;
     return () => {
       if (!entries.delete(entry)) return;
-      if (entry.helped) left.add(key);
+      if (entry.helped) formsLeft.add(key);
       entry.helped?.leave();
       button.remove();
     };

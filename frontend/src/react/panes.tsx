@@ -7,7 +7,7 @@ import { DOCK_WIDTH } from "./Divider";
 import { useStore } from "./useStore";
 
 const SMALL_WINDOW = "(width < 860px), (height < 520px)";
-const NEVER_SUMMONED = createStore(0);
+const NO_PRESSES = createStore(0);
 
 function mediaStore(query: string): Store<boolean> {
   const media = matchMedia(query);
@@ -60,12 +60,12 @@ export function usePanes(assistants: Assistants, view: string) {
   const small = useStore(useMemo(() => mediaStore(SMALL_WINDOW), []));
   const [width, resize] = useDockWidth(view);
   // This changes each time the person presses AI help, which brings the dock to the front again.
-  const summons = `${assistant?.options.formId}:${useStore(assistant?.summons ?? NEVER_SUMMONED)}`;
+  const latestPress = `${assistant?.options.formId}:${useStore(assistant?.summons ?? NO_PRESSES)}`;
   const [formChosenAt, setFormChosenAt] = useState<string | null>(null);
-  const onForm = formChosenAt === summons;
+  const onForm = formChosenAt === latestPress;
   let layout = "both";
   if (small) layout = onForm ? "form" : "dock";
   if (!assistant) layout = "closed";
-  const choose = (form: boolean) => setFormChosenAt(form ? summons : null);
+  const choose = (form: boolean) => setFormChosenAt(form ? latestPress : null);
   return { assistant, layout, small, onForm, choose, width, resize };
 }

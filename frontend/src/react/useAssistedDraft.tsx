@@ -1,4 +1,4 @@
-// A form's way in. Nothing here renders on a keystroke: the assistant lives in the core, and only the dock watches it.
+// Gives a form AI help. Nothing here renders on a keystroke: the assistant is in the core, and only the dock watches it.
 
 import { useLayoutEffect, useMemo } from "react";
 import type { Assistant, DraftSource, Mode, PathLike } from "../core";

@@ -2,7 +2,7 @@
 
 import type { Client, Field, Fields, Path, ReferenceMatches, Result } from "../../core";
 import { getAt, REFERENCE_NAME_CHARACTERS, setAt } from "../../core";
-import { isPassing } from "../../core/client/http";
+import { isTransient } from "../../core/client/http";
 import { formApi } from "../server/paths";
 import { isBlank } from "./values";
 
@@ -45,7 +45,7 @@ export async function resolveAliases(
   );
   let resolved = values;
   for (const { path, answer } of answers) {
-    if (!answer.ok && isPassing(answer)) return answer;
+    if (!answer.ok && isTransient(answer)) return answer;
     if (answer.ok && answer.value.name !== null) resolved = setAt(resolved, path, answer.value.name);
   }
   return { ok: true, value: resolved };

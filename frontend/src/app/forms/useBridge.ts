@@ -3,7 +3,7 @@
 import { useEffect } from "react";
 import type { SubmitOutcome } from "../../bridge/registry";
 import type { Fields, Result } from "../../core";
-import { isPassing, RESEND_MS } from "../../core/client/http";
+import { isTransient, RESEND_MS } from "../../core/client/http";
 import type { AssistedDraft } from "../../react";
 import type { Form, Sending } from "./form";
 
@@ -18,7 +18,7 @@ const UNKNOWN: SubmitOutcome = {
 function persistent(post: Sending["post"]): Sending["post"] {
   return async <T>(path: string, values: Fields): Promise<Result<T>> => {
     const first = await post<T>(path, values);
-    for (let left = RESENDS; isPassing(first) && left > 0; left--) {
+    for (let left = RESENDS; isTransient(first) && left > 0; left--) {
       await new Promise((resolve) => setTimeout(resolve, RESEND_MS));
       const again = await post<T>(path, values);
       // Any other refusal would not say what became of the first attempt.

@@ -26,7 +26,7 @@ export function refusal(code: Refusal["code"], error: string): Refused {
 }
 
 /** Whether the very same request may well succeed in a moment. */
-export function isPassing(result: Result<unknown>): boolean {
+export function isTransient(result: Result<unknown>): boolean {
   return !result.ok && (result.code === "unavailable" || result.code === "rate_limited");
 }
 

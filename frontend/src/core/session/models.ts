@@ -1,7 +1,7 @@
 // The models that a session may use. The list is asked for again only while one of them is being prepared and the
 // dock is open.
 
-import { isPassing } from "../client/http";
+import { isTransient } from "../client/http";
 import { sessionPath } from "../client/routes";
 import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
 import { createStore } from "../store";
@@ -75,7 +75,7 @@ export class ModelList {
       if (conversation.problem.get()?.retry === this.load) conversation.problem.set(null);
       this.options.set(result.value.options);
     }
-    if (result.ok || isPassing(result)) this.watch();
+    if (result.ok || isTransient(result)) this.watch();
     return result;
   }
 

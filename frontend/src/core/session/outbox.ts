@@ -1,7 +1,7 @@
 // A turn is frozen when Send is pressed: one snapshot, staged under its message id before the message goes.
 // Turns go in order, a retry is the same turn, and words that cannot be delivered return to the composer.
 
-import { isPassing, MINIMAL_ANSWER, type Result, refusal } from "../client/http";
+import { isTransient, MINIMAL_ANSWER, type Result, refusal } from "../client/http";
 import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
 import { KIB, MESSAGE_BYTES } from "../generated/wire";
@@ -74,7 +74,7 @@ export class Outbox {
           continue;
         }
         if (result === PAUSED || !this.holds(turn)) return;
-        if (isPassing(result)) {
+        if (isTransient(result)) {
           conversation.problem.set({ text: `Your message may not have arrived. ${result.error}`, retry: this.drain });
           return;
         }

@@ -14,7 +14,7 @@ export function AllSuggestions({ conversation: { ledger, manifest }, locked }: P
   const entries = useStore(afterPaint(ledger.entries));
   const pending = entries.flatMap((entry) => entry.writing ?? entry.changes).filter(({ state }) => state === "pending");
   if (pending.length < 2) return null;
-  const ticks = pending.filter((change) => ticksCheckbox(manifest, change)).length;
+  const checkboxes = pending.filter((change) => ticksCheckbox(manifest, change)).length;
   const dismissAll = () => {
     for (const { id } of entries) void ledger.dismiss(id);
   };
@@ -22,12 +22,12 @@ export function AllSuggestions({ conversation: { ledger, manifest }, locked }: P
     <div className="codraft-actions codraft-all-suggestions">
       <span className="codraft-aside">
         {pending.length} suggestions
-        {ticks > 0 && `. ${ticks} ${ticks === 1 ? "needs its" : "need their"} own Apply`}
+        {checkboxes > 0 && `. ${checkboxes} ${checkboxes === 1 ? "needs its" : "need their"} own Apply`}
       </span>
       <Button fleeting kind="quiet" disabled={locked} onPress={dismissAll}>
         Dismiss all
       </Button>
-      {ticks < pending.length && (
+      {checkboxes < pending.length && (
         <Button
           fleeting
           disabled={locked}

@@ -6,7 +6,7 @@ import { useSelection, useStore } from "../useStore";
 import { AllSuggestions } from "./AllSuggestions";
 import { Button } from "./Button";
 import { Composer } from "./Composer";
-import { Consent, useWithheld } from "./Consent";
+import { Consent, useWithheld, WithheldNotices } from "./Consent";
 import { ModelNotices } from "./ModelNotices";
 import { Notice, ProblemNotice } from "./notices";
 import { Scroller } from "./Scroller";
@@ -29,7 +29,7 @@ function StatusNotices({ conversation, status }: Props) {
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
   const hasProblem = useSelection(conversation.problem, Boolean);
-  const idle = !sharing && !launching && !status.unsure && !status.over && !hasProblem;
+  const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
   return (
     <>
@@ -38,7 +38,7 @@ function StatusNotices({ conversation, status }: Props) {
       {failure && <Notice tone="error">{failure.message}</Notice>}
       {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
       {idle && !failure && status.unavailable && <Notice tone="warning">{status.unavailable}</Notice>}
-      {status.unsure && (
+      {status.launchUnconfirmed && (
         <Notice tone="error">Codraft did not confirm the Launch. A retry shares the fields as they were then.</Notice>
       )}
       <ProblemNotice problem={conversation.problem} />
@@ -49,12 +49,12 @@ function StatusNotices({ conversation, status }: Props) {
 /** Launch and Send are one element, so that focus stays put when one becomes the other. */
 function Actions({ conversation, status, consenting }: Props & { consenting: boolean }) {
   const { launcher, outbox } = conversation;
-  const { held, launching, unsure } = status;
+  const { cannotSend, launching, launchUnconfirmed } = status;
   const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
   const launch = () => void launcher.launch(status.session.execution);
-  let main = { words: "Send", disabled: held || blank, onPress: () => outbox.send() };
-  if (consenting) main = { words: "Launch", disabled: held, onPress: launch };
-  if (unsure) main = { words: "Retry Launch", disabled: held, onPress: () => void launcher.retry() };
+  let main = { words: "Send", disabled: cannotSend || blank, onPress: () => outbox.send() };
+  if (consenting) main = { words: "Launch", disabled: cannotSend, onPress: launch };
+  if (launchUnconfirmed) main = { words: "Retry Launch", disabled: cannotSend, onPress: () => void launcher.retry() };
   if (launching) main = { ...main, words: "Launching…", disabled: true };
   const help =
     main.words === "Send"
@@ -62,8 +62,8 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
       : "Shares the ticked fields with the model above, and starts it. Your message is not sent.";
   return (
     <>
-      {unsure && (
-        <Button fleeting disabled={held} onPress={launch}>
+      {launchUnconfirmed && (
+        <Button fleeting disabled={cannotSend} onPress={launch}>
           Launch with current fields
         </Button>
       )}
@@ -83,8 +83,8 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const status = useStatus(assistant, conversation);
   const { session, sharing, over } = status;
   // Changing what a running agent sees takes a fresh Launch, which is another generation and so ends the review.
-  const [reviewed, setReviewed] = useState<number | null>(null);
-  const reviewing = sharing !== null && reviewed === session.generation;
+  const [reviewedGeneration, setReviewedGeneration] = useState<number | null>(null);
+  const reviewing = sharing !== null && reviewedGeneration === session.generation;
   const consenting = !over && (!sharing || reviewing);
   const ticked = sharing && !reviewing ? sharing : status.ticked;
   const withheld = useWithheld(conversation, ticked);
@@ -92,7 +92,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
   const sending = useSelection(conversation.localState, ({ outbox }) => outbox.length > 0);
   const turn = session.messages.findLast(({ role }) => role === "user")?.messageId;
   const send = () => {
-    if (!status.held) conversation.outbox.send();
+    if (!status.cannotSend) conversation.outbox.send();
   };
   const common = { conversation, status };
   return (
@@ -111,11 +111,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
       <div className="codraft-foot">
         <div className="codraft-notices">
           <StatusNotices {...common} />
-          {(over ? [] : withheld).map(({ name, label, why }) => (
-            <Notice key={name} tone="warning">
-              {label} is not shared, because {why}.
-            </Notice>
-          ))}
+          {!over && <WithheldNotices withheld={withheld} />}
         </div>
         <AllSuggestions conversation={conversation} locked={status.locked} />
         {over ? (
@@ -135,7 +131,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
               <Button
                 kind="quiet"
                 help="Shows the shared fields. Changing them takes a new Launch."
-                onPress={() => setReviewed(reviewing ? null : session.generation)}
+                onPress={() => setReviewedGeneration(reviewing ? null : session.generation)}
               >
                 {reviewing ? "Back" : "Review"}
               </Button>

@@ -4,6 +4,7 @@ import { type Withheld, withholdings } from "../../core/form/disclose";
 import { consentUnits, neverShared } from "../../core/form/slots";
 import { useSelection } from "../useStore";
 import { Button } from "./Button";
+import { Notice } from "./notices";
 import type { Status } from "./useStatus";
 
 /** Who would get which fields. The person can untick any. */
@@ -59,7 +60,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
         </label>
       )}
       <div className="codraft-actions">
-        <p className="codraft-aside">{never[0] && `Never shared: ${never.join(", ")}`}</p>
+        <p className="codraft-aside">{never.length > 0 && `Never shared: ${never.join(", ")}`}</p>
         <Button
           kind="quiet"
           onPress={() => conversation.update((localState) => ({ ...localState, ticks: ticked.size > 0 ? none : {} }))}
@@ -74,5 +75,15 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
 /** The ticked fields that are being held back, and why. It renders only when that changes. */
 export function useWithheld({ manifest, host }: Pick<Conversation, "manifest" | "host">, ticked: string[]): Withheld[] {
   const find = useMemo(() => withholdings(manifest, ticked), [manifest, ticked]);
-  return JSON.parse(useSyncExternalStore(host.draft.subscribe, () => JSON.stringify(find(host.draft.read().fields))));
+  // React compares snapshots by identity, so the list is handed to it as text.
+  const asText = () => JSON.stringify(find(host.draft.read().fields));
+  return JSON.parse(useSyncExternalStore(host.draft.subscribe, asText));
+}
+
+export function WithheldNotices({ withheld }: { withheld: Withheld[] }) {
+  return withheld.map(({ name, label, why }) => (
+    <Notice key={name} tone="warning">
+      {label} is not shared, because {why}.
+    </Notice>
+  ));
 }

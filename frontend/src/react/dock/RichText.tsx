@@ -8,14 +8,19 @@ const LIST = /((?:^ *(?:[-*•]|\d+[.)]) .*\n?)+)/m;
 const SPAN = /(`[^`\n]+`|\*\*[^*\n]+\*\*)/;
 
 /** Splitting on a pattern with one group leaves the matches at the odd places. */
-function weave(text: string, pattern: RegExp, match: (text: string) => ReactNode, rest: (text: string) => ReactNode) {
+function renderMatches(
+  text: string,
+  pattern: RegExp,
+  match: (text: string) => ReactNode,
+  rest: (text: string) => ReactNode,
+) {
   return createElement(Fragment, null, ...text.split(pattern).map((part, index) => (index % 2 ? match : rest)(part)));
 }
 
 function spans(text: string): ReactNode {
   const marked = (span: string) =>
     span.startsWith("`") ? <code>{span.slice(1, -1)}</code> : <strong>{span.slice(2, -2)}</strong>;
-  return weave(text, SPAN, marked, (plain) => plain);
+  return renderMatches(text, SPAN, marked, (plain) => plain);
 }
 
 function list(text: string): ReactNode {
@@ -26,9 +31,9 @@ function list(text: string): ReactNode {
 }
 
 function prose(text: string): ReactNode {
-  return weave(text, LIST, list, (plain) => plain.trim() && <p>{spans(plain.trim())}</p>);
+  return renderMatches(text, LIST, list, (plain) => plain.trim() && <p>{spans(plain.trim())}</p>);
 }
 
 export const RichText = memo(({ text }: { text: string }) =>
-  weave(text.replace(/\r\n?/g, "\n"), FENCE, (code) => <pre>{code}</pre>, prose),
+  renderMatches(text.replace(/\r\n?/g, "\n"), FENCE, (code) => <pre>{code}</pre>, prose),
 );

@@ -21,7 +21,7 @@ export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
   const id = useId();
   const { session, models } = status;
   const current = keyOf(session.execution);
-  const running = session.phase === "active" || status.launching || status.unsure;
+  const running = session.phase === "active" || status.launching || status.launchUnconfirmed;
   return (
     <div className="codraft-toolbar">
       <label htmlFor={id}>Model</label>

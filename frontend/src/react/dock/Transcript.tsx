@@ -32,7 +32,7 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
         <Button
           key={choice}
           fleeting
-          disabled={status.held}
+          disabled={status.cannotSend}
           onPress={() => conversation.outbox.answer(messageId, choice)}
         >
           {choice}

@@ -3,7 +3,7 @@ import type { Assistant, Conversation } from "../../core";
 import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
 import { tickedUnits } from "../../core/session/launcher";
-import { isPreparing } from "../../core/session/models";
+import { isPreparing, isSameModel } from "../../core/session/models";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
 
@@ -26,13 +26,12 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const models = useStore(conversation.models);
   const launching = useStore(launcher.launching);
   const ticks = useSelection(localState, (now) => now.ticks);
-  const unconfirmedLaunch = useSelection(localState, (now) => now.launch);
+  const frozenLaunch = useSelection(localState, (now) => now.launch);
   const consent = useSelection(localState, () => liveConsent(conversation));
   const choosing = useStore(launcher.choosing);
   const stopOrEndPending = useSelection(assistant.options.cleanup.outstanding, (intents) =>
     intents.some(({ sessionId }) => sessionId === session.sessionId),
   );
-  const { provider, model } = session.execution;
 
   let paused: string | undefined;
   if (mode !== "operate") paused = PAUSED[mode];
@@ -40,7 +39,8 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   else if (settings?.restoreFence) paused = PAUSED.fence;
   else if (settings?.assistance === false) paused = PAUSED.off;
 
-  const option = models.find((one) => one.provider === provider && one.model === model);
+  const option = models.find((one) => isSameModel(one, session.execution));
+  const hasModelNotice = option && (isPreparing(option) || conversation.modelList.hasFailed(option));
   return {
     session,
     models,
@@ -50,14 +50,14 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     /** The fields that the running agent is given; null when none runs. */
     sharing: consent?.shared ?? null,
     ticked: useMemo(() => tickedUnits(manifest, ticks), [manifest, ticks]),
-    recipient: option?.label ?? `${model} (${provider})`,
+    recipient: option?.label ?? `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
-    unavailable: option && !isPreparing(option) && !conversation.modelList.hasFailed(option) && option.unavailable,
+    unavailable: hasModelNotice ? null : option?.unavailable,
     over: isOver(session),
     /** A Launch went out, and what became of it is not known. */
-    unsure: unconfirmedLaunch !== null && !launching,
+    launchUnconfirmed: frozenLaunch !== null && !launching,
     /** No Launch and no turn can go just now. */
-    held: !conversation.mayAct() || stopOrEndPending || choosing !== null,
+    cannotSend: !conversation.mayAct() || stopOrEndPending || choosing !== null,
     /** Apply and Undo are not allowed just now. */
     locked: !conversation.mayEdit(),
   };
