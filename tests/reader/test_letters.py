@@ -131,6 +131,24 @@ def test_a_heading_says_whose_a_labelled_value_is(read):
     }
 
 
+def test_a_bare_label_is_only_suggested_for_a_field_about_someone_else(read):
+    form = form_of(guardian_email=text("Guardian email", format="email"))
+    reading = read(form, f"{REFERRAL}\nYours sincerely,\nAna Ruiz\nEmail: ana@example.com")
+    assert (applied(reading), suggested(reading)) == ({}, {"guardian_email": "ana@example.com"})
+
+
+def test_a_unit_that_the_label_states_is_left_out_of_the_value(read):
+    assert applied(read(form_of(size=text("Parcel size (cm)")), "Parcel size: 40 x 30 x 20 cm")) == {
+        "size": "40 x 30 x 20"
+    }
+
+
+def test_a_sentence_after_a_label_is_not_taken_as_a_name(read):
+    letter = "Guest name: Ana Ruiz would like to stay with you for three nights in May, and will bring her own dog."
+    reading = read(form_of(guest=text("Guest name")), letter)
+    assert applied(reading) | suggested(reading) == {"guest": "Ana Ruiz"}
+
+
 def test_a_letter_does_not_replace_what_the_form_holds(read):
     reading = read(CLAIM, LETTER, held={"name": "Inês Duarte", "repair_cost": 1850, "damage": ["Door"]})
     assert suggested(reading)["name"] == "Ines Duarte"

@@ -11,7 +11,7 @@ from codraft_agents.reader.fields.targets import Kind, Target
 from codraft_agents.reader.span import Span
 
 # A value is applied from this score, and suggested from the next.
-SURE = 2.0
+SURE = 3.0
 WORTH_SUGGESTING = -6.0
 # Words with two readings are a question to the person, which takes more of their time than a suggestion.
 WORTH_ASKING_ABOUT = -3.0

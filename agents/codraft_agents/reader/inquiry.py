@@ -1,5 +1,6 @@
 """One message being read. It chooses the few sentences that the large model reads for a field, and bounds that work."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from codraft_agents.reader.fields.cues import overlap
 from codraft_agents.reader.fields.labels import Labels
 from codraft_agents.reader.fields.questions import questions_for
-from codraft_agents.reader.fields.targets import Target, targets_of
+from codraft_agents.reader.fields.targets import Kind, Target, targets_of
 from codraft_agents.reader.messages import Request
 from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.letter import Letter
@@ -27,6 +28,7 @@ TOTAL_TOKENS = (1_500, 6_000)
 TOKENS_OF_A_QUESTION = 12
 # What a whole label in a sentence adds to their likeness, which is a cosine.
 LABEL_LIKENESS = 0.4
+MOST_WORDS_OF_A_NAME = 8
 
 
 class Inquiry:
@@ -91,6 +93,10 @@ class Inquiry:
 
     def value_of(self, target: Target, words: str) -> Any:
         """As the field's type. It may be `Ambiguous`, and is None if the field cannot take these words."""
+        if target.kind is Kind.PERSON and len(words.split()) > MOST_WORDS_OF_A_NAME:
+            return None
+        if target.unit:
+            words = re.sub(rf"(?<=\d) ?{re.escape(target.unit)}$", "", words, flags=re.I)
         result = read_value(target.field, words, self.writer)
         if isinstance(result, Unreadable):
             return None

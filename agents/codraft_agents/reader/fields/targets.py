@@ -91,6 +91,7 @@ _TICKED_DECLARATION = any_of(
 _MONEY = re.compile(
     r"[$€£¥]|\b(?:amount|price|cost|salary|income|budget|fee|rent|revenue|pay|wage|funding|deposit|bid|USD|EUR)\b", re.I
 )
+_UNIT = re.compile(r"\((?:in )?([^\W\d]+|%)\)")
 _PROPER_NAME = any_of(
     "name|organi[sz]ation|company|employer|institution|affiliation|university|college|school|provider|insurer|bank"
     "|city|town|country|state|venue|manufacturer|supplier|vendor|sponsor"
@@ -146,6 +147,16 @@ class Target:
         return bool(_PROPER_NAME.search(self.label))
 
     @property
+    def is_about_someone_else(self) -> bool:
+        return bool(_OTHER_PEOPLE.search(self.topic))
+
+    @property
+    def unit(self) -> str | None:
+        """The unit that the label states, as in "Weight (kg)" or "Size (in cm)"."""
+        stated = _UNIT.search(self.field["label"])
+        return stated[1] if stated else None
+
+    @property
     def topic(self) -> str:
         """What its sentence is likely to be about."""
         return f"{self.section} {self.label}".strip()
@@ -162,7 +173,7 @@ def targets_of(fields: list[Field]) -> list[Target]:
     targets = _with_wholes(targets, Kind.PERSON, "Full Name", _NAME_PARTS)
     targets = _with_wholes(targets, Kind.ADDRESS, "Address", _ADDRESS_PARTS)
     for kind in (Kind.PERSON, Kind.EMAIL, Kind.PHONE):
-        own = (n for n, each in enumerate(targets) if each.kind is kind and not _OTHER_PEOPLE.search(each.topic))
+        own = (n for n, each in enumerate(targets) if each.kind is kind and not each.is_about_someone_else)
         if (first := next(own, None)) is not None:
             targets[first] = replace(targets[first], is_the_writers=True)
     return targets

@@ -4,12 +4,13 @@ import re
 
 from codraft_agents.reader.claims import LABELLED, Claim
 from codraft_agents.reader.fields.targets import Kind, Target
-from codraft_agents.reader.inquiry import Inquiry
+from codraft_agents.reader.inquiry import MOST_WORDS_OF_A_NAME, Inquiry
 from codraft_agents.reader.prose.passages import passage_text
 from codraft_agents.reader.prose.phrases import trimmed
 from codraft_agents.reader.prose.typed import TYPED_KINDS
 from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.addresses import on_one_line
+from codraft_agents.reader.text.words import stems
 from codraft_contracts.written import Labelled, Unreadable, find_labelled, read_value
 
 # A short field's labelled value is cut to its first sentence if it is longer than this.
@@ -27,20 +28,34 @@ def labelled_claims(inquiry: Inquiry) -> tuple[list[Claim], dict[Target, str]]:
     next_starts = [pair.start for pair in pairs[1:]] + [len(letter.text)]
     for pair, next_start in zip(pairs, next_starts, strict=False):
         span = Span(pair.start, pair.end)
-        target, *namesakes = labels.named_by(pair.label, letter.heading_above(pair.start))
+        heading = letter.heading_above(pair.start)
+        target, *namesakes = labels.named_by(pair.label, heading)
         is_exact = bool(labels.exactly(pair.label))
         is_heading = not is_exact and not re.search("[:=\t|]", span.of(letter.message))
         if namesakes or is_heading or _NO_VALUE.fullmatch(pair.value) or letter.is_about_the_recipient(span):
             continue
         span, words = _value_words(inquiry, target, pair, next_start)
+        if _is_prose(inquiry, target, pair, words):
+            continue
         result = read_value(target.field, words, inquiry.writer)
         if isinstance(result, Unreadable):
             if is_exact:
                 unreadable[target] = result.advice
         elif is_exact or _has_its_shape(inquiry, target, span):
             score = LABELLED if is_exact else LOOSELY_LABELLED
-            claims.append(Claim(target, span, inquiry.value_of(target, words), score))
+            # A bare "Email" is the writer's, though the form may only ask for a referee's.
+            says_whose = is_exact or bool(target.terms & stems(f"{heading} {pair.label}"))
+            doubtful = target.is_about_someone_else and not says_whose
+            claims.append(Claim(target, span, inquiry.value_of(target, words), score, doubtful))
     return claims, unreadable
+
+
+def _is_prose(inquiry: Inquiry, target: Target, pair: Labelled, words: str) -> bool:
+    """Whether a sentence follows the label where a few words were wanted. The model then finds the value in it."""
+    if target.kind is Kind.PERSON:
+        return len(words.split()) > MOST_WORDS_OF_A_NAME
+    is_under_a_heading = "\n" in inquiry.letter.message[pair.start : pair.end].removesuffix(pair.value)
+    return target.kind is Kind.PHRASE and is_under_a_heading and len(words) > PHRASE_CHARACTERS
 
 
 def _value_words(inquiry: Inquiry, target: Target, pair: Labelled, limit: int) -> tuple[Span, str]:

@@ -11,11 +11,13 @@ from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.prose.phrases import PHRASE_CUE_WEIGHT, rounded, trimmed
 from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.letter import Letter
-from codraft_agents.reader.text.words import is_negative
+from codraft_agents.reader.text.words import is_negative, stems
 
 MOST_PIECES = 120
 SPANS_WEIGHED = 40
 FEWEST_WORDS = 5
+# A name is seldom what a field for sentences wants, so one is applied only from this score.
+SURE_OF_A_NAME = 6.0
 # A sentence this like the label is worth suggesting, though the model points at nothing in it.
 LIKE_ENOUGH = 0.15
 _LIST_ITEM = re.compile(r"(?:\d{1,2}[.)]|[-*•])\s")
@@ -66,7 +68,7 @@ def _pointed_at(
     inquiry: Inquiry, target: Target, about: list[Span] | None, taken: list[Span]
 ) -> tuple[Span, float] | None:
     letter, answers = inquiry.letter, inquiry.ask(target, about)
-    out_of_bounds = [*taken, *letter.headers.values()]
+    out_of_bounds = [*taken, *_repeats(letter, taken), *letter.headers.values()]
     for pointed, margin in answers.best(SPANS_WEIGHED, MOST_PIECES) if answers else ():
         span = trimmed(letter, pointed)
         if span and not any(span.overlaps(other) for other in out_of_bounds) and not _is_denied(letter, span):
@@ -74,11 +76,17 @@ def _pointed_at(
     return None
 
 
+def _repeats(letter: Letter, taken: list[Span]) -> list[Span]:
+    """Quotations of another field's value, such as a title that the text names again."""
+    values = {stems(letter.at(span)) for span in taken}
+    return [quoted for quoted in letter.quoted if stems(letter.at(quoted)) in values]
+
+
 def _around(letter: Letter, target: Target, span: Span, score: float, free: list[Span]) -> Claim:
     """The model points at a few words. The value is the quotation, the list, the name or the sentence that has them."""
     sentence = letter.sentence_at(span.start)
     if quoted := next((quoted for quoted in letter.quoted if quoted.overlaps(span)), None):
-        return _claim(letter, target, quoted, score, doubtful=False)
+        return _claim(letter, target, quoted, score, doubtful=len(letter.at(quoted).split()) < FEWEST_WORDS)
     if item := _FIRST_ITEM.search(letter.text, sentence.start, sentence.end):
         return _claim(letter, target, Span(item.start(), _end_of_list(letter, item.start())), score, doubtful=False)
     is_a_name = letter.text[span.start].isupper() and span.start > sentence.start
@@ -88,7 +96,7 @@ def _around(letter: Letter, target: Target, span: Span, score: float, free: list
         and len(letter.at(name).split()) <= FEWEST_WORDS
         and not letter.at(name).startswith("I ")
     ):
-        return _claim(letter, target, name, score, doubtful=score < PHRASE_CUE_WEIGHT)
+        return _claim(letter, target, name, score, doubtful=score < SURE_OF_A_NAME)
     preamble = [*_PREAMBLE.finditer(letter.text, sentence.start, span.start + len("I "))]
     start = min(span.start, preamble[-1].end()) if preamble else sentence.start
     return _claim(

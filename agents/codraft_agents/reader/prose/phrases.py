@@ -15,6 +15,7 @@ SPANS_WEIGHED = 300
 MOST_CLAIMS = 5
 PHRASE_CUE_WEIGHT = 4.0
 MOST_PIECES = 30
+LONGEST_PHRASE = 200
 # What it adds that the text itself marks where the value starts and ends, with quotation marks or capitals.
 QUOTED = 3.0
 PROPER_NAME = 1.0
@@ -87,6 +88,8 @@ def _fit(letter: Letter, target: Target, span: Span) -> float:
     if target.wants_a_proper_name and not is_capitalised and not letter.text.islower():
         return MISFIT
     if re.match(r"[$€£]", words) and not target.wants_money:
+        return MISFIT
+    if len(words) > LONGEST_PHRASE:
         return MISFIT
     if any(quoted.holds(span) for quoted in letter.quoted):
         return QUOTED
