@@ -155,6 +155,7 @@ def _operation(placed: Placed) -> Json:
 
 
 def _answer_to(question: Unsettled, answer: str, writer: Writer) -> Reading:
-    if isinstance(result := read_value(question.field, answer, writer), Value):
+    result = read_value(question.field, answer, writer)
+    if isinstance(result, Value):
         return Reading(placed=[Placed(question.field, result.value, answer)])
     return Reading(unplaced=[f"{question.field['label']}: I could not read “{answer[:80]}”."])

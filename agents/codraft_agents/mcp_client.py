@@ -52,7 +52,8 @@ class Gateway:
         return await self.request(t.name_of(tool), {"binding": self.binding, **arguments})
 
     async def call(self, tool: type[t.Tool], **arguments: Any) -> Json:
-        if isinstance(result := await self.attempt(tool, **arguments), Refusal):
+        result = await self.attempt(tool, **arguments)
+        if isinstance(result, Refusal):
             raise DriverFailed("exited")
         return result
 

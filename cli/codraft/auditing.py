@@ -87,7 +87,8 @@ async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[
             yield ExportSource(export, bar.advance_to)
             return
         async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
-            if not await (stream := NatsStream(client, subjects.LOG_STREAM)).exists():
+            stream = NatsStream(client, subjects.LOG_STREAM)
+            if not await stream.exists():
                 raise Problem("There is no log there yet. Start Codraft on it first.")
             yield LogSource(stream, bar.advance_to)
 

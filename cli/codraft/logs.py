@@ -36,7 +36,8 @@ class _Libraries(logging.Handler):
 
 def _place_of_exception(_logger: object, _method: str, line: EventDict) -> EventDict:
     given = line.pop("exc_info", None)
-    if isinstance(error := sys.exception() if given is True else given, BaseException):
+    error = sys.exception() if given is True else given
+    if isinstance(error, BaseException):
         frames = traceback.extract_tb(error.__traceback__)[-6:]
         line.update(exception=type(error).__name__, stack=[f"{Path(f.filename).name}:{f.lineno}" for f in frames])
     return line

@@ -81,7 +81,8 @@ def _openai_compatible(options: ProviderOptions) -> Provider:
     from codraft_agents.chat.driver import OpenAiCompatible
     from codraft_agents.chat.endpoint import Endpoint
 
-    if not ((key := options.openai_api_key.strip()).isascii() and key.isprintable()):
+    key = options.openai_api_key.strip()
+    if not (key.isascii() and key.isprintable()):
         raise Problem("--openai-api-key holds a character that no key has. Copy it again.")
     url = _url(options.openai_base_url, "--openai-base-url").removesuffix("/chat/completions")
     endpoint = Endpoint(url, options.openai_max_tokens, key)

@@ -87,4 +87,5 @@ def _spreadsheet_cell(value: object) -> object:
         return value.isoformat()
     if type(value) is int:
         return value
-    return f"'{text}" if _NOT_TEXT.match(text := cell(value)) else text
+    text = cell(value)
+    return f"'{text}" if _NOT_TEXT.match(text) else text

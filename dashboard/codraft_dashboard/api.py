@@ -47,7 +47,8 @@ class Route:
     async def serve(self, request: web.Request) -> web.Response:
         began, outcome = time.perf_counter(), object()
         try:
-            return respond(outcome := await self._answer(request))
+            outcome = await self._answer(request)
+            return respond(outcome)
         except Exception as error:
             outcome = refusal_for(error) or UNAVAILABLE
             raise
@@ -56,7 +57,8 @@ class Route:
 
     async def _answer(self, request: web.Request) -> object:
         app = request.app[DASHBOARD]
-        if isinstance(credential := app.guards.sign_in(request), Refusal):
+        credential = app.guards.sign_in(request)
+        if isinstance(credential, Refusal):
             return credential
         counts = self.method != hdrs.METH_GET and not self.urgent
         if counts and (refusal := app.rate.take(str(credential.person.user), time.monotonic())):

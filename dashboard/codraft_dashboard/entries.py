@@ -92,7 +92,8 @@ def accept(old: Entry | None, request: Request, form: Form, references: Referenc
     given = old.values if request.values is None else request.values
     # "Tomorrow" in a proposal is counted from the day on which it was saved.
     writer = request.writer(old.at if given == old.values else request.at)
-    if isinstance(values := check_submission(form, given, references, writer), Refusal):
+    values = check_submission(form, given, references, writer)
+    if isinstance(values, Refusal):
         return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
     return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
 

@@ -45,7 +45,8 @@ class Guards:
         if (token := bearer(request)) is not None:
             return self._tokens.read(token, "api")
         cookie = request.cookies.get(self.cookie_name, "") if self._is_own_page(request) else ""
-        if isinstance(credential := self._tokens.read(cookie, "cookie"), Refusal):
+        credential = self._tokens.read(cookie, "cookie")
+        if isinstance(credential, Refusal):
             return SIGN_IN
         if request.method in (hdrs.METH_GET, hdrs.METH_HEAD):
             return credential

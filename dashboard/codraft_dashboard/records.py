@@ -31,7 +31,8 @@ class RecordBook:
         subject = _subject(request.form_id, request.user, request.id)
         while True:
             head = await self._stream.head(subject)
-            new = rule(old := _read(head) if head else None)
+            old = _read(head) if head else None
+            new = rule(old)
             if isinstance(new, Refusal) or new == old:
                 return new
             data = msgspec.json.encode(msgspec.structs.replace(new, format=FORMAT))
@@ -44,7 +45,8 @@ class RecordBook:
     async def accepted(self, form_id: str, user: User | None = None) -> AsyncIterator[Entry]:
         """Everyone's, without `user`. Accepted is final, so these need no folding."""
         async for stored in everything(self._stream, _subject(form_id, user)):
-            if (entry := _read(stored)).status == "accepted":
+            entry = _read(stored)
+            if entry.status == "accepted":
                 yield entry
 
     async def proposed(self, form_id: str, user: User) -> list[Proposal]:

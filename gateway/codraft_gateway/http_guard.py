@@ -39,7 +39,8 @@ class HttpGuard:
             host = Headers(scope=scope).get("host", "")
             page = await probes.answer(scope["path"], host, self._hosts, self._gateway.ping)
             return await Response(page.body, page.status, media_type=page.content_type)(scope, receive, send)
-        if isinstance(body := await self._admit(scope, receive), Refusal):
+        body = await self._admit(scope, receive)
+        if isinstance(body, Refusal):
             challenge = {"WWW-Authenticate": "Bearer"} if body.code == "unauthorized" else None
             response = Response(msgspec.json.encode(body), http_status(body), challenge, "application/json")
             return await response(scope, receive, send)
@@ -60,7 +61,8 @@ class HttpGuard:
             return Refusal("not_found", f"MCP is served at {PATH}.")
         if not (key := bearer(headers)):
             return UNKNOWN_KEY
-        if isinstance(body := await _read(receive), Refusal):
+        body = await _read(receive)
+        if isinstance(body, Refusal):
             return body
         try:
             method = msgspec.json.decode(body, type=_Request).method if body else ""
@@ -68,9 +70,10 @@ class HttpGuard:
             return wire.TOO_DEEP
         except (msgspec.DecodeError, UnicodeDecodeError):
             return wire.NOT_JSON
-        if method != "tools/call" and isinstance(tools := await self._gateway.tools_of(key), Refusal):
-            return tools
-        return body
+        if method == "tools/call":
+            return body
+        tools = await self._gateway.tools_of(key)
+        return tools if isinstance(tools, Refusal) else body
 
 
 async def _read(receive: Receive) -> bytes | Refusal:

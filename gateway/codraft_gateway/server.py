@@ -57,7 +57,8 @@ class Gateway:
 
     def server(self, key_of: Callable[[Context], str]) -> Server[Any]:
         async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-            if isinstance(names := await self.tools_of(key_of(context)), Refusal):
+            names = await self.tools_of(key_of(context))
+            if isinstance(names, Refusal):
                 raise MCPError(types.INVALID_REQUEST, names.error, msgspec.to_builtins(names))
             return types.ListToolsResult(tools=[definition(TOOLS[name]) for name in names])
 

@@ -36,10 +36,8 @@ def run(subject: Subject, folder: Path, only: list[str], most_texts: int | None)
     )
     total: Counter[str] = Counter()
     for file in (file for file in form_files(folder) if not only or file.stem in only):
-        form, letters = (
-            load_form(file),
-            msgspec.json.Decoder(Letter).decode_lines(file.with_suffix(".jsonl").read_bytes()),
-        )
+        form = load_form(file)
+        letters = msgspec.json.Decoder(Letter).decode_lines(file.with_suffix(".jsonl").read_bytes())
         counts = sum(
             (_try(subject, form, each, number) for number, each in enumerate(letters[:most_texts])), Counter[str]()
         )

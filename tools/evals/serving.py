@@ -40,7 +40,8 @@ class Subject:
         snapshot = {"draftRevision": 0, "fields": draft, "hash": sha256(canonical(draft))}
         start = {"requestId": "start", "expectedControlRevision": 0, "initialSnapshot": snapshot}
         _call(self.http, "POST", f"{session}/start", start | {"timeZone": "UTC", "locale": LOCALE} | self.execution)
-        if (view := self._answered(session))["phase"] == "active":
+        view = self._answered(session)
+        if view["phase"] == "active":
             _call(self.http, "POST", f"{session}/snapshots", {"messageId": "request", **snapshot})
             _call(self.http, "POST", f"{session}/messages", {"messageId": "request", "text": text})
             view = self._answered(session)

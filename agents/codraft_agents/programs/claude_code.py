@@ -59,9 +59,8 @@ class ClaudeCode(Installed):
         command = [await self.confined(), *CONFINED, "--mcp-config", as_json({"mcpServers": {SERVER: server}})]
         environment = inherited(*HOME, *ACCOUNT, direct=urlsplit(assignment.mcp_url).hostname or "")
         with scratch() as folder:
-            (instructions := folder / "brief.md").write_text(
-                brief(assignment.form, assignment.binding, assignment.mode), "utf-8"
-            )
+            instructions = folder / "brief.md"
+            instructions.write_text(brief(assignment.form, assignment.binding, assignment.mode), "utf-8")
             command += [f"--model={assignment.model}", "--system-prompt-file", str(instructions)]
             async with start(command, environment | SWITCHES | {"CODRAFT_KEY": assignment.key}, folder) as child:
                 claude = _Claude(child, assignment.admit)

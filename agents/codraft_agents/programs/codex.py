@@ -79,7 +79,8 @@ class Codex(Installed):
 
     @asynccontextmanager
     async def _serve(self, path: str, account: dict[str, str]) -> AsyncIterator[Child]:
-        provider: Json = {"base_url": url} if (url := account.pop("OPENAI_BASE_URL", None)) else {}
+        url = account.pop("OPENAI_BASE_URL", None)
+        provider: Json = {"base_url": url} if url else {}
         with scratch() as folder:
             if KEY in account:
                 provider = {"base_url": "https://api.openai.com/v1", "env_key": KEY} | provider
@@ -87,7 +88,8 @@ class Codex(Installed):
                 # A link, not a copy: Codex renews its token in place, and the old one then stops working.
                 (folder / "home" / "auth.json").symlink_to(_sign_in_file())
                 provider["requires_openai_auth"] = True
-            (catalogue := folder / "models.json").write_bytes(self._catalogue)
+            catalogue = folder / "models.json"
+            catalogue.write_bytes(self._catalogue)
             command = [path, "app-server", *arguments(str(catalogue), provider)]
             async with start(command, account | _home(folder), folder) as child:
                 yield child

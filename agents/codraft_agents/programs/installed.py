@@ -50,7 +50,8 @@ class Installed(ABC):
         return path
 
     async def _find(self) -> dict[str, str]:
-        if not await self._is_signed_in(path := self._path()):
+        path = self._path()
+        if not await self._is_signed_in(path):
             raise Unavailable(f"{self.title} is not signed in. {self.sign_in}")
         return self._labels(await self._rehearse_once(path))
 

@@ -81,11 +81,11 @@ class Inquiry:
         self._attempts[target] += 1
         among = self.sentences if about is None else {self.letter.sentence_at(span.start) for span in about}
         chosen: list[Span] = []
-        room = self._question_tokens * (1 + attempt)
+        tokens_free = self._question_tokens * (1 + attempt)
         for sentence in sorted(among, key=lambda sentence: (-self.likeness(target, sentence), sentence)):
-            if not chosen or self._tokens[sentence] <= room or (len(chosen) == 1 and about is not None):
+            if not chosen or self._tokens[sentence] <= tokens_free or (len(chosen) == 1 and about is not None):
                 chosen.append(sentence)
-                room -= self._tokens[sentence]
+                tokens_free -= self._tokens[sentence]
         if not chosen or attempt >= len(questions) or self._tokens_left <= 0:
             return None
         self._tokens_left -= sum(self._tokens[sentence] for sentence in chosen) + TOKENS_OF_A_QUESTION

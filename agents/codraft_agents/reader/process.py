@@ -111,7 +111,8 @@ async def _start(task: str, model: str) -> asyncio.subprocess.Process:
 
 async def _hear(process: asyncio.subprocess.Process) -> Progress | Failed | Ready | Read:
     assert process.stdout is not None
-    if (line := await process.stdout.readline()).endswith(b"\n"):
+    line = await process.stdout.readline()
+    if line.endswith(b"\n"):
         return _DECODER.decode(line)
     await process.wait()
     return Failed(_ENDED)

@@ -65,7 +65,8 @@ async def write(source: Source, file: IO[bytes], now: datetime) -> int:
 def _to_line(stored: Stored) -> Line:
     subject, sequence, data = stored
     with suppress(*UNREADABLE):
-        if len(raw := _raw(data)) == len(data) and b"\n" not in data and b"\r" not in data:
+        raw = _raw(data)
+        if len(raw) == len(data) and b"\n" not in data and b"\r" not in data:
             return Line(sequence=sequence, subject=subject, sha256=sha256(data), envelope=raw)
     return Line(sequence=sequence, subject=subject, sha256=sha256(data), base64=data)
 
@@ -102,7 +103,8 @@ class ExportSource:
         return named(self.read(), name)
 
     def _messages(self) -> Iterator[Stored]:
-        next(lines := self._lines())
+        lines = self._lines()
+        next(lines)
         for messages, (number, text) in enumerate(lines):
             try:
                 line = _line(text)

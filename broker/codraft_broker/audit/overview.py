@@ -67,15 +67,13 @@ class Overview(msgspec.Struct, array_like=True):
             case e.Started():
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
-                self.user, self.form, self.phase, self.part_of = (
-                    str(event.owner),
-                    event.form_id,
-                    "attached",
-                    event.session_id,
-                )
+                self.user = str(event.owner)
+                self.form = event.form_id
+                self.phase = "attached"
+                self.part_of = event.session_id
                 self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
-            case e.BridgeRequested():
-                self.patches += event.operation is not None
+            case e.BridgeRequested() if event.operation is not None:
+                self.patches += 1
             case e.BridgeDisconnected():
                 self.consent = None
                 # A walkthrough's session keeps its own phase.
@@ -84,7 +82,8 @@ class Overview(msgspec.Struct, array_like=True):
                 self.consent = Consent(str(envelope.actor), envelope.at, self.last_recipient)
                 self.phase = "attached" if self.phase == "disconnected" else self.phase
             case e.Retired():
-                self.user, self.form, self.phase, self.consent = None, event.form_id, "retired", None
+                self.form, self.phase = event.form_id, "retired"
+                self.user = self.consent = None
                 self.exposure, self.releases, self.patches = {}, 0, 0
                 self.began_at, self.unpurged = envelope.at, self.version > 0
         self.version, self.last_at = envelope.version, envelope.at

@@ -85,7 +85,8 @@ def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure
 
 async def find(source: Source, given: str) -> str | Refusal:
     """The session whose id this is, or begins with this."""
-    if not ID.fullmatch(given := given.strip().lower()):
+    given = given.strip().lower()
+    if not ID.fullmatch(given):
         return NOT_AN_ID
     async with aclosing(source.session(given)) as messages:
         if await anext(messages, None):
@@ -94,7 +95,9 @@ async def find(source: Source, given: str) -> str | Refusal:
         overview.name for overview in (await read_all(source, Overviews())).all() if abbreviates(given, overview.name)
     )
     found = list(islice(names, 2))
-    return found[0] if len(found) == 1 else AMBIGUOUS if found else SESSION_NOT_FOUND
+    if not found:
+        return SESSION_NOT_FOUND
+    return found[0] if len(found) == 1 else AMBIGUOUS
 
 
 def narrowed(source: Source, selection: Selection) -> Source:

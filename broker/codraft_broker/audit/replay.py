@@ -157,7 +157,8 @@ def _tell_conversation(event: e.AnyEvent) -> Told:
 def _tell_bridge(event: e.AnyEvent) -> Told:
     match event:
         case e.BridgeAttached():
-            ground = "the Launch" if event.session_id else "its pairing" if event.key_hash else "the user's own token"
+            outside_a_session = "its pairing" if event.key_hash else "the user's own token"
+            ground = "the Launch" if event.session_id else outside_a_session
             return Told(
                 "consent", f"Attached {label(event.recipient)} to {event.form_id}, under {ground}", event.shared
             )

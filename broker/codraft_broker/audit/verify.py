@@ -116,8 +116,12 @@ class _Verifier:
         if fault := _link(head, stored, envelope) or self._check(head, stored, envelope):
             return fault
         self._report.messages += 1
-        self._report.chains += head.version == 0
-        head.version, head.sequence, head.hash, head.at = envelope.version, sequence, sha256(data), envelope.at
+        if head.version == 0:
+            self._report.chains += 1
+        head.version = envelope.version
+        head.sequence = sequence
+        head.hash = sha256(data)
+        head.at = envelope.at
         self._heads.put(subject, head)
         if self._earlier:
             self._hashes.put(f"{subject} {head.version}", head.hash)
@@ -143,7 +147,8 @@ class _Verifier:
         # Never below zero: a restore closes up the gaps that a tombstone once explained.
         self._absent = max(0, self._absent - (envelope.version - 1 - head.version))
         self._report.retired += 1
-        self._report.unpurged += head.version > 0
+        if head.version > 0:
+            self._report.unpurged += 1
         self._orphans.pop(split(subject)[1], None)
         head.retired = envelope.version
         if self._earlier and envelope.prev:

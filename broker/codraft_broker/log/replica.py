@@ -36,7 +36,8 @@ class Replica:
             raise Outage("JetStream answered from a node that is behind.")
         if head is None or head.sequence <= known.sequence:
             return known
-        if follows(known, envelope := unseal(head)):
+        envelope = unseal(head)
+        if follows(known, envelope):
             return self._keep(subject, advance(known, head, envelope))
         return self._keep(subject, await self._replay(known, subject, until=head.sequence))
 

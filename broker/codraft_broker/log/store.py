@@ -74,7 +74,8 @@ class Store(Replica):
 
     async def _append(self, subject: str, known: Folded[S], data: bytes) -> Folded[S] | None:
         # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.
-        envelope = unseal(pending := Stored(subject, 0, data))
+        pending = Stored(subject, 0, data)
+        envelope = unseal(pending)
         folded = advance(known, pending, envelope)
         sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:

@@ -34,7 +34,8 @@ def add(
     json: Json = False,
 ) -> None:
     """Pair an agent, and print its key and client configuration. The key is shown this once."""
-    if isinstance(body := wire.convert({"name": name.strip(), "bridge": bridge}, bodies.AddAgent), Refusal):
+    body = wire.convert({"name": name.strip(), "bridge": bridge}, bodies.AddAgent)
+    if isinstance(body, Refusal):
         raise Problem("An agent's name is up to 64 letters, digits, hyphens and underscores.")
     key = _send(c.AddAgent(OWNER, body), str, where, forms)
     runtime = runtime_of(folder_of(where))
@@ -64,7 +65,8 @@ def list_agents(where: Where, json: Json = False) -> None:
 @grouped
 def revoke(name: str, where: Where) -> None:
     """Revoke an agent's key. It gets nothing more from that moment."""
-    if not keys.NAME.fullmatch(name := name.strip()):
+    name = name.strip()
+    if not keys.NAME.fullmatch(name):
         raise Problem(keys.NO_SUCH_AGENT.error)
     _send(c.RevokeAgent(OWNER, name), Agents, where)
     print(f"Revoked {name}.")

@@ -74,12 +74,10 @@ def _list(
     where: Where,
     export: Path | None,
 ) -> None:
-    selection, overviews, bar, rows = (
-        filters.selection(),
-        Overviews(),
-        Bar("Reading"),
-        RowPrinter(format, columns, shown),
-    )
+    selection = filters.selection()
+    overviews = Overviews()
+    bar = Bar("Reading")
+    rows = RowPrinter(format, columns, shown)
     shortens = format.is_table and sys.stdout.isatty()
 
     async def main() -> None:

@@ -72,7 +72,9 @@ def _cluster(node: Node, tls: dict[str, object]) -> dict[str, object]:
 
 
 def _password(user: str) -> str:
-    if len(password := os.environ.get(variable := password_variable(user), "")) < SHORTEST_SECRET:
+    variable = password_variable(user)
+    password = os.environ.get(variable, "")
+    if len(password) < SHORTEST_SECRET:
         raise Problem(f"Set {variable} to at least {SHORTEST_SECRET} characters. Try: openssl rand -hex 32")
     return password
 

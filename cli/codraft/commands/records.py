@@ -19,7 +19,8 @@ def records(form_id: str, where: Where, json: Json = False) -> None:
 
     async def main() -> None:
         async with open_nats(where) as access, connect(access, "operator") as client:
-            if await (stream := NatsStream(client, subjects.RECORDS_STREAM)).exists():
+            stream = NatsStream(client, subjects.RECORDS_STREAM)
+            if await stream.exists():
                 async for entry in RecordBook(stream).accepted(form_id.strip()):
                     (print_json if json else rows.append)(
                         msgspec.structs.asdict(entry.record()) | {"user": str(entry.owner)}

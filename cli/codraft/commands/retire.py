@@ -48,7 +48,9 @@ class Wanted:
 
     @property
     def reason(self) -> RetireReason:
-        return "session" if self.session else "user" if self.user else "age"
+        if self.session:
+            return "session"
+        return "user" if self.user else "age"
 
     def takes(self, overview: Overview) -> bool:
         if overview.phase == "retired":
@@ -111,7 +113,8 @@ class Retirement:
         self._planned = self._retired = self._entries = self.damaged = 0
 
     async def plan(self, wanted: Wanted) -> None:
-        with (bar := Bar("Reading")).shown():
+        bar = Bar("Reading")
+        with bar.shown():
             source = LogSource(self._log, bar.advance_to)
             if wanted.session:
                 wanted = Wanted(accepted(await queries.find(source, wanted.session)), None, None)
@@ -130,7 +133,8 @@ class Retirement:
             typer.confirm(f"Drop {' and '.join(what)} for good?", abort=True, err=True)
 
     async def carry_out(self, records: bool) -> None:
-        with (bar := Bar("Retiring")).shown():
+        bar = Bar("Retiring")
+        with bar.shown():
             try:
                 for done, overview in enumerate(self._chosen(), 1):
                     outcome = "would be retired" if self._dry_run else await self._retire(overview)
@@ -153,7 +157,8 @@ class Retirement:
             if other := next((name for name in alike if name != user), None):
                 yield f"Names are exact here. There is a user {other!r}."
         if self._entries:
-            fate = "stay; --records drops them" if not records else "would go" if self._dry_run else "were dropped"
+            dropped = "would go" if self._dry_run else "were dropped"
+            fate = dropped if records else "stay; --records drops them"
             yield f"The user's submitted and proposed records ({self._entries:,}) {fate}."
         if self._dry_run:
             yield f"Dry run: nothing was changed. {counted(self._planned, 'session')} would be retired."

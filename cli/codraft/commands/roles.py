@@ -96,7 +96,10 @@ def mcp(where: Where, rate_limit: RateLimit = limits.COMMANDS_PER_SECOND) -> Non
 
 
 def _access(where: Where) -> NatsAccess:
-    if access := outside_nats(where) or running_server(folder := folder_of(where)):
+    if access := outside_nats(where):
+        return access
+    folder = folder_of(where)
+    if access := running_server(folder):
         return access
     raise Problem(f"Codraft is not running on {folder.path}. Start `codraft serve`, or name a NATS with --nats.")
 

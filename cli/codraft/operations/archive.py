@@ -113,7 +113,8 @@ class Archive:
 
     def _read_header(self, file: gzip.GzipFile) -> tuple[Header, bytes]:
         try:
-            magic = _MAGIC.fullmatch(first := file.readline(LINE_BYTES))
+            first = file.readline(LINE_BYTES)
+            magic = _MAGIC.fullmatch(first)
         except gzip.BadGzipFile:
             magic = None
         if magic is None:

@@ -34,7 +34,8 @@ class Tally:
             self.records += 1
 
     def __str__(self) -> str:
-        return f"{self.log:,} message{'s' * (self.log != 1)} of the log and {self.records:,} of the records"
+        noun = "message" if self.log == 1 else "messages"
+        return f"{self.log:,} {noun} of the log and {self.records:,} of the records"
 
 
 def stream_of(subject: str) -> str:

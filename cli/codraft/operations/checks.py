@@ -67,7 +67,8 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
     for name, info in infos.items():
         if info:
             yield stream(name, info, (server.major, server.minor, server.patch))
-    await (storage := StorageMonitor(client, quota)).measure()
+    storage = StorageMonitor(client, quota)
+    await storage.measure()
     yield _storage(storage, quota)
     if (await Replica(NatsStream(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state.restore_fence:
         yield Finding("fence", "warning", "The restore fence is up. See `codraft fence status`.")

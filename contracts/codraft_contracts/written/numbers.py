@@ -113,8 +113,12 @@ def _parse(digits: str, mark: str) -> Decimal | None:
     separators = set(re.findall(r"\D", whole))
     if fraction and not fraction.isdecimal():
         return None
-    if separators and (len(separators) > 1 or not _GROUPED.fullmatch(whole := whole.replace(separators.pop(), "_"))):
+    if len(separators) > 1:
         return None
+    if separators:
+        whole = whole.replace(separators.pop(), "_")
+        if not _GROUPED.fullmatch(whole):
+            return None
     return Decimal(f"{whole.replace('_', '')}.{fraction}0")
 
 

@@ -154,7 +154,8 @@ def _patterned(field: Field, typed: str, writer: Writer) -> Result:
         days = [day for day in read_date(typed, writer, past=is_past(field)) if fits(day.isoformat())]
         if days:
             return _one_of(days, date.isoformat, date_in_words, "")
-    if _GROUPED_DIGITS.fullmatch(typed) and fits(digits := re.sub(r"\D", "", typed)):
+    digits = re.sub(r"\D", "", typed)
+    if _GROUPED_DIGITS.fullmatch(typed) and fits(digits):
         return Value(digits)
     return Value(typed)
 

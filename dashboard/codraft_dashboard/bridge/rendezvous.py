@@ -88,7 +88,8 @@ class Rendezvous:
         command = c.RequestAction(caller, call, call.request_id or token_hex(16), tab)
         if call.action == "form_get_state":
             return await self._read(wanted, command)
-        if isinstance(placed := await self._place(wanted, command), Refusal):
+        placed = await self._place(wanted, command)
+        if isinstance(placed, Refusal):
             return placed
         return placed.told or await self._outcome(command, placed)
 
@@ -111,7 +112,8 @@ class Rendezvous:
         return Wanted(owner.user, form_id, owner.session_id) if owner else None
 
     async def _place(self, wanted: Wanted, command: c.RequestAction) -> c.Placed | Refusal:
-        if not isinstance(placed := await self._bus.send(command, c.Placed), Refusal):
+        placed = await self._bus.send(command, c.Placed)
+        if not isinstance(placed, Refusal):
             await self.announce(wanted.user, wanted.form_id, placed)
         return placed
 
@@ -133,7 +135,8 @@ class Rendezvous:
             return ID_CONFLICT
         read = self._reads[place] = _Read(command.caller, command.call)
         try:
-            if isinstance(placed := await self._place(wanted, command), Refusal) or placed.told:
+            placed = await self._place(wanted, command)
+            if isinstance(placed, Refusal) or placed.told:
                 return _told(placed)
             read.placed.set_result(placed.attachment)
             async with asyncio.timeout(command.call.timeout_seconds):

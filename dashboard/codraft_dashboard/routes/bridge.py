@@ -36,21 +36,24 @@ async def interact(call: Call[InteractBody]) -> object:
 
 async def post_back(call: Call[Postback]) -> Done | Refusal:
     """A page's answer to a submit or a read. One that nothing waits for is 404."""
-    if isinstance(request_id := _id(call.request, "request_id"), Refusal):
+    request_id = _id(call.request, "request_id")
+    if isinstance(request_id, Refusal):
         return NOT_AWAITED
     return _done(await call.app.bridge.post_back(call.person, request_id, call.body))
 
 
 async def record_receipt(call: Call[bodies.RecordReceipt]) -> Done | Refusal:
     """Say what became of a set. `patchId` is its request id."""
-    if isinstance(name := _id(call.request, "id"), Refusal):
+    name = _id(call.request, "id")
+    if isinstance(name, Refusal):
         return NO_SUCH_ATTACHMENT
     return _done(await call.app.bus.send(c.RecordSetReceipt(call.person, name, call.body), bool))
 
 
 async def set_connection(call: Call[SetConnection]) -> Done | Refusal:
     """Disconnect an agent from a form, in every tab, or allow it again."""
-    if isinstance(name := _id(call.request, "id"), Refusal):
+    name = _id(call.request, "id")
+    if isinstance(name, Refusal):
         return NO_SUCH_ATTACHMENT
     placed = await call.app.bus.send(c.ConnectAgent(call.person, name, call.body.connected), c.Placed)
     if not isinstance(placed, Refusal):

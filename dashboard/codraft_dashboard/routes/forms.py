@@ -106,7 +106,8 @@ async def registry(call: Call[None]) -> Registry:
 
 async def schedule(call: Call[None]) -> Schedule | Refusal:
     """The next runs of the schedule in `cron`, read in `timeZone`."""
-    if isinstance(zone := locales.time_zone(call.request.query.get("timeZone")), Refusal):
+    zone = locales.time_zone(call.request.query.get("timeZone"))
+    if isinstance(zone, Refusal):
         return zone
     runs = next_runs(call.request.query.get("cron", ""), zone, datetime.now(UTC), NEXT_RUNS)
     return runs if isinstance(runs, Refusal) else Schedule(next_runs=runs)

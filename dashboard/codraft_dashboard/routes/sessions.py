@@ -32,7 +32,8 @@ async def read(call: Call[None]) -> SessionView | Refusal:
 
 async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
     """Read a session's model, and those that it could change to."""
-    if isinstance(session := await read(call), Refusal):
+    session = await read(call)
+    if isinstance(session, Refusal):
         return session
     offered: ModelOptions | Refusal = ModelOptions(options=[])
     if session.phase in ("prepared", "active", "stopped"):

@@ -35,7 +35,8 @@ async def agents(call: Call[None]) -> Agents | Refusal:
 
 async def add_agent(call: Call[bodies.AddAgent]) -> PairedAgent | Refusal:
     """Pair an agent. Its key is shown this once. Operators only."""
-    if isinstance(key := await call.app.bus.send(c.AddAgent(call.person, call.body), str), Refusal):
+    key = await call.app.bus.send(c.AddAgent(call.person, call.body), str)
+    if isinstance(key, Refusal):
         return key
     return PairedAgent(provider=PAIRED, model=call.body.name, key=key, mcp_url=call.app.config.mcp_url)
 

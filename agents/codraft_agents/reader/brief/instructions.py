@@ -33,7 +33,8 @@ def _instruction(inquiry: Inquiry, clause: Span) -> Claim | None:
         return Claim(target, clause, None, LABELLED)
     if (names_it := _NAMES_IT.match(text, *clause)) and (target := _named(inquiry, "title") or _named(inquiry, "name")):
         return _set(inquiry, target, Span(names_it.end(), clause.end))
-    start = opening.end() if (opening := _SETS.match(text, *clause)) else clause.start
+    opening = _SETS.match(text, *clause)
+    start = opening.end() if opening else clause.start
     for verb in _VERB.finditer(text, start, clause.end):
         label = text[start : verb.start()]
         if 0 < len(label.split()) <= LABEL_WORDS and (target := _named(inquiry, label)):

@@ -76,7 +76,8 @@ def _cached_folder(repository: Repository) -> Path:
 
 def _is_intact(file: Path) -> bool:
     """The cache names a large file by the SHA-256 that the hub gave for it."""
-    if not file.is_file() or not re.fullmatch("[0-9a-f]{64}", expected := file.resolve().name):
+    expected = file.resolve().name
+    if not file.is_file() or not re.fullmatch("[0-9a-f]{64}", expected):
         return True
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest() == expected

@@ -82,7 +82,7 @@ def list_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
 
     def score(together: list[Naming]) -> float:
         margin = max(answers.margin_of(naming.span) or UNREAD for naming in together)
-        several = NAMED * (len({str(naming.value) for naming in together}) > 1)
+        several = NAMED if len({str(naming.value) for naming in together}) > 1 else 0.0
         return margin + NAMED + several + CUE_WEIGHT * cue(letter, target, together[0].span, [])
 
     best = max(map(score, by_sentence.values()))
@@ -151,7 +151,9 @@ def _namings_of(letter: Letter, value: Any, label: str, shared: Counter[str]) ->
         if [each.stem for each in run] == [each.stem for each in wanted]:
             is_exact = len(wanted) > 1 or word.plain == wanted[0].plain
             is_capitalised = letter.text[span.start].isupper() and span.start > letter.sentence_at(span.start).start
-            yield Naming(span, value, (weight if is_exact else 0.0) + CAPITALISED * is_capitalised, is_exact)
+            for_words = weight if is_exact else 0.0
+            for_capitals = CAPITALISED if is_capitalised else 0.0
+            yield Naming(span, value, for_words + for_capitals, is_exact)
         elif word.stem in own_stems and not word.plain.isdigit():
             yield Naming(word.span, value, 0.0, exact=False)
 

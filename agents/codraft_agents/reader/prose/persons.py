@@ -53,12 +53,14 @@ def _prominence(inquiry: Inquiry, name: str, people: list[str], signed: list[str
         # A doctor in somebody else's letter is seldom the one whose form it is.
         return 0.0
     mailboxes = " ".join(inquiry.letter.at(span).partition("@")[0] for span in inquiry.mentions[Kind.EMAIL]).casefold()
-    is_in_an_address = name.split()[-1].casefold() in mailboxes
-    return (
-        ONLY_PERSON * (people == [name])
-        + FIRST_PERSON * (people[:1] == [name])
-        + IN_AN_EMAIL_ADDRESS * is_in_an_address
-    )
+    prominence = 0.0
+    if people == [name]:
+        prominence += ONLY_PERSON
+    if people[:1] == [name]:
+        prominence += FIRST_PERSON
+    if name.split()[-1].casefold() in mailboxes:
+        prominence += IN_AN_EMAIL_ADDRESS
+    return prominence
 
 
 def _own_name_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:

@@ -93,9 +93,9 @@ def _fit(letter: Letter, target: Target, span: Span) -> float:
         return MISFIT
     if any(quoted.holds(span) for quoted in letter.quoted):
         return QUOTED
-    if is_capitalised:
-        return PROPER_NAME * (1 + target.wants_a_proper_name) if " " in words else 0.0
-    return ONE_COMMON_WORD if words.isalpha() else 0.0
+    if is_capitalised and " " in words:
+        return 2 * PROPER_NAME if target.wants_a_proper_name else PROPER_NAME
+    return ONE_COMMON_WORD if words.isalpha() and not is_capitalised else 0.0
 
 
 def rounded(letter: Letter, span: Span) -> Span | None:
@@ -112,8 +112,9 @@ def rounded(letter: Letter, span: Span) -> Span | None:
         end += 1
     if text[start].isupper() and (before := _NAME_BEFORE.search(text, sentence.start, start)):
         # The first word of a sentence is capitalised whatever it is.
-        is_plain_opener = before.start() == sentence.start and not stems(before[0].split()[0])
-        start = before.start() + (len(before[0].split()[0]) + 1) * is_plain_opener
+        start, first_word = before.start(), before[0].split()[0]
+        if start == sentence.start and not stems(first_word):
+            start += len(first_word) + 1
     if text[start:end].split()[-1][0].isupper() and (after := _NAME_AFTER.match(text, end, sentence.end)):
         end = after.end()
     return Span(start, end)

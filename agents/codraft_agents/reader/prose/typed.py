@@ -50,7 +50,9 @@ def typed_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
     for span, value in values.items():
         margin = answers.margin_of(span) if answers else None
         score = max(UNREAD, UNREAD if margin is None else margin) + CUE_WEIGHT * cues[span] + _SHAPE[target.kind]
-        score += ONLY_ONE * is_only_one + _whose(inquiry, target, span) + _unit_agreement(inquiry, target, span)
+        score += _whose(inquiry, target, span) + _unit_agreement(inquiry, target, span)
+        if is_only_one:
+            score += ONLY_ONE
         yield Claim(target, span, value, score)
 
 
@@ -85,7 +87,9 @@ def _whose(inquiry: Inquiry, target: Target, span: Span) -> float:
     if not is_signed and _SOMEONE_ELSES.search(before):
         return -SIGNED if target.is_the_writers else SIGNED / 2
     if is_signed or _OWN.search(before):
-        return SIGNED * (1 + is_signed) if target.is_the_writers else -SIGNED
+        if not target.is_the_writers:
+            return -SIGNED
+        return 2 * SIGNED if is_signed else SIGNED
     return 0.0
 
 
