@@ -77,12 +77,11 @@ async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
     await visit("/forms")
     await page.get_by_role("link", name="Order <lunch>").click()
     await field(page, "Name").fill("Ada")
-    await field(page, "Odd key").fill("long")
+    await field(page, "Odd key").fill("ok")
     await field(page, "Password").fill(" secret ")
-    await field(page, "Email").fill("nowhere")
+    await field(page, "Email").fill("ada@example.com")
     await field(page, "Tip").press_sequentially("1.50")
     await field(page, "Size").select_option("3")
-    await field(page, "Upstairs").check()
     await field(page, "Extra").fill('{"spicy": true}')
     await button(page, "Add to Days").click()
     await field(page, "Days 1").fill("2027-01-15")
@@ -91,21 +90,7 @@ async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
         await page.keyboard.type(dish)
     await expect(button(page, "Add to Dishes")).to_be_disabled()
     await button(page, "Remove Dishes 2").click()
-    count = field(page.get_by_role("group", name="Dishes 2"), "Count")
-    await count.fill("0")
-
-    await button(page, "Submit").click()
-    await expect(page.locator("[aria-invalid=true]")).to_have_count(4)
-    await expect(field(page, "Odd key")).to_be_focused()
-    await expect(count).to_have_accessible_description(re.compile("1"))
-    await expect(field(page, "Password")).to_have_attribute("type", "password")
-    assert await violations_everywhere(page) == []
-
-    await field(page, "Odd key").fill("ok")
-    await field(page, "Email").fill("ada@example.com")
-    await count.fill("2")
-    await page.get_by_role("button", name="Empty this section").click()
-    await expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+    await field(page.get_by_role("group", name="Dishes 2"), "Count").fill("2")
     await button(page, "Submit").click()
     await expect(listed(page, "Your submissions")).to_have_count(1)
     assert await stored(server, "lunch order") == [
@@ -122,6 +107,35 @@ async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
             "extra": {"spicy": True},
         }
     ]
+
+
+async def test_a_refusal_marks_fields_in_sections_and_rows_until_each_is_mended(page, visit):
+    await visit("/forms/lunch%20order")
+    await field(page, "Name").fill("Ada")
+    await field(page, "Odd key").fill("long")
+    await field(page, "Upstairs").check()
+    await button(page, "Add to Dishes").click()
+    await field(page, "Dish").fill("Soup")
+    await field(page, "Count").fill("0")
+    await button(page, "Submit").click()
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(3)
+    await expect(field(page, "Odd key")).to_be_focused()
+    await expect(field(page, "Count")).to_have_accessible_description(re.compile("1"))
+    assert await violations_everywhere(page) == []
+
+    await field(page, "Odd key").fill("ok")
+    await field(page, "Count").fill("2")
+    await page.get_by_role("button", name="Empty this section").click()
+    await expect(page.locator("[aria-invalid=true]")).to_have_count(0)
+    await button(page, "Submit").click()
+    await expect(listed(page, "Your submissions")).to_have_count(1)
+
+
+async def test_a_password_is_shown_neither_in_its_control_nor_in_the_details(server, page, visit):
+    values = {"name": "Ada", "agreed": True, "password": "secret", "dishes": [{"dish": "Pie"}]}
+    await server.api().post("/api/forms/lunch order/records", {"requestId": "one", "values": values})
+    await visit("/forms/lunch%20order")
+    await expect(field(page, "Password")).to_have_attribute("type", "password")
     await page.get_by_text("Details").click()
     await expect(page.locator("details")).to_contain_text("Pie")
     await expect(page.locator("details")).not_to_contain_text("secret")

@@ -11,60 +11,97 @@ def releases(page, field):
     return page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=field)).get_by_role("cell")
 
 
-async def test_an_operator_watches_a_session_and_replays_it(server, page, visit):
-    await server.api().patch("/api/settings", {"assistance": True})
-    agent, sockets = await server.pair("scribe"), []
-    page.on("websocket", lambda socket: sockets.append(socket))
-    await visit("/audit")
-    await expect(page.get_by_text("Nobody has opened AI help yet.")).to_be_visible()
+def newest_step(page):
+    return page.get_by_role("region", name="Timeline").get_by_role("listitem").first
 
-    await server.api("bob").prepare()
+
+def listed_sessions(page):
+    return page.get_by_role("region", name="Sessions").get_by_role("link")
+
+
+async def filter_by(page, label, text):
+    await page.get_by_label(label).fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def launch_as_ann(server):
+    """Ann consents to title and summary. Only the summary has a value, so only it is released."""
+    await server.api().patch("/api/settings", {"assistance": True})
+    agent = await server.pair("scribe")
     session = await server.api("ann").launch(agent, {"summary": MARKUP}, sharedFields=["title", "summary"])
     await agent.launch()
-    listed = page.get_by_role("region", name="Sessions").get_by_role("link")
-    await expect(listed).to_have_text(["ann on task-create", "bob on task-create"])
+    return session, agent
+
+
+async def test_new_sessions_are_listed_as_they_begin(server, page, visit):
+    await visit("/audit")
+    await expect(page.get_by_text("Nobody has opened AI help yet.")).to_be_visible()
+    await launch_as_ann(server)
+    await server.api("bob").prepare()
+    await expect(listed_sessions(page)).to_have_text(["bob on task-create", "ann on task-create"])
     assert await violations_everywhere(page) == []
-    await page.get_by_label("Since").fill("soon")
-    await page.keyboard.press("Enter")
+
+
+async def test_filters_narrow_the_list_and_outlast_a_look_at_one_session(server, page, visit):
+    await launch_as_ann(server)
+    await server.api("bob").prepare()
+    await visit("/audit")
+    await filter_by(page, "Since", "soon")
     await expect(page.get_by_role("alert")).to_contain_text("'soon' is not a date")
     await page.get_by_label("Since").fill("7d")
-    await page.get_by_label("Field released").fill("Summary")
-    await page.keyboard.press("Enter")
-    await expect(listed).to_have_text(["ann on task-create"])
+    await filter_by(page, "Field released", "Summary")
+    await expect(listed_sessions(page)).to_have_text(["ann on task-create"])
+    await listed_sessions(page).click()
+    await page.get_by_role("link", name="All sessions").click()
+    await expect(page.get_by_label("Field released")).to_have_value("Summary")
 
-    await listed.click()
-    timeline, slider = page.get_by_role("region", name="Timeline"), page.get_by_role("slider", name="Version")
-    newest = timeline.get_by_role("listitem").first
+
+async def test_a_replay_follows_its_session_over_the_tabs_one_socket(server, page, visit):
+    session, agent = await launch_as_ann(server)
+    sockets = []
+    page.on("websocket", lambda socket: sockets.append(socket))
+    await visit("/audit")
+    await listed_sessions(page).click()
     await expect(page.get_by_text("paired/scribe holds the consent of ann.")).to_be_visible()
     await agent.propose({"title": "A title"}, patch_id="patch")
-    await expect(newest).to_contain_text("Proposed a patch, after 1 release")
+    await expect(newest_step(page)).to_contain_text("Proposed a patch, after 1 release")
     await session.receipt("patch", applied=["title"])
-    await expect(newest).to_contain_text("as applied")
+    await expect(newest_step(page)).to_contain_text("as applied")
     await session.select("offline", "rules")
     await session.start({"title": "A title"}, sharedFields=["title"])
     await session.answered()
     await expect(releases(page, "summary")).to_have_text(["1 release", "Not shared"])
     await expect(releases(page, "title")).to_have_text(["Consent only", "1 release"])
+    assert len(sockets) == 1
 
+
+async def test_the_slider_holds_an_earlier_version_while_the_session_goes_on(server, page, visit):
+    session, _ = await launch_as_ann(server)
+    await visit(f"/audit/{session.id}")
+    slider = page.get_by_role("slider", name="Version")
     await slider.fill("3")
-    await expect(newest).to_contain_text("Consented to share with paired/scribe")
+    await expect(newest_step(page)).to_contain_text("Consented to share with paired/scribe")
     await expect(releases(page, "summary")).to_have_text(["Consent only"])
-    await expect(timeline).not_to_contain_text("Secret")
-    await page.get_by_label("Show values and messages").check()
-    await expect(newest).to_contain_text(MARKUP)
     version = (await session.stop())["version"]
     await expect(page.get_by_text(f"3 of {version}")).to_be_visible()
     await slider.press("End")
-    await expect(newest).to_contain_text("Stopped by the person")
+    await expect(newest_step(page)).to_contain_text("Stopped by the person")
     await expect(page.get_by_text("No consent is live.")).to_be_visible()
-    assert await violations_everywhere(page) == []
 
+
+async def test_values_show_only_when_asked_for_and_until_the_session_is_retired(server, page, visit):
+    session, _ = await launch_as_ann(server)
+    await session.stop()
+    await visit(f"/audit/{session.id}")
+    timeline = page.get_by_role("region", name="Timeline")
+    await expect(newest_step(page)).to_be_visible()
+    await expect(timeline).not_to_contain_text("Secret")
+    await page.get_by_label("Show values and messages").check()
+    await expect(timeline).to_contain_text(MARKUP)
+    assert await violations_everywhere(page) == []
     await server.cli("retire", "--session", session.id)
     await expect(timeline.get_by_role("listitem")).to_contain_text(["Retired by its id"])
     await expect(page.get_by_role("main")).not_to_contain_text("Secret")
-    await page.get_by_role("link", name="All sessions").click()
-    await expect(page.get_by_label("Field released")).to_have_value("Summary")
-    assert len(sockets) == 1
 
 
 async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, page, visit):
@@ -90,7 +127,7 @@ async def test_a_replay_marks_sources_and_suggestions_and_shows_a_quote_only_wit
     await agent.turn()
     await agent.propose([{"op": "set", "path": ["title"], "value": "A", "source": {"quote": MARKUP}, "suggest": True}])
     await visit(f"/audit/{session.id}")
-    newest = page.get_by_role("region", name="Timeline").get_by_role("listitem").first
+    newest = newest_step(page)
     await expect(newest).to_contain_text("title: suggested, quoted from a message")
     assert "Secret" not in await page.content()
     await page.get_by_label("Show values and messages").check()

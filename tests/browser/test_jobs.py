@@ -31,17 +31,12 @@ async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_nam
     assert [job["workflow"] for job in await stored(server)] == ["morning-routine"] * len(spellings)
     await expect(listed(page, "Your jobs")).to_have_text(["job-3", "job-2", "job-1", "job-0"])
 
-    # Both of this entry's aliases match, and Enter on a card picks it without submitting.
-    await field(page, "Workflow").fill("wb-")
-    await expect(cards.filter(has_text="weekly-review")).to_have_count(1)
-    await field(page, "Workflow").fill("/wb-we")
-    await field(page, "Workflow").press("ArrowDown")
-    await field(page, "Workflow").press("Enter")
-    await expect(field(page, "Workflow")).to_have_value("weekly-review")
-    await expect(page.get_by_role("alert")).to_have_count(0)
-    await field(page, "Capability").click()
-    await cards.filter(has_text="web-search").click()
-    await expect(field(page, "Capability")).to_have_value("web-search")
+
+async def test_a_field_that_the_job_type_leaves_out_says_so(page, visit):
+    await visit("/jobs")
+    await field(page, "Job type").select_option("workflow")
+    unused = page.locator(".field-label", has_text="Not used with this “Job type”").locator("label")
+    await expect(unused).to_have_text(["Capability", "Prompt"])
 
 
 async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, visit):

@@ -41,13 +41,15 @@ async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context
     await expect(page.get_by_text("Task added.")).to_be_visible()
 
 
-async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, visit):
+async def test_a_half_typed_date_stops_the_submit(page, visit):
     await visit("/tasks")
     await field(page, "Due date").press_sequentially("15")
     await button(page, "Add task").click()
     await expect(field(page, "Due date")).to_have_accessible_description(re.compile("Finish this date"))
-    await field(page, "Due date").fill("2027-01-15")
 
+
+async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, visit):
+    await visit("/tasks")
     await field(page, "Project").fill("p" * 241)
     await field(page, "Namespaces").fill("fine\n" + "n" * 241)
     await button(page, "Add task").click()
@@ -126,7 +128,7 @@ async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(ser
     ]
 
 
-async def test_a_proposal_is_accepted_dismissed_or_mended_and_retried(page, visit):
+async def test_a_proposal_is_accepted_or_dismissed(page, visit):
     await visit("/tasks")
     rows = widget(page, "Proposals").get_by_role("listitem")
     await field(page, "Batch lines").fill("Keep\nDrop")
@@ -138,6 +140,10 @@ async def test_a_proposal_is_accepted_dismissed_or_mended_and_retried(page, visi
     await expect(listed(page, "Your tasks")).to_have_text(["Keep"])
     await expect(rows).to_have_count(0)
 
+
+async def test_a_refused_proposal_is_retried_or_mended_in_the_form(page, visit):
+    await visit("/tasks")
+    rows = widget(page, "Proposals").get_by_role("listitem")
     await field(page, "Summary").fill("No title yet")
     await button(page, "Save as proposal").click()
     await button(rows, "Accept proposal").click()
@@ -154,5 +160,5 @@ async def test_a_proposal_is_accepted_dismissed_or_mended_and_retried(page, visi
     await expect(field(page, "Title")).to_have_attribute("aria-invalid", "true")
     await field(page, "Title").fill("Mended")
     await button(page, "Add task").click()
-    await expect(listed(page, "Your tasks")).to_have_text(["Mended", "Keep"])
+    await expect(listed(page, "Your tasks")).to_have_text(["Mended"])
     await expect(rows).to_have_count(0)

@@ -33,9 +33,19 @@ async def test_a_view_is_arranged_by_keyboard_or_by_drag_and_remembered(page, vi
     assert after["width"] < before["width"]
     assert after["height"] < before["height"]
 
+
+async def test_a_layout_is_reset(page, visit):
+    await visit("/tasks")
     await set_mode(page, "Arrange")
+    await button(widget(page, "New task"), "Move later").click()
+    assert await order(page) == ["list", "form", "proposals"]
     await button(page, "Reset layout").click()
     assert await order(page) == ["form", "list", "proposals"]
+
+
+async def test_a_widget_is_resized_by_its_corner(page, visit):
+    await visit("/tasks")
+    await set_mode(page, "Arrange")
     await widget(page, "Your tasks").locator(".resize-corner").hover()
     await page.mouse.down()
     await page.mouse.move(1100, 700)

@@ -1,11 +1,14 @@
 import json
+import re
 from datetime import date
+from pathlib import Path
 from typing import Literal
 
 import pydantic
 import pytest
 
 from codraft_contracts import limits
+from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import FormError, compile_form
 
@@ -30,6 +33,16 @@ def nested(levels):
 def test_the_pinned_schema_compiles_to_the_same_form(family, job):
     for form in (family, job):
         assert compile_form(json.loads(json.dumps(form.schema)), "another").manifest == form.manifest
+
+
+def test_the_built_in_forms_have_the_hashes_that_format_1_logs_pin():
+    log = Path(__file__).parents[1] / "operations" / "format-1" / "log.jsonl"
+    pinned = set(re.findall(r'"codraft\.log\.form\.(\w+)"', log.read_text()))
+    assert pinned == {form.manifest.hash for form in load_forms(None).values()}
+
+
+def test_the_manifest_tells_a_page_when_a_field_is_used(job):
+    assert (job.nodes["prompt"].field.only_when, job.nodes["name"].field.only_when) == ({"job_type": "prompt"}, None)
 
 
 @pytest.mark.parametrize(
@@ -178,11 +191,21 @@ def test_a_form_may_reach_each_limit_but_not_pass_it():
             compile_form(schema, "f")
 
 
-def test_an_agent_reads_no_withheld_field_and_is_told_what_is_unshared(family):
-    entries = {tuple(entry["path"]): entry for entry in describe_fields(family, ["children", "owner.name"])}
+@pytest.fixture
+def entries(family):
+    return {tuple(entry["path"]): entry for entry in describe_fields(family, ["children", "owner.name"])}
+
+
+def test_an_agent_reads_a_field_as_its_path_label_type_and_rules(entries):
     assert entries["owner", "name"] == {"path": ["owner", "name"], "label": "Name", "type": "text", "required": True}
+
+
+def test_an_agent_is_told_which_fields_are_unshared(entries):
     assert "shared" not in entries["children", "*", "age"]
     assert entries["children", "*", "ssn"]["shared"] is False
+
+
+def test_an_agent_reads_no_withheld_field(entries):
     assert not {"pin", "password"} & {path[-1] for path in entries}
 
 

@@ -4,10 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from codraft.commands.forms import app
-from codraft_contracts import limits
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.forms.form import FormError
-from codraft_contracts.registry import Entry, Registry, load_registry, search
 
 TEXT = {"type": "string"}
 SIGNUP = {
@@ -56,15 +54,23 @@ def test_a_form_extends_another(tmp_path):
     write(tmp_path / "chore.json", {"x-codraft": {"extends": "task-create"}, "properties": {"room": TEXT}})
     forms = load_forms(tmp_path)
     assert list(forms["chore"].nodes) == [*forms["task-create"].nodes, "room"]
+
+
+def test_the_walkthrough_form_is_the_job_form_that_an_agent_may_submit():
+    forms = load_forms(None)
     assert forms["jobs-add-job"].schema["properties"] == forms["job-create"].schema["properties"]
     assert forms["jobs-add-job"].manifest.submit_policy == "agent_allowed"
 
 
-def test_check_says_what_is_withheld_and_fails_if_any_file_does(tmp_path):
+def test_check_says_what_is_withheld(tmp_path):
     good = write(tmp_path / "signup.json", SIGNUP)
     code, text = check(good, "--data", tmp_path / "unused")
     assert code == 0
     assert "never shared or filled: password. It is named like a credential." in text
+
+
+def test_check_reports_each_file_and_fails_if_any_does(tmp_path):
+    good = write(tmp_path / "signup.json", SIGNUP)
     code, text = check(good, tmp_path / "absent.json", "--json")
     first, second = map(json.loads, text.splitlines())
     assert (code, first["ok"], first["fields"], first["error"]) == (1, True, ["home.city", "tags", "ssn"], None)
@@ -79,33 +85,3 @@ def test_check_compares_the_controls_of_a_page_both_ways(tmp_path):
     code, text = check(form, "--html", write(tmp_path / "page.html", html.replace("home[city]", "home.town")))
     assert code == 1
     assert "fields with no control: home.city; controls with no field: home.town" in text
-
-
-@pytest.mark.parametrize("query", [" /WB-Morning ", "morning", "mornin-rutine", "my calendar briefing"])
-def test_search_finds_an_entry_once_by_any_spelling(registry, query):
-    [found] = search(registry, "job_workflow", query)
-    assert (found["name"], found["aliases"]) == ("morning-routine", ["/wb-morning"])
-    assert search(registry, "job_capability", query) == []
-
-
-def test_search_results_are_few_and_reduced():
-    parameters = {"properties": {f"p{n}": {"description": "é" * 500, "default": "MARKER"} for n in range(60)}}
-    large = Registry(workflows=[Entry(f"w{n}", "é" * 900 + "\nMARKER", ["é" * 900] * 9, parameters) for n in range(20)])
-    results = search(large, "job_workflow", "")
-    text = json.dumps(results, ensure_ascii=False)
-    assert len(results) == limits.REFERENCE_RESULTS
-    assert len(text.encode()) < 24_000
-    assert "MARKER" not in text
-
-
-@pytest.mark.parametrize(
-    ("entries", "cause"),
-    [
-        ([{"nmae": "a"}], "nmae"),
-        ([{"name": "a"}, {"name": " A"}], "used twice"),
-        ([{"name": "a", "parameters": {"type": 3}}], "#/workflows/0/parameters/type"),
-    ],
-)
-def test_a_bad_registry_is_named_with_its_cause(tmp_path, entries, cause):
-    with pytest.raises(FormError, match=rf"registry\.json: .*{cause}"):
-        load_registry(write(tmp_path / "registry.json", {"workflows": entries}))

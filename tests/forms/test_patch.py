@@ -24,8 +24,11 @@ def test_a_refusal_suggests_the_name_and_then_the_value(task):
     assert check_patch(task, [put(["urgency"], "high")]) == [put(["urgency"], "high")]
 
 
-def test_a_withheld_field_is_never_suggested(task, family):
+def test_a_withheld_field_is_never_suggested(task):
     assert "private_notes" not in repr(check_patch(task, [put(["private_note"], "x")]))
+
+
+def test_a_dotted_name_in_place_of_a_path_is_answered_with_the_field(family):
     assert check_patch(family, [put(["owner.name"], "x")]).suggestions == ["owner.name"]
 
 
@@ -98,7 +101,10 @@ def test_paths_may_neither_repeat_nor_overlap(family):
     item, whole = put(["tags", "0"], "a"), put(["tags"], [])
     for operations in ([item, put(["tags", 0], "b")], [item, whole], [whole, item]):
         assert "overlaps" in check_patch(family, operations).error
-    assert check_patch(family, [item, Operation("remove", ["zip"])])[0].path == ["tags", 0]
+
+
+def test_a_position_given_as_text_comes_back_as_a_number(family):
+    assert check_patch(family, [put(["tags", "0"], "a"), Operation("remove", ["zip"])])[0].path == ["tags", 0]
 
 
 def test_a_form_may_allow_set_only():
@@ -106,10 +112,16 @@ def test_a_form_may_allow_set_only():
     assert "does not allow" in check_patch(form, [Operation("remove", ["a"])]).error
 
 
-def test_patches_and_their_refusals_are_bounded(family):
+def test_an_empty_patch_is_refused(family):
     assert check_patch(family, []).code == "invalid_patch"
+
+
+def test_a_patch_is_bounded_in_operations_and_in_bytes(family):
     assert check_patch(family, [put(["zip"], "")] * (limits.PATCH_OPERATIONS + 1)).code == "too_large"
     assert check_patch(family, [put(["zip"], "x" * limits.PATCH_BYTES)]).code == "too_large"
+
+
+def test_a_refusal_of_many_faults_fits_one_tool_result_and_counts_the_rest(family):
     refusal = check_patch(family, [put(["tags"], list(range(20_000)))])
     assert len(msgspec.json.encode(refusal)) < limits.TOOL_RESULT_BYTES
     assert refusal.error.endswith("19999.")

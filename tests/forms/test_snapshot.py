@@ -23,6 +23,9 @@ def test_default_consent_is_the_ticked_units_and_those_in_the_snapshot(family):
 def test_a_tick_is_a_name_or_a_path(family):
     ticked = [["a.b"], "zip", ["children", "*", "ssn"], "owner"]
     assert consent(family, ticked, {}) == ("owner.name", "owner.age", "children.*.ssn", "zip", "a\\.b")
+
+
+def test_a_tick_that_is_no_unit_of_consent_is_refused(family):
     refused = consent(family, ["password", "nope", "children.*.age"], {})
     assert list(refused.errors_by_field) == ["password", "nope", "children.*.age"]
 
@@ -73,6 +76,9 @@ def test_what_a_page_cannot_hold_is_refused(family):
         refusal = check_snapshot(family, fields, "0" * 64, ["zip", "extra"])
         assert len(refusal.errors_by_field) == 1
         assert refusal.error.encode()
+
+
+def test_a_snapshot_is_bounded_in_bytes(family):
     assert check(family, {"zip": "x" * limits.SNAPSHOT_BYTES}).code == "too_large"
 
 

@@ -18,9 +18,13 @@ def test_what_people_type_is_cleaned(task, registry):
     assert check_submission(task, typed | {"namespaces": [" x", ""], "deadline_date": None}, registry) == cleaned
 
 
-def test_a_password_keeps_its_spaces_and_an_empty_section_goes(family, registry):
-    typed = {"password": " p ", "owner": {"name": "", "age": None}, "insured": False, "income": 0}
-    assert check_submission(family, typed, registry) == {"password": " p ", "insured": False, "income": 0}
+def test_a_password_keeps_its_spaces(family, registry):
+    assert check_submission(family, {"password": " p "}, registry) == {"password": " p "}
+
+
+def test_an_empty_section_goes_but_false_and_zero_stay(family, registry):
+    typed = {"owner": {"name": "", "age": None}, "insured": False, "income": 0}
+    assert check_submission(family, typed, registry) == {"insured": False, "income": 0}
 
 
 def test_all_errors_come_at_once_without_their_values(task, registry):
@@ -86,6 +90,9 @@ def test_other_cron_is_refused(schedule):
 
 def test_runs_follow_the_clocks_of_the_zone():
     assert [run.hour for run in next_runs("0 9 * * *", "Europe/Paris", NOW, 2)] == [8, 7]
+
+
+def test_an_unknown_zone_is_refused():
     assert next_runs("0 9 * * *", "Europe", NOW, 2).code == "invalid_request"
 
 
