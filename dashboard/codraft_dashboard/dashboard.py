@@ -11,7 +11,7 @@ from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
-from codraft_dashboard.records import RecordBook
+from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tabs import Tabs
 
 
@@ -22,7 +22,7 @@ class Dashboard:
     rate: RateLimit
     bus: Bus
     log: ReadModel
-    records: RecordBook
+    records: RecordStore
     presence: Presence
     tabs: Tabs
     bridge: Rendezvous

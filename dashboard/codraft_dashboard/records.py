@@ -15,18 +15,20 @@ from codraft_contracts.refusals import Refusal
 from codraft_contracts.stored import FORMAT, NewerFormat, StoredDecoder
 from codraft_contracts.users import User
 from codraft_contracts.views import Proposal, Record
-from codraft_dashboard.entries import NO_SUCH_PROPOSAL, Entry, Request, token
+from codraft_dashboard.submissions import NO_SUCH_PROPOSAL, Request, Submission, short_hash
 
-_ENTRY_ID = re.compile("[0-9a-f]{32}")
-_decode = StoredDecoder(Entry).decode
+_SUBMISSION_ID = re.compile("[0-9a-f]{32}")
+_decode = StoredDecoder(Submission).decode
 
 
-class RecordBook:
+class RecordStore:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
 
-    async def change(self, request: Request, rule: Callable[[Entry | None], Entry | Refusal]) -> Entry | Refusal:
-        if not _ENTRY_ID.fullmatch(request.id):
+    async def change(
+        self, request: Request, rule: Callable[[Submission | None], Submission | Refusal]
+    ) -> Submission | Refusal:
+        if not _SUBMISSION_ID.fullmatch(request.id):
             return NO_SUCH_PROPOSAL
         subject = _subject(request.form_id, request.user, request.id)
         while True:
@@ -40,42 +42,43 @@ class RecordBook:
                 return new
 
     async def submitted(self, form_id: str, user: User) -> list[Record]:
-        return [entry.record() async for entry in self.accepted(form_id, user)]
+        return [submission.record() async for submission in self.accepted(form_id, user)]
 
-    async def accepted(self, form_id: str, user: User | None = None) -> AsyncIterator[Entry]:
-        """Everyone's, without `user`. Accepted is final, so these need no folding."""
+    async def accepted(self, form_id: str, user: User | None = None) -> AsyncIterator[Submission]:
+        """Without `user`, everyone's. An accepted submission never changes, so no later message can outdate one."""
         async for stored in everything(self._stream, _subject(form_id, user)):
-            entry = _read(stored)
-            if entry.status == "accepted":
-                yield entry
+            submission = _read(stored)
+            if submission.status == "accepted":
+                yield submission
 
     async def proposed(self, form_id: str, user: User) -> list[Proposal]:
         latest = {s.subject: _read(s) async for s in everything(self._stream, _subject(form_id, user))}
-        return [entry.proposal() for entry in latest.values() if entry.is_proposal]
+        return [submission.proposal() for submission in latest.values() if submission.is_proposal]
 
     async def count(self, user: User) -> int:
-        """Of their submissions and proposals, on every form."""
+        """How many submissions and proposals this user has, on all forms together."""
         return len(await self._stream.subjects(_subject(None, user)))
 
     async def forget(self, user: User) -> None:
-        """Only an operator's connection may."""
+        """Deletes all of them. NATS allows this only on an operator's connection."""
         await self._stream.purge(_subject(None, user), before=await self._stream.last_sequence() + 1)
 
-    async def follow(self, after: int, on_change: Callable[[Entry], None]) -> None:
+    async def follow(self, after: int, on_change: Callable[[Submission], None]) -> None:
         async for batch in self._stream.read(f"{subjects.RECORDS}.>", after=after, until=None):
             for stored in batch:
-                # Whoever lists a newer record is told so. It must not stop the following of all the others.
+                # A record of a newer format is skipped here. Listing it is what reports the error.
                 with suppress(NewerLog):
                     on_change(_read(stored))
 
 
-def _read(stored: Stored) -> Entry:
+def _read(stored: Stored) -> Submission:
     try:
         return _decode(stored.data)
     except NewerFormat as newer:
         raise NewerLog(f"Record {stored.sequence} {newer}") from None
 
 
-def _subject(form_id: str | None, user: User | None, entry_id: str = "*") -> str:
-    form, owner = ("*" if part is None else token(part) for part in (form_id, user and user.key))
-    return f"{subjects.RECORDS}.{form}.{owner}.{entry_id}"
+def _subject(form_id: str | None, user: User | None, submission_id: str = "*") -> str:
+    form = "*" if form_id is None else short_hash(form_id)
+    owner = "*" if user is None else short_hash(user.key)
+    return f"{subjects.RECORDS}.{form}.{owner}.{submission_id}"

@@ -19,7 +19,7 @@ from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
-from codraft_dashboard.records import RecordBook
+from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tabs import Tabs
 
 FINISH_SECONDS = 2
@@ -34,7 +34,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         await log.wait_until_created()
         await record_stream.create(subjects.RECORDS, replicas=config.replicas)
         await storage.measure()
-        bus, records = Bus(client, "dashboard"), RecordBook(record_stream)
+        bus, records = Bus(client, "dashboard"), RecordStore(record_stream)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay))
         tabs = Tabs(log, presence, bridge.pages.offered)
@@ -43,7 +43,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
-        following = log.follow(log_end), records.follow(records_end, tabs.entry_changed)
+        following = log.follow(log_end), records.follow(records_end, tabs.submission_changed)
         async with background(*following, presence.run(), storage.watch()), bridge.running():
             await runner.setup()
             try:

@@ -22,9 +22,12 @@ STALE_LINK = "This sign-in link is no longer good. Use the one that `codraft ser
 
 async def login(request: web.Request) -> web.Response:
     app, token = request.app[DASHBOARD], request.query.get("token", "").strip()
-    tokens, link = app.config.tokens, app.config.tokens.read(token, "login")
-    person = OWNER if same(token, app.config.login_secret) else isinstance(link, Credential) and link.person
-    if not person:
+    tokens = app.config.tokens
+    if same(token, app.config.login_secret):
+        person = OWNER
+    elif isinstance(link := tokens.read(token, "login"), Credential):
+        person = link.person
+    else:
         return web.Response(status=401, text=STALE_LINK)
     response = web.Response(status=303, headers={hdrs.LOCATION: "/"})
     response.set_cookie(

@@ -21,9 +21,9 @@ from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
-from codraft_dashboard.entries import Entry
 from codraft_dashboard.guards import SOCKET_PROTOCOL
 from codraft_dashboard.presence import Presence
+from codraft_dashboard.submissions import Submission
 from codraft_dashboard.tokens import Credential
 
 # A tab that is closed with this code gets a new token, and comes straight back.
@@ -198,12 +198,12 @@ class Tabs:
         await socket.close(code=TOKEN_EXPIRED if lifetime.expired() else WSCloseCode.TRY_AGAIN_LATER, drain=False)
         return socket
 
-    def entry_changed(self, entry: Entry) -> None:
-        for tab in self._by_user.get(entry.owner, ()):
-            if entry.is_proposal and tab.person.may_use(entry.form_id):
-                tab.tell(frames.ListChanged(topic="proposals", form_id=entry.form_id))
-            if entry.status == "accepted" and tab.person.may_use(entry.form_id):
-                tab.tell(frames.ListChanged(topic="records", form_id=entry.form_id))
+    def submission_changed(self, submission: Submission) -> None:
+        for tab in self._by_user.get(submission.owner, ()):
+            if submission.is_proposal and tab.person.may_use(submission.form_id):
+                tab.tell(frames.ListChanged(topic="proposals", form_id=submission.form_id))
+            if submission.status == "accepted" and tab.person.may_use(submission.form_id):
+                tab.tell(frames.ListChanged(topic="records", form_id=submission.form_id))
 
     async def close_all(self, _: web.Application) -> None:
         sockets = [tab.socket for tabs in self._by_user.values() for tab in tabs]

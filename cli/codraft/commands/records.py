@@ -9,7 +9,7 @@ from codraft.running import run
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
-from codraft_dashboard.records import RecordBook
+from codraft_dashboard.records import RecordStore
 
 
 @grouped
@@ -21,9 +21,9 @@ def records(form_id: str, where: Where, json: Json = False) -> None:
         async with open_nats(where) as access, connect(access, "operator") as client:
             stream = NatsStream(client, subjects.RECORDS_STREAM)
             if await stream.exists():
-                async for entry in RecordBook(stream).accepted(form_id.strip()):
+                async for submission in RecordStore(stream).accepted(form_id.strip()):
                     (print_json if json else rows.append)(
-                        msgspec.structs.asdict(entry.record()) | {"user": str(entry.owner)}
+                        msgspec.structs.asdict(submission.record()) | {"user": str(submission.owner)}
                     )
 
     run(main())

@@ -33,7 +33,7 @@ from codraft_contracts.events import Retired, RetireReason, SubmitClaimed
 from codraft_contracts.probes import all_pass
 from codraft_contracts.refusals import LOG_BROKEN
 from codraft_contracts.users import DEFAULT_SITE, User
-from codraft_dashboard.records import RecordBook
+from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tokens import OWNER
 
 SHOWN = ["session", "user", "form", "phase", "last_at", "version", "outcome"]
@@ -124,7 +124,7 @@ class Retirement:
         self._wanted = wanted
         self._planned = sum(1 for _ in self._chosen())
         if wanted.user and await self._kept.exists():
-            self._entries = await RecordBook(self._kept).count(User(DEFAULT_SITE, wanted.user))
+            self._entries = await RecordStore(self._kept).count(User(DEFAULT_SITE, wanted.user))
 
     def confirm(self, records: bool) -> None:
         what = [counted(self._planned, "session")] if self._planned else []
@@ -149,7 +149,7 @@ class Retirement:
             return
         await self._retire_claims()
         if records and self._entries and self._wanted.user:
-            await RecordBook(self._kept).forget(User(DEFAULT_SITE, self._wanted.user))
+            await RecordStore(self._kept).forget(User(DEFAULT_SITE, self._wanted.user))
 
     def findings(self, records: bool) -> Iterator[str]:
         if (user := self._wanted.user) and not self._planned:

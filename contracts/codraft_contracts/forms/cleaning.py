@@ -19,17 +19,22 @@ def clean_object(node: Node, values: Fields, typed: TypedValues | None = None) -
             continue
         # A missing required object counts as an empty one, so that its own fields are named as missing.
         value = values.get(key)
-        value = _clean(child, child.shape, {} if value is None and _needs_object(child) else value, typed)
+        if value is None and _needs_object(child):
+            value = {}
+        value = _clean(child, child.shape, value, typed)
         if not _is_empty(child, value):
             cleaned[key] = value
         elif "null" in child.shape.types and (child.field.required or value is None):
             cleaned[key] = value if value == [] else None
         elif child.field.required and isinstance(value, dict | list):
             cleaned[key] = value
-    used = {
-        key: value for key, value in cleaned.items() if node.children[key].policy.only_when.items() <= cleaned.items()
-    }
-    return used | {key: value for key, value in values.items() if key not in node.children}
+    used = {key: value for key, value in cleaned.items() if _is_used(node.children[key], cleaned)}
+    undeclared = {key: value for key, value in values.items() if key not in node.children}
+    return used | undeclared
+
+
+def _is_used(node: Node, siblings: Fields) -> bool:
+    return all(key in siblings and siblings[key] == value for key, value in node.policy.only_when.items())
 
 
 def _needs_object(node: Node) -> bool:
@@ -70,6 +75,6 @@ def _is_secret(node: Node) -> bool:
 
 
 def _without_empty_rows(item: Node, items: list[Any]) -> list[Any]:
-    """Dropping a row renumbers those after it, so it waits until none of them can have an error to name."""
+    """Empty rows stay while another row is invalid, so that its error names the position that the person sees."""
     filled = [each for each in items if not is_blank(each) or (each != "" and item.shape.validator.is_valid(each))]
     return filled if len(filled) == len(items) or all(map(item.shape.validator.is_valid, filled)) else items

@@ -35,13 +35,15 @@ class _Page(HTMLParser):
         self._in_marked_form = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        said = {name: value or "" for name, value in attrs}
-        kind = said.get("type", "").strip().lower()
+        attributes = {name: value or "" for name, value in attrs}
+        kind = attributes.get("type", "").strip().lower()
         if tag == "form":
-            self._in_marked_form = said.get("data-codraft") == self._form_id
-        control = tag in _CONTROL_TAGS and kind not in _BUTTONS
-        name = said.get("name", "") if control or "-" in tag else ""
-        self.elements.append(_Element(name, said.get("id", ""), control and kind != "hidden", self._in_marked_form))
+            self._in_marked_form = attributes.get("data-codraft") == self._form_id
+        is_control = tag in _CONTROL_TAGS and kind not in _BUTTONS
+        is_custom_element = "-" in tag
+        name = attributes.get("name", "") if is_control or is_custom_element else ""
+        is_visible = is_control and kind != "hidden"
+        self.elements.append(_Element(name, attributes.get("id", ""), is_visible, self._in_marked_form))
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "form":
@@ -76,7 +78,7 @@ def _named(node: Node, name: str) -> Node | None:
 
 def _unbound(parent: Node, bound: set[str]) -> Iterator[str]:
     """One control may edit a whole list. An object needs one for each of its fields."""
-    for node in [parent.item] if parent.item else parent.children.values():
+    for node in parent.members:
         if node.children or any(inner.field.name in bound for inner in node.walk()):
             yield from _unbound(node, bound)
         elif node.field.name not in bound:

@@ -20,17 +20,17 @@ _CHOICES_BYTES = 8_000
 
 def describe_fields(form: Form, shared: Collection[str]) -> list[dict[str, Any]]:
     """An object gets an entry only if it has a description; otherwise the paths of its fields say all there is."""
-    return list(_below(form.root, frozenset(shared), visible=True))
+    return list(_below(form.root, frozenset(shared), parent_is_shared=True))
 
 
-def _below(parent: Node, shared: frozenset[str], visible: bool) -> Iterator[dict[str, Any]]:
-    for node in [parent.item] if parent.item else parent.children.values():
+def _below(parent: Node, shared: frozenset[str], parent_is_shared: bool) -> Iterator[dict[str, Any]]:
+    for node in parent.members:
         if node.field.disclosure == "never":
             continue
-        seen = visible and (node.unit is None or node.unit in shared)
+        is_shared = parent_is_shared and (node.unit is None or node.unit in shared)
         if not node.children or node.field.description:
-            yield _entry(node) | ({} if seen else {"shared": False})
-        yield from _below(node, shared, seen)
+            yield _entry(node) | ({} if is_shared else {"shared": False})
+        yield from _below(node, shared, is_shared)
 
 
 def _entry(node: Node) -> dict[str, Any]:
@@ -43,8 +43,8 @@ def _entry(node: Node) -> dict[str, Any]:
     if field.choices:
         entry |= _choices(node)
     # A container's default could spell out a withheld field inside it.
-    whole = all(inner.field.disclosure != "never" for inner in node.walk())
-    details = {"default": field.empty if whole else None, **field.rules, "reference": node.policy.reference}
+    withholds_nothing = all(inner.field.disclosure != "never" for inner in node.walk())
+    details = {"default": field.empty if withholds_nothing else None, **field.rules, "reference": field.reference}
     return entry | {name: each for name, each in details.items() if not is_blank(each) and _size(each) <= _VALUE_BYTES}
 
 
@@ -52,10 +52,10 @@ def _choices(node: Node) -> dict[str, Any]:
     """A refusal suggests the nearest choice, so one that is left out here can still be found."""
     choices = node.field.choices
     labelled = any(choice.label != spelled(choice.value) for choice in choices)
-    listed, room = [], _CHOICES_BYTES
+    listed, bytes_left = [], _CHOICES_BYTES
     for choice in choices:
-        room -= _size(choice.value) + (_size(choice.label) if labelled else 0)
-        if room < 0:
+        bytes_left -= _size(choice.value) + (_size(choice.label) if labelled else 0)
+        if bytes_left < 0:
             break
         listed.append(choice)
     entry: dict[str, Any] = {"choices": [choice.value for choice in listed]}

@@ -35,7 +35,7 @@ class Openness(NamedTuple):
 
 
 OPEN = Openness("on_launch")
-_SAID = {
+_BY_DISCLOSURE = {
     "on_launch": OPEN,
     "opt_in": Openness("opt_in", "The form shares it only when it is ticked."),
     "never": Openness("never", "The form never shares it."),
@@ -47,8 +47,8 @@ def strictest(candidates: Iterable[Openness]) -> Openness:
 
 
 def said_by_form(shape: Shape) -> Openness | None:
-    said = [_SAID[policy.disclosure] for policy in policies(shape) if policy.disclosure]
-    return strictest(said) if said else None
+    stated = [_BY_DISCLOSURE[policy.disclosure] for policy in policies(shape) if policy.disclosure]
+    return strictest(stated) if stated else None
 
 
 def openness(key: str, shape: Shape) -> Openness:
@@ -65,6 +65,7 @@ def openness(key: str, shape: Shape) -> Openness:
     names = [key, *(title for title in map(str, shape.notes("title")) if len(words(title)) <= _TITLE_WORDS)]
     if any(map(is_credential, names)):
         return Openness("never", "It is named like a credential.")
+    # The name of its definition counts too, as in `#/$defs/ssn`.
     names += [str(pointer[1]) for pointer in shape.facets if len(pointer) == 2 and pointer[0] != "properties"]
     for reason, pattern in _PATTERNS.items():
         if any(pattern.search(" ".join(words(name))) for name in names):
@@ -76,11 +77,11 @@ def openness(key: str, shape: Shape) -> Openness:
 
 def openness_within(shape: Shape) -> Openness:
     """A value that is shared whole, as JSON, is only as open as the most guarded thing that it may hold."""
-    found = strictest(openness(key, inner) for key, inner in _reachable(shape))
+    found = strictest(openness(key, inner) for key, inner in _descendants(shape))
     return OPEN if found == OPEN else Openness(found.disclosure, "It may hold a field that is withheld.")
 
 
-def _reachable(shape: Shape) -> Iterator[tuple[str, Shape]]:
+def _descendants(shape: Shape) -> Iterator[tuple[str, Shape]]:
     seen: set[frozenset[Pointer]] = set()
     waiting = [shape]
     while waiting:

@@ -111,7 +111,7 @@ class Document:
         return found
 
     def check(self, pointer: Pointer) -> None:
-        """The draft has vouched only for the places that it knows, and a reference may lead anywhere."""
+        """Validates one subschema. A `$ref` may lead to a place that the check of the whole document skipped."""
         if pointer not in self._checked:
             try:
                 jsonschema_rs.meta.validate({**self.at(pointer), "$schema": self._root["$schema"]})

@@ -12,7 +12,7 @@ from codraft_contracts.refusals import Code, Refusal
 _NAME_CHARACTERS = 200
 _SUGGESTIONS = 16
 _SHORTLIST = 50
-# A refusal is one tool result, with room left for its sentence and suggestions.
+# A refusal is one tool result, with space left for its sentence and suggestions.
 _ERRORS_BYTES = limits.TOOL_RESULT_BYTES * 2 // 3
 
 
@@ -49,7 +49,7 @@ class Faults:
         return len(self._errors) < _SUGGESTIONS
 
     def add(self, path: Iterable[str | int] | str, message: str, suggestions: Iterable[str] = ()) -> None:
-        """The first thing said about a field stands."""
+        """A field keeps its first error. Later ones are dropped."""
         name = clip(path if isinstance(path, str) else field_name(path), _NAME_CHARACTERS)
         if name in self._errors:
             return
@@ -61,7 +61,8 @@ class Faults:
         self._suggestions += [clip(suggestion, _NAME_CHARACTERS) for suggestion in suggestions]
 
     def refusal(self, code: Code, outcome: str) -> Refusal:
-        (name, message), count = next(iter(self._errors.items())), len(self._errors) + self._unlisted
-        more = f" Other fields with errors: {count - 1}." if count > 1 else ""
+        name, message = next(iter(self._errors.items()))
+        others = len(self._errors) + self._unlisted - 1
+        more = f" Other fields with errors: {others}." if others else ""
         error = f"{outcome} {name}: {message}{more}" if name else f"{outcome} {message}{more}"
         return Refusal(code, error, self._errors, list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS])

@@ -64,10 +64,10 @@ def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _compile(schema: dict[str, Any], default_id: str) -> Form:
-    said = schema.setdefault(POLICY_KEYWORD, {})
-    if isinstance(said, dict) and "id" not in said:
+    root_policy = schema.setdefault(POLICY_KEYWORD, {})
+    if isinstance(root_policy, dict) and "id" not in root_policy:
         # The root may be a reference to the definition that carries the policy.
-        said["id"] = policy_of(_root_shape(schema)).id or default_id
+        root_policy["id"] = policy_of(_root_shape(schema)).id or default_id
     shape = _root_shape(schema)
     policy = policy_of(shape)
     form_id = policy.id or default_id

@@ -3,6 +3,7 @@
 Each value is checked against its own field. Whether the form is complete is a question for submit.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,8 +19,8 @@ from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS, field_name
 from codraft_contracts.forms.quotes import Quotable
-from codraft_contracts.forms.reading import UNPORTABLE, in_own_type, is_blank, portable
-from codraft_contracts.forms.shape import Shape, json_type
+from codraft_contracts.forms.reading import UNPORTABLE, fits_type, in_own_type, is_blank, portable
+from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import Operation, Path
@@ -28,6 +29,7 @@ _KEEP_REQUIRED = "This field is required, so it can be neither removed nor blank
 _FORBIDDEN_KEY = "The names __proto__, constructor and prototype are not allowed."
 # A path to a far position would make the page fill the gap.
 _POSITIONS = limits.FORM_FIELDS
+_WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
 _COMPLETENESS = frozenset({"required", "minItems", "minProperties", "contains", "minContains"})
 
 
@@ -55,7 +57,7 @@ class _Check:
         self.faults = Faults()
         self._form = form
         self._written: set[tuple[str | int, ...]] = set()
-        self._entered: set[tuple[str | int, ...]] = set()
+        self._written_and_ancestors: set[tuple[str | int, ...]] = set()
 
     def portability(self, operations: list[Operation]) -> None:
         for each in operations:
@@ -76,7 +78,7 @@ class _Check:
         if (found := self._resolve(operation.path)) is None:
             return operation
         node, shape, path = found
-        self._claim(path)
+        self._refuse_overlap(path)
         if operation.op not in self._form.manifest.operations:
             self.faults.add(path, f"This form does not allow the operation {operation.op}.")
         elif operation.op == "remove":
@@ -111,7 +113,7 @@ class _Check:
     def _position(self, node: Node, step: str | int, asked: Path) -> int | None:
         bound = min(node.field.rules.get("maxItems", _POSITIONS), _POSITIONS)
         text = str(step)
-        if text.isascii() and text.isdigit() and len(text) < 10 and text == str(int(text)) and int(text) < bound:
+        if _WHOLE_NUMBER.fullmatch(text) and int(text) < bound:
             return int(text)
         self.faults.add(asked, f"After {node.field.name} comes the position of one item, from 0 to {bound - 1}.")
         return None
@@ -134,12 +136,12 @@ class _Check:
             self.faults.add(reported, wording.UNDECLARED + hint, near)
         return None
 
-    def _claim(self, path: Path) -> None:
+    def _refuse_overlap(self, path: Path) -> None:
         prefixes = [tuple(path[:length]) for length in range(1, len(path) + 1)]
-        if prefixes[-1] in self._entered or not self._written.isdisjoint(prefixes):
+        if prefixes[-1] in self._written_and_ancestors or not self._written.isdisjoint(prefixes):
             self.faults.add(path, "Another operation has the same path, or one that overlaps it.")
         self._written.add(prefixes[-1])
-        self._entered.update(prefixes)
+        self._written_and_ancestors.update(prefixes)
 
     def _value(self, node: Node, shape: Shape, value: Any, path: Path, in_list: bool) -> Any:
         """`in_list` is inside a list that is set whole, where the person's half-filled items come back as they were."""
@@ -150,8 +152,12 @@ class _Check:
         if node.field.required and not in_list and is_blank(value):
             self.faults.add(path, _KEEP_REQUIRED)
         elif node.children and isinstance(value, dict):
-            members = [(key, self._child(node, key, [*path, key]), inner) for key, inner in value.items()]
-            return {k: self._value(n, n.shape, inner, [*path, k], in_list) for k, n, inner in members if n}
+            children = {key: self._child(node, key, [*path, key]) for key in value}
+            return {
+                key: self._value(child, child.shape, value[key], [*path, key], in_list)
+                for key, child in children.items()
+                if child
+            }
         elif node.item and isinstance(value, list):
             return self._list(node, node.item, value, path)
         elif fault := _leaf_fault(node, shape, value):
@@ -174,7 +180,7 @@ class _Check:
 def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
     if node.field.kind == "choice" and not shape.validator.is_valid(value):
         return wording.one_of(shape.options or node.shape.options)
-    if shape.types and not shape.types & {json_type(value), "number" if type(value) is int else ""}:
+    if shape.types and not fits_type(shape, value):
         return wording.must_be(shape.types - {"null"} or shape.types)
     if node.field.kind == "json":
         if not FORBIDDEN_KEYS.isdisjoint(keys_in(value)):

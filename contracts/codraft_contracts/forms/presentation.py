@@ -77,8 +77,12 @@ def rules_of(shape: Shape) -> dict[str, Any]:
     rules: dict[str, Any] = {}
     for schema in shape.sure_schemas():
         for name, rule in _own_rules(schema).items():
-            tightest = max if name in _LOWER_BOUNDS else min if name in _UPPER_BOUNDS else None
-            rules[name] = tightest(rule, rules.get(name, rule)) if tightest else rules.get(name, rule)
+            if name not in rules:
+                rules[name] = rule
+            elif name in _LOWER_BOUNDS:
+                rules[name] = max(rule, rules[name])
+            elif name in _UPPER_BOUNDS:
+                rules[name] = min(rule, rules[name])
     return rules
 
 

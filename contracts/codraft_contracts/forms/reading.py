@@ -15,15 +15,18 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d{1,3})?")
 
 
 def is_blank(value: Any) -> bool:
-    return not value.strip() if isinstance(value, str) else value is None or value in ([], {})
+    if isinstance(value, str):
+        return not value.strip()
+    return value in (None, [], {})
 
 
 def portable(value: Any) -> bytes | None:
     """The canonical form of a value, if Python and a page would both hold it exactly."""
     level, depth = [value], 0
-    while level := [each for each in level if isinstance(each, dict | list)]:
-        level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
-        if (depth := depth + 1) > limits.BODY_LEVELS:
+    while containers := [each for each in level if isinstance(each, dict | list)]:
+        level = [inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+        if depth > limits.BODY_LEVELS:
             return None
     try:
         return canonical(value)
@@ -33,7 +36,7 @@ def portable(value: Any) -> bytes | None:
 
 def in_own_type(shape: Shape, value: Any) -> Any:
     """`"8"` is 8 in an integer field, and `"02134"` stays text. A value with no exact reading comes back unchanged."""
-    if isinstance(value, str) and shape.types and ("string" not in shape.types or _only_spells(shape, value)):
+    if isinstance(value, str) and shape.types and ("string" not in shape.types or _is_not_among_choices(shape, value)):
         value = _parsed(shape, value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
@@ -42,7 +45,11 @@ def in_own_type(shape: Shape, value: Any) -> Any:
     return value
 
 
-def _only_spells(shape: Shape, text: str) -> bool:
+def fits_type(shape: Shape, value: Any) -> bool:
+    return json_type(value) in shape.types or (type(value) is int and "number" in shape.types)
+
+
+def _is_not_among_choices(shape: Shape, text: str) -> bool:
     """Among choices such as `1`, `2` and `"many"`, the text `"2"` can only mean the number."""
     return bool(shape.options) and text not in shape.options
 
@@ -58,4 +65,4 @@ def _parsed(shape: Shape, text: str) -> Any:
     if isinstance(value, float):
         exact = _NUMBER.fullmatch(trimmed) and Decimal(trimmed) == Decimal(repr(value))
         return value if exact and not shape.types.isdisjoint({"number", "integer"}) else text
-    return value if json_type(value) in shape.types or (type(value) is int and "number" in shape.types) else text
+    return value if fits_type(shape, value) else text

@@ -1,7 +1,7 @@
 """All that a schema says about one value, gathered across references, `allOf`, alternatives and conditions.
 
-What is *sure* holds for every value. What is not holds in some branch only: it may add a field or withhold one, but
-it never narrows a field that is declared for sure, because a half-filled draft has not chosen its branch yet.
+A subschema is *sure* if every value must fit it, as with `allOf`. One that holds in some branch only, as with `anyOf`,
+may add a field or withhold one. It never narrows a sure field, because a half-filled draft has no branch yet.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +17,7 @@ from codraft_contracts.forms.errors import FormError
 # An ordered set of what a schema allows. None is "anything".
 Allowed = dict[Any, Any] | None
 
+_ALLOWS_NOTHING: tuple[Any, ...] = (False, {"not": {}})
 _JSON_TYPES = {
     type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object",
 }  # fmt: skip
@@ -33,6 +34,8 @@ def json_type(value: Any) -> str:
 
 
 class Site(NamedTuple):
+    """A subschema's place in the document. It has nothing to do with a website."""
+
     pointer: Pointer
     sure: bool
 
@@ -50,17 +53,18 @@ class Shape:
         """Every subschema that speaks of this value, outermost first, and whether it is sure."""
         found: dict[Pointer, bool] = {}
 
-        def visit(pointer: Pointer, sure: bool, trail: tuple[Pointer, ...]) -> None:
-            if pointer in trail:
+        def collect(pointer: Pointer, sure: bool, ancestors: tuple[Pointer, ...]) -> None:
+            if pointer in ancestors:
                 raise FormError("this schema is defined as itself", place(pointer))
-            if isinstance(self.document.at(pointer), dict) and (pointer not in found or sure > found[pointer]):
+            is_news = pointer not in found or (sure and not found[pointer])
+            if is_news and isinstance(self.document.at(pointer), dict):
                 self.document.check(pointer)
                 found[pointer] = sure
-                for part in self._parts(pointer):
-                    visit(part.pointer, sure and part.sure, (*trail, pointer))
+                for inner in self._subschemas(pointer):
+                    collect(inner.pointer, sure and inner.sure, (*ancestors, pointer))
 
         for site in self._sites:
-            visit(*site, trail=())
+            collect(*site, ancestors=())
         return found
 
     def notes(self, keyword: str) -> list[Any]:
@@ -83,7 +87,9 @@ class Shape:
         hinted = {name for schema in schemas for name in _own_types(schema) or ()}
         used = {keyword for schema in schemas for keyword in schema}
         implied = {name for name, keywords in _IMPLIED_TYPES.items() if not used.isdisjoint(keywords)}
-        return frozenset(hinted if hinted - {"null"} else implied and implied | hinted)
+        if hinted - {"null"}:
+            return frozenset(hinted)
+        return frozenset(implied | hinted) if implied else frozenset()
 
     @cached_property
     def nullable(self) -> bool:
@@ -97,8 +103,10 @@ class Shape:
 
     @cached_property
     def validator(self) -> Validator:
-        if self._sure or not self._sites:
-            return self.document.validator(self._sure) if self._sure else Validator(True)
+        if not self._sites:
+            return Validator(True)
+        if self._sure:
+            return self.document.validator(self._sure)
         return self.document.validator([site.pointer for site in self._sites], "anyOf")
 
     @property
@@ -175,9 +183,9 @@ class Shape:
         keywords = [keyword for keyword in ("anyOf", "oneOf") if keyword in schema]
         return [[(*pointer, keyword, position) for position in range(len(schema[keyword]))] for keyword in keywords]
 
-    def _parts(self, pointer: Pointer) -> Iterator[Site]:
+    def _subschemas(self, pointer: Pointer) -> Iterator[Site]:
         schema = self.document.in_force(pointer)
-        yield from (Site(part, True) for part in self._conjuncts(pointer))
+        yield from (Site(conjunct, True) for conjunct in self._conjuncts(pointer))
         for union in self._unions(pointer):
             # "This or null" is how an optional value is spelled, and is no real choice.
             real = [branch for branch in union if not _is_nothing(self.document.at(branch))]
@@ -192,18 +200,20 @@ class Shape:
 
         def allowed(pointer: Pointer) -> Allowed:
             if pointer not in known:
-                parts = [own(self.document.in_force(pointer)), *map(allowed, self._conjuncts(pointer))]
-                parts += [_either(map(allowed, union)) for union in self._unions(pointer)]
-                known[pointer] = {} if self.document.at(pointer) in (False, {"not": {}}) else _both(parts)
+                sets = [own(self.document.in_force(pointer)), *map(allowed, self._conjuncts(pointer))]
+                sets += [_union(map(allowed, branches)) for branches in self._unions(pointer)]
+                known[pointer] = {} if self.document.at(pointer) in _ALLOWS_NOTHING else _intersection(sets)
             return known[pointer]
 
         if not self.facets and not self._sites:  # Reading `facets` first refuses a cycle that would not end here.
             return None
-        return _both(map(allowed, self._sure)) if self._sure else _either(allowed(s.pointer) for s in self._sites)
+        if self._sure:
+            return _intersection(map(allowed, self._sure))
+        return _union(allowed(site.pointer) for site in self._sites)
 
 
 def _is_nothing(schema: Any) -> bool:
-    return schema in (False, {"not": {}}) or (isinstance(schema, dict) and _own_types(schema) == {"null": None})
+    return schema in _ALLOWS_NOTHING or (isinstance(schema, dict) and _own_types(schema) == {"null": None})
 
 
 def _listed(schema: Schema) -> list[Any] | None:
@@ -221,15 +231,17 @@ def _own_options(schema: Schema) -> Allowed:
     return None if listed is None else {canonical(value): value for value in listed}
 
 
-def _both(parts: Iterable[Allowed]) -> Allowed:
-    limits = [part for part in parts if part is not None]
-    return {key: value for key, value in limits[0].items() if all(key in part for part in limits)} if limits else None
+def _intersection(sets: Iterable[Allowed]) -> Allowed:
+    finite = [allowed for allowed in sets if allowed is not None]
+    if not finite:
+        return None
+    return {key: value for key, value in finite[0].items() if all(key in allowed for allowed in finite)}
 
 
-def _either(parts: Iterable[Allowed]) -> Allowed:
+def _union(sets: Iterable[Allowed]) -> Allowed:
     union: dict[Any, Any] = {}
-    for part in parts:
-        if part is None:
+    for allowed in sets:
+        if allowed is None:
             return None
-        union |= part
+        union |= allowed
     return union

@@ -1,4 +1,4 @@
-"""A snapshot holds only what the person agreed to share. Its values may be half-typed, but none can hide another."""
+"""A snapshot holds only what the person agreed to share. A value may be half-typed, but holds no undeclared field."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -43,11 +43,11 @@ def consent(form: Form, ticked: list[str | Path] | None, fields: Fields) -> tupl
 
 
 def check_snapshot(form: Form, fields: Fields, hash: str, shared: Collection[str]) -> Refusal | None:
-    spelled = portable(fields)
-    if spelled is not None and len(spelled) > limits.SNAPSHOT_BYTES:
+    encoded = portable(fields)
+    if encoded is not None and len(encoded) > limits.SNAPSHOT_BYTES:
         return too_large("The snapshot", limits.SNAPSHOT_BYTES)
     faults = Faults()
-    if spelled is None:
+    if encoded is None:
         for key, value in fields.items():
             if portable({key: value}) is None:
                 faults.add([key], UNPORTABLE)
@@ -56,9 +56,9 @@ def check_snapshot(form: Form, fields: Fields, hash: str, shared: Collection[str
         for path, node, value in _members(form.root, fields, ()):
             if fault := _fault(node, value, consented):
                 faults.add(path, fault)
-    if faults or spelled is None:
+    if faults or encoded is None:
         return faults.refusal("invalid_snapshot", _REFUSED)
-    if sha256(spelled) != hash.lower():
+    if sha256(encoded) != hash.lower():
         return Refusal("invalid_snapshot", "The hash is not the SHA-256 of the RFC 8785 form of the fields.")
     return None
 

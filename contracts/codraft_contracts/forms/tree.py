@@ -15,7 +15,7 @@ from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 from codraft_contracts.forms.policy import Policy, policy_of
 from codraft_contracts.forms.shape import Shape
 
-# How often a recursive definition is spelled out as fields; below that it is JSON. Fewer, if the form gets too large.
+# How many levels of a recursive definition become fields, with JSON below. The first that fits the limits is used.
 _UNROLLINGS = (3, 2, 1)
 
 
@@ -36,6 +36,11 @@ class Node:
         """A property that is itself called `*` has the same key, but an escaped name."""
         return self.field.key == EVERY_ITEM and not self.field.name.endswith(field_name([EVERY_ITEM]))
 
+    @property
+    def members(self) -> list["Node"]:
+        """The nodes directly below: a list's item, or an object's fields."""
+        return [self.item] if self.item else list(self.children.values())
+
     def shape_at(self, position: int) -> Shape:
         """The shape of one item of this list. In a tuple, each position has its own."""
         positions = self.shape.positions
@@ -43,7 +48,7 @@ class Node:
 
     def walk(self) -> Iterator["Node"]:
         """Everything below this node, in the form's order."""
-        for node in [self.item] if self.item else self.children.values():
+        for node in self.members:
             yield node
             yield from node.walk()
 
@@ -81,7 +86,7 @@ class _Builder:
         self._chosen_ui_ids: set[str] = set()
 
     def root(self, shape: Shape) -> Node:
-        self._chosen_ui_ids = {str(said.get("uiId")) for said in shape.document.policies if isinstance(said, dict)}
+        self._chosen_ui_ids = {str(each.get("uiId")) for each in shape.document.policies if isinstance(each, dict)}
         here = _Parent(openness=said_by_form(shape) or OPEN, definitions=(_definition(shape),))
         return self._node(shape, here, "object", key="", label="", required=True)
 
@@ -94,8 +99,7 @@ class _Builder:
         own = strictest([parent.openness, self._openness(key or "", shape, kind, parent)])
         step, escaped = (EVERY_ITEM, EVERY_ITEM) if key is None else (key, field_name([key]))
         name = f"{parent.name}.{escaped}" if parent.path else escaped
-        starts_unit = kind != "object" if parent.unit is None else own.disclosure != parent.openness.disclosure
-        unit = None if own.disclosure == "never" else name if starts_unit else parent.unit
+        unit = _unit_of_consent(name, kind, own, parent)
         here = _Parent((*parent.path, step), name, own, unit, (*parent.definitions, definition))
         self._count(shape, here, kind)
         return self._node(shape, here, kind, step, label, required)
@@ -107,8 +111,8 @@ class _Builder:
         while kind == "list":
             shape = shape.item
             definition = _definition(shape)
-            cut = definition in seen or parent.definitions.count(definition) >= self._unrolling
-            kind = "json" if definition and cut else presentation.kind_of(shape)
+            is_recursive = definition in seen or parent.definitions.count(definition) >= self._unrolling
+            kind = "json" if definition and is_recursive else presentation.kind_of(shape)
             seen.add(definition)
             found.append(openness("", shape))
         return strictest([*found, openness_within(shape)] if kind == "json" else found)
@@ -142,7 +146,8 @@ class _Builder:
         return Node(field, here.path, here.unit, shape, policy, children, item)
 
     def _count(self, shape: Shape, here: _Parent, kind: Kind) -> None:
-        self._fields += kind not in ("object", "list")
+        if kind not in ("object", "list"):
+            self._fields += 1
         if self._fields > limits.FORM_FIELDS:
             raise _TooLarge(f"the form is over the limit of {limits.FORM_FIELDS:,} fields", _place_of(shape))
         if len(here.path) > limits.FORM_LEVELS:
@@ -157,6 +162,15 @@ class _Builder:
             ui_id = f"{wanted}-{copy}"
         self._ui_ids.add(ui_id)
         return ui_id
+
+
+def _unit_of_consent(name: str, kind: Kind, own: Openness, parent: _Parent) -> str | None:
+    if own.disclosure == "never":
+        return None
+    if parent.unit is None:
+        return None if kind == "object" else name
+    # Inside a list, only a field that is less open than its parent takes a tick of its own.
+    return parent.unit if own.disclosure == parent.openness.disclosure else name
 
 
 def _safe(step: str) -> str:
@@ -174,5 +188,8 @@ def _place_of(shape: Shape) -> str:
 
 
 def _empty(shape: Shape, kind: Kind) -> Any:
-    default = presentation.default_of(shape)
-    return default if default is not None else "" if kind == "text" else [] if kind == "list" else None
+    if (default := presentation.default_of(shape)) is not None:
+        return default
+    if kind == "list":
+        return []
+    return "" if kind == "text" else None

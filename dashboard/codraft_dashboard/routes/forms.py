@@ -13,7 +13,7 @@ from codraft_contracts.refusals import FORM_NOT_FOUND, READ_ONLY, Refusal
 from codraft_contracts.registry import Registry
 from codraft_contracts.users import User
 from codraft_contracts.views import Forms, FormSummary, FormView, Proposal, Proposals, Record, Records, Schedule
-from codraft_dashboard import entries
+from codraft_dashboard import submissions
 from codraft_dashboard.api import B, Call, Handler, Route
 
 F = "/api/forms/{id}"
@@ -53,9 +53,9 @@ async def records(call: Call[None], form: Form) -> Records:
 @on_form
 async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
     """Submit a form. The same `requestId` never makes a second record."""
-    request, sources = _request(call, form, "record"), call.app.config.references
-    entry = await call.app.records.change(request, lambda old: entries.submit(old, request, form, sources))
-    return entry if isinstance(entry, Refusal) else entry.record()
+    request, sources = _new_request(call, form, "record"), call.app.config.references
+    submission = await call.app.records.change(request, lambda old: submissions.submit(old, request, form, sources))
+    return submission if isinstance(submission, Refusal) else submission.record()
 
 
 @on_form
@@ -67,21 +67,23 @@ async def proposals(call: Call[None], form: Form) -> Proposals:
 @on_form
 async def propose(call: Call[bodies.Submit], form: Form) -> Proposal | Refusal:
     """Save values as a proposal. They are checked when it is accepted."""
-    request = _request(call, form, "proposal")
-    return _proposal(await call.app.records.change(request, lambda old: entries.propose(old, request)))
+    request = _new_request(call, form, "proposal")
+    return _proposal(await call.app.records.change(request, lambda old: submissions.propose(old, request)))
 
 
 @on_form
 async def accept(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
     """Accept or retry a proposal. It becomes a record, or `failed` with the reasons."""
     request, sources = _settlement(call, form), call.app.config.references
-    return _proposal(await call.app.records.change(request, lambda old: entries.accept(old, request, form, sources)))
+    return _proposal(
+        await call.app.records.change(request, lambda old: submissions.accept(old, request, form, sources))
+    )
 
 
 @on_form
 async def dismiss(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
     """Dismiss a proposal."""
-    return _proposal(await call.app.records.change(_settlement(call, form), entries.dismiss))
+    return _proposal(await call.app.records.change(_settlement(call, form), submissions.dismiss))
 
 
 @on_form
@@ -117,24 +119,28 @@ def _usable(call: Call[None]) -> list[Form]:
     return [form for form in call.app.config.forms.values() if call.person.may_use(form.manifest.id)]
 
 
-def _request(call: Call[bodies.Submit], form: Form, kind: str) -> entries.Request:
-    entry_id = entries.token(call.person.user.key, form.manifest.id, kind, call.body.request_id)
-    return _for_entry(entry_id, form, call.person.user, call.body)
+def _new_request(call: Call[bodies.Submit], form: Form, kind: str) -> submissions.Request:
+    submission_id = submissions.short_hash(call.person.user.key, form.manifest.id, kind, call.body.request_id)
+    return _request_for(submission_id, form, call.person.user, call.body)
 
 
-def _settlement(call: Call[bodies.SettleProposal], form: Form) -> entries.Request:
-    return _for_entry(call.request.match_info["proposalId"], form, call.person.user, call.body)
+def _settlement(call: Call[bodies.SettleProposal], form: Form) -> submissions.Request:
+    return _request_for(call.request.match_info["proposalId"], form, call.person.user, call.body)
 
 
-def _for_entry(entry_id: str, form: Form, user: User, body: bodies.Submit | bodies.SettleProposal) -> entries.Request:
+def _request_for(
+    submission_id: str, form: Form, user: User, body: bodies.Submit | bodies.SettleProposal
+) -> submissions.Request:
     # A browser may name a zone such as Etc/Unknown, which is no reason to refuse a submit.
     zone = locales.time_zone(body.time_zone) if body.time_zone else None
     known_zone = None if isinstance(zone, Refusal) else zone
-    return entries.Request(entry_id, form.manifest.id, user, datetime.now(UTC), body.values, body.locale, known_zone)
+    return submissions.Request(
+        submission_id, form.manifest.id, user, datetime.now(UTC), body.values, body.locale, known_zone
+    )
 
 
-def _proposal(entry: entries.Entry | Refusal) -> Proposal | Refusal:
-    return entry if isinstance(entry, Refusal) else entry.proposal()
+def _proposal(submission: submissions.Submission | Refusal) -> Proposal | Refusal:
+    return submission if isinstance(submission, Refusal) else submission.proposal()
 
 
 ROUTES = [

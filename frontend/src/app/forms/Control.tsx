@@ -39,11 +39,12 @@ export function Control(props: ControlProps) {
   const [value, setValue] = useDraftField(form.draft, path);
   const error = useError(props, true);
   const id = elementId(props);
+  const mustBeFilled = field.required && field.kind !== "boolean";
   const attributes = {
     id,
     name: nameOf(path),
     className: "control",
-    "aria-required": (field.required && field.kind !== "boolean") || undefined,
+    "aria-required": mustBeFilled || undefined,
     "aria-invalid": error ? true : undefined,
     "aria-describedby": describedBy(id, field, error),
     ...form.assist.fieldProps(path),
@@ -53,12 +54,17 @@ export function Control(props: ControlProps) {
       <div className={wide || isWide(field) ? "field wide" : "field"} data-kind={field.kind}>
         <div className="field-label">
           <label htmlFor={id}>{field.label}</label>
-          {field.required && field.kind !== "boolean" && (
+          {mustBeFilled && (
             <span className="aside" aria-hidden>
               Required
             </span>
           )}
-          {field.disclosure === "never" && <Private />}
+          {field.disclosure === "never" && (
+            <span className="aside">
+              <LockSimpleIcon aria-hidden weight="bold" />
+              Never shared
+            </span>
+          )}
           {aside}
           <FieldMark assist={form.assist} path={path} />
         </div>
@@ -73,15 +79,6 @@ export function Control(props: ControlProps) {
       </div>
       {field.rules.format === "cron" && <ScheduleNote cron={spelled(value)} />}
     </>
-  );
-}
-
-function Private() {
-  return (
-    <span className="aside">
-      <LockSimpleIcon aria-hidden weight="bold" />
-      Never shared
-    </span>
   );
 }
 

@@ -117,7 +117,8 @@ function List({ item, ...props }: FieldProps & { item: Field }) {
   const full = count >= Number(field.rules.maxItems);
 
   function add() {
-    const fresh = initialValue(item) ?? (item.kind === "object" ? {} : item.kind === "boolean" ? false : item.empty);
+    const blankRows: Partial<Record<Field["kind"], unknown>> = { object: {}, boolean: false };
+    const fresh = initialValue(item) ?? blankRows[item.kind] ?? item.empty;
     flushSync(() => form.draft.set(path, [...asList(form.draft.get(path)), fresh]));
     rows.current?.lastElementChild?.querySelector<HTMLElement>("input, select, textarea, button")?.focus();
   }

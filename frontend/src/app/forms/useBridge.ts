@@ -15,7 +15,7 @@ const UNKNOWN: SubmitOutcome = {
 };
 
 /** An agent is not there to press again. The same values go under the same id, so they make one record at most. */
-function persistent(post: Sending["post"]): Sending["post"] {
+function withResends(post: Sending["post"]): Sending["post"] {
   return async <T>(path: string, values: Fields): Promise<Result<T>> => {
     const first = await post<T>(path, values);
     for (let left = RESENDS; isTransient(first) && left > 0; left--) {
@@ -35,7 +35,7 @@ export function useBridge(form: Form, { assistant }: AssistedDraft): void {
         assistant,
         openHandler: () => form.element.current?.scrollIntoView({ block: "nearest" }),
         async submitHandler({ walkthrough }) {
-          const outcome = await form.submit(undefined, { wrapPost: persistent, keepsHelp: walkthrough });
+          const outcome = await form.submit(undefined, { wrapPost: withResends, keepsHelp: walkthrough });
           return !outcome.ok && outcome.code === "unavailable" ? UNKNOWN : outcome;
         },
       }),

@@ -21,7 +21,7 @@ function JobList({ manifest }: { manifest: FormManifest }) {
           <div className="tags">
             <span className="tag">{spelled(values.job_type)}</span>
             {values.job_type !== "prompt" && (
-              <span className="tag accent">{spelled(values[spelled(values.job_type)])}</span>
+              <span className="tag accent">{spelled(values.capability ?? values.workflow)}</span>
             )}
           </div>
           <Details fields={manifest.fields} values={values} />

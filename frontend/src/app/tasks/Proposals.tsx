@@ -50,18 +50,18 @@ function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposa
   const { settle, error } = useSettle(manifest.id, proposal);
   const isLocked = whyNothingIsSent(useView()) !== null;
   const draft = useFormDraft(manifest);
-  const [question, ask] = useState<Question | null>(null);
+  const [question, setQuestion] = useState<Question | null>(null);
 
-  function load() {
+  function openInForm() {
     void draft.reset(proposal.values, { extras: { [PROPOSAL]: proposal.id } });
     document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
   }
 
   function edit() {
     const typed = manifest.fields.some((field) => isTouched(field, draft.get(field.key)));
-    if (!typed && isBlank(draft.read().extras[BATCH])) return load();
+    if (!typed && isBlank(draft.read().extras[BATCH])) return openInForm();
     const detail = "The form holds a draft. Opening this proposal removes it.";
-    ask({ title: "Replace your draft?", detail, yes: "Replace it", onYes: load });
+    setQuestion({ title: "Replace your draft?", detail, yes: "Replace it", onYes: openInForm });
   }
 
   const faults = Object.entries(proposal.errorsByField).map(([name, fault]) => {
@@ -95,7 +95,7 @@ function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposa
           Dismiss<span className="visually-hidden"> proposal</span>
         </button>
       </div>
-      {question && <Confirm question={question} onClose={() => ask(null)} />}
+      {question && <Confirm question={question} onClose={() => setQuestion(null)} />}
     </>
   );
 }

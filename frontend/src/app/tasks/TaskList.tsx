@@ -17,13 +17,11 @@ export function TaskList({ manifest }: { manifest: FormManifest }) {
 }
 
 export function TaskSummary({ manifest, values }: { manifest: FormManifest; values: Fields }) {
-  const [title, state, urgency, due, project] = [
-    values.title,
-    values.attention_state,
-    values.urgency,
-    values.due_date,
-    values.project,
-  ].map((value) => spelled(value).trim());
+  const title = spelled(values.title).trim();
+  const state = spelled(values.attention_state).trim();
+  const urgency = spelled(values.urgency).trim();
+  const due = spelled(values.due_date).trim();
+  const project = spelled(values.project).trim();
   return (
     <>
       <h3>{title || "Untitled"}</h3>

@@ -1,4 +1,4 @@
-"""A submission or a proposal, and the rules for changing one, with no I/O.
+"""What a person sent on a form, as a record or as a proposal, and the rules for changing it. There is no I/O here.
 
 An accepted proposal *is* its record, so accepting is one write and can neither be lost halfway nor happen twice.
 """
@@ -26,8 +26,8 @@ NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
 SETTLED = Refusal("id_conflict", "This proposal has been settled already.")
 
 
-class Entry(Wire, omit_defaults=True):
-    """Stored for good, like the log's events. `digest` is of the values as they were first sent."""
+class Submission(Wire, omit_defaults=True):
+    """A stored type, so its fields keep their names. `digest` is of the values as they were first sent."""
 
     format: int
     id: str
@@ -68,23 +68,23 @@ class Request:
         return Writer(written_at.astimezone(ZoneInfo(self.time_zone or "UTC")).date(), self.locale, self.time_zone)
 
 
-def token(*parts: object) -> str:
-    """Safe in a subject, whatever the parts hold."""
-    return sha256(msgspec.json.encode(parts, order="sorted"))[:32]
+def short_hash(*values: object) -> str:
+    """32 hex digits, which are safe in a NATS subject whatever the values hold."""
+    return sha256(msgspec.json.encode(values, order="sorted"))[:32]
 
 
-def submit(old: Entry | None, request: Request, form: Form, references: ReferenceSources) -> Entry | Refusal:
+def submit(old: Submission | None, request: Request, form: Form, references: ReferenceSources) -> Submission | Refusal:
     if old:
         return _repeat(old, request)
     values = check_submission(form, request.values or {}, references, request.writer(request.at))
     return values if isinstance(values, Refusal) else _new(request, values, is_proposal=False)
 
 
-def propose(old: Entry | None, request: Request) -> Entry | Refusal:
+def propose(old: Submission | None, request: Request) -> Submission | Refusal:
     return _repeat(old, request) if old else _new(request, request.values or {}, is_proposal=True)
 
 
-def accept(old: Entry | None, request: Request, form: Form, references: ReferenceSources) -> Entry | Refusal:
+def accept(old: Submission | None, request: Request, form: Form, references: ReferenceSources) -> Submission | Refusal:
     if old is None or not old.is_proposal:
         return NO_SUCH_PROPOSAL
     if old.status in ("accepted", "dismissed"):
@@ -98,25 +98,25 @@ def accept(old: Entry | None, request: Request, form: Form, references: Referenc
     return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
 
 
-def dismiss(old: Entry | None) -> Entry | Refusal:
+def dismiss(old: Submission | None) -> Submission | Refusal:
     if old is None or not old.is_proposal:
         return NO_SUCH_PROPOSAL
     return SETTLED if old.status == "accepted" else replace(old, status="dismissed")
 
 
-def _repeat(old: Entry, request: Request) -> Entry | Refusal:
-    return old if old.digest == token(request.values) else ID_CONFLICT
+def _repeat(old: Submission, request: Request) -> Submission | Refusal:
+    return old if old.digest == short_hash(request.values) else ID_CONFLICT
 
 
-def _new(request: Request, values: Fields, *, is_proposal: bool) -> Entry:
-    return Entry(
+def _new(request: Request, values: Fields, *, is_proposal: bool) -> Submission:
+    return Submission(
         format=FORMAT,
         id=request.id,
         form_id=request.form_id,
         user=request.user.name,
         site=request.user.site,
         at=request.at,
-        digest=token(request.values),
+        digest=short_hash(request.values),
         is_proposal=is_proposal,
         status="open" if is_proposal else "accepted",
         values=values,
