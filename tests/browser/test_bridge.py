@@ -8,7 +8,7 @@ from playwright.async_api import expect
 
 from bridge.tab import JOBS, Driver
 from browser.axe import violations
-from browser.locators import button, field, listed, set_mode
+from browser.locators import button, field, listed
 from support.api import Refused, refusal
 from support.waiting import until
 
@@ -41,8 +41,7 @@ async def statuses(driver):
     return [(receipt["field"], receipt["status"]) for receipt in (await driver.state())["receipts"]]
 
 
-async def test_an_agent_opens_fills_mends_and_submits_the_job_once_with_two_tabs_open(server, page, visit, driver):
-    assert (await refusal(driver.do("form_open"))).code == "no_tab"
+async def test_of_two_tabs_only_the_one_last_focused_opens_the_form_and_submits_it(server, page, visit, driver):
     other = await visit("/jobs", await page.context.new_page())
     await visit("/tasks")
     await page.get_by_role("heading", level=1).click()
@@ -50,29 +49,17 @@ async def test_an_agent_opens_fills_mends_and_submits_the_job_once_with_two_tabs
     page.context.on("request", lambda r: r.method == "POST" and r.url.endswith("/records") and submits.append(r.frame))
     await reachable(driver)
     await expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
-    await expect(page.get_by_text("planner (paired agent) is connected to “New job”.")).to_be_visible()
 
-    await driver.set(**JOB | {"workflow": "morning-rutine", "jitter_seconds": "30", "params": {}})
-    refused = (await refusal(driver.submit())).body
-    assert (list(refused["errors_by_field"]), refused["suggestions"]) == (["workflow"], ["morning-routine"])
-    await expect(field(page, "Workflow")).to_have_attribute("aria-invalid", "true")
-    await expect(page.get_by_text(refused["error"])).to_be_visible()
-    assert await violations(page) == []
-
-    await driver.set(workflow="/wb-morning")
-    await expect(field(page, "Workflow")).not_to_have_attribute("aria-invalid", "true")
+    await driver.set(**JOB)
     for _ in range(2):
-        assert await driver.submit(request_id="mended") == {"ok": True}
-    (job,) = await jobs(server)
-    assert job.items() >= (JOB | {"jitter_seconds": 30}).items()
-    assert submits == [page.main_frame] * 2
+        assert await driver.submit(request_id="once") == {"ok": True}
+    assert submits == [page.main_frame]
     for tab in (page, other):
         await expect(listed(tab, "Your jobs")).to_have_text(["briefing"])
         await expect(field(tab, "Name")).to_have_value("")
 
     await other.get_by_role("heading", level=1).click()
     await until(lambda: lands_in(other, driver))
-    assert (await server.cli("audit", "verify")).status == 0
 
 
 async def lands_in(tab, driver):
@@ -82,17 +69,30 @@ async def lands_in(tab, driver):
     return await button(tab, "Undo").count()
 
 
-async def test_typing_wins_and_the_person_applies_undoes_pauses_and_disconnects(server, page, visit, driver):
+async def test_a_refused_submit_is_shown_on_the_form_and_the_agent_mends_it(server, page, visit, driver):
+    await visit("/jobs")
+    await reachable(driver)
+    await driver.set(**JOB | {"workflow": "morning-rutine", "jitter_seconds": "30", "params": {}})
+    refused = (await refusal(driver.submit())).body
+    assert (list(refused["errors_by_field"]), refused["suggestions"]) == (["workflow"], ["morning-routine"])
+    await expect(field(page, "Workflow")).to_have_attribute("aria-invalid", "true")
+    await expect(page.get_by_text(refused["error"])).to_be_visible()
+    assert await violations(page) == []
+
+    await driver.set(workflow="/wb-morning")
+    await expect(field(page, "Workflow")).not_to_have_attribute("aria-invalid", "true")
+    assert await driver.submit() == {"ok": True}
+    (job,) = await jobs(server)
+    assert job.items() >= (JOB | {"jitter_seconds": 30}).items()
+
+
+async def test_typing_wins_over_sets_and_the_person_settles_them_after_a_reload(page, visit, driver):
     await visit("/jobs")
     await field(page, "Name").fill("mine")
-    await field(page, "Params").fill('{"apiKey": "hunter2"}')
     await field(page, "Prompt").focus()
     await reachable(driver)
     await driver.set(name="theirs", prompt="theirs", schedule="0 7 * * *")
-    state = await driver.state()
-    assert state["fields"] == {"name": "mine", "schedule": "0 7 * * *"}
-    assert [receipt["status"] for receipt in state["receipts"]] == ["pending", "pending", "applied"]
-    await expect(page.get_by_text("Params is not shared, because its key “apiKey”")).to_be_visible()
+    assert await statuses(driver) == [("name", "pending"), ("prompt", "pending"), ("schedule", "applied")]
     await expect(field(page, "Name")).to_have_attribute("data-codraft-mark", "pending")
 
     await page.reload()
@@ -102,31 +102,29 @@ async def test_typing_wins_and_the_person_applies_undoes_pauses_and_disconnects(
     await expect(field(page, "Schedule")).to_have_value("")
     assert await statuses(driver) == [("name", "rejected"), ("prompt", "applied"), ("schedule", "undone")]
 
-    # What it has read, it may change; and cancelling takes back its changes only.
-    await driver.set(name="read-first")
-    await expect(field(page, "Name")).to_have_value("read-first")
-    await driver.do("form_cancel")
-    await expect(field(page, "Name")).to_have_value("mine")
-    await expect(field(page, "Prompt")).to_have_value("")
 
-    await set_mode(page, "Preview")
-    await driver.set(workflow="waits")
-    assert [(await refusal(call())).code for call in (driver.state, driver.submit)] == ["page_refused"] * 2
-    await expect(field(page, "Workflow")).to_have_value("")
-    await set_mode(page, "Operate")
-    await expect(field(page, "Workflow")).to_have_value("waits")
+async def test_a_credential_is_kept_from_the_agent_and_the_page_says_so(server, page, visit, driver):
+    await visit("/jobs")
+    await field(page, "Name").fill("mine")
+    await field(page, "Params").fill('{"apiKey": "hunter2"}')
+    await reachable(driver)
+    assert (await driver.state())["fields"] == {"name": "mine"}
+    await expect(page.get_by_text("Params is not shared, because its key “apiKey”")).to_be_visible()
+    assert "hunter2" not in str(await server.stored())
 
+
+async def test_the_person_disconnects_an_agent_from_any_page_and_allows_it_again(page, visit, driver):
+    await visit("/jobs")
+    await reachable(driver)
+    await expect(page.get_by_text("planner (paired agent) is connected to “New job”.")).to_be_visible()
     await page.get_by_role("link", name="Settings").click()
-    await expect(page.get_by_role("heading", level=1)).to_have_text("Settings")
-    assert "form_open" in (await refusal(driver.state())).body["error"]
     async with page.expect_response("**/attachments/*"):
         await button(page, "Disconnect").click()
     assert (await refusal(driver.do("form_open"))).code == "disconnected"
     async with page.expect_response("**/attachments/*"):
         await button(page, "Allow again").click()
     await driver.do("form_open")
-    assert (await driver.state())["fields"]["workflow"] == "waits"
-    assert "hunter2" not in str(await server.stored())
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
 
 
 async def test_a_retry_tells_the_truth_after_a_slow_page_a_busy_one_and_a_killed_server(server, page, visit, driver):

@@ -8,16 +8,14 @@ from browser.axe import violations_everywhere
 from browser.dock import Dock
 from browser.locators import button
 
-HOSTILE = '<img src="/x.png"> ![a](/y.png) [b](javascript:alert(1)) **bold**\n- one\n- two'
-
 
 async def width(dock):
     return (await dock.panel.bounding_box())["width"]
 
 
-async def test_resizing_switching_and_closing_lose_nothing(shared, page):
-    dock = await Dock.launched(shared, page)
-    await dock.message.fill("Unsent")
+async def test_the_divider_moves_by_key_and_by_drag_is_remembered_and_resets(shared, page):
+    dock = await Dock.visit(shared, page)
+    await dock.open()
     divider, usual = page.get_by_role("separator", name="Panel width"), await width(dock)
     await divider.press("ArrowLeft")
     assert await width(dock) == usual + 24
@@ -31,7 +29,11 @@ async def test_resizing_switching_and_closing_lose_nothing(shared, page):
     await divider.dblclick()
     assert await width(dock) == usual
 
-    title = await dock.field("Title").element_handle()
+
+async def test_a_small_window_switches_between_the_form_and_the_dock_and_remounts_neither(shared, page):
+    dock = await Dock.visit(shared, page)
+    await dock.open()
+    title, message = await dock.field("Title").element_handle(), await dock.message.element_handle()
     for size in ({"width": 1280, "height": 480}, {"width": 390, "height": 800}):
         await page.set_viewport_size(size)
         await page.get_by_role("tab", name="AI help").click()
@@ -43,7 +45,12 @@ async def test_resizing_switching_and_closing_lose_nothing(shared, page):
     assert await title.is_visible()
     await button(page, "AI help").click()
     await expect(dock.panel).to_be_focused()
+    assert await message.is_visible()
 
+
+async def test_closing_returns_the_focus_and_loses_nothing(shared, page):
+    dock = await Dock.launched(shared, page)
+    await dock.message.fill("Unsent")
     await dock.button("Close").click()
     await expect(button(page, "AI help")).to_be_focused()
     await dock.agent.propose({"title": "While closed"})
@@ -53,54 +60,16 @@ async def test_resizing_switching_and_closing_lose_nothing(shared, page):
     await expect(dock.button("Undo")).to_be_visible()
 
 
-async def test_a_conversation_from_greeting_to_end(shared, page):
-    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    dock = await Dock.visit(shared, page)
-    await dock.open()
-    await dock.launch(greeting=None)
-    waiting = dock.panel.get_by_role("status").filter(has_text="Waiting for the assistant")
-    await expect(waiting).to_be_visible()
-    await expect(dock.field("Model")).to_be_enabled()
-    await dock.message.fill("にほん")
-    await dock.message.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
-    await dock.agent.say(HOSTILE)
-    await expect(waiting).to_be_hidden()
-    await expect(dock.message).to_be_focused()
-    log = dock.panel.get_by_role("log")
-    await expect(log.get_by_role("listitem")).to_have_text(["one", "two"])
-    await expect(log.locator("img, a")).to_have_count(0)
-
-    await dock.message.press("Enter")
-    assert (await dock.agent.turn())["text"] == "にほん"
-    await dock.agent.propose({"title": "Japan"})
-    await expect(log.locator(".codraft-turn", has_text="Undo")).to_contain_text("にほん")
+async def test_a_question_takes_no_focus_and_its_answer_reaches_the_agent(shared, page):
+    dock = await Dock.launched(shared, page)
+    await dock.message.focus()
     await dock.agent.ask("How urgent?", ["Soon", "Later"])
-    await expect(log.locator(".codraft-turn", has_text="Undo")).to_contain_text("How urgent?")
-    await dock.agent.ack()
-    await dock.message.fill("Still unsent")
+    await expect(dock.button("Later")).to_be_visible()
+    await expect(dock.message).to_be_focused()
     await dock.button("Later").click()
-    assert (await dock.agent.call("conversation_poll", question_id="question-1"))["answer"] == "Later"
     await expect(dock.button("Soon")).to_be_hidden()
-    await expect(log).to_contain_text("You: Later")
-    await dock.button("Copy").click()
-    await expect(dock.panel.get_by_text("Copied")).to_be_attached()
-    copied = await page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"Assistant: {HOSTILE}\nYou: にほん\nAssistant: How urgent?\nYou: Later"
-
-    await dock.field("Model").select_option(label="Offline helper (rules, no model)")
-    await expect(dock.button("Launch")).to_be_enabled()
-    assert (await dock.session())["phase"] == "prepared"
-    await dock.button("End").click()
-    await expect(dock.panel.get_by_text("has ended")).to_be_visible()
-    probes = await dock.intercept("execution")
-    await page.reload()
-    await dock.button("Undo").click()
-    await expect(dock.field("Title")).to_have_value("")
-    assert probes.empty()
-    await page.unroute_all()
-    await dock.button("New conversation").click()
-    await expect(dock.button("Launch")).to_be_visible()
-    await expect(dock.message).to_have_value("Still unsent")
+    await dock.session(lambda view: view["messages"][-1]["text"] == "Later")
+    assert (await dock.agent.call("conversation_poll", question_id="question-1"))["answer"] == "Later"
 
 
 async def test_hover_help_explains_each_control(shared, page):

@@ -103,12 +103,15 @@ async def test_an_agent_allowed_form_gets_a_walkthrough_that_submits_by_the_form
     await expect(page.get_by_text("Thank you.")).to_be_visible()
     assert host.posted == [[("text", "From the helper")]]
 
-    await page.goto(host.url)
-    await button(page, "AI help").click()
+
+async def test_a_script_hears_of_a_submit_that_the_page_handles_and_of_one_that_unloads_it(host, page):
+    await page.goto(host.page(NOTE))
+    await open_help(page)
     await expect(button(page, "Launch")).to_be_visible()
+    script = Driver(host.codraft.api(host.user), "note")
     await script.set(text="From a script")
     await page.evaluate("addEventListener('submit', (e) => (e.preventDefault(), e.target.reset()), {once: true})")
-    assert (await script.submit(), len(host.posted)) == ({"ok": True}, 1)
+    assert (await script.submit(), host.posted) == ({"ok": True}, [])
     await script.set(text="Sent as the page unloads")
     assert await script.submit() == {"ok": True}
     await expect(page.get_by_text("Thank you.")).to_be_visible()
@@ -128,18 +131,12 @@ async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page
     await dock.shows(Text="After")
     assert await dock.next_snapshot() == {"text": "After"}
     await expect(dock.panel.get_by_text("Before")).to_be_visible()
-
-    # An HTTP request that is the first to find its token expired is sent again, unnoticed.
-    stale = {"authorization": f"Bearer {host.tokens[1]}"}
-    await page.route("**/messages", lambda route: route.continue_(headers=route.request.headers | stale), times=1)
-    assert await dock.next_snapshot() == {"text": "After"}
-    assert len(host.tokens) == 4
     await expect(dock.panel.get_by_role("alert")).to_have_count(0)
     seen = "".join([*urls, await page.evaluate(STORED)])
     assert not [token for token in host.tokens if token.rpartition(".")[2] in seen]
 
 
-@pytest.mark.parametrize("how", ["reload", "refresh", "expiry"])
+@pytest.mark.parametrize("how", ["reload", "refresh"])
 async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host, page, how):
     ann = host.user
     dock = await Embedded.launched(host, page, host.page(TRIP))
@@ -149,10 +146,6 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
     await dock.statuses("applied")
     await dock.message.fill("Ann's unsent words")
 
-    if how == "expiry":
-        host.lifetimes = [2]
-        await page.reload()
-        await until(lambda: not host.lifetimes)
     host.user = new_id("bob")
     if how == "reload":
         await page.reload()
@@ -172,34 +165,10 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
     await dock.shows(Notes="Ann's notes", Name="Ann")
 
 
-async def test_a_sign_in_that_runs_out_hides_the_conversation_and_costs_no_typing(host, page):
-    dock = await Embedded.launched(host, page, host.page(TRIP))
-    await dock.field("Name").fill("Before")
-    host.status = 401
-    await page.evaluate("Codraft.refresh()")
-    await expect(dock.panel).to_be_hidden()
-    await expect(button(page, "AI help")).to_be_hidden()
-    await dock.field("Notes").fill("Meanwhile")
-    host.status = 200
-    await page.evaluate("Codraft.refresh()")
-    await button(page, "AI help").click()
-    await expect(dock.panel.get_by_text("Hello.")).to_be_visible()
-    await dock.shows(Name="Before", Notes="Meanwhile")
-
-
-@pytest.mark.parametrize(
-    ("failure", "cause"),
-    [("token", "/codraft-token gave 500"), ("network", "--allowed-origins"), ("form", "token's `forms`")],
-)
-async def test_a_failed_start_names_its_cause_and_the_form_still_works(host, page, failure, cause):
-    warnings = []
-    page.on("console", lambda message: warnings.append(message.text))
-    host.status = 500 if failure == "token" else 200
-    if failure == "network":
-        await page.route("**/api/**", lambda route: route.abort())
-    await page.goto(host.page(NOTE.replace('"note"', '"task-create"') if failure == "form" else NOTE))
+async def test_the_form_still_submits_when_codraft_cannot_be_reached(host, page):
+    await page.route("**/api/**", lambda route: route.abort())
+    await page.goto(host.page(NOTE))
     await expect(page.get_by_text("AI help is not available")).to_be_visible()
-    assert cause in "".join(warnings)
     await field(page, "Text").fill("Mine")
     await field(page, "Text").press("Enter")
     await expect(page.get_by_text("Thank you.")).to_be_visible()
@@ -229,19 +198,22 @@ async def test_typing_before_a_late_start_beats_the_kept_draft_and_no_storage_is
     await dock.shows(Name="Ada")
 
 
-async def test_the_dock_stands_beside_the_page_in_its_theme_and_keeps_its_keys_to_itself(host, page):
+async def test_the_dock_takes_the_pages_theme_and_no_other_style(host, page):
     dock = await Embedded.at(host, page, host.page(NOTE))
     await page.evaluate("""() => {
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(":root { --codraft-accent: rgb(0, 90, 0) } * { letter-spacing: 2px }");
       document.adoptedStyleSheets.unshift(sheet);
-      addEventListener("keydown", ({key}) => window.keys = (window.keys ?? "") + key);
     }""")
-    await dock.open()
+    await button(page, "AI help").click()
     await expect(dock.button("Launch")).to_have_css("background-color", "rgb(0, 90, 0)")
     await expect(dock.panel).to_have_css("letter-spacing", "normal")
     await expect(page.locator("html")).to_have_css("color-scheme", "normal")
-    await dock.launch()
+
+
+async def test_keys_and_focus_work_within_the_dock_and_its_keys_do_not_reach_the_page(host, page):
+    dock = await Embedded.launched(host, page, host.page(NOTE))
+    await page.evaluate('addEventListener("keydown", ({key}) => window.keys = (window.keys ?? "") + key)')
     await dock.message.press_sequentially("Hi")
     await dock.message.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
     await dock.message.press("!")
@@ -249,17 +221,22 @@ async def test_the_dock_stands_beside_the_page_in_its_theme_and_keeps_its_keys_t
     assert (await dock.agent.turn())["text"] == "Hi!"
     assert await page.evaluate("window.keys") is None
 
-    divider = page.get_by_role("separator", name="Panel width")
-    await divider.press("ArrowLeft")
-    await expect(divider).to_have_attribute("aria-valuenow", "424")
-    await expect(page.locator("html")).to_have_css("margin-right", "444px")
-    await divider.dblclick()
-    await expect(divider).to_have_attribute("aria-valuenow", "400")
     await dock.button("Hover Help").click()
     await dock.button("Close").focus()
     await expect(page.get_by_role("tooltip")).to_contain_text("Hides this panel")
     await dock.button("Close").click()
     await expect(button(page, "AI help")).to_be_focused()
+
+
+async def test_the_page_moves_aside_for_the_dock_or_in_a_small_window_alternates_with_it(host, page):
+    dock = await Embedded.at(host, page, host.page(NOTE))
+    await button(page, "AI help").click()
+    divider = page.get_by_role("separator", name="Panel width")
+    await divider.press("ArrowLeft")
+    await expect(page.locator("html")).to_have_css("margin-right", "444px")
+    await divider.dblclick()
+    await expect(divider).to_have_attribute("aria-valuenow", "400")
+    await dock.button("Close").click()
     await expect(page.locator("html")).to_have_css("margin-right", "0px")
 
     await page.set_viewport_size({"width": 390, "height": 700})

@@ -89,32 +89,6 @@ async def test_an_agent_that_dies_mid_turn_gives_one_error_and_the_form_still_su
     await expect(listed(page, "Your tasks")).to_have_text(["Still mine"])
 
 
-async def test_an_unconfirmed_launch_is_retried_as_frozen_or_consented_to_afresh(shared, page):
-    dock = await Dock.visit(shared, page)
-    await dock.field("Title").fill("Frozen")
-    await dock.open()
-    starts = await dock.intercept("start")
-    await dock.message.fill("Not sent by Launch")
-    await dock.button("Launch").dblclick()
-    await expect(dock.button("Launching…")).to_be_disabled()
-    first = await starts.get()
-    await dock.field("Title").fill("Later")
-    await first.abort()
-    await expect(dock.button("Retry Launch")).to_be_visible()
-    assert starts.empty()
-
-    await page.reload()
-    await dock.button("Retry Launch").click()
-    second = await starts.get()
-    assert second.request.post_data == first.request.post_data
-    await second.abort()
-    await dock.button("Launch with current fields").click()
-    await (await starts.get()).continue_()
-    assert (await dock.agent.launch(None))["snapshot"]["title"] == "Later"
-    await expect(dock.message).to_have_value("Not sent by Launch")
-    assert (await dock.session())["messages"] == []
-
-
 async def test_leaving_stops_the_agent_and_cancels_a_launch_in_flight(shared, page):
     dock = await Dock.launched(shared, page)
 

@@ -327,6 +327,16 @@ describe("while the form cannot take actions", () => {
   });
 });
 
+test("an agent may overwrite the person's typing only once it has read it", async () => {
+  const tab = await Bridged.load();
+  tab.page.draft.set("title", "Mine");
+  await tab.send(tab.setting("title", "Unread"));
+  expect(tab.page.fields.title).toBe("Mine");
+  const read = tab.action("get_state");
+  await tab.send(read, { ...tab.setting("title", "Read first"), base: read.key });
+  expect(tab.page.fields.title).toBe("Read first");
+});
+
 test("a cancel takes back the agent's changes, and not the person's", async () => {
   const tab = await Bridged.load();
   tab.page.draft.set("notes", "Mine");

@@ -128,3 +128,41 @@ test("an unconfirmed Launch offers its retry, and a new consent beside it", asyn
   const titles = dock.server.posted("start").map(({ initialSnapshot }) => initialSnapshot.fields.title ?? "");
   expect(titles.slice(1)).toEqual(["", "", "Later"]);
 });
+
+test("a receipt is drawn with its turn, and moves to the reply once that arrives", async () => {
+  const dock = await launchedDock();
+  const besideUndo = () => dock.button("Undo").closest(".codraft-turn").textContent;
+  await dock.page.send("A report");
+  await drawn(() => dock.server.propose([set("title", "Report")]));
+  expect(besideUndo()).toContain("A report");
+  await dock.say("Done.", { turnId: dock.server.session.messages[0].messageId });
+  expect(besideUndo()).toContain("Done.");
+});
+
+test("a change of model keeps the transcript and the unsent message, and asks for a new Launch", async () => {
+  const dock = await launchedDock();
+  await dock.say("Hello.");
+  await drawn(() => dock.page.compose("Unsent"));
+  await drawn(() => dock.server.change({ phase: "prepared", controlRevision: 2, generation: null }));
+  expect([dock.button("Send"), dock.button("Launch").textContent]).toEqual([undefined, "Launch"]);
+  expect([dock.all("[role=log]")[0].textContent, dock.all("textarea")[0].value]).toEqual([
+    "Assistant: Hello.",
+    "Unsent",
+  ]);
+});
+
+test("an ended conversation says so, and offers a new one", async () => {
+  const dock = await launchedDock();
+  await dock.press("End");
+  expect(dock.element.textContent).toContain("This conversation has ended.");
+  await dock.press("New conversation");
+  expect([dock.server.sessions.length, dock.button("Launch").textContent]).toEqual([2, "Launch"]);
+});
+
+test("Launch reads Launching… until it is answered", async () => {
+  const dock = await launchedDock();
+  await dock.press("Stop");
+  dock.server.hold("start");
+  await dock.press("Launch");
+  expect(dock.button("Launching…").getAttribute("aria-disabled")).toBe("true");
+});
