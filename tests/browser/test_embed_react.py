@@ -72,10 +72,11 @@ async def test_the_adapter_fills_field_arrays_controllers_and_dates_and_keeps_se
     dock = await launch("hook-form")
     assert (await dock.send())["snapshot"] == {"cabin": "economy", "guests": [{"name": "Bo"}]}
     await button(page, "economy").focus()
-    guests = [{"name": "Bob"}, {"name": "Al"}]
-    await dock.agent.propose({"cabin": "business", "start": "2027-03-04", "floor": 2, "guests": guests, "locker": "x"})
+    guests = {("guests", 0, "name"): "Bob", ("guests", 1): {"name": "Al"}}
+    await dock.agent.propose({"cabin": "business", "start": "2027-03-04", "floor": 2, **guests, "locker": "x"})
     [receipt] = await dock.statuses("partial")
-    assert receipt["pendingFields"] == ["cabin", "locker"]
+    assert receipt["pendingFields"] == ["cabin", "guests", "locker"]
+    await button(dock.suggestion("Guests"), "Apply").click()
     await expect(page.locator("[data-codraft-field=cabin]")).to_have_attribute(MARK, "pending")
     await dock.shows(Start="2027-03-04", Guest_0="Bob", Key_0="hush", Guest_1="Al", Key_1="", Locker="hush")
     await expect(dock.field("Second")).to_be_checked()
@@ -94,6 +95,7 @@ async def test_the_adapter_fills_field_arrays_controllers_and_dates_and_keeps_se
     await dock.shows(Guest_0="Bo", Key_0="hush")
     assert await dock.next_snapshot() == {"cabin": "first", "guests": [{"name": "Bo"}]}
     await dock.agent.propose({"guests": [{"name": "Al"}, {"name": "Bo"}]})
+    await button(dock.suggestion("Guests"), "Apply").click()
     await expect(dock.suggestion("Guests")).to_contain_text("The page did not take this value")
 
 

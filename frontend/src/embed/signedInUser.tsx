@@ -9,6 +9,8 @@ import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
 import { deliveriesOf } from "../core/delivery/queue";
 import { hashOf } from "../core/form/canonical";
+import type { Path } from "../core/form/paths";
+import { slotsOf } from "../core/form/slots";
 import type { FormManifest } from "../core/generated/wire";
 import { type Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import type { Assistant } from "../core/session/assistant";
@@ -82,15 +84,16 @@ export class SignedInUser {
     const draft = new PageDraft({ ...placement, manifest, identity: { profile: this.name, ...where, ...which } });
     const assistant = assistants.assistantOf(draft, which.draftName, formId);
     // Tags each control with its field, by which focus is read and marks are set.
+    const tag = (element: Element, path: Path) => {
+      const attributes = assistants.controlsOf(draft).attributes(path);
+      for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+    };
     const tagControls = () => {
-      const widgets = [...form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")];
-      for (const [{ field, path }, controls] of draft.controls()) {
-        const attributes = Object.entries(assistants.controlsOf(draft).attributes(path));
-        const around = widgets.filter((one) => one.getAttribute("data-codraft-field") === field.name);
-        for (const element of [...controls, ...around]) {
-          for (const [name, value] of attributes) element.setAttribute(name, value);
-        }
+      for (const widget of form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")) {
+        const slot = slotsOf(manifest).get(widget.getAttribute("data-codraft-field") ?? "");
+        if (slot) tag(widget, slot.path);
       }
+      for (const [path, control] of draft.controlsByPath()) tag(control, path);
       assistants.paint(draft);
     };
     const changes = new MutationObserver(tagControls);

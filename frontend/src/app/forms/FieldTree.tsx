@@ -64,7 +64,7 @@ function Group({ children, ...props }: FieldProps & { children: ReactNode }) {
   const { form, field, path } = props;
   const error = useError(props, false);
   const id = elementId(props);
-  // A list is patched as a whole, so the focus on its buttons counts as focus on the field.
+  // The focus on a list's buttons counts as focus on the whole list.
   const isList = field.kind === "list";
   return (
     <fieldset
@@ -110,36 +110,40 @@ function EmptySectionButton(props: FieldProps) {
 
 function List({ item, ...props }: FieldProps & { item: Field }) {
   const { form, field, path } = props;
-  const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-  const count = useDerived(props, (value) => asList(value).length);
+  // Each row is keyed by its id, so that what only its controls hold, such as half a date, stays with it.
+  const joinedIds = useDerived(props, () => form.draft.rowIds(path).join());
+  const rowIds = joinedIds ? joinedIds.split(",") : [];
   const rows = useRef<HTMLOListElement>(null);
   const adder = useRef<HTMLButtonElement>(null);
-  const full = count >= Number(field.rules.maxItems);
+  const full = rowIds.length >= Number(field.rules.maxItems);
 
   function add() {
     const blankRows: Partial<Record<Field["kind"], unknown>> = { object: {}, boolean: false };
     const fresh = initialValue(item) ?? blankRows[item.kind] ?? item.empty;
-    flushSync(() => form.draft.set(path, [...asList(form.draft.get(path)), fresh]));
+    flushSync(() => form.draft.addRow(path, fresh));
     rows.current?.lastElementChild?.querySelector<HTMLElement>("input, select, textarea, button")?.focus();
   }
 
   function remove(index: number) {
     adder.current?.focus();
-    form.draft.set(path, asList(form.draft.get(path)).toSpliced(index, 1));
+    form.draft.removeRow(path, index);
   }
 
   return (
     <Group {...props}>
       <ol ref={rows} className="items">
-        {Array.from({ length: count }, (_, index) => `${field.label} ${index + 1}`).map((label, index) => (
-          <li key={label}>
-            <FieldTree form={form} field={{ ...item, label }} path={[...path, index]} />
-            <button type="button" className="button icon" title="Remove" onClick={() => remove(index)}>
-              <TrashIcon aria-hidden />
-              <span className="visually-hidden">Remove {label}</span>
-            </button>
-          </li>
-        ))}
+        {rowIds.map((id, index) => {
+          const label = `${field.label} ${index + 1}`;
+          return (
+            <li key={id}>
+              <FieldTree form={form} field={{ ...item, label }} path={[...path, index]} />
+              <button type="button" className="button icon" title="Remove" onClick={() => remove(index)}>
+                <TrashIcon aria-hidden />
+                <span className="visually-hidden">Remove {label}</span>
+              </button>
+            </li>
+          );
+        })}
       </ol>
       <button ref={adder} type="button" className="button small" aria-disabled={full} onClick={full ? undefined : add}>
         <PlusIcon aria-hidden />

@@ -3,9 +3,10 @@
 import type { Field, FormManifest, Snapshot } from "../generated/wire";
 import type { Reading } from "../hosts/host";
 import { fingerprint, hashOf } from "./canonical";
-import { shareJson } from "./json";
+import { shareJson, withJsonText } from "./json";
 import { type Fields, getAt, isObject, setAt } from "./paths";
-import { isHidden, slotsOf } from "./slots";
+import type { Values } from "./rows";
+import { hasRows, isHidden, slotsOf } from "./slots";
 
 export interface Withheld {
   name: string;
@@ -19,6 +20,8 @@ export interface Base {
   slots: Record<string, string>;
   /** The `opt_in` fields inside lists that were ticked. */
   opened: string[];
+  /** What was disclosed of each list of rows, with the rows' ids. Missing if the reading had no ids. */
+  lists?: Values;
 }
 
 export interface Disclosure {
@@ -33,7 +36,7 @@ export function visible(
   ticked: readonly string[],
   withhold: (why: string) => void = () => {},
 ): unknown {
-  const part = (child: Field, held: unknown) =>
+  const visibleIn = (child: Field, held: unknown) =>
     isHidden(child, field, ticked) ? undefined : visible(child, held, ticked, withhold);
   if (field.kind === "json") {
     const shared = shareJson(value);
@@ -43,14 +46,14 @@ export function visible(
   if (value === null) return null;
   if (field.kind === "object") {
     if (!isObject(value)) return undefined;
-    const entries = field.children.map((child) => [child.key, part(child, getAt(value, [child.key]))]);
+    const entries = field.children.map((child) => [child.key, visibleIn(child, getAt(value, [child.key]))]);
     return Object.fromEntries(entries.filter(([, shown]) => shown !== undefined));
   }
   if (field.kind === "list") {
     const { item } = field;
     if (!Array.isArray(value) || !item || isHidden(item, field, ticked)) return undefined;
     // A gap keeps its place, so that the agent's positions are the draft's.
-    return Array.from(value, (held) => part(item, held) ?? null);
+    return Array.from(value, (held) => visibleIn(item, held) ?? null);
   }
   if (typeof value === "string") return value.toWellFormed();
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : String(value);
@@ -62,17 +65,18 @@ export function disclose(manifest: FormManifest, reading: Reading, ticked: reado
   const slots = slotsOf(manifest);
   const fingerprints: [string, string][] = [];
   let fields: Fields = {};
+  let lists: Fields = {};
   for (const { field, path } of ticked.flatMap((name) => slots.get(name) ?? [])) {
     const held = getAt(reading.fields, path);
     const shown = visible(field, held, ticked);
     if (shown !== undefined) fields = setAt(fields, path, shown);
-    const blank = held === undefined || (typeof held === "string" && !held.trim());
-    if (shown !== undefined || blank) fingerprints.push([field.name, fingerprint(held)]);
+    if (shown !== undefined && hasRows(field)) lists = setAt(lists, path, withJsonText(field, shown));
+    const isEmpty = held === undefined || (typeof held === "string" && !held.trim());
+    if (shown !== undefined || isEmpty) fingerprints.push([field.name, fingerprint(held)]);
   }
-  return {
-    snapshot: { draftRevision: reading.revision, fields, hash: hashOf(fields) },
-    base: { slots: Object.fromEntries(fingerprints), opened: ticked.filter((name) => !slots.has(name)) },
-  };
+  const base: Base = { slots: Object.fromEntries(fingerprints), opened: ticked.filter((name) => !slots.has(name)) };
+  if (reading.rows) base.lists = { fields: lists, rows: reading.rows };
+  return { snapshot: { draftRevision: reading.revision, fields, hash: hashOf(fields) }, base };
 }
 
 function holdsJson(field: Field): boolean {

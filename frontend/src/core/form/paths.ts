@@ -9,6 +9,8 @@ export type PathLike = Path | string;
 export interface Write {
   path: Path;
   value: unknown;
+  /** With a list of rows: the form's row ids once this is written. See `rows.ts`. */
+  rows?: Record<string, number[]>;
 }
 
 export function toPath(path: PathLike): Path {

@@ -1,5 +1,5 @@
 // A form's tree, flattened. A slot is a field that is no object and lies in no list, so a whole list is one slot.
-// Patches are applied, suggested and undone slot by slot.
+// The person shares a form slot by slot, a host writes it slot by slot, and a receipt names slots.
 
 import type { Field, FormManifest } from "../generated/wire";
 import type { Path } from "./paths";
@@ -14,7 +14,7 @@ export interface Slot extends Labelled {
   path: Path;
 }
 
-const known = new WeakMap<FormManifest, Map<string, Slot>>();
+const slotsByManifest = new WeakMap<FormManifest, Map<string, Slot>>();
 
 /** By name, in the form's order. A `never` field has none. */
 export function slotsOf(manifest: FormManifest): Map<string, Slot> {
@@ -24,13 +24,37 @@ export function slotsOf(manifest: FormManifest): Map<string, Slot> {
       if (field.disclosure === "never") return [];
       return field.kind === "object" ? walk(field.children, slot.path, `${slot.label} › `) : [slot];
     });
-  const slots = known.get(manifest) ?? new Map(walk(manifest.fields, [], "").map((slot) => [slot.field.name, slot]));
-  known.set(manifest, slots);
+  let slots = slotsByManifest.get(manifest);
+  slots ??= new Map(walk(manifest.fields, [], "").map((slot) => [slot.field.name, slot]));
+  slotsByManifest.set(manifest, slots);
   return slots;
 }
 
 export function inside(field: Field): Field[] {
   return field.item ? [field.item] : field.children;
+}
+
+export function childOf(field: Field, key: string | number): Field | undefined {
+  if (field.kind !== "list") return field.children.find((child) => child.key === key);
+  const isPosition = Number.isInteger(key) && Number(key) >= 0;
+  return isPosition ? (field.item ?? undefined) : undefined;
+}
+
+/** The field at a path, with a label that numbers its rows: "Dependants 2 › Name". */
+export function fieldAt(manifest: FormManifest, [first, ...rest]: Path): Labelled | undefined {
+  let field = manifest.fields.find(({ key }) => key === first);
+  let label = field?.label ?? "";
+  for (const key of rest) {
+    field = field && childOf(field, key);
+    label += typeof key === "number" ? ` ${key + 1}` : ` › ${field?.label}`;
+  }
+  return field && { field, label };
+}
+
+/** A list of choices or of plain texts has no rows. It is one field, as it is often one control. */
+export function hasRows({ item }: Field): boolean {
+  if (!item || item.kind === "choice") return false;
+  return item.kind !== "text" || item.rules.format !== undefined;
 }
 
 /** Whether a field in a list takes a tick of its own. */

@@ -2,13 +2,14 @@
 
 import { nameOf, type PathLike, toPath } from "../form/paths";
 import { newId } from "../ids";
+import { fieldNameOf, LIST_ITSELF } from "../patches/change";
 import type { Marks } from "../patches/marks";
 import type { Unsubscribe } from "../store";
 
 const FORM = "data-codraft-form";
 const FIELD = "data-codraft-field";
 
-/** One for each draft, however many forms of AI help work on it. */
+/** The controls of one draft, which all its assistants share. */
 export class Controls {
   private readonly id = newId();
   private readonly selector = `[${FORM}="${this.id}"]`;
@@ -19,9 +20,23 @@ export class Controls {
   }
 
   focused(): string[] {
-    const busy = [document.activeElement, this.composing?.isConnected ? this.composing : null];
-    return busy.flatMap((element) => element?.closest(this.selector)?.getAttribute(FIELD) ?? []);
+    const composing = this.composing?.isConnected ? this.composing : null;
+    const inUse = [document.activeElement, composing];
+    return inUse.flatMap((element) => element?.closest(this.selector)?.getAttribute(FIELD) ?? []);
   }
+
+  /**
+   * The name under which a mark in a list can be shown. A page may have one control for a whole list and none for its
+   * fields, or the reverse.
+   */
+  shownOn = (name: string): string => {
+    const names = this.all().map((control) => control.getAttribute(FIELD) ?? "");
+    const list = fieldNameOf(name);
+    if (list !== name) return names.includes(list) ? name : list;
+    if (names.some((other) => `${other}.`.startsWith(`${name}.`))) return name;
+    const around = names.findLast((other) => name.startsWith(`${other}.`));
+    return around ? around + LIST_ITSELF : name;
+  };
 
   watchComposition(): Unsubscribe {
     const note = (event: Event) => {
@@ -36,10 +51,14 @@ export class Controls {
 
   /** Sets `data-codraft-mark` on each marked control, and takes it off the others. */
   paint(marks: Marks): void {
-    for (const control of document.querySelectorAll<HTMLElement>(this.selector)) {
+    for (const control of this.all()) {
       const mark = marks.of(control.getAttribute(FIELD) ?? "");
       if (mark) control.dataset.codraftMark = mark;
       else delete control.dataset.codraftMark;
     }
+  }
+
+  private all(): HTMLElement[] {
+    return [...document.querySelectorAll<HTMLElement>(this.selector)];
   }
 }

@@ -4,6 +4,7 @@ import { getAt, nameOf, type Write } from "../form/paths";
 import type { Identity } from "../generated/wire";
 import type { Unsubscribe } from "../store";
 import { type Decide, Draft, type DraftEvent, type Reading, type Written } from "./host";
+import { RowTracker } from "./rowTracker";
 
 export interface DraftSource {
   readonly identity: Identity;
@@ -27,15 +28,30 @@ export interface Host {
 
 class SourceDraft extends Draft {
   readonly identity: Identity;
+  private readonly rowTracker: RowTracker;
+  private last: { given: Reading; reading: Reading } | undefined;
 
   constructor(private readonly source: DraftSource) {
     super();
     this.identity = source.identity;
+    this.rowTracker = new RowTracker(source.identity);
   }
 
-  override subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => this.source.subscribe(listener);
+  override subscribe = (listener: (event: DraftEvent) => void): Unsubscribe =>
+    this.source.subscribe((event) => {
+      // Rows are followed best one change at a time.
+      this.read();
+      listener(event);
+    });
 
-  read = (): Reading => this.source.read();
+  read = (): Reading => {
+    const given = this.source.read();
+    const rows = this.rowTracker.follow(given.fields);
+    if (given !== this.last?.given || rows !== this.last.reading.rows) {
+      this.last = { given, reading: { ...given, rows } };
+    }
+    return this.last.reading;
+  };
 
   flush(): Promise<void> {
     return this.source.flush();
@@ -45,13 +61,14 @@ class SourceDraft extends Draft {
     let writes: Write[] = [];
     const declined = new Set<string>();
     const plan: Decide = (current, repeated) => {
-      writes = decide(current, repeated);
-      return writes;
+      writes = decide({ ...current, rows: this.rowTracker.follow(current.fields) }, repeated);
+      return writes.map(({ path, value }) => ({ path, value }));
     };
     await this.source.compareAndSet(id, plan, ({ path }) => declined.add(nameOf(path)));
     return writes.map((write) => {
       const taken = !declined.has(nameOf(write.path));
-      return { write, taken, held: taken ? write.value : getAt(this.read().fields, write.path) };
+      if (taken) this.rowTracker.noteWritten(write, write.value);
+      return { write, taken, held: taken ? write.value : getAt(this.source.read().fields, write.path) };
     });
   }
 }

@@ -4,12 +4,14 @@
 import { same } from "../form/canonical";
 import { jsonText, shareJson } from "../form/json";
 import { type Fields, getAt, nameOf, overlaps, setAt, type Write } from "../form/paths";
+import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";
+import { isBlank } from "../form/values";
 import type { Field, FormManifest } from "../generated/wire";
 import { newId } from "../ids";
 import type { Unsubscribe } from "../store";
 import { type Decide, Draft, type DraftEvent, type FormHost, type Reading, type Written } from "./host";
-import { isBlank } from "./page/values";
+import { RowTracker } from "./rowTracker";
 
 /** Either may be async. */
 export interface ValueHandlers {
@@ -52,17 +54,21 @@ export async function stateOf(handlers: ValueHandlers): Promise<Fields> {
 export class HandlerHost extends Draft implements FormHost {
   readonly draft = this;
   readonly identity;
-  private reading: Reading = { fields: {}, revision: 0, epoch: newId() };
+  private readonly rowTracker: RowTracker;
+  private reading: Reading = { fields: {}, rows: {}, revision: 0, epoch: newId() };
+  /** What the page held before the person could have typed in it. */
+  private initial: Promise<Values>;
 
-  /** `initial` is what the page held before the person could have typed in it. */
   constructor(
     private readonly handlers: ValueHandlers,
     private readonly manifest: FormManifest,
-    private initial: Promise<Fields>,
+    initialState: Promise<Fields>,
   ) {
     super();
     const page = { app: "bridge", view: location.pathname, widgetType: manifest.id, widgetInstance: "", scopeKey: "" };
     this.identity = { profile: "", workspace: "", draftName: "", ...page };
+    this.rowTracker = new RowTracker(this.identity);
+    this.initial = initialState.then((state) => this.valuesIn(state));
   }
 
   read = (): Reading => this.reading;
@@ -70,10 +76,12 @@ export class HandlerHost extends Draft implements FormHost {
   override subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => {
     const readAgain = () => void this.flush();
     const stop = this.events.subscribe(listener);
-    document.addEventListener("input", readAgain);
+    // A click may add or remove a row.
+    const types = ["input", "click"];
+    for (const type of types) document.addEventListener(type, readAgain);
     return () => {
       stop();
-      document.removeEventListener("input", readAgain);
+      for (const type of types) document.removeEventListener(type, readAgain);
     };
   };
 
@@ -90,9 +98,10 @@ export class HandlerHost extends Draft implements FormHost {
   }
 
   override async refresh(): Promise<void> {
-    const fields = this.fieldsIn(await stateOf(this.handlers));
-    if (same(fields, this.reading.fields)) return;
-    this.reading = { ...this.reading, fields, revision: this.reading.revision + 1 };
+    await this.initial;
+    const { fields, rows } = this.valuesIn(await stateOf(this.handlers));
+    if (same(fields, this.reading.fields) && rows === this.reading.rows) return;
+    this.reading = { ...this.reading, fields, rows, revision: this.reading.revision + 1 };
     this.events.emit({ type: "change" });
   }
 
@@ -101,7 +110,7 @@ export class HandlerHost extends Draft implements FormHost {
   }
 
   override async untouched(): Promise<Reading> {
-    return { ...this.reading, fields: this.fieldsIn(await this.initial) };
+    return { ...this.reading, ...(await this.initial) };
   }
 
   override offers(name: string): boolean {
@@ -117,7 +126,8 @@ export class HandlerHost extends Draft implements FormHost {
   }
 
   override formEnded(): void {
-    this.initial = stateOf(this.handlers).catch(() => ({}));
+    const state = stateOf(this.handlers).catch(() => ({}));
+    this.initial = state.then((given) => this.valuesIn(given));
     this.reading = { ...this.reading, epoch: newId() };
     this.events.emit({ type: "reset" });
   }
@@ -133,11 +143,16 @@ export class HandlerHost extends Draft implements FormHost {
     if (returned && !isTaken()) {
       await new Promise((resolve) => setTimeout(resolve, RENDER_MS));
       await this.flush();
-      // The person has entered the field meanwhile, so what it holds may be their typing.
-      if (this.focused().includes(nameOf(write.path))) return { write, taken: isTaken(), held: write.value };
     }
-    if (isTaken()) return { write, taken: true, held: this.held(write) };
-    if (!same(before, this.held(write))) {
+    // If the person has entered the field meanwhile, what it holds may be their typing. That is not the agent's to undo.
+    const isTyping = this.focused().includes(nameOf(write.path));
+    if (isTaken()) {
+      const held = isTyping ? write.value : this.held(write);
+      this.rowTracker.noteWritten(write, held);
+      if (write.rows) await this.flush();
+      return { write, taken: true, held };
+    }
+    if (!isTyping && !same(before, this.held(write))) {
       await this.callHandler({ ...write, value: before });
       await this.flush();
     }
@@ -170,12 +185,12 @@ export class HandlerHost extends Draft implements FormHost {
   }
 
   /** A page may give a nested field under its dotted name. */
-  private fieldsIn(state: Fields): Fields {
+  private valuesIn(state: Fields): Values {
     let fields: Fields = {};
     for (const { field, path } of slotsOf(this.manifest).values()) {
       const value = toDraft(field, getAt(state, path) ?? getAt(state, [field.name]));
       if (value !== undefined) fields = setAt(fields, path, value);
     }
-    return fields;
+    return { fields, rows: this.rowTracker.follow(fields) };
   }
 }

@@ -3,14 +3,17 @@
 
 import { same } from "../form/canonical";
 import { jsonText } from "../form/json";
-import { type Fields, getAt, setAt, type Write } from "../form/paths";
+import { getAt, setAt, type Write } from "../form/paths";
+import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";
 import type { FormManifest, Identity } from "../generated/wire";
 import { createSignal, type Unsubscribe } from "../store";
 
-/** A form's values at one moment. `json` fields are held as text. A field with no value may be missing. */
-export interface Reading {
-  fields: Fields;
+/**
+ * A form's values at one moment. `json` fields are held as text. A field with no value may be missing.
+ * Every `Draft` gives `rows`. A program's own `DraftSource` need not.
+ */
+export interface Reading extends Values {
   /** Rises with every change. */
   revision: number;
   /** Changes when the draft is cleared or reset, and so becomes another draft. */

@@ -1,10 +1,9 @@
 // A tick may be a consent or a declaration, so each one takes its own Apply and "Apply all" leaves it.
 
 import { getAt } from "../form/paths";
-import { slotsOf } from "../form/slots";
+import { childOf, fieldAt } from "../form/slots";
 import type { Field, FormManifest } from "../generated/wire";
-import type { Change } from "./reconcile";
-import { childOf } from "./split";
+import type { Change } from "./change";
 
 /** A list of choices counts too, because a host's page may draw it as checkboxes. */
 function holdsTick(field: Field | undefined, value: unknown, parent?: Field): boolean {
@@ -16,9 +15,9 @@ function holdsTick(field: Field | undefined, value: unknown, parent?: Field): bo
   return value === true || (field.kind === "choice" && parent?.kind === "list");
 }
 
-export function ticksCheckbox(manifest: FormManifest, { name, steps }: Change): boolean {
-  return steps.some(({ op, path, value }) => {
-    let field = slotsOf(manifest).get(name)?.field;
+export function ticksCheckbox(manifest: FormManifest, change: Change): boolean {
+  return change.steps.some(({ op, path, value }) => {
+    let field = fieldAt(manifest, change.path)?.field;
     let parent: Field | undefined;
     for (const key of path) {
       parent = field;

@@ -1,10 +1,14 @@
-// What became of each patch, as plain data. A write is noted here before it is made, and marked done after it is saved.
+// The journal's entries: what became of each patch, as plain data.
+// A write is noted in its entry before it is made, and marked done after it is saved.
 
 import { same } from "../form/canonical";
-import { type Fields, getAt } from "../form/paths";
+import { nameOf, writeAll } from "../form/paths";
+import { type Values, valueAt } from "../form/rows";
+import { sameFilling } from "../form/values";
 import type { Receipt, Source } from "../generated/wire";
+import type { Written } from "../hosts/host";
 import type { Span } from "../sources/findQuote";
-import { type Change, targetOf } from "./reconcile";
+import { addressOf, type Change, hasLanded, slotNameOf } from "./change";
 
 /** Where a change came from, when that is the Form Bridge and not one of a session's patches. */
 export interface Origin {
@@ -21,12 +25,14 @@ export interface Entry {
   origin?: Origin;
   /** The source of a bridge's set. It quotes the person, so it is held in memory and never stored. */
   source?: Source;
+  /** Names the snapshot that the patch was made for. */
   baseKey: string;
+  /** The `opt_in` fields inside lists that were ticked in that snapshot. */
   opened: string[];
   /** Empty for a patch that was refused, or that asked for nothing. */
   changes: Change[];
   refused: boolean;
-  /** The changes as they will be once a write in progress has landed. */
+  /** The changes as they will be once a write in progress has landed, in the same order. */
   writing?: Change[];
   /** Whether the last thing done to it was Undo. */
   undone: boolean;
@@ -35,45 +41,64 @@ export interface Entry {
   unreported: string | null;
 }
 
-const ENTRIES = 64;
+const MAX_ENTRIES = 64;
 
-/** An entry that still waits for the person or for the server is never dropped. */
+/** Drops the oldest entries, but none that still waits for the person or for the server. */
 export function bounded(entries: Entry[]): Entry[] {
-  const waiting = (entry: Entry) => entry.unreported || entry.changes.some(({ state }) => state === "pending");
-  return entries.filter((entry, index) => index >= entries.length - ENTRIES || waiting(entry));
+  const isWaiting = (entry: Entry) => entry.unreported || entry.changes.some(({ state }) => state === "pending");
+  return entries.filter((entry, index) => index >= entries.length - MAX_ENTRIES || isWaiting(entry));
 }
 
-/** The changes of a write in progress that touch the draft. */
-export function moving(entry: Entry): Change[] {
+/** The changes that a write in progress applies or takes back. */
+export function beingWritten(entry: Entry): Change[] {
   return (entry.writing ?? []).filter(({ state }, index) => state !== entry.changes[index]?.state);
 }
 
-/** Settles an interrupted write by looking at the fields. Nothing is written again. */
-export function recover(entry: Entry, fields: Fields): Entry {
-  const { writing } = entry;
-  if (!writing) return entry;
-  const missed = moving(entry).filter((change) => !same(getAt(fields, change.path), targetOf(change)));
-  const changes = writing.map((change, index) => (missed.includes(change) && entry.changes[index]) || change);
-  const undone = entry.undone && changes.some(({ state }) => state === "undone");
+/** Ends a write in progress. `settle` gives the outcome of each change that was being written. */
+function finish(entry: Entry, settle: (planned: Change, earlier: Change) => Change): Entry {
+  if (!entry.writing) return entry;
+  const changes = entry.writing.map((planned, index) => {
+    const earlier = entry.changes[index] ?? planned;
+    return planned.state === earlier.state ? planned : settle(planned, earlier);
+  });
+  const wroteNothing = beingWritten(entry).length === 0;
+  const undone = entry.undone && (wroteNothing || changes.some(({ state }) => state === "undone"));
   return { ...entry, changes, undone, writing: undefined };
 }
 
-/** A write in progress, less the slots that the form would not take. Those stay as they were. */
-export function withDeclined(entry: Entry, names: ReadonlySet<string>): Entry & { writing: Change[] } {
-  const writing = (entry.writing ?? []).map((change, index): Change => {
-    return names.has(change.name) ? { ...(entry.changes[index] ?? change), obstacle: "declined" } : change;
-  });
-  const undone = entry.undone && (names.size === 0 || writing.some(({ state }) => state === "undone"));
-  return { ...entry, writing, undone };
+/** Settles a write that a reload cut short, by looking at the fields. Nothing is written again. */
+export function recover(entry: Entry, values: Values): Entry {
+  return finish(entry, (planned, earlier) => (hasLanded(values, planned) ? planned : earlier));
 }
 
+/**
+ * Settles a write by what the host read back, so that the receipt and Undo are about what the form really holds.
+ * `before` and `planned` are the values from before the write, and those that it was meant to leave.
+ */
+export function withReadBack(entry: Entry, before: Values, planned: Values, written: Written[]): Entry {
+  const slots = entry.changes.map(slotNameOf);
+  const readBack = written
+    .filter(({ write }) => slots.includes(nameOf(write.path)))
+    .map(({ write, held }) => ({ path: write.path, value: held }));
+  const after = { ...planned, fields: writeAll(planned.fields, readBack) };
+  const refusedSlots = written.filter(({ taken }) => !taken).map(({ write }) => nameOf(write.path));
+  return finish(entry, (change, earlier) => {
+    const [old, wanted, held] = [before, planned, after].map((values) => valueAt(values, addressOf(change)));
+    // A host takes or refuses a whole list, but the page may have ignored one field of it.
+    const wasIgnored = change.address && same(held, old) && !sameFilling(wanted, old);
+    if (wasIgnored || refusedSlots.includes(slotNameOf(change))) return { ...earlier, obstacle: "declined" };
+    return change.state === "applied" ? { ...change, after: held } : change;
+  });
+}
+
+/** A receipt names slots. A list may be both applied and pending, for different rows. */
 export function receiptOf({ changes, refused, undone, draftRevision }: Entry): Receipt {
-  const names = (keep: (change: Change) => boolean) => changes.filter(keep).map(({ name }) => name);
-  const appliedFields = names(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
-  const pendingFields = names(({ state }) => state === "pending");
-  let status: Receipt["status"] = pendingFields.length > 0 ? "pending" : "rejected";
-  if (appliedFields.length > 0) status = "partial";
-  if (appliedFields.length === changes.length && !refused) status = "applied";
+  const applied = changes.filter(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
+  const pending = changes.filter(({ state }) => state === "pending");
+  let status: Receipt["status"] = pending.length > 0 ? "pending" : "rejected";
+  if (applied.length > 0) status = "partial";
+  if (applied.length === changes.length && !refused) status = "applied";
   if (undone) status = "undone";
-  return { status, appliedFields, pendingFields, draftRevision };
+  const slotNames = (some: Change[]) => [...new Set(some.map(slotNameOf))];
+  return { status, appliedFields: slotNames(applied), pendingFields: slotNames(pending), draftRevision };
 }

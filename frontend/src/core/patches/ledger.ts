@@ -2,16 +2,17 @@
 // It knows nothing of sessions. Whoever owns it says where operations come from, and reports the receipts.
 
 import type { Base } from "../form/disclose";
-import { nameOf } from "../form/paths";
+import type { Values } from "../form/rows";
 import type { FormManifest, Operation, Source } from "../generated/wire";
 import { asDraft, type Host } from "../hosts/draftSource";
-import type { Reading } from "../hosts/host";
+import type { Draft, Reading } from "../hosts/host";
 import { newId } from "../ids";
 import { createQueue, createSignal, createStore } from "../store";
 import type { JsonStorage } from "../webStorage";
+import { type Change, type Obstacle, type Situation, slotNameOf, withChange, writesFor } from "./change";
 import { ticksCheckbox } from "./checkboxes";
-import { bounded, type Entry, moving, type Origin, recover, withDeclined } from "./journal";
-import { accept, type Change, type Obstacle, reconcile, type Situation, undo, writesFor } from "./reconcile";
+import { beingWritten, bounded, type Entry, type Origin, recover, withReadBack } from "./journal";
+import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
 
 export interface LedgerOptions {
   host: Host;
@@ -49,14 +50,15 @@ interface Journal {
   bases: [string, Base][];
 }
 
-const BASES = 16;
+const MAX_BASES = 16;
 const NOTHING_SEEN: Base = { slots: {}, opened: [] };
 
 export class Ledger {
   readonly entries = createStore<Entry[]>([]);
   readonly outcomes = createSignal<Outcome>();
-  private readonly inTurn = createQueue();
+  private readonly enqueue = createQueue();
   private readonly options: LedgerOptions;
+  private readonly draft: Draft;
   private readonly epoch: string;
   private bases: [string, Base][];
   closed = false;
@@ -65,11 +67,17 @@ export class Ledger {
   constructor(given: LedgerOptions | FirstReleaseOptions) {
     const options = "storage" in given ? given : { ...given, storage: given.shelf };
     this.options = options;
-    const { fields, epoch } = options.host.draft.read();
+    this.draft = asDraft(options.host.draft);
+    const reading = this.draft.read();
     const journal = options.storage.get<Journal>(options.key);
-    this.epoch = epoch;
+    this.epoch = reading.epoch;
     this.bases = journal?.bases ?? [];
-    this.save(journal?.entries.map((entry) => recover(entry, fields)) ?? []);
+    const situation = { ...reading, manifest: options.manifest, focused: [] };
+    const entries = (journal?.entries ?? []).map((stored) => {
+      const entry = recover(stored, reading);
+      return { ...entry, changes: entry.changes.flatMap((change) => splitByRow(situation, change, entry.opened)) };
+    });
+    this.save(entries);
   }
 
   /** Nothing is written after this, to the draft or to the journal. */
@@ -77,8 +85,10 @@ export class Ledger {
     this.closed = true;
   }
 
+  /** Keeps what an agent was shown, so that its patches can be judged against that. */
   remember(baseKey: string, base: Base): void {
-    this.bases = [...this.bases.filter(([key]) => key !== baseKey).slice(1 - BASES), [baseKey, base]];
+    const others = this.bases.filter(([key]) => key !== baseKey);
+    this.bases = [...others.slice(1 - MAX_BASES), [baseKey, base]];
     this.save(this.entries.get());
   }
 
@@ -99,19 +109,26 @@ export class Ledger {
       const known = this.bases.find(([key]) => key === baseKey)?.[1];
       const base = known ?? NOTHING_SEEN;
       const earlier = this.entries.get().flatMap((entry) => (entry.baseKey === baseKey ? entry.changes : []));
-      const blocked = obstacle?.() ?? (repeated || !known ? "interrupted" : undefined);
-      const writing = operations && reconcile(situation, { operations, base, earlier, obstacle: blocked });
-      // Should the write be cut short, what it did not reach is left as a suggestion.
-      const changes = (writing ?? []).map(({ before, after, ...change }): Change => {
-        return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
-      });
-      const from = { ...(origin && { origin }), ...(source && { source }) };
-      const entry = { id, ...from, baseKey, opened: base.opened, refused: !writing, undone: false };
-      return { ...entry, changes, writing: writing ?? [], draftRevision: 0, unreported: null };
+      const cannotBeJudged = repeated || !known;
+      const blocked = obstacle?.() ?? (cannotBeJudged ? "interrupted" : undefined);
+      const writing = operations && reconcile(situation, { id, operations, base, earlier, obstacle: blocked });
+      return {
+        id,
+        ...(origin && { origin }),
+        ...(source && { source }),
+        baseKey,
+        opened: base.opened,
+        changes: (writing ?? []).map(asSuggestion),
+        writing: writing ?? [],
+        refused: !writing,
+        undone: false,
+        draftRevision: 0,
+        unreported: null,
+      };
     });
   }
 
-  /** Applies an entry's suggestion for one slot, or all of them. */
+  /** Applies one of an entry's suggestions, those of one slot, or all of them. */
   apply(id: string, name?: string): Promise<void> {
     return this.acceptWhere(id, isPending(name));
   }
@@ -127,12 +144,12 @@ export class Ledger {
     return this.transact("undo", newId(), (situation) => {
       const entry = this.find(id);
       if (!entry?.changes.some(({ state }) => state === "applied")) return undefined;
-      return { ...entry, writing: entry.changes.map((change) => undo(situation, change)), undone: true };
+      return { ...entry, writing: undoChanges(situation, entry.changes), undone: true };
     });
   }
 
   dismiss(id: string, name?: string): Promise<void> {
-    return this.inTurn(() => {
+    return this.enqueue(() => {
       const entry = this.find(id);
       if (!entry?.changes.some(isPending(name))) return;
       const changes = entry.changes.map((one): Change => (isPending(name)(one) ? { ...one, state: "dismissed" } : one));
@@ -150,34 +167,38 @@ export class Ledger {
     return this.transact("apply", newId(), (situation) => {
       const entry = this.find(id);
       if (!entry?.changes.some(chosen)) return undefined;
-      const writing = entry.changes.map((one) => (chosen(one) ? accept(situation, one, entry.opened) : one));
-      return { ...entry, writing, undone: false };
+      return { ...entry, writing: acceptChanges(situation, entry.changes, chosen), undone: false };
     });
   }
 
+  /** Notes the planned entry in the journal, has the host write it, and settles it by what the host read back. */
   private transact(
     action: Outcome["action"],
     writeId: string,
     plan: (situation: Situation, repeated: boolean) => Entry | undefined,
   ): Promise<void> {
     const { host, manifest, mayWrite } = this.options;
-    return this.inTurn(async () => {
-      let planned: Entry | undefined;
-      const decide = ({ fields, revision, epoch }: Reading, repeated: boolean) => {
-        if (this.closed || epoch !== this.epoch || !mayWrite()) return [];
-        const entry = plan({ manifest, fields, focused: host.focused() }, repeated);
+    return this.enqueue(async () => {
+      let started: { entry: Entry; before: Values; planned: Values } | undefined;
+      const decide = (before: Reading, repeated: boolean) => {
+        if (this.closed || before.epoch !== this.epoch || !mayWrite()) return [];
+        const entry = plan({ ...before, manifest, focused: host.focused() }, repeated);
         if (!entry) return [];
-        const writes = writesFor(fields, moving(entry));
-        planned = { ...entry, draftRevision: revision + Math.min(writes.length, 1), unreported: newId() };
-        this.put(planned);
+        const changes = beingWritten(entry);
+        const planned = changes.reduce(withChange, before);
+        const writes = writesFor(before, planned, changes);
+        const draftRevision = writes.length > 0 ? before.revision + 1 : before.revision;
+        started = { entry: { ...entry, draftRevision, unreported: newId() }, before, planned };
+        this.put(started.entry);
         return writes;
       };
-      const written = await asDraft(host.draft).write(writeId, decide);
-      const declined = new Set(written.filter(({ taken }) => !taken).map(({ write }) => nameOf(write.path)));
-      if (!planned?.writing || this.closed) return;
-      const done = withDeclined(planned, declined);
-      this.put({ ...done, changes: done.writing, writing: undefined });
-      this.outcomes.emit({ action, changes: action === "patch" ? done.writing : moving(done) });
+      const written = await this.draft.write(writeId, decide);
+      if (!started || this.closed) return;
+      const { entry, before, planned } = started;
+      const done = withReadBack(entry, before, planned, written);
+      this.put(done);
+      const changes = action === "patch" ? done.changes : beingWritten({ ...entry, writing: done.changes });
+      this.outcomes.emit({ action, changes });
     });
   }
 
@@ -195,6 +216,12 @@ export class Ledger {
   }
 }
 
+/** How a patch's change stands in the journal until its write has landed, and afterwards if that is cut short. */
+function asSuggestion({ before, after, ...change }: Change): Change {
+  return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
+}
+
 function isPending(name: string | undefined) {
-  return (change: Change) => change.state === "pending" && (name === undefined || change.name === name);
+  const isNamed = (change: Change) => name === undefined || name === change.name || name === slotNameOf(change);
+  return (change: Change) => change.state === "pending" && isNamed(change);
 }

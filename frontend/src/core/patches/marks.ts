@@ -1,66 +1,111 @@
 // Which fields are marked, and what is announced. A highlight comes only from a write seen as it happens, so none
 // returns after a reload. A pending mark comes from the journal, so it stays until Apply or Dismiss.
+// A mark in a list follows its row.
 
-import { overlaps } from "../form/paths";
-import type { Draft } from "../hosts/host";
+import { getAt, nameOf, overlaps, type Path } from "../form/paths";
+import { type Address, locate, type RowIds } from "../form/rows";
+import { filledPaths } from "../form/values";
+import type { DraftSource } from "../hosts/draftSource";
 import { createStore, type Unsubscribe } from "../store";
+import { addressOf, type Change, LIST_ITSELF } from "./change";
 import type { Ledger, Outcome } from "./ledger";
-import type { Change } from "./reconcile";
 
 export type Mark = "applied" | "pending";
 
 const HIGHLIGHT_MS = 4000;
+const ANNOUNCEMENTS: [Change["state"], string][] = [
+  ["applied", "AI help filled in"],
+  ["pending", "AI help has a suggestion for"],
+  ["undone", "Restored"],
+];
 
-export function labelsOf(changes: readonly Change[], state: Change["state"]): string {
-  return changes.flatMap((change) => (change.state === state ? change.label : [])).join(", ");
+/** What a mark is on: the change's own address, or a field inside a row that it added. */
+interface Target {
+  change: Change;
+  address: Address;
+  inside?: Path;
 }
 
-function describe({ changes }: Outcome): string {
-  const sentences = { applied: "AI help filled in", pending: "AI help has a suggestion for", undone: "Restored" };
-  return Object.entries(sentences)
-    .map(([state, opening]) => [opening, labelsOf(changes, state as Change["state"])])
-    .flatMap(([opening, labels]) => (labels ? `${opening} ${labels}.` : []))
-    .join(" ");
+function targetsOf(change: Change): Target[] {
+  const { rows, after } = change;
+  const address = addressOf(change);
+  const inNewRows = (rows?.to ?? []).flatMap((id, position) => {
+    const filled = rows?.from.includes(id) ? [] : filledPaths(getAt(after, [position]));
+    return filled.map((inside) => ({ change, address: [...address, id], inside }));
+  });
+  return inNewRows.length > 0 ? inNewRows : [{ change, address }];
+}
+
+function announcementOf({ changes }: Outcome): string {
+  const sentences = ANNOUNCEMENTS.flatMap(([state, opening]) => {
+    const labels = changes.filter((change) => change.state === state).map(({ label }) => label);
+    return labels.length > 0 ? `${opening} ${labels.join(", ")}.` : [];
+  });
+  return sentences.join(" ");
 }
 
 export class Marks {
-  /** By slot name. */
+  /** By the name of the field, with rows by position. */
   readonly marks = createStore<ReadonlyMap<string, Mark>>(new Map());
   readonly announcement = createStore("");
   /** Several agents may work on one draft, each through a ledger of its own. */
-  private readonly byLedger = new Map<Ledger, Map<string, Mark>>();
+  private readonly byLedger = new Map<Ledger, [string, Mark][]>();
 
-  /** The mark of the slot that a field is, or lies in. */
+  /** `shownOn` gives the name under which the page can show a mark in a list. See `Controls.shownOn`. */
+  constructor(private readonly shownOn = (name: string) => name) {}
+
+  /** The mark of a field, or of the field that it lies in. */
   of(name: string): Mark | undefined {
-    for (const [slot, mark] of this.marks.get()) if (name === slot || name.startsWith(`${slot}.`)) return mark;
+    for (const [marked, mark] of this.marks.get()) {
+      if (marked === name + LIST_ITSELF || `${name}.`.startsWith(`${marked}.`)) return mark;
+    }
     return undefined;
   }
 
-  follow(ledger: Ledger, draft: Draft): Unsubscribe {
-    let lit: string[] = [];
+  follow(ledger: Ledger, draft: DraftSource): Unsubscribe {
+    let highlighted: Target[] = [];
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const show = (highlighted = lit) => {
-      lit = highlighted;
-      const marks = new Map<string, Mark>(lit.map((name) => [name, "applied"]));
-      for (const { changes, writing } of ledger.entries.get()) {
-        for (const { name, state } of writing ?? changes) if (state === "pending") marks.set(name, "pending");
-      }
-      this.byLedger.set(ledger, marks);
+    /** The rows' ids when the marks were last placed, if any mark is in a list. */
+    let placedFor: RowIds | undefined;
+
+    const namesOf = ({ change, address, inside }: Target): string[] => {
+      if (!change.address) return [change.name];
+      const reading = draft.read();
+      placedFor = reading.rows;
+      const path = locate(reading, address);
+      const suffix = change.rows && !inside ? LIST_ITSELF : "";
+      return path ? [this.shownOn(nameOf([...path, ...(inside ?? [])]) + suffix)] : [];
+    };
+
+    const show = (targets = highlighted) => {
+      highlighted = targets;
+      placedFor = undefined;
+      const changes = ledger.entries.get().flatMap((entry) => entry.writing ?? entry.changes);
+      const pending = changes.filter(({ state }) => state === "pending").flatMap(targetsOf);
+      const marked = (some: Target[], mark: Mark) => some.flatMap(namesOf).map((name): [string, Mark] => [name, mark]);
+      this.byLedger.set(ledger, [...marked(highlighted, "applied"), ...marked(pending, "pending")]);
       this.publish();
     };
+
     const stops = [
       ledger.entries.subscribe(() => show()),
       ledger.outcomes.subscribe((outcome) => {
-        this.announcement.set(describe(outcome));
-        const applied = outcome.changes.flatMap(({ name, state }) => (state === "applied" ? name : []));
-        if (applied.length === 0) return show(lit.filter((name) => !outcome.changes.some((one) => one.name === name)));
-        show(applied);
+        this.announcement.set(announcementOf(outcome));
+        const applied = outcome.changes.filter(({ state }) => state === "applied");
+        if (applied.length === 0) {
+          const names = outcome.changes.map(({ name }) => name);
+          return show(highlighted.filter(({ change }) => !names.includes(change.name)));
+        }
+        show(applied.flatMap(targetsOf));
         clearTimeout(timer);
         timer = setTimeout(() => show([]), HIGHLIGHT_MS);
       }),
       draft.subscribe((event) => {
-        if (event.type !== "edit" || !lit.some((name) => overlaps(name, event.name))) return;
-        show(lit.filter((name) => !overlaps(name, event.name)));
+        const haveRowsChanged = placedFor !== undefined && placedFor !== draft.read().rows;
+        const isEdited = (target: Target) =>
+          event.type === "edit" && namesOf(target).some((name) => overlaps(name, event.name));
+        const untouched = highlighted.filter((target) => !isEdited(target));
+        if (haveRowsChanged || untouched.length < highlighted.length) show(untouched);
       }),
     ];
     show();
@@ -74,7 +119,8 @@ export class Marks {
   }
 
   private publish(): void {
-    const all = [...this.byLedger.values()].flatMap((marks) => [...marks]);
+    const all = [...this.byLedger.values()].flat();
+    // A later pair replaces an earlier one, so a suggestion shows over a highlight.
     this.marks.set(new Map([...all, ...all.filter(([, mark]) => mark === "pending")]));
   }
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { disclose } from "../form/disclose";
-import { writeAll } from "../form/paths";
 import { tickedUnits } from "../session/launcher";
 import { form, json, list, object, remove, set, text } from "../testing/forms";
-import { accept, reconcile, undo, writesFor } from "./reconcile";
+import { withChange } from "./change";
+import { reconcile, undoChanges } from "./reconcile";
 
 const never = { disclosure: "never" };
 const optIn = { disclosure: "opt_in" };
@@ -18,22 +18,18 @@ const FORM = form({
   people: list(object({ name: text(), age: text(), ssn: text(optIn), password: text(never) })),
 });
 const ANN = { name: "Ann", age: "1", ssn: "111", password: "a", rowId: 7 };
-const BOB = { name: "Bob", age: "2", ssn: "222", password: "b" };
 
 function patch(base, operations, { now = base, focused = [], manifest = FORM } = {}) {
-  const frozen = disclose(manifest, { fields: base, revision: 1 }, tickedUnits(manifest, {}));
+  const frozen = disclose(manifest, { fields: base, rows: {}, revision: 1 }, tickedUnits(manifest, {}));
   const situation = { manifest, fields: now, focused };
   const changes = reconcile(situation, { operations, base: frozen.base, earlier: [] });
   if (!changes) return null;
-  const after = (some) => writeAll(now, writesFor(now, some));
   const applied = changes.filter(({ state }) => state === "applied");
-  const fields = after(applied);
-  const inverse = applied.map((change) => undo({ ...situation, fields }, change));
-  expect(writeAll(fields, writesFor(fields, inverse))).toEqual(now);
+  const patched = applied.reduce(withChange, situation);
+  expect(undoChanges(patched, applied).reduce(withChange, patched).fields).toEqual(now);
   return {
-    fields,
+    fields: patched.fields,
     outcome: Object.fromEntries(changes.map(({ name, state, obstacle }) => [name, obstacle ?? state])),
-    accepted: after(changes.map((change) => accept(situation, change, []))),
   };
 }
 
@@ -82,35 +78,18 @@ test("setting or removing a parent object leaves alone what was not shared", () 
   expect(patch({ home }, [remove("home")]).fields.home).toEqual({ ...home, city: "", geo: { lat: "" } });
 });
 
-test("a list is one unit, and positions are those that the agent saw", () => {
+test("a list of plain texts is one field, and positions are those that the agent saw", () => {
   const tags = ["a", "b", "c"];
   const operations = [remove(["tags", 0]), set(["tags", 9], "e"), remove(["tags", 1]), set(["tags", 3], "d")];
   expect(patch({ tags }, operations).fields.tags).toEqual(["c", "d", "e"]);
   expect(patch({ tags }, operations, { focused: ["tags.2"] }).outcome).toEqual({ tags: "focused" });
-  const now = { people: [ANN, { ...BOB, password: "new" }] };
-  expect(patch({ people: [ANN, BOB] }, [set(["people", 0, "age"], "3")], { now }).outcome).toEqual({
-    people: "edited",
-  });
-});
-
-test("hidden values follow their items when a list is reordered, edited and added to", () => {
-  const proposed = [{ name: "Cy" }, { name: "Bob", age: "9" }, { name: "Ann", age: "1" }];
-  const { fields } = patch({ people: [ANN, BOB] }, [set("people", proposed)]);
-  expect(fields.people).toEqual([{ name: "Cy" }, { ...BOB, age: "9" }, ANN]);
-});
-
-test("dropping an item that may hide something is the person's decision, whether or not it does", () => {
-  for (const first of [ANN, { name: "Ann" }]) {
-    for (const operation of [set("people", [{ name: "Bob", age: "2" }]), remove(["people", 0])]) {
-      const { outcome, accepted } = patch({ people: [first, BOB] }, [operation]);
-      expect([outcome, accepted.people]).toEqual([{ people: "not_shared" }, [BOB]]);
-    }
-  }
 });
 
 test("guessing an unticked value tells the agent nothing", () => {
   for (const guess of ["111", "999"]) {
-    expect(patch({ people: [ANN] }, [set(["people", 0, "ssn"], guess)]).outcome).toEqual({ people: "not_shared" });
+    expect(patch({ people: [ANN] }, [set(["people", 0, "ssn"], guess)]).outcome).toEqual({
+      "people.0.ssn": "not_shared",
+    });
     expect(patch({ home: { iban: "111" } }, [set("home", { iban: guess })]).outcome["home.iban"]).toBe("not_shared");
   }
 });

@@ -1,38 +1,32 @@
-// The person always wins: a slot is written only while it holds what the agent saw and nobody is typing in it.
-// Everything here is pure. A change keeps its own inverse.
+// Decides, change by change, what a patch may write and what it may only suggest. The person always wins: a field is
+// written only while it holds what the agent saw and nobody is typing in it. Everything here is pure.
 
 import { fingerprint, same } from "../form/canonical";
 import type { Base } from "../form/disclose";
-import { type Fields, getAt, isObject, overlaps, type Path, type Write, writeAll } from "../form/paths";
-import { slotsOf } from "../form/slots";
-import type { FormManifest, Operation } from "../generated/wire";
-import { propose } from "./propose";
-import { type Step, split } from "./split";
-
-/** Why a change was only suggested, or why Undo left it alone. */
-export type Obstacle =
-  "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined" | "unsure";
-
-export interface Change {
-  /** The slot. */
-  name: string;
-  label: string;
-  path: Path;
-  steps: (Operation & Pick<Step, "implied">)[];
-  state: "applied" | "pending" | "dismissed" | "undone";
-  obstacle?: Obstacle;
-  /** Once it has been applied: what the slot held, which is the inverse, and what it was given. */
-  before?: unknown;
-  after?: unknown;
-}
-
-export interface Situation {
-  manifest: FormManifest;
-  fields: Fields;
-  focused: string[];
-}
+import { getAt, nameOf } from "../form/paths";
+import { locate, type Values } from "../form/rows";
+import { fieldAt, hasRows, type Slot, slotsOf } from "../form/slots";
+import type { Operation } from "../generated/wire";
+import { newId } from "../ids";
+import {
+  accept,
+  addressOf,
+  type Change,
+  hasLanded,
+  isFocused,
+  LIST_ITSELF,
+  type Obstacle,
+  type Situation,
+  slotNameOf,
+  undo,
+  withChange,
+} from "./change";
+import { type Candidate, candidatesAt, holdsUnshared } from "./rowChanges";
+import { stepsBySlot, wholeStep } from "./steps";
 
 export interface Proposal {
+  /** The patch's id. */
+  id?: string;
   operations: readonly Operation[];
   base: Base;
   /** The changes of earlier patches on the same base. */
@@ -42,73 +36,148 @@ export interface Proposal {
 }
 
 /** Null for a patch that fails the page's own check. */
-export function reconcile({ manifest, fields, focused }: Situation, proposal: Proposal): Change[] | null {
-  const { base, earlier } = proposal;
-  const bySlot = split(manifest, proposal.operations);
+export function reconcile(situation: Situation, proposal: Proposal): Change[] | null {
+  const bySlot = stepsBySlot(situation.manifest, proposal.operations);
   if (!bySlot) return null;
-  return [...slotsOf(manifest)].flatMap(([name, { field, path, label }]): Change[] => {
+  const changes = [...slotsOf(situation.manifest)].flatMap(([name, slot]) => {
     const steps = bySlot.get(name);
-    if (!steps) return [];
-    const before = getAt(fields, path);
-    const seen = getAt(base.slots, [name]);
-    const { value: after, touchesHidden } = propose(field, before, steps, base.opened);
-    if (steps[0]?.implied && (!seen || before === undefined || same(before, after))) return [];
-    const unsure = steps.some(({ suggest }) => suggest);
-    // Only for a field that the agent was shown: otherwise the receipt would confirm a guess at a withheld value.
-    if (unsure && seen && !touchesHidden && same(before, after)) return [];
-    const unchanged =
-      seen === fingerprint(before) ||
-      earlier.some((change) => change.name === name && change.state === "applied" && same(change.after, before));
+    return steps ? changesOfSlot(situation, proposal, slot, steps) : [];
+  });
+  return acceptChanges(situation, changes, ({ obstacle }) => !obstacle);
+}
 
-    let obstacle = proposal.obstacle;
-    if (manifest.patchBehavior === "suggest") obstacle ??= "form_suggests";
-    if (!seen || touchesHidden) obstacle ??= "not_shared";
-    if (focused.some((other) => overlaps(name, other))) obstacle ??= "focused";
-    if (!unchanged) obstacle ??= "edited";
-    if (unsure) obstacle ??= "unsure";
-    const change = { name, label, path, steps };
-    return [obstacle ? { ...change, state: "pending", obstacle } : { ...change, state: "applied", before, after }];
+/** Applies the chosen changes in order, each to the values that the one before has left. */
+export function acceptChanges(
+  situation: Situation,
+  changes: Change[],
+  isChosen: (change: Change) => boolean,
+): Change[] {
+  let values: Values = situation;
+  return changes.map((change) => {
+    const accepted = isChosen(change) ? accept(situation.manifest, values, change) : change;
+    if (accepted !== change) values = withChange(values, accepted);
+    return accepted;
   });
 }
 
-/** What a suggestion would make of its slot as that stands now. */
-export function suggested(manifest: FormManifest, current: unknown, change: Change, opened: string[]): unknown {
-  const slot = slotsOf(manifest).get(change.name);
-  return slot ? propose(slot.field, current, change.steps, opened).value : current;
+/** Takes back each applied change, unless its field has been edited since or is focused. */
+export function undoChanges(situation: Situation, changes: Change[]): Change[] {
+  return changes.map((change) => {
+    const undone = change.state === "applied" ? undo(situation, change) : change;
+    const isInTheWay = undone.state !== change.state && isFocused(situation, addressOf(change));
+    return isInTheWay ? { ...change, obstacle: "focused" } : undone;
+  });
 }
 
-/** The person's own Apply. */
-export function accept({ manifest, fields }: Situation, change: Change, opened: string[]): Change {
-  const before = getAt(fields, change.path);
-  const after = suggested(manifest, before, change, opened);
-  return { ...change, state: "applied", obstacle: undefined, before, after };
+/** A journal of the first release suggests a list of rows as a whole. This gives the same suggestion, row by row. */
+export function splitByRow(situation: Situation, change: Change, opened: string[]): Change[] {
+  const slot = slotsOf(situation.manifest).get(change.name);
+  if (change.state !== "pending" || !slot || !hasRows(slot.field)) return [change];
+  const proposal = { operations: [], base: { slots: {}, opened }, earlier: [], obstacle: change.obstacle };
+  const steps = change.steps.map(({ implied: _, ...step }) => step);
+  return changesOfSlot(situation, proposal, slot, steps);
 }
 
-export function undo({ fields, focused }: Situation, change: Change): Change {
-  if (change.state !== "applied") return change;
-  if (!same(getAt(fields, change.path), change.after)) return { ...change, obstacle: "edited" };
-  if (focused.some((other) => overlaps(change.name, other))) return { ...change, obstacle: "focused" };
-  return { ...change, state: "undone", obstacle: undefined };
+/** What a patch asks of one slot, read against what the agent saw there. */
+interface SlotRequest {
+  candidates: Candidate[];
+  /** The values in which the agent counted its positions. */
+  seen: Values;
+  /** The agent counted on an earlier patch's rows, which were only suggested or have been undone. */
+  countsOnUnapplied?: boolean;
 }
 
-/** What a slot must hold for this change to have taken effect. */
-export function targetOf(change: Change): unknown {
-  return change.state === "undone" ? change.before : change.after;
+/** Each comes back pending. One with no obstacle may be applied. */
+function changesOfSlot(situation: Situation, proposal: Proposal, slot: Slot, steps: Change["steps"]): Change[] {
+  const { manifest } = situation;
+  const { field, path } = slot;
+  const wasShared = isShared(proposal.base, slot);
+  const isImplied = steps[0]?.implied;
+  if (isImplied && (!wasShared || getAt(situation.fields, path) === undefined)) return [];
+
+  const readRequest = hasRows(field) ? requestForRows : requestForField;
+  const { candidates, seen, countsOnUnapplied } = readRequest(situation, proposal, slot, steps);
+
+  return candidates.flatMap(({ address, rows, steps, touchesHidden, isStale }): Change[] => {
+    const seenPath = locate(seen, address) ?? path;
+    const change: Change = {
+      name: nameOf(seenPath) + (rows ? LIST_ITSELF : ""),
+      label: fieldAt(manifest, seenPath)?.label ?? slot.label,
+      path: seenPath,
+      ...(hasRows(field) && { address, rows }),
+      steps,
+      state: "pending",
+    };
+    const isUnsure = steps.some(({ suggest }) => suggest);
+    // A doubt about what the field already holds is dropped, but only if the agent was shown the field. Otherwise the
+    // receipt would confirm a guess at a withheld value.
+    const mayBeDropped = (isImplied || isUnsure) && wasShared && !touchesHidden;
+    if (mayBeDropped && hasLanded(situation, accept(manifest, situation, change))) return [];
+
+    // The first obstacle that holds is the one that the person is told.
+    change.obstacle = proposal.obstacle;
+    if (countsOnUnapplied) change.obstacle ??= "interrupted";
+    if (manifest.patchBehavior === "suggest") change.obstacle ??= "form_suggests";
+    if (!wasShared || touchesHidden) change.obstacle ??= "not_shared";
+    if (isFocused(situation, address)) change.obstacle ??= "focused";
+    if (isStale) change.obstacle ??= "edited";
+    if (isUnsure) change.obstacle ??= "unsure";
+    return [change];
+  });
 }
 
-/** The writes that bring these changes about. A parent that is left empty goes too, as it came with its child. */
-export function writesFor(fields: Fields, changes: readonly Change[]): Write[] {
-  const writes: Write[] = changes
-    .map((change) => ({ path: change.path, value: targetOf(change) }))
-    .filter(({ path, value }) => !same(getAt(fields, path), value));
-  let result = writeAll(fields, writes);
-  for (const { path, value } of writes) {
-    const parent = { path: path.slice(0, -1), value };
-    const held = getAt(result, parent.path);
-    if (value !== undefined || parent.path.length === 0 || !isObject(held) || Object.keys(held).length > 0) continue;
-    // The loop reaches this write too, and so climbs.
-    writes.push(parent);
-    result = writeAll(result, [parent]);
+function requestForField(situation: Situation, proposal: Proposal, slot: Slot, steps: Operation[]): SlotRequest {
+  const { field, path } = slot;
+  const held = getAt(situation.fields, path);
+  const touchesHidden = field.item !== null && holdsUnshared(field, held, proposal.base.opened);
+  const isStale = hasChangedSinceBase(situation, proposal, slot);
+  return { candidates: [{ address: path, steps, touchesHidden, isStale }], seen: situation };
+}
+
+function requestForRows(situation: Situation, proposal: Proposal, slot: Slot, steps: Operation[]): SlotRequest {
+  const { base } = proposal;
+  const candidatesGiven = (seen: Values) => {
+    const context = { current: situation, seen, opened: base.opened, patchId: proposal.id ?? newId() };
+    return candidatesAt(context, { field: slot.field, address: slot.path }, steps);
+  };
+
+  if (!isShared(base, slot)) {
+    const candidates = candidatesGiven(situation);
+    // A right guess at an unshared list must get the same receipt as a wrong one.
+    if (candidates.length === 0) candidates.push({ address: slot.path, steps: [], rows: { from: [], to: [] } });
+    return { candidates, seen: situation };
   }
-  return writes;
+  if (!base.lists) {
+    // A base of the first release has no rows, so it tells only whether the list as a whole has changed.
+    const isStale = hasChangedSinceBase(situation, proposal, slot);
+    return { candidates: candidatesGiven(situation).map((one) => ({ ...one, isStale })), seen: situation };
+  }
+
+  // The agent counts positions as if its earlier patches had landed. A list that it sets whole has no positions.
+  const namesPositions = !wholeStep(steps);
+  const assumed = earlierIn(proposal, slot).filter(
+    ({ state, rows }) => state === "applied" || (rows && namesPositions),
+  );
+  let seen = base.lists;
+  for (const change of assumed) {
+    const wasWritten = change.state === "applied" || change.state === "undone";
+    seen = withChange(seen, wasWritten ? { ...change, state: "applied" } : accept(situation.manifest, seen, change));
+  }
+  const countsOnUnapplied = assumed.some(({ state }) => state !== "applied");
+  return { candidates: candidatesGiven(seen), seen, countsOnUnapplied };
+}
+
+function isShared(base: Base, { field }: Slot): boolean {
+  return Object.hasOwn(base.slots, field.name);
+}
+
+function earlierIn({ earlier }: Proposal, { field }: Slot): Change[] {
+  return earlier.filter((change) => slotNameOf(change) === field.name);
+}
+
+/** A value that an earlier patch on the same base has left counts as unchanged. */
+function hasChangedSinceBase({ fields }: Values, proposal: Proposal, slot: Slot): boolean {
+  const held = getAt(fields, slot.path);
+  if (getAt(proposal.base.slots, [slot.field.name]) === fingerprint(held)) return false;
+  return !earlierIn(proposal, slot).some(({ state, after }) => state === "applied" && same(after, held));
 }

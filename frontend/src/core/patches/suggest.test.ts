@@ -14,8 +14,6 @@ const FORM = form({
   params: json(),
 });
 const unsure = (path, value) => ({ ...set(path, value), suggest: true });
-const outcome = (tab, id = "patch") =>
-  Object.fromEntries(tab.ledger.find(id).changes.map(({ name, state, obstacle }) => [name, obstacle ?? state]));
 
 async function holding(fields = {}) {
   const tab = await new Tab(FORM).open();
@@ -27,7 +25,7 @@ async function holding(fields = {}) {
 test("what the agent is unsure of waits for Apply, while the rest of its patch is applied", async () => {
   const tab = await holding();
   await tab.deliver("patch", [set("name", "Ada"), unsure("city", "Leeds")]);
-  expect([outcome(tab), tab.fields]).toEqual([{ name: "applied", city: "unsure" }, { name: "Ada" }]);
+  expect([tab.outcome(), tab.fields]).toEqual([{ name: "applied", city: "unsure" }, { name: "Ada" }]);
   await tab.ledger.apply("patch", "city");
   expect(tab.fields).toEqual({ name: "Ada", city: "Leeds" });
 });
@@ -35,20 +33,20 @@ test("what the agent is unsure of waits for Apply, while the rest of its patch i
 test("an unsure object clears none of the fields that it leaves out", async () => {
   const tab = await holding({ home: { zip: "LS1" } });
   await tab.deliver("patch", [unsure("home", { street: "Mill Lane" })]);
-  expect(outcome(tab)).toEqual({ "home.street": "unsure", "home.zip": "unsure" });
+  expect(tab.outcome()).toEqual({ "home.street": "unsure", "home.zip": "unsure" });
 });
 
 test("a value that the field holds is not suggested", async () => {
   const tab = await holding({ city: "Leeds" });
   await tab.deliver("patch", [unsure("city", "Leeds")]);
-  expect(outcome(tab)).toEqual({});
+  expect(tab.outcome()).toEqual({});
 });
 
 test("a right guess at an unshared field looks like a wrong one", async () => {
   const tab = await holding({ city: "Leeds", name: "Ada" });
   tab.ledger.remember("turn", { slots: {}, opened: [] });
   await tab.deliver("patch", [unsure("city", "Leeds"), unsure("name", "Bo")]);
-  expect(outcome(tab)).toEqual({ name: "not_shared", city: "not_shared" });
+  expect(tab.outcome()).toEqual({ name: "not_shared", city: "not_shared" });
 });
 
 test("Apply all ticks no checkbox, wherever it is", async () => {

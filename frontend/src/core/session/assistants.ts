@@ -101,7 +101,10 @@ export class Assistants {
 
   private helpOf(source: DraftSource): DraftHelp {
     const draft = asDraft(source);
-    const help = this.byDraft.get(draft) ?? { controls: new Controls(), marks: new Marks(), assistants: new Map() };
+    const known = this.byDraft.get(draft);
+    if (known) return known;
+    const controls = new Controls();
+    const help = { controls, marks: new Marks(controls.shownOn), assistants: new Map() };
     this.byDraft.set(draft, help);
     return help;
   }

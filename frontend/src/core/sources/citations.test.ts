@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { form, list, object, set, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
-import { citationsOfPatch, citationsOfSet, excerptOf, spanOf } from "./citations";
+import { citationsFor, citationsOfPatch, citationsOfSet, excerptOf, spanOf } from "./citations";
 
 const FORM = form({ name: text(), home: object({ city: text(), zip: text() }), tags: list(text()) });
 const user = (messageId, text) => ({ messageId, role: "user", text });
@@ -50,14 +50,9 @@ test("an object's source goes to the fields that it sets, and a list has one for
     quoting(set(["tags", 0], "a"), "red"),
     quoting(set(["tags", 1], "b"), "blue"),
   ];
-  const quotes = [...citationsOfPatch(FORM, operations, "turn")].map(([name, cited]) => [
-    name,
-    ...cited.map(({ source }) => source.quote),
-  ]);
-  expect(quotes).toEqual([
-    ["home.city", "in Leeds"],
-    ["tags", "red", "blue"],
-  ]);
+  const citations = citationsOfPatch(FORM, operations, "turn");
+  const quotesFor = (name) => citationsFor(citations, name)?.map(({ source }) => source.quote);
+  expect(["name", "home.city", "tags"].map(quotesFor)).toEqual([undefined, ["in Leeds"], ["red", "blue"]]);
 });
 
 test("no quote is stored, and a set's source is found again after a reload by its place", async () => {

@@ -2,26 +2,35 @@
 // not, so no quote is written to browser storage. A patch's quotes are read from the session; for a walkthrough's
 // set, which the session does not hold, the journal keeps the place in the message.
 
+import { nameOf, overlaps } from "../form/paths";
 import type { FormManifest, PatchView, Source } from "../generated/wire";
+import { fieldNameOf } from "../patches/change";
 import type { Entry } from "../patches/journal";
-import { split } from "../patches/split";
+import { stepsBySlot } from "../patches/steps";
 import { type Excerpt, excerpt } from "./excerpt";
 import { findQuote, type Searched, type Span } from "./findQuote";
 
 export type Citation = { source: Source; turnId: string | null } | { span: Span };
 
-/** By slot name. A list is one slot, and may have a source for each of its items. */
+/** By the name of the field that the agent wrote. */
 export type Citations = ReadonlyMap<string, Citation[]>;
 
 export function citationsOfPatch(manifest: FormManifest, operations: PatchView["operations"], turnId: string | null) {
   const citations = new Map<string, Citation[]>();
   if (!operations.some(({ source }) => source)) return citations;
-  for (const [name, steps] of split(manifest, operations) ?? []) {
-    const byQuote = new Map(steps.flatMap(({ source }) => (source?.quote.trim() ? [[source.quote, source]] : [])));
-    const cited = [...byQuote.values()].map((source) => ({ source, turnId }));
-    if (cited.length > 0) citations.set(name, cited);
+  for (const [slot, steps] of stepsBySlot(manifest, operations) ?? []) {
+    for (const { path, source } of steps) {
+      if (source?.quote.trim()) citations.set(path.length > 0 ? `${slot}.${nameOf(path)}` : slot, [{ source, turnId }]);
+    }
   }
   return citations;
+}
+
+/** The sources of a change or a slot: those of each field that it is, holds or lies in. A quote is given once. */
+export function citationsFor(citations: Citations, name: string): Citation[] | undefined {
+  const found = [...citations].flatMap(([cited, some]) => (overlaps(cited, fieldNameOf(name)) ? some : []));
+  const byQuote = new Map(found.map((citation) => ["source" in citation ? citation.source.quote : "", citation]));
+  return byQuote.size > 0 ? [...byQuote.values()] : undefined;
 }
 
 export function citationsOfSet({ origin, source, changes }: Entry): Citations {

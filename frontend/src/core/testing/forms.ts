@@ -9,7 +9,8 @@ export const list = (of, more = {}) => ({ kind: "list", empty: [], of, ...more }
 
 function field(key, name, { properties = {}, of, ...rest }) {
   return {
-    ...{ name, key, label: key, required: false, disclosure: "on_launch", empty: null, choices: [] },
+    ...{ name, key, label: key, required: false, disclosure: "on_launch", empty: null, choices: [], rules: {} },
+    uiId: `field-${name}`,
     children: Object.entries(properties).map(([inner, shape]) => field(inner, `${name}.${nameOf([inner])}`, shape)),
     item: of ? field("*", `${name}.*`, of) : null,
     ...rest,

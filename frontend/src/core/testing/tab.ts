@@ -4,6 +4,7 @@ import { disclose } from "../form/disclose";
 import { slotsOf } from "../form/slots";
 import { DraftHandle } from "../hosts/stored/handle";
 import { Ledger } from "../patches/ledger";
+import { Marks } from "../patches/marks";
 
 /** What tabs share. `failing` makes it refuse every write, as full storage does. */
 export const newDisk = () => ({ record: undefined, failing: false, onCommit: (_before, _after) => {} });
@@ -40,7 +41,20 @@ export class Tab {
     const host = { draft: this.draft, focused: () => this.focus };
     this.key = key;
     this.ledger = new Ledger({ host, manifest: this.manifest, storage: this.storage, key, mayWrite: () => true });
+    this.marks = new Marks();
+    this.marks.follow(this.ledger, this.draft);
     return this;
+  }
+
+  /** What each change of a patch has come to, by its name: its obstacle, or else its state. */
+  outcome(id = "patch") {
+    return Object.fromEntries(
+      this.ledger.find(id).changes.map(({ name, state, obstacle }) => [name, obstacle ?? state]),
+    );
+  }
+
+  get marked() {
+    return Object.fromEntries(this.marks.marks.get());
   }
 
   share(baseKey = "turn") {

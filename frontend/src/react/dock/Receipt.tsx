@@ -1,10 +1,10 @@
 import { memo, useMemo } from "react";
-import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
-import { same } from "../../core/form/canonical";
+import type { Change, Conversation, JournalEntry } from "../../core";
 import { describeValue } from "../../core/form/describe";
-import { slotsOf } from "../../core/form/slots";
+import { fieldAt, slotsOf } from "../../core/form/slots";
+import { undo } from "../../core/patches/change";
 import type { Placed } from "../../core/session/transcript";
-import { type Citations, citationsOfPatch, citationsOfSet } from "../../core/sources/citations";
+import { type Citations, citationsFor, citationsOfPatch, citationsOfSet } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
 import { useSelection } from "../useStore";
 import { afterPaint } from "./afterPaint";
@@ -17,14 +17,25 @@ const NAMED_IN_LINE = 6;
 
 const isFilled = ({ state, obstacle }: Change) => state === "applied" && !obstacle;
 
-const SUMMARIES: [string, (change: Change) => boolean][] = [
-  ["Filled in", isFilled],
-  ["Restored", ({ state }) => state === "undone"],
-  ["Left alone, as changed since", ({ state, obstacle }) => state === "applied" && obstacle === "edited"],
-  ["Left alone, as you were in it", ({ state, obstacle }) => state === "applied" && obstacle === "focused"],
-  ["Could not be restored", ({ state, obstacle }) => state === "applied" && obstacle === "declined"],
-  ["Dismissed", ({ state }) => state === "dismissed"],
-];
+/** The labels of what Undo left because the person had changed it: a field, or rows that the agent had added. */
+function changedSince({ state, obstacle, label, rows }: Change): string[] {
+  if (state === "applied" && obstacle === "edited") return [label];
+  return rows?.kept?.map((id) => `${label} ${rows.to.indexOf(id) + 1}`) ?? [];
+}
+
+function summaryLines(changes: Change[]): { words: string; fields: string }[] {
+  const labels = (state: Change["state"], obstacle?: Change["obstacle"]) =>
+    changes.filter((one) => one.state === state && (!obstacle || one.obstacle === obstacle)).map(({ label }) => label);
+  const lines = [
+    { words: "Filled in", fields: inOneLine(changes.filter(isFilled)) },
+    { words: "Restored", fields: labels("undone").join(", ") },
+    { words: "Left alone, as changed since", fields: changes.flatMap(changedSince).join(", ") },
+    { words: "Left alone, as you were in it", fields: labels("applied", "focused").join(", ") },
+    { words: "Could not be restored", fields: labels("applied", "declined").join(", ") },
+    { words: "Dismissed", fields: labels("dismissed").join(", ") },
+  ];
+  return lines.filter(({ fields }) => fields);
+}
 
 function inOneLine(changes: Change[]): string {
   return changes.length > NAMED_IN_LINE ? `${changes.length} fields` : changes.map(({ label }) => label).join(", ");
@@ -47,7 +58,7 @@ function Values({ rows, citations, messages }: ValuesProps) {
     <ul className="codraft-values">
       {rows.map(({ name, label, value }) => (
         <li key={name}>
-          <Sourced citations={citations.get(name)} messages={messages}>
+          <Sourced citations={citationsFor(citations, name)} messages={messages}>
             <p>
               <span>{value === undefined ? label : `${label}:`}</span> {value === "" ? <em>Empty</em> : value}
             </p>
@@ -66,25 +77,18 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
   const filled = changes.filter(isFilled);
   // A value that Undo had to leave in its field keeps its source.
   const standing = changes.filter(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
-  const listed = filled.length > NAMED_IN_LINE || standing.some(({ name }) => citations.has(name));
-  const rows = (listed ? standing : []).map(({ name, label, after }) => {
-    return { name, label, value: describeValue(slotsOf(manifest).get(name)?.field, after) };
+  const listed = filled.length > NAMED_IN_LINE || standing.some(({ name }) => citationsFor(citations, name));
+  const rows = (listed ? standing : []).map(({ name, label, path, after }) => {
+    return { name, label, value: describeValue(fieldAt(manifest, path)?.field, after) };
   });
-  const lines = SUMMARIES.flatMap(([words, test]) => {
-    const found = changes.filter(test);
-    if (found.length === 0) return [];
-    return { words, fields: test === isFilled ? inOneLine(found) : found.map(({ label }) => label).join(", ") };
-  });
+  const lines = summaryLines(changes);
   const pending = changes.filter(({ state }) => state === "pending");
   // A list of values may push the suggestions out of view.
   if (listed && pending.length > 0) lines.push({ words: "Suggested below", fields: inOneLine(pending) });
-  // Undoing a later patch can hand a field back to this one.
-  const undoable = useSelection(afterPaint(ledger.entries), () =>
-    changes.some(
-      ({ state, obstacle, path, after }) =>
-        state === "applied" && (obstacle !== "edited" || same(getAt(host.draft.read().fields, path), after)),
-    ),
-  );
+  // A field that Undo has left alone can be undone after all, once Undo of a later patch has put its value back.
+  const canUndo = (change: Change) =>
+    change.state === "applied" && (change.obstacle !== "edited" || undo(host.draft.read(), change).state === "undone");
+  const undoable = useSelection(afterPaint(ledger.entries), () => changes.some(canUndo));
   return (
     <div className="codraft-receipt" tabIndex={-1}>
       {changes.length === 0 && (
@@ -112,7 +116,7 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
       {pending.map((change) => (
         <Suggestion
           key={change.name}
-          citations={citations.get(change.name)}
+          citations={citationsFor(citations, change.name)}
           {...{ conversation, entry, change, messages, locked }}
         />
       ))}
@@ -134,7 +138,7 @@ export const PatchReceipt = memo(({ conversation, patch, messages, locked }: Pro
   if (entry) return <Receipt {...{ conversation, entry, citations, messages, locked }} />;
   if (!patch.receipt) return locked ? <p className="codraft-aside">A change is waiting.</p> : null;
   const rows = patch.receipt.appliedFields.map((name) => ({ name, label: slotsOf(manifest).get(name)?.label ?? name }));
-  if (citations && rows.some(({ name }) => citations.has(name))) {
+  if (citations && rows.some(({ name }) => citationsFor(citations, name))) {
     return (
       <div className="codraft-summary">
         <span>Filled in earlier:</span>

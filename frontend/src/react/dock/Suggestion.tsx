@@ -1,8 +1,9 @@
 import { useSyncExternalStore } from "react";
-import { type Change, type Conversation, getAt, type JournalEntry } from "../../core";
+import type { Change, Conversation, JournalEntry } from "../../core";
 import { describeValue } from "../../core/form/describe";
-import { slotsOf } from "../../core/form/slots";
-import { type Obstacle, suggested } from "../../core/patches/reconcile";
+import { locate, valueAt } from "../../core/form/rows";
+import { fieldAt } from "../../core/form/slots";
+import { accept, addressOf, type Obstacle } from "../../core/patches/change";
 import type { Citation } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
 import { Button } from "./Button";
@@ -19,6 +20,8 @@ const WHY: Record<Obstacle, string> = {
   unsure: "The assistant is unsure",
 };
 
+const WHY_FOR_ROWS = { ...WHY, not_shared: "These rows hold what you did not share", edited: "You changed this list" };
+
 interface SuggestionProps {
   conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
   entry: JournalEntry;
@@ -31,24 +34,32 @@ interface SuggestionProps {
 /** The whole proposed value, beside the field as it stands now. */
 export function Suggestion({ conversation, entry, change, citations, messages, locked }: SuggestionProps) {
   const { host, manifest, ledger } = conversation;
-  const current = useSyncExternalStore(host.draft.subscribe, () => getAt(host.draft.read().fields, change.path));
-  const field = slotsOf(manifest).get(change.name)?.field;
+  const { draft } = host;
+  const address = addressOf(change);
+  const current = useSyncExternalStore(draft.subscribe, () => valueAt(draft.read(), address));
+  // The row may move, or be removed, while the suggestion waits.
+  const isGone = useSyncExternalStore(draft.subscribe, () => locate(draft.read(), address)?.join()) === undefined;
+  const { label, path, after } = accept(manifest, draft.read(), change);
+  const field = fieldAt(manifest, path)?.field;
+  const proposed = isGone ? change.steps[0]?.value : after;
   const words = (value: unknown) => describeValue(field, value) || <em>Empty</em>;
   const reason = [...new Set(change.steps.flatMap((step) => step.reason ?? []))].join(" ");
-  const obstacles = new Set([change.obstacle, change.steps.some(({ suggest }) => suggest) && ("unsure" as const)]);
-  const why = [...obstacles].flatMap((obstacle) => (obstacle ? WHY[obstacle] : [])).join(". ");
+  const obstacles = new Set([change.obstacle]);
+  if (change.steps.some(({ suggest }) => suggest)) obstacles.add("unsure");
+  const reasons = change.rows ? WHY_FOR_ROWS : WHY;
+  const why = [...obstacles].flatMap((obstacle) => (obstacle ? reasons[obstacle] : [])).join(". ");
   return (
-    <fieldset className="codraft-suggestion" aria-label={`Suggestion for ${change.label}`}>
+    <fieldset className="codraft-suggestion" aria-label={`Suggestion for ${label}`}>
       <div className="codraft-suggestion-title">
-        <strong>{change.label}</strong>
-        <span>{why}</span>
+        <strong>{label}</strong>
+        <span>{isGone ? "Its row has been removed" : why}</span>
       </div>
       <Sourced citations={citations} messages={messages}>
         <dl>
           <dt>Current</dt>
           <dd>{words(current)}</dd>
           <dt>Proposed</dt>
-          <dd className="codraft-proposed">{words(suggested(manifest, current, change, entry.opened))}</dd>
+          <dd className="codraft-proposed">{words(proposed)}</dd>
           {reason && <dt>Reason</dt>}
           {reason && <dd>{reason}</dd>}
         </dl>
@@ -57,7 +68,7 @@ export function Suggestion({ conversation, entry, change, citations, messages, l
         <Button fleeting kind="quiet" disabled={locked} onPress={() => ledger.dismiss(entry.id, change.name)}>
           Dismiss
         </Button>
-        <Button fleeting disabled={locked} onPress={() => ledger.apply(entry.id, change.name)}>
+        <Button fleeting disabled={locked || isGone} onPress={() => ledger.apply(entry.id, change.name)}>
           Apply
         </Button>
       </div>

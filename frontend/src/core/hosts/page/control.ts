@@ -24,6 +24,7 @@ export function textIn(control: Control): string {
   return control.validity?.badInput ? UNFINISHED : String(control.value ?? "");
 }
 
+/** The text in a spelling that this kind of control accepts. */
 function fitted({ type, localName }: Control, text: string): string {
   if (text === UNFINISHED) return "";
   if (type === "datetime-local" && WITH_ZONE.test(text) && !Number.isNaN(Date.parse(text))) {
@@ -35,7 +36,8 @@ function fitted({ type, localName }: Control, text: string): string {
 }
 
 export function type(control: Control, text: string): boolean {
-  const [before, wanted] = [control.value, fitted(control, text)];
+  const before = control.value;
+  const wanted = fitted(control, text);
   if (textIn(control) === wanted) return true;
   if (isLocked(control) || (control.maxLength >= 0 && wanted.length > control.maxLength)) return false;
   setNatively(control, "value", wanted);

@@ -1,12 +1,13 @@
-// A plain form's values, read from its controls and written to them. The page's rows are all the rows there are.
+// A plain form's values, read from its controls and written to them. No row is ever added to the page.
 
 import { same } from "../../form/canonical";
 import { getAt } from "../../form/paths";
+import { asList, isBlank, isUnread } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import { choose, textIn, tick, type } from "./control";
-import { allControls, type Bound, type Control, isTickable } from "./match";
+import { allControls, type Control, isTickable, type Matched } from "./match";
 import type { Holder } from "./pageDraft";
-import { fromText, includes, isBlank, isSecret, isUnread, textOf, withoutSpareRows } from "./values";
+import { fromText, isSecret, textOf, UNDECLARED, withoutSpareRows } from "./values";
 
 function isSwitch(field: Field, control: Control): boolean {
   const custom = control.localName.includes("-") && "checked" in control;
@@ -18,17 +19,17 @@ function selectOf(control: Control): HTMLSelectElement | undefined {
   return element instanceof HTMLSelectElement ? element : undefined;
 }
 
-/** An option's value may be a database key, and only its words the form's own. */
-function meaning(field: Field, option: HTMLOptionElement | Control): unknown {
+/** The value that an option stands for. Its `value` may be a database key, and only its words one of the form's choices. */
+function optionValue(field: Field, option: HTMLOptionElement | Control): unknown {
+  const isChoice = (candidate: unknown) => field.choices.some((choice) => same(choice.value, candidate));
   const value = fromText(field, option.value);
-  const choices = field.choices.map((choice) => choice.value);
-  if (value === undefined || field.kind !== "choice" || includes(choices, value)) return value;
+  if (value === undefined || field.kind !== "choice" || isChoice(value)) return value;
   const words = "labels" in option ? option.labels?.[0]?.textContent : option.label;
-  const said = fromText(field, words ?? "");
-  return includes(choices, said) ? said : value;
+  const byWords = fromText(field, words ?? "");
+  return isChoice(byWords) ? byWords : value;
 }
 
-/** One box for a whole list: a line or a comma for each item. Items that have parts need controls of their own. */
+/** One box for a whole list: a line or a comma for each item. Objects and lists need controls of their own. */
 function listIn(item: Field, control: Control): unknown {
   const text = textIn(control);
   if (item.kind === "object" || item.kind === "list") return undefined;
@@ -36,30 +37,35 @@ function listIn(item: Field, control: Control): unknown {
   return withoutSpareRows(words.map((word) => fromText(item, word.trim())));
 }
 
-function read(field: Field, bound: Bound | undefined, place: string): unknown {
-  if (isSecret(field, bound)) return place ? { unreadIn: place } : undefined;
-  if (!bound) return undefined;
-  const { controls, parts } = bound;
+/** `place` names the row that the field is in, by position. It is empty outside a list. */
+function read(field: Field, matched: Matched | undefined, place: string): unknown {
+  if (isSecret(field, matched)) return place ? { unreadIn: place } : undefined;
+  if (!matched) return undefined;
+  const { controls, children } = matched;
   const [first] = controls;
   if (field.kind === "object") {
-    const entries = field.children.map((child) => [child.key, read(child, parts.get(child.key), place)]);
+    const entries = field.children.map((child) => [child.key, read(child, children.get(child.key), place)]);
+    if (matched.hasUndeclared) entries.push([UNDECLARED, { unreadIn: place }]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   const { item } = field;
-  if (!first)
-    return item ? withoutSpareRows([...parts.values()].map((row, at) => read(item, row, `${place}.${at}`))) : undefined;
+  if (!first) {
+    if (!item) return undefined;
+    return withoutSpareRows([...children.values()].map((row, position) => read(item, row, `${place}.${position}`)));
+  }
   if (isSwitch(field, first)) return first.checked;
   const chosen = isTickable(first) ? controls.filter((one) => one.checked) : selectOf(first)?.selectedOptions;
   if (!chosen) return item ? listIn(item, first) : fromText(field, textIn(first));
-  const values = [...chosen].map((option) => meaning(item ?? field, option));
+  const values = [...chosen].map((option) => optionValue(item ?? field, option));
   return item ? withoutSpareRows(values) : values[0];
 }
 
 function writeChoices(field: Field, controls: Control[], first: Control, value: unknown): boolean {
   const select = selectOf(first);
-  const wanted: unknown[] = field.item ? (Array.isArray(value) ? value : []) : value === "" ? [] : [value ?? []].flat();
+  const isEmpty = value === undefined || value === null || value === "";
+  const wanted = field.item || isEmpty ? asList(value) : [value];
   const means = (one: unknown) => (option: HTMLOptionElement | Control) =>
-    same(meaning(field.item ?? field, option), one);
+    same(optionValue(field.item ?? field, option), one);
   if (select) {
     const blank = wanted.length === 0 && !select.multiple ? [...select.options].filter((one) => !one.value) : [];
     const options = wanted.flatMap((one) => [...select.options].find(means(one)) ?? []);
@@ -70,20 +76,22 @@ function writeChoices(field: Field, controls: Control[], first: Control, value: 
   return on.every((one) => tick(one, true)) && controls.every((one) => on.includes(one) || tick(one, false));
 }
 
-function write(field: Field, bound: Bound | undefined, value: unknown, place: string): boolean {
-  // What was not read cannot follow its row to another place.
-  if (isSecret(field, bound)) return isUnread(value) ? value.unreadIn === place : isBlank(value);
-  if (!bound) return isBlank(value);
-  const { controls, parts } = bound;
+function write(field: Field, matched: Matched | undefined, value: unknown, place: string): boolean {
+  // A control that is never read or written cannot follow its row to another position.
+  if (isSecret(field, matched)) return isUnread(value) ? value.unreadIn === place : isBlank(value);
+  if (!matched) return isBlank(value);
+  const { controls, children } = matched;
   const [first] = controls;
   if (field.kind === "object") {
-    return field.children.every((child) => write(child, parts.get(child.key), getAt(value, [child.key]), place));
+    const undeclared = getAt(value, [UNDECLARED]);
+    if (isUnread(undeclared) && undeclared.unreadIn !== place) return false;
+    return field.children.every((child) => write(child, children.get(child.key), getAt(value, [child.key]), place));
   }
   const { item } = field;
-  const items: unknown[] = Array.isArray(value) ? value : [];
+  const items = asList(value);
   if (!first) {
-    if (!item || items.length > parts.size) return isBlank(value);
-    return [...parts.values()].every((row, at) => write(item, row, items[at], `${place}.${at}`));
+    if (!item || items.length > children.size) return isBlank(value);
+    return [...children.values()].every((row, at) => write(item, row, items[at], `${place}.${at}`));
   }
   if (isSwitch(field, first)) return tick(first, value === true);
   if (isTickable(first) || selectOf(first)) return writeChoices(field, controls, first, value);
@@ -93,18 +101,16 @@ function write(field: Field, bound: Bound | undefined, value: unknown, place: st
   return fits && type(first, items.map(textOf).join(separator === "," ? ", " : separator));
 }
 
-/** By the person before this script ran, or by the browser, which puts values back after a reload. */
+/** Whether the person changed it before this script ran, or the browser put a value back after a reload. */
 function isChanged(control: Control): boolean {
   if (isTickable(control)) return control.checked !== control.defaultChecked;
-  return (
-    control.defaultValue !== undefined &&
-    !["range", "color"].includes(control.type) &&
-    control.value !== control.defaultValue
-  );
+  // These always have a value, even when the page gave them none.
+  if (["range", "color"].includes(control.type)) return false;
+  return control.defaultValue !== undefined && control.value !== control.defaultValue;
 }
 
 export const DOM_VALUES: Holder = {
-  get: ({ field }, bound) => read(field, bound, ""),
-  set: ({ field }, bound, value) => write(field, bound, value, ""),
-  isEdited: (_, bound) => allControls(bound).some(isChanged),
+  get: ({ field }, matched) => read(field, matched, ""),
+  set: ({ field }, matched, value) => write(field, matched, value, ""),
+  isEdited: (_, matched) => allControls(matched).some(isChanged),
 };

@@ -3,52 +3,51 @@
 import type { FieldValues, UseFormReturn } from "react-hook-form";
 import { shareJson } from "../../form/json";
 import { getAt, isObject, type Path } from "../../form/paths";
+import { asList, isBlank, isUnread } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import { isLocked } from "./control";
-import { allControls, type Bound, isTickable } from "./match";
+import { allControls, isTickable, type Matched } from "./match";
 import type { Holder } from "./pageDraft";
-import { fromText, isBlank, isSecret, isUnread, textOf, withoutSpareRows } from "./values";
+import { fromText, isSecret, textOf, UNDECLARED, withoutSpareRows } from "./values";
 
 export type HookForm = Pick<UseFormReturn<FieldValues>, "getValues" | "setValue" | "getFieldState" | "subscribe">;
 
 const AS_TYPED = { shouldDirty: true, shouldTouch: true };
 const BLANKS: Partial<Record<Field["kind"], unknown>> = { boolean: false, list: [] };
 
-const rowOf = (bound: Bound | undefined, at: number) => [...(bound?.parts.values() ?? [])][at];
+const rowOf = (matched: Matched | undefined, at: number) => [...(matched?.children.values() ?? [])][at];
 
-/** The key under which a row of the draft notes that the form's row holds more, such as its id. */
-const REST = "*";
-
-function hasRest({ children }: Field, row: unknown): boolean {
+function hasUndeclared({ children }: Field, row: unknown): boolean {
   return isObject(row) && Object.keys(row).some((key) => !children.some((child) => child.key === key));
 }
 
-/** What was not read cannot follow its row to another place, nor come back once its row has gone. */
-function staysPut(field: Field, value: unknown, old: unknown, place: string): boolean {
+/** False if a write would move a value that is not read to another row, or bring back one whose row has gone. */
+function keepsUnreadInPlace(field: Field, value: unknown, old: unknown, place: string): boolean {
   if (isUnread(value)) return value.unreadIn === place;
-  const part = (child: Field, key: string | number) =>
-    staysPut(child, getAt(value, [key]), getAt(old, [key]), `${place}.${key}`);
+  const inner = (child: Field, key: string | number) =>
+    keepsUnreadInPlace(child, getAt(value, [key]), getAt(old, [key]), `${place}.${key}`);
   const { item, children } = field;
-  if (item && Array.isArray(value)) return value.every((_, at) => part(item, at));
-  const rest = getAt(value, [REST]);
-  if (isUnread(rest) && (rest.unreadIn !== place || !hasRest(field, old))) return false;
-  return children.every((child) => part(child, child.key));
+  if (item && Array.isArray(value)) return value.every((_, at) => inner(item, at));
+  const undeclared = getAt(value, [UNDECLARED]);
+  if (isUnread(undeclared) && (undeclared.unreadIn !== place || !hasUndeclared(field, old))) return false;
+  return children.every((child) => inner(child, child.key));
 }
 
 /** `place` is the value's name in the form. */
-function toDraft(field: Field, bound: Bound | undefined, value: unknown, place: string): unknown {
+function toDraft(field: Field, matched: Matched | undefined, value: unknown, place: string): unknown {
   const { kind, item } = field;
-  if (isSecret(field, bound)) return { unreadIn: place };
+  if (isSecret(field, matched)) return { unreadIn: place };
   if (kind === "object") {
-    const part = (child: Field) =>
-      toDraft(child, bound?.parts.get(child.key), getAt(value, [child.key]), `${place}.${child.key}`);
-    const entries = field.children.map((child) => [child.key, part(child)]);
-    if (hasRest(field, value)) entries.push([REST, { unreadIn: place }]);
+    const inner = (child: Field) =>
+      toDraft(child, matched?.children.get(child.key), getAt(value, [child.key]), `${place}.${child.key}`);
+    const entries = field.children.map((child) => [child.key, inner(child)]);
+    if (hasUndeclared(field, value)) entries.push([UNDECLARED, { unreadIn: place }]);
     return Object.fromEntries(entries.filter(([, held]) => held !== undefined));
   }
   if (item) {
-    const rows: unknown[] = Array.isArray(value) ? value : isBlank(value) ? [] : [value];
-    return withoutSpareRows(rows.map((row, at) => toDraft(item, rowOf(bound, at), row, `${place}.${at}`)));
+    // A lone checkbox gives its value, and not a list.
+    const rows = Array.isArray(value) || isBlank(value) ? asList(value) : [value];
+    return withoutSpareRows(rows.map((row, at) => toDraft(item, rowOf(matched, at), row, `${place}.${at}`)));
   }
   if (value instanceof Date) return value.toJSON()?.slice(0, field.rules.format === "date" ? 10 : undefined);
   if (kind === "json") return textOf(value) || undefined;
@@ -59,37 +58,39 @@ function toDraft(field: Field, bound: Bound | undefined, value: unknown, place: 
 export function hookFormValues(form: HookForm): Holder {
   const dotted = (path: Path) => path.join(".");
 
-  function toForm(field: Field, bound: Bound | undefined, value: unknown, old: unknown): unknown {
+  function toForm(field: Field, matched: Matched | undefined, value: unknown, old: unknown): unknown {
     const { kind, item } = field;
-    const [control] = bound?.controls ?? [];
+    const [control] = matched?.controls ?? [];
     if (isUnread(value)) return old ?? "";
     if (kind === "object") {
-      const part = (child: Field) =>
-        toForm(child, bound?.parts.get(child.key), getAt(value, [child.key]), getAt(old, [child.key]));
+      const inner = (child: Field) =>
+        toForm(child, matched?.children.get(child.key), getAt(value, [child.key]), getAt(old, [child.key]));
+      const keepsUndeclared = isUnread(getAt(value, [UNDECLARED])) && isObject(old);
       return {
-        ...(isUnread(getAt(value, [REST])) && isObject(old) && old),
-        ...Object.fromEntries(field.children.map((one) => [one.key, part(one)])),
+        ...(keepsUndeclared ? old : {}),
+        ...Object.fromEntries(field.children.map((one) => [one.key, inner(one)])),
       };
     }
     if (value === undefined || value === null) return BLANKS[kind] ?? (control || kind === "text" ? "" : null);
     // react-hook-form ticks a box, or chooses an option, only when the value is the same text.
     const asText = control && (isTickable(control) || control.localName === "select");
     if (item && Array.isArray(value)) {
-      return value.map((one, at) => (asText ? textOf(one) : toForm(item, rowOf(bound, at), one, getAt(old, [at]))));
+      return value.map((one, at) => (asText ? textOf(one) : toForm(item, rowOf(matched, at), one, getAt(old, [at]))));
     }
     if (kind === "json" && !control) return shareJson(value).value ?? value;
     return control?.type === "radio" ? textOf(value) : value;
   }
 
   return {
-    get: ({ field, path }, bound) => toDraft(field, bound, form.getValues(dotted(path)), dotted(path)),
-    set({ field, path }, bound, value) {
-      const [name, controls] = [dotted(path), allControls(bound)];
+    get: ({ field, path }, matched) => toDraft(field, matched, form.getValues(dotted(path)), dotted(path)),
+    set({ field, path }, matched, value) {
+      const name = dotted(path);
+      const controls = allControls(matched);
       if (controls[0] && controls.every(isLocked)) return false;
       const old = form.getValues(name);
-      if (!staysPut(field, value, old, name)) return false;
+      if (!keepsUnreadInPlace(field, value, old, name)) return false;
       const shouldValidate = form.getFieldState(name).invalid;
-      form.setValue(name, toForm(field, bound, value, old), { ...AS_TYPED, shouldValidate });
+      form.setValue(name, toForm(field, matched, value, old), { ...AS_TYPED, shouldValidate });
       return true;
     },
     isEdited: ({ path }) => form.getFieldState(dotted(path)).isDirty,

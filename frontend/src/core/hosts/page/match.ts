@@ -2,32 +2,38 @@
 // such as `address.city`, `address[city]` or `tags[]`. A control that matches nothing is never looked at again, and
 // neither is a password box, a file input or the control of a `never` field.
 
-import { inside } from "../../form/slots";
+import type { Path } from "../../form/paths";
+import { childOf, inside } from "../../form/slots";
 import type { Field, FormManifest } from "../../generated/wire";
 
 /** Or a select, a textarea or a custom element, of which only the shared properties are used. */
 export type Control = HTMLInputElement;
 
-/** A field's controls, and those of its parts. The parts of a list are its rows, in the page's order. */
-export interface Bound {
+/** A field's controls, and those of its children. The children of a list are its rows, in the page's order. */
+export interface Matched {
   controls: Control[];
-  parts: Map<string, Bound>;
+  children: Map<string, Matched>;
   /** The page shows it as a password, whatever the form says. */
   secret?: boolean;
+  /** A row has a control that is no field, such as a hidden database id. */
+  hasUndeclared?: boolean;
 }
 
-type Step = { key: string; field: Field };
+type RouteStep = { key: string; field: Field };
 type Parent = Pick<Field, "children" | "item">;
 
 const STEP = /^\.?(?:\[([^\]]*)\]|((?:\\.|[^.[\\])+))/;
 const NO_FIELDS = ["submit", "button", "reset", "image", "file"];
+const LAST_STEP = /(\[[^\]]*\]|\.[^.[\]]*)$/;
+/** The key of a row whose name has no number, as in `tags[]`. */
 const ANY_ROW = "";
 
-/** "Show password" turns one into a text box. */
+/** Every box that has ever been a password box, because "Show password" turns one into a text box. */
 const passwords = new WeakSet<Element>();
-const routesById = new WeakMap<FormManifest, Map<string, Step[]>>();
+const routesById = new WeakMap<FormManifest, Map<string, RouteStep[]>>();
 
-function named(parent: Parent, name: string): Step[] | undefined {
+/** The fields that a control's name goes through, from the outermost. */
+function routeByName(parent: Parent, name: string): RouteStep[] | undefined {
   const whole = parent.children.find(({ key }) => key === name);
   if (whole) return [{ key: name, field: whole }];
   if (!name) return [];
@@ -35,12 +41,12 @@ function named(parent: Parent, name: string): Step[] | undefined {
   if (!match) return undefined;
   const key = (match[1] ?? match[2] ?? "").replace(/\\(.)/g, "$1");
   const field = parent.item && /^(\d*|\*)$/.test(key) ? parent.item : parent.children.find((one) => one.key === key);
-  const rest = field && named(field, name.slice(match[0].length));
+  const rest = field && routeByName(field, name.slice(match[0].length));
   return rest && [{ key: parent.item && key === "*" ? ANY_ROW : key, field }, ...rest];
 }
 
-function byId(manifest: FormManifest): Map<string, Step[]> {
-  const walk = (field: Field, before: Step[], key: string): [string, Step[]][] => {
+function routesOfIds(manifest: FormManifest): Map<string, RouteStep[]> {
+  const walk = (field: Field, before: RouteStep[], key: string): [string, RouteStep[]][] => {
     const route = [...before, { key, field }];
     return [[field.uiId, route], ...inside(field).flatMap((one) => walk(one, route, field.item ? ANY_ROW : one.key))];
   };
@@ -49,11 +55,14 @@ function byId(manifest: FormManifest): Map<string, Step[]> {
   return routes;
 }
 
-function routeOf(manifest: FormManifest, control: Control): Step[] | undefined {
+function routeOf(manifest: FormManifest, control: Control): RouteStep[] | undefined {
   const name = control.getAttribute("name");
   // A nameless control may have its field's id on something around it.
   const id = name ? control.id : control.closest("[id]")?.id;
-  return byId(manifest).get(id ?? "") ?? (name ? named({ children: manifest.fields, item: null }, name) : undefined);
+  return (
+    routesOfIds(manifest).get(id ?? "") ??
+    (name ? routeByName({ children: manifest.fields, item: null }, name) : undefined)
+  );
 }
 
 /** A control that is named "elements" hides the form's own property. */
@@ -73,53 +82,73 @@ export function isTickable({ type }: Control): boolean {
 }
 
 /** A group of boxes or a multi-select is a whole list. Other controls that repeat a list's name are its rows. */
-function settle(route: Step[], control: Control, repeated: boolean): Step[] {
+function adjustForLists(route: RouteStep[], control: Control, repeated: boolean): RouteStep[] {
   const [parent, last] = [route.at(-2), route.at(-1)];
   const chooses = control.type === "select-multiple" || isTickable(control);
-  if (chooses && parent?.field.item && !last?.field.item && last?.field.kind !== "boolean") return route.slice(0, -1);
-  return !chooses && repeated && last?.field.item ? [...route, { key: ANY_ROW, field: last.field.item }] : route;
+  const isItemOfList = parent?.field.item && !last?.field.item;
+  if (chooses && isItemOfList && last?.field.kind !== "boolean") return route.slice(0, -1);
+  if (!chooses && repeated && last?.field.item) return [...route, { key: ANY_ROW, field: last.field.item }];
+  return route;
 }
 
 export function notePasswords(form: HTMLFormElement): void {
   for (const box of form.querySelectorAll("input[type=password]")) passwords.add(box);
 }
 
-function matchControls(manifest: FormManifest, form: HTMLFormElement): Bound {
-  const root: Bound = { controls: [], parts: new Map() };
+function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
+  const root: Matched = { controls: [], children: new Map() };
   const byName = Map.groupBy(controlsOf(form), (control) => control.getAttribute("name") || control);
-  const rows = new Map<Bound, Map<unknown, number>>();
+  /** For each list, how many rows each repeated name has had so far. */
+  const rows = new Map<Matched, Map<unknown, number>>();
+  const unmatched: Control[] = [];
   for (const [name, all] of byName) {
     // Frameworks put a hidden "0" before a checkbox, to be sent when it is not ticked.
     const shown = all.filter(({ type }) => type !== "hidden");
     const group = shown[0] ? shown : all;
     for (const control of group) {
       const route = routeOf(manifest, control);
+      if (!route) unmatched.push(control);
       if (!route || route.some(({ field }) => field.disclosure === "never")) continue;
-      let bound = root;
-      for (const { key } of settle(route, control, group.length > 1)) {
+      let matched = root;
+      for (const { key } of adjustForLists(route, control, group.length > 1)) {
         let place = key;
         if (key === ANY_ROW) {
-          const seen = rows.get(bound) ?? new Map<unknown, number>();
+          const seen = rows.get(matched) ?? new Map<unknown, number>();
           place = String(seen.get(name) ?? 0);
-          rows.set(bound, seen.set(name, Number(place) + 1));
+          rows.set(matched, seen.set(name, Number(place) + 1));
         }
-        const part = bound.parts.get(place) ?? { controls: [], parts: new Map() };
-        bound.parts.set(place, part);
-        bound = part;
+        const child = matched.children.get(place) ?? { controls: [], children: new Map() };
+        matched.children.set(place, child);
+        matched = child;
       }
       if (control.type === "password") passwords.add(control);
-      if (passwords.has(control)) bound.secret = true;
-      else bound.controls.push(control);
+      if (passwords.has(control)) matched.secret = true;
+      else matched.controls.push(control);
     }
+  }
+  for (const control of unmatched) {
+    const parentName = control.getAttribute("name")?.replace(LAST_STEP, "") ?? "";
+    const route = routeByName({ children: manifest.fields, item: null }, parentName) ?? [];
+    const parentPath = route.map(({ key }) => key);
+    const parent = matchedAt(root, parentPath);
+    const isRow = Boolean(route.at(-2)?.field.item);
+    if (parent && isRow) parent.hasUndeclared = true;
   }
   return root;
 }
 
 /** Gives the form as it stands at each call. Matching is too slow for every keystroke, so it waits for a change. */
-export function createMatcher(manifest: FormManifest, form: HTMLFormElement, signal: AbortSignal): () => Bound {
-  let known: { root: Bound; count: number } | undefined;
+export function createMatcher(
+  manifest: FormManifest,
+  form: HTMLFormElement,
+  signal: AbortSignal,
+  onControlsChanged: () => void,
+): () => Matched {
+  let known: { root: Matched; count: number } | undefined;
   const changes = new MutationObserver(() => {
+    const before = known?.count;
     known = undefined;
+    if (before !== elementsOf(form).length) onControlsChanged();
   });
   changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id", "type", "multiple"] });
   signal.addEventListener("abort", () => changes.disconnect());
@@ -133,10 +162,20 @@ export function createMatcher(manifest: FormManifest, form: HTMLFormElement, sig
   };
 }
 
-export function boundAt(root: Bound, path: readonly (string | number)[]): Bound | undefined {
-  return path.reduce<Bound | undefined>((bound, key) => bound?.parts.get(String(key)), root);
+export function matchedAt(root: Matched, path: Path): Matched | undefined {
+  return path.reduce<Matched | undefined>((matched, key) => matched?.children.get(String(key)), root);
 }
 
-export function allControls(bound: Bound | undefined): Control[] {
-  return bound ? [...bound.controls, ...[...bound.parts.values()].flatMap(allControls)] : [];
+export function allControls(matched: Matched | undefined): Control[] {
+  return matched ? [...matched.controls, ...[...matched.children.values()].flatMap(allControls)] : [];
+}
+
+/** Each control of a field, with the path of the innermost field that it holds. Rows are counted as the page has them. */
+export function controlsByPath(field: Field | undefined, matched: Matched | undefined, path: Path): [Path, Control][] {
+  if (!field || !matched) return [];
+  const inChildren = [...matched.children].flatMap(([key, child], position) => {
+    const step = field.item ? position : key;
+    return controlsByPath(childOf(field, step), child, [...path, step]);
+  });
+  return [...matched.controls.map((control): [Path, Control] => [path, control]), ...inChildren];
 }

@@ -1,28 +1,31 @@
-// A draft whose values a host's own form holds. They are read afresh whenever they matter, because a page may change
-// them without any event. What the person or an agent has changed is kept in this tab, and put back after a reload.
+// The host of a page's own form, whose values are in its controls or in a form library. They are read afresh whenever
+// they matter, because a page may change them without any event.
+// What the person or an agent has changed is kept in this tab, and put back after a reload.
 
 import { same } from "../../form/canonical";
-import { getAt, nameOf, setAt } from "../../form/paths";
+import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
 import { type Slot, slotsOf } from "../../form/slots";
+import { asList, isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
 import type { Unsubscribe } from "../../store";
 import { tabStorage } from "../../webStorage";
 import { type Decide, Draft, type Reading, type Written } from "../host";
-import { allControls, type Bound, boundAt, createMatcher } from "./match";
-import { isBlank } from "./values";
+import { RowTracker } from "../rowTracker";
+import { allControls, type Control, controlsByPath, createMatcher, type Matched, matchedAt } from "./match";
 
 /** Whoever has the values: the controls themselves, or a form library. It is never asked about a secret slot. */
 export interface Holder {
-  get(slot: Slot, bound: Bound | undefined): unknown;
-  /** False if the form did not take all of it. */
-  set(slot: Slot, bound: Bound | undefined, value: unknown): boolean;
-  isEdited(slot: Slot, bound: Bound | undefined): boolean;
-  /** For changes that come with no `input` event. `isMeant` tells which slots were edited. */
-  subscribe?(listener: (isMeant: (slot: Slot) => boolean) => void): Unsubscribe;
+  get(slot: Slot, matched: Matched | undefined): unknown;
+  /** False if the form did not take all of it. Whatever it returns, the value is read back. */
+  set(slot: Slot, matched: Matched | undefined, value: unknown): boolean;
+  isEdited(slot: Slot, matched: Matched | undefined): boolean;
+  /** For changes that come with no `input` event. `wasEdited` tells which slots were edited. */
+  subscribe?(listener: (wasEdited: (slot: Slot) => boolean) => void): Unsubscribe;
 }
 
-interface Kept {
+/** What is put back after a reload. */
+interface SavedDraft {
   epoch: string;
   revision: number;
   values: [name: string, held: { value?: unknown }][];
@@ -45,10 +48,15 @@ export class PageDraft extends Draft {
   private readonly key: string;
   private readonly slots: Map<string, Slot>;
   private readonly listening = new AbortController();
+  /** The slots that the person or an agent has changed. */
   private readonly touched = new Set<string>();
-  /** A control may show a value in its own spelling. While it shows that, it holds what was written. */
-  private readonly written = new Map<string, { value: unknown; shown: unknown }>();
-  private readonly match: () => Bound;
+  /**
+   * The first release kept, and journalled, a value as the agent wrote it and not as its control spelled it. So while
+   * a control shows what it made of a kept value, it holds that value.
+   */
+  private readonly restored = new Map<string, { value: unknown; shown: unknown }>();
+  private readonly rowTracker: RowTracker;
+  private readonly match: () => Matched;
   private reading: Reading;
   private submitted = false;
   private writing = false;
@@ -61,18 +69,26 @@ export class PageDraft extends Draft {
     this.identity = identity;
     this.key = `codraft:page-draft:${identityKey(identity)}`;
     this.slots = slotsOf(manifest);
-    this.match = createMatcher(manifest, options.form, this.listening.signal);
-    const found = tabStorage.get<Kept>(this.key);
-    const kept = found?.submitted && !reloaded ? undefined : found;
-    this.reading = { fields: {}, revision: kept?.revision ?? 0, epoch: kept?.epoch ?? newId() };
-    this.restore(kept?.values ?? []);
-    this.submitted = kept?.submitted ?? false;
+    this.rowTracker = new RowTracker(identity);
+    this.match = createMatcher(manifest, options.form, this.listening.signal, () => {
+      // Adding or removing a row fires no event, and rows are followed best one change at a time.
+      this.read();
+      this.events.emit({ type: "change" });
+    });
+    const found = tabStorage.get<SavedDraft>(this.key);
+    // A form that was submitted and then left is done with.
+    const saved = found?.submitted && !reloaded ? undefined : found;
+    this.reading = { fields: {}, revision: saved?.revision ?? 0, epoch: saved?.epoch ?? newId() };
+    this.restore(saved?.values ?? []);
+    this.submitted = saved?.submitted ?? false;
 
     const { signal } = this.listening;
-    for (const type of ["input", "change"]) addEventListener(type, this.hearEdit, { signal, capture: true });
-    for (const type of ["reset", "submit"]) addEventListener(type, this.hearEnding, { signal, capture: true });
+    for (const type of ["input", "change"]) addEventListener(type, this.onEdit, { signal, capture: true });
+    for (const type of ["reset", "submit"]) addEventListener(type, this.onEnding, { signal, capture: true });
     addEventListener("pagehide", () => this.publish(), { signal });
-    const stop = holder.subscribe?.((isMeant) => this.writing || this.edited([...this.slots.values()].filter(isMeant)));
+    const stop = holder.subscribe?.((wasEdited) => {
+      if (!this.writing) this.edited([...this.slots.values()].filter(wasEdited).map(({ path }) => path));
+    });
     signal.addEventListener("abort", () => stop?.());
     this.publish();
   }
@@ -86,9 +102,10 @@ export class PageDraft extends Draft {
       const now = this.held(slot, root);
       if (!same(now, getAt(fields, slot.path))) fields = setAt(fields, slot.path, now);
     }
-    if (fields !== this.reading.fields) {
-      this.reading = { ...this.reading, fields, revision: this.reading.revision + 1 };
-    }
+    const rows = this.rowTracker.follow(fields);
+    const { reading } = this;
+    if (fields !== reading.fields) this.reading = { ...reading, fields, rows, revision: reading.revision + 1 };
+    else if (rows !== reading.rows) this.reading = { ...reading, rows };
     return this.reading;
   };
 
@@ -101,10 +118,19 @@ export class PageDraft extends Draft {
     const writes = decide(this.read(), false);
     // An earlier field often shows or hides a later one. So fields are emptied from the end, and filled from the start.
     const emptying = writes.filter(({ value }) => isBlank(value)).reverse();
-    const written = [...emptying, ...writes.filter(({ value }) => !isBlank(value))].map((write) => {
+    const filling = writes.filter(({ value }) => !isBlank(value));
+    const attempts = [...emptying, ...filling].map((write) => {
       const slot = this.slots.get(nameOf(write.path));
-      const taken = !slot || this.put(slot, write.value);
-      return { write, taken, held: getAt(this.read().fields, write.path) };
+      return { write, slot, accepted: !slot || this.put(slot, write.value) };
+    });
+    // A framework such as Vue rewords or reverts a value in a microtask. The person cannot type during one.
+    await undefined;
+    const written = attempts.map(({ write, slot, accepted }) => {
+      const held = slot && this.held(slot, this.match());
+      const wasEmptiedByPage = slot !== undefined && isBlank(held) && !isBlank(write.value);
+      const taken = accepted && !wasEmptiedByPage;
+      if (taken) this.rowTracker.noteWritten(write, held);
+      return { write, taken, held };
     });
     this.publish();
     return written;
@@ -113,7 +139,13 @@ export class PageDraft extends Draft {
   /** Each slot with its controls, as the form stands now. */
   controls(): [Slot, HTMLElement[]][] {
     const root = this.match();
-    return [...this.slots.values()].map((slot) => [slot, allControls(boundAt(root, slot.path))]);
+    return [...this.slots.values()].map((slot) => [slot, allControls(matchedAt(root, slot.path))]);
+  }
+
+  /** Each control with the path of its own field, down to a field of a row. */
+  controlsByPath(): [Path, Control][] {
+    const root = this.match();
+    return [...this.slots.values()].flatMap(({ field, path }) => controlsByPath(field, matchedAt(root, path), path));
   }
 
   close(): void {
@@ -127,33 +159,40 @@ export class PageDraft extends Draft {
     for (const slot of this.slots.values()) if (this.touched.has(slot.field.name)) this.put(slot, undefined);
   }
 
-  private shown(slot: Slot, root: Bound): unknown {
-    const bound = boundAt(root, slot.path);
-    return bound?.secret ? undefined : this.options.holder.get(slot, bound);
+  private shown(slot: Slot, root: Matched): unknown {
+    const matched = matchedAt(root, slot.path);
+    return matched?.secret ? undefined : this.options.holder.get(slot, matched);
   }
 
-  private held(slot: Slot, root: Bound): unknown {
-    const [shown, written] = [this.shown(slot, root), this.written.get(slot.field.name)];
-    return written && same(written.shown, shown) ? written.value : shown;
+  private held(slot: Slot, root: Matched): unknown {
+    const shown = this.shown(slot, root);
+    const restored = this.restored.get(slot.field.name);
+    return restored && same(restored.shown, shown) ? restored.value : shown;
   }
 
-  /** Matched afresh each time, because the write before may have made the page show more controls. */
+  /** Writes one slot. If the form does not take all of it, what it held is put back. */
   private put(slot: Slot, value: unknown): boolean {
-    const set = (to: unknown) => {
-      const bound = boundAt(this.match(), slot.path);
-      return !bound?.secret && this.options.holder.set(slot, bound, to);
-    };
     const before = this.shown(slot, this.match());
-    this.writing = true;
-    try {
-      if (!set(value)) {
-        if (!same(before, this.shown(slot, this.match()))) set(before);
-        return false;
-      }
-      this.written.set(slot.field.name, { value, shown: this.shown(slot, this.match()) });
+    const accepted = this.set(slot, value);
+    if (accepted) {
+      this.restored.delete(slot.field.name);
       this.touched.add(slot.field.name);
       this.submitted = false;
-      return true;
+    } else if (!same(before, this.shown(slot, this.match()))) {
+      this.set(slot, before);
+    }
+    return accepted;
+  }
+
+  private set(slot: Slot, value: unknown): boolean {
+    // Matched afresh, because the write before may have made the page show more controls.
+    const matched = matchedAt(this.match(), slot.path);
+    this.writing = true;
+    try {
+      return !matched?.secret && this.options.holder.set(slot, matched, value);
+    } catch (error) {
+      console.error(error);
+      return false;
     } finally {
       this.writing = false;
     }
@@ -164,51 +203,58 @@ export class PageDraft extends Draft {
     const { holder, typedIn } = this.options;
     const root = this.match();
     for (const [name, slot] of this.slots) {
-      const bound = boundAt(root, slot.path);
-      if (bound?.secret || isBlank(this.shown(slot, root))) continue;
-      if (holder.isEdited(slot, bound) || allControls(bound).some((one) => typedIn.has(one))) this.touched.add(name);
+      const matched = matchedAt(root, slot.path);
+      if (matched?.secret || isBlank(this.shown(slot, root))) continue;
+      if (holder.isEdited(slot, matched) || allControls(matched).some((one) => typedIn.has(one)))
+        this.touched.add(name);
     }
   }
 
   /** What has been typed since the page loaded wins over what was kept. */
-  private restore(values: Kept["values"]): void {
+  private restore(values: SavedDraft["values"]): void {
     this.noteTyping();
-    const kept = new Map(values);
+    const saved = new Map(values);
     for (const [name, slot] of this.slots) {
-      const held = kept.get(name);
-      if (held && !this.touched.has(name) && !this.dropsRows(slot, held.value)) this.put(slot, held.value);
+      const held = saved.get(name);
+      if (!held || this.touched.has(name) || this.dropsRows(slot, held.value)) continue;
+      if (!this.put(slot, held.value)) continue;
+      this.restored.set(name, { value: held.value, shown: this.shown(slot, this.match()) });
     }
   }
 
   /** A row may hold an id that is no field. With one gone, the others' values would be put back beside wrong ids. */
-  private dropsRows(slot: Slot, kept: unknown): boolean {
-    const count = (rows: unknown) => (Array.isArray(rows) ? rows.length : 0);
-    return slot.field.item?.kind === "object" && count(kept) < count(this.shown(slot, this.match()));
+  private dropsRows(slot: Slot, saved: unknown): boolean {
+    return slot.field.item?.kind === "object" && asList(saved).length < asList(this.shown(slot, this.match())).length;
   }
 
-  private hearEdit = ({ target }: Event): void => {
+  private onEdit = ({ target }: Event): void => {
     const { form } = this.options;
     if (this.writing || !(target instanceof Element)) return;
     if (!form.contains(target) && (target as HTMLInputElement).form !== form) return;
-    this.edited(this.controls().flatMap(([slot, controls]) => (controls.some((one) => one === target) ? slot : [])));
+    this.edited(this.controlsByPath().flatMap(([path, control]) => (control === target ? [path] : [])));
   };
 
-  private edited(slots: Slot[]): void {
+  private edited(paths: Path[]): void {
     this.settleEnding();
-    for (const { field } of slots) this.touched.add(field.name);
-    if (slots[0]) this.submitted = false;
-    this.keep();
-    if (!slots[0]) this.events.emit({ type: "change" });
-    for (const { field } of slots) this.events.emit({ type: "edit", name: field.name });
+    const names = paths.map(nameOf);
+    for (const slot of this.slots.keys()) {
+      if (names.some((name) => overlaps(name, slot))) this.touched.add(slot);
+    }
+    if (names.length > 0) this.submitted = false;
+    this.save();
+    if (names.length === 0) this.events.emit({ type: "change" });
+    for (const name of names) this.events.emit({ type: "edit", name });
   }
 
-  private hearEnding = (event: Event): void => {
+  private onEnding = (event: Event): void => {
     if (event.target !== this.options.form) return;
     this.settleEnding();
     this.submitted ||= event.type === "submit";
     this.publish();
     this.ending = event;
-    setTimeout(() => this.listening.signal.aborted || this.publish());
+    setTimeout(() => {
+      if (!this.listening.signal.aborted) this.publish();
+    });
   };
 
   /** A form that has been reset or sent is another draft. */
@@ -218,24 +264,24 @@ export class PageDraft extends Draft {
     this.ending = undefined;
     if (ending.defaultPrevented) return;
     this.touched.clear();
-    this.written.clear();
+    this.restored.clear();
     this.submitted = false;
     this.reading = { ...this.reading, epoch: newId() };
-    this.keep();
+    this.save();
     this.events.emit({ type: "reset" });
   }
 
   private publish(): void {
     this.settleEnding();
-    this.keep();
+    this.save();
     this.events.emit({ type: "change" });
   }
 
-  private keep(): void {
+  private save(): void {
     const { fields, epoch, revision } = this.read();
-    const values = [...this.slots].flatMap(([name, { path }]): Kept["values"] =>
+    const values = [...this.slots].flatMap(([name, { path }]): SavedDraft["values"] =>
       this.touched.has(name) ? [[name, { value: getAt(fields, path) }]] : [],
     );
-    tabStorage.set(this.key, { epoch, revision, values, submitted: this.submitted } satisfies Kept);
+    tabStorage.set(this.key, { epoch, revision, values, submitted: this.submitted } satisfies SavedDraft);
   }
 }

@@ -1,32 +1,19 @@
-// Between what a form holds and what a draft holds. A draft's value is built up from the field, so nothing undeclared
-// or secret gets into it, and a blank of any kind is no value.
+// Between the text that a control holds and a value in its field's own type. A blank of any kind is no value.
 
-import { same } from "../../form/canonical";
 import { jsonText } from "../../form/json";
-import { isObject } from "../../form/paths";
+import { isBlank } from "../../form/values";
 import type { Field } from "../../generated/wire";
-import type { Bound } from "./match";
+import type { Matched } from "./match";
 
 const YES = /^(true|yes|y|on|1)$/i;
 const NO = /^(false|no|n|off|0)$/i;
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
-/** Stands in a row for a part that was not read, and says which row that was. */
-export interface Unread {
-  unreadIn: string;
-}
+/** The key under which a row notes that the page's row holds more than the form declares, such as a database id. */
+export const UNDECLARED = "*";
 
-export function isUnread(value: unknown): value is Unread {
-  return isObject(value) && typeof value.unreadIn === "string";
-}
-
-export function isSecret(field: Field, bound: Bound | undefined): boolean {
-  return field.disclosure === "never" || Boolean(bound?.secret);
-}
-
-export function isBlank(value: unknown): boolean {
-  if (typeof value === "object" && value !== null) return isUnread(value) || Object.values(value).every(isBlank);
-  return value === undefined || value === null || value === "" || value === false;
+export function isSecret(field: Field, matched: Matched | undefined): boolean {
+  return field.disclosure === "never" || Boolean(matched?.secret);
 }
 
 export function textOf(value: unknown): string {
@@ -37,11 +24,12 @@ export function textOf(value: unknown): string {
 export function fromText(field: Field, text: string): unknown {
   const bare = text.trim();
   if (field.kind === "choice") {
-    const words = (one: unknown) => textOf(one).toLowerCase() === bare.toLowerCase();
+    if (!text) return undefined;
+    const spells = (one: unknown) => textOf(one).toLowerCase() === bare.toLowerCase();
     const choice =
       field.choices.find(({ value }) => textOf(value) === text) ??
-      field.choices.find(({ value, label }) => words(value) || words(label));
-    return text ? (choice ? choice.value : text) : undefined;
+      field.choices.find(({ value, label }) => spells(value) || spells(label));
+    return choice ? choice.value : text;
   }
   if (field.kind === "boolean" && (YES.test(bare) || NO.test(bare))) return YES.test(bare);
   if ((field.kind === "integer" || field.kind === "number") && NUMBER.test(bare)) {
@@ -50,12 +38,8 @@ export function fromText(field: Field, text: string): unknown {
   return text || undefined;
 }
 
-/** A list's blank rows at the end are only room for more. */
+/** Blank rows at the end of a list are spare ones, which the page offers for more entries. They are no part of it. */
 export function withoutSpareRows(rows: unknown[]): unknown[] | undefined {
   const kept = rows.slice(0, rows.findLastIndex((row) => !isBlank(row)) + 1);
   return kept.length > 0 ? kept.map((row) => row ?? null) : undefined;
-}
-
-export function includes(values: unknown, value: unknown): boolean {
-  return Array.isArray(values) && values.some((one) => same(one, value));
 }

@@ -1,14 +1,18 @@
-// A draft as one tab holds it: the stored record, with this tab's unsaved writes on top.
+// The host of a draft that Codraft stores itself, as one tab holds it: the stored record, with this tab's unsaved
+// edits on top.
 //
-// An edit shows at once and is saved shortly after. A save replays those writes on whatever is stored by then, so two
-// tabs lose none of each other's fields. While storage fails the writes stay queued, and the form goes on working.
+// An edit shows at once and is saved shortly after. A save replays those edits on whatever is stored by then, so two
+// tabs lose none of each other's fields. While storage fails the edits stay queued, and the form goes on working.
 
-import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write, writeAll } from "../../form/paths";
+import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write } from "../../form/paths";
+import { idsOf, type Rearrangement, rowIdOf } from "../../form/rows";
 import type { Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
 import { createQueue, createStore, type Unsubscribe } from "../../store";
 import type { JsonStorage } from "../../webStorage";
 import { type Decide, Draft, type Written } from "../host";
+import { idsAfter } from "../rowTracker";
+import { addressAlong, type Edit, editFor, replaces, replay } from "./edits";
 import type { Content, DraftRecord, Repository } from "./repository";
 
 /** `unsaved`: storage is full or denied, and the draft lives in this tab's memory only. */
@@ -23,17 +27,18 @@ export interface ResetOptions {
 }
 
 const SAVE_DELAY_MS = 200;
-const LANDED_IDS = 64;
+const MAX_LANDED_IDS = 64;
 
 export class DraftHandle extends Draft {
   readonly status = createStore<DraftStatus>("loading");
   private readonly key: string;
   private readonly watchers = new Map<string, Set<() => void>>();
-  private readonly inTurn = createQueue();
+  private readonly enqueue = createQueue();
   private record: DraftRecord;
+  /** The copy that Preview edits. */
   private fork: DraftRecord | null = null;
   private storedRevision = 0;
-  private unsaved: Write[] = [];
+  private unsaved: Edit[] = [];
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -44,8 +49,9 @@ export class DraftHandle extends Draft {
   ) {
     super();
     this.key = `codraft:draft:${identityKey(identity)}`;
-    this.unsaved = storage.get<Write[]>(this.key) ?? [];
-    this.record = writeAll({ fields: initial, extras: {}, epoch: "", landed: [], revision: 0 }, this.unsaved);
+    this.unsaved = storage.get<Edit[]>(this.key) ?? [];
+    const blank: DraftRecord = { fields: initial, rows: {}, extras: {}, epoch: "", landed: [], revision: 0 };
+    this.record = this.unsaved.reduce(replay, blank);
     repository.watch(this.key, () => this.flush());
     void this.flush();
   }
@@ -53,7 +59,7 @@ export class DraftHandle extends Draft {
   /** The same object until something changes. In Preview it is the fork. */
   read = (): DraftRecord => this.fork ?? this.record;
 
-  /** Like `subscribe`, but deaf to edits of other top-level fields: a keystroke wakes one control, not all. */
+  /** Like `subscribe`, but not told of edits to other top-level fields, so that a keystroke renders one control. */
   watch(path: PathLike, listener: () => void): Unsubscribe {
     const key = String(toPath(path)[0]);
     const listeners = this.watchers.get(key) ?? new Set();
@@ -65,12 +71,23 @@ export class DraftHandle extends Draft {
     return getAt(this.read().fields, toPath(path));
   }
 
-  /** The person's own edit. */
+  /** The person's own edit. In a list that is set whole, each row that can be recognised keeps its id. */
   set(path: PathLike, value: unknown): void {
-    const steps = toPath(path);
-    this.change([{ path: ["fields", ...steps], value }]);
-    for (const listener of this.watchers.get(String(steps[0])) ?? []) listener();
-    this.events.emit({ type: "edit", name: nameOf(steps) });
+    this.edit(path, editFor(this.read(), { path: toPath(path), value }));
+  }
+
+  /** An id for each row of a list. It stays with the row through edits, reloads and other tabs, so it suits a `key`. */
+  rowIds(list: PathLike): number[] {
+    const address = addressAlong(this.read(), toPath(list));
+    return address.length === toPath(list).length ? idsOf(this.read(), address) : [];
+  }
+
+  addRow(list: PathLike, value: unknown): void {
+    this.rearrange(list, { from: [], to: [rowIdOf(newId())] }, [value]);
+  }
+
+  removeRow(list: PathLike, position: number): void {
+    this.rearrange(list, { from: this.rowIds(list).slice(position, position + 1), to: [] }, []);
   }
 
   /** Keeps something beside the fields. It is saved and reset with them, never leaves the page, and no patch reaches it. */
@@ -89,15 +106,19 @@ export class DraftHandle extends Draft {
     const replace = () => {
       if (ifRevision !== undefined && ifRevision !== this.read().revision) return;
       accepted = true;
-      // A fork's reset is play, and must not look like the end of the real draft.
-      const goesOn = this.fork !== null || keepsHelp;
-      const epoch = goesOn ? this.read().epoch : newId();
-      this.change([{ path: [], value: { fields, extras, epoch, landed: [] } satisfies Content }]);
-      this.announce(goesOn ? "change" : "reset");
+      // A reset in Preview must not look like the end of the real draft.
+      const isSameDraft = this.fork !== null || keepsHelp;
+      const epoch = isSameDraft ? this.read().epoch : newId();
+      const rows = idsAfter({ fields: {} }, [], fields);
+      this.change([{ path: [], value: { fields, rows, extras, epoch, landed: [] } satisfies Content }]);
+      this.announce(isSameDraft ? "change" : "reset");
     };
-    const now = ifRevision === undefined || this.fork !== null;
-    if (now) replace();
-    await this.sync(() => now || this.fork || replace());
+    // A revision can be checked against other tabs only inside the transaction.
+    const isImmediate = ifRevision === undefined || this.fork !== null;
+    if (isImmediate) replace();
+    await this.sync(() => {
+      if (!isImmediate && !this.fork) replace();
+    });
     return accepted;
   }
 
@@ -119,31 +140,44 @@ export class DraftHandle extends Draft {
       writes = decide(this.read(), landed.includes(id));
       if (writes.length === 0) return;
       this.change([
-        ...writes.map(({ path, value }) => ({ path: ["fields", ...path], value })),
-        { path: ["landed"], value: [...landed, id].slice(-LANDED_IDS) },
+        ...writes.map((write) => editFor(this.read(), write)),
+        { path: ["landed"], value: [...landed, id].slice(-MAX_LANDED_IDS) },
       ]);
       this.announce("change");
     });
     return writes.map((write) => ({ write, taken: true, held: write.value }));
   }
 
-  /** For a page that is going away, and cannot wait for IndexedDB: the next load of this tab picks the writes up. */
+  /** For a page that is going away, and cannot wait for IndexedDB: the next load of this tab picks the edits up. */
   rescue(): void {
     if (this.unsaved.length > 0) this.storage.set(this.key, this.unsaved);
     void this.flush();
   }
 
-  private change(writes: Write[]): void {
-    const next = { ...writeAll(this.fork ?? this.record, writes), revision: this.read().revision + 1 };
+  private rearrange(list: PathLike, rearrangement: Rearrangement, value: unknown[]): void {
+    const address = addressAlong(this.read(), toPath(list));
+    if (address.length === toPath(list).length) this.edit(list, { address, value, rearrangement });
+  }
+
+  private edit(path: PathLike, edit: Edit): void {
+    const steps = toPath(path);
+    this.change([edit]);
+    for (const listener of this.watchers.get(String(steps[0])) ?? []) listener();
+    this.events.emit({ type: "edit", name: nameOf(steps) });
+  }
+
+  /** Shows the edits at once, in one revision, and queues them to be saved. */
+  private change(edits: Edit[]): void {
+    const next = { ...edits.reduce(replay, this.read()), revision: this.read().revision + 1 };
     if (this.fork) {
       this.fork = next;
       return;
     }
     this.record = next;
-    for (const write of writes) {
+    for (const edit of edits) {
       const last = this.unsaved.at(-1);
-      if (last && nameOf(last.path) === nameOf(write.path)) this.unsaved.pop();
-      this.unsaved.push(write);
+      if (last && replaces(edit, last)) this.unsaved.pop();
+      this.unsaved.push(edit);
     }
     this.timer ??= setTimeout(() => this.flush(), SAVE_DELAY_MS);
   }
@@ -155,8 +189,8 @@ export class DraftHandle extends Draft {
 
   /** One transaction: take in what is stored, run `step`, store the result. `step` runs even when storage fails. */
   private sync(step?: () => void): Promise<void> {
-    return this.inTurn(async () => {
-      let saving: { writes: Set<Write>; revision: number } | undefined;
+    return this.enqueue(async () => {
+      let saving: { edits: Set<Edit>; revision: number } | undefined;
       let stepped = false;
       try {
         await this.repository.swap(this.key, (stored) => {
@@ -165,12 +199,12 @@ export class DraftHandle extends Draft {
           step?.();
           if (this.unsaved.length === 0) return undefined;
           this.record = setAt(this.record, ["revision"], Math.max(this.record.revision, this.storedRevision + 1));
-          saving = { writes: new Set(this.unsaved), revision: this.record.revision };
+          saving = { edits: new Set(this.unsaved), revision: this.record.revision };
           this.stopTimer();
           return this.record;
         });
         this.storedRevision = saving?.revision ?? this.storedRevision;
-        this.unsaved = this.unsaved.filter((write) => !saving?.writes.has(write));
+        this.unsaved = this.unsaved.filter((edit) => !saving?.edits.has(edit));
         if (saving && this.unsaved.length === 0) this.storage.set(this.key, undefined);
         this.status.set("saved");
       } catch {
@@ -186,10 +220,12 @@ export class DraftHandle extends Draft {
     this.timer = undefined;
   }
 
+  /** Takes in a record that another tab, or an earlier load of this one, has saved. */
   private adopt(stored: DraftRecord): void {
     const { epoch, revision } = this.record;
     this.storedRevision = stored.revision;
-    this.record = { ...writeAll(stored, this.unsaved), revision: Math.max(stored.revision, revision + 1) };
+    const withEdits = this.unsaved.reduce(replay, { rows: {}, ...stored });
+    this.record = { ...withEdits, revision: Math.max(stored.revision, revision + 1) };
     const loading = this.status.get() === "loading";
     if (loading && this.fork) this.fork = this.record;
     this.announce(this.record.epoch === epoch || loading ? "change" : "reset");

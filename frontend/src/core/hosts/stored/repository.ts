@@ -1,14 +1,18 @@
-// Drafts at rest. A record is only ever replaced whole, inside the transaction that read it, which fences other tabs.
+// Drafts in IndexedDB. A record is only ever replaced whole, inside the transaction that read it, so no other tab can
+// write in between.
 
 import { type IDBPDatabase, openDB } from "idb";
 import type { Fields } from "../../form/paths";
+import type { RowIds } from "../../form/rows";
 import type { Unsubscribe } from "../../store";
 
 export interface Content {
   fields: Fields;
+  /** Missing in a record of the first release, whose rows have their positions as ids. */
+  rows?: RowIds;
   extras: Fields;
   epoch: string;
-  /** The ids of the latest compare-and-sets. */
+  /** The ids of the latest calls of `write`, so that a second tab does not make one again. */
   landed: string[];
 }
 

@@ -1,0 +1,63 @@
+// An edit that a tab has made to a stored draft, in a form that can be replayed on whatever another tab has saved.
+// A field's edit names its row by id, so it lands in that row wherever the row has gone, or nowhere.
+
+import { getAt, type Path, setAt, type Write } from "../../form/paths";
+import {
+  type Address,
+  idsOf,
+  mergeIds,
+  type Rearrangement,
+  type RowIds,
+  rearrange,
+  type Values,
+  withValue,
+} from "../../form/rows";
+import { idsAfter } from "../rowTracker";
+import type { DraftRecord } from "./repository";
+
+interface FieldEdit {
+  address: Address;
+  value: unknown;
+  /** The ids of the lists in `value`. */
+  rows?: RowIds;
+  /** Adds or removes rows, and leaves the other rows as they are. `value` then gives the new ones. */
+  rearrangement?: Rearrangement;
+}
+
+/** A plain write's path starts at the record: `["extras", name]`, or `[]` for all of it. */
+export type Edit = FieldEdit | Write;
+
+export function replay(record: DraftRecord, edit: Edit): DraftRecord {
+  if (!("address" in edit)) return setAt(record, edit.path, edit.value);
+  const { address, value, rows, rearrangement } = edit;
+  if (rearrangement) return rearrange(record, address, rearrangement, value);
+  const changed = withValue(record, address, value);
+  return rows ? { ...changed, rows: mergeIds(record.rows, rows, address) } : changed;
+}
+
+/** Whether a later edit makes an earlier one needless. */
+export function replaces(later: Edit, earlier: Edit): boolean {
+  const target = (edit: Edit) => JSON.stringify("address" in edit ? { address: edit.address } : edit.path);
+  return !("rearrangement" in later) && !("rearrangement" in earlier) && target(later) === target(earlier);
+}
+
+/** The address of a path, as far as its rows exist. */
+export function addressAlong(values: Values, path: Path): Address {
+  const address: (string | number)[] = [];
+  for (const step of path) {
+    const next = typeof step === "number" ? idsOf(values, address)[step] : step;
+    if (next === undefined) break;
+    address.push(next);
+  }
+  return address;
+}
+
+/** The edit that makes a write. Where the write gives no ids for its lists, they are worked out from the old rows. */
+export function editFor(values: Values, write: Write): FieldEdit {
+  const address = addressAlong(values, write.path);
+  // A write to a row that does not exist yet is a write to its list.
+  const written = setAt(values.fields, write.path, write.value);
+  const value = getAt(written, write.path.slice(0, address.length));
+  const mayHoldLists = typeof value === "object" || value === undefined;
+  return mayHoldLists ? { address, value, rows: write.rows ?? idsAfter(values, address, value) } : { address, value };
+}

@@ -1,0 +1,159 @@
+// A change is the unit that is applied, suggested, marked and undone. It is one of:
+//
+// - a field outside any list of rows;
+// - one field of one row;
+// - a rearrangement: the rows that a patch adds to one list, removes from it, or reorders.
+//
+// Everything here is pure. A change that has been applied holds its own inverse.
+
+import { same } from "../form/canonical";
+import { withJsonText } from "../form/json";
+import { getAt, isObject, nameOf, overlaps, type Path, type Write } from "../form/paths";
+import {
+  type Address,
+  idsOf,
+  locate,
+  type Rearrangement,
+  rearrange,
+  sameOrder,
+  type Values,
+  valueAt,
+  withValue,
+} from "../form/rows";
+import { fieldAt } from "../form/slots";
+import { sameFilling } from "../form/values";
+import type { FormManifest, Operation } from "../generated/wire";
+import { afterSteps, type Step } from "./steps";
+
+/** Why a change was only suggested, or why Undo left it alone. */
+export type Obstacle =
+  "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined" | "unsure";
+
+export interface Change {
+  /** As the agent knows it: `title`, `people.1.name`, or `people.*` for a rearrangement. Unique in its patch. */
+  name: string;
+  label: string;
+  /** Where it stood when it was proposed, or applied. */
+  path: Path;
+  /** In a list of rows: where it is, whatever has happened to the rows since. */
+  address?: Address;
+  /** For a rearrangement. `kept` are added rows that Undo left in the list, because they had been edited. */
+  rows?: Rearrangement & { kept?: number[] };
+  steps: (Operation & Pick<Step, "implied">)[];
+  state: "applied" | "pending" | "dismissed" | "undone";
+  obstacle?: Obstacle;
+  /** Once it has been applied: what `path` held, which is the inverse, and what was read back after the write. */
+  before?: unknown;
+  after?: unknown;
+}
+
+export interface Situation extends Values {
+  manifest: FormManifest;
+  focused: string[];
+}
+
+/** Ends the name of a change or a mark that is about a list's rows, and not about the fields in them. */
+export const LIST_ITSELF = ".*";
+
+export function fieldNameOf(name: string): string {
+  return name.endsWith(LIST_ITSELF) ? name.slice(0, -LIST_ITSELF.length) : name;
+}
+
+export function addressOf(change: Change): Address {
+  return change.address ?? change.path;
+}
+
+/** The path of the slot that a change is, or lies in. */
+export function slotPathOf({ path }: Change): Path {
+  const firstRow = path.findIndex((step) => typeof step === "number");
+  return firstRow < 0 ? path : path.slice(0, firstRow);
+}
+
+export function slotNameOf(change: Change): string {
+  return nameOf(slotPathOf(change));
+}
+
+export function isFocused(situation: Situation, address: Address): boolean {
+  const path = locate(situation, address);
+  return path !== undefined && situation.focused.some((name) => overlaps(name, nameOf(path)));
+}
+
+/** The objects around an address that hold nothing, innermost first. A row is not one of them. */
+function emptyParents(values: Values, address: Address): Address[] {
+  const parent = address.slice(0, -1);
+  const held = valueAt(values, parent);
+  if (typeof parent.at(-1) !== "string" || !isObject(held) || Object.keys(held).length > 0) return [];
+  return [parent, ...emptyParents(withValue(values, parent, undefined), parent)];
+}
+
+/** The values once a change has been applied or, if its state is `undone`, taken back. */
+export function withChange<T extends Values>(values: T, change: Change): T {
+  const { rows, state, before, after } = change;
+  const address = addressOf(change);
+  const value = state === "undone" ? before : after;
+  const inverse = rows && { from: rows.to.filter((id) => !rows.kept?.includes(id)), to: rows.from };
+  const plan = state === "undone" ? inverse : rows;
+  const changed = plan ? rearrange(values, address, plan, value) : withValue(values, address, value);
+  // An object that came with its first field goes with its last.
+  const outermost = same(valueAt(values, address), value) ? undefined : emptyParents(changed, address).at(-1);
+  return outermost ? withValue(changed, outermost, undefined) : changed;
+}
+
+/** Whether the form shows that a change has been applied or, if its state is `undone`, taken back. */
+export function hasLanded(values: Values, change: Change): boolean {
+  const address = addressOf(change);
+  const isUnchanged = same(valueAt(values, address), valueAt(withChange(values, change), address));
+  return isUnchanged && locate(values, address) !== undefined;
+}
+
+/** Applies a change to the values as they stand now. One whose row has been removed stays as it is. */
+export function accept(manifest: FormManifest, values: Values, change: Change): Change {
+  const address = addressOf(change);
+  const path = locate(values, address);
+  const found = path && fieldAt(manifest, path);
+  if (!path || !found) return change;
+  const before = getAt(values.fields, path);
+  const after = withJsonText(found.field, afterSteps(found.field, before, change.steps));
+  const applied: Change = { ...change, label: found.label, path, state: "applied", obstacle: undefined, before, after };
+  if (!change.rows) return applied;
+  const rearranged = withChange(values, applied);
+  const rows = { from: idsOf(values, address), to: idsOf(rearranged, address) };
+  return { ...applied, rows, after: valueAt(rearranged, address) };
+}
+
+/** The change as Undo would leave it: `undone`, or still applied with the obstacle `edited`. */
+export function undo(values: Values, change: Change): Change {
+  const { rows, after } = change;
+  const address = addressOf(change);
+  const undone: Change = { ...change, state: "undone", obstacle: undefined };
+  const edited: Change = { ...change, obstacle: "edited" };
+  if (!locate(values, address)) return edited;
+  if (!rows) return same(valueAt(values, address), after) ? undone : edited;
+
+  const present = idsOf(values, address);
+  const isReorderedAgain = !sameOrder(rows.from, rows.to) && !sameOrder(rows.to, present);
+  const kept = rows.to.filter((id, position) => {
+    const isAdded = present.includes(id) && !rows.from.includes(id);
+    return isAdded && !sameFilling(valueAt(values, [...address, id]), getAt(after, [position]));
+  });
+  undone.rows = { ...rows, kept };
+  const undoesNothing = kept.length > 0 && hasLanded(values, undone);
+  return isReorderedAgain || undoesNothing ? edited : undone;
+}
+
+/** What a host must write to get from one set of values to another: a write for each slot that these changes alter. */
+export function writesFor(before: Values, after: Values, changes: readonly Change[]): Write[] {
+  const writes = new Map<string, Write>();
+  for (const change of changes) {
+    const path = slotPathOf(change);
+    const value = getAt(after.fields, path);
+    if (same(getAt(before.fields, path), value)) continue;
+    writes.set(nameOf(path), { path, value, ...(change.address && { rows: after.rows }) });
+  }
+  for (const { path } of [...writes.values()]) {
+    const parents = path.slice(1).map((_, depth) => path.slice(0, depth + 1));
+    const emptied = parents.find((parent) => getAt(after.fields, parent) === undefined);
+    if (emptied) writes.set(nameOf(emptied), { path: emptied, value: undefined });
+  }
+  return [...writes.values()];
+}
