@@ -112,7 +112,7 @@ class Broker:
             case c.ListModels():
                 return ModelOptions(options=await self._models.options())
             case c.ListTabLaunches():
-                return [entry.place.session_id for entry in await self._deps.live.all() if entry.note.from_tab]
+                return [entry.ref.session_id for entry in await self._deps.live.all() if entry.details.from_tab]
             case c.Abandon():
                 await self._endings.tab_gone(command.session_id, command.last_seen)
                 return True

@@ -40,8 +40,8 @@ def mint(name: str, secret: bytes, *, hosted: bool) -> tuple[str, Key]:
 
 
 def parse(text: str) -> Key | None:
-    shape = _SHAPE.fullmatch(text := text.strip())
-    return Key(shape[1] == "h", shape[2], sha256(text.encode())) if shape else None
+    shape = _SHAPE.fullmatch(text.strip())
+    return Key(shape[1] == "h", shape[2], sha256(shape[0].encode())) if shape else None
 
 
 class Pairing(Struct, frozen=True):

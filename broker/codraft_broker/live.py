@@ -15,8 +15,8 @@ from codraft_broker.session.state import Launch, Session
 from codraft_contracts import subjects
 
 
-class Place(NamedTuple):
-    """`holder` is the broker that runs a hosted agent, or the name of a paired one."""
+class GenerationRef(NamedTuple):
+    """Names one generation. `holder` is the broker that runs its hosted agent, or the name of its paired one."""
 
     kind: Literal["broker", "agent"]
     holder: str
@@ -24,14 +24,14 @@ class Place(NamedTuple):
     generation: int
 
     @classmethod
-    def of(cls, session: Session, launch: Launch) -> "Place":
+    def of(cls, session: Session, launch: Launch) -> "GenerationRef":
         broker, session_id = launch.started.broker, session.prepared.session_id
         if broker:
             return cls("broker", broker, session_id, launch.generation)
         return cls("agent", launch.started.execution.model, session_id, launch.generation)
 
     @classmethod
-    def parse(cls, subject: str) -> "Place":
+    def parse(cls, subject: str) -> "GenerationRef":
         kind, holder, session_id, generation = subject.split(".")[-4:]
         return cls("broker" if kind == "broker" else "agent", holder, session_id, int(generation))
 
@@ -40,11 +40,11 @@ class Place(NamedTuple):
         return ".".join(map(str, (subjects.LIVE, *self)))
 
     def is_live_in(self, session: Session | None) -> bool:
-        return session is not None and session.launch is not None and Place.of(session, session.launch) == self
+        return session is not None and session.launch is not None and GenerationRef.of(session, session.launch) == self
 
 
-class Note(msgspec.Struct, frozen=True):
-    """`expires` is the earliest that the session could."""
+class Details(msgspec.Struct, frozen=True):
+    """`at` is when the entry was written, and `expires` is the earliest time at which the session could expire."""
 
     at: datetime
     expires: datetime
@@ -52,8 +52,8 @@ class Note(msgspec.Struct, frozen=True):
 
 
 class Entry(NamedTuple):
-    place: Place
-    note: Note
+    ref: GenerationRef
+    details: Details
     sequence: int
 
 
@@ -61,31 +61,31 @@ class LiveIndex:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
 
-    async def add(self, place: Place, note: Note) -> None:
-        await self._stream.append(place.subject, msgspec.json.encode(note), expected=None)
+    async def add(self, ref: GenerationRef, details: Details) -> None:
+        await self._stream.append(ref.subject, msgspec.json.encode(details), expected=None)
 
-    async def find(self, place: Place) -> Entry | None:
-        stored = await self._stream.head(place.subject)
+    async def find(self, ref: GenerationRef) -> Entry | None:
+        stored = await self._stream.head(ref.subject)
         return stored and _entry(stored)
 
     async def remove(self, entry: Entry) -> None:
-        """Only what was read: a Start may just have written to the same place again."""
-        await self._stream.purge(entry.place.subject, before=entry.sequence + 1)
+        """Purges no further than this entry, because a Start may just have written another on the same subject."""
+        await self._stream.purge(entry.ref.subject, before=entry.sequence + 1)
 
-    async def hosted(self) -> list[Place]:
-        return [Place.parse(subject) for subject in await self._stream.subjects(f"{subjects.LIVE}.broker.>")]
+    async def hosted(self) -> list[GenerationRef]:
+        return [GenerationRef.parse(subject) for subject in await self._stream.subjects(f"{subjects.LIVE}.broker.>")]
 
     async def all(self) -> list[Entry]:
         return [_entry(stored) async for stored in everything(self._stream, f"{subjects.LIVE}.>")]
 
-    async def newest_first(self, agent: str) -> AsyncIterator[Place]:
+    async def newest_first(self, agent: str) -> AsyncIterator[GenerationRef]:
         """The newest is nearly always the one wanted, so the rest are read only on demand."""
         wildcard = f"{subjects.LIVE}.agent.{agent}.>"
         if newest := await self._stream.head(wildcard):
-            yield Place.parse(newest.subject)
+            yield GenerationRef.parse(newest.subject)
             for stored in reversed([stored async for stored in everything(self._stream, wildcard)]):
-                yield Place.parse(stored.subject)
+                yield GenerationRef.parse(stored.subject)
 
 
 def _entry(stored: Stored) -> Entry:
-    return Entry(Place.parse(stored.subject), msgspec.json.decode(stored.data, type=Note), stored.sequence)
+    return Entry(GenerationRef.parse(stored.subject), msgspec.json.decode(stored.data, type=Details), stored.sequence)

@@ -36,8 +36,10 @@ class PinnedForms:
         self._compiled: LRUCache[str, Form] = LRUCache(COMPILED_FORMS)
 
     async def of(self, prepared: Prepared) -> Form:
-        if (form := self._loaded.get(prepared.form_hash) or self._compiled.get(prepared.form_hash)) is None:
-            if (pinned := (await self._replica.load(PINNED, prepared.form_hash)).state) is None:
+        form = self._loaded.get(prepared.form_hash) or self._compiled.get(prepared.form_hash)
+        if form is None:
+            pinned = (await self._replica.load(PINNED, prepared.form_hash)).state
+            if pinned is None:
                 raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
             form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id)
         return form

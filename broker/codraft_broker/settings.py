@@ -41,7 +41,8 @@ def set_fence(settings: SettingsView, raised: bool) -> list[AnyEvent]:
 
 
 def _save(settings: SettingsView, **changes: object) -> list[AnyEvent]:
-    new = replace(old := _stored(settings), **changes)
+    old = _stored(settings)
+    new = replace(old, **changes)
     return [] if new == old else [SettingsSaved(settings=new)]
 
 

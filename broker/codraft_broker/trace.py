@@ -57,4 +57,5 @@ def _ids(command: c.AnyCommand) -> dict[str, str]:
 
 
 def _first(holder: object, names: tuple[str, ...]) -> str | None:
-    return next((value for name in names if (value := getattr(holder, name, None))), None)
+    values = (getattr(holder, name, None) for name in names)
+    return next(filter(None, values), None)

@@ -20,8 +20,9 @@ async def interact(client: Client, key: str, call: Interact) -> dict[str, Any] |
     # Made here, so that the agent can be told what to retry with even if the dashboard dies.
     request_id = call.request_id or token_hex(16)
     data = msgspec.json.encode(Forwarded(key, replace(call, request_id=request_id)))
+    wait_seconds = call.timeout_seconds if call.waits else 0
     try:
-        answer = await client.request(INTERACT, data, call.timeout_seconds * call.waits + GRACE_SECONDS)
+        answer = await client.request(INTERACT, data, wait_seconds + GRACE_SECONDS)
         told = decode_reply(answer.data, dict[str, Any])
     except nats.errors.Error:
         told = UNAVAILABLE

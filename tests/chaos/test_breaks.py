@@ -10,7 +10,7 @@ import pytest
 from chaos.relay import HOST, Relay
 from codraft_agents.mcp_client import open_gateway
 from codraft_broker.drivers.watch import Watch
-from codraft_broker.live import Place
+from codraft_broker.live import GenerationRef
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.replica import Replica
@@ -59,7 +59,7 @@ async def test_a_hosted_driver_waits_out_an_outage_and_is_admitted_only_after_it
         monkeypatch.setattr("codraft_broker.log.api.TIMEOUT_SECONDS", 0.2)
         async with deaf(relay):
             sent = client.stats["out_msgs"]
-            admitting = asyncio.create_task(Watch(replica, Place.of(state, state.launch)).admit())
+            admitting = asyncio.create_task(Watch(replica, GenerationRef.of(state, state.launch)).raise_if_paused())
             await until(lambda: admitting.done() or client.stats["out_msgs"] > sent + 1)
             assert not admitting.done()
         await admitting

@@ -92,7 +92,7 @@ class BridgeScenario(Scenario):
         """A paired key needs nothing more."""
 
     def _agent_call(self, command):
-        call = decide.AgentCall(command, self.attachment_id, self.attached, self.form, self.previous)
+        call = decide.BridgeCall(command, self.attachment_id, self.attached, self.form, self.previous)
         return self._settle(decide.for_agent(self.state, call, self.now), Stamp("Agent", AGENT))
 
     def _person_command(self, command):

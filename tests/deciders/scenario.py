@@ -119,7 +119,7 @@ class Scenario:
     def when(self, command):
         stamp = stamps.of_person(command, 1)
         return self._settle(
-            decide.for_person(self.state, command, stamp, self._world(), Recipient(KEY), self.now), stamp
+            decide.for_person(self.state, command, stamp, self._inputs(), Recipient(KEY), self.now), stamp
         )
 
     def system(self, rule):
@@ -154,8 +154,8 @@ class Scenario:
         stored = Stored("", self.folded.sequence + 1, seal(self.folded, stamp, self.now, events))
         self.folded = advance(self.folded, stored, unseal(stored))
 
-    def _world(self):
-        return decide.World(self.settings, self.form)
+    def _inputs(self):
+        return decide.Inputs(self.settings, self.form)
 
     def _settle(self, decision, stamp):
         self.appended = []

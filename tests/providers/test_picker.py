@@ -10,7 +10,7 @@ import pytest
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_agents import probe
-from codraft_broker.service.models import at_a_glance
+from codraft_broker.service.models import options_in_time
 from providers.machine import CLAUDE, CODEX, FAKE_KEY, MARKER, claude, codex, picker
 from providers.mock_model import LISTED
 from providers.puppet import Puppet
@@ -157,7 +157,7 @@ def test_one_that_cannot_work_is_refused_at_the_start(wrong):
 
 
 async def test_a_slow_probe_runs_once_holds_up_nobody_and_is_remembered_briefly(monkeypatch):
-    monkeypatch.setattr("codraft_broker.service.models.GLANCE_SECONDS", 0.01)
+    monkeypatch.setattr("codraft_broker.service.models.OPTIONS_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(probe, "REFRESH_SECONDS", 0.01)
     answers, runs = asyncio.Queue(), []
 
@@ -168,7 +168,7 @@ async def test_a_slow_probe_runs_once_holds_up_nobody_and_is_remembered_briefly(
     slow = probe.Probe("slow", "Slow", find, {})
     slow.name = "slow"
     for _ in range(2):
-        assert "still being checked" in (await at_a_glance(slow))[0].unavailable
+        assert "still being checked" in (await options_in_time(slow))[0].unavailable
     answers.put_nowait({"first": "First"})
     assert [(await slow.options())[0].model for _ in range(2)] == ["first", "first"]
     assert len(runs) == 1

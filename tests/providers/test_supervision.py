@@ -7,8 +7,8 @@ import pytest
 
 from codraft_agents.chat.endpoint import Endpoint, Model
 from codraft_agents.programs.child import scratch, start
-from codraft_broker.drivers.watch import Fenced, Paused, Watch
-from codraft_broker.live import Place
+from codraft_broker.drivers.watch import GenerationOver, Paused, Watch
+from codraft_broker.live import GenerationRef
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
@@ -88,15 +88,15 @@ async def test_the_check_before_a_model_call_reads_the_head_and_not_what_it_has_
     async with connect(server.nats, "operator") as client:
         replica = Replica(NatsStream(client, subjects.LOG_STREAM))
         state = (await replica.load(SESSIONS, session.id)).state
-        watch = Watch(replica, Place.of(state, state.launch))
-        await watch.admit()
+        watch = Watch(replica, GenerationRef.of(state, state.launch))
+        await watch.raise_if_paused()
 
         await api.patch("/api/settings", {"readOnly": True})
         with pytest.raises(Paused):
-            await watch.admit()
+            await watch.raise_if_paused()
         await session.stop()
-        with pytest.raises(Fenced):
-            await watch.admit()
+        with pytest.raises(GenerationOver):
+            await watch.raise_if_paused()
 
 
 async def test_that_check_comes_before_every_request_retries_too(model):

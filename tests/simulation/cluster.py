@@ -150,8 +150,8 @@ class Cluster:
         config = BrokerConfig(FORMS | {"booking": BOOKING}, REGISTRY, [self.provider])
         broker = Broker(config, self.log, self.live, lambda: self.now)
 
-        def launch(place, _execution, key, *_):
-            self.launches.append(Launched(key, f"{place.session_id}-{place.generation}"))
+        def launch(ref, _execution, key, *_):
+            self.launches.append(Launched(key, f"{ref.session_id}-{ref.generation}"))
 
         broker.supervisor.launch = launch
         return broker

@@ -59,8 +59,8 @@ class LiveConsent(msgspec.Struct, array_like=True):
         else:
             self.staged[turn_id] = turn
         if len(spelled) > sections.PART_BYTES:
-            parts = sections.pack("snapshot", sections.split(snapshot.fields))
-            turn.sections = {name: _hash(part) for name, part in parts.items()}
+            by_name = sections.pack("snapshot", sections.split(snapshot.fields))
+            turn.sections = {name: _hash(section) for name, section in by_name.items()}
         return None
 
     def send(self, event: e.MessageSent) -> str | None:

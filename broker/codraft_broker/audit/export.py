@@ -91,7 +91,8 @@ class ExportSource:
         try:
             for stored in self._messages():
                 batch.append(stored)
-                if (size := size + len(stored.data)) > BATCH_BYTES:
+                size += len(stored.data)
+                if size > BATCH_BYTES:
                     yield batch
                     batch, size = [], 0
         except BrokenLog:
@@ -104,7 +105,7 @@ class ExportSource:
 
     def _messages(self) -> Iterator[Stored]:
         lines = self._lines()
-        next(lines)
+        next(lines)  # The header.
         for messages, (number, text) in enumerate(lines):
             try:
                 line = _line(text)

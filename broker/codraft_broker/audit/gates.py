@@ -42,26 +42,32 @@ class Gates:
             self._open = None
 
     def key_issued(self, subject: str, event: e.KeyIssued) -> None:
-        self._spans.put(self._names.put(subject, event.key_hash), Span(form=event.bridge))
+        self._names.put(subject, event.key_hash)
+        self._spans.put(event.key_hash, Span(form=event.bridge))
 
     def key_revoked(self, subject: str, at: datetime) -> None:
-        span = self._spans.get(self._names.get(subject) or "")
+        span = self._span_named(subject)
         if span and not span.closed_at:
             span.closed_at = at
 
     def check(self, envelope: e.Envelope, consent: LiveConsent) -> str | bool:
-        """What is wrong; or else whether it raced."""
-        if (allowed := self._spans.get(self._names.get(str(envelope.basis)) or "")) is None:
+        """What is wrong, as the end of a sentence. If nothing is, whether the message raced a gate that closed."""
+        allowed = self._span_named(str(envelope.basis))
+        if allowed is None:
             return f"rests on version {envelope.basis} of the settings, which did not allow it"
         if is_late(envelope.at, allowed.closed_at):
             return "came after the settings had stopped allowing it"
         if consent.recipient.provider != PAIRED:
             return allowed.closed_at is not None
-        if (key := self._spans.get(consent.key_hash or "")) is None or key.form != consent.form:
+        key = self._spans.get(consent.key_hash or "")
+        if key is None or key.form != consent.form:
             return "is for an agent key that was not issued for it"
         if is_late(envelope.at, key.closed_at):
             return "came after the agent's key was revoked"
         return bool(allowed.closed_at or key.closed_at)
+
+    def _span_named(self, name: str) -> Span | None:
+        return self._spans.get(self._names.get(name) or "")
 
 
 def is_late(at: datetime, closed_at: datetime | None) -> bool:

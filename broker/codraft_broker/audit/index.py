@@ -43,7 +43,7 @@ class Index:
     async def _search(self, selection: Selection, now: datetime) -> list[AuditSession]:
         found: list[AuditSession] = []
         for number, overview in enumerate(self._overviews.all(newest_first=True), 1):
-            if selection.takes(overview):
+            if selection.matches_session(overview):
                 found.append(overview.view(now))
             if len(found) > LISTED:
                 break

@@ -59,7 +59,7 @@ class Overview(msgspec.Struct, array_like=True):
                 self.releases += 1
                 counts = self.exposure.setdefault(label(event.recipient), {})
                 counts.update({name: counts.get(name, 0) + 1 for name in event.fields})
-            case e.PatchProposed():
+            case e.PatchProposed() | e.BridgeRequested(action="form_field_set"):
                 self.patches += 1
             case e.Prepared():
                 self.user, self.form, self.idle_seconds = str(event.owner), event.form_id, event.idle_seconds
@@ -67,13 +67,9 @@ class Overview(msgspec.Struct, array_like=True):
             case e.Started():
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
-                self.user = str(event.owner)
-                self.form = event.form_id
-                self.phase = "attached"
-                self.part_of = event.session_id
+                self.user, self.form = str(event.owner), event.form_id
+                self.phase, self.part_of = "attached", event.session_id
                 self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
-            case e.BridgeRequested() if event.operation is not None:
-                self.patches += 1
             case e.BridgeDisconnected():
                 self.consent = None
                 # A walkthrough's session keeps its own phase.
@@ -89,7 +85,11 @@ class Overview(msgspec.Struct, array_like=True):
         self.version, self.last_at = envelope.version, envelope.at
 
     def _after(self, move: Move) -> AuditPhase:
-        return next((row.get(move, phase) for phase, row in TRANSITIONS.items() if phase == self.phase), self.phase)
+        match self.phase:
+            case "attached" | "disconnected" | "retired":
+                return self.phase
+            case phase:
+                return TRANSITIONS[phase].get(move, phase)
 
     def _consented(self, by: str, at: datetime, to: Execution, shared: tuple[str, ...]) -> None:
         recipient = self.last_recipient = label(to)
@@ -140,7 +140,8 @@ class Overviews:
             overview.apply(envelope, event)
             yield overview, envelope, event
         # A newer message that was read past leaves a gap too.
-        self.damaged |= not follows and overview.phase != "retired" and not self.newer
+        if not follows and overview.phase != "retired" and not self.newer:
+            self.damaged = True
 
     def take(self, batch: list[Stored]) -> None:
         for stored in batch:

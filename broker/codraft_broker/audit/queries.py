@@ -44,7 +44,7 @@ async def read_all(source: Source, overviews: Overviews) -> Overviews:
 
 async def sessions(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Overview]:
     for overview in (await read_all(source, overviews)).all():
-        if selection.takes(overview):
+        if selection.matches_session(overview):
             yield overview
 
 
@@ -58,9 +58,9 @@ async def disclosures(source: Source, overviews: Overviews, selection: Selection
 
 def _selects(selection: Selection, overview: Overview, event: Released) -> bool:
     return (
-        selection.owns(overview.user, overview.form)
-        and selection.covers(overview.last_at, overview.last_at)
-        and selection.reaches(label(event.recipient), event.fields)
+        selection.matches_owner(overview.user, overview.form)
+        and selection.overlaps(overview.last_at, overview.last_at)
+        and selection.matches_release(label(event.recipient), event.fields)
     )
 
 
@@ -91,13 +91,12 @@ async def find(source: Source, given: str) -> str | Refusal:
     async with aclosing(source.session(given)) as messages:
         if await anext(messages, None):
             return given
-    names = (
-        overview.name for overview in (await read_all(source, Overviews())).all() if abbreviates(given, overview.name)
-    )
+    overviews = await read_all(source, Overviews())
+    names = (overview.name for overview in overviews.all() if abbreviates(given, overview.name))
     found = list(islice(names, 2))
-    if not found:
-        return SESSION_NOT_FOUND
-    return found[0] if len(found) == 1 else AMBIGUOUS
+    if len(found) > 1:
+        return AMBIGUOUS
+    return found[0] if found else SESSION_NOT_FOUND
 
 
 def narrowed(source: Source, selection: Selection) -> Source:
@@ -124,6 +123,8 @@ class Subset:
         return named(self.read(), name)
 
     def _keeps(self, overviews: Overviews, subject: str) -> bool:
-        if (kind := split(subject)[0]) not in SESSION_KINDS:
+        kind, _ = split(subject)
+        if kind not in SESSION_KINDS:
             return kind != CLAIM
-        return (overview := overviews.get(subject)) is not None and self._selection.takes(overview)
+        overview = overviews.get(subject)
+        return overview is not None and self._selection.matches_session(overview)

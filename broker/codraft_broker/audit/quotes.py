@@ -26,8 +26,8 @@ class Quotes:
     def released(self, subject: str, event: e.Released) -> None:
         if event.kind in ("message", "answer"):
             named = [event.turn_id]
-        elif event.kind == "history" and isinstance(in_history := event.detail.get("messageIds"), list):
-            named = in_history
+        elif event.kind == "history" and isinstance(event.detail.get("messageIds"), list):
+            named = event.detail["messageIds"]
         else:
             return
         sent = [str(message_id) for message_id in named if self._texts.get(f"{subject} {message_id}")]

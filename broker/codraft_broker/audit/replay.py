@@ -32,7 +32,7 @@ STOPPED: dict[str, str] = {
 RETIRED: dict[str, str] = {"session": "by its id", "user": "with its user's others", "age": "for its age"}
 
 
-class Told(NamedTuple):
+class Description(NamedTuple):
     kind: StepKind
     summary: str
     fields: tuple[str, ...] = ()
@@ -77,19 +77,19 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
 
 
 def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
-    told, provenance = _tell(event, envelope), getattr(event, "provenance", None)
+    described, provenance = _describe(event, envelope), getattr(event, "provenance", None)
     return AuditStep(
         version=envelope.version,
         at=envelope.at,
         actor=str(envelope.actor),
-        kind=told.kind,
-        summary=told.summary,
-        fields=list(told.fields),
+        kind=described.kind,
+        summary=described.summary,
+        fields=list(described.fields),
         phase=overview.phase,
         recipient=overview.consent.recipient if overview.consent else None,
         given=provenance.releases if provenance else None,
-        content=told.content if values else None,
-        sources=[_source(each, values=values) for each in told.operations if each.source or each.suggest],
+        content=described.content if values else None,
+        sources=[_source(each, values=values) for each in described.operations if each.source or each.suggest],
     )
 
 
@@ -103,82 +103,91 @@ def _source(operation: Operation, *, values: bool) -> AuditSource:
     )
 
 
-def _tell(event: e.AnyEvent, envelope: e.Envelope) -> Told:
+def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
     match event:
         case e.Prepared():
-            return Told("setup", f"Opened AI help on {event.form_id}, version {event.form_version}")
+            return Description("setup", f"Opened AI help on {event.form_id}, version {event.form_version}")
         case e.ExecutionSelected():
-            return Told("setup", f"Chose {label(event.execution)}")
+            return Description("setup", f"Chose {label(event.execution)}")
         case e.Started():
             history = ", with the conversation so far" if event.share_history else ""
             walkthrough = ", in a walkthrough" if event.mode == "walkthrough" else ""
             summary = f"Consented to share with {label(event.execution)}{walkthrough}{history}"
-            return Told("consent", summary, event.shared, event.snapshot.fields)
+            return Description("consent", summary, event.shared, event.snapshot.fields)
         case e.StartCancelled():
-            return Told("stop", "Cancelled a Launch before it arrived")
+            return Description("stop", "Cancelled a Launch before it arrived")
         case e.Stopped():
-            return Told("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))
+            return Description("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))
         case e.Expired() | e.Ended():
-            return Told("stop", type(event).__name__)
+            return Description("stop", type(event).__name__)
         case e.Retired():
-            return Told("stop", f"Retired {RETIRED[event.reason]}: {envelope.version - 1:,} messages were dropped")
-    return _tell_conversation(event)
+            return Description(
+                "stop", f"Retired {RETIRED[event.reason]}: {envelope.version - 1:,} messages were dropped"
+            )
+    return _describe_conversation(event)
 
 
-def _tell_conversation(event: e.AnyEvent) -> Told:
+def _describe_conversation(event: e.AnyEvent) -> Description:
     match event:
         case e.SnapshotStaged():
             fields, revision = event.snapshot.fields, event.snapshot.draft_revision
-            return Told("snapshot", f"Staged revision {revision} of the draft", _names(fields), fields)
+            return Description("snapshot", f"Staged revision {revision} of the draft", _names(fields), fields)
         case e.MessageSent():
-            return Told("message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text)
+            return Description(
+                "message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text
+            )
         case e.Released():
             what = f"Section {event.detail['section']} of the context" if "section" in event.detail else None
             summary = f"{what or RELEASED[event.kind]} went to {label(event.recipient)}"
-            return Told("release", summary, event.fields, event.detail or None)
+            return Description("release", summary, event.fields, event.detail or None)
         case e.Replied():
-            return Told("reply", "Replied", (), event.text)
+            return Description("reply", "Replied", (), event.text)
         case e.Asked():
             summary = "Asked whether to submit" if event.confirms_submit else "Asked a question"
-            return Told("reply", summary, (), f"{event.text} ({' / '.join(event.choices)})")
+            return Description("reply", summary, (), f"{event.text} ({' / '.join(event.choices)})")
         case e.PatchProposed():
             changes = _changes(event.operations)
-            return Told("patch", "Proposed a patch", tuple(changes), changes, event.operations)
+            return Description("patch", "Proposed a patch", tuple(changes), changes, event.operations)
         case e.ReceiptRecorded():
             receipt = event.receipt
             names = (*receipt.applied_fields, *receipt.pending_fields)
             pending = f", with {', '.join(receipt.pending_fields)} left to the person" if receipt.pending_fields else ""
-            return Told("receipt", f"The page reported a patch as {receipt.status}{pending}", names)
+            return Description("receipt", f"The page reported a patch as {receipt.status}{pending}", names)
         case e.TurnAcknowledged():
-            return Told("reply", "Finished its turn")
-    return _tell_bridge(event)
+            return Description("reply", "Finished its turn")
+    return _describe_bridge(event)
 
 
-def _tell_bridge(event: e.AnyEvent) -> Told:
+def _describe_bridge(event: e.AnyEvent) -> Description:
     match event:
         case e.BridgeAttached():
-            outside_a_session = "its pairing" if event.key_hash else "the user's own token"
-            ground = "the Launch" if event.session_id else outside_a_session
-            return Told(
-                "consent", f"Attached {label(event.recipient)} to {event.form_id}, under {ground}", event.shared
-            )
+            summary = f"Attached {label(event.recipient)} to {event.form_id}, under {_consent_behind(event)}"
+            return Description("consent", summary, event.shared)
         case e.BridgeRequested() if event.operation:
             changes = _changes([event.operation])
-            return Told("patch", "Asked the page to set a field", tuple(changes), changes, [event.operation])
+            return Description("patch", "Asked the page to set a field", tuple(changes), changes, [event.operation])
         case e.BridgeRequested():
-            return Told("reply", f"Asked the page for {event.action}")
+            return Description("reply", f"Asked the page for {event.action}")
         case e.BridgeAnswered() if event.fields is not None:
-            return Told("snapshot", "The page answered with its state", _names(event.fields), event.fields)
+            return Description("snapshot", "The page answered with its state", _names(event.fields), event.fields)
         case e.BridgeAnswered() if event.refusal:
             refusal = event.refusal
-            return Told("receipt", f"The page refused ({refusal.code})", tuple(refusal.errors_by_field), refusal.error)
+            return Description(
+                "receipt", f"The page refused ({refusal.code})", tuple(refusal.errors_by_field), refusal.error
+            )
         case e.BridgeAnswered():
-            return Told("receipt", "The page submitted the form")
+            return Description("receipt", "The page submitted the form")
         case e.BridgeDisconnected():
-            return Told("stop", "Disconnected the agent")
+            return Description("stop", "Disconnected the agent")
         case e.BridgeReconnected():
-            return Told("consent", "Allowed the agent again")
-    return Told("setup", type(event).__name__)
+            return Description("consent", "Allowed the agent again")
+    return Description("setup", type(event).__name__)
+
+
+def _consent_behind(attached: e.BridgeAttached) -> str:
+    if attached.session_id:
+        return "the Launch"
+    return "its pairing" if attached.key_hash else "the user's own token"
 
 
 def _names(fields: Fields) -> tuple[str, ...]:

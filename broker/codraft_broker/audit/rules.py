@@ -72,15 +72,15 @@ class Rules:
                     return "is an agent's output with no live consent"
                 return consent.produce(event.provenance) or self._sources(subject, consent, event)
             case e.SnapshotStaged():
-                return (
-                    consent.stage(event.message_id, event.snapshot) if consent else "is a snapshot with no live consent"
-                )
+                if consent is None:
+                    return "is a snapshot with no live consent"
+                return consent.stage(event.message_id, event.snapshot)
             case e.MessageSent():
                 self._quotes.sent(subject, event)
                 return consent.send(event) if consent else "is a message with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
-        self._note(head, subject, envelope, event)
+        self._follow(head, subject, envelope, event)
         return None
 
     def _sources(self, subject: str, consent: LiveConsent, event: e.AnyEvent) -> str | None:
@@ -121,12 +121,14 @@ class Rules:
             verdict = self._format_1_walkthrough(consent, head.user, envelope.at) or verdict
         if isinstance(verdict, str):
             return verdict
-        self.raced += verdict
+        if verdict:
+            self.raced += 1
         return None
 
     def _format_1_walkthrough(self, consent: LiveConsent, user: User | None, at: datetime) -> str | bool:
         """Its consent is a Launch on another subject. Gives what is wrong, or else whether it raced the Stop."""
-        if (session := self._heads.get(subject_of("session", consent.session or ""))) is None:
+        session = self._heads.get(subject_of("session", consent.session or ""))
+        if session is None:
             return NO_SESSION
         if session.consent and session.generation == consent.generation:
             covered = session.user == user and session.consent.covers(consent)
@@ -134,7 +136,7 @@ class Rules:
         ended = session.at if session.retired else session.ended.get(consent.generation)
         return "came after its walkthrough had been stopped" if ended is None or is_late(at, ended) else True
 
-    def _note(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> None:
+    def _follow(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> None:
         match event:
             # These two cases and `_start` restate `ENDS_GENERATION` in session/lifecycle.py, on purpose.
             case e.ExecutionSelected() | e.Stopped():

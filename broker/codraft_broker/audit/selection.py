@@ -24,39 +24,47 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
 
-    def owns(self, user: str | None, form: str | None) -> bool:
+    def matches_owner(self, user: str | None, form: str | None) -> bool:
         return _same(self.user, user) and _same(self.form, form)
 
-    def covers(self, first: datetime, last: datetime) -> bool:
+    def overlaps(self, first: datetime, last: datetime) -> bool:
         return (self.since is None or last >= self.since) and (self.until is None or first < self.until)
 
-    def reaches(self, recipient: str | None, fields: Iterable[str]) -> bool:
+    def matches_release(self, recipient: str | None, fields: Iterable[str]) -> bool:
         """Whether both the provider and the field are among these."""
         if self.provider and not (recipient and is_recipient(self.provider, recipient)):
             return False
         return not self.field or any(is_field(self.field, name) for name in fields)
 
-    def takes(self, overview: Overview) -> bool:
-        if not (self.owns(overview.user, overview.form) and self.covers(overview.began_at, overview.last_at)):
+    def matches_session(self, overview: Overview) -> bool:
+        in_time = self.overlaps(overview.began_at, overview.last_at)
+        if not (in_time and self.matches_owner(overview.user, overview.form)):
             return False
         released = ((to, (name for name, count in counts.items() if count)) for to, counts in overview.exposure.items())
-        return not (self.provider or self.field) or any(self.reaches(to, names) for to, names in released)
+        return not (self.provider or self.field) or any(self.matches_release(to, names) for to, names in released)
 
-    def shows(self, session: AuditSession, step: AuditStep) -> bool:
-        in_time = self.covers(step.at, step.at)
-        return in_time and self.owns(session.user, session.form) and self.reaches(step.recipient, step.fields)
+    def matches_step(self, session: AuditSession, step: AuditStep) -> bool:
+        in_time = self.overlaps(step.at, step.at)
+        return (
+            in_time
+            and self.matches_owner(session.user, session.form)
+            and self.matches_release(step.recipient, step.fields)
+        )
 
-    def unheard_of(self, overviews: Iterable[Overview]) -> Iterator[str]:
+    def unknown_names(self, overviews: Iterable[Overview]) -> Iterator[str]:
         """Names that nothing in the log has. An empty answer to a misspelt question must not pass for an all-clear."""
-        left = {name: text for name in ("user", "form", "field", "provider") if (text := getattr(self, name))}
+        given = {"user": self.user, "form": self.form, "field": self.field, "provider": self.provider}
+        left = {name: text for name, text in given.items() if text}
+        by_field, by_provider = Selection(field=self.field), Selection(provider=self.provider)
         for overview in overviews:
-            heard = {
+            found = {
                 "user": _same(self.user, overview.user),
                 "form": _same(self.form, overview.form),
-                "field": any(Selection(field=self.field).reaches(to, names) for to, names in overview.exposure.items()),
-                "provider": any(Selection(provider=self.provider).reaches(to, ()) for to in overview.exposure),
+                "field": any(by_field.matches_release(to, names) for to, names in overview.exposure.items()),
+                "provider": any(by_provider.matches_release(to, ()) for to in overview.exposure),
             }
-            if not (left := {name: text for name, text in left.items() if not heard[name]}):
+            left = {name: text for name, text in left.items() if not found[name]}
+            if not left:
                 return
         for name, text in left.items():
             where = "session" if name in ("user", "form") else "consent"

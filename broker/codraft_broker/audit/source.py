@@ -34,15 +34,17 @@ class LogSource:
 
     async def read(self) -> Batches:
         """A gap may be a purge made while reading, so reading goes on until it has that purge's tombstone too."""
-        self.end, gaps = 0, True
-        while gaps:
+        self.end = 0
+        while True:
             after, self.end = self.end, await self._stream.last_sequence()
-            gaps = (absent := self.end - after) > 0
+            absent = self.end - after
             async with aclosing(self._stream.read(f"{subjects.LOG}.>", after=after, until=self.end)) as batches:
                 async for batch in batches:
-                    gaps = (absent := absent - len(batch)) > 0
+                    absent -= len(batch)
                     self._progress(batch[-1].sequence / self.end)
                     yield batch
+            if absent <= 0:
+                return
 
     async def session(self, name: str) -> Messages:
         for subject in audited(name):

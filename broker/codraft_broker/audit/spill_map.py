@@ -30,8 +30,8 @@ class SpillMap(Generic[T]):
         self._file.close()
 
     def get(self, key: str) -> T | None:
-        if (value := self._held.get(key)) is not None or not self._spilled:
-            return value
+        if key in self._held or not self._spilled:
+            return self._held.get(key)
         row = self._file.execute("SELECT value FROM spilled WHERE key = ?", (key,)).fetchone()
         return self.put(key, self._decode(row[0])) if row else None
 

@@ -22,15 +22,17 @@ def moment(text: str, now: datetime, *, end_of_day: bool = False) -> datetime:
     """A day, or a time with no zone, is this machine's. Raises `ValueError` with the end of a sentence for a person."""
     text = text.strip()
     with suppress(OverflowError):
+        age = _AGE.fullmatch(text.lower())
         # Elsewhere a capital M is a month, and minutes in its place would retire nearly everything.
-        if (age := _AGE.fullmatch(text.lower())) and age[2] in UNITS and not (age[2] == "m" and "M" in text):
+        if age and age[2] in UNITS and not (age[2] == "m" and "M" in text):
             return now - timedelta(**{UNITS[age[2]]: float(age[1])})
         days = read_date(text, Writer(now.astimezone().date(), None), past=True)
         if len(days) > 1:
             raise ValueError(f"{text!r} could be {' or '.join(map(date_in_words, days))}. Write the year first.")
         with suppress(ValueError):
-            if days:
-                return datetime.combine(days[0] + timedelta(days=end_of_day), time()).astimezone()
-            found = datetime.fromisoformat(text.upper())
-            return (found + timedelta(days=end_of_day and text.isdecimal())).astimezone()
+            found = datetime.combine(days[0], time()) if days else datetime.fromisoformat(text.upper())
+            is_whole_day = bool(days) or text.isdecimal()
+            if end_of_day and is_whole_day:
+                found += timedelta(days=1)
+            return found.astimezone()
     raise ValueError(f"{text!r} is not {EXAMPLES}.")

@@ -63,7 +63,9 @@ class _Verifier:
 
     async def run(self) -> Report:
         report = self._report
-        report.fault = await self._read() or (await self._compare(self._earlier) if self._earlier else None)
+        report.fault = await self._read()
+        if self._earlier and not report.fault:
+            report.fault = await self._compare(self._earlier)
         report.releases, report.raced = self._rules.releases, self._rules.raced
         return report
 
@@ -75,7 +77,8 @@ class _Verifier:
                         return fault
         except BrokenLog as damage:
             # Where an export only miscounts its lines, the gap in the sequences says which one went.
-            return (self._absences() if self._source.end else None) or Fault(str(damage))
+            gap = self._absences() if self._source.end else None
+            return gap or Fault(str(damage))
         return self._absences()
 
     def _absences(self) -> Fault | None:

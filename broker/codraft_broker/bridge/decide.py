@@ -28,7 +28,7 @@ PersonCommand = c.SettleSubmit | c.RecordSetReceipt | c.ConnectAgent
 
 
 @dataclass(frozen=True, slots=True)
-class AgentCall:
+class BridgeCall:
     """One call on one attachment. `attached` says who is calling, as the attachment's first event would.
 
     In a series, `previous` is the attachment before this one, and `disconnected_later` tells of those after it.
@@ -42,7 +42,7 @@ class AgentCall:
     disconnected_later: bool = False
 
 
-def for_agent(state: Session | State, call: AgentCall, now: datetime) -> Answer | Refusal:
+def for_agent(state: Session | State, call: BridgeCall, now: datetime) -> Answer | Refusal:
     """`state` is that of the attachment's subject, which in a walkthrough is the session's."""
     if isinstance(state, Session):
         return _agent_in_session(state, call, now)
@@ -84,7 +84,7 @@ def not_found(command: PersonCommand) -> Refusal:
     return NOT_AWAITED if isinstance(command, c.SettleSubmit) else NO_SUCH_ATTACHMENT
 
 
-def _agent_in_session(session: Session, call: AgentCall, now: datetime) -> Answer | Refusal:
+def _agent_in_session(session: Session, call: BridgeCall, now: datetime) -> Answer | Refusal:
     grant = grants.of_launch(session, call.attached.generation, call.attached.key_hash, call.form, now)
     if isinstance(grant, Refusal):
         return grant
@@ -93,7 +93,7 @@ def _agent_in_session(session: Session, call: AgentCall, now: datetime) -> Answe
     return guards.within_capacity(session, _agent(grant, session.attachment_of(grant.launch), call, now))
 
 
-def _agent(grant: Grant, attachment: Attachment, call: AgentCall, now: datetime) -> Answer | Refusal:
+def _agent(grant: Grant, attachment: Attachment, call: BridgeCall, now: datetime) -> Answer | Refusal:
     if isinstance(call.command, c.RequestAction):
         return actions.request(grant, attachment, call.previous, call.command, now)
     if attachment.attached != call.attached:

@@ -38,8 +38,8 @@ class Location(NamedTuple):
 
 
 def locate(attachment_id: str) -> Location:
-    is_walkthrough = attachment_id.startswith(WALKTHROUGH_PREFIX)
-    if is_walkthrough and (binding := Binding.parse(attachment_id.removeprefix(WALKTHROUGH_PREFIX))):
+    binding = Binding.parse(attachment_id.removeprefix(WALKTHROUGH_PREFIX))
+    if binding and attachment_id.startswith(WALKTHROUGH_PREFIX):
         return Location(SESSIONS, binding.session_id, binding.generation)
     return Location(ATTACHMENTS, attachment_id)
 

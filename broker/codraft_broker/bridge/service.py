@@ -10,7 +10,7 @@ from codraft_broker.access.gates import WRONG_FORM, Caller, check_pairing
 from codraft_broker.access.grant import DISCONNECTED
 from codraft_broker.bridge import decide
 from codraft_broker.bridge.actions import FULL, page_request_id
-from codraft_broker.bridge.decide import AgentCall, PersonCommand
+from codraft_broker.bridge.decide import BridgeCall, PersonCommand
 from codraft_broker.bridge.location import id_of, locate
 from codraft_broker.bridge.series import Series
 from codraft_broker.bridge.state import CLAIMS, Claim, attached_without_launch, hashed_id, series_of
@@ -58,11 +58,9 @@ class Bridge:
     async def _request(self, agent: Agent, command: c.RequestAction, deadline: datetime) -> c.Placed | Refusal:
         await pin(self._store, agent.form)
         request_id = page_request_id(command.request_id, agent.attached)
-        stamp = Stamp(f"{command.call.action}:{request_id}", agent.caller.actor, digest(command.call))
-        place = self._submit if command.call.action == "form_submit" else self._place
         while True:
             current = await self._series.current(agent.attached)
-            placed = await place(agent, await self._call_on(current, agent, command), request_id, stamp, deadline)
+            placed = await self._place(agent, command, current, request_id, deadline)
             if placed is DISCONNECTED:
                 # The dashboard shows the agent in the person's tabs even so, or they could not allow it again.
                 return c.Placed(current, 0, request_id, refusal=DISCONNECTED)
@@ -70,23 +68,21 @@ class Bridge:
                 return placed
 
     async def _place(
-        self, agent: Agent, call: AgentCall, request_id: str, stamp: Stamp, deadline: datetime
-    ) -> c.Placed | Refusal:
-        return _placed(call.attachment_id, request_id, await self._admit(agent, call, stamp, deadline))
-
-    async def _submit(
-        self, agent: Agent, call: AgentCall, request_id: str, stamp: Stamp, deadline: datetime
+        self, agent: Agent, command: c.RequestAction, attachment_id: str, request_id: str, deadline: datetime
     ) -> c.Placed | Refusal:
         """A submit goes only to the attachment that first claimed its request id, so it runs at most once."""
-        claimed = await self._claim(agent, call, request_id, deadline)
-        if isinstance(claimed, Refusal):
-            return claimed
-        placed = await self._place(
-            agent, await self._call_on(claimed, agent, call.command), request_id, stamp, deadline
-        )
-        return CLAIM_IS_OVER if placed is FULL else placed
+        call = await self._call_on(attachment_id, agent, command)
+        is_submit = command.call.action == "form_submit"
+        if is_submit:
+            claimed = await self._claim(agent, call, request_id, deadline)
+            if isinstance(claimed, Refusal):
+                return claimed
+            call = await self._call_on(claimed, agent, command)
+        stamp = Stamp(f"{command.call.action}:{request_id}", agent.caller.actor, digest(command.call))
+        placed = _placed(call.attachment_id, request_id, await self._admit(agent, call, stamp, deadline))
+        return CLAIM_IS_OVER if is_submit and placed is FULL else placed
 
-    async def _claim(self, agent: Agent, call: AgentCall, request_id: str, deadline: datetime) -> str | Refusal:
+    async def _claim(self, agent: Agent, call: BridgeCall, request_id: str, deadline: datetime) -> str | Refusal:
         """The id of the attachment that holds the claim. A submit that would be refused claims nothing."""
         location, owner = locate(call.attachment_id), agent.attached.owner
         state = (await self._store.load(location.aggregate, location.name)).state
@@ -108,14 +104,14 @@ class Bridge:
             return claimed
         return CLAIM_IS_OVER
 
-    async def _call_on(self, attachment_id: str, agent: Agent, command: c.RequestAction | c.ReleaseState) -> AgentCall:
+    async def _call_on(self, attachment_id: str, agent: Agent, command: c.RequestAction | c.ReleaseState) -> BridgeCall:
         if agent.attached.session_id:
-            return AgentCall(command, id_of(agent.attached), agent.attached, agent.form)
+            return BridgeCall(command, id_of(agent.attached), agent.attached, agent.form)
         previous = await self._series.previous(attachment_id)
         disconnected_later = await self._series.is_disconnected_after(attachment_id)
-        return AgentCall(command, attachment_id, agent.attached, agent.form, previous, disconnected_later)
+        return BridgeCall(command, attachment_id, agent.attached, agent.form, previous, disconnected_later)
 
-    async def _admit(self, agent: Agent, call: AgentCall, stamp: Stamp, deadline: datetime) -> Outcome[Any] | Refusal:
+    async def _admit(self, agent: Agent, call: BridgeCall, stamp: Stamp, deadline: datetime) -> Outcome[Any] | Refusal:
         def rule(state: Any, now: datetime) -> Decision:
             return decide.for_agent(state, call, now)
 

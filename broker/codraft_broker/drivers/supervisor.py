@@ -11,8 +11,8 @@ from contextlib import suppress
 import structlog
 
 from codraft_broker.drivers.turns import CallTool, Turns
-from codraft_broker.drivers.watch import Fenced, Watch
-from codraft_broker.live import Place
+from codraft_broker.drivers.watch import GenerationOver, Watch
+from codraft_broker.live import GenerationRef
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.session.binding import Binding
@@ -34,7 +34,7 @@ class Supervisor:
         replica: Replica,
         providers: Sequence[Provider],
         mcp_url: str,
-        on_exit: Callable[[Place, Failure], Awaitable[None]],
+        on_exit: Callable[[GenerationRef, Failure], Awaitable[None]],
         call_tool: CallTool,
         turn_seconds: float = limits.DRIVER_TURN_SECONDS,
     ) -> None:
@@ -44,9 +44,9 @@ class Supervisor:
         self._on_exit = on_exit
         self._call_tool = call_tool
         self._turn_seconds = turn_seconds
-        self._running: dict[Place, tuple[str, asyncio.Task[None]]] = {}
+        self._running: dict[GenerationRef, tuple[str, asyncio.Task[None]]] = {}
         # Drivers that are shutting down. They count against no cap, so a Launch straight after a Stop is not refused.
-        self._ending: set[Place] = set()
+        self._ending: set[GenerationRef] = set()
 
     async def __aenter__(self) -> None:
         pass
@@ -57,38 +57,37 @@ class Supervisor:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def runs(self, place: Place) -> bool:
-        return place in self._running
+    def runs(self, ref: GenerationRef) -> bool:
+        return ref in self._running
 
     def check_capacity(self, provider: str, session_id: str) -> Refusal | None:
         """A fresh Launch takes the place of its session's last one."""
-        sessions = {
-            p.session_id for p, (name, _) in self._running.items() if name == provider and p not in self._ending
-        }
+        running = {ref for ref, (name, _) in self._running.items() if name == provider}
+        sessions = {ref.session_id for ref in running - self._ending}
         full = len(sessions - {session_id}) >= self.providers[provider].capacity
         return Refusal("provider_unavailable", failure("busy").message) if full else None
 
-    def launch(self, place: Place, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
-        watch, binding = Watch(self._replica, place), str(Binding(place.session_id, place.generation))
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.admit, user, mode)
+    def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
+        watch, binding = Watch(self._replica, ref), str(Binding(ref.session_id, ref.generation))
+        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.raise_if_paused, user, mode)
         # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
-        if self.check_capacity(execution.provider, place.session_id):
-            self._ending.add(place)
+        if self.check_capacity(execution.provider, ref.session_id):
+            self._ending.add(ref)
         task = asyncio.create_task(self._supervise(watch, self.providers[execution.provider], assignment))
-        self._running[place] = (execution.provider, task)
-        task.add_done_callback(lambda _: self._forget(place))
+        self._running[ref] = (execution.provider, task)
+        task.add_done_callback(lambda _: self._forget(ref))
 
-    def _forget(self, place: Place) -> None:
-        del self._running[place]
-        self._ending.discard(place)
+    def _forget(self, ref: GenerationRef) -> None:
+        del self._running[ref]
+        self._ending.discard(ref)
 
     async def _supervise(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
         cause = failure("interrupted")
         try:
-            if watch.place in self._ending:
+            if watch.ref in self._ending:
                 raise DriverFailed("busy")
             await self._drive(watch, provider, assignment)
-        except* Fenced:
+        except* GenerationOver:
             pass
         except* DriverFailed as failures:
             cause = _first(failures).failure
@@ -96,12 +95,12 @@ class Supervisor:
             cause = failure("timeout")
         except* Exception as errors:
             # The type alone: an exception's text may quote what a provider or a person sent.
-            log.warning("driver_failed", session=watch.place.session_id, error=type(errors.exceptions[0]).__name__)
+            log.warning("driver_failed", session=watch.ref.session_id, error=type(errors.exceptions[0]).__name__)
             cause = failure("exited")
         finally:
-            self._ending.add(watch.place)
+            self._ending.add(watch.ref)
             with suppress(Outage, StoreFull):
-                await self._on_exit(watch.place, cause)
+                await self._on_exit(watch.ref, cause)
 
     async def _drive(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
         """A driver has as long to start as it has for a turn."""
@@ -117,7 +116,7 @@ class Supervisor:
         try:
             await watch.until(lambda _: False)
         finally:
-            self._ending.add(watch.place)
+            self._ending.add(watch.ref)
 
 
 def _first(failures: BaseException) -> DriverFailed:

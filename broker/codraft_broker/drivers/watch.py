@@ -1,4 +1,4 @@
-"""One generation, as the log has it. Every way of looking raises `Fenced` once the generation is over."""
+"""One generation, as the log has it. Every way of looking raises `GenerationOver` once the generation is over."""
 
 import asyncio
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from codraft_broker.access.gates import check_settings
-from codraft_broker.live import Place
+from codraft_broker.live import GenerationRef
 from codraft_broker.log.replica import Replica
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Launch, Session
@@ -17,8 +17,8 @@ from codraft_contracts.connection import Outage
 RETRY_SECONDS = 0.25
 
 
-class Fenced(Exception):
-    """The generation is over, by somebody else's doing."""
+class GenerationOver(Exception):
+    """Something other than its driver has ended the generation, such as a Stop."""
 
 
 class Paused(Exception):
@@ -36,7 +36,7 @@ class Observation(NamedTuple):
 @dataclass(frozen=True)
 class Watch:
     replica: Replica
-    place: Place
+    ref: GenerationRef
 
     async def look(self, *, sure: bool = True) -> Observation:
         """A sure look reflects every command that was answered before it. An outage is waited out."""
@@ -47,15 +47,15 @@ class Watch:
 
     async def _look(self, sure: bool) -> Observation:
         read = self.replica.load if sure else self.replica.peek
-        session, settings = (await read(SESSIONS, self.place.session_id)).state, await read(SETTINGS, MAIN)
-        if session is None or session.launch is None or not self.place.is_live_in(session):
-            raise Fenced
+        session, settings = (await read(SESSIONS, self.ref.session_id)).state, await read(SETTINGS, MAIN)
+        if session is None or session.launch is None or not self.ref.is_live_in(session):
+            raise GenerationOver
         paused = check_settings(settings.state) is not None or session.is_disconnected
         return Observation(session, session.launch, paused, (settings.version, session.launch.disconnect_count))
 
     async def until(self, holds: Callable[[Observation], bool]) -> Observation:
         changed = asyncio.Event()
-        with self.replica.watching(changed.set, SESSIONS.subject(self.place.session_id), SETTINGS.subject(MAIN)):
+        with self.replica.watching(changed.set, SESSIONS.subject(self.ref.session_id), SETTINGS.subject(MAIN)):
             while True:
                 changed.clear()
                 seen = await self.look(sure=False)
@@ -63,7 +63,7 @@ class Watch:
                     return seen
                 await changed.wait()
 
-    async def admit(self) -> None:
+    async def raise_if_paused(self) -> None:
         if (await self.look()).paused:
             raise Paused
 

@@ -1,8 +1,8 @@
-"""A full store refuses new work and drops nothing, and what only winds things down still gets in.
+"""A full store refuses new work and drops nothing. It still takes a Stop, an End and whatever else only winds down.
 
-Two things see to that. New work stops early, at a limit that is measured in the background and so costs a command no
-round trip. And for the limits that a client cannot see, a reserve is kept: filler in a stream of its own, which is
-given up when NATS refuses a Stop, and written again once there is room.
+New work stops early, at a limit that is measured in the background and so costs a command no round trip. For the
+limits that a client cannot see, a reserve is kept: filler in a stream of its own, which is given up when NATS refuses
+a Stop, and written again once there is free space.
 """
 
 import asyncio

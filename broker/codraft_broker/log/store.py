@@ -75,8 +75,7 @@ class Store(Replica):
     async def _append(self, subject: str, known: Folded[S], data: bytes) -> Folded[S] | None:
         # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.
         pending = Stored(subject, 0, data)
-        envelope = unseal(pending)
-        folded = advance(known, pending, envelope)
+        folded = advance(known, pending, unseal(pending))
         sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:
             return None

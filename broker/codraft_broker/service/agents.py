@@ -116,9 +116,9 @@ class Agents:
         if key.hosted:
             session = await self._launched_to(key, key.name)
             return Binding(key.name, session.launch.generation) if session and session.launch else None
-        async for place in self._deps.live.newest_first(key.name):
-            if place.is_live_in(await self._launched_to(key, place.session_id)):
-                return Binding(place.session_id, place.generation)
+        async for ref in self._deps.live.newest_first(key.name):
+            if ref.is_live_in(await self._launched_to(key, ref.session_id)):
+                return Binding(ref.session_id, ref.generation)
         return None
 
     async def _launched_to(self, key: Key, session_id: str) -> Session | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from codraft_broker.live import Place
+from codraft_broker.live import GenerationRef
 from codraft_broker.log.chain import Stamp
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.session import control, decide
@@ -19,12 +19,12 @@ class Endings:
     def __init__(self, deps: Dependencies) -> None:
         self._deps = deps
 
-    async def driver_exited(self, place: Place, failure: Failure) -> None:
+    async def driver_exited(self, ref: GenerationRef, failure: Failure) -> None:
         def stop(session: Session) -> control.Events:
             # Two brokers may have raced for one generation number, and the loser's exit must not stop the winner.
-            return control.driver_exited(session, place.generation, failure) if place.is_live_in(session) else []
+            return control.driver_exited(session, ref.generation, failure) if ref.is_live_in(session) else []
 
-        await self._apply(place.session_id, "DriverExited", stop)
+        await self._apply(ref.session_id, "DriverExited", stop)
 
     async def tab_gone(self, session_id: str, last_seen: datetime) -> None:
         await self._apply(session_id, "TabGone", lambda session: control.tab_gone(session, last_seen))
@@ -32,15 +32,18 @@ class Endings:
     async def expire_if_due(self, session_id: str) -> None:
         await self._apply(session_id, "Expire", lambda _: [])
 
-    async def tidy(self, before: Session | None, after: Session | None) -> None:
+    async def unindex(self, before: Session | None, after: Session | None) -> None:
         """Takes a generation that has ended out of the index. What this misses, the sweeper finds."""
-        if before and before.launch and not (place := Place.of(before, before.launch)).is_live_in(after):
+        if before is None or before.launch is None:
+            return
+        ref = GenerationRef.of(before, before.launch)
+        if not ref.is_live_in(after):
             with suppress(Outage):
-                if entry := await self._deps.live.find(place):
+                if entry := await self._deps.live.find(ref):
                     await self._deps.live.remove(entry)
 
     async def _apply(self, session_id: str, name: str, rule: Callable[[Session], control.Events]) -> None:
         store = self._deps.store
         before = (await store.peek(SESSIONS, session_id)).state
         await store.transact(SESSIONS, session_id, Stamp(name, SYSTEM), lambda s, now: decide.for_system(s, rule, now))
-        await self.tidy(before, (await store.peek(SESSIONS, session_id)).state)
+        await self.unindex(before, (await store.peek(SESSIONS, session_id)).state)

@@ -14,7 +14,7 @@ from codraft_contracts.values import Execution
 from codraft_contracts.views import ModelOption
 
 # How long the picker waits for a provider's first answer.
-GLANCE_SECONDS = 3
+OPTIONS_WAIT_SECONDS = 3
 NOT_OFFERED = "This provider and model are not offered here. Choose another."
 
 
@@ -25,7 +25,7 @@ class Models:
 
     async def options(self) -> list[ModelOption]:
         """An operator's choice of a default outranks what any provider prefers."""
-        hosted = await asyncio.gather(*map(at_a_glance, self._supervisor.providers.values()))
+        hosted = await asyncio.gather(*map(options_in_time, self._supervisor.providers.values()))
         paired = [
             ModelOption(provider=PAIRED, model=name, label=f"{name} (paired agent)")
             for name, pairing in (await self.pairings()).items()
@@ -38,14 +38,13 @@ class Models:
 
     async def pairings(self) -> dict[str, Pairing]:
         names = sorted(s.rpartition(".")[2] for s in await self._store.stream.subjects(PAIRINGS.subject("*")))
-        return {name: pairing for name in names if (pairing := (await self._store.load(PAIRINGS, name)).state)}
+        loaded = {name: await self._store.load(PAIRINGS, name) for name in names}
+        return {name: folded.state for name, folded in loaded.items() if folded.state}
 
     async def check_offered(self, execution: Execution) -> Refusal | None:
-        """One that is offered can be selected, even while it cannot be launched."""
-        if execution.provider == PAIRED:
-            found: object = await self.paired(execution)
-        else:
-            found = await self._hosted(execution)
+        """A model that is offered can be selected, even while it cannot be launched."""
+        find = self.paired if execution.provider == PAIRED else self._hosted
+        found = await find(execution)
         return found if isinstance(found, Refusal) else None
 
     async def paired(self, execution: Execution) -> Pairing | Refusal:
@@ -54,7 +53,8 @@ class Models:
         return pairing if pairing and _assists(pairing) else Refusal("provider_unavailable", NOT_OFFERED)
 
     async def check_launchable(self, execution: Execution, session_id: str) -> Refusal | None:
-        if isinstance(option := await self._hosted(execution), Refusal):
+        option = await self._hosted(execution)
+        if isinstance(option, Refusal):
             return option
         if option.unavailable:
             return Refusal("provider_unavailable", option.unavailable)
@@ -67,10 +67,10 @@ class Models:
         return found or Refusal("provider_unavailable", NOT_OFFERED, suggestions=[o.model for o in options])
 
 
-async def at_a_glance(provider: Provider) -> list[ModelOption]:
+async def options_in_time(provider: Provider) -> list[ModelOption]:
     """One slow provider does not hold up the list of all."""
     try:
-        return await asyncio.wait_for(provider.options(), GLANCE_SECONDS)
+        return await asyncio.wait_for(provider.options(), OPTIONS_WAIT_SECONDS)
     except TimeoutError:
         return [ModelOption(provider=provider.name, model=NO_MODEL, label=provider.name, unavailable=CHECKING)]
 

@@ -72,8 +72,8 @@ class Operators:
         if isinstance(outcome, Refusal):
             return outcome
         # The revocation alone fences the agent. This tells the people who were waiting for it.
-        async for place in self._deps.live.newest_first(name):
-            await self._endings.driver_exited(place, KEY_REVOKED)
+        async for ref in self._deps.live.newest_first(name):
+            await self._endings.driver_exited(ref, KEY_REVOKED)
         return None
 
     async def _agents(self) -> Agents:

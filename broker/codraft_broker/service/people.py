@@ -6,7 +6,7 @@ from secrets import token_bytes
 
 from codraft_broker import keys
 from codraft_broker.drivers.supervisor import Supervisor
-from codraft_broker.live import Note, Place
+from codraft_broker.live import Details, GenerationRef
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Outcome
 from codraft_broker.pinned import pin
@@ -15,7 +15,7 @@ from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.session import decide, stamps
 from codraft_broker.session.control import Events, Recipient
-from codraft_broker.session.decide import SessionChange, World
+from codraft_broker.session.decide import Inputs, SessionChange
 from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -41,17 +41,17 @@ class People:
         deps, form_id = self._deps, command.body.form_id
         if form_id not in deps.forms or not command.person.may_use(form_id):
             return FORM_NOT_FOUND
-        world, stamp = await self._world_and_stamp(command, deps.forms[form_id])
+        inputs, stamp = await self._inputs_and_stamp(command, deps.forms[form_id])
         existed = (await deps.store.load(SESSIONS, command.session_id)).version > 0
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
             if session is None and existed:
                 # The session was retired. If it were opened again, a delayed Start could revive what was dropped.
                 return SESSION_NOT_FOUND
-            return decide.prepare(session, command, stamp, world, deps.idle_seconds)
+            return decide.prepare(session, command, stamp, inputs, deps.idle_seconds)
 
         if not isinstance(rule(None, deadline), Refusal):
-            await pin(deps.store, world.form)
+            await pin(deps.store, inputs.form)
         outcome = await deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
@@ -66,7 +66,7 @@ class People:
             outcome = await self._select(command, form, deadline)
         else:
             outcome = await self._transact(command, form, deadline)
-        await self._endings.tidy(before, await self._deps.session(command.session_id))
+        await self._endings.unindex(before, await self._deps.session(command.session_id))
         return outcome
 
     async def _select(self, command: c.SelectExecution, form: Form, deadline: datetime) -> Accepted | Refusal:
@@ -83,32 +83,33 @@ class People:
         execution = Execution(provider=body.provider, model=body.model)
         generation = body.expected_control_revision + 1
         if execution.provider == keys.PAIRED:
-            if isinstance(pairing := await self._models.paired(execution), Refusal):
+            pairing = await self._models.paired(execution)
+            if isinstance(pairing, Refusal):
                 return pairing
-            await self._index(Place("agent", execution.model, session_id, generation), command)
+            await self._index(GenerationRef("agent", execution.model, session_id, generation), command)
             return await self._transact(command, form, deadline, Recipient(pairing.key_hash))
 
         if refusal := await self._models.check_launchable(execution, session_id):
             return refusal
-        place = Place("broker", self._deps.broker_id, session_id, generation)
+        ref = GenerationRef("broker", self._deps.broker_id, session_id, generation)
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)
-        await self._index(place, command)
-        outcome = await self._transact(command, form, deadline, Recipient(key.hash, place.holder))
+        await self._index(ref, command)
+        outcome = await self._transact(command, form, deadline, Recipient(key.hash, ref.holder))
         # The key is this attempt's alone, so of racing or repeated Starts only the one that was stored finds it.
         session = await self._deps.session(session_id)
         if session and session.key_hashes.get(generation) == key.hash:
-            self._supervisor.launch(place, execution, text, form, session.prepared.owner, mode_of(session, form))
+            self._supervisor.launch(ref, execution, text, form, session.prepared.owner, mode_of(session, form))
         return outcome
 
-    async def _index(self, place: Place, command: c.Start) -> None:
+    async def _index(self, ref: GenerationRef, command: c.Start) -> None:
         now = self._deps.store.clock()
-        await self._deps.live.add(place, Note(now, now + timedelta(seconds=self._deps.idle_seconds), command.from_tab))
+        await self._deps.live.add(ref, Details(now, now + timedelta(seconds=self._deps.idle_seconds), command.from_tab))
 
     async def _answer_without_change(self, command: SessionChange, form: Form) -> Accepted | Refusal | None:
         """The answer to a command that is a repeat or would be refused. None, if it would store something."""
-        world, stamp = await self._world_and_stamp(command, form)
+        inputs, stamp = await self._inputs_and_stamp(command, form)
         folded = await self._deps.store.load(SESSIONS, command.session_id)
-        decision = _rule(command, stamp, world, NO_RECIPIENT)(folded.state, self._deps.store.clock())
+        decision = _rule(command, stamp, inputs, NO_RECIPIENT)(folded.state, self._deps.store.clock())
         if isinstance(decision, Refusal):
             return decision
         return None if decision else _accepted(command, stamp, Outcome(folded, None))
@@ -116,23 +117,23 @@ class People:
     async def _transact(
         self, command: SessionChange, form: Form, deadline: datetime, recipient: Recipient = NO_RECIPIENT
     ) -> Accepted | Refusal:
-        world, stamp = await self._world_and_stamp(command, form)
-        rule = _rule(command, stamp, world, recipient)
+        inputs, stamp = await self._inputs_and_stamp(command, form)
+        rule = _rule(command, stamp, inputs, recipient)
         outcome = await self._deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
-    async def _world_and_stamp(self, command: c.SessionCommand, form: Form) -> tuple[World, Stamp]:
+    async def _inputs_and_stamp(self, command: c.SessionCommand, form: Form) -> tuple[Inputs, Stamp]:
         store = self._deps.store
         ignores_settings = isinstance(command, c.Stop | c.End | c.RecordReceipt)
         read = store.peek if ignores_settings else store.load
         settings = await read(SETTINGS, MAIN)
-        return World(settings.state, form), stamps.of_person(command, settings.version)
+        return Inputs(settings.state, form), stamps.of_person(command, settings.version)
 
 
 def _rule(
-    command: SessionChange, stamp: Stamp, world: World, recipient: Recipient
+    command: SessionChange, stamp: Stamp, inputs: Inputs, recipient: Recipient
 ) -> Callable[[Session | None, datetime], Events | Refusal]:
-    return lambda session, now: decide.for_person(session, command, stamp, world, recipient, now)
+    return lambda session, now: decide.for_person(session, command, stamp, inputs, recipient, now)
 
 
 def _accepted(command: c.OnSession, stamp: Stamp, outcome: Outcome[Session | None] | Refusal) -> Accepted | Refusal:

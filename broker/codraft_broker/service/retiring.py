@@ -30,17 +30,18 @@ async def retire(deps: Dependencies, endings: Endings, command: c.Retire, stamp:
         return await _store_tombstone(deps, ATTACHMENTS, command, stamp)
     before = await deps.session_now(command.name)
     tombstone = await _store_tombstone(deps, SESSIONS, command, stamp)
-    await endings.tidy(before, await deps.session_now(command.name))
+    await endings.unindex(before, await deps.session_now(command.name))
     return tombstone
 
 
 async def _store_tombstone(
     deps: Dependencies, aggregate: Aggregate[S], command: c.Retire, stamp: Stamp
 ) -> int | Refusal:
+    """The tombstone's sequence, or 0 if the subject was kept because it has changed since the operator chose it."""
     outcome = await deps.store.transact(aggregate, command.name, stamp, lambda state, _: decide(state, command))
     if isinstance(outcome, Refusal):
         return outcome
-    return 0 if _holds_content(outcome.folded.state) else outcome.folded.sequence
+    return 0 if isinstance(outcome.folded.state, Session | Attachment) else outcome.folded.sequence
 
 
 def decide(state: object, command: c.Retire) -> list[AnyEvent]:
@@ -52,10 +53,6 @@ def decide(state: object, command: c.Retire) -> list[AnyEvent]:
         case Claim() if state.attachment:
             return [Retired(reason=command.reason)]
     return []
-
-
-def _holds_content(state: object) -> bool:
-    return isinstance(state, Session | Attachment)
 
 
 async def _carry_disconnect(deps: Dependencies, command: c.Retire, stamp: Stamp) -> None:

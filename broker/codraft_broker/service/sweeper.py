@@ -11,7 +11,7 @@ import structlog
 
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
-from codraft_broker.live import Entry, Place
+from codraft_broker.live import Entry, GenerationRef
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.service.dependencies import Dependencies
@@ -47,38 +47,38 @@ class Sweeper:
                 log.warning("sweep_failed", error=type(error).__name__)
 
     async def stop_orphans(self) -> None:
-        for place in await self._deps.live.hosted():
-            if not self._supervisor.runs(place) and (entry := await self._orphan(place)):
+        for ref in await self._deps.live.hosted():
+            if not self._supervisor.runs(ref) and (entry := await self._orphan(ref)):
                 await self._settle(entry, orphaned=True)
 
     async def expire(self) -> None:
         for entry in await self._deps.live.all():
-            if entry.note.expires <= self._deps.store.clock():
+            if entry.details.expires <= self._deps.store.clock():
                 await self._settle(entry, orphaned=False)
 
-    async def _orphan(self, place: Place) -> Entry | None:
-        if self._leases.has_lapsed(place.holder):
-            return await self._deps.live.find(place)
-        if place.holder != self._deps.broker_id:
+    async def _orphan(self, ref: GenerationRef) -> Entry | None:
+        if self._leases.has_lapsed(ref.holder):
+            return await self._deps.live.find(ref)
+        if ref.holder != self._deps.broker_id:
             return None
-        # Ours and not running: its Start was stored without our hearing so, or its exit could not be stored.
-        entry = await self._deps.live.find(place)
-        return entry if entry and self._is_old(entry) and not self._supervisor.runs(place) else None
+        # This broker holds it and runs no driver: the answer to the Start's append was lost, or the exit's failed.
+        entry = await self._deps.live.find(ref)
+        return entry if entry and self._is_old(entry) and not self._supervisor.runs(ref) else None
 
     async def _settle(self, entry: Entry, *, orphaned: bool) -> None:
-        place = entry.place
+        ref = entry.ref
         try:
             if orphaned:
-                await self._endings.driver_exited(place, failure("interrupted"))
+                await self._endings.driver_exited(ref, failure("interrupted"))
             else:
-                await self._endings.expire_if_due(place.session_id)
-            session = await self._deps.session_now(place.session_id)
+                await self._endings.expire_if_due(ref.session_id)
+            session = await self._deps.session_now(ref.session_id)
         except BrokenLog as error:
-            log.error("log_broken", session=place.session_id, error=str(error))
+            log.error("log_broken", session=ref.session_id, error=str(error))
             return
-        overtaken = session is not None and session.control_revision >= place.generation
-        if not place.is_live_in(session) and (overtaken or self._is_old(entry)):
+        overtaken = session is not None and session.control_revision >= ref.generation
+        if not ref.is_live_in(session) and (overtaken or self._is_old(entry)):
             await self._deps.live.remove(entry)
 
     def _is_old(self, entry: Entry) -> bool:
-        return self._deps.store.clock() - entry.note.at > START_WINDOW
+        return self._deps.store.clock() - entry.details.at > START_WINDOW

@@ -48,13 +48,15 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
     if Execution(provider=body.provider, model=body.model) != session.execution:
         return EXECUTION_MISMATCH
     given = body.initial_snapshot
-    if isinstance(shared := consent(form, body.shared_fields, given.fields), Refusal):
+    shared = consent(form, body.shared_fields, given.fields)
+    if isinstance(shared, Refusal):
         return shared
     if refusal := check_snapshot(form, given.fields, given.hash, shared):
         return refusal
-    if isinstance(time_zone := locales.time_zone(body.time_zone), Refusal):
+    time_zone, locale = locales.time_zone(body.time_zone), locales.locale(body.locale)
+    if isinstance(time_zone, Refusal):
         return time_zone
-    if isinstance(locale := locales.locale(body.locale), Refusal):
+    if isinstance(locale, Refusal):
         return locale
     started = e.Started(
         generation=session.control_revision + 1,

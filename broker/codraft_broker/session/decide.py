@@ -35,7 +35,7 @@ SessionChange = c.SelectExecution | c.Start | c.StageSnapshot | c.SendMessage | 
 
 
 @dataclass(frozen=True, slots=True)
-class World:
+class Inputs:
     """What a person's command depends on beyond the session: the settings, and the session's pinned form."""
 
     settings: Settings
@@ -54,11 +54,11 @@ class AgentCall:
 
 
 def prepare(
-    session: Session | None, command: c.Prepare, stamp: Stamp, world: World, idle_seconds: float
+    session: Session | None, command: c.Prepare, stamp: Stamp, inputs: Inputs, idle_seconds: float
 ) -> Events | Refusal:
     if session:
         return [] if guards.is_repeat(session, stamp) is True else ID_CONFLICT
-    manifest = world.form.manifest
+    manifest = inputs.form.manifest
     prepared = e.Prepared(
         protocol=e.PROTOCOL,
         session_id=command.session_id,
@@ -67,21 +67,21 @@ def prepare(
         form_id=manifest.id,
         form_version=manifest.version,
         form_hash=manifest.hash,
-        execution=world.settings.chat_execution_default,
+        execution=inputs.settings.chat_execution_default,
         idle_seconds=idle_seconds,
         site=command.person.site,
     )
-    return check_settings(world.settings) or [prepared]
+    return check_settings(inputs.settings) or [prepared]
 
 
 def for_person(
-    session: Session | None, command: SessionChange, stamp: Stamp, world: World, recipient: Recipient, now: datetime
+    session: Session | None, command: SessionChange, stamp: Stamp, inputs: Inputs, recipient: Recipient, now: datetime
 ) -> Events | Refusal:
     if session is None or not belongs_to(session, command.person):
         return SESSION_NOT_FOUND
     if repeat := guards.is_repeat(session, stamp):
         return repeat if isinstance(repeat, Refusal) else []
-    decision = _person(as_of(session, now), command, world, recipient)
+    decision = _person(as_of(session, now), command, inputs, recipient)
     if isinstance(decision, Refusal) or not decision:
         return decision
     return after_expiry(session, now, decision)
@@ -108,7 +108,7 @@ def after_expiry(session: Session, now: datetime, events: Events) -> Events:
     return [e.Expired(), *events] if has_lapsed(session, now) else events
 
 
-def _person(session: Session, command: SessionChange, world: World, recipient: Recipient) -> Events | Refusal:
+def _person(session: Session, command: SessionChange, inputs: Inputs, recipient: Recipient) -> Events | Refusal:
     match command:
         case c.Stop():
             return control.stop(session, command.body)
@@ -116,19 +116,19 @@ def _person(session: Session, command: SessionChange, world: World, recipient: R
             return control.end(session)
         case c.RecordReceipt():
             return guards.check_capacity(session) or messages.record_receipt(session, command.body)
-    if refusal := check_settings(world.settings) or guards.check_capacity(session):
+    if refusal := check_settings(inputs.settings) or guards.check_capacity(session):
         return refusal
     match command:
         case c.SelectExecution():
             return control.select(session, command.body)
         case c.Start():
-            return control.start(session, command.body, world.form, recipient)
+            return control.start(session, command.body, inputs.form, recipient)
     if session.launch is None:
         return refuse(session.phase, "converse") or grants.STALE_BINDING
     if session.is_disconnected:
         return AGENT_DISCONNECTED
     if isinstance(command, c.StageSnapshot):
-        return messages.stage(session, session.launch, command.body, world.form)
+        return messages.stage(session, session.launch, command.body, inputs.form)
     return messages.send(session, session.launch, command.body)
 
 

@@ -89,7 +89,7 @@ def _list(
 
     run(main())
     rows.close(empty)
-    for note in () if rows.count else selection.unheard_of(overviews.all()):
+    for note in () if rows.count else selection.unknown_names(overviews.all()):
         print(f"codraft: {note}", file=sys.stderr)
     if overviews.damaged:
         raise Problem(DAMAGED)
@@ -117,7 +117,7 @@ def show(
             return accepted(await state_at(source, name, at, datetime.now(UTC), values=values))
 
     state = run(main())
-    steps = [asdict(step) for step in state.steps if selection.shows(state.session, step)]
+    steps = [asdict(step) for step in state.steps if selection.matches_step(state.session, step)]
     if format.json:
         consent = state.consent and asdict(state.consent)
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}
