@@ -10,6 +10,7 @@ from contextlib import suppress
 from support.api import refusal
 from support.processes import codraft, spawn
 
+AUDIT = "/api/audit/sessions"
 FIXED_COLUMNS = ["at", "session", "user", "provider", "model", "generation", "kind", "fields", "hash"]
 
 
@@ -23,20 +24,28 @@ async def test_one_command_says_which_models_saw_a_field_and_on_whose_consent(st
     assert live.rows == exported.rows
     assert {(row["provider"], row["model"], row["consent_by"]) for row in live.rows} == {("paired", "scribe", "ann")}
     assert all(list(row)[:9] == FIXED_COLUMNS and row["consent_at"] <= row["at"] for row in live.rows)
+    assert is_discreet(live.out)
 
-    sheet, table, misspelt = await asyncio.gather(
-        codraft("audit", "disclosures", "--csv", "--from", story.export),
-        codraft("audit", "sessions", "--from", story.export),
-        codraft("audit", "disclosures", "--field", "sumary", "--user", "ann", "--from", story.export),
-    )
+
+async def test_disclosures_as_csv_hold_no_value_and_no_formula(story):
+    sheet = await codraft("audit", "disclosures", "--csv", "--from", story.export)
+    assert is_discreet(sheet.out)
     rows = list(csv.DictReader(io.StringIO(sheet.out)))
     assert {row["user"] for row in rows} == {"ann", "'=cmd|1", "owner"}
     assert [(row["model"], row["fields"]) for row in rows if row["kind"] == "bridge_state"] == [
         ("driver", "name, params")
     ]
+
+
+async def test_the_table_of_sessions_names_each_recipient_and_no_value(story):
+    table = await codraft("audit", "sessions", "--from", story.export)
+    assert is_discreet(table.out)
     assert re.search(rf"{story.ann} +ann +task-create +stopped .* paired/scribe, offline/rules", table.out)
+
+
+async def test_a_misspelt_filter_gets_a_warning(story):
+    misspelt = await codraft("audit", "disclosures", "--field", "sumary", "--user", "ann", "--from", story.export)
     assert misspelt.err == "codraft: No consent in the log names a field like 'sumary'. Check the spelling.\n"
-    assert is_discreet(live.out + sheet.out + table.out)
 
 
 async def test_show_gives_any_version_and_hides_values_unless_asked(story):
@@ -55,22 +64,24 @@ async def test_show_gives_any_version_and_hides_values_unless_asked(story):
     assert state["consent"]["recipient"] == "paired/scribe"
 
 
-async def test_verify_exits_non_zero_at_the_first_bad_event_and_takes_a_filtered_export(story, tmp_path):
+async def test_verify_exits_non_zero_at_the_first_bad_event(story, tmp_path):
     lines = story.export.read_bytes().splitlines(keepends=True)
     gone = next(n for n, line in enumerate(lines) if b'"SnapshotStaged"' in line)
     (tmp_path / "spoilt").write_bytes(b"".join(lines[:gone] + lines[gone + 1 :]))
-    (tmp_path / "ann").write_text((await story.server.cli("audit", "export", "--user", "ann")).out)
-    assert "cmd|1" not in (text := (tmp_path / "ann").read_text())
-    assert "Secret-job" not in text
+    spoilt = await codraft("audit", "verify", tmp_path / "spoilt", "--json", check=False)
+    assert (spoilt.status, spoilt.rows[0]["ok"], spoilt.rows[0]["fault"]["sequence"]) == (1, False, gone + 1)
+    assert spoilt.err.startswith(f"codraft: Message {gone + 1} (version ")
 
-    live, spoilt, part = await asyncio.gather(
+
+async def test_an_export_of_one_user_holds_no_other_and_verifies_both_ways(story, tmp_path):
+    text = (await story.server.cli("audit", "export", "--user", "ann")).out
+    assert ("cmd|1" in text, "Secret-job" in text) == (False, False)
+    (tmp_path / "ann").write_text(text)
+    live, part = await asyncio.gather(
         story.server.cli("audit", "verify", "--against", tmp_path / "ann"),
-        codraft("audit", "verify", tmp_path / "spoilt", "--json", check=False),
         codraft("audit", "verify", tmp_path / "ann", "--against", story.export),
     )
     assert f"Verified {len(story.messages)} messages" in live.out
-    assert (spoilt.status, spoilt.rows[0]["ok"], spoilt.rows[0]["fault"]["sequence"]) == (1, False, gone + 1)
-    assert spoilt.err.startswith(f"codraft: Message {gone + 1} (version ")
     assert "Only some sessions" in part.out
 
 
@@ -103,16 +114,23 @@ async def test_a_terminal_is_shown_progress(story):
     assert screen.index(b"Verifying") < screen.index(b"Verified")
 
 
-async def test_only_operators_may_read_or_watch_the_audit(story):
-    owner, ann, path = story.server.api(), story.server.api("ann"), "/api/audit/sessions"
+async def test_the_audits_routes_filter_sessions_and_hide_values_unless_asked(story):
+    owner, path = story.server.api(), AUDIT
     listed = await owner.get(f"{path}?field=summary&since=1d")
     assert [session["session"] for session in listed["sessions"]] == [story.large, story.ann]
     assert is_discreet(str([await owner.get(f"{path}/{name}") for name in (story.ann, story.bridge)]))
     assert "Secret plan" in str(await owner.get(f"{path}/{story.ann}?values=true"))
-    assert (await refusal(owner.get(f"{path}?until=soon"))).status == 400
-    assert (await refusal(owner.get(f"{path}/*"))).code == "session_not_found"
 
-    assert {(await refusal(ann.get(each))).status for each in (path, f"{path}/{story.ann}")} == {403}
+
+async def test_the_audits_routes_refuse_a_bad_time_and_a_wildcard(story):
+    owner = story.server.api()
+    assert (await refusal(owner.get(f"{AUDIT}?until=soon"))).status == 400
+    assert (await refusal(owner.get(f"{AUDIT}/*"))).code == "session_not_found"
+
+
+async def test_only_operators_may_read_or_watch_the_audit(story):
+    ann = story.server.api("ann")
+    assert {(await refusal(ann.get(each))).status for each in (AUDIT, f"{AUDIT}/{story.ann}")} == {403}
     async with ann.socket() as socket:
         await socket.send_json({"type": "audit", "on": True})
         frames = [await socket.receive_json(), await socket.receive_json()]

@@ -3,6 +3,8 @@
 import asyncio
 from datetime import UTC, datetime
 
+import pytest
+
 from audit.logs import BRIDGED, bridge_tab, interact
 from codraft_contracts import commands as c
 from codraft_contracts.bus import Bus
@@ -10,6 +12,7 @@ from codraft_contracts.connection import connect
 from codraft_contracts.values import Person
 from codraft_dashboard.tokens import OWNER
 from support.api import IDENTITY, S, Session, new_id, refusal
+from support.server import Server
 
 RECORDS = "/api/forms/task-create/records"
 
@@ -23,50 +26,102 @@ async def outcomes(server, *options):
     return {row["session"]: row["outcome"] for row in (await server.cli("retire", "--json", *options)).rows}
 
 
-async def test_retiring_a_user_ends_what_is_live_and_leaves_only_tombstones(server, tmp_path):
+@pytest.fixture(scope="module")
+async def retiring(tmp_path_factory):
+    """One server for the tests that retire only a user of their own."""
+    server = await Server(tmp_path_factory.mktemp("retiring")).start()
     await server.api().patch("/api/settings", {"assistance": True})
-    ann, bob, agent = server.api("ann-smith"), server.api("bob"), await server.pair()
-    prepare = {"requestId": new_id(), "formId": "task-create", "identity": IDENTITY}
-    live = Session(ann, await ann.post(S, prepare))
-    await live.select("paired", agent.name)
-    await live.command("start", start := live.start_body({"title": "Secret"}))
+    yield server
+    await server.close()
+
+
+@pytest.fixture
+def user():
+    return new_id("ann")
+
+
+async def launch_and_submit(api, title):
+    session = await api.launch(fields={"title": title})
+    await session.answered()
+    await api.post(RECORDS, {"requestId": new_id(), "values": {"title": "Submitted"}})
+    return session
+
+
+async def test_a_dry_run_names_the_sessions_and_changes_nothing(retiring, user):
+    session = await launch_and_submit(retiring.api(user), "Kept")
+    before = await retiring.stored()
+    assert list(await outcomes(retiring, "--user", user, "--records", "--dry-run")) == [session.id]
+    assert await retiring.stored() == before
+
+
+async def test_a_name_in_another_letter_case_retires_nothing_and_is_told_the_right_one(retiring, user):
+    session = await retiring.api(user).prepare()
+    assert f"There is a user '{user}'" in (await retiring.cli("retire", "--user", user.upper())).out
+    assert (await session.read())["phase"] == "prepared"
+
+
+async def test_only_an_operator_may_retire(retiring, user):
+    session = await retiring.api(user).prepare()
+    assert (await ask_broker(retiring, c.Retire(Person(name=user), "session", session.id, "user"))).code == "forbidden"
+
+
+async def test_retiring_tells_an_agent_that_waits_and_a_tab_that_follows(retiring, user):
+    api, agent = retiring.api(user), await retiring.pair()
+    session = await api.launch(agent)
     await agent.launch()
-    hosted, kept = await ann.launch(fields={"title": "Secret"}), await bob.launch(fields={"title": "Kept"})
-    await hosted.answered()
-    await kept.answered()
-    for api in (ann, bob):
-        await api.post(RECORDS, {"requestId": new_id(), "values": {"title": "Submitted"}})
-    await server.cli("audit", "export", tmp_path / "before")
-    assert len((await server.api().get("/api/audit/sessions?user=ann-smith"))["sessions"]) == 2
-
-    before = await server.stored()
-    assert set(await outcomes(server, "--user", "ann-smith", "--records", "--dry-run")) == {live.id, hosted.id}
-    assert "There is a user 'ann-smith'" in (await server.cli("retire", "--user", "Ann-Smith")).out
-    assert (await ask_broker(server, c.Retire(Person(name="bob"), "session", live.id, "session"))).code == "forbidden"
-    assert await server.stored() == before
-
-    async with ann.socket() as socket:
-        await socket.send_json({"type": "follow", "sessionId": live.id, "version": 0})
+    async with api.socket() as socket:
+        await socket.send_json({"type": "follow", "sessionId": session.id, "version": 0})
         waiting = asyncio.create_task(refusal(agent.call("conversation_receive", timeout_seconds=50)))
-        assert "records (1) stay" in (await server.cli("retire", "--user", " ann-smith ")).out
-        assert (await waiting).code == "session_not_found"
+        await retiring.cli("retire", "--user", user)
         while (frame := await socket.receive_json())["type"] != "refused":
             pass
-        assert frame["refusal"]["code"] == "session_not_found"
+    assert frame["refusal"]["code"] == (await waiting).code == "session_not_found"
 
-    assert "Secret" not in (log := str(await server.stored()))
-    assert "ann-smith" not in log
-    assert (await server.api().get("/api/audit/sessions?user=ann-smith"))["sessions"] == []
-    for again in (live.read(), ann.post(S, prepare), live.command("start", start), live.end()):
+
+async def test_no_repeated_command_brings_a_retired_session_back(retiring, user):
+    api, agent = retiring.api(user), await retiring.pair()
+    prepare = {"requestId": new_id(), "formId": "task-create", "identity": IDENTITY}
+    session = Session(api, await api.post(S, prepare))
+    await session.select("paired", agent.name)
+    start = session.start_body({"title": "Gone"})
+    await session.command("start", start)
+    await retiring.cli("retire", "--user", user)
+    for again in (session.read(), api.post(S, prepare), session.command("start", start), session.end()):
         assert (await refusal(again)).code == "session_not_found"
-    assert (await (await ann.launch()).answered())["phase"] == (await kept.read())["phase"] == "active"
+    assert (await (await api.launch()).answered())["phase"] == "active"
 
+
+async def test_a_users_records_go_only_when_that_is_asked_for(retiring, user):
+    ann, bob = retiring.api(user), retiring.api(new_id("bob"))
+    for api in (ann, bob):
+        await launch_and_submit(api, "Any")
+    assert "records (1) stay" in (await retiring.cli("retire", "--user", user)).out
     assert len((await ann.get(RECORDS))["records"]) == 1
-    await server.cli("retire", "--user", "ann-smith", "--records")
+    await retiring.cli("retire", "--user", user, "--records")
     assert [len((await api.get(RECORDS))["records"]) for api in (ann, bob)] == [0, 1]
+
+
+async def test_retiring_a_user_leaves_nothing_of_theirs_and_all_of_anothers(retiring, user):
+    await launch_and_submit(retiring.api(user), "Secret")
+    kept = await launch_and_submit(retiring.api(new_id("bob")), "Kept")
+    listing = f"/api/audit/sessions?user={user}"
+    assert len((await retiring.api().get(listing))["sessions"]) == 1
+    await retiring.cli("retire", "--user", f" {user} ")
+    log = str(await retiring.stored())
+    assert ("Secret" in log, user in log) == (False, False)
+    assert (await retiring.api().get(listing))["sessions"] == []
+    assert (await kept.read())["phase"] == "active"
+    assert '"level": "error"' not in retiring.output
+
+
+async def test_a_log_verifies_against_an_export_from_before_a_retirement(server, tmp_path):
+    await server.api().patch("/api/settings", {"assistance": True})
+    await launch_and_submit(server.api("ann"), "Secret")
+    await server.cli("audit", "export", tmp_path / "before")
+    before = await server.stored()
+    await server.cli("retire", "--user", "ann")
     (report,) = (await server.cli("audit", "verify", "--against", tmp_path / "before", "--json")).rows
-    assert (report["retired"], report["unpurged"], report["compared"]) == (3, 0, len(before))
-    assert '"level": "error"' not in server.output
+    assert (report["retired"], report["unpurged"], report["compared"]) == (1, 0, len(before))
 
 
 async def test_old_sessions_go_from_a_full_or_stopped_store_and_an_interrupted_run_is_finished(serve):

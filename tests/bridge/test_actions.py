@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from bridge.tab import JOBS, B, Driver, Tab
 from codraft_contracts import limits
 from support.api import new_id, refusal
@@ -76,20 +78,29 @@ async def test_a_refused_state_reaches_neither_the_agent_nor_the_log_nor_the_ser
     assert "hunter2" not in json.dumps([told, await bridged.stored("bridge.*"), bridged.output])
 
 
-async def test_a_postback_that_nothing_waits_for_is_not_found(bridged):
-    driver = Driver(api := bridged.api(new_id("user")))
+@pytest.mark.parametrize("request_id", ["never-asked", "a.*.>"])
+async def test_a_postback_that_nothing_waits_for_is_not_found(bridged, request_id):
+    assert (await refusal(bridged.api().post(f"{B}/result/{request_id}", {"ok": True}))).status == 404
+
+
+async def test_a_state_that_comes_after_its_read_has_timed_out_is_not_released(bridged):
+    api = bridged.api(new_id("user"))
     async with Tab.open(api) as tab:
-        for request_id in ("never-asked", "a.*.>"):
-            assert (await refusal(api.post(f"{B}/result/{request_id}", {"ok": True}))).status == 404
-        assert (await refusal(driver.do("form_get_state", timeout_seconds=0.05))).code == "timeout"
+        assert (await refusal(Driver(api).do("form_get_state", timeout_seconds=0.05))).code == "timeout"
         assert (await refusal(tab.post_back(await tab.next(), fields={"name": "late"}))).status == 404
-        submitting = driver.start("form_submit", timeout_seconds=45)
-        await tab.post_back(request := await tab.next())
+    assert events(await bridged.stored(f"bridge.{tab.attachment['id']}"), "Released") == []
+
+
+async def test_a_submit_takes_only_its_first_outcome(bridged):
+    api = bridged.api(new_id("user"))
+    async with Tab.open(api) as tab:
+        submitting = Driver(api).start("form_submit", timeout_seconds=45)
+        request = await tab.next()
+        await tab.post_back(request)
         assert await submitting == {"ok": True}
         assert (await refusal(tab.post_back(request, ok=False))).status == 404
-    assert [e["kind"] for e in events(await bridged.stored(f"bridge.{tab.attachment['id']}"), "Released")] == [
-        "bridge_outcome"
-    ]
+    (released,) = events(await bridged.stored(f"bridge.{tab.attachment['id']}"), "Released")
+    assert released["kind"] == "bridge_outcome"
 
 
 async def test_a_submit_is_sent_once_and_a_retry_gets_its_stored_outcome_even_with_no_tab(bridged):

@@ -136,19 +136,36 @@ def test_a_question_has_a_few_distinct_choices(response_type, choices):
     assert launched().agent(t.Ask, **arguments) == "invalid_request"
 
 
-def test_one_question_at_a_time_and_only_an_answer_answers_it():
+def asked():
     session = launched()
     session.agent(t.Ask, question_id="q", question="Urgent?", response_type="boolean")
-    assert session.agent(t.Ask, question_id="q2", question="Sure?", response_type="boolean") == "question_pending"
-    session.say("m1", "Yes")
-    assert session.agent(t.Poll, question_id="q") == {"status": "pending"}
-    assert session.when(send("m2", "Perhaps", in_reply_to="q")) == "invalid_answer"
+    return session
 
+
+def test_one_question_at_a_time():
+    assert asked().agent(t.Ask, question_id="q2", question="Sure?", response_type="boolean") == "question_pending"
+
+
+def test_only_one_of_its_choices_in_reply_answers_a_question():
+    session = asked()
+    session.say("m1", "Yes")
+    assert session.when(send("m2", "Perhaps", in_reply_to="q")) == "invalid_answer"
+    assert session.agent(t.Poll, question_id="q") == {"status": "pending"}
+
+
+def test_a_polled_answer_is_recorded_and_does_not_come_again_as_a_message():
+    session = asked()
+    session.say("m1", "Hello")
     session.when(send("m2", " TRUE ", in_reply_to="q"))
     assert session.agent(t.Poll, question_id="q") == {"status": "answered", "answer": True, "message_id": "m2"}
     assert [event.kind for event in session.appended] == ["answer"]
     assert session.state.launch.queue == ("m1",)
-    assert session.when(send("m3", "No", in_reply_to="q")) == "invalid_answer"
+
+
+def test_a_question_is_answered_once():
+    session = asked()
+    session.when(send("m1", "Yes", in_reply_to="q"))
+    assert session.when(send("m2", "No", in_reply_to="q")) == "invalid_answer"
 
 
 def test_an_answer_that_nobody_polls_for_comes_as_a_message():
