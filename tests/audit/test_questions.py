@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from audit.logs import Memory
-from codraft.row_printer import MEASURED_ROWS, Format, Rows
+from codraft.row_printer import MEASURED_ROWS, Format, RowPrinter
 from codraft_broker.audit import index, queries, spill_map
 from codraft_broker.audit.kinds import shorten
 from codraft_broker.audit.overview import Overviews
@@ -133,7 +133,7 @@ async def test_the_pages_index_reads_a_long_log_over_several_requests(story, mon
 
 
 def test_a_table_is_printed_before_its_rows_end(capsys):
-    rows = Rows(Format(), ["name", "n"])
+    rows = RowPrinter(Format(), ["name", "n"])
     for n in range(MEASURED_ROWS + 1):
         rows.add({"name": "日本\x1b[0m", "n": n})
     header, *lines = capsys.readouterr().out.splitlines()
@@ -142,7 +142,7 @@ def test_a_table_is_printed_before_its_rows_end(capsys):
 
 def test_text_stays_text_in_a_spreadsheet(capsys):
     risky, plain = ["=1+1", " +1", "-x", "@SUM(A1)", "007", "1-2", "12e34", "\uff1d1"], ["ann", 'a,"b";=c', "4o"]
-    rows = Rows(Format(csv=True), ["text"])
+    rows = RowPrinter(Format(csv=True), ["text"])
     for text in [*risky, *plain, "\t=1", ["=a", "b"]]:
         rows.add({"text": text})
     _, *cells = (cell for (cell,) in csv.reader(io.StringIO(capsys.readouterr().out)))
