@@ -63,8 +63,8 @@ async def page(context):
 
 
 @pytest.fixture
-def visit(server, page):
-    """`await visit("/jobs")` signs `page`, or another tab, in as the owner, and opens that path."""
+def open_page(server, page):
+    """`await open_page("/jobs")` signs `page`, or another tab, in as the owner, and opens that path."""
 
     async def go(path, tab=page):
         await tab.context.request.get(server.login_url, max_redirects=0)

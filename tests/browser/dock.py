@@ -23,7 +23,7 @@ class Dock:
             self.id = named[1]
 
     @classmethod
-    async def visit(cls, server, page, form="task-create"):
+    async def open_page(cls, server, page, form="task-create"):
         """Signs in and shows the form. The dock stays closed."""
         await server.api().patch("/api/settings", {"assistance": True})
         dock = cls(server, page, await server.pair())
@@ -34,7 +34,7 @@ class Dock:
 
     @classmethod
     async def launched(cls, server, page, form="task-create"):
-        dock = await cls.visit(server, page, form)
+        dock = await cls.open_page(server, page, form)
         await dock.open()
         await dock.launch()
         return dock

@@ -19,8 +19,8 @@ async def check(page):
     await page.set_viewport_size(size)
 
 
-async def test_tasks_in_each_mode(page, visit):
-    await visit("/tasks")
+async def test_tasks_in_each_mode(page, open_page):
+    await open_page("/tasks")
     await field(page, "Title").fill("A" * 200)
     await field(page, "Urgency").select_option("high")
     await field(page, "Due date").fill("2027-01-15")
@@ -37,10 +37,10 @@ async def test_tasks_in_each_mode(page, visit):
         await check(page)
 
 
-async def test_jobs(server, page, visit):
+async def test_jobs(server, page, open_page):
     job = {"name": "daily", "schedule": "0 9 * * *", "job_type": "workflow", "workflow": "morning-routine"}
     await server.api().post("/api/forms/job-create/records", {"requestId": "one", "values": job})
-    await visit("/jobs")
+    await open_page("/jobs")
     await expect(listed(page, "Your jobs")).to_have_count(1)
     await field(page, "Schedule").fill("0 9 * * MON")
     await expect(page.get_by_text("Next runs")).to_be_visible()
@@ -49,14 +49,14 @@ async def test_jobs(server, page, visit):
     await check(page)
 
 
-async def test_the_other_pages(server, page, visit):
+async def test_the_other_pages(server, page, open_page):
     await page.goto(server.dashboard_url)
     await expect(page.get_by_text("You are signed out")).to_be_visible()
     await check(page)
-    await visit("/forms")
+    await open_page("/forms")
     await expect(page.get_by_role("link", name="New task")).to_be_visible()
     await check(page)
-    await visit("/settings")
+    await open_page("/settings")
     await field(page, "Agent name").fill("desk")
     await button(page, "Pair agent").click()
     await expect(button(page, "Revoke desk")).to_be_visible()

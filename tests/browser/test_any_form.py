@@ -73,8 +73,8 @@ async def stored(server, form_id):
     return [record["values"] for record in (await server.api().get(f"/api/forms/{form_id}/records"))["records"]]
 
 
-async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
-    await visit("/forms")
+async def test_every_kind_of_field_is_filled_by_hand(server, page, open_page):
+    await open_page("/forms")
     await page.get_by_role("link", name="Order <lunch>").click()
     await field(page, "Name").fill("Ada")
     await field(page, "Odd key").fill("ok")
@@ -109,8 +109,8 @@ async def test_every_kind_of_field_is_filled_by_hand(server, page, visit):
     ]
 
 
-async def test_a_refusal_marks_fields_in_sections_and_rows_until_each_is_mended(page, visit):
-    await visit("/forms/lunch%20order")
+async def test_a_refusal_marks_fields_in_sections_and_rows_until_each_is_mended(page, open_page):
+    await open_page("/forms/lunch%20order")
     await field(page, "Name").fill("Ada")
     await field(page, "Odd key").fill("long")
     await field(page, "Upstairs").check()
@@ -131,26 +131,26 @@ async def test_a_refusal_marks_fields_in_sections_and_rows_until_each_is_mended(
     await expect(listed(page, "Your submissions")).to_have_count(1)
 
 
-async def test_a_password_is_shown_neither_in_its_control_nor_in_the_details(server, page, visit):
+async def test_a_password_is_shown_neither_in_its_control_nor_in_the_details(server, page, open_page):
     values = {"name": "Ada", "agreed": True, "password": "secret", "dishes": [{"dish": "Pie"}]}
     await server.api().post("/api/forms/lunch order/records", {"requestId": "one", "values": values})
-    await visit("/forms/lunch%20order")
+    await open_page("/forms/lunch%20order")
     await expect(field(page, "Password")).to_have_attribute("type", "password")
     await page.get_by_text("Details").click()
     await expect(page.locator("details")).to_contain_text("Pie")
     await expect(page.locator("details")).not_to_contain_text("secret")
 
 
-async def test_every_valid_public_form_has_a_control_for_each_field(corpus, server, page, visit):
+async def test_every_valid_public_form_has_a_control_for_each_field(corpus, server, page, open_page):
     schemas = [file for file in corpus.glob("va-forms/*-schema.json") if file.name not in REFUSED_BY_THE_SERVER]
     assert len(schemas) == 18
     for file in schemas:
         manifest = (await server.api().get(f"/api/forms/{file.stem}"))["manifest"]
-        await visit(f"/forms/{file.stem}")
+        await open_page(f"/forms/{file.stem}")
         assert await breaches(page, manifest) == [], file.name
 
 
-async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, server, page, visit):
+async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, server, page, open_page):
     agent = await server.pair()
     examples = sorted(corpus.glob("va-forms/*-example.json"))
     assert len(examples) == 4
@@ -158,7 +158,7 @@ async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, s
         form_id, example = file.stem.replace("-example", "-schema"), json.loads(file.read_bytes())
         manifest = (await server.api().get(f"/api/forms/{form_id}"))["manifest"]
         example = declared({"children": manifest["fields"], "item": None}, example)
-        await visit(f"/forms/{form_id}")
+        await open_page(f"/forms/{form_id}")
         await open_help(page, agent)
         await expect(button(page, "Launch")).to_be_enabled()
         unticked = page.get_by_role("complementary").locator("[type=checkbox]:not(:checked)")

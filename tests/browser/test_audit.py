@@ -33,8 +33,8 @@ async def launch_as_ann(server):
     return session, agent
 
 
-async def test_new_sessions_are_listed_as_they_begin(server, page, visit):
-    await visit("/audit")
+async def test_new_sessions_are_listed_as_they_begin(server, page, open_page):
+    await open_page("/audit")
     await expect(page.get_by_text("Nobody has opened AI help yet.")).to_be_visible()
     await launch_as_ann(server)
     await server.api("bob").prepare()
@@ -42,10 +42,10 @@ async def test_new_sessions_are_listed_as_they_begin(server, page, visit):
     assert await violations_everywhere(page) == []
 
 
-async def test_filters_narrow_the_list_and_outlast_a_look_at_one_session(server, page, visit):
+async def test_filters_narrow_the_list_and_outlast_a_look_at_one_session(server, page, open_page):
     await launch_as_ann(server)
     await server.api("bob").prepare()
-    await visit("/audit")
+    await open_page("/audit")
     await filter_by(page, "Since", "soon")
     await expect(page.get_by_role("alert")).to_contain_text("'soon' is not a date")
     await page.get_by_label("Since").fill("7d")
@@ -56,11 +56,11 @@ async def test_filters_narrow_the_list_and_outlast_a_look_at_one_session(server,
     await expect(page.get_by_label("Field released")).to_have_value("Summary")
 
 
-async def test_a_replay_follows_its_session_over_the_tabs_one_socket(server, page, visit):
+async def test_a_replay_follows_its_session_over_the_tabs_one_socket(server, page, open_page):
     session, agent = await launch_as_ann(server)
     sockets = []
     page.on("websocket", lambda socket: sockets.append(socket))
-    await visit("/audit")
+    await open_page("/audit")
     await listed_sessions(page).click()
     await expect(page.get_by_text("paired/scribe holds the consent of ann.")).to_be_visible()
     await agent.propose({"title": "A title"}, patch_id="patch")
@@ -75,9 +75,9 @@ async def test_a_replay_follows_its_session_over_the_tabs_one_socket(server, pag
     assert len(sockets) == 1
 
 
-async def test_the_slider_holds_an_earlier_version_while_the_session_goes_on(server, page, visit):
+async def test_the_slider_holds_an_earlier_version_while_the_session_goes_on(server, page, open_page):
     session, _ = await launch_as_ann(server)
-    await visit(f"/audit/{session.id}")
+    await open_page(f"/audit/{session.id}")
     slider = page.get_by_role("slider", name="Version")
     await slider.fill("3")
     await expect(newest_step(page)).to_contain_text("Consented to share with paired/scribe")
@@ -89,10 +89,10 @@ async def test_the_slider_holds_an_earlier_version_while_the_session_goes_on(ser
     await expect(page.get_by_text("No consent is live.")).to_be_visible()
 
 
-async def test_values_show_only_when_asked_for_and_until_the_session_is_retired(server, page, visit):
+async def test_values_show_only_when_asked_for_and_until_the_session_is_retired(server, page, open_page):
     session, _ = await launch_as_ann(server)
     await session.stop()
-    await visit(f"/audit/{session.id}")
+    await open_page(f"/audit/{session.id}")
     timeline = page.get_by_role("region", name="Timeline")
     await expect(newest_step(page)).to_be_visible()
     await expect(timeline).not_to_contain_text("Secret")
@@ -104,9 +104,9 @@ async def test_values_show_only_when_asked_for_and_until_the_session_is_retired(
     await expect(page.get_by_role("main")).not_to_contain_text("Secret")
 
 
-async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, page, visit):
+async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
-    await visit("/tasks")
+    await open_page("/tasks")
     await page.get_by_label("Title").first.fill("Still mine")
     await page.get_by_role("button", name="AI help").click()
     launch, send = (page.get_by_role("button", name=name, exact=True) for name in ("Launch", "Send"))
@@ -119,14 +119,14 @@ async def test_a_persons_open_dock_goes_on_after_its_session_is_retired(server, 
     await expect(page.get_by_label("Title").first).to_have_value("Still mine")
 
 
-async def test_a_replay_marks_sources_and_suggestions_and_shows_a_quote_only_with_the_values(server, page, visit):
+async def test_a_replay_marks_sources_and_suggestions_and_shows_a_quote_only_with_the_values(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
     session = await server.api("ann").launch(agent := await server.pair())
     await agent.launch()
     await session.say(MARKUP)
     await agent.turn()
     await agent.propose([{"op": "set", "path": ["title"], "value": "A", "source": {"quote": MARKUP}, "suggest": True}])
-    await visit(f"/audit/{session.id}")
+    await open_page(f"/audit/{session.id}")
     newest = newest_step(page)
     await expect(newest).to_contain_text("title: suggested, quoted from a message")
     assert "Secret" not in await page.content()

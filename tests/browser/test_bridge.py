@@ -41,9 +41,9 @@ async def statuses(driver):
     return [(receipt["field"], receipt["status"]) for receipt in (await driver.state())["receipts"]]
 
 
-async def test_of_two_tabs_only_the_one_last_focused_opens_the_form_and_submits_it(server, page, visit, driver):
-    other = await visit("/jobs", await page.context.new_page())
-    await visit("/tasks")
+async def test_of_two_tabs_only_the_one_last_focused_opens_the_form_and_submits_it(server, page, open_page, driver):
+    other = await open_page("/jobs", await page.context.new_page())
+    await open_page("/tasks")
     await page.get_by_role("heading", level=1).click()
     submits = []
     page.context.on("request", lambda r: r.method == "POST" and r.url.endswith("/records") and submits.append(r.frame))
@@ -69,8 +69,8 @@ async def lands_in(tab, driver):
     return await button(tab, "Undo").count()
 
 
-async def test_a_refused_submit_is_shown_on_the_form_and_the_agent_mends_it(server, page, visit, driver):
-    await visit("/jobs")
+async def test_a_refused_submit_is_shown_on_the_form_and_the_agent_mends_it(server, page, open_page, driver):
+    await open_page("/jobs")
     await reachable(driver)
     await driver.set(**JOB | {"workflow": "morning-rutine", "jitter_seconds": "30", "params": {}})
     refused = (await refusal(driver.submit())).body
@@ -86,8 +86,8 @@ async def test_a_refused_submit_is_shown_on_the_form_and_the_agent_mends_it(serv
     assert job.items() >= (JOB | {"jitter_seconds": 30}).items()
 
 
-async def test_typing_wins_over_sets_and_the_person_settles_them_after_a_reload(page, visit, driver):
-    await visit("/jobs")
+async def test_typing_wins_over_sets_and_the_person_settles_them_after_a_reload(page, open_page, driver):
+    await open_page("/jobs")
     await field(page, "Name").fill("mine")
     await field(page, "Prompt").focus()
     await reachable(driver)
@@ -103,8 +103,8 @@ async def test_typing_wins_over_sets_and_the_person_settles_them_after_a_reload(
     assert await statuses(driver) == [("name", "rejected"), ("prompt", "applied"), ("schedule", "undone")]
 
 
-async def test_a_credential_is_kept_from_the_agent_and_the_page_says_so(server, page, visit, driver):
-    await visit("/jobs")
+async def test_a_credential_is_kept_from_the_agent_and_the_page_says_so(server, page, open_page, driver):
+    await open_page("/jobs")
     await field(page, "Name").fill("mine")
     await field(page, "Params").fill('{"apiKey": "hunter2"}')
     await reachable(driver)
@@ -113,8 +113,8 @@ async def test_a_credential_is_kept_from_the_agent_and_the_page_says_so(server, 
     assert "hunter2" not in str(await server.stored())
 
 
-async def test_the_person_disconnects_an_agent_from_any_page_and_allows_it_again(page, visit, driver):
-    await visit("/jobs")
+async def test_the_person_disconnects_an_agent_from_any_page_and_allows_it_again(page, open_page, driver):
+    await open_page("/jobs")
     await reachable(driver)
     await expect(page.get_by_text("planner (paired agent) is connected to “New job”.")).to_be_visible()
     await page.get_by_role("link", name="Settings").click()
@@ -127,8 +127,10 @@ async def test_the_person_disconnects_an_agent_from_any_page_and_allows_it_again
     await expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
 
 
-async def test_a_retry_tells_the_truth_after_a_slow_page_a_busy_one_and_a_killed_server(server, page, visit, driver):
-    await visit("/jobs")
+async def test_a_retry_tells_the_truth_after_a_slow_page_a_busy_one_and_a_killed_server(
+    server, page, open_page, driver
+):
+    await open_page("/jobs")
     await reachable(driver)
     held = asyncio.Queue()
     await page.route(
@@ -165,8 +167,8 @@ async def test_a_retry_tells_the_truth_after_a_slow_page_a_busy_one_and_a_killed
     assert [job["name"] for job in await jobs(server)] == ["slow", "killed"]
 
 
-async def test_a_page_can_lay_its_own_handlers_over_the_form(server, page, visit, driver):
-    await visit("/jobs")
+async def test_a_page_can_lay_its_own_handlers_over_the_form(server, page, open_page, driver):
+    await open_page("/jobs")
     await reachable(driver)
     await page.evaluate("""() => {
       window.heard = [];

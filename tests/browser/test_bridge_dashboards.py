@@ -26,11 +26,11 @@ async def second(server):
     await process.communicate()
 
 
-async def test_the_call_the_tab_and_the_postback_may_each_be_on_another_dashboard(server, second, page, visit):
+async def test_the_call_the_tab_and_the_postback_may_each_be_on_another_dashboard(server, second, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
     agent = await server.pair(bridge=JOBS)
     far, near = (Driver(Api(server.http, url, agent.key)) for url in (second.url, server.dashboard_url))
-    await visit("/jobs")
+    await open_page("/jobs")
     await reachable(far)
     await far.set(**JOB)
     assert (await far.state())["fields"] == JOB

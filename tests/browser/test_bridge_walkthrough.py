@@ -7,10 +7,10 @@ from browser.locators import button, field, listed
 
 
 @pytest.fixture
-async def dock(server, page, visit):
+async def dock(server, page, open_page):
     """The dock on the Jobs page, before Launch."""
     await server.api().patch("/api/settings", {"assistance": True})
-    await visit("/jobs")
+    await open_page("/jobs")
     await button(page, "Help me fill this out").click()
     return page.get_by_role("complementary", name="AI help")
 

@@ -14,7 +14,7 @@ async def width(dock):
 
 
 async def test_the_divider_moves_by_key_and_by_drag_is_remembered_and_resets(shared, page):
-    dock = await Dock.visit(shared, page)
+    dock = await Dock.open_page(shared, page)
     await dock.open()
     divider, usual = page.get_by_role("separator", name="Panel width"), await width(dock)
     await divider.press("ArrowLeft")
@@ -31,7 +31,7 @@ async def test_the_divider_moves_by_key_and_by_drag_is_remembered_and_resets(sha
 
 
 async def test_a_small_window_switches_between_the_form_and_the_dock_and_remounts_neither(shared, page):
-    dock = await Dock.visit(shared, page)
+    dock = await Dock.open_page(shared, page)
     await dock.open()
     title, message = await dock.field("Title").element_handle(), await dock.message.element_handle()
     for size in ({"width": 1280, "height": 480}, {"width": 390, "height": 800}):
@@ -73,7 +73,7 @@ async def test_a_question_takes_no_focus_and_its_answer_reaches_the_agent(shared
 
 
 async def test_hover_help_explains_each_control(shared, page):
-    dock = await Dock.visit(shared, page)
+    dock = await Dock.open_page(shared, page)
     await dock.open()
     tooltip = page.get_by_role("tooltip")
     await dock.button("Close").hover()
@@ -104,7 +104,7 @@ async def test_every_state_passes_axe(server, page):
             await page.screenshot(path=f"{folder}/dock-{len(found)}-{state}.png")
         found[state] = await violations_everywhere(page)
 
-    dock = await Dock.visit(server, page)
+    dock = await Dock.open_page(server, page)
     await server.api().patch("/api/settings", {"assistance": False})
     await expect(button(page, "Turn it on")).to_be_visible()
     await button(page, "AI help").click()

@@ -27,7 +27,7 @@ def report(tmp_path):
 async def dock(serve, page, report):
     env = {"SLOW_PROVIDER_STATE": report(progress=0.25, unavailable="Fetching: 80 of 330 MB.")}
     server = await serve(providers="offline,slow", env=env, run=slow_provider.run)
-    dock = await Dock.visit(server, page)
+    dock = await Dock.open_page(server, page)
     await open_help(page)
     await expect(dock.panel.get_by_text("A better model is on its way")).to_contain_text(LABEL)
     return dock

@@ -100,7 +100,7 @@ async def test_patched_controls_are_what_the_persons_submit_sends(serve, page, t
 
 
 async def test_unticked_private_and_credential_fields_stay_on_the_page(shared, page):
-    dock = await Dock.visit(shared, page, "job-create")
+    dock = await Dock.open_page(shared, page, "job-create")
     sent = []
     page.on("request", lambda request: sent.append(request.post_data or ""))
     await dock.field("Name").fill("nightly")

@@ -119,9 +119,9 @@ async def test_the_embedded_dock_shows_a_source_from_an_earlier_message(host, pa
     await expect(dock.panel.get_by_role("blockquote")).to_have_text("They call me Ada here.")
 
 
-async def test_a_walkthroughs_source_outlasts_a_reload_and_is_not_stored(server, page, visit):
+async def test_a_walkthroughs_source_outlasts_a_reload_and_is_not_stored(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
-    await visit("/jobs")
+    await open_page("/jobs")
     panel = page.get_by_role("complementary", name="AI help")
     await button(page, "Help me fill this out").click()
     await button(panel, "Launch").click()
@@ -137,10 +137,10 @@ async def test_a_walkthroughs_source_outlasts_a_reload_and_is_not_stored(server,
     assert "quote" not in await page.evaluate(STORED)
 
 
-async def test_an_unsure_set_on_the_bridge_is_only_suggested(server, page, visit):
+async def test_an_unsure_set_on_the_bridge_is_only_suggested(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
     driver = Driver(await server.pair("planner", bridge=JOBS))
-    await visit("/jobs")
+    await open_page("/jobs")
     await reachable(driver)
     await driver.do("form_field_set", field="name", value="briefing", suggest=True)
     await driver.do("form_field_set", field="schedule", value="0 7 * * *", suggest=True)

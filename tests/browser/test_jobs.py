@@ -18,8 +18,8 @@ async def fill_workflow_job(page, name, workflow):
     await field(page, "Workflow").fill(workflow)
 
 
-async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_name(server, page, visit):
-    await visit("/forms/jobs-add-job")
+async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_name(server, page, open_page):
+    await open_page("/forms/jobs-add-job")
     await expect(page.get_by_text("stores job definitions and does not run them")).to_be_visible()
     cards = page.get_by_role("listbox").get_by_role("option")
     spellings = ["/wb-morning", " WB-Morning ", "morning", "morning-routine "]
@@ -32,15 +32,15 @@ async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_nam
     await expect(listed(page, "Your jobs")).to_have_text(["job-3", "job-2", "job-1", "job-0"])
 
 
-async def test_a_field_that_the_job_type_leaves_out_says_so(page, visit):
-    await visit("/jobs")
+async def test_a_field_that_the_job_type_leaves_out_says_so(page, open_page):
+    await open_page("/jobs")
     await field(page, "Job type").select_option("workflow")
     unused = page.locator(".field-label", has_text="Not used with this “Job type”").locator("label")
     await expect(unused).to_have_text(["Capability", "Prompt"])
 
 
-async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, visit):
-    await visit("/forms/job-create")
+async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, open_page):
+    await open_page("/forms/job-create")
     await field(page, "Schedule").fill("30 9 * * MON")
     await expect(page.get_by_text("At 09:30, only on Monday")).to_be_visible()
     await expect(page.locator("form time")).to_have_text([re.compile("^Mon.* 09:30$")] * 5)
@@ -50,8 +50,8 @@ async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, visit):
     await expect(page.locator("form time")).to_have_count(0)
 
 
-async def test_a_refused_job_marks_every_bad_field_and_can_be_mended(server, page, visit):
-    await visit("/jobs")
+async def test_a_refused_job_marks_every_bad_field_and_can_be_mended(server, page, open_page):
+    await open_page("/jobs")
     await fill_workflow_job(page, "two words", "morning-rutine")
     await field(page, "Prompt").fill("Left over from another type")
     await field(page, "Params").fill('{"focus": ')

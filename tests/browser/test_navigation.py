@@ -29,20 +29,20 @@ async def test_a_browser_that_never_followed_the_link_is_signed_out(server, page
         ("/audit/%E0%A4%A", "There is no such page"),
     ],
 )
-async def test_every_address_shows_a_page(page, visit, path, title):
-    await visit(path)
+async def test_every_address_shows_a_page(page, open_page, path, title):
+    await open_page(path)
     await expect(heading(page)).to_have_text(title)
 
 
-async def test_a_link_takes_the_focus_and_the_title_to_its_page(page, visit):
-    await visit("/tasks")
+async def test_a_link_takes_the_focus_and_the_title_to_its_page(page, open_page):
+    await open_page("/tasks")
     await page.get_by_role("link", name="Forms").press("Enter")
     await expect(page.get_by_role("main")).to_be_focused()
     await expect(page).to_have_title("Forms · Codraft")
 
 
-async def test_back_returns_to_the_form_and_its_draft(page, visit):
-    await visit("/tasks")
+async def test_back_returns_to_the_form_and_its_draft(page, open_page):
+    await open_page("/tasks")
     await field(page, "Title").fill("Still here")
     await page.get_by_role("link", name="Forms").click()
     await expect(heading(page)).to_have_text("Forms")
@@ -50,8 +50,8 @@ async def test_back_returns_to_the_form_and_its_draft(page, visit):
     await expect(field(page, "Title")).to_have_value("Still here")
 
 
-async def test_the_theme_survives_a_reload(page, visit):
-    await visit("/settings")
+async def test_the_theme_survives_a_reload(page, open_page):
+    await open_page("/settings")
     await page.get_by_role("radio", name="Dark").check()
     await page.reload()
     await expect(page.locator("html")).to_have_css("color-scheme", "dark")

@@ -66,7 +66,7 @@ async def test_a_tab_outlasts_a_restart_with_transcript_suggestions_and_undo(ser
 
 
 async def test_an_agent_that_dies_mid_turn_gives_one_error_and_the_form_still_submits(server, page):
-    dock = await Dock.visit(server, page)
+    dock = await Dock.open_page(server, page)
     await dock.field("Title").fill("Still mine")
     await button(page, "AI help").click()
     await dock.button("Launch").click()
@@ -144,7 +144,7 @@ async def test_two_tabs_keep_each_others_edits(shared, page):
 @pytest.mark.parametrize("fault", STORAGE_FAULTS)
 async def test_the_form_works_without_storage_and_says_so(shared, page, fault):
     await page.add_init_script(STORAGE_FAULTS[fault])
-    dock = await Dock.visit(shared, page)
+    dock = await Dock.open_page(shared, page)
     await dock.field("Project").fill("Typed")
     await expect(page.get_by_text("not being saved")).to_be_visible()
     await dock.open()

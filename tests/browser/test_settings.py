@@ -7,19 +7,19 @@ from playwright.async_api import expect
 from browser.locators import button, field
 
 
-async def test_the_opt_in_reaches_the_server_and_other_tabs(server, context, page, visit):
-    tasks = await visit("/tasks", await context.new_page())
+async def test_the_opt_in_reaches_the_server_and_other_tabs(server, context, page, open_page):
+    tasks = await open_page("/tasks", await context.new_page())
     await expect(tasks.get_by_text("AI help is off")).to_be_visible()
-    await visit("/settings")
+    await open_page("/settings")
     await field(page, "AI help").check()
     await expect(tasks.get_by_text("AI help is off")).to_have_count(0)
     assert (await server.api().get("/api/settings"))["assistance"]
 
 
-async def test_read_only_mode_locks_a_form_in_another_tab_and_keeps_its_draft(context, page, visit):
-    tasks = await visit("/tasks", await context.new_page())
+async def test_read_only_mode_locks_a_form_in_another_tab_and_keeps_its_draft(context, page, open_page):
+    tasks = await open_page("/tasks", await context.new_page())
     await field(tasks, "Title").fill("Kept through the lock")
-    await visit("/settings")
+    await open_page("/settings")
     await field(page, "Read-only mode").check()
     await expect(field(tasks, "Title")).to_be_disabled()
     await expect(button(tasks, "Add task")).to_be_disabled()
@@ -28,9 +28,9 @@ async def test_read_only_mode_locks_a_form_in_another_tab_and_keeps_its_draft(co
     await expect(field(tasks, "Title")).to_have_value("Kept through the lock")
 
 
-async def test_a_switch_goes_back_when_its_change_does_not_reach_the_server(server, page, visit):
+async def test_a_switch_goes_back_when_its_change_does_not_reach_the_server(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
-    await visit("/settings")
+    await open_page("/settings")
     await expect(field(page, "AI help")).to_be_checked()
     await page.route("**/api/settings", lambda route: route.abort())
     await field(page, "AI help").click()
@@ -38,8 +38,8 @@ async def test_a_switch_goes_back_when_its_change_does_not_reach_the_server(serv
     await expect(field(page, "AI help")).to_be_checked()
 
 
-async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(server, page, visit):
-    await visit("/settings")
+async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(server, page, open_page):
+    await open_page("/settings")
     await field(page, "Agent name").fill("two words")
     await button(page, "Pair agent").click()
     await expect(field(page, "Agent name")).to_have_attribute("aria-invalid", "true")
@@ -69,11 +69,11 @@ async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(s
     await expect(page.get_by_text("Unavailable:")).to_contain_text("scribe")
 
 
-async def test_the_default_model_shows_progress_and_says_what_holds_until_one_is_chosen(server, page, visit):
+async def test_the_default_model_shows_progress_and_says_what_holds_until_one_is_chosen(server, page, open_page):
     (rules,) = (await server.api().get("/api/providers"))["options"]
     other = rules | {"provider": "other", "label": "Other", "unavailable": "Fetched 40 of 100 MB.", "progress": 0.4}
     await page.route("**/api/providers", lambda route: route.fulfill(json={"options": [rules, other]}))
-    await visit("/settings")
+    await open_page("/settings")
     default = field(page, "Default model")
     await expect(default).to_have_value("")
     await expect(page.get_by_text("Fetched 40 of 100 MB.")).to_be_visible()
@@ -89,8 +89,8 @@ async def test_the_default_model_shows_progress_and_says_what_holds_until_one_is
     await expect(page.get_by_text("Until you choose one")).to_have_count(0)
 
 
-async def test_the_form_can_be_typed_in_when_no_request_is_answered(page, visit):
-    await visit("/tasks")
+async def test_the_form_can_be_typed_in_when_no_request_is_answered(page, open_page):
+    await open_page("/tasks")
     await field(page, "Title").fill("Before")
     await page.route("**/api/**", lambda route: route.abort())
     await page.reload()

@@ -13,9 +13,9 @@ async def stored(server):
     return [record["values"] for record in (await server.api().get(RECORDS))["records"]]
 
 
-async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context, page, visit):
-    other = await visit("/tasks", await context.new_page())
-    await visit("/forms/task-create")
+async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context, page, open_page):
+    other = await open_page("/tasks", await context.new_page())
+    await open_page("/forms/task-create")
     await field(page, "Urgency").select_option("high")
     await field(page, "Due date").fill("2027-01-15")
     await field(page, "Namespaces").fill("work/reports\n\n home \n")
@@ -41,15 +41,15 @@ async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context
     await expect(page.get_by_text("Task added.")).to_be_visible()
 
 
-async def test_a_half_typed_date_stops_the_submit(page, visit):
-    await visit("/tasks")
+async def test_a_half_typed_date_stops_the_submit(page, open_page):
+    await open_page("/tasks")
     await field(page, "Due date").press_sequentially("15")
     await button(page, "Add task").click()
     await expect(field(page, "Due date")).to_have_accessible_description(re.compile("Finish this date"))
 
 
-async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, visit):
-    await visit("/tasks")
+async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, open_page):
+    await open_page("/tasks")
     await field(page, "Project").fill("p" * 241)
     await field(page, "Namespaces").fill("fine\n" + "n" * 241)
     await button(page, "Add task").click()
@@ -69,7 +69,7 @@ async def test_every_error_stays_on_its_field_until_that_field_is_edited(server,
     assert await stored(server) == []
 
 
-async def test_a_lost_answer_then_a_reload_then_a_double_click_make_one_task(server, page, visit):
+async def test_a_lost_answer_then_a_reload_then_a_double_click_make_one_task(server, page, open_page):
     async def lose_the_answer(route):
         if route.request.method == "POST":
             await route.fetch()
@@ -77,7 +77,7 @@ async def test_a_lost_answer_then_a_reload_then_a_double_click_make_one_task(ser
         else:
             await route.fallback()
 
-    await visit("/tasks")
+    await open_page("/tasks")
     await page.route(f"**{RECORDS}", lose_the_answer)
     await field(page, "Title").fill("Only once")
     await button(page, "Add task").click()
@@ -95,13 +95,13 @@ async def test_a_lost_answer_then_a_reload_then_a_double_click_make_one_task(ser
     await expect(listed(page, "Your tasks")).to_have_text(["Only once", "Only once"])
 
 
-async def test_what_is_typed_while_a_submit_is_under_way_is_kept(page, visit):
+async def test_what_is_typed_while_a_submit_is_under_way_is_kept(page, open_page):
     async def type_meanwhile(route):
         if route.request.method == "POST":
             await field(page, "Summary").fill("An afterthought")
         await route.fallback()
 
-    await visit("/tasks")
+    await open_page("/tasks")
     await page.route(f"**{RECORDS}", type_meanwhile)
     await field(page, "Title").fill("Slow")
     await button(page, "Add task").click()
@@ -109,8 +109,8 @@ async def test_what_is_typed_while_a_submit_is_under_way_is_kept(page, visit):
     await expect(field(page, "Summary")).to_have_value("An afterthought")
 
 
-async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(server, page, visit):
-    await visit("/tasks")
+async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(server, page, open_page):
+    await open_page("/tasks")
     await field(page, "Title").fill("First")
     await field(page, "Project").fill("Move")
     await field(page, "Batch lines").fill("Second\n\n" + "x" * 1001)
@@ -128,8 +128,8 @@ async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(ser
     ]
 
 
-async def test_a_proposal_is_accepted_or_dismissed(page, visit):
-    await visit("/tasks")
+async def test_a_proposal_is_accepted_or_dismissed(page, open_page):
+    await open_page("/tasks")
     rows = widget(page, "Proposals").get_by_role("listitem")
     await field(page, "Batch lines").fill("Keep\nDrop")
     await button(page, "Save as proposal").click()
@@ -141,8 +141,8 @@ async def test_a_proposal_is_accepted_or_dismissed(page, visit):
     await expect(rows).to_have_count(0)
 
 
-async def test_a_refused_proposal_is_retried_or_mended_in_the_form(page, visit):
-    await visit("/tasks")
+async def test_a_refused_proposal_is_retried_or_mended_in_the_form(page, open_page):
+    await open_page("/tasks")
     rows = widget(page, "Proposals").get_by_role("listitem")
     await field(page, "Summary").fill("No title yet")
     await button(page, "Save as proposal").click()

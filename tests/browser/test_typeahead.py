@@ -25,9 +25,9 @@ def options(page):
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def room(page, visit, options):
+async def room(page, open_page, options):
     """The Room input, with "at" typed and both of its entries on offer."""
-    await visit("/forms/booking")
+    await open_page("/forms/booking")
     await field(page, "Room").fill("at")
     await expect(options).to_contain_text(["Atrium", "Attic"])
     return field(page, "Room")
@@ -73,8 +73,8 @@ async def test_no_other_key_and_no_resting_pointer_changes_the_text(page, room, 
     await expect(room).to_have_value("cats")
 
 
-async def test_an_alias_in_a_row_is_submitted_as_its_name(server, page, visit):
-    await visit("/forms/booking")
+async def test_an_alias_in_a_row_is_submitted_as_its_name(server, page, open_page):
+    await open_page("/forms/booking")
     await button(page, "Add to Fallbacks").click()
     await field(page, "Fallbacks 1").fill("the big one")
     await field(page, "Fallbacks 1").press("Enter")

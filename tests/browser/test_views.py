@@ -10,8 +10,8 @@ async def order(page):
     return await page.locator("[data-widget]").evaluate_all("cells => cells.map((cell) => cell.dataset.widget)")
 
 
-async def test_a_view_is_arranged_by_keyboard_or_by_drag_and_remembered(page, visit):
-    await visit("/tasks")
+async def test_a_view_is_arranged_by_keyboard_or_by_drag_and_remembered(page, open_page):
+    await open_page("/tasks")
     await field(page, "Title").fill("Not lost")
     await set_mode(page, "Arrange")
     await expect(field(page, "Title")).to_be_disabled()
@@ -34,8 +34,8 @@ async def test_a_view_is_arranged_by_keyboard_or_by_drag_and_remembered(page, vi
     assert after["height"] < before["height"]
 
 
-async def test_a_layout_is_reset(page, visit):
-    await visit("/tasks")
+async def test_a_layout_is_reset(page, open_page):
+    await open_page("/tasks")
     await set_mode(page, "Arrange")
     await button(widget(page, "New task"), "Move later").click()
     assert await order(page) == ["list", "form", "proposals"]
@@ -43,8 +43,8 @@ async def test_a_layout_is_reset(page, visit):
     assert await order(page) == ["form", "list", "proposals"]
 
 
-async def test_a_widget_is_resized_by_its_corner(page, visit):
-    await visit("/tasks")
+async def test_a_widget_is_resized_by_its_corner(page, open_page):
+    await open_page("/tasks")
     await set_mode(page, "Arrange")
     await widget(page, "Your tasks").locator(".resize-corner").hover()
     await page.mouse.down()
@@ -53,9 +53,9 @@ async def test_a_widget_is_resized_by_its_corner(page, visit):
     assert (await widget(page, "Your tasks").bounding_box())["height"] > 450
 
 
-async def test_preview_edits_a_copy_and_sends_nothing(server, page, visit):
+async def test_preview_edits_a_copy_and_sends_nothing(server, page, open_page):
     await server.api().post("/api/forms/task-create/proposals", {"requestId": "one", "values": {"title": "Maybe"}})
-    await visit("/tasks")
+    await open_page("/tasks")
     await field(page, "Title").fill("The real one")
     posts = []
     page.on("request", lambda request: request.method != "GET" and posts.append(request.url))
@@ -79,8 +79,8 @@ async def test_preview_edits_a_copy_and_sends_nothing(server, page, visit):
     assert len(posts) == 1
 
 
-async def test_lists_catch_up_after_a_restart(server, page, visit):
-    await visit("/tasks")
+async def test_lists_catch_up_after_a_restart(server, page, open_page):
+    await open_page("/tasks")
     await expect(page.get_by_text("No tasks yet")).to_be_visible()
     await server.restart()
     await server.api().post("/api/forms/task-create/records", {"requestId": "one", "values": {"title": "From afar"}})
@@ -88,16 +88,16 @@ async def test_lists_catch_up_after_a_restart(server, page, visit):
     await expect(page.get_by_text("Reconnecting")).to_have_count(0)
 
 
-async def test_every_declared_field_has_a_control_and_every_bound_control_a_field(server, page, visit):
+async def test_every_declared_field_has_a_control_and_every_bound_control_a_field(server, page, open_page):
     for form in (await server.api().get("/api/forms"))["forms"]:
         manifest = (await server.api().get(f"/api/forms/{form['id']}"))["manifest"]
-        await visit(f"/forms/{form['id']}")
+        await open_page(f"/forms/{form['id']}")
         assert await breaches(page, manifest) == [], form["id"]
 
 
-async def test_the_contract_is_broken_by_a_missing_control_and_by_a_stray_one(server, page, visit):
+async def test_the_contract_is_broken_by_a_missing_control_and_by_a_stray_one(server, page, open_page):
     manifest = (await server.api().get("/api/forms/jobs-add-job"))["manifest"]
-    await visit("/forms/jobs-add-job")
+    await open_page("/forms/jobs-add-job")
     await field(page, "Schedule").evaluate("control => control.remove()")
     await field(page, "Name").evaluate(
         """(control, attribute) => {

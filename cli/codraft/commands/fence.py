@@ -25,17 +25,17 @@ ADVICE = "If one was revoked after the backup was made, revoke it again: codraft
 @grouped
 def status(where: Where, json: Json = False) -> None:
     """Show whether the fence is up, and which keys lifting it would make valid again."""
-    _report(*run(_visit(where, lift=False)), lifted=False, json=json)
+    _report(*run(_read_or_lift(where, lift=False)), lifted=False, json=json)
 
 
 @app.command()
 @grouped
 def lift(where: Where, json: Json = False) -> None:
     """Let agents work again, and show which keys that makes valid."""
-    _report(*run(_visit(where, lift=True)), lifted=True, json=json)
+    _report(*run(_read_or_lift(where, lift=True)), lifted=True, json=json)
 
 
-async def _visit(where: Where, *, lift: bool) -> tuple[Settings, list[AgentView]]:
+async def _read_or_lift(where: Where, *, lift: bool) -> tuple[Settings, list[AgentView]]:
     """The settings as they were found, and the keys that only the fence made void."""
     async with open_bus(where) as bus:
         found = (await Replica(NatsStream(bus.client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state
