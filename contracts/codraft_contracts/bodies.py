@@ -39,7 +39,11 @@ class SelectExecution(Wire):
 
 
 class Start(Wire):
-    """Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot."""
+    """Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot.
+
+    Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too.
+    True shares those as well, and false shares none.
+    """
 
     request_id: Id
     expected_control_revision: Revision
@@ -47,7 +51,7 @@ class Start(Wire):
     model: Name
     initial_snapshot: Snapshot
     shared_fields: FieldList | None = None
-    share_history: bool = True
+    share_history: bool | None = None
     time_zone: Name | None = None
     locale: Name | None = None
 

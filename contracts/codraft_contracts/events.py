@@ -69,6 +69,10 @@ class Started(Event):
     """The person's consent: `shared` may go to the holder of this key, until the generation stops.
 
     `broker` runs the driver; a paired agent has none. Only format 1 lacks `mode`.
+
+    With `share_history`, an earlier generation's messages may go too, if every field that it could have known is in
+    `shared` or `history_may_carry`. The latter are unticked fields, and take an outright `shareHistory: true`.
+    Format 1 had no such test: `share_history` let all of them go.
     """
 
     generation: int
@@ -82,6 +86,7 @@ class Started(Event):
     time_zone: str
     locale: str | None
     mode: Mode | None = None
+    history_may_carry: tuple[str, ...] = ()
 
 
 class StartCancelled(Event):
@@ -124,6 +129,9 @@ class Released(Event):
 
     `turn_id` is the person's message that it belongs to, or none for the Launch. `detail` holds what the rest of
     the log cannot tell: a section's name, the messages in a history, a search and its results.
+
+    A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
+    that were ticked then and are not now, and those that were released then and are not in the context beside it.
     """
 
     release_id: str
@@ -134,6 +142,7 @@ class Released(Event):
     hash: str
     fields: tuple[str, ...] = ()
     detail: dict[str, Any] = field(default_factory=dict)
+    may_carry: tuple[str, ...] = ()
 
 
 class Provenance(Wire):

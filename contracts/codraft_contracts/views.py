@@ -67,6 +67,7 @@ class SessionView(Wire):
     `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a
     person's message until its first reply or acknowledgement. `failure` says why the last driver stopped.
     `mode` is that of the live generation or, with none, the one that a Launch would have.
+    `historyConsents` has each different set of fields that a part of the transcript may carry.
     """
 
     session_id: str
@@ -85,6 +86,7 @@ class SessionView(Wire):
     messages: list[MessageView]
     patches: list[PatchView]
     mode: Mode = "patches"
+    history_consents: list[list[str]] = msgspec.field(default_factory=list)
 
 
 class Accepted(Wire):

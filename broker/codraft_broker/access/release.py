@@ -27,6 +27,7 @@ def record(
     *,
     fields: tuple[str, ...] = (),
     detail: dict[str, Any] | None = None,
+    may_carry: tuple[str, ...] = (),
 ) -> Released:
     identity = [grant.key_hash, grant.start_id, grant.generation, kind, turn_id, content_hash, detail]
     return Released(
@@ -38,6 +39,7 @@ def record(
         hash=content_hash,
         fields=fields,
         detail=detail or {},
+        may_carry=may_carry,
     )
 
 

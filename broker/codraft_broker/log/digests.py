@@ -9,7 +9,7 @@ from functools import cache
 from typing import Final
 
 import msgspec
-from msgspec.structs import FieldInfo
+from msgspec.structs import FieldInfo, replace
 
 from codraft_contracts import bodies, tools
 from codraft_contracts.canonical import sha256
@@ -35,6 +35,9 @@ def digest(content: object) -> str:
 
 def format_1_digest(content: object) -> str:
     """What format 1 stored for this command. One that uses a newer field has a digest that format 1 never stored."""
+    if isinstance(content, bodies.Start) and content.share_history is None:
+        # Format 1 read a missing `shareHistory` as true.
+        content = replace(content, share_history=True)
     return sha256(_encode(_without_defaults(content, _ALWAYS_IN_FORMAT_1)))
 
 

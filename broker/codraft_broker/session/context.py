@@ -9,6 +9,7 @@ from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.access.release import hash_of, record, release
 from codraft_broker.log.store import Answer
 from codraft_broker.session.binding import Binding
+from codraft_broker.session.history import may_carry, shared_generations
 from codraft_broker.session.outputs import TURN_NOT_RECEIVED
 from codraft_broker.session.receipts import latest_that_fit, recent_receipts
 from codraft_broker.session.state import Launch, Session, Turn
@@ -55,8 +56,10 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     else:
         records = [_record_without_values(grant, turn, "outline")]
     if history:
-        detail = {"messageIds": [message["message_id"] for message in history]}
-        records.append(record(grant, "history", turn.message_id, hash_of(history), detail=detail))
+        message_ids = [message["message_id"] for message in history]
+        detail = {"messageIds": message_ids}
+        carried = may_carry(session, launch.started, message_ids, shown=records[0].fields)
+        records.append(record(grant, "history", turn.message_id, hash_of(history), detail=detail, may_carry=carried))
     if receipts:
         records.append(record(grant, "receipts", turn.message_id, hash_of(receipts)))
     return release(grant, result | {"consumption_receipt_id": records[0].release_id}, *records)
@@ -108,12 +111,13 @@ def _about(form: Form) -> Json:
 
 def _history(session: Session, launch: Launch, turn: Turn) -> list[Json]:
     """The end of the transcript before this turn. Earlier generations are in it only if the Launch shared them."""
+    shared = shared_generations(session, launch.started)
 
     def newest_first() -> Iterator[Json]:
         for message in reversed(session.messages.values()):
             if message.generation != launch.generation:
-                if not launch.started.share_history:
-                    return
+                if message.generation not in shared:
+                    continue
             else:
                 its_turn = launch.turns[message.turn_id]
                 if its_turn.number >= turn.number or not its_turn.received:

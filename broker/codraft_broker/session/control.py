@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from codraft_broker.keys import PAIRED
-from codraft_broker.session import guards
+from codraft_broker.session import guards, history
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import mode_for
 from codraft_broker.session.stamps import start_id
@@ -65,11 +65,12 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
         key_hash=recipient.key_hash,
         broker=recipient.broker,
         shared=shared,
-        share_history=body.share_history,
+        share_history=body.share_history is not False,
         snapshot=Snapshot(draft_revision=given.draft_revision, fields=given.fields, hash=given.hash.lower()),
         time_zone=time_zone,
         locale=locale,
         mode=mode_for(form, hosted=session.execution.provider != PAIRED),
+        history_may_carry=history.unticked_in_transcript(session, form, shared) if body.share_history else (),
     )
     return [started]
 

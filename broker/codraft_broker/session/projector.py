@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from codraft_broker.bridge import state as bridge
 from codraft_broker.log.chain import Aggregate, BrokenLog
-from codraft_broker.session import confirmation
+from codraft_broker.session import confirmation, history
 from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move, move_of
-from codraft_broker.session.state import Launch, Seen, Session, Turn
+from codraft_broker.session.state import Exposure, Launch, Seen, Session, Turn
 from codraft_contracts import events as e
 from codraft_contracts.values import Phase, QuestionStatus
 from codraft_contracts.views import MessageView, PatchView, QuestionView
@@ -52,7 +52,9 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
             return replace(session, execution=event.execution)
         case e.Started():
             launch = Launch(event, session.at, {None: Turn(0, None, event.snapshot, received=True)})
-            return replace(session, launch=launch, key_hashes=session.key_hashes | {event.generation: event.key_hash})
+            key_hashes = session.key_hashes | {event.generation: event.key_hash}
+            exposures = session.exposures | {event.generation: Exposure(frozenset(event.shared))}
+            return replace(session, launch=launch, key_hashes=key_hashes, exposures=exposures)
         case e.StartCancelled():
             return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
         case e.Stopped():
@@ -88,6 +90,8 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _message_sent(session, launch, event)
         case e.Released():
             launch = _released(launch, event)
+            exposure = history.exposure_after(session, launch.generation, event)
+            session = replace(session, exposures=session.exposures | {launch.generation: exposure})
             if event.kind == "bridge_state":
                 session = _evolve_attachment(session, session.attachment_of(launch), event)
         case e.Replied() | e.Asked():

@@ -19,6 +19,13 @@ class Seen(NamedTuple):
     version: int
 
 
+class Exposure(NamedTuple):
+    """The fields that a generation was allowed to know, and those that it was given, through history too."""
+
+    consented: frozenset[str]
+    given: frozenset[str] = frozenset()
+
+
 class Turn(msgspec.Struct, frozen=True):
     """One message of the person's, and the agent's answer to it. The Launch counts as turn 0, with no message id.
 
@@ -72,8 +79,9 @@ class Session(msgspec.Struct, frozen=True):
     control_revision: int = 0
     launch: Launch | None = None
     failure: Failure | None = None
-    # The key of each generation there has been.
+    # The key and the exposure of each generation there has been.
     key_hashes: dict[int, str] = {}
+    exposures: dict[int, Exposure] = {}
     cancelled_starts: frozenset[str] = frozenset()
     messages: dict[str, MessageView] = {}
     patches: dict[str, PatchView] = {}

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from codraft_broker.session import history
 from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import as_of
 from codraft_broker.session.state import Session
@@ -38,4 +39,5 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         messages=messages,
         patches=patches,
         mode=mode_of(session, form),
+        history_consents=history.consents(session),
     )

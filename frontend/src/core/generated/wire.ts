@@ -154,7 +154,7 @@ export interface SelectExecution {
   model: string;
 }
 
-/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. */
+/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too. True shares those as well, and false shares none. */
 export interface Start {
   requestId: string;
   expectedControlRevision: number;
@@ -162,7 +162,7 @@ export interface Start {
   model: string;
   initialSnapshot: Snapshot;
   sharedFields?: (string | (string | number)[])[] | null;
-  shareHistory?: boolean;
+  shareHistory?: boolean | null;
   timeZone?: string | null;
   locale?: string | null;
 }
@@ -264,7 +264,7 @@ export interface PatchView {
   version: number;
 }
 
-/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. */
+/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. */
 export interface SessionView {
   sessionId: string;
   protocol: number;
@@ -282,6 +282,7 @@ export interface SessionView {
   messages: MessageView[];
   patches: PatchView[];
   mode: "patches" | "walkthrough";
+  historyConsents: string[][];
 }
 
 /** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
