@@ -15,6 +15,7 @@ Code = Literal[
     "id_conflict",
     # The caller may not.
     "unauthorized",
+    "user_changed",
     "forbidden",
     "rate_limited",
     "assistance_off",
@@ -84,7 +85,7 @@ def too_large(what: str, limit_bytes: int) -> Refusal:
 _STATUSES: dict[int, tuple[Code, ...]] = {
     400: ("invalid_request", "invalid_snapshot", "invalid_patch", "invalid_answer"),
     401: ("unauthorized",),
-    403: ("forbidden", "assistance_off", "read_only", "restore_fence", "disconnected"),
+    403: ("forbidden", "user_changed", "assistance_off", "read_only", "restore_fence", "disconnected"),
     404: ("not_found", "form_not_found", "session_not_found", "no_launch"),
     413: ("too_large",),
     422: ("invalid_values",),

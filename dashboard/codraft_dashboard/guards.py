@@ -1,6 +1,7 @@
 """What every request passes: the Host and Origin checks, and sign-in with CSRF. And what every answer carries."""
 
 import hmac
+from urllib.parse import unquote
 
 from aiohttp import hdrs, web
 
@@ -10,9 +11,14 @@ from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.tokens import SIGN_IN, Credential
 
 WRONG_CSRF_TOKEN = Refusal("forbidden", "A request that a cookie signs in needs X-CSRF-Token, from GET /api/me.")
+USER_CHANGED = Refusal("user_changed", "Somebody else has signed in. Reload the page.")
+
+# A browser's tabs share one cookie, which any of them can replace. So a tab names, percent-encoded, whom it shows.
+EXPECTED_USER = "X-Codraft-User"
 
 # A browser cannot put a header on a socket, and a URL would be logged, so there the token rides as a subprotocol.
 SOCKET_TOKEN_PREFIX = "bearer."
+SOCKET_USER_PREFIX = "user."
 SOCKET_PROTOCOL = "codraft"
 
 HEADERS = {
@@ -48,6 +54,8 @@ class Guards:
         credential = self._tokens.read(cookie, "cookie")
         if isinstance(credential, Refusal):
             return SIGN_IN
+        if _expected_user(request) not in (None, credential.person.name):
+            return USER_CHANGED
         if request.method in (hdrs.METH_GET, hdrs.METH_HEAD):
             return credential
         return credential if same(request.headers.get("X-CSRF-Token", ""), self.csrf(request)) else WRONG_CSRF_TOKEN
@@ -75,11 +83,20 @@ def bearer(request: web.Request) -> str | None:
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").strip().partition(" ")
     if scheme.lower() == "bearer":
         return token.strip()
+    return _in_subprotocol(request, SOCKET_TOKEN_PREFIX)
+
+
+def _expected_user(request: web.Request) -> str | None:
+    encoded = request.headers.get(EXPECTED_USER) or _in_subprotocol(request, SOCKET_USER_PREFIX)
+    return None if encoded is None else unquote(encoded)
+
+
+def _in_subprotocol(request: web.Request, prefix: str) -> str | None:
     offered = [protocol.strip() for protocol in request.headers.get(hdrs.SEC_WEBSOCKET_PROTOCOL, "").split(",")]
     if SOCKET_PROTOCOL not in offered:
         # aiohttp would log an offer that it cannot agree to, token and all.
         return None
-    return next((p.removeprefix(SOCKET_TOKEN_PREFIX) for p in offered if p.startswith(SOCKET_TOKEN_PREFIX)), None)
+    return next((p.removeprefix(prefix) for p in offered if p.startswith(prefix)), None)
 
 
 def same(given: str, secret: str) -> bool:

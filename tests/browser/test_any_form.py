@@ -10,6 +10,8 @@ from playwright.async_api import expect
 from browser.axe import violations_everywhere
 from browser.contract import breaches
 from browser.locators import button, field, listed, open_help
+from browser.stored_drafts import READ_DRAFTS, STORE_DRAFTS
+from support.waiting import until
 
 ORDER = {
     "title": "Order <lunch>",
@@ -171,3 +173,19 @@ async def test_each_public_example_is_entered_by_patches_and_submitted(corpus, s
         await page.locator("form [type=submit]").first.click()
         await expect(listed(page, "Your submissions")).to_have_count(1)
         assert await stored(server, form_id) == [example], file.name
+
+
+async def test_no_password_is_stored_and_one_in_anybodys_old_draft_is_taken_out(server, page, open_page):
+    identity = ["zoe", "default", "dashboard", "lunch order", "lunch order", "main", "form", ""]
+    old = {"fields": {"name": "Zoe", "password": "hunter2"}, "extras": {}, "epoch": "", "landed": [], "revision": 2}
+    await page.goto(f"{server.dashboard_url}/favicon.svg")
+    await page.evaluate(STORE_DRAFTS, {f"codraft:draft:{json.dumps(identity)}": old})
+    await open_page("/forms/lunch order")
+    await field(page, "Password").fill("hunter3")
+    await field(page, "Name").fill("Ada")
+
+    async def only_the_rest_is_stored():
+        return await page.evaluate(READ_DRAFTS) == [{"name": "Ada", "size": 2}, {"name": "Zoe"}]
+
+    await until(only_the_rest_is_stored)
+    await expect(field(page, "Password")).to_have_value("hunter3")

@@ -6,17 +6,10 @@ from pathlib import Path
 from playwright.async_api import expect
 
 from browser.locators import button, field, listed
+from browser.stored_drafts import STORE_DRAFTS
 
 # What the dashboard of stored format 1 wrote to IndexedDB, by key.
 DRAFTS = json.loads(Path(__file__).with_name("format-1-drafts.json").read_text())
-STORE_DRAFTS = """(drafts) => new Promise((resolve) => {
-  const opening = indexedDB.open("codraft", 1);
-  opening.onupgradeneeded = () => {
-    const store = opening.result.createObjectStore("drafts");
-    for (const [key, record] of Object.entries(drafts)) store.put(record, key);
-  };
-  opening.onsuccess = () => resolve(opening.result.close());
-})"""
 
 
 async def test_drafts_of_format_1_open_whole(server, page, open_page):

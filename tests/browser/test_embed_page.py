@@ -136,11 +136,13 @@ async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page
     assert not [token for token in host.tokens if token.rpartition(".")[2] in seen]
 
 
-@pytest.mark.parametrize("how", ["reload", "refresh"])
+@pytest.mark.parametrize("how", ["reload", "refresh", "back"])
 async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host, page, how):
     ann = host.user
     dock = await Embedded.launched(host, page, host.page(TRIP))
     await dock.field("Notes").fill("Ann's notes")
+    for secret in ("Diary", "Locker", "Key 1"):
+        await dock.field(secret).fill("Ann's secret")
     await dock.send("Ann's message")
     await dock.agent.propose({"name": "Ann", "cabin": "economy"})
     await dock.statuses("applied")
@@ -149,11 +151,14 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
     host.user = new_id("bob")
     if how == "reload":
         await page.reload()
+    if how == "back":
+        await page.goto(host.page("Signed in.", "/signed-in"))
+        await page.go_back()
     if how == "refresh":
         await page.evaluate("Codraft.refresh()")
         await dock.phase("stopped")
     await expect(button(page, "AI help")).to_have_attribute("aria-expanded", "false")
-    await dock.shows(Notes="", Name="", Cabin="")
+    await dock.shows(Notes="", Name="", Cabin="", Diary="", Locker="", Key_1="")
     await dock.open()
     await expect(dock.message).to_have_value("")
     await expect(dock.panel).not_to_contain_text("Ann")

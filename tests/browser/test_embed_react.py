@@ -99,6 +99,17 @@ async def test_the_adapter_fills_field_arrays_controllers_and_dates_and_keeps_se
     await expect(dock.suggestion("Guests")).to_contain_text("The page did not take this value")
 
 
+async def test_the_next_user_finds_nothing_of_the_last_in_the_form_librarys_values(host, page, launch):
+    dock = await launch("hook-form")
+    for secret in ("Locker", "Key 0"):
+        await dock.field(secret).fill("Ann's secret")
+    await dock.field("Second").check()
+    host.user = new_id("bob")
+    await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    values = await state(page, lambda values: "Ann" not in str(values) and not values["floor"])
+    assert (values["locker"], values["cabin"]) == ("", "economy")
+
+
 async def test_the_hook_and_dock_work_from_the_package_and_their_client_serves_one_user(host, page, launch):
     dock = await launch("hook")
     await dock.send()

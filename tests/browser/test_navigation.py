@@ -20,6 +20,18 @@ async def test_a_browser_that_never_followed_the_link_is_signed_out(server, page
     await expect(heading(page)).to_have_text("You are signed out")
 
 
+async def test_a_tab_stops_when_another_user_signs_in_beside_it_and_keeps_its_draft(server, page, open_page):
+    await open_page("/tasks")
+    await field(page, "Title").fill("The owner's")
+    second = await page.context.new_page()
+    await second.goto((await server.cli("token", "--user", "zoe", "--link")).out.strip())
+    await expect(field(second, "Title")).to_have_value("")
+    await expect(heading(page)).to_have_text("Somebody else has signed in")
+    await second.close()
+    await open_page("/tasks")
+    await expect(field(page, "Title")).to_have_value("The owner's")
+
+
 @pytest.mark.parametrize(
     ("path", "title"),
     [

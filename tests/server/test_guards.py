@@ -63,6 +63,22 @@ async def test_a_cookie_changes_nothing_without_the_csrf_token_or_from_another_o
     assert statuses == [403, 403, 403, 403, 200]
 
 
+async def test_a_cookie_is_refused_to_a_tab_that_names_another_user(shared):
+    cookie = await signed_in(shared, (await shared.cli("token", "--user", "Zoë (HR)", "--link")).out.strip())
+    me = await (await answer(shared, "GET", "/api/me", headers=cookie)).json()
+    owners_tab = cookie | {"X-CSRF-Token": me["csrfToken"], "X-Codraft-User": "owner"}
+    record = {"requestId": new_id(), "values": {"title": "Mine"}}
+    path = "/api/forms/task-create/records"
+    refused = [
+        await answer(shared, "GET", path, headers=owners_tab),
+        await answer(shared, "POST", path, json=record, headers=owners_tab),
+        await answer(shared, "GET", "/api/events", headers=cookie | {"Sec-WebSocket-Protocol": "codraft, user.owner"}),
+    ]
+    assert [(each.status, (await each.json())["code"]) for each in refused] == [(403, "user_changed")] * 3
+    own_tab = owners_tab | {"X-Codraft-User": "Zo%C3%AB%20%28HR%29"}
+    assert (await answer(shared, "POST", path, json=record, headers=own_tab)).status == 200
+
+
 @pytest.mark.parametrize("header", [{"Host": "rebound.example"}, {"Origin": "https://rebound.example"}])
 async def test_neither_server_answers_to_another_name_or_origin(shared, header):
     agent = await shared.pair()

@@ -1,13 +1,14 @@
 // @vitest-environment happy-dom
 
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { set } from "../core/testing/forms";
+import { form as manifestOf, set, text } from "../core/testing/forms";
 import { TASK } from "../core/testing/page";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { drawn } from "../react/testing/drawn";
 import { createEmbedding } from "./embedding";
 import { SignedOut } from "./tokenUrl";
 
+const SECRET = manifestOf({ code: text({ disclosure: "never" }) });
 const TOKEN_EXPIRED = 4401;
 let server: Server;
 /** Stands for the site's back end: it gives the token, or throws. */
@@ -15,7 +16,7 @@ let token: ReturnType<typeof vi.fn>;
 let embedding: ReturnType<typeof createEmbedding>;
 
 beforeEach(() => {
-  server = new Server({ ...TASK, submitPolicy: "user_only" });
+  server = new Server({ ...TASK, fields: [...TASK.fields, ...SECRET.fields], submitPolicy: "user_only" });
   token = vi.fn(async () => tokenFor("ann"));
   embedding = createEmbedding({ baseUrl: "https://codraft.test", token });
   HTMLElement.prototype.showPopover ??= () => {};
@@ -27,7 +28,8 @@ beforeEach(() => {
 
 async function addForm(options = {}) {
   const form = document.body.appendChild(document.createElement("form"));
-  form.innerHTML = '<input name="title"><input name="notes">';
+  form.innerHTML = `<input name="title"><input name="notes"><input name="code"><input name="pin" type="password">
+    <textarea name="undeclared"></textarea><input name="csrf" type="hidden" value="the site's">`;
   let remove = () => {};
   await drawn(() => {
     remove = embedding.add(form, { formId: TASK.id, ...options });
@@ -35,6 +37,7 @@ async function addForm(options = {}) {
   const input = (name) => form.querySelector(`[name=${name}]`);
   return {
     remove,
+    input,
     valueOf: (name) => input(name).value,
     type(name, value) {
       input(name).value = value;
@@ -74,6 +77,24 @@ describe("when another user signs in", () => {
     expect(form.valueOf("title")).toBe("Ann's title");
     await signIn("bob");
     expect([form.valueOf("title"), form.valueOf("notes")]).toEqual(["", ""]);
+  });
+
+  test.each(["code", "pin", "undeclared"])("the control %s, which is never read, is emptied too", async (name) => {
+    const form = await addForm();
+    form.type(name, "4711");
+    form.input(name).disabled = true;
+    await signIn("bob");
+    expect([form.valueOf(name), form.valueOf("csrf")]).toEqual(["", "the site's"]);
+  });
+
+  test("a form whose AI help never started is emptied too", async () => {
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    server.refuse("forms", "unavailable");
+    const form = await addForm();
+    form.type("notes", "Ann's notes");
+    await signIn("bob");
+    expect(form.valueOf("notes")).toBe("");
   });
 
   test("the earlier one's dock goes, and their socket closes", async () => {
@@ -144,6 +165,13 @@ describe("when the sign-in runs out", () => {
     const form = await launchedForm();
     await signIn(null);
     expect([dock(), form.slot.textContent]).toEqual([null, ""]);
+  });
+
+  test.each([null, undefined, ""])("a token function that gives %j says so too", async (nothing) => {
+    const form = await launchedForm();
+    token.mockResolvedValue(nothing);
+    await drawn(embedding.refresh);
+    expect([dock(), form.slot.textContent, server.session.phase]).toEqual([null, "", "stopped"]);
   });
 
   test("the same user loses no typing, from before or meanwhile", async () => {

@@ -3,15 +3,18 @@
 
 import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
 import { formPath } from "../core/client/routes";
+import { hashOf } from "../core/form/canonical";
 import type { FormView } from "../core/generated/wire";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
-import { notePasswords } from "../core/hosts/page/match";
+import { elementsOf, notePasswords } from "../core/hosts/page/match";
 import type { Holder, PageDraft } from "../core/hosts/page/pageDraft";
+import { wipeControls } from "../core/hosts/page/wipe";
+import { tabStorage } from "../core/webStorage";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
-import { fetchToken, SignedOut } from "./tokenUrl";
+import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -51,9 +54,14 @@ function address(): string {
   return location.pathname + location.search + route;
 }
 
-function pageWasReloaded(): boolean {
+function pageCameBy(type: NavigationTimingType): boolean {
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return navigation?.type === "reload";
+  return navigation?.type === type;
+}
+
+/** Where this tab notes who last had a form, by the form's id and scope. */
+function lastUserKey({ formId, scope }: Placement): string {
+  return `codraft:last-user:${hashOf([formId, scope])}`;
 }
 
 /** Makes the button's element, and puts it back whenever the page redraws the form without it. */
@@ -80,13 +88,15 @@ function placeButton(form: HTMLFormElement, buttonIn: Element | undefined) {
 
 /** Make one for each page. It does nothing until a form is added, so it is safe to make on a server. */
 export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }: EmbeddingOptions): Embedding {
-  const source = token ?? (() => fetchToken(tokenUrl));
+  const source = () => (token ? callForToken(token) : fetchToken(tokenUrl));
   const entries = new Set<FormOnPage>();
   /** For whom a form's manifest is being fetched. */
   const starting = new WeakMap<FormOnPage, SignedInUser>();
   /** The forms that have been on this page, and gone. */
   const formsLeft = new Set<string>();
   const typedIn = new WeakSet<EventTarget>();
+  /** Whose entries each form shows, whether or not its AI help ever started. */
+  const usedBy = new WeakMap<HTMLFormElement, string | undefined>();
   let signedIn: SignedInUser | undefined;
   let tokenRequests = 0;
   /** The number of the newest token request that has been answered. */
@@ -125,13 +135,22 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     }
   }
 
-  function switchUser(name: string, firstToken: string): void {
-    signOut();
-    for (const entry of entries) {
-      if (entry.lastDraft?.identity.profile === name) continue;
+  /** Gives a form to a user. What any other has entered in it is taken off the page first. */
+  function handOver(entry: FormOnPage, name: string): void {
+    const { form } = entry;
+    if ((usedBy.get(form) ?? name) !== name) {
+      entry.holder.wipe?.();
+      wipeControls(form, typedIn);
       entry.lastDraft?.wipe();
       entry.lastDraft = undefined;
+      for (const control of elementsOf(form)) typedIn.delete(control);
     }
+    usedBy.set(form, name);
+    tabStorage.set(lastUserKey(entry), name);
+  }
+
+  function switchUser(name: string, firstToken: string): void {
+    signOut();
     let firstTokenUsed = false;
     const token = () => {
       if (!firstTokenUsed) {
@@ -158,6 +177,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   async function start(entry: FormOnPage, user: SignedInUser): Promise<void> {
     if (entry.helped || starting.get(entry) === user) return;
+    handOver(entry, user.name);
     starting.set(entry, user);
     const form = await user.client.request<FormView>("GET", formPath(entry.formId));
     if (user !== signedIn || !entries.has(entry)) return;
@@ -215,10 +235,12 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const scope = options.scope ?? address();
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
-    const reloaded = pageWasReloaded() && !formsLeft.has(key);
+    const reloaded = pageCameBy("reload") && !formsLeft.has(key);
     const button = placeButton(form, buttonIn);
     const entry: FormOnPage = { form, formId, holder, instance, scope, typedIn, reloaded, button: button.root };
     entries.add(entry);
+    // After Back or Forward, a browser fills in by itself what was typed, even if somebody else has signed in since.
+    if (tokenRequests === 0 && pageCameBy("back_forward")) usedBy.set(form, tabStorage.get(lastUserKey(entry)));
     // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;

@@ -13,7 +13,9 @@ declare global {
 
 function watch({ src, dataset }: HTMLScriptElement): void {
   const baseUrl = new URL(".", src).href;
-  const { add, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token: window.codraftToken });
+  // The page may replace its function later, as at a sign-out.
+  const token = window.codraftToken && (() => window.codraftToken?.());
+  const { add, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token });
   const helped = new Map<HTMLFormElement, { optionsKey: string; remove(): void }>();
   const optionsOf = (form: HTMLFormElement) => ({
     formId: form.getAttribute("data-codraft")?.trim() ?? "",

@@ -1,4 +1,6 @@
-// Gets the signed-in user's token from the host's own back end.
+// Gets the signed-in user's token from the host's own back end, or from its own function.
+
+import type { TokenSource } from "../core/client/bearer";
 
 /** The host has said that nobody is signed in, which is no failure. */
 export class SignedOut extends Error {}
@@ -12,4 +14,11 @@ export async function fetchToken(url: string): Promise<string> {
   const text = (await response.text()).trim();
   const answer = /^["{]/.test(text) ? JSON.parse(text) : text;
   return answer.token ?? answer;
+}
+
+/** A function that gives no token says what a 401 does. */
+export async function callForToken(source: TokenSource): Promise<string> {
+  const token = await source();
+  if (!token) throw new SignedOut("The token function gave no token.");
+  return token;
 }

@@ -1,16 +1,31 @@
 // Each hook subscribes to as little as it can, so that a keystroke renders one control and not the form.
 
 import { useCallback, useLayoutEffect, useSyncExternalStore } from "react";
-import { type DraftHandle, type Fields, type Identity, type Mode, type PathLike, toPath } from "../core";
+import {
+  type DraftHandle,
+  type Fields,
+  type FormManifest,
+  type Identity,
+  type Mode,
+  type PathLike,
+  toPath,
+} from "../core";
 import { useCodraft } from "./CodraftProvider";
 import { useStore } from "./useStore";
+
+export interface DraftOptions {
+  mode?: Mode;
+  /** With it, the form's `never` fields and passwords are never stored. Without it, that begins when the dock opens. */
+  manifest?: FormManifest;
+}
 
 /**
  * The draft of this identity, kept in IndexedDB. The handle is stable and causes no render: read through the hooks
  * below, or `draft.read()` on submit. `initial` is the empty form. In `preview` mode edits go to a fork.
  */
-export function useDraft(identity: Identity, initial: Fields, { mode }: { mode?: Mode } = {}): DraftHandle {
+export function useDraft(identity: Identity, initial: Fields, { mode, manifest }: DraftOptions = {}): DraftHandle {
   const draft = useCodraft().drafts.open(identity, initial);
+  useLayoutEffect(() => manifest && draft.keepSecretsInMemory(manifest), [draft, manifest]);
   useLayoutEffect(() => {
     if (mode !== "preview") return;
     draft.preview(true);

@@ -41,7 +41,7 @@ export function useFormDraft(manifest: FormManifest, options?: Parameters<typeof
     scopeKey: "",
   };
   const initial = useMemo(() => initialValues(manifest.fields), [manifest]);
-  return useDraft(identity, initial, options);
+  return useDraft(identity, initial, { ...options, manifest });
 }
 
 /** Opens a form. `ownSend` is what its submit button does. The result is stable, and causes no render. */

@@ -8,16 +8,18 @@ import { findPage, type Route, routes } from "../routes";
 import { UserContext, useSignIn, useUser } from "../server/me";
 import { MessagePage } from "./MessagePage";
 import { PageBoundary } from "./PageBoundary";
-import { SignedOut, Unreachable } from "./SignedOut";
+import { SignedOut, Unreachable, UserChanged } from "./SignedOut";
+
+const WITHOUT_USER = { signed_out: <SignedOut />, user_changed: <UserChanged />, unreachable: <Unreachable /> };
 
 /** `agents` says which agents are connected, on every page. */
 export function App({ agents }: { agents: ReactNode }) {
   const user = useSignIn();
   if (user === "asking") return null;
-  if (typeof user === "string") return <main>{user === "signed_out" ? <SignedOut /> : <Unreachable />}</main>;
+  if (typeof user === "string") return <main>{WITHOUT_USER[user]}</main>;
   return (
     <UserContext value={user}>
-      <Shell key={user.user} agents={agents} />
+      <Shell agents={agents} />
     </UserContext>
   );
 }

@@ -14,6 +14,20 @@ export function SignedOut() {
   );
 }
 
+export function UserChanged() {
+  return (
+    <MessagePage title="Somebody else has signed in">
+      <p>This browser is now signed in as another user, so this tab has stopped.</p>
+      <p className="muted">Your drafts are still in this browser, and will be here when you sign in again.</p>
+      <p>
+        <button type="button" className="button" onClick={() => location.reload()}>
+          Reload as the new user
+        </button>
+      </p>
+    </MessagePage>
+  );
+}
+
 export function Unreachable() {
   return (
     <MessagePage title="Codraft is not answering">

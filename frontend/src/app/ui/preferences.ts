@@ -16,3 +16,9 @@ export function remember(key: string, value: unknown): void {
     // The choice still holds until the page is closed.
   }
 }
+
+export function onChangeInOtherTab(key: string, listener: () => void): () => void {
+  const hear = (event: StorageEvent) => event.key === `codraft:${key}` && listener();
+  addEventListener("storage", hear);
+  return () => removeEventListener("storage", hear);
+}

@@ -3,7 +3,8 @@
 
 import { waitAtMost } from "../timeout";
 
-export type TokenSource = () => string | Promise<string>;
+/** Gives null while nobody is signed in. */
+export type TokenSource = () => string | null | undefined | Promise<string | null | undefined>;
 
 export interface Bearer {
   /** Rejects with `NoToken`. Callers at the same time share one request for a token. */

@@ -107,3 +107,38 @@ test("a closed client opens no other socket", async () => {
   await pass(60_000);
   expect(server.sockets).toHaveLength(1);
 });
+
+test("a cookie client whose cookie has become another user's closes its socket, and sends nothing more", async () => {
+  const client = createClient();
+  await client.me();
+  server.cookieUser = "bob";
+  expect((await client.request("POST", PATH, {})).code).toBe("user_changed");
+  const sent = server.requests.length;
+  await client.request("POST", PATH, {});
+  await pass(60_000);
+  expect([server.requests.length, server.sockets.map(({ readyState }) => readyState)]).toEqual([sent, [3]]);
+});
+
+test("a cookie client's socket names its user when it comes back", async () => {
+  server.cookieUser = "Zoë (HR)";
+  await createClient().me();
+  await server.dropSockets();
+  await pass(1000);
+  expect(server.sockets[1].protocols).toEqual(["codraft", "user.Zo%C3%AB%20%28HR%29"]);
+});
+
+test("a socket counts as blocked while requests go through, and not while the whole server is away", async () => {
+  server.takesSockets = false;
+  const { socketBlocked } = createClient();
+  await pass(2000);
+  expect(socketBlocked.get()).toBe(true);
+  server.loseAnswers("me");
+  await pass(10_000);
+  expect(socketBlocked.get()).toBe(false);
+  server.mend("me");
+  await pass(20_000);
+  expect(socketBlocked.get()).toBe(true);
+  server.takesSockets = true;
+  await pass(5000);
+  expect(socketBlocked.get()).toBe(false);
+});

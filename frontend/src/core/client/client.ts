@@ -3,27 +3,35 @@
 import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll } from "../store";
 import { createBearer } from "./bearer";
+import { CookieUser } from "./cookieUser";
 import { type ClientOptions, createHttp, type Http } from "./http";
 import { createSocket, type Socket } from "./socket";
 
 export interface Client extends Http, Socket {
   /** Null until the socket has first opened. */
   readonly settings: Store<Settings | null>;
+  /** Who a cookie client serves: the first user that `me` names. Once another has signed in, it sends nothing. */
+  readonly cookieUser: CookieUser;
   /** Called when a list is out of date, and after a reconnection, when news of that may have been missed. */
   onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
 }
 
-/** Make one for each tab. It signs in by cookie, unless it is given `token`; then it serves one user only. */
+/** Make one for each tab. It signs in by cookie, unless it is given `token`. Either way it serves one user only. */
 export function createClient(options: ClientOptions = {}): Client {
   const baseUrl = (options.baseUrl ?? "").trim().replace(/\/+$/, "");
   const bearer = options.token && createBearer(options.token);
-  const socket = createSocket(baseUrl, bearer);
+  const cookieUser = new CookieUser();
+  const http = createHttp(baseUrl, bearer, cookieUser);
+  const takesRequests = async () => (await http.checkSignIn()).ok;
+  const socket = createSocket({ baseUrl, bearer, cookieUser, takesRequests });
+  cookieUser.changed.subscribe(socket.close);
   const settings = createStore<Settings | null>(null);
   socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));
   return {
-    ...createHttp(baseUrl, bearer),
+    ...http,
     ...socket,
     settings,
+    cookieUser,
     onChanged(topic, listener) {
       return unsubscribeAll(
         socket.onFrame<ListChanged>("changed", (frame) => {

@@ -2,6 +2,7 @@
 
 import { COMMAND_DEADLINE_SECONDS, type Me, type Refusal } from "../generated/wire";
 import { type Bearer, NoToken, type TokenSource } from "./bearer";
+import type { CookieUser } from "./cookieUser";
 
 export type Refused = Refusal & { ok: false };
 export type Result<T> = { ok: true; value: T } | Refused;
@@ -19,6 +20,8 @@ export interface Http {
   request<T>(method: Method, path: string, body?: unknown, headers?: Record<string, string>): Promise<Result<T>>;
   /** Who is signed in. Asked once. */
   me(): Promise<Result<Me>>;
+  /** Asks again who is signed in. */
+  checkSignIn(): Promise<Result<Me>>;
 }
 
 export function refusal(code: Refusal["code"], error: string): Refused {
@@ -34,18 +37,30 @@ export const RESEND_MS = 3000;
 /** The headers of a command whose effect the socket will bring, so that its answer need not hold the whole session. */
 export const MINIMAL_ANSWER = { Prefer: "return=minimal" };
 const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
+const USER_CHANGED = refusal("user_changed", "Somebody else has signed in. Reload the page.");
 /** The longest body that is sent with `keepalive`. A browser allows 64 KiB of such requests at once. */
 const KEEPALIVE_CHARACTERS = 256;
 const TIMEOUT_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
 
-export function createHttp(baseUrl: string, bearer?: Bearer): Http {
+export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUser: CookieUser): Http {
   let cachedMe: Promise<Result<Me>> | undefined;
 
   async function me(): Promise<Result<Me>> {
     cachedMe ??= request("GET", "/api/me");
     const result = await cachedMe;
-    if (!result.ok) cachedMe = undefined;
+    if (result.ok) cookieUser.pin(result.value.user);
+    else cachedMe = undefined;
     return result;
+  }
+
+  function checkSignIn(): Promise<Result<Me>> {
+    cachedMe = undefined;
+    return me();
+  }
+
+  async function cookieHeaders(method: Method): Promise<Record<string, string>> {
+    const csrf = await csrfHeader(method);
+    return cookieUser.encodedName ? { ...csrf, "X-Codraft-User": cookieUser.encodedName } : csrf;
   }
 
   async function csrfHeader(method: Method): Promise<Record<string, string>> {
@@ -56,10 +71,11 @@ export function createHttp(baseUrl: string, bearer?: Bearer): Http {
   }
 
   async function sendOnce<T>(method: Method, path: string, body: unknown, headers = {}): Promise<Result<T>> {
+    if (cookieUser.changed.get()) return USER_CHANGED;
     try {
       const text: string | undefined = JSON.stringify(body);
       const token = await bearer?.get();
-      const credentials = token ? { Authorization: `Bearer ${token}` } : await csrfHeader(method);
+      const credentials = token ? { Authorization: `Bearer ${token}` } : await cookieHeaders(method);
       const contentType = text === undefined ? undefined : { "Content-Type": "application/json" };
       const response = await fetch(baseUrl + path, {
         method,
@@ -73,6 +89,7 @@ export function createHttp(baseUrl: string, bearer?: Bearer): Http {
       const value = response.status === 204 ? null : await response.json();
       if (response.ok) return { ok: true, value };
       if (response.status === 401) bearer?.drop(token);
+      if (value.code === USER_CHANGED.code) cookieUser.changed.set(true);
       // An error with no code came from a proxy, and not from Codraft.
       return value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
     } catch (error) {
@@ -89,5 +106,5 @@ export function createHttp(baseUrl: string, bearer?: Bearer): Http {
     return sendOnce(method, path, body, headers);
   }
 
-  return { request, me };
+  return { request, me, checkSignIn };
 }

@@ -74,7 +74,7 @@ export interface Person {
 }
 
 export interface Refusal {
-  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable";
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "user_changed";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];

@@ -79,6 +79,9 @@ export abstract class Draft {
     return { ...reading, fields };
   }
 
+  /** From now on the form's `never` fields and passwords are not stored. Only a host that reads them has any to keep. */
+  keepSecretsInMemory(_manifest: FormManifest): void {}
+
   /** The page's own submit or cancel has run. A host that cannot see this for itself begins another draft. */
   formEnded(): void {}
 

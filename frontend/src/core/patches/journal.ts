@@ -4,8 +4,9 @@
 import { same } from "../form/canonical";
 import { nameOf, writeAll } from "../form/paths";
 import { type Values, valueAt } from "../form/rows";
+import { withoutSecrets } from "../form/secrets";
 import { sameFilling } from "../form/values";
-import type { Receipt, Source } from "../generated/wire";
+import type { FormManifest, Receipt, Source } from "../generated/wire";
 import type { Written } from "../hosts/host";
 import type { Span } from "../sources/findQuote";
 import { addressOf, type Change, hasLanded, slotNameOf } from "./change";
@@ -47,6 +48,16 @@ const MAX_ENTRIES = 64;
 export function bounded(entries: Entry[]): Entry[] {
   const isWaiting = (entry: Entry) => entry.unreported || entry.changes.some(({ state }) => state === "pending");
   return entries.filter((entry, index) => index >= entries.length - MAX_ENTRIES || isWaiting(entry));
+}
+
+/** What may be written to browser storage. The rows in a change's inverse may hold secrets. */
+export function storableEntry(manifest: FormManifest, { source: _, ...entry }: Entry): Entry {
+  const storable = (change: Change): Change => ({
+    ...change,
+    before: withoutSecrets(manifest, change.path, change.before),
+    after: withoutSecrets(manifest, change.path, change.after),
+  });
+  return { ...entry, changes: entry.changes.map(storable), writing: entry.writing?.map(storable) };
 }
 
 /** The changes that a write in progress applies or takes back. */

@@ -11,7 +11,7 @@ import { createQueue, createSignal, createStore } from "../store";
 import type { JsonStorage } from "../webStorage";
 import { type Change, type Obstacle, type Situation, slotNameOf, withChange, writesFor } from "./change";
 import { ticksCheckbox } from "./checkboxes";
-import { beingWritten, bounded, type Entry, type Origin, recover, withReadBack } from "./journal";
+import { beingWritten, bounded, type Entry, type Origin, recover, storableEntry, withReadBack } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
 
 export interface LedgerOptions {
@@ -210,7 +210,7 @@ export class Ledger {
 
   private save(entries: Entry[]): void {
     if (this.closed) return;
-    const stored = entries.map(({ source: _, ...entry }) => entry);
+    const stored = entries.map((entry) => storableEntry(this.options.manifest, entry));
     this.options.storage.set(this.options.key, { entries: stored, bases: this.bases } satisfies Journal);
     this.entries.set(entries);
   }

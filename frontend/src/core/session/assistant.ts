@@ -202,6 +202,7 @@ export class Assistant {
 
   private openConversation(manifest: FormManifest, session: SessionView, localState: WritableStore<LocalState>): void {
     const { options, mode, onSessionGone: onGone } = this;
+    options.host.draft.keepSecretsInMemory(manifest);
     const conversation = new Conversation({ ...options, manifest, session, localState, mode, onGone });
     const unmark = this.marks.follow(conversation.ledger, options.host.draft);
     this.closeConversation = () => {

@@ -23,6 +23,8 @@ export class Server {
   sessions = [];
   settings = { assistance: true, readOnly: false, restoreFence: false };
   expiredTokens = new Set();
+  /** Whose cookie the browser has. */
+  cookieUser = "ann";
   /** While this is false, sockets do not open. */
   takesSockets = true;
   /** While this is false, changes to sessions are not sent to the sockets. */
@@ -123,6 +125,7 @@ export class Server {
     const path = new URL(url, "http://codraft.test").pathname;
     const token = headers.Authorization?.replace("Bearer ", "");
     const request = { method, path, token, csrf: headers["X-CSRF-Token"], body: body && JSON.parse(body) };
+    request.user = headers["X-Codraft-User"];
     this.requests.push(request);
     await null;
     const carryOut = () => this.#answer(request);
@@ -133,9 +136,10 @@ export class Server {
     return { ok, status: ok ? 200 : failure, json: async () => answer };
   };
 
-  #answer({ method, path, token, body }) {
+  #answer({ method, path, token, user, body }) {
     if (this.expiredTokens.has(token)) return refused("unauthorized");
-    if (path === "/api/me") return { csrfToken: `csrf-${this.requests.length}` };
+    if (user && decodeURIComponent(user) !== this.cookieUser) return refused("user_changed");
+    if (path === "/api/me") return { user: this.cookieUser, csrfToken: `csrf-${this.requests.length}` };
     if (path.startsWith("/api/forms/")) return { manifest: this.manifest };
     if (path.startsWith("/api/dashboard/")) return { ok: true };
     const [sessionId, route] = path.split("/").slice(4);

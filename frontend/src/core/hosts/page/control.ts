@@ -8,11 +8,11 @@ const UNFINISHED = "(unfinished)";
 const WITH_ZONE = /T.*(z|[+-]\d\d:\d\d)$/i;
 
 /** React watches the element's own property, and takes a change made through it for no change. */
-function setNatively(control: Control, property: "value" | "checked", value: unknown): void {
+export function setNatively(control: Control, property: "value" | "checked", value: unknown): void {
   Reflect.set(Object.getPrototypeOf(control), property, value, control);
 }
 
-function announce(control: Element, types = ["input", "change"]): void {
+export function announce(control: Element, types = ["input", "change"]): void {
   for (const type of types) control.dispatchEvent(new Event(type, { bubbles: true, composed: type !== "change" }));
 }
 

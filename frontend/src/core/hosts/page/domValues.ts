@@ -14,7 +14,7 @@ function isSwitch(field: Field, control: Control): boolean {
   return field.kind === "boolean" && (control.type === "checkbox" || custom);
 }
 
-function selectOf(control: Control): HTMLSelectElement | undefined {
+export function selectOf(control: Control): HTMLSelectElement | undefined {
   const element: Element = control;
   return element instanceof HTMLSelectElement ? element : undefined;
 }
@@ -102,7 +102,7 @@ function write(field: Field, matched: Matched | undefined, value: unknown, place
 }
 
 /** Whether the person changed it before this script ran, or the browser put a value back after a reload. */
-function isChanged(control: Control): boolean {
+export function isChanged(control: Control): boolean {
   if (isTickable(control)) return control.checked !== control.defaultChecked;
   // These always have a value, even when the page gave them none.
   if (["range", "color"].includes(control.type)) return false;

@@ -17,6 +17,12 @@ const BLANKS: Partial<Record<Field["kind"], unknown>> = { boolean: false, list: 
 
 const rowOf = (matched: Matched | undefined, at: number) => [...(matched?.children.values() ?? [])][at];
 
+function blankLike(value: unknown): unknown {
+  if (Array.isArray(value)) return [];
+  if (typeof value === "boolean") return false;
+  return typeof value === "object" ? null : "";
+}
+
 function hasUndeclared({ children }: Field, row: unknown): boolean {
   return isObject(row) && Object.keys(row).some((key) => !children.some((child) => child.key === key));
 }
@@ -81,7 +87,17 @@ export function hookFormValues(form: HookForm): Holder {
     return control?.type === "radio" ? textOf(value) : value;
   }
 
+  function wipe(value: unknown, path: Path): void {
+    if (path.length > 0 && !form.getFieldState(dotted(path)).isDirty) return;
+    if (isObject(value) && Object.getPrototypeOf(value) === Object.prototype) {
+      for (const [key, inner] of Object.entries(value)) wipe(inner, [...path, key]);
+    } else {
+      form.setValue(dotted(path), blankLike(value), { shouldDirty: true });
+    }
+  }
+
   return {
+    wipe: () => wipe(form.getValues(), []),
     get: ({ field, path }, matched) => toDraft(field, matched, form.getValues(dotted(path)), dotted(path)),
     set({ field, path }, matched, value) {
       const name = dotted(path);

@@ -66,11 +66,11 @@ function routeOf(manifest: FormManifest, control: Control): RouteStep[] | undefi
 }
 
 /** A control that is named "elements" hides the form's own property. */
-function elementsOf(form: HTMLFormElement): HTMLFormControlsCollection {
+export function elementsOf(form: HTMLFormElement): HTMLFormControlsCollection {
   return Reflect.get(HTMLFormElement.prototype, "elements", form);
 }
 
-function controlsOf(form: HTMLFormElement): Control[] {
+export function controlsOf(form: HTMLFormElement): Control[] {
   const custom = [...form.querySelectorAll("[name]")].filter((one) => one.localName.includes("-"));
   return ([...new Set([...elementsOf(form), ...custom])] as Control[]).filter(
     (one) => /^(input|select|textarea)$|-/.test(one.localName) && !NO_FIELDS.includes(one.type),

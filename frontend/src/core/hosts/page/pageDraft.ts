@@ -20,6 +20,8 @@ export interface Holder {
   /** False if the form did not take all of it. Whatever it returns, the value is read back. */
   set(slot: Slot, matched: Matched | undefined, value: unknown): boolean;
   isEdited(slot: Slot, matched: Matched | undefined): boolean;
+  /** Empties every edited value that a form library holds, secret or undeclared too, for the next user of the page. */
+  wipe?(): void;
   /** For changes that come with no `input` event. `wasEdited` tells which slots were edited. */
   subscribe?(listener: (wasEdited: (slot: Slot) => boolean) => void): Unsubscribe;
 }

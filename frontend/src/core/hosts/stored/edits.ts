@@ -12,6 +12,8 @@ import {
   type Values,
   withValue,
 } from "../../form/rows";
+import { withoutSecrets } from "../../form/secrets";
+import type { FormManifest } from "../../generated/wire";
 import { idsAfter } from "../rowTracker";
 import type { DraftRecord } from "./repository";
 
@@ -33,6 +35,26 @@ export function replay(record: DraftRecord, edit: Edit): DraftRecord {
   if (rearrangement) return rearrange(record, address, rearrangement, value);
   const changed = withValue(record, address, value);
   return rows ? { ...changed, rows: mergeIds(record.rows, rows, address) } : changed;
+}
+
+/** The same record, if it holds no secret. */
+export function storable<T extends Values>(manifest: FormManifest | undefined, record: T): T {
+  const fields = manifest && withoutSecrets(manifest, [], record.fields);
+  return fields && fields !== record.fields ? { ...record, fields } : record;
+}
+
+/** What must replace a record that was stored with secrets in it. Undefined for one that has none. */
+export function purged(manifest: FormManifest | undefined, stored: DraftRecord | undefined): DraftRecord | undefined {
+  const rest = stored && storable(manifest, stored);
+  return rest === stored ? undefined : rest;
+}
+
+export function storableEdit(manifest: FormManifest | undefined, edit: Edit): Edit {
+  if (!manifest) return edit;
+  if ("address" in edit) return { ...edit, value: withoutSecrets(manifest, edit.address, edit.value) };
+  const [part, ...path] = edit.path;
+  if (part === undefined) return { ...edit, value: storable(manifest, edit.value as Values) };
+  return part === "fields" ? { ...edit, value: withoutSecrets(manifest, path, edit.value) } : edit;
 }
 
 /** Whether a later edit makes an earlier one needless. */

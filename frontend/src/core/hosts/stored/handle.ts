@@ -3,16 +3,18 @@
 //
 // An edit shows at once and is saved shortly after. A save replays those edits on whatever is stored by then, so two
 // tabs lose none of each other's fields. While storage fails the edits stay queued, and the form goes on working.
+// The values of `never` fields and passwords stay in this tab's memory.
 
 import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write } from "../../form/paths";
 import { idsOf, type Rearrangement, rowIdOf } from "../../form/rows";
-import type { Identity } from "../../generated/wire";
+import { withSecretsOf } from "../../form/secrets";
+import type { FormManifest, Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
 import { createQueue, createStore, type Unsubscribe } from "../../store";
 import type { JsonStorage } from "../../webStorage";
 import { type Decide, Draft, type Written } from "../host";
 import { idsAfter } from "../rowTracker";
-import { addressAlong, type Edit, editFor, replaces, replay } from "./edits";
+import { addressAlong, type Edit, editFor, purged, replaces, replay, storable, storableEdit } from "./edits";
 import type { Content, DraftRecord, Repository } from "./repository";
 
 /** `unsaved`: storage is full or denied, and the draft lives in this tab's memory only. */
@@ -37,6 +39,8 @@ export class DraftHandle extends Draft {
   private record: DraftRecord;
   /** The copy that Preview edits. */
   private fork: DraftRecord | null = null;
+  /** Says which fields are secret. */
+  private manifest: FormManifest | undefined;
   private storedRevision = 0;
   private unsaved: Edit[] = [];
   private timer: ReturnType<typeof setTimeout> | undefined;
@@ -129,6 +133,12 @@ export class DraftHandle extends Draft {
     this.announce("change");
   }
 
+  override keepSecretsInMemory(manifest: FormManifest): void {
+    if (manifest === this.manifest) return;
+    this.manifest = manifest;
+    void this.flush();
+  }
+
   flush(): Promise<void> {
     return this.sync();
   }
@@ -150,7 +160,8 @@ export class DraftHandle extends Draft {
 
   /** For a page that is going away, and cannot wait for IndexedDB: the next load of this tab picks the edits up. */
   rescue(): void {
-    if (this.unsaved.length > 0) this.storage.set(this.key, this.unsaved);
+    const edits = this.unsaved.map((edit) => storableEdit(this.manifest, edit));
+    if (edits.length > 0) this.storage.set(this.key, edits);
     void this.flush();
   }
 
@@ -197,11 +208,11 @@ export class DraftHandle extends Draft {
           if (stored && stored.revision !== this.storedRevision) this.adopt(stored);
           stepped = true;
           step?.();
-          if (this.unsaved.length === 0) return undefined;
+          if (this.unsaved.length === 0) return purged(this.manifest, stored);
           this.record = setAt(this.record, ["revision"], Math.max(this.record.revision, this.storedRevision + 1));
           saving = { edits: new Set(this.unsaved), revision: this.record.revision };
           this.stopTimer();
-          return this.record;
+          return storable(this.manifest, this.record);
         });
         this.storedRevision = saving?.revision ?? this.storedRevision;
         this.unsaved = this.unsaved.filter((edit) => !saving?.edits.has(edit));
@@ -224,7 +235,10 @@ export class DraftHandle extends Draft {
   private adopt(stored: DraftRecord): void {
     const { epoch, revision } = this.record;
     this.storedRevision = stored.revision;
-    const withEdits = this.unsaved.reduce(replay, { rows: {}, ...stored });
+    let saved: DraftRecord = { rows: {}, ...stored };
+    const inMemory = stored.epoch === epoch ? this.record : { fields: this.initial };
+    if (this.manifest) saved = withSecretsOf(this.manifest, inMemory, saved);
+    const withEdits = this.unsaved.reduce(replay, saved);
     this.record = { ...withEdits, revision: Math.max(stored.revision, revision + 1) };
     const loading = this.status.get() === "loading";
     if (loading && this.fork) this.fork = this.record;

@@ -28,14 +28,29 @@ export interface Repository {
 }
 
 const STORE = "drafts";
+const DATABASE = "codraft";
 
-export function indexedDbRepository(name = "codraft"): Repository {
+function open(name: string): Promise<IDBPDatabase> {
+  return openDB(name, 1, { upgrade: (created) => void created.createObjectStore(STORE) });
+}
+
+/** The key of every draft in this browser, whoever's it is. Rejects when storage fails. */
+export async function storedDraftKeys(): Promise<string[]> {
+  const database = await open(DATABASE);
+  try {
+    return (await database.getAllKeys(STORE)).map(String);
+  } finally {
+    database.close();
+  }
+}
+
+export function indexedDbRepository(name = DATABASE): Repository {
   const channel = new BroadcastChannel(`${name}:${STORE}`);
   let database: Promise<IDBPDatabase> | undefined;
   return {
     async swap(key, replace) {
       try {
-        database ??= openDB(name, 1, { upgrade: (created) => void created.createObjectStore(STORE) });
+        database ??= open(name);
         const { store, done } = (await database).transaction(STORE, "readwrite");
         const write = async () => {
           const record = replace(await store.get(key));
@@ -45,7 +60,7 @@ export function indexedDbRepository(name = "codraft"): Repository {
         if (written) channel.postMessage(key);
       } catch (error) {
         // The browser closes a connection when site data is cleared, so the next save opens a new one.
-        database?.then((open) => open.close()).catch(() => {});
+        database?.then((opened) => opened.close()).catch(() => {});
         database = undefined;
         throw error;
       }
