@@ -44,6 +44,8 @@ export interface Embedding {
 interface FormOnPage extends Placement {
   button: ReturnType<typeof styledRoot>;
   helped?: Helped;
+  /** The form came by Back or Forward, so the browser has put back what was typed, whoever is signed in now. */
+  restored: boolean;
   /** The last user's draft. Its values stay on screen until somebody else signs in, since a sign-in may just expire. */
   lastDraft?: PageDraft;
 }
@@ -140,7 +142,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const { form } = entry;
     if ((usedBy.get(form) ?? name) !== name) {
       entry.holder.wipe?.();
-      wipeControls(form, typedIn);
+      wipeControls(form, typedIn, entry.restored);
       entry.lastDraft?.wipe();
       entry.lastDraft = undefined;
       for (const control of elementsOf(form)) typedIn.delete(control);
@@ -236,11 +238,21 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
     const reloaded = pageCameBy("reload") && !formsLeft.has(key);
+    const restored = tokenRequests === 0 && pageCameBy("back_forward");
     const button = placeButton(form, buttonIn);
-    const entry: FormOnPage = { form, formId, holder, instance, scope, typedIn, reloaded, button: button.root };
+    const entry: FormOnPage = {
+      form,
+      formId,
+      holder,
+      instance,
+      scope,
+      typedIn,
+      reloaded,
+      restored,
+      button: button.root,
+    };
     entries.add(entry);
-    // After Back or Forward, a browser fills in by itself what was typed, even if somebody else has signed in since.
-    if (tokenRequests === 0 && pageCameBy("back_forward")) usedBy.set(form, tabStorage.get(lastUserKey(entry)));
+    if (restored) usedBy.set(form, tabStorage.get(lastUserKey(entry)));
     // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;
