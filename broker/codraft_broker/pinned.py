@@ -1,4 +1,7 @@
-"""Form definitions, stored once under their hash. A session is judged, and audited, by the one that it began with."""
+"""Form definitions, stored once under their hash. A session is judged, and audited, by the one that it began with.
+
+Only disclosure follows the loaded form: a field that has been withheld since is withheld in older sessions too.
+"""
 
 from collections.abc import Iterable
 
@@ -33,6 +36,7 @@ class PinnedForms:
     def __init__(self, replica: Replica, loaded: Iterable[Form]) -> None:
         self._replica = replica
         self._loaded = {form.manifest.hash: form for form in loaded}
+        self._loaded_by_id = {form.manifest.id: form for form in self._loaded.values()}
         self._compiled: LRUCache[str, Form] = LRUCache(COMPILED_FORMS)
 
     async def of(self, prepared: Prepared) -> Form:
@@ -41,5 +45,6 @@ class PinnedForms:
             pinned = (await self._replica.load(PINNED, prepared.form_hash)).state
             if pinned is None:
                 raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
-            form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id)
+            later = self._loaded_by_id.get(prepared.form_id)
+            form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id, later=later)
         return form

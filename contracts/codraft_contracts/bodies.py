@@ -64,9 +64,12 @@ class StageSnapshot(Wire):
 
 
 class SendMessage(Wire):
+    """`mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same."""
+
     message_id: Id
     text: str
     in_reply_to: Id | None = msgspec.field(default=None, name="in_reply_to")
+    may_carry: Annotated[list[str], Meta(max_length=limits.FORM_FIELDS)] | None = None
 
 
 class RecordReceipt(Wire):

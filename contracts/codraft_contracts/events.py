@@ -114,9 +114,12 @@ class SnapshotStaged(Event):
 
 
 class MessageSent(Event):
+    """The person chose to send this text after being told that it `may_carry` these withheld fields."""
+
     message_id: str
     text: str
     in_reply_to: str | None = None
+    may_carry: tuple[str, ...] = ()
 
 
 class ReceiptRecorded(Event):
@@ -132,6 +135,7 @@ class Released(Event):
 
     A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
     that were ticked then and are not now, and those that were released then and are not in the context beside it.
+    A message `may_carry` what its `MessageSent` does, and those fields count as ticked for any later history.
     """
 
     release_id: str

@@ -67,7 +67,8 @@ class SessionView(Wire):
     `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a
     person's message until its first reply or acknowledgement. `failure` says why the last driver stopped.
     `mode` is that of the live generation or, with none, the one that a Launch would have.
-    `historyConsents` has each different set of fields that a part of the transcript may carry.
+    `historyConsents` has each different set of fields that a part of the transcript may carry. While a
+    walkthrough is `disconnected`, its agent is given nothing.
     """
 
     session_id: str
@@ -87,6 +88,7 @@ class SessionView(Wire):
     patches: list[PatchView]
     mode: Mode = "patches"
     history_consents: list[list[str]] = msgspec.field(default_factory=list)
+    disconnected: bool = False
 
 
 class Accepted(Wire):

@@ -90,8 +90,8 @@ def stage(message_id, fields=None, revision=1):
     return c.StageSnapshot(ANN, ID, bodies.StageSnapshot(message_id, revision, fields or {}, snapshot(fields).hash))
 
 
-def send(message_id, text="Hello", in_reply_to=None):
-    return c.SendMessage(ANN, ID, bodies.SendMessage(message_id, text, in_reply_to))
+def send(message_id, text="Hello", in_reply_to=None, may_carry=None):
+    return c.SendMessage(ANN, ID, bodies.SendMessage(message_id, text, in_reply_to, may_carry))
 
 
 def receipt(patch_id, status="applied", applied=("title",), pending=()):

@@ -3,7 +3,7 @@
 import pytest
 
 from codraft_contracts import tools as t
-from deciders.scenario import launched, select, start
+from deciders.scenario import launched, select, send, stage, start
 
 BOTH, TITLE = ["title", "summary"], ["title"]
 
@@ -53,3 +53,19 @@ def test_a_model_that_was_given_wider_history_writes_wider_history():
     relaunch(session, TITLE, share_history=True)
     session.agent(t.Send, reply_id="again", text="The other said Private.")
     assert relaunch(session, TITLE) == ([], [])
+
+
+def test_a_message_that_was_sent_despite_a_warning_is_on_record_and_makes_wider_history():
+    session = launched(shared_fields=TITLE)
+    session.when(stage("m1"))
+    session.when(send("m1", "It is Private", may_carry=["summary"]))
+    session.agent(t.Receive)
+    assert [release.may_carry for release in session.appended] == [("summary",)]
+    assert relaunch(session, TITLE) == ([], [])
+    assert relaunch(session, TITLE, share_history=True) == (["It is Private"], ["summary"])
+
+
+def test_a_message_may_carry_only_fields_of_the_form():
+    session = launched()
+    session.when(stage("m1"))
+    assert session.when(send("m1", may_carry=["sumary"])) == "invalid_request"

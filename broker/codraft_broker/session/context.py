@@ -18,7 +18,7 @@ from codraft_contracts import tools as t
 from codraft_contracts.events import Released
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.snapshot import units_in
+from codraft_contracts.forms.snapshot import check_snapshot, units_in
 from codraft_contracts.refusals import Refusal
 
 Json = dict[str, Any]
@@ -27,13 +27,19 @@ DESCRIPTION_CHARACTERS = 1_000
 # Kept free for the receipt's id, which is known only once the content is.
 SPARE_BYTES = 100
 
+WITHHELD_SINCE = Refusal(
+    "stale_binding", "This turn holds a field that the form no longer shares. Ask the person to Launch again."
+)
+
 
 def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer | Refusal:
     session, launch = grant.session, grant.launch
     turn = launch.turns.get(call.message_id)
     if turn is None or not turn.received:
         return TURN_NOT_RECEIVED
-    history, receipts = _history(session, launch, turn), _host_receipts(session, launch)
+    if grant.form.withheld_since and check_snapshot(grant.form, turn.snapshot.fields, turn.snapshot.hash, grant.shared):
+        return WITHHELD_SINCE
+    history, receipts = _history(session, launch, turn, grant.form), _host_receipts(session, launch)
     fields = describe_fields(grant.form, grant.shared)
     outline: Json = {
         "binding": str(Binding(session.prepared.session_id, launch.generation)),
@@ -58,7 +64,7 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     if history:
         message_ids = [message["message_id"] for message in history]
         detail = {"messageIds": message_ids}
-        carried = may_carry(session, launch.started, message_ids, shown=records[0].fields)
+        carried = may_carry(session, launch.started, grant.form, message_ids, shown=records[0].fields)
         records.append(record(grant, "history", turn.message_id, hash_of(history), detail=detail, may_carry=carried))
     if receipts:
         records.append(record(grant, "receipts", turn.message_id, hash_of(receipts)))
@@ -109,9 +115,9 @@ def _about(form: Form) -> Json:
     }
 
 
-def _history(session: Session, launch: Launch, turn: Turn) -> list[Json]:
+def _history(session: Session, launch: Launch, turn: Turn, form: Form) -> list[Json]:
     """The end of the transcript before this turn. Earlier generations are in it only if the Launch shared them."""
-    shared = shared_generations(session, launch.started)
+    shared = shared_generations(session, launch.started, form)
 
     def newest_first() -> Iterator[Json]:
         for message in reversed(session.messages.values()):

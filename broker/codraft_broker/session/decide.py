@@ -129,7 +129,7 @@ def _person(session: Session, command: SessionChange, inputs: Inputs, recipient:
         return AGENT_DISCONNECTED
     if isinstance(command, c.StageSnapshot):
         return messages.stage(session, session.launch, command.body, inputs.form)
-    return messages.send(session, session.launch, command.body)
+    return messages.send(session, session.launch, command.body, inputs.form)
 
 
 def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refusal:

@@ -6,45 +6,55 @@ Nobody can tell what a message quotes. So a message counts as carrying every fie
 from collections.abc import Collection, Iterable
 
 from codraft_broker.session.state import Exposure, Session
-from codraft_contracts.events import Released, Started
+from codraft_contracts.events import MessageSent, Released, Started
 from codraft_contracts.forms.form import Form
 
 
-def exposure_after(session: Session, generation: int, event: Released) -> Exposure:
-    """A history passes on the exposure of the generations that it quotes. Format 1 did not record that."""
+def exposure_after(session: Session, generation: int, event: Released | MessageSent) -> Exposure:
     own = session.exposures[generation]
+    if isinstance(event, MessageSent):
+        return Exposure(own.consented.union(event.may_carry), own.given.union(event.may_carry))
+    # This follows the messages, and not the release's `may_carry`, which format 1 lacks.
     quoted = _exposure_of(session, event.detail["messageIds"] if event.kind == "history" else ())
     return Exposure(own.consented | quoted.consented, own.given.union(quoted.given, event.fields))
 
 
-def consents(session: Session) -> list[list[str]]:
+def consents(session: Session, form: Form) -> list[list[str]]:
     """Each different set of fields that a part of the transcript may carry, or is about to."""
     generations = {message.generation for message in session.messages.values()}
     if session.launch:
         generations.add(session.launch.generation)
-    distinct = {session.exposures[generation].consented for generation in generations}
+    distinct = {_known(session.exposures[generation], form) for generation in generations}
     return sorted(sorted(fields) for fields in distinct)
 
 
 def unticked_in_transcript(session: Session, form: Form, shared: Collection[str]) -> tuple[str, ...]:
     """What `shareHistory: true` agrees to. A field that has since become `never` is no unit, so it is left out."""
-    carried = {name for fields in consents(session) for name in fields}
+    carried = {name for fields in consents(session, form) for name in fields}
     return tuple(name for name in form.units if name in carried and name not in shared)
 
 
-def shared_generations(session: Session, started: Started) -> set[int]:
+def shared_generations(session: Session, started: Started, form: Form) -> set[int]:
     """The earlier generations whose messages this Launch may be given."""
     if not started.share_history:
         return set()
-    allowed = {*started.shared, *started.history_may_carry}
-    return {generation for generation, exposure in session.exposures.items() if exposure.consented <= allowed}
+    allowed = {*started.shared, *started.history_may_carry} & form.units.keys()
+    return {generation for generation, each in session.exposures.items() if _known(each, form) <= allowed}
 
 
-def may_carry(session: Session, started: Started, message_ids: Iterable[str], shown: Iterable[str]) -> tuple[str, ...]:
+def may_carry(
+    session: Session, started: Started, form: Form, message_ids: Iterable[str], shown: Iterable[str]
+) -> tuple[str, ...]:
     """The fields that these messages may bring from earlier generations. `shown` are on record beside them already."""
     earlier = (each for each in message_ids if session.messages[each].generation != started.generation)
     quoted = _exposure_of(session, earlier)
-    return tuple(sorted(quoted.consented.difference(started.shared) | quoted.given.difference(shown)))
+    return tuple(sorted(_known(quoted, form).difference(started.shared) | quoted.given.difference(shown)))
+
+
+def _known(exposure: Exposure, form: Form) -> frozenset[str]:
+    """A field in a list went with its list, if it has been withheld only since."""
+    lists = tuple(f"{name}." for name in exposure.consented)
+    return exposure.consented.union(name for name in form.withheld_since if name.startswith(lists))
 
 
 def _exposure_of(session: Session, message_ids: Iterable[str]) -> Exposure:

@@ -36,7 +36,7 @@ def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Fo
     return [e.SnapshotStaged(message_id=body.message_id, snapshot=snapshot)]
 
 
-def send(session: Session, launch: Launch, body: bodies.SendMessage) -> Events | Refusal:
+def send(session: Session, launch: Launch, body: bodies.SendMessage, form: Form) -> Events | Refusal:
     if refusal := check_text(body.text):
         return refusal
     if body.message_id in session.messages:
@@ -44,8 +44,7 @@ def send(session: Session, launch: Launch, body: bodies.SendMessage) -> Events |
     if len(launch.turns) > limits.TURNS_PER_LAUNCH:
         return NO_MORE_TURNS
     if body.in_reply_to is None:
-        staged = body.message_id in launch.staged
-        return [e.MessageSent(message_id=body.message_id, text=body.text)] if staged else SNAPSHOT_REQUIRED
+        return _typed_message(body, form) if body.message_id in launch.staged else SNAPSHOT_REQUIRED
     is_pending = body.in_reply_to == launch.pending_question
     question = session.messages[body.in_reply_to].question if is_pending else None
     if question is None:
@@ -63,6 +62,13 @@ def record_receipt(session: Session, body: bodies.RecordReceipt) -> Events | Ref
         return Refusal("not_found", "This session has no such patch.")
     receipt = read_receipt(patch.operations, body)
     return receipt if isinstance(receipt, Refusal) else [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
+
+
+def _typed_message(body: bodies.SendMessage, form: Form) -> Events | Refusal:
+    may_carry = tuple(dict.fromkeys(body.may_carry or ()))
+    if not all(name in form.nodes for name in may_carry):
+        return Refusal("invalid_request", "`mayCarry` names a field that this session's form does not have.")
+    return [e.MessageSent(message_id=body.message_id, text=body.text, may_carry=may_carry)]
 
 
 def _choice(question: QuestionView, text: str) -> str | None:

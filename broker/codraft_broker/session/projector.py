@@ -90,8 +90,6 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _message_sent(session, launch, event)
         case e.Released():
             launch = _released(launch, event)
-            exposure = history.exposure_after(session, launch.generation, event)
-            session = replace(session, exposures=session.exposures | {launch.generation: exposure})
             if event.kind == "bridge_state":
                 session = _evolve_attachment(session, session.attachment_of(launch), event)
         case e.Replied() | e.Asked():
@@ -104,6 +102,9 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _walkthrough_event(session, launch, event)
         case _:
             raise BrokenLog(f"A session has a {type(event).__name__}, which belongs elsewhere.")
+    if isinstance(event, e.MessageSent | e.Released):
+        exposure = history.exposure_after(session, launch.generation, event)
+        session = replace(session, exposures=session.exposures | {launch.generation: exposure})
     return replace(session, launch=confirmation.evolve(launch, event))
 
 
@@ -135,7 +136,7 @@ def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tup
     staged = dict(launch.staged)
     # An answer needs no snapshot of its own: it may go with the last one that the person shared.
     snapshot = staged.pop(message_id, next(reversed(launch.turns.values())).snapshot)
-    turns = launch.turns | {message_id: Turn(len(launch.turns), message_id, snapshot)}
+    turns = launch.turns | {message_id: Turn(len(launch.turns), message_id, snapshot, may_carry=event.may_carry)}
     launch = replace(launch, staged=staged, turns=turns, queue=(*launch.queue, message_id), awaiting_agent=True)
     if event.in_reply_to:
         session = _settle_question(session, event.in_reply_to, "answered")

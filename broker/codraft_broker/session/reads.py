@@ -22,7 +22,9 @@ def receive(grant: LaunchGrant) -> Answer:
     result = {"status": "message", "message_id": message.message_id, "text": message.text}
     if message.in_reply_to:
         result["in_reply_to"] = next(own for own, asked in launch.questions.items() if asked == message.in_reply_to)
-    return release(grant, result, record(grant, "message", message.message_id, hash_of(message.text)))
+    may_carry = launch.turns[message.message_id].may_carry
+    released = record(grant, "message", message.message_id, hash_of(message.text), may_carry=may_carry)
+    return release(grant, result, released)
 
 
 def poll(grant: LaunchGrant, call: t.Poll) -> Answer | Refusal:

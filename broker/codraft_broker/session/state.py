@@ -38,6 +38,8 @@ class Turn(msgspec.Struct, frozen=True):
     received: bool = False
     consumed: bool = False
     patches: int = 0
+    # The withheld fields that the person was warned of, and sent the message all the same.
+    may_carry: tuple[str, ...] = ()
 
 
 class Launch(msgspec.Struct, frozen=True):

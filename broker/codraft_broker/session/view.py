@@ -39,5 +39,6 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         messages=messages,
         patches=patches,
         mode=mode_of(session, form),
-        history_consents=history.consents(session),
+        history_consents=history.consents(session, form),
+        disconnected=session.is_disconnected,
     )

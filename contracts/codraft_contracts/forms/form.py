@@ -12,17 +12,20 @@ from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms import presentation
 from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, Document
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.forms.manifest import FormManifest
+from codraft_contracts.forms.manifest import Disclosure, FormManifest
 from codraft_contracts.forms.policy import policy_of
 from codraft_contracts.forms.shape import Shape, Site
-from codraft_contracts.forms.tree import Node, build_tree
+from codraft_contracts.forms.tree import WITHHELD_SINCE, Node, build_tree
 
 __all__ = ["Form", "FormError", "compile_form"]
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """`nodes` has every field by name, and `units` those that consent is given by, both in the form's order."""
+    """`nodes` has every field by name, and `units` those that consent is given by, both in the form's order.
+
+    `withheld_since` names the fields that only a later version of the form withholds.
+    """
 
     manifest: FormManifest
     schema: dict[str, Any] = field(repr=False)
@@ -30,6 +33,7 @@ class Form:
     nodes: Mapping[str, Node] = field(compare=False, repr=False)
     units: Mapping[str, Node] = field(compare=False, repr=False)
     validator: Validator = field(compare=False, repr=False)
+    withheld_since: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         return hash(self.manifest.hash)
@@ -41,11 +45,13 @@ class Form:
         return list(dict.fromkeys([*self.manifest.reference_scopes, *on_fields]))
 
 
-def compile_form(schema: Any, default_id: str) -> Form:
+def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> Form:
+    """With `later`, another version of this form, each field is only as open as the stricter of the two has it."""
     if not isinstance(schema, dict):
         raise FormError("a form is a JSON object that holds a JSON Schema", "#")
+    at_least = {name: node.field.disclosure for name, node in later.nodes.items()} if later else {}
     try:
-        return _compile(_own_copy(schema), default_id)
+        return _compile(_own_copy(schema), default_id, at_least)
     except RecursionError:
         raise FormError(TOO_DEEP) from None
 
@@ -63,7 +69,7 @@ def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
     return copy
 
 
-def _compile(schema: dict[str, Any], default_id: str) -> Form:
+def _compile(schema: dict[str, Any], default_id: str, at_least: Mapping[str, Disclosure]) -> Form:
     root_policy = schema.setdefault(POLICY_KEYWORD, {})
     if isinstance(root_policy, dict) and "id" not in root_policy:
         # The root may be a reference to the definition that carries the policy.
@@ -71,7 +77,7 @@ def _compile(schema: dict[str, Any], default_id: str) -> Form:
     shape = _root_shape(schema)
     policy = policy_of(shape)
     form_id = policy.id or default_id
-    root = build_tree(shape, form_id)
+    root = build_tree(shape, form_id, at_least)
     manifest = FormManifest(
         id=form_id,
         version=policy.version,
@@ -91,7 +97,12 @@ def _compile(schema: dict[str, Any], default_id: str) -> Form:
         if not node.children and not node.item:
             _ = node.shape.validator
     units = {name: node for name, node in nodes.items() if node.unit == name}
-    return Form(manifest, schema, root, nodes, units, shape.validator)
+    withheld_since = tuple(
+        name
+        for name, node in nodes.items()
+        if node.field.withheld_because == WITHHELD_SINCE and node.unit in (name, None)
+    )
+    return Form(manifest, schema, root, nodes, units, shape.validator, withheld_since)
 
 
 def _root_shape(schema: dict[str, Any]) -> Shape:

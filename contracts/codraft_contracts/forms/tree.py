@@ -1,7 +1,7 @@
 """The tree of a form's fields. It is finite and within the limits, and no field is more open than its parent."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,14 @@ from codraft_contracts.forms import presentation
 from codraft_contracts.forms.disclosure import OPEN, Openness, openness, openness_within, said_by_form, strictest
 from codraft_contracts.forms.document import TOO_DEEP, Pointer, place
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.forms.manifest import Field, Kind
+from codraft_contracts.forms.manifest import Disclosure, Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 from codraft_contracts.forms.policy import Policy, policy_of
 from codraft_contracts.forms.shape import Shape
 
 # How many levels of a recursive definition become fields, with JSON below. The first that fits the limits is used.
 _UNROLLINGS = (3, 2, 1)
+WITHHELD_SINCE = "A later version of the form withholds it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,19 +67,21 @@ class _TooLarge(FormError):
     pass
 
 
-def build_tree(shape: Shape, form_id: str) -> Node:
+def build_tree(shape: Shape, form_id: str, at_least: Mapping[str, Disclosure]) -> Node:
+    """No field is more open than `at_least` has it, by name."""
     if presentation.kind_of(shape) != "object":
         raise FormError("a form is an object with at least one field under `properties`", "#")
     for unrolling in _UNROLLINGS[:-1]:
         try:
-            return _Builder(form_id, unrolling).root(shape)
+            return _Builder(form_id, unrolling, at_least).root(shape)
         except _TooLarge:
             continue
-    return _Builder(form_id, _UNROLLINGS[-1]).root(shape)
+    return _Builder(form_id, _UNROLLINGS[-1], at_least).root(shape)
 
 
 class _Builder:
-    def __init__(self, form_id: str, unrolling: int) -> None:
+    def __init__(self, form_id: str, unrolling: int, at_least: Mapping[str, Disclosure]) -> None:
+        self._at_least = at_least
         self._form_id = form_id
         self._unrolling = unrolling
         self._fields = 0
@@ -96,9 +99,9 @@ class _Builder:
         kind = presentation.kind_of(shape)
         if definition and parent.definitions.count(definition) >= self._unrolling:
             kind = "json"
-        own = strictest([parent.openness, self._openness(key or "", shape, kind, parent)])
         step, escaped = (EVERY_ITEM, EVERY_ITEM) if key is None else (key, field_name([key]))
         name = f"{parent.name}.{escaped}" if parent.path else escaped
+        own = strictest([parent.openness, self._openness(key or "", shape, kind, parent), *self._floors(name, kind)])
         unit = _unit_of_consent(name, kind, own, parent)
         here = _Parent((*parent.path, step), name, own, unit, (*parent.definitions, definition))
         self._count(shape, here, kind)
@@ -116,6 +119,11 @@ class _Builder:
             seen.add(definition)
             found.append(openness("", shape))
         return strictest([*found, openness_within(shape)] if kind == "json" else found)
+
+    def _floors(self, name: str, kind: Kind) -> list[Openness]:
+        """JSON is shared whole, so whatever is withheld inside it counts too."""
+        inside = [other for other in self._at_least if other.startswith(f"{name}.")] if kind == "json" else []
+        return [Openness(self._at_least[each], WITHHELD_SINCE) for each in (name, *inside) if each in self._at_least]
 
     def _node(self, shape: Shape, here: _Parent, kind: Kind, key: str, label: str, required: bool) -> Node:
         policy = policy_of(shape)

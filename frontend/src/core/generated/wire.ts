@@ -174,10 +174,12 @@ export interface StageSnapshot {
   hash: string;
 }
 
+/** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. */
 export interface SendMessage {
   messageId: string;
   text: string;
   in_reply_to?: string | null;
+  mayCarry?: string[] | null;
 }
 
 export interface RecordReceipt {
@@ -264,7 +266,7 @@ export interface PatchView {
   version: number;
 }
 
-/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. */
+/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. */
 export interface SessionView {
   sessionId: string;
   protocol: number;
@@ -283,6 +285,7 @@ export interface SessionView {
   patches: PatchView[];
   mode: "patches" | "walkthrough";
   historyConsents: string[][];
+  disconnected: boolean;
 }
 
 /** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
