@@ -9,6 +9,7 @@ from codraft_agents.findings import Field, Placed, Reading, Unsettled
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.replies import full_label, listed, question_about, report
 from codraft_agents.required import still_empty
+from codraft_agents.typed_choice import typed_choice
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
@@ -57,7 +58,12 @@ class Helper:
         self.reads = reads
         self.asked: list[Field] = []
         self._numbers = count(1)
+        # Questions whose buttons are showing, by id. Only a press closes one.
         self._open_questions: dict[str, Unsettled] = {}
+        # What the person has been asked to choose between, with buttons or in words, and has not yet settled.
+        self._unsettled: list[Unsettled] = []
+        self._last_snapshot: Json | None = None
+        self._filled_since_snapshot: list[Field] = []
 
     async def greet(self) -> None:
         fields = (await self.gateway.context(None))["form"]["fields"]
@@ -76,19 +82,33 @@ class Helper:
         reading = await self.fill(message, context)
         missing = []
         if self.reads.takes_answers:
-            filled = [placed.field for placed in reading.placed if placed.sure and placed.value is not None]
+            filled = self._filled_since(context, reading)
             missing = still_empty(self.form, context["form"]["fields"], context["snapshot"], filled)
         await self.reply(reading, missing)
+
+    def _filled_since(self, context: Json, reading: Reading) -> list[Field]:
+        """The fields filled since this snapshot. A message sent before the last patch landed has the earlier one."""
+        was_undone = any(receipt["status"] in ("undone", "rejected") for receipt in context["host_receipts"][-1:])
+        if context["snapshot"] != self._last_snapshot or was_undone:
+            self._last_snapshot, self._filled_since_snapshot = context["snapshot"], []
+        self._filled_since_snapshot += [each.field for each in reading.placed if each.sure and each.value is not None]
+        return self._filled_since_snapshot
 
     async def fill(self, message: Json, context: Json) -> Reading:
         """Afterwards the reading's `placed` are those that were proposed."""
         writer = Writer(datetime.fromisoformat(context["now"]).date(), context["locale"], context["time_zone"])
         if question := self._open_questions.pop(message.get("in_reply_to", ""), None):
-            reading = _answer_to(question, message["text"], writer)
+            reading = _answer_to(question, message["text"], message["text"], writer)
+        elif chosen := typed_choice(self._unsettled, message["text"]):
+            reading = _answer_to(*chosen, message["text"], writer)
         else:
             fields = context["form"]["fields"]
             reading = await self.reads.read(Message(message["text"], fields, writer, context["snapshot"], self.asked))
         await self.propose(reading, context)
+        dealt_with = [each.field["path"] for each in reading.placed]
+        dealt_with += [each.field["path"] for each in reading.ambiguous]
+        waiting = [each for each in self._unsettled if each.field["path"] not in dealt_with]
+        self._unsettled = reading.ambiguous + waiting
         return reading
 
     async def propose(self, reading: Reading, context: Json) -> None:
@@ -117,7 +137,7 @@ class Helper:
         question = None if self._open_questions else next(iter(reading.ambiguous), None)
         unsettled = [each.field for each in reading.ambiguous]
         missing = [field for field in missing if all(field["path"] != other["path"] for other in unsettled)]
-        self.asked = unsettled or missing
+        self.asked = unsettled + missing
         if text := report(self.form, reading, question, missing, self.reads.advice):
             await self.say(text)
         if question:
@@ -154,8 +174,8 @@ def _operation(placed: Placed) -> Json:
     return change | {"path": placed.field["path"]} | provenance(placed)
 
 
-def _answer_to(question: Unsettled, answer: str, writer: Writer) -> Reading:
+def _answer_to(question: Unsettled, answer: str, typed: str, writer: Writer) -> Reading:
     result = read_value(question.field, answer, writer)
     if isinstance(result, Value):
-        return Reading(placed=[Placed(question.field, result.value, answer)])
+        return Reading(placed=[Placed(question.field, result.value, typed)])
     return Reading(unplaced=[f"{question.field['label']}: I could not read “{answer[:80]}”."])

@@ -29,7 +29,7 @@ def report(form: Form, reading: Reading, asking: Unsettled | None, missing: list
     if len(unplaced) > MOST_LISTED:
         lines.append(f"…and {len(unplaced) - MOST_LISTED} more.")
     if not reading.placed and not asking:
-        lines.append(advice)
+        lines.append(advice if unplaced else f"I found nothing new for this form in that. {advice}")
     if missing:
         lines.append(still_needed(form, missing, ask=not reading.ambiguous))
     return "\n".join(lines)

@@ -39,6 +39,15 @@ PATIENT = form_of(
     reason=text("Reason for visit", maxLength=2000),
 )
 
+KENNEL = form_of(
+    pet=text("Pet name"),
+    weight={"type": "number", "title": "Weight (kg)"},
+    deposit={"type": "number", "title": "Deposit (USD)"},
+    arrives=text("Check-in", format="date"),
+    leaves=text("Check-out", format="date"),
+    grooming={"type": "boolean", "title": "Grooming"},
+)
+
 
 def applied(reading):
     return {".".join(each.field["path"]): each.value for each in reading.placed if each.sure}

@@ -111,6 +111,19 @@ def test_a_field_that_the_letter_does_not_give_is_not_applied(read, taken_out, n
             "We may share your details: yes",
         ),
         ({"title": "Photos", "enum": ["I consent", "I refuse"]}, "Photos: I consent"),
+        *(
+            ({"type": "boolean", "title": title}, f"{title}: yes")
+            for title in (
+                "Owner assumes all liability for injuries",
+                "Share my data with partners",
+                "Send me offers by e-mail",
+                "OK to text me",
+                "The information above is correct",
+                "Ich stimme zu",
+                "Acepto los términos",
+                "J'accepte les conditions",
+            )
+        ),
         (text("Signature"), "Signature: Ines Duarte"),
     ],
 )

@@ -78,6 +78,26 @@ async def test_a_date_that_could_be_two_is_asked_about_and_the_answer_is_propose
     assert patch["operations"][0]["value"] == "2027-03-04"
 
 
+async def test_a_choice_can_be_typed_while_its_buttons_show_and_so_can_the_next(server):
+    session = await server.api().launch(READER)
+    await session.answered()
+    await turn(session, "due 4/3/2027")
+    operations, _ = await turn(session, "March")
+    assert operations["due_date"]["value"] == "2027-03-04"
+    _, reply = await turn(session, "deadline 5/6/2027")
+    assert "5/6/2027 could be 5 June 2027 or 6 May 2027" in reply
+    operations, _ = await turn(session, "I meant the 6th of May")
+    assert operations["deadline_date"]["value"] == "2027-05-06"
+
+
+async def test_a_message_sent_before_the_last_patch_landed_is_not_asked_for_what_that_filled(server):
+    session = await server.api().launch(READER, form="car-claim", locale="en-US")
+    await session.answered()
+    await turn(session, LETTER)
+    _, reply = await turn(session, "my phone is 206 555 0101")
+    assert reply.endswith("Still needed: Policy number. What should it be?")
+
+
 async def test_a_script_starts_with_the_offline_helper_and_an_operators_default_ends_the_preference(server):
     api = server.api()
 

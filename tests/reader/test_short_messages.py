@@ -2,7 +2,7 @@
 
 import pytest
 
-from reader.forms import CLAIM, PATIENT, TASK, applied, suggested
+from reader.forms import CLAIM, KENNEL, PATIENT, TASK, applied, suggested
 
 
 @pytest.mark.parametrize("asked", [[], ["title"]])
@@ -71,3 +71,76 @@ def test_a_labelled_value_that_the_field_cannot_take_is_reported(read):
         [],
         ["Date of birth: write a real date with its year: 15 January 2027."],
     )
+
+
+@pytest.mark.parametrize("asked", [[], ["name", "policy_number"]])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "the phone is my wife's",
+        "my name is wrong",
+        "my policy number is in the glovebox",
+        "The policy number is unknown.",
+        "my phone is not 206 555 0101",
+        "that's incorrect",
+        "hmm",
+        "hang on, let me check",
+    ],
+)
+def test_a_remark_is_no_value(read, remark, asked):
+    assert read(CLAIM, remark, asked=asked, held={"name": "Ines Duarte", "phone": "415 555 0134"}).placed == []
+
+
+def test_words_that_may_be_a_remark_are_only_suggested_for_free_text(read):
+    reading = read(TASK, "the project is in my notes", held={"project": "Old"})
+    assert (applied(reading), suggested(reading)) == ({}, {"project": "in my notes"})
+
+
+@pytest.mark.parametrize(
+    ("message", "values"),
+    [
+        ("no grooming", {"grooming": False}),
+        ("no, Biscuit", {"pet": "Biscuit"}),
+        ("no it's Biscuit", {"pet": "Biscuit"}),
+    ],
+)
+def test_a_denial_is_no_name(read, message, values):
+    reading = read(KENNEL, message, asked=["pet"], held={"grooming": True})
+    assert applied(reading) | suggested(reading) == values
+
+
+@pytest.mark.parametrize(
+    ("message", "asked", "advice"),
+    [
+        ("9 lbs", "weight", "Weight (kg): you wrote 9 lbs. What is that in kg?"),
+        ("Weight: 20 pounds", "", "Weight (kg): you wrote 20 pounds. What is that in kg?"),
+        ("Deposit: €50", "", "Deposit (USD): you wrote €50. What is that in USD?"),
+    ],
+)
+def test_a_number_in_another_unit_is_asked_about(read, message, asked, advice):
+    reading = read(KENNEL, message, asked=asked.split())
+    assert (reading.placed, reading.unplaced) == ([], [advice])
+
+
+def test_a_number_in_the_stated_unit_is_taken_however_that_is_spelled(read):
+    assert applied(read(KENNEL, "Weight: 9 kilos\nDeposit: $50")) == {"weight": 9, "deposit": 50}
+
+
+@pytest.mark.parametrize("asked", [[], ["arrives", "leaves"]])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I will drop her off on 3 Feb 2028 and collect her on 10 Feb 2028",
+        "She stays from February 3 to February 10, 2028",
+        "February 3-10, 2028",
+    ],
+)
+def test_a_period_starts_before_it_ends_and_its_dates_share_a_year(read, message, asked):
+    reading = read(KENNEL, message, asked=asked)
+    assert applied(reading) | suggested(reading) == {"arrives": "2028-02-03", "leaves": "2028-02-10"}
+
+
+def test_the_rows_of_a_spreadsheet_after_the_first_are_reported(read):
+    reading = read(PATIENT, "First name\tLast name\nInes\tRuiz\nOmar\tHaddad")
+    assert applied(reading) == {"first": "Ines", "last": "Ruiz"}
+    assert reading.unplaced == ["More than one value for First name and Last name. I kept the first."]

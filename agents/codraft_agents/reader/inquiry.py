@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from codraft_agents.reader.fields.cues import overlap
@@ -13,7 +14,7 @@ from codraft_agents.reader.messages import Request
 from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.letter import Letter
 from codraft_agents.reader.text.mentions import find_mentions
-from codraft_contracts.written import Unreadable, Value, read_value
+from codraft_contracts.written import Unreadable, Value, date_in_words, find_dates, read_date, read_value
 
 if TYPE_CHECKING:
     from codraft_agents.reader.model.answering import Answerer, Answers
@@ -55,6 +56,16 @@ class Inquiry:
         self._tokens_left = _within(TOTAL_TOKENS, TOTAL_READINGS * length)
         self._attempts: Counter[Target] = Counter()
         self._likeness: dict[Target, dict[Span, float]] = {}
+
+    @cached_property
+    def dates_of_ranges(self) -> dict[Span, str]:
+        """Dates that take their month or year from the other end of a range, as in "March 3 to 5, 2027", in full."""
+        text = self.letter.text
+        return {
+            Span(found.start, found.end): date_in_words(found.readings[0])
+            for found in find_dates(text, self.writer)
+            if len(found.readings) == 1 and read_date(text[found.start : found.end], self.writer) != found.readings
+        }
 
     def likeliest_first(self, targets: list[Target]) -> list[Target]:
         """Compares every target with every sentence. When the bound on work is reached, the unlikely go unasked."""

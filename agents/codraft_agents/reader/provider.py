@@ -26,6 +26,7 @@ DEFAULT_MODEL_SIZE = "about 520 MB"
 # After a failure, the next listing of the models tries again, but no sooner than this.
 RETRY_SECONDS = 5
 LOGGED_STEPS = 10
+LOOKING = "Looking for the model."
 
 log = structlog.get_logger()
 
@@ -87,7 +88,7 @@ class Reader:
         """A model that is prepared already can be launched at once: the first message waits for it to load."""
         try:
             if not self._is_prepared():
-                self._state = self._state or Progress("Looking for the model.", 0.0)
+                self._report(self._state if isinstance(self._state, Progress) else Progress(LOOKING, 0.0))
                 await process.prepare(self._model, self._report)
             async with self._queue.turn(user=None):
                 await self._worker.load()
@@ -126,7 +127,7 @@ class _Prose:
     reader: Reader
     assignment: Assignment
 
-    advice = "I found nothing new for this form in that. I read English, and also lines such as “Label: value”."
+    advice = "I read English, and also lines such as “Label: value”."
     takes_answers = True
 
     def greeting(self, labels: str) -> str:

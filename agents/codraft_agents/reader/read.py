@@ -1,21 +1,25 @@
 """Reads one message: gathers every field's claims, lets them compete, and says which of the winners are sure."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from codraft_agents.findings import Placed, Reading, Unsettled
-from codraft_agents.reader.brief.clauses import is_brief
-from codraft_agents.reader.brief.gather import brief_claims
 from codraft_agents.reader.claims import LABELLED, PLAIN, WORTH_ASKING_ABOUT, Claim, settle
 from codraft_agents.reader.fields.targets import Kind, Target
+from codraft_agents.reader.fields.units import in_another_unit
 from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.messages import Request
+from codraft_agents.reader.periods import in_order_of_time
 from codraft_agents.reader.prose.gather import prose_claims
 from codraft_agents.reader.prose.labelled import labelled_claims
+from codraft_agents.reader.short.clauses import is_short
+from codraft_agents.reader.short.gather import short_message_claims
 from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.addresses import address_parts
 from codraft_agents.reader.text.letter import Letter
 from codraft_agents.reader.text.names import name_parts
+from codraft_agents.replies import listed
 from codraft_agents.required import value_at
 from codraft_contracts import limits
 from codraft_contracts.forms.reading import is_blank
@@ -32,23 +36,37 @@ def read(request: Request, answerer: "Answerer", similarity: "Similarity") -> Re
     inquiry = Inquiry(request, answerer, similarity)
     held = {target: value_at(request.held, target.field["path"]) for target in inquiry.targets}
     claims, unreadable = labelled_claims(inquiry)
-    if is_brief(inquiry.letter):
+    repeated = _given_more_than_once(claims)
+    if is_short(inquiry.letter):
         required = [target for target in inquiry.targets if target.field.get("required") and is_blank(held[target])]
-        claims += brief_claims(inquiry, claims, required)
+        claims += short_message_claims(inquiry, claims, required)
     else:
         claims += prose_claims(inquiry, claims)
 
-    won, reading = _in_parts(inquiry, settle(claims)), Reading()
+    won, reading = _in_parts(inquiry, in_order_of_time(inquiry.targets, settle(claims))), Reading()
+    if repeated:
+        reading.unplaced.append(f"More than one value for {listed(repeated)}. I kept the first.")
     for target in inquiry.targets:
         claim = won.get(target)
         if claim is None and target in unreadable:
             reading.unplaced.append(f"{target.field['label']}: {unreadable[target]}")
+        elif claim and (written := _in_another_unit(inquiry.letter, claim)):
+            reading.unplaced.append(f"{target.field['label']}: you wrote {written}. What is that in {target.unit}?")
         elif claim and isinstance(claim.value, Ambiguous):
             if claim.score >= WORTH_ASKING_ABOUT:
                 reading.ambiguous.append(Unsettled(target.field, inquiry.letter.at(claim.span), claim.value.choices))
         elif claim and (placed := _placed(inquiry.letter, claim, held[target])):
             reading.placed.append(placed)
     return reading
+
+
+def _given_more_than_once(claims: list[Claim]) -> list[str]:
+    """The labels of fields with several labelled values, as when more than one row of a spreadsheet is pasted."""
+    values: dict[Target, set[str]] = defaultdict(set)
+    for claim in claims:
+        if claim.score >= LABELLED:
+            values[claim.target].add(str(claim.value))
+    return [target.field["label"] for target, given in values.items() if len(given) > 1]
 
 
 def _in_parts(inquiry: Inquiry, claims: list[Claim]) -> dict[Target, Claim]:
@@ -66,10 +84,16 @@ def _in_parts(inquiry: Inquiry, claims: list[Claim]) -> dict[Target, Claim]:
     return won
 
 
+def _in_another_unit(letter: Letter, claim: Claim) -> str | None:
+    if claim.target.kind is not Kind.NUMBER or not claim.target.unit or claim.value is None:
+        return None
+    return in_another_unit(claim.target.unit, letter.text, claim.span)
+
+
 def _placed(letter: Letter, claim: Claim, held: Any) -> Placed | None:
     """None if it would change nothing. What a letter mentions does not replace a value; an instruction does."""
     target, value = claim.target, claim.value
-    is_instructed = claim.score >= (PLAIN if is_brief(letter) else LABELLED)
+    is_instructed = claim.score >= (PLAIN if is_short(letter) else LABELLED)
     replaces = not is_blank(held) and held is not False and held != target.field.get("default")
     if target.kind is Kind.CHOICES and claim.score < LABELLED and isinstance(held, list):
         value, replaces = held + [choice for choice in value if choice not in held], False

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from codraft_agents.findings import Field
+from codraft_agents.reader.fields.declarations import declares, ticking_declares
 from codraft_agents.reader.text.words import any_of, stems
 
 # Text that may be longer than this is written in sentences.
@@ -77,21 +78,10 @@ _ADDRESS_PARTS = {
     "region": any_of("(?:state|province|region)(?=$| or )"),
     "postcode": any_of("zip(?: code)?|post(?:al)? ?code"),
 }
-_DECLARATION = any_of(
-    "agree[ds]?|consents?|certify|declare|declaration|acknowledge(?:d|ment|ement)?|authori[sz]e|attest(?:ation)?"
-    "|affirm|swear|hereby|waive|pledge|(?:I|you) (?:do not )?(?:accept|confirm|understand|allow|give)"
-    "|signature|signed by|sign here|initials"
-)
-# On a box to tick, these too show a consent. Elsewhere they are ordinary: "Payment terms", "Agreement type".
-_TICKED_DECLARATION = any_of(
-    "accept(?:ed|ance)?|authori[sz]ation|certification|confirm(?:ed|ation)?|understand|waiver|permission|agreement"
-    "|terms|policy|privacy|disclaimer|opt[ -]?in|subscribe|newsletter|marketing|gdpr|have read|allow|true|accurate"
-    "|(?:may|can) (?:we|be)|^I"
-)
 _MONEY = re.compile(
     r"[$€£¥]|\b(?:amount|price|cost|salary|income|budget|fee|rent|revenue|pay|wage|funding|deposit|bid|USD|EUR)\b", re.I
 )
-_UNIT = re.compile(r"\((?:in )?([^\W\d]+|%)\)")
+_UNIT = re.compile(r"\((?:in )?([^\W\d]+|[%$€£¥])\)")
 _PROPER_NAME = any_of(
     "name|organi[sz]ation|company|employer|institution|affiliation|university|college|school|provider|insurer|bank"
     "|city|town|country|state|venue|manufacturer|supplier|vendor|sponsor"
@@ -127,9 +117,8 @@ class Target:
         answers = [] if self.kind is Kind.YES_OR_NO else [label for _, label in self.choices]
         said = ". ".join([self.label, _spaced(self.field["path"][-1]), *answers])
         if self.kind not in (Kind.YES_OR_NO, Kind.CHOICES):
-            return bool(_DECLARATION.search(said))
-        said = f"{said}. {self.section}. {self.field.get('description', '')}"
-        return bool(_DECLARATION.search(said) or _TICKED_DECLARATION.search(said))
+            return declares(said)
+        return ticking_declares(f"{said}. {self.section}. {self.field.get('description', '')}")
 
     @property
     def choices(self) -> list[tuple[Any, str]]:

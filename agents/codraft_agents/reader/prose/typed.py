@@ -60,6 +60,8 @@ def typed_value(inquiry: Inquiry, target: Target, span: Span) -> Any:
     words = inquiry.letter.at(span)
     if target.kind is Kind.ADDRESS:
         words = on_one_line(span.of(inquiry.letter.text))
+    elif target.kind is Kind.DATE and target.field.get("format"):
+        words = inquiry.dates_of_ranges.get(span, words)
     elif target.kind is Kind.URL and target.field.get("format") and "://" not in words:
         words = f"https://{words}"
     value = inquiry.value_of(target, words)

@@ -4,6 +4,10 @@ import { useUser } from "../server/me";
 import { Notice } from "../ui/Notice";
 import { useChangeSettings } from "./useChangeSettings";
 
+const OFF =
+  "AI help is off. Once it is on, you still choose what to share each time. " +
+  "If the built-in reader needs its model, the server then downloads it: about 520 MB, one time.";
+
 export function OptInNotice() {
   const { operator } = useUser();
   const { settings, change, error } = useChangeSettings();
@@ -15,7 +19,7 @@ export function OptInNotice() {
   );
   return (
     <Notice tone={error ? "danger" : "info"} action={turnOn}>
-      {error || "AI help is off. Once it is on, you still choose what to share each time."}
+      {error || OFF}
     </Notice>
   );
 }

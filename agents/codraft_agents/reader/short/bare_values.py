@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from codraft_agents.reader.brief.clauses import other_words
 from codraft_agents.reader.claims import CLOSE, PLAIN, WORTH_ASKING_ABOUT, Claim
 from codraft_agents.reader.fields.cues import cue
 from codraft_agents.reader.fields.targets import Kind, Target
@@ -11,6 +10,7 @@ from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.prose.choices import find_namings, scale_claims
 from codraft_agents.reader.prose.typed import TYPED_KINDS, typed_value
 from codraft_agents.reader.prose.yes_or_no import answer_value
+from codraft_agents.reader.short.clauses import other_words
 from codraft_agents.reader.span import Span
 from codraft_contracts.written import is_past
 

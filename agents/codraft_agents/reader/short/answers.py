@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from codraft_agents.reader.brief.clauses import OPENING, gives_nothing, unexplained, value_in
 from codraft_agents.reader.claims import LABELLED, Claim
 from codraft_agents.reader.fields.targets import Kind, Target
 from codraft_agents.reader.inquiry import Inquiry
+from codraft_agents.reader.short.clauses import OPENING, gives_nothing, unexplained, value_in
+from codraft_agents.reader.short.shapes import has_the_shape, is_a_verdict
 from codraft_agents.reader.span import Span
-from codraft_agents.reader.text.names import MOST_NAME_WORDS
-from codraft_agents.reader.text.words import FUNCTION_WORDS
+from codraft_agents.reader.text.words import is_negative
 
 FREE_TEXT = (Kind.PHRASE, Kind.PHRASES, Kind.SENTENCES, Kind.PERSON, Kind.ADDRESS, Kind.IDENTIFIER)
 _BEFORE_AN_ANSWER = re.compile(
@@ -47,11 +47,8 @@ def _answer_in(inquiry: Inquiry, target: Target, clause: Span) -> Span | None:
     opening = _BEFORE_AN_ANSWER.match(letter.text, *clause) if target.kind is not Kind.SENTENCES else None
     if not (span := value_in(letter, Span(opening.end() if opening else clause.start, clause.end), target.kind)):
         return None
-    words = letter.at(span).split()
-    has_digit = any(character.isdigit() for character in letter.at(span))
-    is_a_sentence = any(word in FUNCTION_WORDS for word in words[1:]) or len(words) > MOST_NAME_WORDS
-    if target.kind is Kind.IDENTIFIER:
-        return span if has_digit and not is_a_sentence else None
-    if Kind.PERSON in (target.kind, target.part_of):
-        return span if not has_digit and not is_a_sentence else None
-    return span
+    words = letter.at(span)
+    wants_a_name = target.wants_a_proper_name or Kind.PERSON in (target.kind, target.part_of)
+    if (wants_a_name and is_negative(words)) or (target.kind is not Kind.SENTENCES and is_a_verdict(words)):
+        return None
+    return span if has_the_shape(target, words) else None

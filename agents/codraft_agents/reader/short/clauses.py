@@ -11,17 +11,25 @@ from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.letter import Letter
 from codraft_agents.reader.text.words import stems
 
-BRIEF_WORDS = 30
-BRIEF_CHARACTERS = 400
-BRIEF_LINES = 6
+SHORT_WORDS = 30
+SHORT_CHARACTERS = 400
+SHORT_LINES = 6
 
 # What may come before the point of a clause.
-OPENING = r"(?:(?:please|actually|oh|no|ok|okay|also|now|then|sorry|and|can you|could you)\b[,\s]*)*"
+# "No" opens "no, Biscuit" and "no it's Biscuit", but is the point of "no grooming".
+OPENING = (
+    r"(?:(?:please|actually|oh|oops|u+m+|h+m+|ok|okay|also|now|then|sorry|and|can you|could you"
+    r"|no(?=,|\s+(?:it|that|the|my|make|set|change|call|I)\b))\b[,\s]*)*"
+)
 _BETWEEN_CLAUSES = re.compile(r"\s*(?:[,;]\s+(?:and\s+)?|\n|(?<=\w\w\w)\.\s+|\s(?:and|but)\s)\s*")
-_FILLER = stems("make set change mark put use actually ok okay also now then just instead need should really very not")
+_FILLER = stems(
+    "make set change mark put use actually ok okay also now then just instead need should really very no not"
+)
 _SMALL_TALK = re.compile(
     r"\W*+(?:(?:hi|hello|hey|thank you|thanks|ok|okay|yes|no idea|no|nope|sure|skip|later|help|undo|stop|wait|great"
     r"|good|cool|perfect|please|never ?mind|nothing|done|submit|bye|go on|that['\u2019]s (?:all|it|wrong)"
+    r"|h+m+|u+[mh]+|e+r+m*|a+h+|o+h+|huh|oops|lol|idk|n/a|none|unknown|dunno|maybe|yeah|yep|what|sorry|nice|fine"
+    r"|(?:hold|hang) on|(?:one|just a) (?:sec|second|moment|minute)|let me (?:check|look|see|think)"
     r"|there|it|that|very much|a lot|(?:I )?(?:don['\u2019]?t|do not) (?:know|have (?:one|it))"
     r"|(?:I['\u2019]m )?not sure|not (?:now|yet))\b\W*+)*+",
     re.I,
@@ -29,10 +37,10 @@ _SMALL_TALK = re.compile(
 _QUESTION = re.compile(r"\s*(?:what|why|how|who|where|which|can|could|is|are|do|does)\b.*\?\s*", re.I | re.S)
 
 
-def is_brief(letter: Letter) -> bool:
+def is_short(letter: Letter) -> bool:
     words = letter.text.split()
-    is_short = len(words) <= BRIEF_WORDS and sum(map(len, words)) <= BRIEF_CHARACTERS
-    return is_short and len(letter.lines) <= BRIEF_LINES and not letter.headers
+    has_few_words = len(words) <= SHORT_WORDS and sum(map(len, words)) <= SHORT_CHARACTERS
+    return has_few_words and len(letter.lines) <= SHORT_LINES and not letter.headers
 
 
 def gives_nothing(words: str) -> bool:
