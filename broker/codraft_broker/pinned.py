@@ -12,7 +12,7 @@ from codraft_broker.log.replica import Replica
 from codraft_broker.log.store import Store
 from codraft_broker.session.stamps import SYSTEM
 from codraft_contracts.events import Envelope, FormPinned, Prepared
-from codraft_contracts.forms.form import Form, compile_form
+from codraft_contracts.forms.form import Form, compile_pinned
 
 COMPILED_FORMS = 256
 
@@ -46,5 +46,5 @@ class PinnedForms:
             if pinned is None:
                 raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
             later = self._loaded_by_id.get(prepared.form_id)
-            form = self._compiled[prepared.form_hash] = compile_form(pinned.schema, prepared.form_id, later=later)
+            form = self._compiled[prepared.form_hash] = compile_pinned(pinned.schema, prepared.form_id, later=later)
         return form

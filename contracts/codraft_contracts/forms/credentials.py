@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from importlib.resources import files
 from itertools import pairwise
@@ -12,13 +13,27 @@ _WORD = re.compile(_RULE["wordPattern"])
 _PAIRS = frozenset(_RULE["pairs"])
 _WORDS = frozenset(_RULE["words"]) | {pair.replace(" ", "") for pair in _PAIRS}
 _HARMLESS_PAIRS = frozenset(_RULE["harmlessPairs"])
+_OTHER_LANGUAGES = re.compile("|".join(map(re.escape, _RULE["otherLanguages"])))
 
 
 def words(key: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(key)]
 
 
+def spaced(key: str) -> str:
+    """`nuevaContraseña` is " nueva contrasena ", in any alphabet."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key))
+    parted = "".join(
+        f" {each}" if before.islower() and each.isupper() else each for before, each in pairwise(f" {letters}")
+    )
+    return re.sub(r"[\W\d_]+", " ", f" {parted.lower()} ")
+
+
 def is_credential(key: str) -> bool:
+    return is_english_credential(key) or _OTHER_LANGUAGES.search(spaced(key)) is not None
+
+
+def is_english_credential(key: str) -> bool:
     found = words(key)
     pairs = [" ".join(pair) for pair in pairwise(found)]
     harmless = {at + offset for at, pair in enumerate(pairs) if pair in _HARMLESS_PAIRS for offset in (0, 1)}

@@ -1,30 +1,18 @@
-"""How open a field is. What the form says wins; where it is silent, secrets are withheld and identifiers unticked."""
+"""How open a field is. What the form says wins; where it is silent, secrets are withheld, and
+identifiers and health are unticked.
+"""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, get_args
 
-from codraft_contracts.forms.credentials import is_credential, words
+from codraft_contracts.forms.credentials import words
 from codraft_contracts.forms.document import Pointer
 from codraft_contracts.forms.manifest import Disclosure
 from codraft_contracts.forms.paths import FORBIDDEN_KEYS
 from codraft_contracts.forms.policy import policies
+from codraft_contracts.forms.sensitive_names import Edition, names_a_credential, sensitivity
 from codraft_contracts.forms.shape import Shape
 
-_NUMBER = "(number|num|no|nr)"
-# Each is searched for as whole words in a name such as "spouse social security number".
-_IDENTIFIERS = {
-    "It looks like a national id.": (
-        "ssns?|itin|tin|ein|nino|aadhaar|cpf|social ?security$|tax(payer)? ?(id|identification)|passport$"
-        "|national ?(id|identity|identification|insurance)|drivers? (s )?licen[cs]e"
-        f"|(social ?security|social insurance|passport|va file|nhs|medicare|medicare claim) ?{_NUMBER}|passport id"
-    ),
-    "It looks like a bank account number.": (
-        f"iban|bban|sort ?code|bank ?account|(account|acct|routing|transit) ?{_NUMBER}"
-    ),
-    "It looks like a payment card number.": f"cvv|cvc|(credit|debit) ?card|(card|cc) ?{_NUMBER}|card security code",
-}
-_PATTERNS = {reason: re.compile(rf"\b({pattern})\b") for reason, pattern in _IDENTIFIERS.items()}
 # A longer title is a sentence, in which "authorization" or "secret" is only a word.
 _TITLE_WORDS = 4
 
@@ -51,7 +39,7 @@ def said_by_form(shape: Shape) -> Openness | None:
     return strictest(stated) if stated else None
 
 
-def openness(key: str, shape: Shape) -> Openness:
+def openness(key: str, shape: Shape, edition: Edition) -> Openness:
     if key in FORBIDDEN_KEYS:
         return Openness("never", "A page cannot safely write to a field of this name.")
     if said := said_by_form(shape):
@@ -60,24 +48,24 @@ def openness(key: str, shape: Shape) -> Openness:
         return Openness("never", "It is a password.")
     if True in shape.notes("writeOnly"):
         return Openness("never", "It is write-only.")
-    if shape.types - {"null"} == {"boolean"}:  # `hasSsn` and `rememberPassword` hold neither.
-        return OPEN
+    is_yes_or_no = shape.types - {"null"} == {"boolean"}
     names = [key, *(title for title in map(str, shape.notes("title")) if len(words(title)) <= _TITLE_WORDS)]
-    if any(map(is_credential, names)):
+    # `rememberPassword` holds no password.
+    if not is_yes_or_no and any(names_a_credential(name, edition) for name in names):
         return Openness("never", "It is named like a credential.")
     # The name of its definition counts too, as in `#/$defs/ssn`.
     names += [str(pointer[1]) for pointer in shape.facets if len(pointer) == 2 and pointer[0] != "properties"]
-    for reason, pattern in _PATTERNS.items():
-        if any(pattern.search(" ".join(words(name))) for name in names):
-            return Openness("opt_in", reason)
+    for name in names:
+        if (found := sensitivity(name, edition)) and (found.even_as_yes_or_no or not is_yes_or_no):
+            return Openness("opt_in", found.because)
     if key and not shape.declared:
         return Openness("opt_in", "The form requires it, but does not say what it holds.")
     return OPEN
 
 
-def openness_within(shape: Shape) -> Openness:
+def openness_within(shape: Shape, edition: Edition) -> Openness:
     """A value that is shared whole, as JSON, is only as open as the most guarded thing that it may hold."""
-    found = strictest(openness(key, inner) for key, inner in _descendants(shape))
+    found = strictest(openness(key, inner, edition) for key, inner in _descendants(shape))
     return OPEN if found == OPEN else Openness(found.disclosure, "It may hold a field that is withheld.")
 
 

@@ -14,10 +14,11 @@ from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, Document
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure, FormManifest
 from codraft_contracts.forms.policy import policy_of
+from codraft_contracts.forms.sensitive_names import NEWEST, Edition, depends_on_edition
 from codraft_contracts.forms.shape import Shape, Site
 from codraft_contracts.forms.tree import WITHHELD_SINCE, Node, build_tree
 
-__all__ = ["Form", "FormError", "compile_form"]
+__all__ = ["Form", "FormError", "compile_form", "compile_pinned"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +48,20 @@ class Form:
 
 def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> Form:
     """With `later`, another version of this form, each field is only as open as the stricter of the two has it."""
+    return _compile_under(NEWEST, schema, default_id, later)
+
+
+def compile_pinned(schema: Any, form_id: str, *, later: Form | None = None) -> Form:
+    """A schema from the log. One that names no edition of the sensitive names was compiled under the first."""
+    return _compile_under(1, schema, form_id, later)
+
+
+def _compile_under(default_edition: Edition, schema: Any, default_id: str, later: Form | None) -> Form:
     if not isinstance(schema, dict):
         raise FormError("a form is a JSON object that holds a JSON Schema", "#")
     at_least = {name: node.field.disclosure for name, node in later.nodes.items()} if later else {}
     try:
-        return _compile(_own_copy(schema), default_id, at_least)
+        return _compile(_own_copy(schema), default_id, default_edition, at_least)
     except RecursionError:
         raise FormError(TOO_DEEP) from None
 
@@ -69,15 +79,21 @@ def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
     return copy
 
 
-def _compile(schema: dict[str, Any], default_id: str, at_least: Mapping[str, Disclosure]) -> Form:
+def _compile(
+    schema: dict[str, Any], default_id: str, default_edition: Edition, at_least: Mapping[str, Disclosure]
+) -> Form:
     root_policy = schema.setdefault(POLICY_KEYWORD, {})
     if isinstance(root_policy, dict) and "id" not in root_policy:
         # The root may be a reference to the definition that carries the policy.
         root_policy["id"] = policy_of(_root_shape(schema)).id or default_id
     shape = _root_shape(schema)
     policy = policy_of(shape)
+    edition = policy.sensitive_names or default_edition
+    # Noted only where it matters, so that every other form keeps its hash.
+    if edition > 1 and any(map(depends_on_edition, _names_in(schema))):
+        root_policy["sensitiveNames"] = edition
     form_id = policy.id or default_id
-    root = build_tree(shape, form_id, at_least)
+    root = build_tree(shape, form_id, edition, at_least)
     manifest = FormManifest(
         id=form_id,
         version=policy.version,
@@ -103,6 +119,22 @@ def _compile(schema: dict[str, Any], default_id: str, at_least: Mapping[str, Dis
         if node.field.withheld_because == WITHHELD_SINCE and node.unit in (name, None)
     )
     return Form(manifest, schema, root, nodes, units, shape.validator, withheld_since)
+
+
+def _names_in(schema: dict[str, Any]) -> set[str]:
+    """Every key, title and required name: more than all that can name a field."""
+    names: set[str] = set()
+    waiting: list[Any] = [schema]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            required = value.get("required")
+            named = [*value, value.get("title"), *(required if isinstance(required, list) else ())]
+            names.update(name for name in named if isinstance(name, str))
+            waiting.extend(value.values())
+        elif isinstance(value, list):
+            waiting.extend(value)
+    return names
 
 
 def _root_shape(schema: dict[str, Any]) -> Shape:

@@ -8,6 +8,7 @@ from msgspec import Meta
 from codraft_contracts.forms.document import POLICY_KEYWORD, place
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure
+from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.values import Revision, Wire
 
@@ -25,6 +26,7 @@ class Policy(Wire, frozen=True):
     patch_behavior: Literal["apply_when_uncontested", "suggest"] = "apply_when_uncontested"
     operations: tuple[Literal["set", "remove"], ...] = ("set", "remove")
     reference_scopes: tuple[Scope, ...] = ()
+    sensitive_names: Edition | None = None
     # Of a field.
     disclosure: Disclosure | None = None
     ui_id: Annotated[str, Meta(pattern=r"^\S+$(?!\n)")] | None = None

@@ -13,6 +13,7 @@ from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure, Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 from codraft_contracts.forms.policy import Policy, policy_of
+from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
 
 # How many levels of a recursive definition become fields, with JSON below. The first that fits the limits is used.
@@ -67,20 +68,21 @@ class _TooLarge(FormError):
     pass
 
 
-def build_tree(shape: Shape, form_id: str, at_least: Mapping[str, Disclosure]) -> Node:
+def build_tree(shape: Shape, form_id: str, edition: Edition, at_least: Mapping[str, Disclosure]) -> Node:
     """No field is more open than `at_least` has it, by name."""
     if presentation.kind_of(shape) != "object":
         raise FormError("a form is an object with at least one field under `properties`", "#")
     for unrolling in _UNROLLINGS[:-1]:
         try:
-            return _Builder(form_id, unrolling, at_least).root(shape)
+            return _Builder(form_id, edition, unrolling, at_least).root(shape)
         except _TooLarge:
             continue
-    return _Builder(form_id, _UNROLLINGS[-1], at_least).root(shape)
+    return _Builder(form_id, edition, _UNROLLINGS[-1], at_least).root(shape)
 
 
 class _Builder:
-    def __init__(self, form_id: str, unrolling: int, at_least: Mapping[str, Disclosure]) -> None:
+    def __init__(self, form_id: str, edition: Edition, unrolling: int, at_least: Mapping[str, Disclosure]) -> None:
+        self._edition = edition
         self._at_least = at_least
         self._form_id = form_id
         self._unrolling = unrolling
@@ -109,7 +111,7 @@ class _Builder:
 
     def _openness(self, key: str, shape: Shape, kind: Kind, parent: _Parent) -> Openness:
         """A list of secrets is itself secret: there is nothing else in it to share."""
-        found = [openness(key, shape)]
+        found = [openness(key, shape, self._edition)]
         seen = {_definition(shape)}
         while kind == "list":
             shape = shape.item
@@ -117,8 +119,8 @@ class _Builder:
             is_recursive = definition in seen or parent.definitions.count(definition) >= self._unrolling
             kind = "json" if definition and is_recursive else presentation.kind_of(shape)
             seen.add(definition)
-            found.append(openness("", shape))
-        return strictest([*found, openness_within(shape)] if kind == "json" else found)
+            found.append(openness("", shape, self._edition))
+        return strictest([*found, openness_within(shape, self._edition)] if kind == "json" else found)
 
     def _floors(self, name: str, kind: Kind) -> list[Openness]:
         """JSON is shared whole, so whatever is withheld inside it counts too."""

@@ -2,6 +2,7 @@
 
 import {
   harmlessPairs,
+  otherLanguages,
   pairs,
   wordPattern,
   words,
@@ -9,7 +10,14 @@ import {
 
 const SINGLE = new Set([...words, ...pairs.map((pair) => pair.replace(" ", ""))]);
 
+export function isPasswordInAnotherLanguage(key: string): boolean {
+  const letters = key.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  const spaced = ` ${letters} `.replace(/\P{L}+|(?<=\p{Ll})(?=\p{Lu})/gu, " ").toLowerCase();
+  return otherLanguages.some((part) => spaced.includes(part));
+}
+
 export function isCredential(key: string): boolean {
+  if (isPasswordInAnotherLanguage(key)) return true;
   const found = (key.match(new RegExp(wordPattern, "g")) ?? []).map((word) => word.toLowerCase());
   const pairAt = (index: number) => `${found[index]} ${found[index + 1]}`;
   const harmless = (index: number) => [index - 1, index].some((start) => harmlessPairs.includes(pairAt(start)));
