@@ -46,7 +46,7 @@ def test_errors_come_from_the_branch_that_was_meant(registry):
     either = [{"required": ["phone"]}, {"required": ["email"]}]
     schema = {"properties": {"pet": {"oneOf": [dog, cat]}, "phone": TEXT, "email": TEXT}, "anyOf": either}
     refusal = check_submission(compile_form(schema, "f"), {"pet": {"kind": "cat", "lives": 10}}, registry)
-    one = "One of these is required: phone, email."
+    one = "Fill in Phone or Email."
     assert refusal.errors_by_field == {"pet.lives": "Must be at most 9.", "phone": one, "email": one}
 
 

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import time
-from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NoReturn
 from urllib.parse import quote, unquote, urldefrag, urljoin
 
 import jsonschema_rs
 from jsonschema_rs import ValidationError, Validator
 
-from codraft_contracts import cron, limits
+from codraft_contracts import limits
 from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.formats import EMAIL_OPTIONS, FORMATS
+from codraft_contracts.forms.patterns.matching import matcher
+from codraft_contracts.forms.patterns.syntax import strict
 
 Pointer = tuple[str | int, ...]
 Schema = dict[str, Any]
@@ -32,29 +34,41 @@ _DATA_KEYWORDS = frozenset({"const", "default", "enum", "example", "examples"})
 _MAP_KEYWORDS = frozenset({"properties", "patternProperties", "definitions", "$defs", "dependentSchemas"})
 
 
-def _is_time(text: str) -> bool:
-    """A browser's time input has no offset, and may have no seconds. RFC 3339 asks for both."""
-    try:
-        time.fromisoformat(text)
-    except ValueError:
-        return False
-    return text[2:3] == ":"
-
-
-_FORMATS: dict[str, Callable[..., bool]] = {"cron": lambda text: cron.fault(text) is None, "time": _is_time}
-
-
 def place(pointer: Iterable[str | int]) -> str:
     return "#" + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)
 
 
-@lru_cache(maxsize=256)
-def key_pattern(pattern: str) -> Validator:
-    """Python's regular expressions are not JSON Schema's."""
+def key_matcher(pattern: str) -> Callable[[str], bool]:
     try:
-        return jsonschema_rs.validator_for({"pattern": pattern})
+        return matcher(pattern)
     except ValueError as error:
         raise FormError(_unusable(error).cause, "patternProperties") from None
+
+
+def _with_strict_patterns(schema: Any) -> Any:
+    """The schema as the validator is given it."""
+    if isinstance(schema, list):
+        return [_with_strict_patterns(member) for member in schema]
+    if not isinstance(schema, dict):
+        return schema
+    rewritten = dict(schema)
+    for keyword, value in schema.items():
+        if keyword == "pattern" and isinstance(value, str):
+            rewritten[keyword] = strict(value)
+        elif keyword in _MAP_KEYWORDS and isinstance(value, dict):
+            rewritten[keyword] = {_strict_key(keyword, key): _with_strict_patterns(each) for key, each in value.items()}
+        elif keyword not in _DATA_KEYWORDS:
+            rewritten[keyword] = _with_strict_patterns(value)
+    return rewritten
+
+
+def _strict_key(parent: str | int, key: str | int) -> str | int:
+    return strict(str(key)) if parent == "patternProperties" else key
+
+
+def _address(pointer: Pointer) -> str:
+    steps = [_strict_key(parent, step) for parent, step in pairwise(("", *pointer))]
+    return f"{_BASE}#{quote(place(steps)[1:])}"
 
 
 def _never_fetch(uri: str) -> NoReturn:
@@ -79,7 +93,7 @@ def _under_its_draft(schema: Schema) -> Schema:
     for draft in drafts or _DRAFTS.values():
         candidate = {**schema, "$schema": draft}
         try:
-            jsonschema_rs.meta.validate(candidate)
+            jsonschema_rs.meta.validate(_with_strict_patterns(candidate))
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             errors.append(error)
         else:
@@ -100,7 +114,8 @@ class Document:
         for pointer in self._references:
             self._refuse_remote(pointer)
         try:
-            self._registry = jsonschema_rs.Registry([(_BASE, self._root)], retriever=_never_fetch)
+            resources = [(_BASE, _with_strict_patterns(self._root))]
+            self._registry = jsonschema_rs.Registry(resources, retriever=_never_fetch)
         except ValueError as error:
             raise _unusable(error) from None
 
@@ -114,7 +129,9 @@ class Document:
         """Validates one subschema. A `$ref` may lead to a place that the check of the whole document skipped."""
         if pointer not in self._checked:
             try:
-                jsonschema_rs.meta.validate({**self.at(pointer), "$schema": self._root["$schema"]})
+                jsonschema_rs.meta.validate(
+                    {**_with_strict_patterns(self.at(pointer)), "$schema": self._root["$schema"]}
+                )
             except ValueError as error:
                 raise _unusable(error, pointer) from None
             self._checked.add(pointer)
@@ -144,10 +161,15 @@ class Document:
         raise FormError(f"the reference {self.at(reference)!r} leads to no schema in this file", place(reference))
 
     def validator(self, pointers: Iterable[Pointer] = ((),), combined_by: str = "allOf") -> Validator:
-        schema = {combined_by: [{"$ref": f"{_BASE}#{quote(place(pointer)[1:])}"} for pointer in pointers]}
+        schema = {combined_by: [{"$ref": _address(pointer)} for pointer in pointers]}
         try:
             return jsonschema_rs.validator_for(
-                schema, registry=self._registry, formats=_FORMATS, validate_formats=True, offline=True
+                schema,
+                registry=self._registry,
+                formats=FORMATS,
+                validate_formats=True,
+                email_options=EMAIL_OPTIONS,
+                offline=True,
             )
         except (ValidationError, jsonschema_rs.ReferencingError) as error:
             raise _unusable(error) from None

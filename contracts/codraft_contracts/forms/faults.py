@@ -1,6 +1,6 @@
 """What is wrong with a request, field by field. The words come from the form and from names, never from a value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from heapq import nsmallest
 from itertools import pairwise
@@ -60,9 +60,10 @@ class Faults:
         self._bytes += len(f'"{name}": "{message}", '.encode())
         self._suggestions += [clip(suggestion, _NAME_CHARACTERS) for suggestion in suggestions]
 
-    def refusal(self, code: Code, outcome: str) -> Refusal:
+    def refusal(self, code: Code, outcome: str, in_words: Callable[[str], str] = str) -> Refusal:
+        """`in_words` says a field's name as the reader of the sentence knows it."""
         name, message = next(iter(self._errors.items()))
         others = len(self._errors) + self._unlisted - 1
         more = f" Other fields with errors: {others}." if others else ""
-        error = f"{outcome} {name}: {message}{more}" if name else f"{outcome} {message}{more}"
+        error = f"{outcome} {in_words(name)}: {message}{more}" if name else f"{outcome} {message}{more}"
         return Refusal(code, error, self._errors, list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS])

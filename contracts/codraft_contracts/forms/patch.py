@@ -14,10 +14,11 @@ from msgspec.structs import replace
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms import wording
+from codraft_contracts.forms.blame import inside
 from codraft_contracts.forms.credentials import credential_key, keys_in
 from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS, field_name
+from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS
 from codraft_contracts.forms.quotes import Quotable
 from codraft_contracts.forms.reading import UNPORTABLE, fits_type, in_own_type, is_blank, portable
 from codraft_contracts.forms.shape import Shape
@@ -30,6 +31,7 @@ _FORBIDDEN_KEY = "The names __proto__, constructor and prototype are not allowed
 # A path to a far position would make the page fill the gap.
 _POSITIONS = limits.FORM_FIELDS
 _WHOLE_NUMBER = re.compile("0|[1-9][0-9]{0,8}")
+_LOCAL_MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d(?P<seconds>:\d\d(\.\d+)?)?")
 _COMPLETENESS = frozenset({"required", "minItems", "minProperties", "contains", "minContains"})
 
 
@@ -187,9 +189,17 @@ def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
             return _FORBIDDEN_KEY
         if (key := credential_key(value)) is not None:
             return f'The key "{clip(key, 80)}" looks like a credential, which only the person may enter.'
-    if shape.validator.is_valid(value):
+    if shape.validator.is_valid(value) or _is_local_moment(node, shape, value):
         return None
-    for path, keyword, message in wording.complaints(shape.validator.iter_errors(value)):
-        if keyword not in _COMPLETENESS:
-            return f"{clip(field_name(path), 80)}: {message}" if path else message
+    for complaint in wording.complaints(shape.validator.iter_errors(value)):
+        if complaint.keyword not in _COMPLETENESS:
+            return inside(complaint.path, complaint.message)
     return None
+
+
+def _is_local_moment(node: Node, shape: Shape, value: Any) -> bool:
+    """What a `datetime-local` box holds. It has no offset, because it means the person's own time zone."""
+    if node.field.rules.get("format") != "date-time" or not isinstance(value, str):
+        return False
+    local = _LOCAL_MOMENT.fullmatch(value)
+    return local is not None and shape.validator.is_valid(value + ("Z" if local["seconds"] else ":00Z"))

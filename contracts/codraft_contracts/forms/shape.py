@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from jsonschema_rs import Validator
 
 from codraft_contracts.canonical import canonical
-from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, key_pattern, place
+from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, key_matcher, place
 from codraft_contracts.forms.errors import FormError
 
 # An ordered set of what a schema allows. None is "anything".
@@ -125,7 +125,7 @@ class Shape:
                 sites.setdefault(key, []).append(Site((*pointer, "properties", key), sure))
         for pointer, sure in self.facets.items():
             for pattern in self.document.in_force(pointer).get("patternProperties", ()):
-                for key in filter(key_pattern(pattern).is_valid, sites):
+                for key in filter(key_matcher(pattern), sites):
                     certain = sure and any(site.sure for site in sites[key])
                     sites[key].append(Site((*pointer, "patternProperties", pattern), certain))
         if sites and False not in self.notes("additionalProperties"):
@@ -173,20 +173,20 @@ class Shape:
             if (found := self.document.in_force(pointer).get(keyword)) is True or isinstance(found, dict)
         ]
 
-    def _conjuncts(self, pointer: Pointer) -> list[Pointer]:
+    def conjuncts_at(self, pointer: Pointer) -> list[Pointer]:
         schema = self.document.in_force(pointer)
         targets = [self.document.target((*pointer, keyword)) for keyword in REFERENCES if keyword in schema]
         return targets + [(*pointer, "allOf", position) for position in range(len(schema.get("allOf", ())))]
 
-    def _unions(self, pointer: Pointer) -> list[list[Pointer]]:
+    def unions_at(self, pointer: Pointer) -> list[list[Pointer]]:
         schema = self.document.in_force(pointer)
         keywords = [keyword for keyword in ("anyOf", "oneOf") if keyword in schema]
         return [[(*pointer, keyword, position) for position in range(len(schema[keyword]))] for keyword in keywords]
 
     def _subschemas(self, pointer: Pointer) -> Iterator[Site]:
         schema = self.document.in_force(pointer)
-        yield from (Site(conjunct, True) for conjunct in self._conjuncts(pointer))
-        for union in self._unions(pointer):
+        yield from (Site(conjunct, True) for conjunct in self.conjuncts_at(pointer))
+        for union in self.unions_at(pointer):
             # "This or null" is how an optional value is spelled, and is no real choice.
             real = [branch for branch in union if not _is_nothing(self.document.at(branch))]
             yield from (Site(branch, len(real) == 1 and branch in real) for branch in union)
@@ -200,8 +200,8 @@ class Shape:
 
         def allowed(pointer: Pointer) -> Allowed:
             if pointer not in known:
-                sets = [own(self.document.in_force(pointer)), *map(allowed, self._conjuncts(pointer))]
-                sets += [_union(map(allowed, branches)) for branches in self._unions(pointer)]
+                sets = [own(self.document.in_force(pointer)), *map(allowed, self.conjuncts_at(pointer))]
+                sets += [_union(map(allowed, branches)) for branches in self.unions_at(pointer)]
                 known[pointer] = {} if self.document.at(pointer) in _ALLOWS_NOTHING else _intersection(sets)
             return known[pointer]
 

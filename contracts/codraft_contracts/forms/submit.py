@@ -1,12 +1,13 @@
 """A submission is complete and valid under the whole schema, and each of its references names an entry."""
 
+from functools import partial
 from typing import Any
 
 from codraft_contracts.forms import wording
+from codraft_contracts.forms.blame import Blame, inside, labelled
 from codraft_contracts.forms.cleaning import clean_object
 from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import field_name
 from codraft_contracts.forms.reading import UNPORTABLE, portable
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
@@ -33,38 +34,10 @@ def check_submission(
     if not faults:
         values = clean_object(form.root, values, typed)
         values = _with_checked_names(form.root, values, [], registry, faults)
-        for complaint in wording.complaints(form.validator.iter_errors(values)):
-            _report(form.root, values, complaint, typed, faults)
-    return faults.refusal("invalid_values", "The form was not submitted.") if faults else values
-
-
-def _report(node: Node, value: Any, complaint: wording.Complaint, typed: TypedValues, faults: Faults) -> None:
-    """An error inside a JSON field belongs to that field, which is the control that a page can mark."""
-    for depth, step in enumerate(complaint.path):
-        child = node.item or node.children.get(str(step))
-        if child is None and not node.children:
-            faults.add(complaint.path[:depth], _inside(complaint.path[depth:], complaint.message))
-            return
-        if child is None and complaint.keyword in ("additionalProperties", "unevaluatedProperties"):
-            near = wording.nearest_field(node, str(step)) if faults.wants_suggestions else []
-            faults.add(complaint.path, wording.UNDECLARED, near)
-        if child is None:
-            break
-        node = child
-        value = value[int(step)] if isinstance(value, list) else value.get(step)
-    if readings := typed.readings_of(node, value):
-        faults.add(complaint.path, f"This could be {' or '.join(readings)}. Write the one that you mean.")
-    elif node.field.kind == "choice" and value is not None and value not in node.shape.options:
-        near = wording.nearest_choice(node, value) if faults.wants_suggestions else []
-        faults.add(complaint.path, wording.one_of(node.shape.options), near)
-    elif node.field.kind == "json" and isinstance(value, str) and complaint.keyword == "type":
-        faults.add(complaint.path, f"{complaint.message} Check its quotes, commas and brackets.")
-    else:
-        faults.add(complaint.path, complaint.message)
-
-
-def _inside(path: Path, message: str) -> str:
-    return f"{clip(field_name(path), 80)}: {message}" if path else message
+        Blame(form.root, values, typed, faults).report(form.validator.iter_errors(values))
+    if faults:
+        return faults.refusal("invalid_values", "The form was not submitted.", partial(labelled, form.root))
+    return values
 
 
 def _with_checked_names(node: Node, value: Any, path: Path, sources: ReferenceSources, faults: Faults) -> Any:
@@ -102,6 +75,6 @@ def _check_parameters(entry: Entry, parameters: Any, path: Path, faults: Faults)
     if not isinstance(parameters, dict):
         return
     complaints = wording.complaints(parameter_validator(entry).iter_errors(parameters))
-    text = " ".join(_inside(complaint.path, complaint.message) for complaint in complaints)
+    text = " ".join(inside(complaint.path, complaint.message) for complaint in complaints)
     if text:
         faults.add(path, clip(f"For {entry.name}, {text}", 1000))

@@ -1,17 +1,19 @@
 """A validator's errors as sentences. The validator's own messages quote the value, so none of them is passed on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from jsonschema_rs import ValidationError
 
 from codraft_contracts import cron
 from codraft_contracts.forms.faults import clip, nearest
+from codraft_contracts.forms.patterns.advice import advice
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Path
 
 REQUIRED = "This is required."
+LEAVE_EMPTY = "With your other answers, this must be left empty."
 UNDECLARED = "The form has no such field."
 
 _LISTED_CHOICES = 12
@@ -25,11 +27,16 @@ _TYPES = {
     "null": "null",
 }
 _FORMATS = {
-    "date": "a real date, written as YYYY-MM-DD",
-    "date-time": "a date and time with its offset, such as 2030-01-31T09:00:00Z",
-    "time": "a time, written as HH:MM",
-    "email": "an email address",
-    "uri": "a full address, such as https://example.com",
+    "date": "a real date with its year, such as 1990-03-27",
+    "date-time": "a date and time with its time zone's offset, such as 2030-01-31T14:30:00-05:00",
+    "time": "a time, such as 14:30",
+    "duration": "a length of time written like P3D for 3 days, or PT1H30M for an hour and a half",
+    **dict.fromkeys(("email", "idn-email"), "one email address with nothing around it, such as name@example.com"),
+    **dict.fromkeys(("uri", "iri"), "a full address, such as https://example.com"),
+    **dict.fromkeys(("hostname", "idn-hostname"), "a host's name, such as example.com"),
+    "ipv4": "an IPv4 address, such as 192.0.2.1",
+    "ipv6": "an IPv6 address, such as 2001:db8::1",
+    "uuid": "a UUID, such as 123e4567-e89b-12d3-a456-426614174000",
 }
 _SENTENCES = {
     "minLength": "Must have at least {limit} characters.",
@@ -46,16 +53,26 @@ _SENTENCES = {
     "maxProperties": "Must have at most {limit} entries.",
     "uniqueItems": "Must not hold the same item twice.",
     "contains": "Lacks an item that the form requires.",
-    "pattern": "Must match the pattern {pattern}",
-    "falseSchema": "Must be left empty here.",
-    "not": "The form does not allow this together with the other values.",
+    "falseSchema": LEAVE_EMPTY,
+    "not": "The form does not allow this together with your other answers.",
 }
 
 
+# Given a union's path, keyword and number of branches: the branch that the value's tag picks, if it has one.
+MeantBranch = Callable[[Path, str, int], int | None]
+
+
 class Complaint(NamedTuple):
+    """`options` are the values that would do. Any one of the fields in `instead` would do, and those named in
+    `together` may not all be there.
+    """
+
     path: Path
     keyword: str
     message: str
+    options: Sequence[Any] = ()
+    instead: Sequence[Path] = ()
+    together: Sequence[str] = ()
 
 
 def must_be(types: Iterable[str]) -> str:
@@ -64,6 +81,8 @@ def must_be(types: Iterable[str]) -> str:
 
 
 def one_of(options: list[Any]) -> str:
+    if len(options) == 1:
+        return f"Must be {clip(spelled(options[0]), 200)}."
     listed = ", ".join(clip(spelled(option), 40) for option in options[:_LISTED_CHOICES])
     rest = len(options) - _LISTED_CHOICES
     return f"Must be one of: {listed}{f' and {rest} more' if rest > 0 else ''}."
@@ -86,7 +105,7 @@ def nearest_field(parent: Node, key: str) -> list[str]:
     return []
 
 
-def complaints(errors: Iterable[ValidationError]) -> Iterator[Complaint]:
+def complaints(errors: Iterable[ValidationError], meant: MeantBranch | None = None) -> Iterator[Complaint]:
     for error in errors:
         path, keyword, details = error.instance_path, error.kind.name, error.kind.as_dict()
         if keyword == "required":
@@ -94,9 +113,16 @@ def complaints(errors: Iterable[ValidationError]) -> Iterator[Complaint]:
         elif keyword in ("additionalProperties", "unevaluatedProperties"):
             yield from (Complaint([*path, key], keyword, "This is not expected here.") for key in details["unexpected"])
         elif keyword in ("anyOf", "oneOf"):
-            yield from _of_likeliest_branch(path, [list(complaints(branch)) for branch in details["context"]])
+            position = meant(path, keyword, len(details["context"])) if meant else None
+            if position is not None and details["context"][position]:
+                yield from complaints(details["context"][position], meant)
+            else:
+                yield from _of_likeliest_branch(path, [list(complaints(each, meant)) for each in details["context"]])
         else:
-            yield Complaint(path, keyword, clip(sentence(keyword, details, error.instance), 600))
+            message = clip(sentence(keyword, details, error.instance), 600)
+            options = [details["expected_value"]] if keyword == "const" else details.get("options", ())
+            forbidden = details["schema"] if keyword == "not" and isinstance(details["schema"], dict) else {}
+            yield Complaint(path, keyword, message, options, together=forbidden.get("required", ()))
 
 
 def sentence(keyword: str, details: dict[str, Any], value: Any = None) -> str:
@@ -106,7 +132,9 @@ def sentence(keyword: str, details: dict[str, Any], value: Any = None) -> str:
         case "enum":
             return one_of(details["options"])
         case "const":
-            return f"Must be {spelled(details['expected_value'])}."
+            return one_of([details["expected_value"]])
+        case "pattern":
+            return advice(details["pattern"], value)
         case "format" if details["format"] == "cron":
             return cron.fault(value) or ""
         case "format":
@@ -116,7 +144,7 @@ def sentence(keyword: str, details: dict[str, Any], value: Any = None) -> str:
 
 
 def _of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterator[Complaint]:
-    """The branch that was meant is the one of the right type, with the right tag, and then with the fewest faults."""
+    """The branch that was meant is the one of the right type, with the right choices, and then with fewest faults."""
 
     def distance(branch: list[Complaint]) -> tuple[bool, int, int]:
         wrong_type = any(fault.keyword == "type" and fault.path == path for fault in branch)
@@ -126,9 +154,18 @@ def _of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterato
     tied = [branch for branch in branches if distance(branch) == distance(best)]
     missing = [fault for branch in tied for fault in branch if fault.keyword == "required"]
     if not best:
-        yield Complaint(path, "oneOf", "This fits several of the form's alternatives, and must fit only one.")
+        yield Complaint(path, "oneOf", "These answers could mean several things. Fill in only those that apply.")
     elif len(best) == 1 and len(missing) == len(tied) and len({field.path[-1] for field in missing}) > 1:
         names = clip(", ".join(dict.fromkeys(str(fault.path[-1]) for fault in missing)), 400)
-        yield from (fault._replace(message=f"One of these is required: {names}.") for fault in missing)
+        paths = [fault.path for fault in missing]
+        yield from (fault._replace(message=f"One of these is required: {names}.", instead=paths) for fault in missing)
     else:
-        yield from best
+        yield from _with_every_option(best, tied)
+
+
+def _with_every_option(best: list[Complaint], tied: list[list[Complaint]]) -> Iterator[Complaint]:
+    """Where equally likely branches each want another value of one field, any of those values would do."""
+    for fault in best:
+        rivals = [other for branch in tied for other in branch if fault.options and other.path == fault.path]
+        options = list({spelled(option): option for other in rivals for option in other.options}.values())
+        yield fault._replace(message=one_of(options), options=options) if options else fault

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from codraft_contracts.forms import json_text
-from codraft_contracts.forms.document import key_pattern
+from codraft_contracts.forms.patterns.dates import date_as_asked, date_example
+from codraft_contracts.forms.patterns.matching import matcher
+from codraft_contracts.forms.patterns.spellings import fitting_spelling
 from codraft_contracts.forms.presentation import in_words, spelled
 from codraft_contracts.written.choices import ChoiceIndex
 from codraft_contracts.written.dates import date_in_words, read_date
@@ -33,7 +35,6 @@ _RFC_3339_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 _RFC_3339_OFFSET = r"(?:[Zz]|[+-]\d\d:\d\d)"
 _STANDARD_TIME = re.compile(f"{_RFC_3339_TIME}{_RFC_3339_OFFSET}?", re.A)
 _STANDARD_MOMENT = re.compile(rf"\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?{_RFC_3339_OFFSET}", re.A)
-_GROUPED_DIGITS = re.compile(r"\(?[0-9][0-9 ()-]{7,40}")
 _AND = re.compile(r"(?:^| )(?:and|&) ")
 
 
@@ -145,19 +146,14 @@ def _json(typed: str) -> Result:
 
 
 def _patterned(field: Field, typed: str, writer: Writer) -> Result:
-    """Text that the pattern refuses may be a date, or a long number in groups, that it takes in one spelling."""
-    fits = key_pattern(field["pattern"]).is_valid
-    if fits(typed):
+    """Text that the pattern refuses may be a date, a number in groups or a code that it takes in one spelling."""
+    pattern = field["pattern"]
+    if matcher(pattern)(typed):
         return Value(typed)
-    # A pattern that takes other text of a date's length is not asking for a date.
-    if not fits("abcd-ef-gh") and not fits("123-456-78"):
-        days = [day for day in read_date(typed, writer, past=is_past(field)) if fits(day.isoformat())]
-        if days:
-            return _one_of(days, date.isoformat, date_in_words, "")
-    digits = re.sub(r"\D", "", typed)
-    if _GROUPED_DIGITS.fullmatch(typed) and fits(digits):
-        return Value(digits)
-    return Value(typed)
+    days = read_date(typed, writer, past=is_past(field)) if date_example(pattern) else ()
+    if days := tuple(day for day in days if date_as_asked(pattern, day)):
+        return _one_of(days, partial(date_as_asked, pattern), date_in_words, "")
+    return Value(fitting_spelling(pattern, typed) or typed)
 
 
 def _list(field: Field, typed: str, writer: Writer) -> Result:

@@ -1,0 +1,1 @@
+"""A schema's regular expressions: how they are matched, and what a person is told instead of them."""

@@ -1,0 +1,63 @@
+"""A pattern means what it means to a browser's `new RegExp(pattern)`.
+
+The validator takes only the strict syntax of ECMAScript's `u` flag, so the looser spellings are rewritten into it.
+"""
+
+import re
+
+_ESCAPE = (
+    r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[pPu]\{[^}]*\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|c[A-Za-z]|k<[^>]*>|.)"
+)
+_TOKEN = re.compile(rf"{_ESCAPE}|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|[a-z-]*:)|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+_CLASS_MEMBER = re.compile(f"{_ESCAPE}|.", re.DOTALL)
+_SHORTHAND = re.compile(r"\\[dDsSwW]|\\[pP]\{.*")
+_SURROGATE = re.compile(r"\\u([dD][89a-fA-F][0-9a-fA-F]{2})")
+# Without the `u` flag an emoji is two surrogates. The validator sees it as one character.
+_PAIR_OF_HALVES = re.compile(r"\[\\uD800-\\uDBFF\]\[\\uDC00-\\uDFFF\]", re.IGNORECASE)
+_BOTH_HALVES = re.compile(r"\\uD800-\\uDFFF", re.IGNORECASE)
+_BEYOND_16_BITS = r"\u{10000}-\u{10FFFF}"
+# After a backslash, any other single character stands for itself. `\A`, `\z` and `\Z` are left for the validator to
+# refuse or take: in a schema that was written for another language they are anchors, and never letters.
+_MEANINGFUL_ESCAPES = frozenset("^$\\.*+?()[]{}|/bBdDsSwWfnrtv0123456789AzZ")
+_ANY, _NONE = r"[\s\S]", r"[^\s\S]"
+
+
+def tokens(pattern: str) -> list[str]:
+    """Each is a character, an escape, a whole class, the opening of a group, or a count in braces."""
+    return _TOKEN.findall(pattern)
+
+
+def strict(pattern: str) -> str:
+    whole_characters = _BOTH_HALVES.sub(lambda _: _BEYOND_16_BITS, _PAIR_OF_HALVES.sub(r"[\\uD800-\\uDFFF]", pattern))
+    return "".join(map(_strict_token, tokens(whole_characters)))
+
+
+def _strict_token(token: str) -> str:
+    if token in ("{", "}", "]"):
+        return f"\\{token}"
+    if token.startswith("[") and len(token) > 1:
+        return _strict_class(token[1:-1])
+    return _strict_escape(token) if token.startswith("\\") else token
+
+
+def _strict_escape(escape: str) -> str:
+    if len(escape) == 2 and escape[1] not in _MEANINGFUL_ESCAPES:
+        return escape[1]
+    if len(halves := _SURROGATE.findall(escape)) == 2:
+        return bytes.fromhex("".join(halves)).decode("utf-16-be")
+    return escape
+
+
+def _strict_class(inside: str) -> str:
+    if inside in ("", "^"):
+        return _ANY if inside else _NONE
+    members = _CLASS_MEMBER.findall(inside)
+    written = []
+    for position, member in enumerate(members):
+        neighbours = members[max(position - 1, 0) : position + 2]
+        # A hyphen beside `\w` or `\d` cannot make a range, so it is a hyphen.
+        if member == r"\-" or (member == "-" and any(map(_SHORTHAND.fullmatch, neighbours))):
+            written.append(r"\-")
+        else:
+            written.append(_strict_escape(member) if member.startswith("\\") else member)
+    return f"[{''.join(written)}]"
