@@ -62,3 +62,10 @@ def test_a_form_that_was_pinned_before_these_words_keeps_its_consent():
 def test_a_form_that_is_pinned_now_is_as_guarded_when_it_comes_from_the_log(schema):
     loaded = compile_form(schema, "f")
     assert compile_pinned(loaded.schema, "f") == loaded
+
+
+def test_an_older_session_goes_on_with_what_the_loaded_form_now_withholds():
+    stored = {"properties": {"name": TEXT, "passwort": TEXT, "diagnosis": TEXT}, "x-codraft": {"id": "f"}}
+    pinned = compile_pinned(stored, "f", later=compile_form(stored, "f"))
+    assert disclosures(pinned) == {"name": "on_launch", "passwort": "never", "diagnosis": "opt_in"}
+    assert (pinned.schema, pinned.withheld_since) == (stored, ("passwort", "diagnosis"))
