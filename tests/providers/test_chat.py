@@ -85,6 +85,12 @@ async def test_one_constrained_answer_becomes_a_patch_a_reply_and_then_a_questio
     assert "private_notes" not in model.received
 
 
+async def test_empty_text_clears_a_field_that_has_a_value_and_null_does_not(ask, model):
+    session = await ask("Drop the summary", {"project": "Finance", "summary": "Old"})
+    await model.say({"set": changes(summary="", project=None, next_action=""), "reply": "I cleared it."})
+    assert proposed(await session.answered()) == [{"summary": None}]
+
+
 async def test_a_refused_patch_goes_back_for_repair_and_the_person_hears_only_the_mended_answer(ask, model):
     session = await ask()
     await model.say({"set": {"titel": "Report", "due_date": "2031-02-30"}, "reply": "Wrong."})

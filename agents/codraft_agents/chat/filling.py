@@ -97,9 +97,11 @@ class Filling:
         return Reply(self._proposed(operations)) if operations else MALFORMED
 
     def _operations(self, answer: Answer) -> dict[str, Json]:
-        """A blank is how models say "not given", so only `clear` empties a field."""
+        """Null is how models say "not given". Empty text or an empty list clears a field that has a value."""
         changes = {name: v for name, v in answer.values.items() if not is_blank(v) and v != self._values.get(name)}
-        removals = {name: {"op": "remove", "path": self._path(name)} for name in answer.clear or []}
+        may_hold_value = {*self.draft(), *self._clearable()}
+        emptied = [name for name, v in answer.values.items() if v in ("", []) and name in may_hold_value]
+        removals = {name: {"op": "remove", "path": self._path(name)} for name in [*(answer.clear or []), *emptied]}
         sets = {name: {"op": "set", "path": self._path(name), "value": v} for name, v in changes.items()}
         for change in answer.set if isinstance(answer.set, list) else []:
             if change.field in sets:
