@@ -16,7 +16,8 @@ DEPENDANT = {
         "ssn": {"type": "string", "title": "SSN"},
     },
 }
-FAMILY = {"title": "Family", "type": "object", "properties": {"dependants": {"type": "array", "items": DEPENDANT}}}
+FIELDS = {"dependants": {"type": "array", "items": DEPENDANT}, "married_on": {"type": "string", "format": "date"}}
+FAMILY = {"title": "Family", "type": "object", "properties": FIELDS}
 
 MARKS = """() => {
   const controls = [...document.querySelectorAll("[data-codraft-mark]")].map((control) => control.name);
@@ -62,3 +63,20 @@ async def test_half_a_date_goes_with_its_row(dock, page):
     await button(page, "Remove Dependants 2").click()
     await expect(field(page, "Born")).to_have_count(2)
     assert not await field(page, "Born").evaluate_all("boxes => boxes.some((box) => box.validity.badInput)")
+
+
+async def test_half_a_date_gets_a_suggestion_and_is_cleared_by_clear(dock, page):
+    born = field(page, "Born").nth(1)
+    await born.press_sequentially("12")
+    await dock.message.focus()
+    await dock.agent.propose({("dependants", 0, "born"): "2001-02-03", ("dependants", 1, "born"): "2004-05-06"})
+    await dock.statuses("partial")
+    assert await born.evaluate("box => box.validity.badInput")
+    await button(dock.suggestion("Dependants 2 › Born"), "Apply").click()  # noqa: RUF001
+    await expect(born).to_have_value("2004-05-06")
+
+    await field(page, "Married on").press_sequentially("12")
+    await button(page, "Clear").click()
+    await button(page, "Clear it").click()
+    await expect(field(page, "Born")).to_have_count(0)
+    assert not await field(page, "Married on").evaluate("box => box.validity.badInput")

@@ -59,7 +59,7 @@ async def test_values_show_their_source_and_unsure_ones_wait(dock, page):
     excerpt = dock.panel.get_by_role("blockquote")
     await expect(excerpt).to_have_text("My name is <b>Ada</b> Okafor, as you know.")
     await expect(excerpt.locator("mark")).to_have_text("<b>Ada</b> Okafor")
-    await expect(dock.suggestion("City")).to_contain_text("The assistant is unsure")
+    await expect(dock.suggestion("City")).to_contain_text("The assistant leaves this one to you")
     await button(dock.suggestion("City"), "Source").click()
     await expect(excerpt.last).to_have_text("I moved to Leeds in May.")
     await expect(dock.field("City")).to_have_value("")
@@ -145,6 +145,6 @@ async def test_an_unsure_set_on_the_bridge_is_only_suggested(server, page, open_
     await driver.do("form_field_set", field="name", value="briefing", suggest=True)
     await driver.do("form_field_set", field="schedule", value="0 7 * * *", suggest=True)
     assert await statuses(driver) == [("name", "pending"), ("schedule", "pending")]
-    await expect(page.get_by_role("group", name="Suggestion for Name")).to_contain_text("The assistant is unsure")
+    await expect(page.get_by_role("group", name="Suggestion for Name")).to_contain_text("leaves this one to you")
     await button(page, "Apply all").click()
     await expect(field(page, "Name")).to_have_value("briefing")

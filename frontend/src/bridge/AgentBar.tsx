@@ -4,6 +4,7 @@
 import { PlugsConnectedIcon, PlugsIcon } from "@phosphor-icons/react";
 import { type ReactNode, useState } from "react";
 import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
+import { suggestionsIn } from "../core/patches/repeats";
 import { AllSuggestions } from "../react/dock/AllSuggestions";
 import { Button } from "../react/dock/Button";
 import { useWithheld, WithheldNotices } from "../react/dock/Consent";
@@ -35,7 +36,8 @@ function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; al
   );
   // `form.isOperating()` depends on the mode, so a change of mode must draw this again.
   useStore(handlers.assistant?.mode ?? ALWAYS_OPERATING);
-  const isPending = ({ changes }: JournalEntry) => changes.some(({ state }) => state === "pending");
+  const suggestions = suggestionsIn(ledger.entries.get());
+  const isPending = ({ changes, writing = changes }: JournalEntry) => writing.some((one) => suggestions.includes(one));
   const shown = entries.filter((entry) => all || entry === entries.at(-1) || isPending(entry)).toReversed();
   const conversation = { host, manifest, ledger };
   const withheld = useWithheld(conversation, view.get().shared);

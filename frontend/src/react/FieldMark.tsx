@@ -1,5 +1,6 @@
 import { useLayoutEffect } from "react";
-import { nameOf, type PathLike, toPath } from "../core";
+import { getAt, nameOf, type PathLike, toPath } from "../core";
+import { isCleared } from "../core/form/values";
 import { useCodraft } from "./CodraftProvider";
 import type { AssistedDraft } from "./useAssistedDraft";
 import { useSelection } from "./useStore";
@@ -16,9 +17,10 @@ export function FieldMark({ assist: { assistant }, path }: { assist: AssistedDra
     if (assistant.marks.of(name)) assistants.paint(assistant.options.host.draft);
   }, [assistants, assistant, name]);
   if (!mark) return null;
+  const held = getAt(assistant.options.host.draft.read().fields, toPath(path));
   return (
     <span className="codraft-mark" data-mark={mark}>
-      {WORDS[mark]}
+      {mark === "applied" && isCleared(held) ? "Cleared by AI" : WORDS[mark]}
     </span>
   );
 }

@@ -4,6 +4,7 @@ import { PlusIcon, TrashIcon } from "@phosphor-icons/react";
 import { type ReactNode, useCallback, useRef, useSyncExternalStore } from "react";
 import { flushSync } from "react-dom";
 import type { Field } from "../../core";
+import { halfTypedIn } from "../../core/hosts/controls";
 import { FieldMark } from "../../react";
 import { Control, type ControlProps, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
 import { isLines } from "./inputs";
@@ -98,7 +99,9 @@ function EmptySectionButton(props: FieldProps) {
   const { form, field, path } = props;
   if (!useDerived(props, (value) => isTouched(field, value))) return null;
   function empty() {
-    document.getElementById(elementId(props))?.focus();
+    const section = document.getElementById(elementId(props));
+    section?.focus();
+    for (const input of section ? halfTypedIn(section) : []) input.value = "";
     form.draft.set(path, initialValue(field));
   }
   return (

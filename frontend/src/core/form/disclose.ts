@@ -22,6 +22,8 @@ export interface Base {
   opened: string[];
   /** What was disclosed of each list of rows, with the rows' ids. Missing if the reading had no ids. */
   lists?: Values;
+  /** The draft's revision at the time. Missing in a base of the first release. */
+  revision?: number;
 }
 
 export interface Disclosure {
@@ -75,6 +77,7 @@ export function disclose(manifest: FormManifest, reading: Reading, ticked: reado
     if (shown !== undefined || isEmpty) fingerprints.push([field.name, fingerprint(held)]);
   }
   const base: Base = { slots: Object.fromEntries(fingerprints), opened: ticked.filter((name) => !slots.has(name)) };
+  base.revision = reading.revision;
   if (reading.rows) base.lists = { fields: lists, rows: reading.rows };
   return { snapshot: { draftRevision: reading.revision, fields, hash: hashOf(fields) }, base };
 }

@@ -27,6 +27,11 @@ export function isBlank(value: unknown): boolean {
   return filledPaths(value).length === 0;
 }
 
+/** Like `isBlank`, but a "no" is an answer. */
+export function isCleared(value: unknown): boolean {
+  return value !== false && isBlank(value);
+}
+
 /** The paths that are filled in `before`, and hold something else in `after`. */
 export function lostPaths(before: unknown, after: unknown): Path[] {
   return filledPaths(before).filter((path) => getAt(before, path) !== getAt(after, path));

@@ -9,6 +9,11 @@ import type { Unsubscribe } from "../store";
 const FORM = "data-codraft-form";
 const FIELD = "data-codraft-field";
 
+/** The boxes that hold something like half a date. The browser reports no value for them, and fires no event. */
+export function halfTypedIn(root: ParentNode): HTMLInputElement[] {
+  return [...root.querySelectorAll("input")].filter((input) => input.validity.badInput);
+}
+
 /** The controls of one draft, which all its assistants share. */
 export class Controls {
   private readonly id = newId();
@@ -21,8 +26,13 @@ export class Controls {
 
   focused(): string[] {
     const composing = this.composing?.isConnected ? this.composing : null;
-    const inUse = [document.activeElement, composing];
+    const inUse = [document.activeElement, composing, ...halfTypedIn(document)];
     return inUse.flatMap((element) => element?.closest(this.selector)?.getAttribute(FIELD) ?? []);
+  }
+
+  /** No draft knows of a half-typed value, so none would take it off the screen. */
+  emptyHalfTyped(): void {
+    for (const input of halfTypedIn(document)) if (input.closest(this.selector)) input.value = "";
   }
 
   /**

@@ -10,6 +10,7 @@ import { isBlank } from "../form/values";
 import type { Field, FormManifest } from "../generated/wire";
 import { newId } from "../ids";
 import type { Unsubscribe } from "../store";
+import { halfTypedIn } from "./controls";
 import { type Decide, Draft, type DraftEvent, type FormHost, type Reading, type Written } from "./host";
 import { RowTracker } from "./rowTracker";
 
@@ -89,12 +90,15 @@ export class HandlerHost extends Draft implements FormHost {
   focused(): string[] {
     let active = document.activeElement;
     while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
-    const names = [
-      active?.getAttribute("name"),
-      active?.closest("[data-codraft-field]")?.getAttribute("data-codraft-field"),
-    ];
+    const inUse = [active, ...halfTypedIn(document)];
+    const names = inUse.flatMap((control) => [
+      control?.getAttribute("name"),
+      control?.closest("[data-codraft-field]")?.getAttribute("data-codraft-field"),
+    ]);
     const fields = [...slotsOf(this.manifest).values()].map(({ field }) => field);
-    return fields.filter(({ name, uiId }) => names.includes(name) || uiId === active?.id).map(({ name }) => name);
+    const isInUse = ({ name, uiId }: Field) =>
+      names.some((other) => other && overlaps(other, name)) || inUse.some((control) => control?.id === uiId);
+    return fields.filter(isInUse).map(({ name }) => name);
   }
 
   override async refresh(): Promise<void> {

@@ -95,7 +95,7 @@ export abstract class Draft {
 
 export interface FormHost {
   draft: Draft;
-  /** The names (see `nameOf`) of the fields that are focused or in IME composition. */
+  /** The names (see `nameOf`) of the fields that are focused, in IME composition or half typed. */
   focused(): string[];
 }
 

@@ -27,7 +27,15 @@ import { afterSteps, type Step } from "./steps";
 
 /** Why a change was only suggested, or why Undo left it alone. */
 export type Obstacle =
-  "edited" | "focused" | "not_shared" | "stopped" | "form_suggests" | "interrupted" | "declined" | "unsure";
+  | "edited"
+  | "overtaken"
+  | "focused"
+  | "not_shared"
+  | "stopped"
+  | "form_suggests"
+  | "interrupted"
+  | "declined"
+  | "unsure";
 
 export interface Change {
   /** As the agent knows it: `title`, `people.1.name`, or `people.*` for a rearrangement. Unique in its patch. */
@@ -40,11 +48,14 @@ export interface Change {
   /** For a rearrangement. `kept` are added rows that Undo left in the list, because they had been edited. */
   rows?: Rearrangement & { kept?: number[] };
   steps: (Operation & Pick<Step, "implied">)[];
-  state: "applied" | "pending" | "dismissed" | "undone";
+  /** `unchanged`: the field holds this value already, so there is nothing to write, to suggest or to undo. */
+  state: "applied" | "pending" | "dismissed" | "undone" | "unchanged";
   obstacle?: Obstacle;
   /** Once it has been applied: what `path` held, which is the inverse, and what was read back after the write. */
   before?: unknown;
   after?: unknown;
+  /** The draft revision in which its patch wrote it. Missing if it was the person who applied it. */
+  landedAt?: number;
 }
 
 export interface Situation extends Values {
@@ -104,6 +115,13 @@ export function hasLanded(values: Values, change: Change): boolean {
   const address = addressOf(change);
   const isUnchanged = same(valueAt(values, address), valueAt(withChange(values, change), address));
   return isUnchanged && locate(values, address) !== undefined;
+}
+
+/** Whether a change would leave its field as it is. Empty text is the same as no value. */
+export function changesNothing(situation: Situation, change: Change): boolean {
+  const accepted = accept(situation.manifest, situation, change);
+  if (accepted === change) return false;
+  return change.rows ? hasLanded(situation, accepted) : same(accepted.before ?? "", accepted.after ?? "");
 }
 
 /** Applies a change to the values as they stand now. One whose row has been removed stays as it is. */

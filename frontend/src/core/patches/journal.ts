@@ -102,10 +102,15 @@ export function withReadBack(entry: Entry, before: Values, planned: Values, writ
   });
 }
 
-/** A receipt names slots. A list may be both applied and pending, for different rows. */
+/**
+ * A receipt names slots. A list may be both applied and pending, for different rows. A value that was there already
+ * counts as applied, but in a withheld field as pending, like any wrong guess.
+ */
 export function receiptOf({ changes, refused, undone, draftRevision }: Entry): Receipt {
-  const applied = changes.filter(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
-  const pending = changes.filter(({ state }) => state === "pending");
+  const applied = changes.filter(({ state, obstacle }) =>
+    state === "unchanged" ? !obstacle : state === "applied" && obstacle !== "edited",
+  );
+  const pending = changes.filter(({ state, obstacle }) => state === "pending" || (state === "unchanged" && obstacle));
   let status: Receipt["status"] = pending.length > 0 ? "pending" : "rejected";
   if (applied.length > 0) status = "partial";
   if (applied.length === changes.length && !refused) status = "applied";

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { form, set, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
 import { receiptOf } from "./journal";
@@ -74,4 +74,64 @@ test("the journal is bounded, but keeps what still waits", async () => {
     for (const { id, unreported } of tab.ledger.entries.get()) if (unreported) tab.ledger.reported(id, unreported);
   }
   expect([tab.ledger.entries.get().length, status(tab, "waiting")]).toEqual([65, "pending"]);
+});
+
+describe("of two messages sent before either is answered", () => {
+  async function bothSent() {
+    const tab = await shared();
+    tab.share("next turn");
+    return tab;
+  }
+
+  test("the second answer replaces the first one's value, and Undo unwinds them in turn", async () => {
+    const tab = await bothSent();
+    await tab.deliver("first", [set("title", "First")]);
+    await tab.deliver("second", [set("title", "Second")], "next turn");
+    expect([tab.outcome("second"), tab.fields]).toEqual([{ title: "applied" }, { title: "Second" }]);
+    await tab.ledger.undo("second");
+    expect(tab.fields).toEqual({ title: "First" });
+  });
+
+  test("the second answer does not replace what the person has typed over the first", async () => {
+    const tab = await bothSent();
+    await tab.deliver("first", [set("title", "First")]);
+    tab.draft.set("title", "Mine");
+    await tab.deliver("second", [set("title", "Second")], "next turn");
+    expect(tab.outcome("second")).toEqual({ title: "edited" });
+  });
+
+  test("the second answer does not replace a suggestion that the person has applied", async () => {
+    const tab = await bothSent();
+    await tab.deliver("first", [{ ...set("title", "First"), suggest: true }]);
+    await tab.ledger.apply("first");
+    await tab.deliver("second", [set("title", "Second")], "next turn");
+    expect(tab.outcome("second")).toEqual({ title: "edited" });
+  });
+});
+
+describe("a value that is there already", () => {
+  test("is not suggested by a duplicate of the tab that applied it, and both send the same receipt", async () => {
+    const tab = await shared();
+    const duplicate = await new Tab(FORM, tab.disk, new Map(tab.session)).open();
+    await tab.deliver("patch", BOTH);
+    await duplicate.deliver("patch", BOTH);
+    expect([duplicate.outcome(), duplicate.marked]).toEqual([{ title: "unchanged", summary: "unchanged" }, {}]);
+    expect(receiptOf(duplicate.ledger.find("patch"))).toMatchObject({ appliedFields: ["title", "summary"] });
+  });
+
+  test("includes empty text for a field that has no value", async () => {
+    const tab = await shared();
+    await tab.deliver("patch", [set("title", "")]);
+    expect([tab.outcome(), tab.marked]).toEqual([{ title: "unchanged" }, {}]);
+  });
+
+  test("in a withheld field is not suggested, and gets the receipt of a wrong guess", async () => {
+    const tab = await shared();
+    tab.draft.set("title", "T");
+    tab.ledger.remember("turn", { slots: {}, opened: [] });
+    await tab.deliver("right", [set("title", "T")]);
+    expect(tab.marked).toEqual({});
+    await tab.deliver("wrong", [set("title", "U")]);
+    expect(receiptOf(tab.ledger.find("right"))).toEqual(receiptOf(tab.ledger.find("wrong")));
+  });
 });

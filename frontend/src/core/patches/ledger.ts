@@ -13,6 +13,7 @@ import { type Change, type Obstacle, type Situation, slotNameOf, withChange, wri
 import { ticksCheckbox } from "./checkboxes";
 import { beingWritten, bounded, type Entry, type Origin, recover, storableEntry, withReadBack } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
+import { suggestionsIn, withRepeatsSettled } from "./repeats";
 
 export interface LedgerOptions {
   host: Host;
@@ -109,9 +110,15 @@ export class Ledger {
       const known = this.bases.find(([key]) => key === baseKey)?.[1];
       const base = known ?? NOTHING_SEEN;
       const earlier = this.entries.get().flatMap((entry) => (entry.baseKey === baseKey ? entry.changes : []));
+      const meanwhile = this.entries
+        .get()
+        .flatMap((entry) => (entry.baseKey === baseKey ? [] : entry.changes))
+        .filter(({ landedAt = 0 }) => landedAt > (base.revision ?? landedAt));
       const cannotBeJudged = repeated || !known;
       const blocked = obstacle?.() ?? (cannotBeJudged ? "interrupted" : undefined);
-      const writing = operations && reconcile(situation, { id, operations, base, earlier, obstacle: blocked });
+      const writing =
+        operations && reconcile(situation, { id, operations, base, earlier, meanwhile, obstacle: blocked });
+      const landedAt = situation.revision + 1;
       return {
         id,
         ...(origin && { origin }),
@@ -119,7 +126,7 @@ export class Ledger {
         baseKey,
         opened: base.opened,
         changes: (writing ?? []).map(asSuggestion),
-        writing: writing ?? [],
+        writing: (writing ?? []).map((one) => (one.state === "applied" ? { ...one, landedAt } : one)),
         refused: !writing,
         undone: false,
         draftRevision: 0,
@@ -135,7 +142,8 @@ export class Ledger {
 
   /** The person's "Apply all": the suggestions of every entry, except those that would tick a checkbox. */
   async applyAll(): Promise<void> {
-    const chosen = (change: Change) => change.state === "pending" && !ticksCheckbox(this.options.manifest, change);
+    const shown = suggestionsIn(this.entries.get());
+    const chosen = (change: Change) => shown.includes(change) && !ticksCheckbox(this.options.manifest, change);
     const waiting = this.entries.get().filter(({ changes }) => changes.some(chosen));
     await Promise.all(waiting.map(({ id }) => this.acceptWhere(id, chosen)));
   }
@@ -154,6 +162,7 @@ export class Ledger {
       if (!entry?.changes.some(isPending(name))) return;
       const changes = entry.changes.map((one): Change => (isPending(name)(one) ? { ...one, state: "dismissed" } : one));
       this.put({ ...entry, changes, unreported: newId() });
+      this.settleRepeats(changes.filter((change) => !entry.changes.includes(change)));
     });
   }
 
@@ -175,7 +184,7 @@ export class Ledger {
   private transact(
     action: Outcome["action"],
     writeId: string,
-    plan: (situation: Situation, repeated: boolean) => Entry | undefined,
+    plan: (situation: Situation & Reading, repeated: boolean) => Entry | undefined,
   ): Promise<void> {
     const { host, manifest, mayWrite } = this.options;
     return this.enqueue(async () => {
@@ -198,8 +207,13 @@ export class Ledger {
       const done = withReadBack(entry, before, planned, written);
       this.put(done);
       const changes = action === "patch" ? done.changes : beingWritten({ ...entry, writing: done.changes });
+      if (action !== "undo") this.settleRepeats(changes);
       this.outcomes.emit({ action, changes });
     });
+  }
+
+  private settleRepeats(changes: Change[]): void {
+    for (const entry of withRepeatsSettled(this.entries.get(), changes)) this.put({ ...entry, unreported: newId() });
   }
 
   private put(entry: Entry): void {
@@ -218,6 +232,7 @@ export class Ledger {
 
 /** How a patch's change stands in the journal until its write has landed, and afterwards if that is cut short. */
 function asSuggestion({ before, after, ...change }: Change): Change {
+  if (change.state === "unchanged") return change;
   return { ...change, state: "pending", obstacle: change.obstacle ?? "interrupted" };
 }
 

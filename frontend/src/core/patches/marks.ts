@@ -4,7 +4,7 @@
 
 import { getAt, nameOf, overlaps, type Path } from "../form/paths";
 import { type Address, locate, type RowIds } from "../form/rows";
-import { filledPaths } from "../form/values";
+import { filledPaths, isCleared } from "../form/values";
 import type { DraftSource } from "../hosts/draftSource";
 import { createStore, type Unsubscribe } from "../store";
 import { addressOf, type Change, LIST_ITSELF } from "./change";
@@ -13,10 +13,11 @@ import type { Ledger, Outcome } from "./ledger";
 export type Mark = "applied" | "pending";
 
 const HIGHLIGHT_MS = 4000;
-const ANNOUNCEMENTS: [Change["state"], string][] = [
-  ["applied", "AI help filled in"],
-  ["pending", "AI help has a suggestion for"],
-  ["undone", "Restored"],
+const ANNOUNCEMENTS: [(change: Change) => boolean, string][] = [
+  [(change) => change.state === "applied" && !isCleared(change.after), "AI help filled in"],
+  [(change) => change.state === "applied" && isCleared(change.after), "AI help cleared"],
+  [({ state }) => state === "pending", "AI help has a suggestion for"],
+  [({ state }) => state === "undone", "Restored"],
 ];
 
 /** What a mark is on: the change's own address, or a field inside a row that it added. */
@@ -37,8 +38,8 @@ function targetsOf(change: Change): Target[] {
 }
 
 function announcementOf({ changes }: Outcome): string {
-  const sentences = ANNOUNCEMENTS.flatMap(([state, opening]) => {
-    const labels = changes.filter((change) => change.state === state).map(({ label }) => label);
+  const sentences = ANNOUNCEMENTS.flatMap(([isMeant, opening]) => {
+    const labels = changes.filter(isMeant).map(({ label }) => label);
     return labels.length > 0 ? `${opening} ${labels.join(", ")}.` : [];
   });
   return sentences.join(" ");

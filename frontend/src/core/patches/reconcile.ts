@@ -4,7 +4,7 @@
 import { fingerprint, same } from "../form/canonical";
 import type { Base } from "../form/disclose";
 import { getAt, nameOf } from "../form/paths";
-import { locate, type Values } from "../form/rows";
+import { idsOf, locate, type Values, valueAt } from "../form/rows";
 import { fieldAt, hasRows, type Slot, slotsOf } from "../form/slots";
 import type { Operation } from "../generated/wire";
 import { newId } from "../ids";
@@ -12,7 +12,7 @@ import {
   accept,
   addressOf,
   type Change,
-  hasLanded,
+  changesNothing,
   isFocused,
   LIST_ITSELF,
   type Obstacle,
@@ -31,6 +31,8 @@ export interface Proposal {
   base: Base;
   /** The changes of earlier patches on the same base. */
   earlier: readonly Change[];
+  /** The changes of other turns that landed after the base was taken, as when two messages are sent in a row. */
+  meanwhile?: readonly Change[];
   /** Set when nothing may be applied. */
   obstacle?: Obstacle;
 }
@@ -43,7 +45,7 @@ export function reconcile(situation: Situation, proposal: Proposal): Change[] | 
     const steps = bySlot.get(name);
     return steps ? changesOfSlot(situation, proposal, slot, steps) : [];
   });
-  return acceptChanges(situation, changes, ({ obstacle }) => !obstacle);
+  return acceptChanges(situation, changes, ({ state, obstacle }) => state === "pending" && !obstacle);
 }
 
 /** Applies the chosen changes in order, each to the values that the one before has left. */
@@ -87,13 +89,16 @@ interface SlotRequest {
   countsOnUnapplied?: boolean;
 }
 
-/** Each comes back pending. One with no obstacle may be applied. */
+/** Each comes back pending or unchanged. A pending one with no obstacle may be applied. */
 function changesOfSlot(situation: Situation, proposal: Proposal, slot: Slot, steps: Change["steps"]): Change[] {
   const { manifest } = situation;
   const { field, path } = slot;
   const wasShared = isShared(proposal.base, slot);
   const isImplied = steps[0]?.implied;
   if (isImplied && (!wasShared || getAt(situation.fields, path) === undefined)) return [];
+  // An agent that leaves out a field which it saw empty does not ask to remove what another turn has put there since.
+  const sawNoValue = getAt(proposal.base.slots, [field.name]) === fingerprint(undefined);
+  if (isImplied && sawNoValue && proposal.meanwhile?.some((one) => slotNameOf(one) === field.name)) return [];
 
   const readRequest = hasRows(field) ? requestForRows : requestForField;
   const { candidates, seen, countsOnUnapplied } = readRequest(situation, proposal, slot, steps);
@@ -109,10 +114,11 @@ function changesOfSlot(situation: Situation, proposal: Proposal, slot: Slot, ste
       state: "pending",
     };
     const isUnsure = steps.some(({ suggest }) => suggest);
-    // A doubt about what the field already holds is dropped, but only if the agent was shown the field. Otherwise the
-    // receipt would confirm a guess at a withheld value.
-    const mayBeDropped = (isImplied || isUnsure) && wasShared && !touchesHidden;
-    if (mayBeDropped && hasLanded(situation, accept(manifest, situation, change))) return [];
+    if (changesNothing(situation, change)) {
+      // The obstacle keeps the receipt from confirming a guess at a withheld value.
+      if (!wasShared || touchesHidden) return [{ ...change, state: "unchanged", obstacle: "not_shared" }];
+      return isImplied || isUnsure ? [] : [{ ...change, state: "unchanged" }];
+    }
 
     // The first obstacle that holds is the one that the person is told.
     change.obstacle = proposal.obstacle;
@@ -120,10 +126,24 @@ function changesOfSlot(situation: Situation, proposal: Proposal, slot: Slot, ste
     if (manifest.patchBehavior === "suggest") change.obstacle ??= "form_suggests";
     if (!wasShared || touchesHidden) change.obstacle ??= "not_shared";
     if (isFocused(situation, address)) change.obstacle ??= "focused";
-    if (isStale) change.obstacle ??= "edited";
+    if (isStale) change.obstacle ??= whyStale(situation, proposal, change);
     if (isUnsure) change.obstacle ??= "unsure";
     return [change];
   });
+}
+
+/**
+ * For a change whose field no longer holds what the agent saw. The agent may replace a value of its own. But it counted
+ * rows in a list that has since become another, so a rearrangement waits for the person.
+ */
+function whyStale(values: Values, { meanwhile = [] }: Proposal, change: Change): Obstacle | undefined {
+  const address = addressOf(change);
+  const isAgentsOwn = meanwhile.some((other) => {
+    if (other.state !== "applied" || !same(addressOf(other), address)) return false;
+    return other.rows ? same(other.rows.to, idsOf(values, address)) : same(other.after, valueAt(values, address));
+  });
+  if (!isAgentsOwn || !locate(values, address)) return "edited";
+  return change.rows ? "overtaken" : undefined;
 }
 
 function requestForField(situation: Situation, proposal: Proposal, slot: Slot, steps: Operation[]): SlotRequest {

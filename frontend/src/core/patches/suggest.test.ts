@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { form, json, list, object, set, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
+import { receiptOf } from "./journal";
+import { suggestionsIn } from "./repeats";
 
 const box = { kind: "boolean" };
 const FORM = form({
@@ -80,4 +82,61 @@ test("a journal from before sources and unsure values opens whole", async () => 
   await tab.ledger.undo("old");
   await tab.ledger.applyAll();
   expect(tab.fields).toEqual({ city: "Leeds" });
+});
+
+describe.each([
+  ["a field", unsure("city", "Leeds"), { city: "Leeds" }],
+  ["a new row", unsure("people", [{ name: "Bo" }]), { people: [{ name: "Bo" }] }],
+])("%s that is suggested twice", (_, operation, applied) => {
+  async function suggestedTwice() {
+    const tab = await holding();
+    await tab.deliver("first", [operation]);
+    tab.share("next turn");
+    await tab.deliver("second", [operation], "next turn");
+    return tab;
+  }
+  const statuses = (tab) => tab.ledger.entries.get().map((entry) => receiptOf(entry).status);
+
+  test("is shown once, by the later patch", async () => {
+    const { ledger } = await suggestedTwice();
+    expect(suggestionsIn(ledger.entries.get())).toEqual(ledger.find("second").changes);
+  });
+
+  test("is applied once, which settles both", async () => {
+    const tab = await suggestedTwice();
+    await tab.ledger.applyAll();
+    expect([tab.fields, statuses(tab)]).toEqual([applied, ["applied", "applied"]]);
+  });
+
+  test("is dismissed once, which settles both", async () => {
+    const tab = await suggestedTwice();
+    await tab.ledger.dismiss("second");
+    expect([tab.marked, statuses(tab)]).toEqual([{}, ["rejected", "rejected"]]);
+  });
+});
+
+describe("an answer to a message that was sent before the one before was answered", () => {
+  async function answered(fields, first, second) {
+    const tab = await holding(fields);
+    tab.share("next turn");
+    await tab.deliver("first", [first]);
+    await tab.deliver("patch", [second], "next turn");
+    return tab;
+  }
+
+  test("replaces that answer's value in a row", async () => {
+    const name = ["people", 0, "name"];
+    const tab = await answered({ people: [{ name: "Bo" }] }, set(name, "First"), set(name, "Second"));
+    expect(tab.fields).toEqual({ people: [{ name: "Second" }] });
+  });
+
+  test("only suggests rows for a list that the other has rearranged, and does not blame the person", async () => {
+    const tab = await answered({}, set("people", [{ name: "Ann" }]), set("people", [{ name: "Bo" }]));
+    expect(tab.outcome()).toEqual({ "people.*": "overtaken" });
+  });
+
+  test("keeps the other's part of an object", async () => {
+    const tab = await answered({}, set("home", { zip: "LS1" }), set("home", { street: "Mill Lane" }));
+    expect(tab.fields).toEqual({ home: { zip: "LS1", street: "Mill Lane" } });
+  });
 });

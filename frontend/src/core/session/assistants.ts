@@ -71,6 +71,7 @@ export class Assistants {
       assistant.open.subscribe(() => this.updateDocked(assistant)),
       assistant.marks.marks.subscribe(() => this.paint(host.draft)),
       controls.watchComposition(),
+      host.draft.subscribe((event) => event.type === "reset" && controls.emptyHalfTyped()),
     );
     this.updateDocked(assistant);
     return () => {

@@ -1,5 +1,6 @@
 import type { Conversation } from "../../core";
 import { ticksCheckbox } from "../../core/patches/checkboxes";
+import { suggestionsIn } from "../../core/patches/repeats";
 import { useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
@@ -12,7 +13,7 @@ interface Props {
 /** Apply all and Dismiss all, once there is more than one suggestion. */
 export function AllSuggestions({ conversation: { ledger, manifest }, locked }: Props) {
   const entries = useStore(afterPaint(ledger.entries));
-  const pending = entries.flatMap((entry) => entry.writing ?? entry.changes).filter(({ state }) => state === "pending");
+  const pending = suggestionsIn(entries);
   if (pending.length < 2) return null;
   const checkboxes = pending.filter((change) => ticksCheckbox(manifest, change)).length;
   const dismissAll = () => {

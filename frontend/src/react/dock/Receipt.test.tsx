@@ -65,3 +65,18 @@ test("Undo names an added row that it left because the person had edited it", as
   await drawn(() => tab.ledger.undo("patch"));
   expect(element.textContent).toContain("Left alone, as changed since: People 4");
 });
+
+test.each([
+  ["", "Cleared: People 2 › NameUndo"],
+  ["Bob", "No change needed: People 2 › Name"],
+])("a set of Bob's name to %j says what it did", async (value, words) => {
+  const { element } = await receiptFor({ ...ROBERT, value });
+  expect(element.textContent).toBe(words);
+});
+
+test("a suggestion that a later patch repeats is left to that one", async () => {
+  const suggested = { ...ROBERT, suggest: true };
+  const { tab, element } = await receiptFor(suggested);
+  await drawn(() => tab.deliver("again", [suggested]));
+  expect(element.textContent).toBe("Suggested again later: People 2 › Name");
+});

@@ -2,7 +2,9 @@ import { memo, useMemo } from "react";
 import type { Change, Conversation, JournalEntry } from "../../core";
 import { describeValue } from "../../core/form/describe";
 import { fieldAt, slotsOf } from "../../core/form/slots";
+import { isCleared } from "../../core/form/values";
 import { undo } from "../../core/patches/change";
+import { suggestionsIn } from "../../core/patches/repeats";
 import type { Placed } from "../../core/session/transcript";
 import { type Citations, citationsFor, citationsOfPatch, citationsOfSet } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
@@ -27,7 +29,9 @@ function summaryLines(changes: Change[]): { words: string; fields: string }[] {
   const labels = (state: Change["state"], obstacle?: Change["obstacle"]) =>
     changes.filter((one) => one.state === state && (!obstacle || one.obstacle === obstacle)).map(({ label }) => label);
   const lines = [
-    { words: "Filled in", fields: inOneLine(changes.filter(isFilled)) },
+    { words: "Filled in", fields: inOneLine(changes.filter((one) => isFilled(one) && !isCleared(one.after))) },
+    { words: "Cleared", fields: inOneLine(changes.filter((one) => isFilled(one) && isCleared(one.after))) },
+    { words: "No change needed", fields: inOneLine(changes.filter(({ state }) => state === "unchanged")) },
     { words: "Restored", fields: labels("undone").join(", ") },
     { words: "Left alone, as changed since", fields: changes.flatMap(changedSince).join(", ") },
     { words: "Left alone, as you were in it", fields: labels("applied", "focused").join(", ") },
@@ -39,6 +43,14 @@ function summaryLines(changes: Change[]): { words: string; fields: string }[] {
 
 function inOneLine(changes: Change[]): string {
   return changes.length > NAMED_IN_LINE ? `${changes.length} fields` : changes.map(({ label }) => label).join(", ");
+}
+
+/** The names of an entry's suggestions that a later entry repeats, one on each line. */
+function repeatedIn(entries: JournalEntry[], id: string): string {
+  const entry = entries.find((one) => one.id === id);
+  const shown = suggestionsIn(entries);
+  const changes = entry?.writing ?? entry?.changes ?? [];
+  return changes.flatMap((one) => (one.state === "pending" && !shown.includes(one) ? one.name : [])).join("\n");
 }
 
 interface Props {
@@ -83,8 +95,12 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
   });
   const lines = summaryLines(changes);
   const pending = changes.filter(({ state }) => state === "pending");
+  const repeatedNames = useSelection(afterPaint(ledger.entries), () => repeatedIn(ledger.entries.get(), entry.id));
+  const repeated = pending.filter(({ name }) => repeatedNames.split("\n").includes(name));
+  const suggestions = pending.filter((change) => !repeated.includes(change));
+  if (repeated.length > 0) lines.push({ words: "Suggested again later", fields: inOneLine(repeated) });
   // A list of values may push the suggestions out of view.
-  if (listed && pending.length > 0) lines.push({ words: "Suggested below", fields: inOneLine(pending) });
+  if (listed && suggestions.length > 0) lines.push({ words: "Suggested below", fields: inOneLine(suggestions) });
   // A field that Undo has left alone can be undone after all, once Undo of a later patch has put its value back.
   const canUndo = (change: Change) =>
     change.state === "applied" && (change.obstacle !== "edited" || undo(host.draft.read(), change).state === "undone");
@@ -113,7 +129,7 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
           {listed && <Values {...{ rows, citations, messages }} />}
         </div>
       )}
-      {pending.map((change) => (
+      {suggestions.map((change) => (
         <Suggestion
           key={change.name}
           citations={citationsFor(citations, change.name)}

@@ -11,13 +11,14 @@ import { Sourced } from "./Source";
 
 const WHY: Record<Obstacle, string> = {
   edited: "You changed this field",
+  overtaken: "An earlier answer changed this list",
   focused: "You were in this field",
   not_shared: "Touches what you did not share",
   stopped: "Came after the assistant stopped",
   form_suggests: "This form only takes suggestions",
   interrupted: "Could not be applied safely",
   declined: "The page did not take this value",
-  unsure: "The assistant is unsure",
+  unsure: "The assistant leaves this one to you",
 };
 
 const WHY_FOR_ROWS = { ...WHY, not_shared: "These rows hold what you did not share", edited: "You changed this list" };

@@ -38,7 +38,8 @@ function fitted({ type, localName }: Control, text: string): string {
 export function type(control: Control, text: string): boolean {
   const before = control.value;
   const wanted = fitted(control, text);
-  if (textIn(control) === wanted) return true;
+  // A list is written whole, with any half-typed value that its other rows hold.
+  if ([text, wanted].includes(textIn(control))) return true;
   if (isLocked(control) || (control.maxLength >= 0 && wanted.length > control.maxLength)) return false;
   setNatively(control, "value", wanted);
   const clamped = ["range", "color"].includes(control.type) && control.value !== wanted.toLowerCase();
