@@ -22,7 +22,7 @@ EXAMPLE := examples/react-hook-form
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium reader-model
+.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium firefox reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -32,7 +32,7 @@ run: $(RUNTIME) $(PAGES)
 
 examples: $(PAGES) $(EXAMPLE)/dist/index.html
 
-test: lint examples nats-server chromium provider-tools reader-model
+test: lint examples nats-server chromium firefox provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
@@ -122,9 +122,15 @@ reader-model: $(RUNTIME)
 	$(BIN)/codraft reader fetch
 
 chromium:
-	@command -v chromium || command -v chromium-browser || command -v google-chrome || { \
-		command -v apt-get >/dev/null || { echo "The browser tests need Chromium on the PATH." >&2; exit 1; }; \
-		echo "Installing Chromium with apt, for the browser tests."; \
-		[ "$$(id -u)" = 0 ] || sudo=sudo; \
-		$$sudo apt-get update -qq && \
-		$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; }
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(call install_browser,Chromium,chromium)
+
+firefox:
+	@command -v firefox-esr || command -v firefox || $(call install_browser,Firefox,firefox-esr)
+
+# Takes the browser's name and its Debian package.
+install_browser = { \
+	command -v apt-get >/dev/null || { echo "The browser tests need $(1) on the PATH." >&2; exit 1; }; \
+	echo "Installing $(1) with apt, for the browser tests."; \
+	[ "$$(id -u)" = 0 ] || sudo=sudo; \
+	$$sudo apt-get update -qq && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(2); }

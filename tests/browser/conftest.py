@@ -1,10 +1,10 @@
-"""Real Chromium for every browser test. A page error or a CSP violation on any page fails the test that caused it."""
+"""A real browser for every test here. A page error or a CSP violation on any page fails the test that caused it."""
 
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from browser.chromium import launch
+from browser import chromium, firefox
 
 # Two cores may be running servers, browsers and other tests at once. A passing assertion never waits this long.
 PATIENCE_MS = 15_000
@@ -24,11 +24,30 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def browser():
+async def get_browser():
+    """Starts each browser once, when a test first needs it."""
+    launchers, running = {"chromium": chromium.launch, "firefox": firefox.launch}, {}
     async with async_playwright() as playwright:
-        chromium = await launch(playwright)
-        yield chromium
-        await chromium.close()
+
+        async def get(name):
+            if name not in running:
+                running[name] = await launchers[name](playwright)
+            return running[name]
+
+        yield get
+        for browser in running.values():
+            await browser.close()
+
+
+@pytest.fixture
+def browser_name():
+    """`firefox.also_in_firefox` overrides this."""
+    return "chromium"
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def browser(get_browser, browser_name):
+    return await get_browser(browser_name)
 
 
 @pytest_asyncio.fixture(loop_scope="session")
@@ -48,7 +67,7 @@ async def new_context(browser):
     yield make
     for context in contexts:
         await context.close()
-    assert errors == []
+    assert [error for error in errors if not firefox.LOST_SOCKET.search(error)] == []
 
 
 @pytest_asyncio.fixture(loop_scope="session")

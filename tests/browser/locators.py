@@ -28,3 +28,9 @@ async def open_help(page, agent=None):
     if agent:
         option = field(page, "Model").get_by_role("option", name=agent.name)
         await field(page, "Model").select_option(await option.get_attribute("value"))
+
+
+async def paste(control, text):
+    """Replaces the text by the browser's own editing. In Firefox, React does not notice Playwright's `fill`."""
+    await control.select_text()
+    await control.evaluate("(_, text) => document.execCommand('insertText', false, text)", text)

@@ -9,7 +9,8 @@ import pytest
 from playwright.async_api import expect
 
 from browser.axe import violations_everywhere
-from browser.locators import button, field, open_help
+from browser.firefox import also_in_firefox
+from browser.locators import button, field, open_help, paste
 from embedding.host import ROOT, SECRET
 from support.processes import environment
 from support.server import Server
@@ -27,14 +28,15 @@ BOOKED = {
 }
 
 
+@also_in_firefox
 @pytest.mark.parametrize("example", FOLDERS)
 async def test_the_example_is_filled_in_by_ai_help_and_booked(example, site, page):
     await page.goto(site[example])
-    await field(page, "Door code").fill("1")
+    await paste(field(page, "Door code"), "1")
     await open_help(page)
     await button(page, "Launch").click()
     await expect(button(page, "Send")).to_be_visible()
-    await field(page, "Message").fill(REQUEST)
+    await paste(field(page, "Message"), REQUEST)
     await button(page, "Send").click()
     await expect(field(page, "Coffee")).to_be_checked()
     if example == "plain-html":

@@ -2,7 +2,10 @@
 
 from playwright.async_api import expect
 
-from browser.locators import button, field, listed, open_help
+from browser.firefox import also_in_firefox
+from browser.locators import button, field, listed, open_help, paste
+
+pytestmark = also_in_firefox
 
 PASTED = "Title: Send the Q3 report\nDue date: 15 January 2027\nurgency: HIGH"
 
@@ -10,9 +13,9 @@ PASTED = "Title: Send the Q3 report\nDue date: 15 January 2027\nurgency: HIGH"
 async def begin(server, page):
     await page.goto(server.login_url)
     await button(page, "Turn it on").click()
-    await field(page, "Private notes").fill("Not for any agent")
-    await field(page, "Project").fill("Finance")
-    await field(page, "Batch lines").fill("Nor is this")
+    await paste(field(page, "Private notes"), "Not for any agent")
+    await paste(field(page, "Project"), "Finance")
+    await paste(field(page, "Batch lines"), "Nor is this")
 
 
 async def expect_filled(page):
@@ -28,7 +31,7 @@ async def test_the_offline_helper_fills_a_task_and_undo_takes_it_back(server, pa
     assert (await server.cli("audit", "disclosures", "--json")).rows == []
     await button(page, "Launch").click()
 
-    await field(page, "Message").fill(PASTED)
+    await paste(field(page, "Message"), PASTED)
     await button(page, "Send").click()
     await expect_filled(page)
     await expect(field(page, "Title")).to_have_attribute("data-codraft-mark", "applied")
@@ -36,7 +39,7 @@ async def test_the_offline_helper_fills_a_task_and_undo_takes_it_back(server, pa
     await expect(field(page, "Title")).to_have_value("")
     await expect(field(page, "Urgency")).to_have_value("medium")
 
-    await field(page, "Message").fill(PASTED)
+    await paste(field(page, "Message"), PASTED)
     await button(page, "Send").click()
     await expect_filled(page)
     await button(page, "Add task").click()
@@ -53,7 +56,7 @@ async def test_a_paired_agent_fills_a_task_that_outlasts_a_restart_and_is_on_rec
     snapshot = (await agent.launch("What is the task?"))["snapshot"]
     assert snapshot == {"attention_state": "inbox", "urgency": "medium", "project": "Finance"}
 
-    await field(page, "Message").fill(PASTED)
+    await paste(field(page, "Message"), PASTED)
     await button(page, "Send").click()
     assert (await agent.turn())["text"] == PASTED
     await field(page, "Summary").press_sequentially("My own words")
