@@ -1,6 +1,6 @@
 """What the log holds. These shapes are stored for good: add optional fields and new events, and change nothing else.
 
-An older release of the same format skips a field that it does not know. So a field that it would be wrong to skip
+An older version of the same format skips a field that it does not know. So a field that it would be wrong to skip
 needs a new format. Keys and tokens are never here; their hashes are.
 """
 

@@ -1,7 +1,7 @@
-"""Reads a stored message of any format that this release knows: an envelope of the log, or a record.
+"""Reads a stored message of any format that this version knows: an envelope of the log, or a record.
 
 `format` is read before the rest, so a newer message is named as newer whatever else has changed in it. From format 2
-on, a field that this release does not know is skipped, at any depth. The types themselves stay strict, because
+on, a field that this version does not know is skipped, at any depth. The types themselves stay strict, because
 request bodies and tool arguments share them.
 """
 

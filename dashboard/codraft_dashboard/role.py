@@ -37,7 +37,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         bus, records = Bus(client, "dashboard"), RecordStore(record_stream)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay))
-        tabs = Tabs(log, presence, bridge.pages.offered)
+        tabs = Tabs(log, presence, bridge.tabs.offered)
         dashboard = Dashboard(
             config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
         )

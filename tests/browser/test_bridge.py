@@ -119,7 +119,7 @@ async def test_the_person_disconnects_an_agent_from_any_page_and_allows_it_again
     await expect(page.get_by_text("planner (paired agent) is connected to “New job”.")).to_be_visible()
     await page.get_by_role("link", name="Settings").click()
     async with page.expect_response("**/attachments/*"):
-        await button(page, "Disconnect").click()
+        await button(page, "Disconnect").dblclick(delay=100)
     assert (await refusal(driver.do("form_open"))).code == "disconnected"
     async with page.expect_response("**/attachments/*"):
         await button(page, "Allow again").click()

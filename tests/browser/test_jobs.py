@@ -32,6 +32,18 @@ async def test_any_spelling_of_a_name_finds_one_card_and_is_submitted_as_the_nam
     await expect(listed(page, "Your jobs")).to_have_text(["job-3", "job-2", "job-1", "job-0"])
 
 
+async def test_the_second_click_of_a_slow_double_click_does_not_submit_the_emptied_form(server, page, open_page):
+    await open_page("/forms/jobs-add-job")
+    await fill_workflow_job(page, "once", "morning")
+    await button(page, "Create job").click()
+    await expect(field(page, "Name")).to_have_value("")
+    submits = await page.evaluate_handle("{ const seen = []; addEventListener('submit', () => seen.push(1)); seen }")
+    await button(page, "Create job").hover()
+    await page.mouse.down(click_count=2)
+    await page.mouse.up(click_count=2)
+    assert (await submits.json_value(), len(await stored(server))) == ([], 1)
+
+
 async def test_a_field_that_the_job_type_leaves_out_says_so(page, open_page):
     await open_page("/jobs")
     await field(page, "Job type").select_option("workflow")

@@ -1,4 +1,4 @@
-"""Data as the first release wrote it. Every later one must open it."""
+"""Data as the first version wrote it. Every later one must open it."""
 
 from pathlib import Path
 

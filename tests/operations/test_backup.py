@@ -17,15 +17,10 @@ from support.server import Server
 RECORDS = "/api/forms/task-create/records"
 
 
-async def test_a_backup_taken_under_load_restores_the_same_history_with_every_agent_fenced(server, tmp_path, serve):
+async def test_a_backup_taken_under_load_restores_the_same_history(server, tmp_path, serve):
     api, file = server.api(), tmp_path / "backup"
     await api.patch("/api/settings", {"assistance": True})
-    kept, leaked, revoked = [await server.pair(name) for name in ("kept", "leaked", "revoked")]
-    await api.delete("/api/agents/revoked")
-    paired, hosted = await api.launch(kept, {"title": "Zoë's plan"}), await api.launch()
-    await kept.launch()
-    await hosted.answered()
-    await paired.say("Still to be read")
+    await (await api.launch()).answered()
     await api.post(RECORDS, {"requestId": new_id(), "values": {"title": "Zoë's plan"}})
     disclosures = (await server.cli("audit", "disclosures", "--json")).rows
 
@@ -34,21 +29,39 @@ async def test_a_backup_taken_under_load_restores_the_same_history_with_every_ag
         await (await api.prepare()).end()
         await asyncio.wait([backing_up], timeout=0.02)
     (made,) = backing_up.result().rows
-    await api.delete("/api/agents/leaked")
-    original, plain = await server.stored(), gzip.decompress(file.read_bytes()).decode()
+
+    (done,) = (await codraft("restore", file, "--data", tmp_path / "data-1", "--json")).rows
+    assert (done["log"], done["records"], done["live_launches"]) == (made["log"], 1, 1)
+    copy = await serve()
+    original, stored = await server.stored(), await copy.stored()
+    assert stored[: made["log"]] == original[: made["log"]]
+    assert [e["type"] for m in stored[made["log"] :] for e in m["events"]] == ["Stopped", "SettingsSaved"]
+    assert await copy.api().get(RECORDS) == await api.get(RECORDS)
+    assert (await copy.cli("audit", "disclosures", "--json")).rows == disclosures
+
+
+async def test_a_backup_holds_no_secret_and_overwrites_no_file(server, tmp_path):
+    agent, file = await server.pair(), tmp_path / "backup"
+    await server.cli("backup", file)
+    plain = gzip.decompress(file.read_bytes()).decode()
     secrets = json.loads((server.data / "secrets.json").read_text())
-    for secret in (kept.key, leaked.key, revoked.key, secrets["token_secret"], *secrets["nats_passwords"].values()):
+    for secret in (agent.key, secrets["token_secret"], *secrets["nats_passwords"].values()):
         assert secret not in plain
     assert "--force" in (await server.cli("backup", file, check=False)).err
 
-    (done,) = (await codraft("restore", file, "--data", tmp_path / "data-1", "--json")).rows
-    assert (done["log"], done["records"], done["live_launches"]) == (made["log"], 1, 2)
+
+async def test_after_a_restore_every_agent_is_fenced_until_an_operator_has_seen_the_keys(server, tmp_path, serve):
+    api, file = server.api(), tmp_path / "backup"
+    await api.patch("/api/settings", {"assistance": True})
+    kept, _, _ = [await server.pair(name) for name in ("kept", "leaked", "revoked")]
+    await api.delete("/api/agents/revoked")
+    paired, hosted = await api.launch(kept, {"title": "Zoë's plan"}), await api.launch()
+    await kept.launch()
+    await paired.say("Still to be read")
+    await server.cli("backup", file)
+    await codraft("restore", file, "--data", tmp_path / "data-1")
     copy = await serve()
-    stored, again = await copy.stored(), copy.api()
-    assert stored[: made["log"]] == original[: made["log"]]
-    assert [e["type"] for m in stored[made["log"] :] for e in m["events"]] == ["Stopped", "Stopped", "SettingsSaved"]
-    assert await again.get(RECORDS) == await api.get(RECORDS)
-    assert (await copy.cli("audit", "disclosures", "--json")).rows == disclosures
+    again = copy.api()
 
     agent, session = copy.agent(kept.key, name="kept"), Session(again, paired.view)
     agent.binding = kept.binding

@@ -68,7 +68,18 @@ async def test_a_greeting_and_two_turns_reach_the_model_with_our_tools_and_nothi
     assert [word for word in (MARKER, "UNDISCLOSED", "private_notes") if word in model.received] == []
     assert not machine.ran.exists()
 
-    for process in machine.processes():
+    await session.end()
+    await stranger.end()
+    await until(machine.is_clean)
+    # One request for each tool call, and one to end each turn: none while it was idle.
+    assert len(model.requests) == 3 + 7 + 6
+    assert [file for file in machine.home.rglob("*") if file.is_file() and b"Q3 report" in file.read_bytes()] == []
+
+
+async def test_a_program_runs_in_an_empty_folder_with_only_its_own_key(launch, model, program, shared_machine):
+    await launch()
+    await model.request()
+    for process in shared_machine.processes():
         assert list((process / "cwd").iterdir()) == []
         variables = dict(line.split("=", 1) for line in (process / "environ").read_text().split("\0") if line)
         assert not {"DATABASE_PASSWORD", "CODRAFT_OPENAI_API_KEY"} & set(variables)
@@ -78,14 +89,7 @@ async def test_a_greeting_and_two_turns_reach_the_model_with_our_tools_and_nothi
         )
         for key in (FAKE_KEY, variables.get("CODRAFT_KEY", FAKE_KEY)):
             assert key not in (process / "cmdline").read_text()
-    assert machine.processes()
-
-    await session.end()
-    await stranger.end()
-    await until(machine.is_clean)
-    # One request for each tool call, and one to end each turn: none while it was idle.
-    assert len(model.requests) == 3 + 7 + 6
-    assert [file for file in machine.home.rglob("*") if file.is_file() and b"Q3 report" in file.read_bytes()] == []
+    assert shared_machine.processes()
 
 
 async def test_a_refused_key_says_how_to_sign_in_and_a_rate_limit_says_to_wait(launch, model, program):

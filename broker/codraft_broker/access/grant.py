@@ -24,7 +24,7 @@ DISCONNECTED = Refusal("disconnected", "The person has disconnected you from thi
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Grant:
-    """As it stands, this is the grant of a bridge key or of a user's own script. Neither has a conversation."""
+    """The base grant, for a bridge key or a user's own script. Neither has a conversation."""
 
     form: Form
     recipient: Execution

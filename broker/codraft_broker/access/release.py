@@ -19,7 +19,7 @@ class Content:
     value: Any
 
 
-def record(
+def released_event(
     grant: Grant,
     kind: ReleaseKind,
     turn_id: str | None,

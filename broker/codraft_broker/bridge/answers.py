@@ -5,7 +5,7 @@ from typing import Any, Final
 import msgspec
 
 from codraft_broker.access.grant import Grant
-from codraft_broker.access.release import hash_of, record, release
+from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.bridge.state import Attachment, Request, key_of
 from codraft_broker.log.store import Answer
 from codraft_broker.session.receipts import read_receipt, recent_receipts
@@ -45,7 +45,7 @@ def release_outcome(grant: Grant, request_id: str, refusal: Refusal | None) -> A
     """Tells the agent that the page did as it asked, or why the page refused."""
     outcome = _as_shared(grant, refusal) if refusal else OK
     content_hash = hash_of(msgspec.to_builtins(outcome))
-    released = record(grant, "bridge_outcome", grant.turn_id, content_hash, detail={"requestId": request_id})
+    released = released_event(grant, "bridge_outcome", grant.turn_id, content_hash, detail={"requestId": request_id})
     return release(grant, outcome, released)
 
 
@@ -58,8 +58,8 @@ def release_state(
     if request is None:
         return NOT_AWAITED
     if refusal := _refusal_in(command.postback):
-        content, records = release_outcome(grant, request_id, refusal)
-        return Answer(content, [e.BridgeAnswered(request_id=request_id, refusal=refusal), *records])
+        content, events = release_outcome(grant, request_id, refusal)
+        return Answer(content, [e.BridgeAnswered(request_id=request_id, refusal=refusal), *events])
 
     posted = command.postback.fields or {}
     if refusal := check_snapshot(grant.form, posted, sha256(portable(posted) or b""), grant.shared):
@@ -75,11 +75,13 @@ def release_state(
     omitted = [name for name in posted if name not in fields]
     detail = {"requestId": request_id, "read": key_of(command.attachment, request), "omitted": omitted}
     shown = tuple(units_in(grant.form, fields))
-    released = [record(grant, "bridge_state", grant.turn_id, hash_of(fields), fields=shown, detail=detail)]
+    released = [released_event(grant, "bridge_state", grant.turn_id, hash_of(fields), fields=shown, detail=detail)]
     if receipts:
-        released.append(record(grant, "receipts", grant.turn_id, hash_of(receipts), detail={"requestId": request_id}))
-    content, records = release(grant, result, *released)
-    return Answer(content, [e.BridgeAnswered(request_id=request_id, fields=fields), *records])
+        released.append(
+            released_event(grant, "receipts", grant.turn_id, hash_of(receipts), detail={"requestId": request_id})
+        )
+    content, events = release(grant, result, *released)
+    return Answer(content, [e.BridgeAnswered(request_id=request_id, fields=fields), *events])
 
 
 def record_receipt(attachment: Attachment, body: bodies.RecordReceipt) -> list[e.AnyEvent] | Refusal:

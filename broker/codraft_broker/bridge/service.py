@@ -31,7 +31,7 @@ OWN_TOKEN = "token"
 CLAIM_IS_OVER = Refusal("id_conflict", "This request id cannot be used again. Read the form, then use a new one.")
 
 
-class Agent(NamedTuple):
+class IdentifiedCaller(NamedTuple):
     caller: Caller
     attached: e.BridgeAttached
     form: Form
@@ -55,7 +55,9 @@ class Bridge:
         call = await self._call_on(command.attachment, agent, command)
         return _placed(command.attachment, command.request_id, await self._admit(agent, call, stamp, deadline))
 
-    async def _request(self, agent: Agent, command: c.RequestAction, deadline: datetime) -> c.Placed | Refusal:
+    async def _request(
+        self, agent: IdentifiedCaller, command: c.RequestAction, deadline: datetime
+    ) -> c.Placed | Refusal:
         await pin(self._store, agent.form)
         request_id = page_request_id(command.request_id, agent.attached)
         while True:
@@ -68,7 +70,7 @@ class Bridge:
                 return placed
 
     async def _place(
-        self, agent: Agent, command: c.RequestAction, attachment_id: str, request_id: str, deadline: datetime
+        self, agent: IdentifiedCaller, command: c.RequestAction, attachment_id: str, request_id: str, deadline: datetime
     ) -> c.Placed | Refusal:
         """A submit goes only to the attachment that first claimed its request id, so it runs at most once."""
         call = await self._call_on(attachment_id, agent, command)
@@ -82,7 +84,9 @@ class Bridge:
         placed = _placed(call.attachment_id, request_id, await self._admit(agent, call, stamp, deadline))
         return CLAIM_IS_OVER if is_submit and placed is FULL else placed
 
-    async def _claim(self, agent: Agent, call: BridgeCall, request_id: str, deadline: datetime) -> str | Refusal:
+    async def _claim(
+        self, agent: IdentifiedCaller, call: BridgeCall, request_id: str, deadline: datetime
+    ) -> str | Refusal:
         """The id of the attachment that holds the claim. A submit that would be refused claims nothing."""
         location, owner = locate(call.attachment_id), agent.attached.owner
         state = (await self._store.load(location.aggregate, location.name)).state
@@ -104,14 +108,18 @@ class Bridge:
             return claimed
         return CLAIM_IS_OVER
 
-    async def _call_on(self, attachment_id: str, agent: Agent, command: c.RequestAction | c.ReleaseState) -> BridgeCall:
+    async def _call_on(
+        self, attachment_id: str, agent: IdentifiedCaller, command: c.RequestAction | c.ReleaseState
+    ) -> BridgeCall:
         if agent.attached.session_id:
             return BridgeCall(command, id_of(agent.attached), agent.attached, agent.form)
         previous = await self._series.previous(attachment_id)
         disconnected_later = await self._series.is_disconnected_after(attachment_id)
         return BridgeCall(command, attachment_id, agent.attached, agent.form, previous, disconnected_later)
 
-    async def _admit(self, agent: Agent, call: BridgeCall, stamp: Stamp, deadline: datetime) -> Outcome[Any] | Refusal:
+    async def _admit(
+        self, agent: IdentifiedCaller, call: BridgeCall, stamp: Stamp, deadline: datetime
+    ) -> Outcome[Any] | Refusal:
         def rule(state: Any, now: datetime) -> Decision:
             return decide.for_agent(state, call, now)
 
@@ -147,14 +155,14 @@ class Bridge:
         location, stamp = locate(attachment_id), Stamp(type(command).__name__, e.Actor.of(command.person.user))
         return await self._store.transact(location.aggregate, location.name, stamp, rule)
 
-    async def _identify(self, given: c.BridgeCaller, form_id: str) -> Agent | Refusal:
+    async def _identify(self, given: c.BridgeCaller, form_id: str) -> IdentifiedCaller | Refusal:
         """There are three ways in: a user's own script, a walkthrough's key, and a key that is paired to this form."""
         form = self._deps.forms.get(form_id)
         if isinstance(given, Person):
             if form is None or not given.may_use(form_id):
                 return FORM_NOT_FOUND
             recipient = Execution(provider=OWN_TOKEN, model=str(given.user))
-            return Agent(Caller(given, form_id), attached_without_launch(given.user, form, recipient), form)
+            return IdentifiedCaller(Caller(given, form_id), attached_without_launch(given.user, form, recipient), form)
         key = keys.parse(given)
         if key is None:
             return UNKNOWN_KEY
@@ -169,9 +177,11 @@ class Bridge:
         if form is None:
             return FORM_NOT_FOUND
         recipient = Execution(provider=keys.PAIRED, model=key.name)
-        return Agent(Caller(key, form_id), attached_without_launch(pairing.owner, form, recipient, key.hash), form)
+        return IdentifiedCaller(
+            Caller(key, form_id), attached_without_launch(pairing.owner, form, recipient, key.hash), form
+        )
 
-    async def _identify_hosted(self, key: Key, form_id: str) -> Agent | Refusal:
+    async def _identify_hosted(self, key: Key, form_id: str) -> IdentifiedCaller | Refusal:
         session = await self._deps.session_now(key.name)
         generation = session.generation_of(key.hash) if session else None
         if session is None or generation is None:
@@ -182,7 +192,7 @@ class Bridge:
         if form_id != session.prepared.form_id:
             return WRONG_FORM
         form = await self._deps.pinned.of(session.prepared)
-        return Agent(Caller(key, form_id), session.attachment_of(launch).attached, form)
+        return IdentifiedCaller(Caller(key, form_id), session.attachment_of(launch).attached, form)
 
 
 def _placed(attachment_id: str, request_id: str, outcome: Outcome[Any] | Refusal) -> c.Placed | Refusal:

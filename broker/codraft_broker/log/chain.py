@@ -27,7 +27,7 @@ class BrokenLog(Exception):
 
 
 class NewerLog(BrokenLog):
-    """A stored message is of a format that only a later release can read. Nothing is damaged."""
+    """A stored message is of a format that only a later version can read. Nothing is damaged."""
 
     refusal = STORED_BY_NEWER
 

@@ -1,6 +1,6 @@
 """The hash of a command's content, which tells a retry from a reused id.
 
-Fields at their default are left out. So a release may add an optional field to a command, and a retry that spans the
+Fields at their default are left out. So a version may add an optional field to a command, and a retry that spans the
 upgrade is still the same command. For the same reason a default may never change.
 """
 

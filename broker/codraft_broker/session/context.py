@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from codraft_broker.access.grant import LaunchGrant
-from codraft_broker.access.release import hash_of, record, release
+from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.log.store import Answer
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.history import may_carry, shared_generations
@@ -58,17 +58,19 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
 
     if "snapshot" in result:
         shown = tuple(units_in(grant.form, turn.snapshot.fields))
-        records = [record(grant, "context", turn.message_id, turn.snapshot.hash, fields=shown)]
+        events = [released_event(grant, "context", turn.message_id, turn.snapshot.hash, fields=shown)]
     else:
-        records = [_record_without_values(grant, turn, "outline")]
+        events = [_released_without_values(grant, turn, "outline")]
     if history:
         message_ids = [message["message_id"] for message in history]
         detail = {"messageIds": message_ids}
-        carried = may_carry(session, launch.started, grant.form, message_ids, shown=records[0].fields)
-        records.append(record(grant, "history", turn.message_id, hash_of(history), detail=detail, may_carry=carried))
+        carried = may_carry(session, launch.started, grant.form, message_ids, shown=events[0].fields)
+        events.append(
+            released_event(grant, "history", turn.message_id, hash_of(history), detail=detail, may_carry=carried)
+        )
     if receipts:
-        records.append(record(grant, "receipts", turn.message_id, hash_of(receipts)))
-    return release(grant, result | {"consumption_receipt_id": records[0].release_id}, *records)
+        events.append(released_event(grant, "receipts", turn.message_id, hash_of(receipts)))
+    return release(grant, result | {"consumption_receipt_id": events[0].release_id}, *events)
 
 
 def _split_into_sections(outline: Json, fields: list[Json], turn: Turn) -> tuple[Json, dict[str, list[Json]]]:
@@ -89,18 +91,20 @@ def _section(
         return Refusal("not_found", "This context has no such section.", suggestions=list(by_name))
     if name.startswith("fields"):
         content: Json = {"form": {"fields": section}}
-        released = _record_without_values(grant, turn, name)
+        released = _released_without_values(grant, turn, name)
     else:
         content = {"snapshot_parts": section}
         shown = tuple(units_in(grant.form, sections.join(section)))
-        released = record(grant, "context", turn.message_id, hash_of(section), fields=shown, detail={"section": name})
+        released = released_event(
+            grant, "context", turn.message_id, hash_of(section), fields=shown, detail={"section": name}
+        )
     heading = {"binding": binding, "consumption_receipt_id": released.release_id, "section": name}
     return release(grant, heading | content, released)
 
 
-def _record_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Released:
+def _released_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Released:
     """For a section with none of the person's values. What it held follows from its name and the pinned form."""
-    return record(grant, "context", turn.message_id, hash_of(section), detail={"section": section})
+    return released_event(grant, "context", turn.message_id, hash_of(section), detail={"section": section})
 
 
 def _about(form: Form) -> Json:

@@ -1,7 +1,7 @@
 """What an agent reads beside its context: the person's next message, the answer to a question, and search results."""
 
 from codraft_broker.access.grant import LaunchGrant
-from codraft_broker.access.release import hash_of, record, release
+from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.log.store import Answer
 from codraft_broker.session.outputs import consumed_turn
 from codraft_contracts import tools as t
@@ -23,7 +23,7 @@ def receive(grant: LaunchGrant) -> Answer:
     if message.in_reply_to:
         result["in_reply_to"] = next(own for own, asked in launch.questions.items() if asked == message.in_reply_to)
     may_carry = launch.turns[message.message_id].may_carry
-    released = record(grant, "message", message.message_id, hash_of(message.text), may_carry=may_carry)
+    released = released_event(grant, "message", message.message_id, hash_of(message.text), may_carry=may_carry)
     return release(grant, result, released)
 
 
@@ -41,7 +41,7 @@ def poll(grant: LaunchGrant, call: t.Poll) -> Answer | Refusal:
     is_boolean = question is not None and question.response_type == "boolean"
     answer = (text == "Yes") if is_boolean else text
     result = {"status": "answered", "answer": answer, "message_id": message_id}
-    return release(grant, result, record(grant, "answer", message_id, hash_of(answer)))
+    return release(grant, result, released_event(grant, "answer", message_id, hash_of(answer)))
 
 
 def search_reference(grant: LaunchGrant, call: t.SearchReference, references: ReferenceSources) -> Answer | Refusal:
@@ -64,7 +64,7 @@ def search_reference(grant: LaunchGrant, call: t.SearchReference, references: Re
         "query": query,
         "results": results,
     }
-    return _release_results(grant, record(grant, "reference", turn.message_id, hash_of(results), detail=detail))
+    return _release_results(grant, released_event(grant, "reference", turn.message_id, hash_of(results), detail=detail))
 
 
 def repeat_search(grant: LaunchGrant, call: t.SearchReference) -> Answer:

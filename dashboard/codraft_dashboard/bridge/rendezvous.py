@@ -23,10 +23,10 @@ from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
-from codraft_dashboard.bridge.pages import Candidate, Pages, Wanted
+from codraft_dashboard.bridge.bridge_tabs import BridgeTabs, Candidate, TabQuery
 from codraft_dashboard.bridge.peers import Peers
 
-Told = dict[str, Any] | Refusal
+AgentResult = dict[str, Any] | Refusal
 
 # Only a dashboard that has hung takes this long. One that has died is known at once.
 PEER_SECONDS: Final = 3
@@ -34,7 +34,7 @@ NO_STATE = Refusal("timeout", "The page did not answer in time. Nothing was read
 
 
 class FindTab(msgspec.Struct, tag=True):
-    wanted: Wanted
+    query: TabQuery
 
 
 class Announce(msgspec.Struct, tag=True):
@@ -52,17 +52,17 @@ class HandOver(msgspec.Struct, tag=True):
 
 @dataclass
 class _Read:
-    """A page that already follows the attachment may answer before the broker has said where the read was `placed`."""
+    """A page that already follows the attachment may answer before the broker has named that `attachment`."""
 
     caller: c.BridgeCaller
     call: Interact
-    placed: asyncio.Future[str | None] = field(default_factory=asyncio.Future)
-    told: asyncio.Future[Told] = field(default_factory=asyncio.Future)
+    attachment: asyncio.Future[str | None] = field(default_factory=asyncio.Future)
+    result: asyncio.Future[AgentResult] = field(default_factory=asyncio.Future)
 
 
 class Rendezvous:
     def __init__(self, bus: Bus, log: ReadModel, responder: Responder) -> None:
-        self.pages = Pages(log)
+        self.tabs = BridgeTabs(log)
         self.peers = Peers(bus.client, responder)
         self._bus = bus
         self._log = log
@@ -71,7 +71,7 @@ class Rendezvous:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async def forwarded(request: Forwarded) -> Told:
+        async def forwarded(request: Forwarded) -> AgentResult:
             return await self.interact(request.key, request.call)
 
         async with self._responder, background(self.peers.keep_greeting()):
@@ -79,16 +79,16 @@ class Rendezvous:
             await self._responder.serve(INTERACT, "gateway", Forwarded, forwarded, queue="dashboards")
             yield
 
-    async def interact(self, caller: c.BridgeCaller, call: Interact) -> Told:
-        if (wanted := await self._wanted(caller, call.form_id)) is None:
+    async def interact(self, caller: c.BridgeCaller, call: Interact) -> AgentResult:
+        if (query := await self._tab_query(caller, call.form_id)) is None:
             return UNKNOWN_KEY
-        theirs = await self.peers.ask(FindTab(wanted), Candidate, PEER_SECONDS)
-        best = max((one for one in (self.pages.best(wanted), *theirs) if isinstance(one, Candidate)), default=None)
-        tab = c.ChosenTab(wanted.user.name, best.tab, wanted.user.site) if best else None
+        theirs = await self.peers.ask(FindTab(query), Candidate, PEER_SECONDS)
+        best = max((one for one in (self.tabs.best(query), *theirs) if isinstance(one, Candidate)), default=None)
+        tab = c.ChosenTab(query.user.name, best.tab, query.user.site) if best else None
         command = c.RequestAction(caller, call, call.request_id or token_hex(16), tab)
         if call.action == "form_get_state":
-            return await self._read(wanted, command)
-        placed = await self._place(wanted, command)
+            return await self._read(query, command)
+        placed = await self._place(query, command)
         if isinstance(placed, Refusal):
             return placed
         return placed.told or await self._outcome(command, placed)
@@ -101,23 +101,23 @@ class Rendezvous:
         return theirs[0] if theirs else await self._bus.send(c.SettleSubmit(person, request_id, postback), bool)
 
     async def announce(self, user: User, form_id: str, placed: c.Placed) -> None:
-        self.pages.announce(user, form_id, placed.attachment, placed.version)
+        self.tabs.announce(user, form_id, placed.attachment, placed.version)
         await self.peers.ask(Announce(user, form_id, placed.attachment, placed.version), bool, PEER_SECONDS)
 
-    async def _wanted(self, caller: c.BridgeCaller, form_id: str) -> Wanted | None:
+    async def _tab_query(self, caller: c.BridgeCaller, form_id: str) -> TabQuery | None:
         """Only whose tabs to look among. The broker checks the key, and that the tab is its owner's."""
         if isinstance(caller, Person):
-            return Wanted(caller.user, form_id, None)
+            return TabQuery(caller.user, form_id, None)
         owner = await self._log.owner_of(caller)
-        return Wanted(owner.user, form_id, owner.session_id) if owner else None
+        return TabQuery(owner.user, form_id, owner.session_id) if owner else None
 
-    async def _place(self, wanted: Wanted, command: c.RequestAction) -> c.Placed | Refusal:
+    async def _place(self, query: TabQuery, command: c.RequestAction) -> c.Placed | Refusal:
         placed = await self._bus.send(command, c.Placed)
         if not isinstance(placed, Refusal):
-            await self.announce(wanted.user, wanted.form_id, placed)
+            await self.announce(query.user, query.form_id, placed)
         return placed
 
-    async def _outcome(self, command: c.RequestAction, placed: c.Placed) -> Told:
+    async def _outcome(self, command: c.RequestAction, placed: c.Placed) -> AgentResult:
         changed = asyncio.Event()
         with self._log.watch_attachment(placed.attachment, changed.set), suppress(TimeoutError):
             async with asyncio.timeout(command.call.timeout_seconds):
@@ -126,50 +126,53 @@ class Rendezvous:
                     changed.clear()
         # The same command again is a retry, which checks the caller afresh and releases the outcome, if there is one.
         again = await self._bus.send(command, c.Placed)
-        unsure = again.code == "unavailable" if isinstance(again, Refusal) else not again.told
-        return outcome_unknown(command.request_id) if unsure else _told(again)
+        if isinstance(again, Refusal) and again.code != "unavailable":
+            return again
+        if isinstance(again, Refusal) or not again.told:
+            return outcome_unknown(command.request_id)
+        return again.told
 
-    async def _read(self, wanted: Wanted, command: c.RequestAction) -> Told:
-        place = wanted.user, request_id_on_page(command.caller, command.request_id)
+    async def _read(self, query: TabQuery, command: c.RequestAction) -> AgentResult:
+        place = query.user, request_id_on_page(command.caller, command.request_id)
         if place in self._reads:
             return ID_CONFLICT
         read = self._reads[place] = _Read(command.caller, command.call)
         try:
-            placed = await self._place(wanted, command)
+            placed = await self._place(query, command)
             if isinstance(placed, Refusal) or placed.told:
-                return _told(placed)
-            read.placed.set_result(placed.attachment)
+                return _result_of(placed)
+            read.attachment.set_result(placed.attachment)
             async with asyncio.timeout(command.call.timeout_seconds):
-                return await read.told
+                return await read.result
         except TimeoutError:
             return NO_STATE
         finally:
             del self._reads[place]
-            if not read.placed.done():
-                read.placed.set_result(None)
+            if not read.attachment.done():
+                read.attachment.set_result(None)
 
     async def _take(self, given: HandOver) -> bool | Refusal | None:
         """None, unless a read is waiting here for this postback."""
         read = self._reads.get((given.person.user, given.request_id))
         if read is None or not given.person.may_use(read.call.form_id):
             return None
-        if (attachment := await asyncio.shield(read.placed)) is None:
+        if (attachment := await asyncio.shield(read.attachment)) is None:
             return None
         command = c.ReleaseState(read.caller, read.call, attachment, given.request_id, given.postback)
         released = await self._bus.send(command, c.Placed)
         is_repeat = isinstance(released, Refusal) and released.code == "not_found"
-        if not read.told.done() and not is_repeat:
-            read.told.set_result(_told(released))
+        if not read.result.done() and not is_repeat:
+            read.result.set_result(_result_of(released))
         return released if isinstance(released, Refusal) else True
 
     async def _answer_peer(self, question: FindTab | Announce | HandOver) -> Candidate | bool | Refusal | None:
         if isinstance(question, FindTab):
-            return self.pages.best(question.wanted)
+            return self.tabs.best(question.query)
         if isinstance(question, HandOver):
             return await self._take(question)
-        self.pages.announce(question.user, question.form_id, question.attachment, question.version)
+        self.tabs.announce(question.user, question.form_id, question.attachment, question.version)
         return True
 
 
-def _told(answer: c.Placed | Refusal) -> Told:
+def _result_of(answer: c.Placed | Refusal) -> AgentResult:
     return answer if isinstance(answer, Refusal) else answer.told or {}

@@ -164,15 +164,14 @@ function numberOf({ id }: AttachmentView): number {
   return Number(id.split("-").at(-1));
 }
 
-async function runSubmitHandler(
-  { options: { handlers, host, manifest } }: AttachedForm,
-  queued: QueuedAction,
-): Promise<SubmitOutcome> {
+async function runSubmitHandler(form: AttachedForm, queued: QueuedAction): Promise<SubmitOutcome> {
+  const { handlers, host, manifest } = form.options;
   if (!handlers.submitHandler || manifest.submitPolicy !== "agent_allowed") return NO_SUBMIT;
   try {
     const given = await handlers.submitHandler({
       ...announce(queued),
       walkthrough: queued.attachment.sessionId !== null,
+      isStillAllowed: () => form.isLive() && form.isOperating(),
     });
     // A handler that returns nothing has succeeded.
     const { ok, code, error, errors_by_field, suggestions } = given ?? { ok: true };

@@ -229,8 +229,8 @@ describe("reports", () => {
     expect(tab.answers).toEqual([{ ok: false, error: 42 }, { ok: false }]);
   });
 
-  // This is the key and the value that release 0.1.0 wrote.
-  test("an outcome that the first release left in storage is delivered", async () => {
+  // This is the key and the value that version 0.1.0 wrote.
+  test("an outcome that the first version left in storage is delivered", async () => {
     const page = await Page.load();
     sessionStorage.setItem("codraft:bridge:outcome:old-1", '{"ok":false,"error":"No."}');
     await Bridged.load(page);
@@ -346,6 +346,16 @@ test("a cancel takes back the agent's changes, and not the person's", async () =
 });
 
 describe("Disconnect", () => {
+  test("a submit handler that is still at work can see it", async () => {
+    const tab = await Bridged.load();
+    tab.submitHandler.mockReturnValue({ ok: false });
+    await tab.send(tab.action("submit"));
+    const [{ isStillAllowed }] = tab.submitHandler.mock.lastCall;
+    expect(isStillAllowed()).toBe(true);
+    await tab.agent.setConnected(false);
+    expect(isStillAllowed()).toBe(false);
+  });
+
   test("stops a read that is under way, before the server has heard", async () => {
     const tab = await Bridged.load();
     const release = tab.server.hold("attachments");

@@ -23,7 +23,7 @@ export interface Handlers extends ValueHandlers {
   openHandler?(detail: ActionDetail): unknown;
   cancelHandler?(detail: ActionDetail): unknown;
   submitHandler?(
-    detail: ActionDetail & { walkthrough: boolean },
+    detail: ActionDetail & { walkthrough: boolean; isStillAllowed(): boolean },
   ): SubmitOutcome | undefined | Promise<SubmitOutcome | undefined>;
   /** In place of `fieldHandlers` and `getStateHandler`, for a form that has AI help and so a draft. */
   assistant?: Assistant;

@@ -1,6 +1,6 @@
 // A form as a widget: heading and AI help, the fields, and a footer that stays in sight. Arrange and read-only lock it.
 
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type MouseEvent, type ReactNode, type SubmitEvent, useState } from "react";
 import { AssistDraftButton, DraftNotice, useStore } from "../../react";
 import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
@@ -55,7 +55,7 @@ export function FormCard({ form, heading = form.manifest.title, before, after, a
           <div className="form-footer">
             <Outcome form={form} />
             <div className="actions">
-              <button type="submit" className="button primary" aria-busy={busy}>
+              <button type="submit" className="button primary" aria-busy={busy} onClick={ignoreSecondClick}>
                 {form.manifest.submitLabel}
               </button>
               {actions}
@@ -69,6 +69,11 @@ export function FormCard({ form, heading = form.manifest.title, before, after, a
       {clearing && <Confirm question={question} onClose={() => setClearing(false)} />}
     </div>
   );
+}
+
+/** The second click of a double click would submit the form that the first has emptied. */
+function ignoreSecondClick(event: MouseEvent) {
+  if (event.detail > 1) event.preventDefault();
 }
 
 function Outcome({ form }: { form: Form }) {

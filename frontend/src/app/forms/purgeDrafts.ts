@@ -1,4 +1,4 @@
-// The first release stored `never` fields and passwords with the rest of a draft. Opening a draft takes them out, but
+// The first version stored `never` fields and passwords with the rest of a draft. Opening a draft takes them out, but
 // some drafts are never opened again, and some are other users'. So each browser's drafts are all gone through once.
 
 import { type Client, type FormView, indexedDbRepository } from "../../core";

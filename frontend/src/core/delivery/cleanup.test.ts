@@ -55,11 +55,11 @@ test("the session is updated from the answer, with no word from the socket", asy
   expect(conversation.session.get().phase).toBe("ended");
 });
 
-// These are the key and the values that release 0.1.0 wrote.
+// These are the key and the values that version 0.1.0 wrote.
 test.each([
   ["stop", '{"requestId":"r1","expectedControlRevision":1,"startRequestId":"r0"}', "stopped"],
   ["end", '{"requestId":"r1"}', "ended"],
-])("a %s that the first release left in storage is delivered", async (action, body, phase) => {
+])("a %s that the first version left in storage is delivered", async (action, body, phase) => {
   const page = await Page.launched();
   localStorage.setItem('codraft:cleanup:"ann":r1', `{"action":"${action}","sessionId":"session-1","body":${body}}`);
   const { server } = await page.reload();

@@ -1,4 +1,4 @@
-// `firstRelease.json` holds drafts and journals as the code of the first release stored them. Its rows have no ids,
+// `firstRelease.json` holds drafts and journals as the code of the first version stored them. Its rows have no ids,
 // and its changes hold whole lists.
 
 import { expect, test } from "vitest";

@@ -25,7 +25,7 @@ export interface LedgerOptions {
   mayWrite(): boolean;
 }
 
-/** The package's first release called `storage` by this name, which programs may still pass. */
+/** The package's first version called `storage` by this name, which programs may still pass. */
 type FirstReleaseOptions = Omit<LedgerOptions, "storage"> & { shelf: JsonStorage };
 
 export interface Incoming {

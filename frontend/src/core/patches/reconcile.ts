@@ -71,7 +71,7 @@ export function undoChanges(situation: Situation, changes: Change[]): Change[] {
   });
 }
 
-/** A journal of the first release suggests a list of rows as a whole. This gives the same suggestion, row by row. */
+/** A journal of the first version suggests a list of rows as a whole. This gives the same suggestion, row by row. */
 export function splitByRow(situation: Situation, change: Change, opened: string[]): Change[] {
   const slot = slotsOf(situation.manifest).get(change.name);
   if (change.state !== "pending" || !slot || !hasRows(slot.field)) return [change];
@@ -168,7 +168,7 @@ function requestForRows(situation: Situation, proposal: Proposal, slot: Slot, st
     return { candidates, seen: situation };
   }
   if (!base.lists) {
-    // A base of the first release has no rows, so it tells only whether the list as a whole has changed.
+    // A base of the first version has no rows, so it tells only whether the list as a whole has changed.
     const isStale = hasChangedSinceBase(situation, proposal, slot);
     return { candidates: candidatesGiven(situation).map((one) => ({ ...one, isStale })), seen: situation };
   }

@@ -183,7 +183,7 @@ test.each(Object.keys(IDENTITY))("a draft with another %s has nothing of this on
   expect([page.server.sessions.length, other.state.unsent, other.state.consent]).toEqual([2, "", null]);
 });
 
-test("the first release's name for the local state still works", async () => {
+test("the first version's name for the local state still works", async () => {
   const { conversation } = await Page.launched();
   expect(conversation.binding.get().sessionId).toBe("session-1");
 });

@@ -9,10 +9,13 @@ interface ButtonProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "onC
   onPress(): void;
 }
 
-/** A disabled button keeps its focus and its Hover Help, and does nothing. */
+/**
+ * A disabled button keeps its focus and its Hover Help, and does nothing. A double click is one press, because its
+ * second click lands on whatever the first has put there: "Allow again" after "Disconnect".
+ */
 export function Button({ kind, help, fleeting, disabled, onPress, ...rest }: ButtonProps) {
-  function click({ currentTarget }: MouseEvent) {
-    if (disabled) return;
+  function click({ currentTarget, detail: clicks }: MouseEvent) {
+    if (disabled || clicks > 1) return;
     if (fleeting) currentTarget.closest<HTMLElement>('[tabindex="-1"]')?.focus({ preventScroll: true });
     onPress();
   }

@@ -53,7 +53,7 @@ export class PageDraft extends Draft {
   /** The slots that the person or an agent has changed. */
   private readonly touched = new Set<string>();
   /**
-   * The first release kept, and journalled, a value as the agent wrote it and not as its control spelled it. So while
+   * The first version kept, and journalled, a value as the agent wrote it and not as its control spelled it. So while
    * a control shows what it made of a kept value, it holds that value.
    */
   private readonly restored = new Map<string, { value: unknown; shown: unknown }>();

@@ -8,7 +8,7 @@ import type { Unsubscribe } from "../../store";
 
 export interface Content {
   fields: Fields;
-  /** Missing in a record of the first release, whose rows have their positions as ids. */
+  /** Missing in a record of the first version, whose rows have their positions as ids. */
   rows?: RowIds;
   extras: Fields;
   epoch: string;

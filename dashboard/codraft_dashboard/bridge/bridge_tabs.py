@@ -18,7 +18,7 @@ from codraft_dashboard.tabs import Tab
 LONG_AGO: Final = datetime.min.replace(tzinfo=UTC)
 
 
-class Wanted(msgspec.Struct, frozen=True):
+class TabQuery(msgspec.Struct, frozen=True):
     """A walkthrough's consent was given in one tab, so it is served only by a tab that follows its session."""
 
     user: User
@@ -27,7 +27,7 @@ class Wanted(msgspec.Struct, frozen=True):
 
 
 class Candidate(msgspec.Struct, frozen=True, order=True):
-    """The greatest acts: the last to be focused, or of tabs that never were, the last to arrive."""
+    """Candidates sort so that the most recently focused tab is last, and gets the action. Arrival breaks a tie."""
 
     focused_at: datetime
     arrived_at: datetime
@@ -44,7 +44,7 @@ class _Following:
     status: str | None = None
 
 
-class Page:
+class BridgeTab:
     def __init__(self, tab: Tab, offer: frames.OfferTab, log: ReadModel) -> None:
         self.tab = tab
         self.offer = offer
@@ -52,10 +52,10 @@ class Page:
         self._log = log
         self._following: dict[str, _Following] = {}
 
-    def serves(self, wanted: Wanted) -> bool:
-        offered = self.offer.forms is None or wanted.form_id in self.offer.forms
-        in_session = wanted.session_id is None or self.tab.follows(wanted.session_id)
-        return offered and in_session and self.tab.person.may_use(wanted.form_id)
+    def serves(self, query: TabQuery) -> bool:
+        offered = self.offer.forms is None or query.form_id in self.offer.forms
+        in_session = query.session_id is None or self.tab.follows(query.session_id)
+        return offered and in_session and self.tab.person.may_use(query.form_id)
 
     def follow(self, name: str, *, seen: int = 0, due: int = 0) -> None:
         changed = partial(self.tab.mark, ("bridge", name), partial(self._news, name))
@@ -102,41 +102,43 @@ class Page:
         changed()
 
 
-class Pages:
+class BridgeTabs:
     def __init__(self, log: ReadModel) -> None:
         self._log = log
-        self._by_user: defaultdict[User, dict[Tab, Page]] = defaultdict(dict)
+        self._by_user: defaultdict[User, dict[Tab, BridgeTab]] = defaultdict(dict)
 
     def offered(self, tab: Tab, offer: frames.OfferTab) -> None:
-        if (page := self._by_user[tab.person.user].get(tab)) is None:
-            page = self._by_user[tab.person.user][tab] = Page(tab, offer, self._log)
-            tab.on_close.callback(self._left, page)
+        if (bridge_tab := self._by_user[tab.person.user].get(tab)) is None:
+            bridge_tab = self._by_user[tab.person.user][tab] = BridgeTab(tab, offer, self._log)
+            tab.on_close.callback(self._left, bridge_tab)
             tab.mark("bridge", _clock)
-        page.offer = msgspec.structs.replace(offer, tab=page.offer.tab)
+        bridge_tab.offer = msgspec.structs.replace(offer, tab=bridge_tab.offer.tab)
         if offer.focused_seconds_ago is not None:
             focused_at = datetime.now(UTC) - timedelta(seconds=offer.focused_seconds_ago)
-            page.candidate = msgspec.structs.replace(page.candidate, focused_at=focused_at)
+            bridge_tab.candidate = msgspec.structs.replace(bridge_tab.candidate, focused_at=focused_at)
         for name, seen in offer.following.items():
-            page.follow(name, seen=seen)
+            bridge_tab.follow(name, seen=seen)
 
-    def best(self, wanted: Wanted) -> Candidate | None:
-        return max((page.candidate for page in self._of(wanted.user) if page.serves(wanted)), default=None)
+    def best(self, query: TabQuery) -> Candidate | None:
+        return max(
+            (bridge_tab.candidate for bridge_tab in self._of(query.user) if bridge_tab.serves(query)), default=None
+        )
 
     def announce(self, user: User, form_id: str, name: str, version: int) -> None:
         """Every tab that offers the form shows the agent, so that the person can disconnect it from any."""
-        for page in self._of(user):
-            if page.serves(Wanted(user, form_id, None)):
-                page.follow(name, due=version)
+        for bridge_tab in self._of(user):
+            if bridge_tab.serves(TabQuery(user, form_id, None)):
+                bridge_tab.follow(name, due=version)
 
-    def _of(self, user: User) -> list[Page]:
+    def _of(self, user: User) -> list[BridgeTab]:
         return list(self._by_user.get(user, {}).values())
 
-    def _left(self, page: Page) -> None:
-        page.close()
-        pages = self._by_user[page.tab.person.user]
-        del pages[page.tab]
-        if not pages:
-            del self._by_user[page.tab.person.user]
+    def _left(self, bridge_tab: BridgeTab) -> None:
+        bridge_tab.close()
+        of_user = self._by_user[bridge_tab.tab.person.user]
+        del of_user[bridge_tab.tab]
+        if not of_user:
+            del self._by_user[bridge_tab.tab.person.user]
 
 
 async def _clock() -> BridgeNews:
