@@ -28,13 +28,14 @@ Before you submit, read the form, say what it holds, and ask whether to submit (
 """
 
 GET_A_YES = """\
-A submit ("{label}") is refused with `confirmation_required` unless the person has pressed Yes for it:
-1. Make all your sets, then read the form.
+A submit ("{label}") is refused with `confirmation_required` unless the person has answered Yes for it:
+1. Make all your sets, then read the form. While a required field that is shared with you is empty, ask for that \
+field, and not whether to submit.
 2. To ask whether to submit, call `conversation_ask` with `"response_type": "boolean"` and `"confirm_submit": true`. \
 In `question`, say only what the form holds: Codraft adds the question itself. Acknowledge, and end your turn.
 3. When you receive "Yes" with that `in_reply_to`, call `form_submit` before you acknowledge it, and set nothing first.
-One Yes allows one submit. A typed "yes", or a Yes to any other question, allows none. After a set, or another message \
-from the person, ask again.\
+One Yes allows one submit. A "yes" with no `in_reply_to`, or with any other, allows none. After a set, or another \
+message from the person, ask again.\
 """
 
 AFTER_A_SUBMIT = """\

@@ -7,6 +7,8 @@ from codraft_agents.findings import Field
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.forms.reading import is_blank
+from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.refusals import Refusal
 
 
 def value_at(values: Mapping[str, Any], path: Sequence[str]) -> Any:
@@ -39,13 +41,33 @@ def still_empty(
         field
         for field in fields
         if field.get("required")
-        and field.get("shared", True)
-        and field["type"] not in ("boolean", "object")
-        and "*" not in field["path"]
+        and _can_be_asked_for(field)
         and field["path"] not in paths_with_a_value
-        and "default" not in field
         and is_needed(field["path"])
     ]
+
+
+def required_by_other_values(form: Form, fields: list[Field], values: Mapping[str, Any]) -> list[Field]:
+    """The empty fields that a submit would be refused for, such as Prompt once Job type is "prompt".
+
+    None while a choice or a box is not shared, since that may be the value which decides.
+    """
+    if any(field["type"] in ("choice", "boolean") and not field.get("shared", True) for field in fields):
+        return []
+    outcome = check_submission(form, dict(values), {})
+    blamed = outcome.errors_by_field if isinstance(outcome, Refusal) else {}
+    return [
+        field
+        for field in fields
+        if field_name(field["path"]) in blamed
+        and _can_be_asked_for(field)
+        and is_blank(value_at(values, field["path"]))
+    ]
+
+
+def _can_be_asked_for(field: Field) -> bool:
+    is_a_value = field["type"] not in ("boolean", "object") and "*" not in field["path"]
+    return is_a_value and field.get("shared", True) and "default" not in field
 
 
 def _has_value(value: Any) -> bool:

@@ -4,8 +4,7 @@ from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
 from codraft_agents.findings import Field, Reading
 from codraft_agents.helper import Helper, NotNow, Reads, blame, provenance
 from codraft_agents.mcp_client import Gateway, Json
-from codraft_agents.replies import labels_of, still_needed
-from codraft_agents.required import still_empty
+from codraft_agents.outstanding import outstanding
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.providers import Assignment
@@ -37,7 +36,7 @@ class Walkthrough(Helper):
             return
         typed = message["text"].strip().rstrip(".!").casefold()
         if typed in (*ASKING_TO_SUBMIT, self.form.manifest.submit_label.casefold()):
-            await self._ask_what_is_next(context["form"]["fields"], [], insisted=True)
+            await self._ask_what_is_next(context["form"]["fields"], [])
             return
         asked_before = self.asked
         reading = await self.fill(message, context)
@@ -58,23 +57,14 @@ class Walkthrough(Helper):
                     raise NotNow(self._bridge.explain(result))
                 self.set_aside(reading, placed, why)
 
-    async def _ask_what_is_next(self, fields: list[Field], placed: list[Field], *, insisted: bool = False) -> None:
-        """Asks for what is still needed, or else whether to submit. A person who `insisted` is asked for no more."""
+    async def _ask_what_is_next(self, fields: list[Field], placed: list[Field]) -> None:
+        """Asks for what is still needed, or else whether to submit."""
         state = await self._bridge.do("form_get_state")
         if isinstance(state, Refusal):
             raise NotNow(self._bridge.explain(state))
-        statuses = {receipt["field"]: receipt["status"] for receipt in state["receipts"]}
-        waiting = [field for field in placed if statuses.get(field_name(field["path"])) == "pending"]
-        seen = [field for field in fields if field["path"][0] not in state.get("omitted", ())]
-        self.asked = [] if insisted else still_empty(self.form, seen, state["fields"], waiting)
-        lines = []
-        if waiting:
-            lines.append(
-                f"Only suggested: {labels_of(self.form, waiting)}. Apply or dismiss that, then write “submit”."
-            )
-        if self.asked:
-            lines.append(still_needed(self.form, self.asked, ask=self.reads.takes_answers))
-        if lines:
-            await self.say("\n".join(lines))
+        left = outstanding(self.form, fields, state, [field_name(field["path"]) for field in placed])
+        self.asked = left.missing
+        if words := left.words(self.form, ask=self.reads.takes_answers):
+            await self.say(words)
         elif not await self._bridge.ask_to_submit():
             await self.say(ANSWER_FIRST)

@@ -22,10 +22,13 @@ from codraft_contracts.values import (
 )
 
 
-class QuestionView(Wire):
+class QuestionView(Wire, omit_defaults=True):
+    """`confirmsSubmit` marks the question whose Yes lets a walkthrough submit."""
+
     response_type: ResponseType
     choices: list[str]
     status: QuestionStatus
+    confirms_submit: bool = False
 
 
 class MessageView(Wire):

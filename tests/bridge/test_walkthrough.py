@@ -11,6 +11,8 @@ from providers.machine import CHAT, CLAUDE, CODEX
 from providers.puppet import Puppet, said
 from support.api import new_id, refusal
 
+JOB = {"name": "briefing", "schedule": "0 7 * * *", "job_type": "prompt", "prompt": "Sum up the day."}
+
 
 async def answer_question(session, text):
     view = await session.until(lambda view: view["messages"][-1]["question"])
@@ -30,12 +32,18 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
         )
         assert "schedule:" in mended.body["messages"][-1]["content"]
         assert [(await tab.next())["operation"]["value"] for _ in range(2)] == ["briefing", "0 7 * * *"]
+        await tab.answer("get_state", fields=JOB | {"job_type": ""})
+        assert said(await session.answered())[-1] == "Still needed: Job type. What should it be?"
+        await session.say("I have chosen one.")
+        await model.say({"set": {}, "reply": "Good.", "submit": True})
+        await tab.answer("get_state", fields=JOB)
         await answer_question(session, "No")
         await session.answered()
 
         for outcome in ({"ok": False, "errors_by_field": {"job_type": "Choose."}, "suggestions": ["prompt"]}, {}):
             await session.say("Go ahead.")
             await model.say({"set": {}, "reply": "Ready.", "submit": True})
+            await tab.answer("get_state", fields=JOB)
             await answer_question(session, "Yes")
             request = await tab.next()
             assert request["type"] == "dashboard.form.submit"
@@ -45,7 +53,7 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
         "The form was not submitted:\n- Job type: Choose.\nPerhaps: prompt.",
         "Done: the form was submitted.",
     ]
-    assert (len(model.requests), session.view["patches"]) == (4, [])
+    assert (len(model.requests), session.view["patches"]) == (5, [])
     assert str(await server.stored(f"session.{session.id}")).count("'action': 'form_submit'") == 2
 
 
@@ -74,6 +82,20 @@ async def test_a_vendors_program_submits_only_after_the_yes_that_its_brief_descr
     assert model.strays == []
 
 
+async def test_the_helper_asks_for_what_is_required_before_it_asks_whether_to_submit(bridged):
+    api = bridged.api(new_id("user"))
+    session = await api.launch(form=JOBS)
+    await session.answered()
+    async with Tab.open(api, session=session) as tab:
+        for fields in ({"name": "briefing"}, JOB | {"prompt": " "}, JOB):
+            await session.say("Submit")
+            await tab.answer("get_state", fields=fields)
+            await session.answered()
+    assert said(session.view)[1:3] == ["Still needed: Schedule and Job type.", "Still needed: Prompt."]
+    assert session.view["messages"][-1]["question"]["confirmsSubmit"] is True
+    await session.end()
+
+
 async def test_disconnect_cuts_a_turn_short_and_it_is_taken_again_once_the_agent_is_allowed(bridged):
     api = bridged.api(new_id("user"))
     session = await api.launch(form=JOBS)
@@ -86,7 +108,7 @@ async def test_disconnect_cuts_a_turn_short_and_it_is_taken_again_once_the_agent
         assert (await refusal(session.say("More", {"prompt": "AFTER-DISCONNECT"}))).code == "disconnected"
 
         await tab.connect_agent(True)
-        await tab.answer("get_state", fields={})
+        await tab.answer("get_state", fields=JOB)
         view = await session.answered()
     assert (view["phase"], said(view)[-1]) == ("active", "Shall I submit the form as it stands (“Create job”)?")
     assert "AFTER-DISCONNECT" not in str(await bridged.stored(f"session.{session.id}"))

@@ -6,6 +6,7 @@ from codraft_agents.bridge_client import BridgeClient
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import Again, Reply
 from codraft_agents.mcp_client import Gateway, Json
+from codraft_agents.outstanding import outstanding
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import Refusal
@@ -43,7 +44,15 @@ class Walkthrough(Filling):
             return Reply(self._bridge.explain(self._unreachable))
         if isinstance(outcome, Again) or given.get("submit") is not True:
             return outcome
-        return Reply(clip(outcome.text, 2_000), asks_to_submit=True)
+        return await self._instead_of_asking() or Reply(clip(outcome.text, 2_000), asks_to_submit=True)
+
+    async def _instead_of_asking(self) -> Reply | None:
+        """A model may want to submit a form that is not ready. Its words are then left out, since they may say so."""
+        state = await self._bridge.do("form_get_state")
+        if isinstance(state, Refusal):
+            return Reply(self._bridge.explain(state))
+        words = outstanding(self._form, self._context["form"]["fields"], state, self._sent).words(self._form, ask=True)
+        return Reply(words) if words else None
 
     async def _propose(self, operations: dict[str, Json]) -> Refusal | None:
         """Each is a call of its own, so the good ones land, and are not sent again with a mended answer."""

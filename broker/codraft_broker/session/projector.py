@@ -172,7 +172,12 @@ def _released(launch: Launch, event: e.Released) -> Launch:
 def _agent_spoke(session: Session, launch: Launch, event: e.Replied | e.Asked) -> tuple[Session, Launch]:
     question = None
     if isinstance(event, e.Asked):
-        question = QuestionView(response_type=event.response_type, choices=event.choices, status="pending")
+        question = QuestionView(
+            response_type=event.response_type,
+            choices=event.choices,
+            status="pending",
+            confirms_submit=event.confirms_submit,
+        )
         questions = launch.questions | {event.question_id: event.message_id}
         launch = replace(launch, questions=questions, pending_question=event.message_id)
     message = MessageView(

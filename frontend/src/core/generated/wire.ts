@@ -230,10 +230,12 @@ export interface SettleProposal {
   locale?: string | null;
 }
 
+/** `confirmsSubmit` marks the question whose Yes lets a walkthrough submit. */
 export interface QuestionView {
   responseType: "boolean" | "choice";
   choices: string[];
   status: "answered" | "pending" | "superseded";
+  confirmsSubmit?: boolean;
 }
 
 /** `turnId` is the person's message that this belongs to; none for the Launch. An answer to a question names the question's `messageId` in `in_reply_to`, and is one of its `choices` ("Yes" and "No" for a boolean). */
@@ -630,6 +632,7 @@ export const COMMANDS_PER_SECOND = 100;
 export const EMBED_TOKEN_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;
+export const DRIVER_SILENCE_SECONDS = 120;
 export const READER_QUEUE = 64;
 export const READER_QUEUE_PER_USER = 4;
 export const READER_MESSAGE_SECONDS = 120;
