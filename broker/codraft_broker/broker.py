@@ -9,6 +9,7 @@ import structlog
 
 from codraft_broker.bridge.service import Bridge
 from codraft_broker.drivers.supervisor import Supervisor
+from codraft_broker.drivers.turns import Patience
 from codraft_broker.leases import Leases
 from codraft_broker.live import LiveIndex
 from codraft_broker.log.chain import BrokenLog
@@ -49,7 +50,7 @@ class BrokerConfig:
     replicas: int = 1
     alone: bool = False
     quota: Quota = field(default_factory=Quota)
-    turn_seconds: float = limits.DRIVER_TURN_SECONDS
+    patience: Patience = field(default_factory=Patience)
 
 
 class Broker:
@@ -63,7 +64,7 @@ class Broker:
         self._endings = Endings(deps)
         self.leases = Leases(self.id, alone=config.alone)
         self.supervisor = Supervisor(
-            store, config.providers, config.mcp_url, self._endings.driver_exited, self._call_tool, config.turn_seconds
+            store, config.providers, config.mcp_url, self._endings.driver_exited, self._call_tool, config.patience
         )
         self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)

@@ -35,6 +35,15 @@ class ProviderOptions:
     turn_seconds: Annotated[float, _option("turn-seconds", "A hosted agent's time for one turn.", min=0.1)] = (
         limits.DRIVER_TURN_SECONDS
     )
+    silence_seconds: Annotated[
+        float | None,
+        _option(
+            "silence-seconds",
+            "A hosted agent's time for its next step in a turn.",
+            min=0.1,
+            show_default=f"{limits.DRIVER_SILENCE_SECONDS}, or a raised --turn-seconds",
+        ),
+    ] = None
     reader_model: ReaderModel = DEFAULT_MODEL
     claude_program: Annotated[str, _option("claude-program", "Claude Code: a path, or a name on PATH.")] = "claude"
     claude_models: Annotated[str, _option("claude-models", "Its models, with commas.", show_default="its own")] = ""
@@ -46,6 +55,12 @@ class ProviderOptions:
     )
     openai_models: Annotated[str, _option("openai-models", "Its models, with commas.", show_default="all")] = ""
     openai_max_tokens: Annotated[int, _option("openai-max-tokens", "The longest answer to ask it for.", min=1)] = 4096
+
+
+def silence_seconds(options: ProviderOptions) -> float:
+    """Whoever has raised the time for a turn has a slow model, which may spend all of it on one answer."""
+    is_raised = options.turn_seconds > limits.DRIVER_TURN_SECONDS
+    return options.silence_seconds or (options.turn_seconds if is_raised else limits.DRIVER_SILENCE_SECONDS)
 
 
 def _offline(_: ProviderOptions) -> Provider:

@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 from codraft.connecting import tokens_of
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
 from codraft.problem import Problem
-from codraft.providers import ProviderOptions, make_providers
+from codraft.providers import ProviderOptions, make_providers, silence_seconds
 from codraft.quota import quota_of
 from codraft_broker.broker import BrokerConfig
+from codraft_broker.drivers.turns import Patience
 from codraft_contracts.connection import NatsAccess
 from codraft_contracts.forms.catalog import Catalog
 from codraft_dashboard.config import BUILT_PAGES, DashboardConfig
@@ -46,7 +47,7 @@ def broker_config(
     config = BrokerConfig(
         catalog.forms, catalog.references, hosted, mcp_url, idle_seconds, options.replicas, alone, quota
     )
-    return replace(config, turn_seconds=providers.turn_seconds)
+    return replace(config, patience=Patience(providers.turn_seconds, silence_seconds(providers)))
 
 
 def dashboard_config(

@@ -31,6 +31,11 @@ def failure(code: FailureCode, advice: str = "") -> Failure:
     return Failure(code=code, message=f"{_WORDING[code]} {advice}".strip())
 
 
+def silence(seconds: float) -> Failure:
+    advice = "Launch again to go on. If the model is only slow, an operator can raise --silence-seconds."
+    return Failure(code="timeout", message=f"The assistant gave no answer for {seconds:g} seconds. {advice}")
+
+
 class DriverFailed(Exception):
     def __init__(self, code: FailureCode, advice: str = "") -> None:
         super().__init__(code)

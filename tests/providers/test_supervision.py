@@ -81,6 +81,15 @@ async def test_drivers_are_capped_and_so_is_a_turn(machine, model):
     await until(thinking.response.cancelled)
 
 
+async def test_a_model_that_says_nothing_is_given_up_before_its_turn_is_over(machine, model):
+    server = await machine.serve("openai-compatible", "--silence-seconds", 2)
+    session = await server.api().launch(CHAT)
+    await session.say("Are you there?")
+    failure = await failure_of(session)
+    assert (failure["code"], "gave no answer for 2 seconds" in failure["message"]) == ("timeout", True)
+    await until(lambda: all(request.response.cancelled() for request in model.requests))
+
+
 async def test_the_check_before_a_model_call_reads_the_head_and_not_what_it_has_heard(server):
     """This replica has no follower, like a broker that has not heard the news yet."""
     await (api := server.api()).patch("/api/settings", {"assistance": True})

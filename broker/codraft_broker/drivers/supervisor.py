@@ -10,16 +10,15 @@ from contextlib import suppress
 
 import structlog
 
-from codraft_broker.drivers.turns import CallTool, Turns
+from codraft_broker.drivers.turns import CallTool, Patience, Silent, Turns
 from codraft_broker.drivers.watch import GenerationOver, Watch
 from codraft_broker.live import GenerationRef
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.session.binding import Binding
-from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
-from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure
+from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure, silence
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
@@ -36,14 +35,14 @@ class Supervisor:
         mcp_url: str,
         on_exit: Callable[[GenerationRef, Failure], Awaitable[None]],
         call_tool: CallTool,
-        turn_seconds: float = limits.DRIVER_TURN_SECONDS,
+        patience: Patience,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._replica = replica
         self._mcp_url = mcp_url
         self._on_exit = on_exit
         self._call_tool = call_tool
-        self._turn_seconds = turn_seconds
+        self._patience = patience
         self._running: dict[GenerationRef, tuple[str, asyncio.Task[None]]] = {}
         # Drivers that are shutting down. They count against no cap, so a Launch straight after a Stop is not refused.
         self._ending: set[GenerationRef] = set()
@@ -91,6 +90,8 @@ class Supervisor:
             pass
         except* DriverFailed as failures:
             cause = _first(failures).failure
+        except* Silent:
+            cause = silence(self._patience.silence_seconds)
         except* TimeoutError:
             cause = failure("timeout")
         except* Exception as errors:
@@ -106,11 +107,11 @@ class Supervisor:
         """A driver has as long to start as it has for a turn."""
         async with (
             background(self._raise_when_over(watch)),
-            asyncio.timeout(self._turn_seconds) as starting,
+            asyncio.timeout(self._patience.turn_seconds) as starting,
             provider.open(assignment) as driver,
         ):
             starting.reschedule(None)
-            await Turns(watch, assignment, driver, self._turn_seconds, self._call_tool).take_all()
+            await Turns(watch, assignment, driver, self._patience, self._call_tool).take_all()
 
     async def _raise_when_over(self, watch: Watch) -> None:
         try:

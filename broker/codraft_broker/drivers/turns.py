@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from codraft_broker.drivers.watch import RETRY_SECONDS, Observation, Paused, Watch
+from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.connection import Outage
 from codraft_contracts.providers import Assignment, Driver, DriverFailed, Forgetful
@@ -16,12 +18,24 @@ from codraft_contracts.tasks import background
 CallTool = Callable[[str, t.AssistanceTool], Awaitable[object]]
 
 
+class Silent(Exception):
+    """A turn is under way, and its agent has done nothing for too long."""
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long a whole turn may take, and how long a driver may go without anything to show for it."""
+
+    turn_seconds: float = limits.DRIVER_TURN_SECONDS
+    silence_seconds: float = limits.DRIVER_SILENCE_SECONDS
+
+
 @dataclass(frozen=True)
 class Turns:
     watch: Watch
     assignment: Assignment
     driver: Driver
-    turn_seconds: float
+    patience: Patience
     call_tool: CallTool
 
     async def take_all(self) -> None:
@@ -36,13 +50,27 @@ class Turns:
         while True:
             try:
                 with suppress(Paused):
-                    async with asyncio.timeout(self.turn_seconds), background(self.watch.raise_when_paused()):
+                    async with (
+                        asyncio.timeout(self.patience.turn_seconds),
+                        background(self.watch.raise_when_paused()),
+                        background(self._raise_when_silent()),
+                    ):
                         return await self._take(turn_id, take)
             except DriverFailed:
                 # The driver may have met a refusal before this process heard of the pause.
                 if (await self.watch.look()).pause_mark == before.pause_mark:
                     raise
             before = await self.watch.until(lambda seen: not seen.paused)
+
+    async def _raise_when_silent(self) -> None:
+        """Only what the agent does counts, so a person who writes "Hello?" does not put the end off."""
+        last = _progress(await self.watch.look(sure=False))
+        try:
+            while True:
+                async with asyncio.timeout(self.patience.silence_seconds):
+                    last = _progress(await self.watch.until(partial(_has_progressed, last)))
+        except TimeoutError:
+            raise Silent from None
 
     async def _take(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
         if await self._finish(turn_id, await self.watch.look(sure=False)):
@@ -64,6 +92,17 @@ class Turns:
             with suppress(Outage):
                 return not isinstance(await self.call_tool(self.assignment.key, acknowledgement), Refusal)
             await asyncio.sleep(RETRY_SECONDS)
+
+
+def _progress(seen: Observation) -> int:
+    """A count that rises with each read, patch, bridge action, reply and question of the agent's."""
+    session, launch = seen.session, seen.launch
+    said = sum(message.role == "assistant" for message in session.messages.values())
+    return len(launch.releases) + len(launch.patches) + len(session.attachment_of(launch).requests) + said
+
+
+def _has_progressed(last: int, seen: Observation) -> bool:
+    return _progress(seen) != last
 
 
 def _has_replied(seen: Observation, turn_id: str | None) -> bool:
