@@ -159,6 +159,21 @@ def test_a_full_session_still_takes_a_stop_and_an_end():
     assert session.state.version <= limits.STORED_MESSAGES_PER_SESSION
 
 
+@pytest.mark.parametrize(
+    ("reported", "zone"),
+    [
+        ("Etc/Unknown", "UTC"),
+        ("+00:00", "UTC"),
+        ("+02:00", "Etc/GMT-2"),
+        ("GMT-08:00", "Etc/GMT+8"),
+        ("+05:30", "Asia/Kolkata"),
+    ],
+)
+def test_a_zone_that_a_browser_cannot_name_is_taken_by_its_offset(reported, zone):
+    (event,) = given(prepared()).when(start(0, time_zone=reported))
+    assert event.time_zone == zone
+
+
 def test_the_time_zone_and_locale_are_read_as_typed_and_are_never_free_text():
     (event,) = given(prepared()).when(start(0, time_zone=" europe/LONDON", locale="en_GB "))
     assert (event.time_zone, event.locale) == ("Europe/London", "en-GB")

@@ -152,3 +152,12 @@ async def test_a_proposal_settles_once(shared):
         await api.post(f"{path}/accept", {"requestId": "b", "values": {"title": "Mended"}})
     assert (await refusal(api.post(f"{path}/dismiss", {"requestId": "c"}))).code == "id_conflict"
     assert [r["values"]["title"] for r in (await api.get(f"{forms}/records"))["records"]] == ["Mended"]
+
+
+async def test_a_tab_launches_whatever_zone_and_language_its_browser_reports_and_a_script_is_told(shared):
+    api, unknown = shared.api(), {"timeZone": "Europe/Atlantis", "locale": "en-US@posix"}
+    session = await api.prepare()
+    assert (await refusal(session.start(**unknown))).code == "invalid_request"
+    api.headers["Origin"] = shared.dashboard_url
+    assert (await session.start(**unknown))["phase"] == "active"
+    await session.end()

@@ -3,9 +3,10 @@
 import re
 
 from aiohttp import hdrs
+from msgspec.structs import replace
 
 from codraft_broker import read_model
-from codraft_contracts import bodies
+from codraft_contracts import bodies, locales
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Accepted, ExecutionView, ModelOptions, SessionView
@@ -52,7 +53,8 @@ async def select_execution(call: Call[bodies.SelectExecution]) -> Answer:
 async def start(call: Call[bodies.Start]) -> Answer:
     """Launch: consent to share these fields with this model."""
     from_tab = hdrs.ORIGIN in call.request.headers
-    answer = await _send(call, c.Start(call.person, _id(call), call.body, from_tab))
+    body = _without_unknown_locale(call.body) if from_tab else call.body
+    answer = await _send(call, c.Start(call.person, _id(call), body, from_tab))
     if from_tab and not isinstance(answer, Refusal):
         call.app.presence.seen(answer.session_id)
     return answer
@@ -81,6 +83,15 @@ async def stop(call: Call[bodies.Stop]) -> Answer:
 async def end(call: Call[bodies.End]) -> Answer:
     """End the session for good."""
     return await _send(call, c.End(call.person, _id(call), call.body))
+
+
+def _without_unknown_locale(body: bodies.Start) -> bodies.Start:
+    """A script can mend its time zone or locale. A person cannot mend what their browser reports, and may Launch."""
+    if isinstance(locales.time_zone(body.time_zone), Refusal):
+        body = replace(body, time_zone=None)
+    if isinstance(locales.locale(body.locale), Refusal):
+        body = replace(body, locale=None)
+    return body
 
 
 def _id(call: Call[B]) -> str:

@@ -12,7 +12,7 @@ import { Ledger } from "../patches/ledger";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
 import type { ConversationState, Problem } from "./conversationState";
-import { follow, merge } from "./follow";
+import { follow, newer } from "./follow";
 import { takePatches } from "./inbox";
 import { Launcher } from "./launcher";
 import type { LocalState } from "./localState";
@@ -80,7 +80,7 @@ export class Conversation implements ConversationState {
       // Settings come first on every socket, so this also resumes after a reconnection.
       client.settings.subscribe(this.resume),
       options.cleanup.answers.subscribe((view) => {
-        if (view.sessionId === session.get().sessionId) session.set(merge(session.get(), view));
+        if (view.sessionId === session.get().sessionId) session.set(newer(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
       follow(client, session, this.onFollowRefused),

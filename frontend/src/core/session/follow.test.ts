@@ -1,6 +1,7 @@
 // @vitest-environment happy-dom
 
 import { expect, test } from "vitest";
+import { set } from "../testing/forms";
 import { Page } from "../testing/page";
 import { pass } from "../testing/server";
 
@@ -10,14 +11,31 @@ function refuseFollow(server, code) {
   return server.broadcast({ type: "refused", sessionId: "session-1", refusal: { code, error: "No." } });
 }
 
-test("a new socket follows the session from the version last seen, and catches up", async () => {
+test("a new socket asks for the whole session, and catches up", async () => {
   const { server, conversation } = await Page.launched();
-  const { version } = server.session;
   await server.dropSockets();
   server.change({ messages: [{ messageId: "missed" }] });
   await pass(250);
-  expect(follows(server)).toEqual([{ type: "follow", sessionId: "session-1", version }]);
+  expect(follows(server)).toEqual([{ type: "follow", sessionId: "session-1", version: 0 }]);
   expect(conversation.session.get().messages).toEqual([{ messageId: "missed" }]);
+});
+
+test.each([
+  ["behind", -1],
+  ["level with", 0],
+  ["ahead of", 3],
+])("a server that was restored from a backup is believed, though it is %s the tab", async (_, ahead) => {
+  const page = await Page.launched();
+  const { server } = page;
+  await page.send("Backed up");
+  const backup = structuredClone(server.session);
+  await page.send("Lost");
+  await server.propose([set("title", "Lost")]);
+  const version = server.session.version + ahead;
+  await server.dropSockets();
+  server.sessions = [{ ...backup, phase: "stopped", generation: null, controlRevision: 2, version }];
+  await pass(250);
+  expect(page.conversation.session.get()).toEqual(server.session);
 });
 
 test("a frame that skips a version is not taken, and what was missed is asked for", async () => {

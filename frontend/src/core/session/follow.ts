@@ -1,5 +1,5 @@
-// Keeps this tab's view of a session current. The view only moves forward, and after a lost socket it resumes from
-// the version last seen.
+// Keeps this tab's view of a session current. While a socket lasts, the view only moves forward. A new socket asks
+// for the whole session, because the server may have been restored from a backup that lacks some of what the tab has.
 
 import type { Client } from "../client/client";
 import type { Follow, FrameRefused, Refusal, SessionChanged, SessionView, Unfollow } from "../generated/wire";
@@ -11,7 +11,12 @@ function upsert<T>(known: T[], news: T[], id: (item: T) => string): T[] {
   return [...new Map([...known, ...news].map((item) => [id(item), item])).values()];
 }
 
-/** `news` is a whole view, or a delta that starts at or before `known`. */
+/** The later of two whole views. An answer over HTTP may come after the socket has brought a newer one. */
+export function newer(known: SessionView, news: SessionView): SessionView {
+  return news.version < known.version ? known : news;
+}
+
+/** `news` is a delta that starts at or before `known`. */
 export function merge(known: SessionView, news: SessionView): SessionView {
   if (news.version < known.version) return known;
   return {
@@ -32,18 +37,34 @@ export function follow(
   onRefused: (refusal: Refusal, retry: () => void) => void,
 ): Unsubscribe {
   const { sessionId } = session.get();
-  const resume = () => client.send<Follow>({ type: "follow", sessionId, version: session.get().version });
+  /** What the tab had when it asked for the whole session. The answer is never older, unless history was lost. */
+  let doubted: SessionView | undefined;
+  const resume = () => client.send<Follow>({ type: "follow", sessionId, version: doubted ? 0 : session.get().version });
+
+  function take({ since, session: news }: SessionChanged): void {
+    const known = session.get();
+    if (since > known.version) {
+      resume();
+    } else if (since > 0) {
+      session.set(merge(known, news));
+    } else {
+      const view = known === doubted ? news : newer(known, news);
+      doubted = undefined;
+      session.set(view);
+    }
+  }
+
   return unsubscribeAll(
     client.onFrame<SessionChanged>("session", (frame) => {
-      if (frame.session.sessionId !== sessionId) return;
-      const missedAFrame = frame.since > session.get().version;
-      if (missedAFrame) resume();
-      else session.set(merge(session.get(), frame.session));
+      if (frame.session.sessionId === sessionId) take(frame);
     }),
     client.onFrame<FrameRefused>("refused", (frame) => {
       if (frame.sessionId === sessionId) onRefused(frame.refusal, resume);
     }),
-    client.onOpen(resume),
+    client.onOpen(() => {
+      doubted = session.get();
+      resume();
+    }),
     () => client.send<Unfollow>({ type: "unfollow", sessionId }),
   );
 }

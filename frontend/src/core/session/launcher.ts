@@ -9,7 +9,7 @@ import type { Execution, FormManifest, ModelOption, SelectExecution, SessionView
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
 import { type ConversationState, rememberBase } from "./conversationState";
-import { merge } from "./follow";
+import { newer } from "./follow";
 import type { LocalState } from "./localState";
 import { isSameModel, readyPreferred } from "./models";
 
@@ -45,7 +45,7 @@ export class Launcher {
     const { ticks, shareHistory } = conversation.localState.get();
     const sharedFields = tickedUnits(conversation.manifest, ticks);
     const disclosure = disclose(conversation.manifest, conversation.host.draft.read(), sharedFields);
-    const { timeZone, locale } = new Intl.DateTimeFormat(navigator.language).resolvedOptions();
+    const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
     rememberBase(conversation, controlRevision + 1, null, disclosure);
     const launch = {
       requestId: newId(),
@@ -55,7 +55,7 @@ export class Launcher {
       sharedFields,
       shareHistory,
       timeZone,
-      locale,
+      locale: navigator.language,
     };
     conversation.update((state) => ({ ...state, launch, modelChosen: true }));
     return this.retry();
@@ -129,7 +129,7 @@ export class Launcher {
     const result = await client.request<SessionView>(method, sessionPath(sessionId, route), body);
     const outOfDate = !result.ok && OUT_OF_DATE.includes(result.code);
     const view = outOfDate ? await client.request<SessionView>("GET", sessionPath(sessionId)) : result;
-    if (view.ok) session.set(merge(session.get(), view.value));
+    if (view.ok) session.set(newer(session.get(), view.value));
     return result;
   }
 
