@@ -20,6 +20,10 @@ const OVER: Partial<Record<SessionView["phase"], string>> = {
   restart_required: "This conversation was begun on an older version, and cannot go on.",
 };
 
+const SOCKET_BLOCKED =
+  "AI help needs a WebSocket, and none opens, though the server answers. A proxy or a firewall may be blocking it. " +
+  "Tell whoever runs this site.";
+
 interface Props {
   conversation: Conversation;
   status: Status;
@@ -28,12 +32,14 @@ interface Props {
 function StatusNotices({ conversation, status }: Props) {
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
+  const socketBlocked = useStore(conversation.client.socketBlocked);
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
   return (
     <>
-      {offline && <Notice tone="warning">The connection was lost. Reconnecting…</Notice>}
+      {socketBlocked && <Notice tone="error">{SOCKET_BLOCKED}</Notice>}
+      {offline && !socketBlocked && <Notice tone="warning">The connection was lost. Reconnecting…</Notice>}
       {status.paused && !status.over && <Notice>{status.paused}</Notice>}
       {failure && <Notice tone="error">{failure.message}</Notice>}
       {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
