@@ -24,7 +24,9 @@ async function launchedDock() {
     press: (name) => drawn(() => button(name).click()),
     say(text, more = {}) {
       const message = { messageId: text, role: "assistant", text, generation: 1, turnId: null, ...more };
-      server.change({ messages: [...server.session.messages, message], awaitingAgent: false });
+      const { messages } = server.session;
+      const at = messages.findIndex(({ messageId }) => messageId === text);
+      server.change({ messages: at < 0 ? [...messages, message] : messages.with(at, message), awaitingAgent: false });
       return drawn();
     },
     async pressEnter(options = {}) {
