@@ -1,10 +1,28 @@
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 
-// `embed.js` or `bridge.js`, by mode: one file each, on Preact, for pages that are not the dashboard's own.
+// `embed.js` or `bridge.js`, by mode: classic scripts on Preact, for pages that are not the dashboard's own.
 // They are built after the pages, into the same folder.
 const ENTRIES: Record<string, string> = { embed: "src/embed/script.ts", bridge: "src/bridge/standalone.tsx" };
 const GZIPPED_BYTES = 60_000;
+
+/**
+ * A classic script cannot export, yet the parts that it loads later share its code. So all are built as CommonJS. The
+ * script keeps its `exports` to itself, and each part is an ES module whose one function is given them.
+ */
+const withLazyParts: Plugin = {
+  name: "with-lazy-parts",
+  generateBundle(_, bundle) {
+    for (const file of Object.values(bundle)) {
+      if (file.type !== "chunk") continue;
+      const module = `(exports,require)=>{"use strict";${file.code}\nreturn exports}`;
+      const loadPart = "path=>import(new URL(path,src)).then(part=>part.default({},()=>shared))";
+      file.code = file.isEntry
+        ? `((shared,src)=>(${module})(shared,${loadPart}))({},document.currentScript?.src);`
+        : `export default${module};`;
+    }
+  },
+};
 
 /** The dashboard sends the `.gz` to any browser that takes it, so that is the size which counts. */
 const gzipped: Plugin = {
@@ -36,13 +54,17 @@ const withoutUnusedIconWeights: Plugin = {
 export default defineConfig(({ mode }) => ({
   publicDir: false,
   logLevel: "warn",
-  plugins: [withoutUnusedIconWeights, gzipped],
+  plugins: [withoutUnusedIconWeights, withLazyParts, gzipped],
   resolve: { alias: { "react-dom": "preact/compat", react: "preact/compat" } },
   build: {
     outDir: "../dashboard/codraft_dashboard/static",
     emptyOutDir: false,
     // Browsers that have `light-dark()`. Its stand-in for older ones would not follow a host's colour scheme.
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
-    lib: { entry: ENTRIES[mode] ?? "", formats: ["iife"], name: "codraftScript", fileName: () => `${mode}.js` },
+    lib: { entry: ENTRIES[mode] ?? "", formats: ["cjs"], fileName: () => `${mode}.js` },
+    rolldownOptions: {
+      preserveEntrySignatures: false,
+      output: { dynamicImportInCjs: false, chunkFileNames: `assets/${mode}-[name]-[hash].js` },
+    },
   },
 }));

@@ -1,9 +1,8 @@
 // One user's AI help on this page: their client, their dock, and a draft for each form. Nothing in it outlives them.
 
+import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
-import { AgentBar } from "../bridge/AgentBar";
 import bar from "../bridge/bar.css?inline";
-import { FormBridge } from "../bridge/bridge";
 import { Registry } from "../bridge/registry";
 import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
@@ -61,7 +60,8 @@ export class SignedInUser {
   private readonly registry = new Registry();
   /** The forms that are registered with the bridge, by form id. */
   private readonly offers = new Map<string, { assistant: Assistant; withdraw: Unsubscribe }>();
-  private bridge: FormBridge | undefined;
+  private agentBar: ReactNode;
+  private isClosed = false;
   private readonly host = document.createElement("codraft-dock");
   private readonly root = styledRoot(this.host);
 
@@ -121,6 +121,7 @@ export class SignedInUser {
   }
 
   close(): void {
+    this.isClosed = true;
     this.client.close();
     deliveriesOf(this.client).close();
     this.root.unmount();
@@ -148,19 +149,25 @@ export class SignedInUser {
     };
     const stop = assistant.open.subscribe(claim);
     claim();
-    this.bridge ??= new FormBridge(this.client, this.registry);
-    this.draw();
+    this.connectBridge().catch((error) => console.warn("Codraft: the Form Bridge did not load.", error));
     return () => {
       stop();
       if (isOffered()) withdraw();
     };
   }
 
+  private async connectBridge(): Promise<void> {
+    const { connectedAgentBar } = await import("./agentBar");
+    if (this.isClosed) return;
+    this.agentBar ??= connectedAgentBar(this.client, this.registry);
+    this.draw();
+  }
+
   private draw(): void {
     this.root.render(
       <>
         <Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.forms.get(one)} />
-        {this.bridge && <AgentBar bridge={this.bridge} />}
+        {this.agentBar}
       </>,
     );
   }

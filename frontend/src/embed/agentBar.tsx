@@ -1,0 +1,11 @@
+// The Form Bridge on an embedded page. It is loaded only once the page has a form that an agent may submit.
+
+import { AgentBar } from "../bridge/AgentBar";
+import { FormBridge } from "../bridge/bridge";
+import type { Registry } from "../bridge/registry";
+import type { Client } from "../core/client/client";
+
+/** Connects the registered forms, for as long as the client is open. */
+export function connectedAgentBar(client: Client, registry: Registry) {
+  return <AgentBar bridge={new FormBridge(client, registry)} />;
+}
