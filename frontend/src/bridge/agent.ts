@@ -12,6 +12,7 @@ import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
 import type { Reports } from "./reports";
 import type { Tab } from "./tab";
+import { withoutErrorsOn } from "./withheldErrors";
 
 /** The oldest action is dropped when more than this many wait. */
 const WAITING_ACTIONS = PATCH_OPERATIONS;
@@ -148,7 +149,8 @@ export class Agent {
     const { requestId } = queued.action;
     const obstacle = this.obstacle(form, queued);
     if (obstacle || !form) return reports.answerSubmit(requestId, obstacle ?? FORM_AWAY);
-    reports.answerSubmit(requestId, await runSubmitHandler(form, queued));
+    const outcome = await runSubmitHandler(form, queued);
+    reports.answerSubmit(requestId, withoutErrorsOn(form.unticked(), outcome));
   }
 
   /** Why a read or a submit must not start now, if it must not. */

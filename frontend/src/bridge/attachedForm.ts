@@ -58,6 +58,16 @@ export class AttachedForm {
     return conversation?.session.get().sessionId === sessionId && liveConsent(conversation)?.generation === generation;
   }
 
+  /** What the person has unticked in this draft's dock is kept from every agent. */
+  unticked(): string[] {
+    return this.options.handlers.assistant?.unticked.get() ?? [];
+  }
+
+  private shared(): string[] {
+    const unticked = this.unticked();
+    return this.options.view.get().shared.filter((name) => !unticked.includes(name));
+  }
+
   isOperating(): boolean {
     return (this.options.handlers.assistant?.mode.get() ?? "operate") === "operate" && !this.options.isReadOnly();
   }
@@ -72,7 +82,7 @@ export class AttachedForm {
     if (baseKey === UNREAD) {
       // An agent that has read nothing may write only where the person has typed nothing.
       const reading = await host.draft.untouched(manifest);
-      ledger.remember(UNREAD, disclose(manifest, reading, attachment.shared).base);
+      ledger.remember(UNREAD, disclose(manifest, reading, this.shared()).base);
     }
     const handled = host.draft.offers(nameOf(operation.path));
     const source = operation.source ?? undefined;
@@ -89,11 +99,11 @@ export class AttachedForm {
 
   /** Receipts go first, so that they are in the result. Null if the agent has been sent away meanwhile. */
   async read(key: string): Promise<Fields | null> {
-    const { host, manifest, view } = this.options;
+    const { host, manifest } = this.options;
     await this.sendReceipts();
     await host.draft.refresh();
     if (!this.isLive()) return null;
-    const { snapshot, base } = disclose(manifest, host.draft.read(), view.get().shared);
+    const { snapshot, base } = disclose(manifest, host.draft.read(), this.shared());
     this.ledger.get()?.remember(key, base);
     return snapshot.fields;
   }

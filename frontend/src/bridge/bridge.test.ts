@@ -374,3 +374,27 @@ describe("Disconnect", () => {
     expect(tab.agent.problem.get()).toBe("That did not take effect. Refused as unavailable.");
   });
 });
+
+describe("a field that is unticked in the dock", () => {
+  async function withTitleUnticked() {
+    const bridged = await Bridged.load(await Page.opened());
+    bridged.page.draft.set("title", "Private");
+    bridged.page.tick("title", false);
+    return bridged;
+  }
+
+  test("is in no read", async () => {
+    const bridged = await withTitleUnticked();
+    await bridged.send(bridged.action("get_state"));
+    expect(bridged.answers).toEqual([{ ok: true, fields: {} }]);
+  });
+
+  test("is only named when a submit is refused", async () => {
+    const bridged = await withTitleUnticked();
+    const errors_by_field = { title: "Private is taken.", notes: "Fill this in." };
+    bridged.submitHandler.mockReturnValue({ ok: false, error: "Private", errors_by_field, suggestions: ["Private 2"] });
+    await bridged.send(bridged.action("submit"));
+    expect(bridged.answers).toMatchObject([{ errors_by_field: { title: expect.any(String), notes: "Fill this in." } }]);
+    expect(JSON.stringify(bridged.answers)).not.toContain("Private");
+  });
+});

@@ -68,7 +68,10 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       if (!resolved.ok) return resolved;
       const values = resolved.value;
       const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([submission, path, values]))));
-      return client.request("POST", `${formApi(manifest.id)}/${path}`, { requestId, values, ...localeAndZone() });
+      const body = { requestId, values, ...localeAndZone() };
+      const result = await client.request<T & { id: string }>("POST", `${formApi(manifest.id)}/${path}`, body);
+      if (result.ok) assist.assistant.unticked.keepFor(result.value.id);
+      return result;
     }
 
     async function attempt(send: Send, { wrapPost, keepsHelp }: SubmitOptions): Promise<Outcome> {

@@ -3,6 +3,7 @@
 import { TrayIcon } from "@phosphor-icons/react";
 import { useState } from "react";
 import { type FormManifest, newId, type Proposal, type Proposals as ProposalList } from "../../core";
+import { untickedOf } from "../../core/session/unticked";
 import { useClient } from "../../react";
 import { useFormDraft } from "../forms/useForm";
 import { isBlank, isTouched, localeAndZone } from "../forms/values";
@@ -54,6 +55,7 @@ function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposa
 
   function openInForm() {
     void draft.reset(proposal.values, { extras: { [PROPOSAL]: proposal.id } });
+    untickedOf(draft).restoreFor(proposal.id);
     document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
   }
 

@@ -14,6 +14,7 @@ import type { JsonStorage } from "../webStorage";
 import { Conversation, journalKey } from "./conversation";
 import type { Problem } from "./conversationState";
 import { type LocalState, newLocalState, withoutConsent } from "./localState";
+import { type Unticked, untickedOf } from "./unticked";
 
 export interface AssistantOptions {
   client: Client;
@@ -38,6 +39,7 @@ export class Assistant {
   /** Why there is no conversation. */
   readonly problem = createStore<Problem | null>(null);
   readonly marks: Marks;
+  readonly unticked: Unticked;
   /** Where the local state is stored. */
   readonly key: string;
   private localState: WritableStore<LocalState> | null = null;
@@ -48,6 +50,7 @@ export class Assistant {
 
   constructor(readonly options: AssistantOptions) {
     this.marks = options.marks;
+    this.unticked = untickedOf(options.host.draft);
     this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
     this.setLocalState(options.storage.get<LocalState>(this.key) ?? null);
   }
@@ -57,6 +60,7 @@ export class Assistant {
     const { host, client } = this.options;
     this.attached = true;
     const unsubscribe = unsubscribeAll(
+      this.unticked.watch(),
       host.draft.subscribe((event) => {
         if (event.type === "reset") this.endAndForget();
       }),

@@ -11,6 +11,7 @@ import { identityKey } from "../ids";
 import { Ledger } from "../patches/ledger";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
+import { adoptTabUnticks, dropOverruledTicks } from "./consent";
 import type { ConversationState, Problem } from "./conversationState";
 import { follow, newer } from "./follow";
 import { takePatches } from "./inbox";
@@ -18,6 +19,7 @@ import { Launcher } from "./launcher";
 import type { LocalState } from "./localState";
 import { ModelList } from "./models";
 import { Outbox } from "./outbox";
+import { type Unticked, untickedOf } from "./unticked";
 
 export interface ConversationOptions {
   client: Client;
@@ -43,6 +45,7 @@ export class Conversation implements ConversationState {
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;
+  readonly unticked: Unticked;
   readonly ledger: Ledger;
   readonly problem = createStore<Problem | null>(null);
   readonly modelList = new ModelList(this);
@@ -58,6 +61,7 @@ export class Conversation implements ConversationState {
     this.host = host;
     this.manifest = manifest;
     this.localState = options.localState;
+    this.unticked = untickedOf(host.draft);
     this.session = createStore(session);
     const key = journalKey(identity, session.sessionId);
     this.ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.mayEdit() });
@@ -75,6 +79,8 @@ export class Conversation implements ConversationState {
       this.models.subscribe(this.updateModels),
       this.onOpenOrClose(this.updateModels),
       this.localState.subscribe(() => this.outbox.checkLength()),
+      this.localState.subscribe(() => this.outbox.dropOutdatedFindings()),
+      this.unticked.subscribe(() => dropOverruledTicks(this)),
       this.ledger.entries.subscribe(this.sendReceipts),
       options.mode.subscribe(this.resume),
       // Settings come first on every socket, so this also resumes after a reconnection.
@@ -85,6 +91,8 @@ export class Conversation implements ConversationState {
       client.onChanged("agents", this.loadModels),
       follow(client, session, this.onFollowRefused),
     );
+    adoptTabUnticks(this);
+    dropOverruledTicks(this);
     this.resume();
     this.sendReceipts();
     this.outbox.checkLength();

@@ -8,6 +8,7 @@ import type { FormHost } from "../hosts/host";
 import type { Ledger } from "../patches/ledger";
 import type { Store, WritableStore } from "../store";
 import type { Consent, LocalState } from "./localState";
+import type { Unticked } from "./unticked";
 
 /** A failure to show in the dock. */
 export interface Problem {
@@ -21,6 +22,7 @@ export interface ConversationState {
   readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;
+  readonly unticked: Unticked;
   readonly ledger: Ledger;
   readonly problem: WritableStore<Problem | null>;
   update(change: (localState: LocalState) => LocalState): void;

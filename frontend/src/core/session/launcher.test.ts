@@ -39,7 +39,7 @@ test("Launch shares only the ticked fields", async () => {
   const page = await Page.opened();
   page.draft.set("title", "Shared");
   page.draft.set("notes", "Private");
-  page.conversation.update((state) => ({ ...state, ticks: { notes: false } }));
+  page.tick("notes", false);
   await page.launch();
   expect(sharedAtEachLaunch(page.server)).toEqual([{ title: "Shared" }]);
 });

@@ -3,29 +3,22 @@
 import type { Result } from "../client/http";
 import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
-import { getAt } from "../form/paths";
-import { consentUnits } from "../form/slots";
-import type { Execution, FormManifest, ModelOption, SelectExecution, SessionView } from "../generated/wire";
+import type { Execution, ModelOption, SelectExecution, SessionView, Start } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
+import { shareHistoryNow, stillTicked, tickedNow } from "./consent";
 import { type ConversationState, rememberBase } from "./conversationState";
 import { newer } from "./follow";
-import type { LocalState } from "./localState";
 import { isSameModel, readyPreferred } from "./models";
 
 /** The refusals which say that this tab's view of the session is behind the server's. */
 const OUT_OF_DATE = ["stale_revision", "execution_mismatch", "session_ended", "session_expired", "restart_required"];
 
-/** The names of the consent units that are ticked. A field in a list counts only while its list does. */
-export function tickedUnits(manifest: FormManifest, ticks: LocalState["ticks"]): string[] {
-  const ticked: string[] = [];
-  let listTicked = false;
-  for (const { field, inList } of consentUnits(manifest)) {
-    const chosen = Boolean(getAt(ticks, [field.name]) ?? field.disclosure === "on_launch");
-    if (!inList) listTicked = chosen;
-    if (chosen && listTicked) ticked.push(field.name);
-  }
-  return ticked;
+const UNTICKED_SINCE = { text: "That Launch shares something that you have unticked since, so it was not sent again." };
+
+function isWider(shareHistory: Start["shareHistory"], than: Start["shareHistory"]): boolean {
+  const narrowestFirst = [false, null, true];
+  return narrowestFirst.indexOf(shareHistory ?? null) > narrowestFirst.indexOf(than ?? null);
 }
 
 export class Launcher {
@@ -42,8 +35,7 @@ export class Launcher {
     if (!this.isIdle()) return Promise.resolve();
     const { controlRevision, execution } = conversation.session.get();
     if (shown && !isSameModel(shown, execution)) return Promise.resolve();
-    const { ticks, shareHistory } = conversation.localState.get();
-    const sharedFields = tickedUnits(conversation.manifest, ticks);
+    const sharedFields = tickedNow(conversation);
     const disclosure = disclose(conversation.manifest, conversation.host.draft.read(), sharedFields);
     const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
     rememberBase(conversation, controlRevision + 1, null, disclosure);
@@ -53,7 +45,7 @@ export class Launcher {
       ...execution,
       initialSnapshot: { ...disclosure.snapshot, messageId: null },
       sharedFields,
-      shareHistory,
+      shareHistory: shareHistoryNow(conversation),
       timeZone,
       locale: navigator.language,
     };
@@ -66,6 +58,12 @@ export class Launcher {
     const { conversation } = this;
     const { launch } = conversation.localState.get();
     if (!launch || !this.isIdle()) return;
+    if (
+      !stillTicked(conversation, launch.sharedFields) ||
+      isWider(launch.shareHistory, shareHistoryNow(conversation))
+    ) {
+      return conversation.problem.set(UNTICKED_SINCE);
+    }
     this.launching.set(true);
     conversation.problem.set(null);
     const result = await this.control("POST", "start", launch);

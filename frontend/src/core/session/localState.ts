@@ -13,6 +13,8 @@ export interface Consent {
 /** A message that the person has sent, with the shared fields as they stood at that moment. */
 export interface Turn {
   generation: number;
+  /** The fields that the snapshot and the check of the text went by. The first release did not store them. */
+  shared?: string[];
   snapshot: StageSnapshot;
   message: SendMessage;
 }
@@ -26,9 +28,11 @@ export interface LocalState {
   open: boolean;
   /** The text in the composer. */
   unsent: string;
-  /** The consent boxes that the person has changed from the form's defaults. */
+  /** The consent boxes that the person has ticked. Unticks are kept with the draft, in `Unticked`. */
   ticks: Record<string, boolean>;
   shareHistory: boolean;
+  /** The person has also ticked the history that may carry these unticked fields. */
+  widerHistory?: { controlRevision: number; mayCarry: string[] };
   /** The person has picked a model or pressed Launch, whether or not that reached the server. */
   modelChosen?: boolean;
   /** A Launch whose outcome is not known yet. */

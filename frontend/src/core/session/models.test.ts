@@ -16,7 +16,15 @@ const PREPARING = { ...READY, unavailable: "Fetching.", progress: 0 };
 const FAILED = { ...READY, unavailable: "No network." };
 
 function newServer(reader) {
-  const view = { sessionId: "s", version: 1, phase: "prepared", controlRevision: 0, messages: [], patches: [] };
+  const view = {
+    sessionId: "s",
+    version: 1,
+    phase: "prepared",
+    controlRevision: 0,
+    messages: [],
+    historyConsents: [],
+    patches: [],
+  };
   const server = { reader, listings: 0, starts: [], session: { ...view, execution: OFFLINE } };
   server.request = async (method, path, body) => {
     await null;

@@ -4,13 +4,16 @@
 import { isTransient, MINIMAL_ANSWER, type Result, refusal } from "../client/http";
 import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
+import { type Finding, findWithheld, withoutFindings } from "../form/findWithheld";
 import { KIB, MESSAGE_BYTES } from "../generated/wire";
 import { newId } from "../ids";
-import { createQueue } from "../store";
+import { createQueue, createStore } from "../store";
+import { sharedNow, stillTicked } from "./consent";
 import { type ConversationState, liveConsent, rememberBase } from "./conversationState";
 import { type Turn, withTurnsReturned } from "./localState";
 
 const PAUSED = refusal("read_only", "Sending is paused.");
+const UNTICKED_SINCE = refusal("forbidden", "You have unticked a field since. Send it again.");
 const TOO_LONG = {
   text: `That is over the limit of ${MESSAGE_BYTES / KIB} KiB. Nothing was cut or sent: shorten it, or send it in parts.`,
 };
@@ -20,17 +23,30 @@ function isTooLong(text: string): boolean {
 }
 
 export class Outbox {
+  /** What the composer's text holds of withheld fields. While there is any, the person is being asked about it. */
+  readonly findings = createStore<Finding[]>([]);
+  private textOfFindings = "";
   private readonly inOrder = createQueue();
   /** The ids of messages that the server has accepted. They stay in the outbox until the socket brings them. */
   private readonly delivered = new Set<string>();
 
   constructor(private readonly conversation: ConversationState) {}
 
-  /** Sends what is in the composer. */
-  send(): void {
+  /** Sends what is in the composer, unless it holds more of the withheld fields than the person has `allowed`. */
+  send(allowed: readonly Finding[] = []): void {
     const text = this.conversation.localState.get().unsent.trim().toWellFormed();
     if (isTooLong(text)) this.conversation.problem.set(TOO_LONG);
-    else if (text) this.freeze(text, null);
+    else if (text && liveConsent(this.conversation)) this.sendOrAsk(text, allowed);
+  }
+
+  /** Takes the findings out of the composer's text. The person reads the rest, and sends it. */
+  removeFindings(): void {
+    this.conversation.update((state) => ({ ...state, unsent: withoutFindings(state.unsent, this.findings.get()) }));
+  }
+
+  dropOutdatedFindings(): void {
+    const isOutdated = this.conversation.localState.get().unsent !== this.textOfFindings;
+    if (isOutdated && this.findings.get().length > 0) this.findings.set([]);
   }
 
   /** Says at once that a paste is too long, and stops saying so once it has been shortened. */
@@ -83,19 +99,37 @@ export class Outbox {
       }
     });
 
+  private sendOrAsk(text: string, allowed: readonly Finding[]): void {
+    const { localState, manifest, host } = this.conversation;
+    this.textOfFindings = localState.get().unsent;
+    const findings = findWithheld(
+      this.textOfFindings,
+      manifest,
+      host.draft.read().fields,
+      sharedNow(this.conversation),
+    );
+    const mayCarry = [...new Set(findings.map(({ name }) => name))];
+    const isAllowed = mayCarry.every((name) => allowed.some((finding) => finding.name === name));
+    if (isAllowed) this.freeze(text, null, mayCarry);
+    else this.findings.set(findings);
+  }
+
   /** Makes a turn of this text and the shared fields as they stand now, and sends it. */
-  private freeze(text: string, inReplyTo: string | null): void {
+  private freeze(text: string, inReplyTo: string | null, mayCarry: string[] = []): void {
     const { conversation } = this;
     const consent = liveConsent(conversation);
     if (!consent || !conversation.mayAct()) return;
     const messageId = newId();
-    const disclosure = disclose(conversation.manifest, conversation.host.draft.read(), consent.shared);
+    const shared = sharedNow(conversation);
+    const disclosure = disclose(conversation.manifest, conversation.host.draft.read(), shared);
     rememberBase(conversation, consent.generation, messageId, disclosure);
     const turn: Turn = {
       generation: consent.generation,
+      shared,
       snapshot: { ...disclosure.snapshot, messageId },
       message: { messageId, text, ...(inReplyTo ? { in_reply_to: inReplyTo } : {}) },
     };
+    if (mayCarry.length > 0) turn.message.mayCarry = mayCarry;
     conversation.update((localState) => ({
       ...localState,
       outbox: [...localState.outbox, turn],
@@ -110,10 +144,12 @@ export class Outbox {
     return staged.ok ? this.post(turn, "messages", turn.message) : staged;
   }
 
-  /** Sends nothing while the conversation is paused, or once a Stop has taken the turn back. */
+  /** Sends nothing while the conversation is paused, or once a Stop or an untick has overtaken the turn. */
   private async post(turn: Turn, route: string, body: unknown): Promise<Result<unknown>> {
     const { client, session } = this.conversation;
     if (!this.conversation.mayAct() || !this.holds(turn)) return PAUSED;
+    const shared = turn.shared ?? liveConsent(this.conversation)?.shared ?? [];
+    if (!stillTicked(this.conversation, shared)) return UNTICKED_SINCE;
     return client.request("POST", sessionPath(session.get().sessionId, route), body, MINIMAL_ANSWER);
   }
 

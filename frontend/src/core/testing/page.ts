@@ -4,6 +4,7 @@ import { createClient } from "../client/client";
 import { deliveriesOf } from "../delivery/queue";
 import { DraftHandle } from "../hosts/stored/handle";
 import { Assistants } from "../session/assistants";
+import { tick, tickedNow } from "../session/consent";
 import { tabStorage } from "../webStorage";
 import { form, text } from "./forms";
 import { pass, Server } from "./server";
@@ -84,6 +85,14 @@ export class Page {
   launch() {
     void this.conversation.launcher.launch();
     return pass();
+  }
+
+  get ticked() {
+    return tickedNow(this.conversation);
+  }
+
+  tick(name, on = true) {
+    tick(this.conversation, [name], on);
   }
 
   compose(unsent) {

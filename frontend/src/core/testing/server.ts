@@ -162,6 +162,11 @@ export class Server {
       if (!isCurrent) return refused("stale_revision");
       change({ phase: "active", controlRevision, generation: controlRevision, snapshot: body.initialSnapshot });
     }
+    if (route === "execution") {
+      if (!isCurrent) return refused("stale_revision");
+      const execution = { provider: body.provider, model: body.model };
+      change({ phase: "prepared", controlRevision, generation: null, execution });
+    }
     if (route === "stop") {
       change({ phase: "stopped", controlRevision, generation: null, cancelledStart: body.startRequestId });
     }
@@ -180,7 +185,7 @@ export class Server {
     this.sessions.push({
       ...{ sessionId: `session-${this.#answers.size + 1}`, formId, formVersion: this.manifest.version, identity },
       ...{ version: 1, phase: "prepared", controlRevision: 0, generation: null, execution: OFFLINE },
-      ...{ messages: [], patches: [] },
+      ...{ messages: [], patches: [], historyConsents: [] },
     });
     return this.session;
   }

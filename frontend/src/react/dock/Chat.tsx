@@ -13,6 +13,7 @@ import { Scroller } from "./Scroller";
 import { Toolbar } from "./Toolbar";
 import { Transcript } from "./Transcript";
 import { type Status, useStatus } from "./useStatus";
+import { WithheldInMessage } from "./WithheldInMessage";
 
 const OVER: Partial<Record<SessionView["phase"], string>> = {
   ended: "This conversation has ended.",
@@ -85,16 +86,20 @@ function placeholderOf({ sharing, over }: Status): string {
   return over ? "Kept for a new conversation" : "Write now, and send after Launch";
 }
 
+function sharingWords({ session }: Status, consenting: boolean, count: number): string {
+  if (session.disconnected && !consenting) return "Disconnected: sharing nothing";
+  return `${consenting ? "Launch shares" : "Sharing"} ${count} ${count === 1 ? "field" : "fields"}`;
+}
+
 export function Chat({ assistant, conversation }: { assistant: Assistant; conversation: Conversation }) {
   const status = useStatus(assistant, conversation);
   const { session, sharing, over } = status;
-  // Changing what a running agent sees takes a fresh Launch, which is another generation and so ends the review.
+  // Sharing more with a running agent takes a fresh Launch, which is another generation and so ends the review.
   const [reviewedGeneration, setReviewedGeneration] = useState<number | null>(null);
   const reviewing = sharing !== null && reviewedGeneration === session.generation;
   const consenting = !over && (!sharing || reviewing);
   const ticked = sharing && !reviewing ? sharing : status.ticked;
   const withheld = useWithheld(conversation, ticked);
-  const count = ticked.length - withheld.length;
   const sending = useSelection(conversation.localState, ({ outbox }) => outbox.length > 0);
   const turn = session.messages.findLast(({ role }) => role === "user")?.messageId;
   const send = () => {
@@ -118,6 +123,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         <div className="codraft-notices">
           <StatusNotices {...common} />
           {!over && <WithheldNotices withheld={withheld} />}
+          {!consenting && !over && <WithheldInMessage conversation={conversation} />}
         </div>
         <AllSuggestions conversation={conversation} locked={status.locked} />
         {over ? (
@@ -130,13 +136,12 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         ) : (
           <div className="codraft-actions">
             <p className="codraft-aside" data-codraft-help="What leaves this page, and who receives it.">
-              {consenting ? "Launch shares" : "Sharing"} {count} {count === 1 ? "field" : "fields"} with{" "}
-              {status.recipient}
+              {sharingWords(status, consenting, ticked.length - withheld.length)} with {status.recipient}
             </p>
             {sharing && (
               <Button
                 kind="quiet"
-                help="Shows the shared fields. Changing them takes a new Launch."
+                help="Shows the shared fields. Unticking one holds at once. Sharing more takes a new Launch."
                 onPress={() => setReviewedGeneration(reviewing ? null : session.generation)}
               >
                 {reviewing ? "Back" : "Review"}

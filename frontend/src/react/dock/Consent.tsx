@@ -2,8 +2,9 @@ import { useId, useMemo, useSyncExternalStore } from "react";
 import type { Conversation } from "../../core";
 import { type Withheld, withholdings } from "../../core/form/disclose";
 import { consentUnits, neverShared } from "../../core/form/slots";
-import { useSelection } from "../useStore";
+import { restoreUsualTicks, tick } from "../../core/session/consent";
 import { Button } from "./Button";
+import { HistoryConsent } from "./HistoryConsent";
 import { Notice } from "./notices";
 import type { Status } from "./useStatus";
 
@@ -13,11 +14,8 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   const heading = useId();
   const units = useMemo(() => consentUnits(manifest), [manifest]);
   const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
-  const shareHistory = useSelection(conversation.localState, (localState) => localState.shareHistory);
   const ticked = new Set(status.ticked);
-  const tick = (ticks: Record<string, boolean>) =>
-    conversation.update((localState) => ({ ...localState, ticks: { ...localState.ticks, ...ticks } }));
-  const none = Object.fromEntries(units.map(({ field }) => [field.name, false]));
+  const untickAll = () => tick(conversation, status.ticked, false);
   return (
     <section className="codraft-consent" aria-labelledby={heading}>
       <h3 id={heading}>What would be shared</h3>
@@ -40,7 +38,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
                 type="checkbox"
                 aria-label={`Share ${label}`}
                 checked={ticked.has(field.name)}
-                onChange={(event) => tick({ [field.name]: event.currentTarget.checked })}
+                onChange={(event) => tick(conversation, [field.name], event.currentTarget.checked)}
               />
               <span>
                 {label} {field.disclosure === "opt_in" && <small>sensitive</small>}
@@ -49,22 +47,15 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
           </li>
         ))}
       </ul>
-      {status.session.messages.length > 0 && (
-        <label>
-          <input
-            type="checkbox"
-            checked={shareHistory}
-            onChange={() => conversation.update((localState) => ({ ...localState, shareHistory: !shareHistory }))}
-          />
-          Share the conversation so far
-        </label>
+      {status.session.messages.length > 0 && <HistoryConsent conversation={conversation} status={status} />}
+      {status.sharing && (
+        <p className="codraft-aside">
+          Unticking a field holds at once, but the model keeps what it has had. Any other change takes a new Launch.
+        </p>
       )}
       <div className="codraft-actions">
         <p className="codraft-aside">{never.length > 0 && `Never shared: ${never.join(", ")}`}</p>
-        <Button
-          kind="quiet"
-          onPress={() => conversation.update((localState) => ({ ...localState, ticks: ticked.size > 0 ? none : {} }))}
-        >
+        <Button kind="quiet" onPress={ticked.size > 0 ? untickAll : () => restoreUsualTicks(conversation)}>
           {ticked.size > 0 ? "Untick all" : "Usual ticks"}
         </Button>
       </div>

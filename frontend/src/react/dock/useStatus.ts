@@ -1,8 +1,8 @@
 import { useMemo } from "react";
 import type { Assistant, Conversation } from "../../core";
+import { tickedUnits } from "../../core/session/consent";
 import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
-import { tickedUnits } from "../../core/session/launcher";
 import { isPreparing, isSameModel } from "../../core/session/models";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
@@ -26,6 +26,8 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const models = useStore(conversation.models);
   const launching = useStore(launcher.launching);
   const ticks = useSelection(localState, (now) => now.ticks);
+  const unticked = useStore(conversation.unticked);
+  const ticked = useMemo(() => tickedUnits(manifest, ticks, unticked), [manifest, ticks, unticked]);
   const frozenLaunch = useSelection(localState, (now) => now.launch);
   const consent = useSelection(localState, () => liveConsent(conversation));
   const choosing = useStore(launcher.choosing);
@@ -48,8 +50,8 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     launching,
     paused,
     /** The fields that the running agent is given; null when none runs. */
-    sharing: consent?.shared ?? null,
-    ticked: useMemo(() => tickedUnits(manifest, ticks), [manifest, ticks]),
+    sharing: useMemo(() => consent && ticked.filter((name) => consent.shared.includes(name)), [consent, ticked]),
+    ticked,
     recipient: option?.label ?? `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
     unavailable: hasModelNotice ? null : option?.unavailable,

@@ -1,0 +1,47 @@
+import { useMemo } from "react";
+import type { Conversation } from "../../core";
+import { consentUnits } from "../../core/form/slots";
+import { historyOffer, isWiderHistoryTicked } from "../../core/session/consent";
+import { useSelection } from "../useStore";
+import type { Status } from "./useStatus";
+
+/** Which parts of the conversation so far a Launch would share. One that may carry an unticked field says so. */
+export function HistoryConsent({ conversation, status }: { conversation: Conversation; status: Status }) {
+  const { manifest, localState } = conversation;
+  const { controlRevision, historyConsents } = status.session;
+  const shareHistory = useSelection(localState, (state) => state.shareHistory);
+  const widerHistory = useSelection(localState, (state) => state.widerHistory);
+  const labels = useMemo(() => new Map(consentUnits(manifest).map((one) => [one.field.name, one.label])), [manifest]);
+  const offer = historyOffer(manifest, historyConsents, status.ticked);
+  const { covered, mayCarry, barred } = offer;
+  const isWiderTicked = shareHistory && isWiderHistoryTicked(widerHistory, controlRevision, offer);
+
+  const toggle = () =>
+    conversation.update((state) => ({ ...state, shareHistory: !shareHistory, widerHistory: undefined }));
+  const toggleWider = () =>
+    conversation.update((state) =>
+      isWiderTicked
+        ? { ...state, widerHistory: undefined }
+        : { ...state, shareHistory: true, widerHistory: { controlRevision, mayCarry } },
+    );
+  return (
+    <div>
+      {covered && (
+        <label>
+          <input type="checkbox" checked={shareHistory} onChange={toggle} />
+          Share the conversation so far{mayCarry.length > 0 && ", except what may carry an unticked field"}
+        </label>
+      )}
+      {mayCarry.length > 0 && (
+        <label>
+          <input type="checkbox" checked={isWiderTicked} onChange={toggleWider} />
+          <span>
+            {covered ? "Also share the part that" : "Share the conversation so far, which"} may carry{" "}
+            <strong>{mayCarry.map((name) => labels.get(name) ?? name).join(", ")}</strong>
+          </span>
+        </label>
+      )}
+      {barred && <p className="codraft-aside">Messages that may carry a field which is never shared are left out.</p>}
+    </div>
+  );
+}
