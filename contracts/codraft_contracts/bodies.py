@@ -57,10 +57,13 @@ class Start(Wire):
 
 
 class StageSnapshot(Wire):
+    """`unticked` names fields of the Launch that are left out since, so that the agent does not take them for empty."""
+
     message_id: Id
     draft_revision: Revision
     fields: Fields
     hash: Sha256
+    unticked: Annotated[list[str], Meta(max_length=limits.FORM_FIELDS)] | None = None
 
 
 class SendMessage(Wire):

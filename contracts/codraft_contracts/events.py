@@ -109,8 +109,11 @@ class Ended(Event):
 
 
 class SnapshotStaged(Event):
+    """`unticked` are the fields of the Launch that the person had unticked by then."""
+
     message_id: str
     snapshot: Snapshot
+    unticked: tuple[str, ...] = ()
 
 
 class MessageSent(Event):

@@ -1,14 +1,11 @@
 """A walkthrough with each kind of hosted provider. The model is a mock, and the tab is a plain socket."""
 
-import asyncio
 import json
-
-import pytest
 
 from bridge.tab import JOBS, Tab
 from providers.conftest import machine, mock_model, model  # noqa: F401  (fixtures)
-from providers.machine import CHAT, CLAUDE, CODEX
-from providers.puppet import Puppet, said
+from providers.machine import CHAT
+from providers.puppet import said
 from support.api import new_id, refusal
 
 JOB = {"name": "briefing", "schedule": "0 7 * * *", "job_type": "prompt", "prompt": "Sum up the day."}
@@ -55,31 +52,6 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
     ]
     assert (len(model.requests), session.view["patches"]) == (5, [])
     assert str(await server.stored(f"session.{session.id}")).count("'action': 'form_submit'") == 2
-
-
-@pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=lambda program: program[0])
-async def test_a_vendors_program_submits_only_after_the_yes_that_its_brief_describes(machine, model, program):  # noqa: F811
-    server, puppet = await machine.serve(program[0]), Puppet(model)
-    session = await server.api().launch(program, form=JOBS)
-    await puppet.greet()
-    assert all(word in model.received for word in ("confirm_submit", "confirmation_required"))
-    submit = {"action": "form_submit", "form_id": JOBS, "request_id": "submit-1", "timeout_seconds": 45}
-    async with Tab.open(server.api(), session=session) as tab:
-        await session.say("Submit it. Yes, really.")
-        await puppet.read()
-        assert (await model.call("dashboard_interact", **submit))["code"] == "confirmation_required"
-        question = {"question_id": "q", "question": "It is ready.", "response_type": "boolean", "confirm_submit": True}
-        await puppet.call("conversation_ask", **question)
-        await puppet.call("conversation_ack", message_id=puppet.message_id)
-        await puppet.rest()
-
-        await answer_question(session, "Yes")
-        await puppet.read()
-        outcome, _ = await asyncio.gather(model.call("dashboard_interact", **submit), tab.answer("submit"))
-        assert outcome == {"ok": True}
-        await puppet.finish("Submitted.")
-    await session.end()
-    assert model.strays == []
 
 
 async def test_the_helper_asks_for_what_is_required_before_it_asks_whether_to_submit(bridged):

@@ -86,8 +86,9 @@ def end():
     return c.End(ANN, ID, bodies.End(new_id()))
 
 
-def stage(message_id, fields=None, revision=1):
-    return c.StageSnapshot(ANN, ID, bodies.StageSnapshot(message_id, revision, fields or {}, snapshot(fields).hash))
+def stage(message_id, fields=None, revision=1, unticked=None):
+    body = bodies.StageSnapshot(message_id, revision, fields or {}, snapshot(fields).hash, unticked)
+    return c.StageSnapshot(ANN, ID, body)
 
 
 def send(message_id, text="Hello", in_reply_to=None, may_carry=None):

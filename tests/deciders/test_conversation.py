@@ -198,3 +198,13 @@ def test_a_launch_takes_two_hundred_turns():
     assert session.when(stage("more")) == "limit_reached"
     session.when(start(1))
     session.say("more")
+
+
+def test_a_field_that_was_unticked_since_the_launch_is_refused_and_described_as_not_shared():
+    session = launched(shared_fields=["title", "summary"])
+    assert session.when(stage("m1", {"summary": "Private"}, unticked=["summary"])) == "invalid_snapshot"
+    session.when(stage("m1", {"title": "Report"}, unticked=["summary"]))
+    session.when(send("m1"))
+    session.agent(t.Receive)
+    fields = session.context("m1")["form"]["fields"]
+    assert [field["path"] for field in fields if field.get("shared", True)] == [["title"]]

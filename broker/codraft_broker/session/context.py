@@ -40,7 +40,7 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     if grant.form.withheld_since and check_snapshot(grant.form, turn.snapshot.fields, turn.snapshot.hash, grant.shared):
         return WITHHELD_SINCE
     history, receipts = _history(session, launch, turn, grant.form), _host_receipts(session, launch)
-    fields = describe_fields(grant.form, grant.shared)
+    fields = describe_fields(grant.form, set(grant.shared).difference(turn.unticked))
     outline: Json = {
         "binding": str(Binding(session.prepared.session_id, launch.generation)),
         "form": _about(grant.form),

@@ -30,10 +30,11 @@ def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Fo
         return ID_CONFLICT
     if len(launch.turns) + len(launch.staged) > limits.TURNS_PER_LAUNCH:
         return NO_MORE_TURNS
-    if refusal := check_snapshot(form, body.fields, body.hash, launch.started.shared):
+    unticked = set(launch.started.shared).intersection(body.unticked or ())
+    if refusal := check_snapshot(form, body.fields, body.hash, set(launch.started.shared) - unticked):
         return refusal
     snapshot = Snapshot(draft_revision=body.draft_revision, fields=body.fields, hash=body.hash.lower())
-    return [e.SnapshotStaged(message_id=body.message_id, snapshot=snapshot)]
+    return [e.SnapshotStaged(message_id=body.message_id, snapshot=snapshot, unticked=tuple(sorted(unticked)))]
 
 
 def send(session: Session, launch: Launch, body: bodies.SendMessage, form: Form) -> Events | Refusal:

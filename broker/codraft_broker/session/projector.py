@@ -85,7 +85,7 @@ def _move(session: Session, move: Move) -> Session:
 def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
     match event:
         case e.SnapshotStaged():
-            launch = replace(launch, staged=launch.staged | {event.message_id: event.snapshot})
+            launch = replace(launch, staged=launch.staged | {event.message_id: event})
         case e.MessageSent():
             session, launch = _message_sent(session, launch, event)
         case e.Released():
@@ -135,8 +135,9 @@ def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tup
     message_id = event.message_id
     staged = dict(launch.staged)
     # An answer needs no snapshot of its own: it may go with the last one that the person shared.
-    snapshot = staged.pop(message_id, next(reversed(launch.turns.values())).snapshot)
-    turns = launch.turns | {message_id: Turn(len(launch.turns), message_id, snapshot, may_carry=event.may_carry)}
+    shown = staged.pop(message_id, None) or next(reversed(launch.turns.values()))
+    turn = Turn(len(launch.turns), message_id, shown.snapshot, unticked=shown.unticked, may_carry=event.may_carry)
+    turns = launch.turns | {message_id: turn}
     launch = replace(launch, staged=staged, turns=turns, queue=(*launch.queue, message_id), awaiting_agent=True)
     if event.in_reply_to:
         session = _settle_question(session, event.in_reply_to, "answered")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from codraft_broker.bridge.state import Attachment
-from codraft_contracts.events import BridgeAttached, Prepared, Released, Started
+from codraft_contracts.events import BridgeAttached, Prepared, Released, SnapshotStaged, Started
 from codraft_contracts.values import Execution, Failure, Phase, Snapshot
 from codraft_contracts.views import MessageView, PatchView
 
@@ -38,6 +38,8 @@ class Turn(msgspec.Struct, frozen=True):
     received: bool = False
     consumed: bool = False
     patches: int = 0
+    # The fields of the Launch that had been unticked when the snapshot was taken.
+    unticked: tuple[str, ...] = ()
     # The withheld fields that the person was warned of, and sent the message all the same.
     may_carry: tuple[str, ...] = ()
 
@@ -52,7 +54,7 @@ class Launch(msgspec.Struct, frozen=True):
     current: str | None = None
     queue: tuple[str, ...] = ()
     awaiting_agent: bool = True
-    staged: dict[str, Snapshot] = {}
+    staged: dict[str, SnapshotStaged] = {}
     releases: dict[str, Released] = {}
     # The agent's own ids for its questions and patches, each with the id that the session stores it under.
     questions: dict[str, str] = {}

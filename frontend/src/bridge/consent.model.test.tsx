@@ -2,7 +2,7 @@
 
 // Two tabs on one draft, whose Notes hold a marker, under any order of the dock's controls and a walkthrough's reads.
 // The person knows only what they pressed and saw. Each request that takes the marker out must have their consent.
-// What the broker then does with those requests is the subject of `tests/deciders/test_consent_property.py`.
+// What the broker then does with those requests is the subject of `tests/simulation/test_consent_machine.py`.
 
 import fc from "fast-check";
 import { createRoot } from "react-dom/client";

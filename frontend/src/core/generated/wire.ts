@@ -167,11 +167,13 @@ export interface Start {
   locale?: string | null;
 }
 
+/** `unticked` names fields of the Launch that are left out since, so that the agent does not take them for empty. */
 export interface StageSnapshot {
   messageId: string;
   draftRevision: number;
   fields: Record<string, unknown>;
   hash: string;
+  unticked?: string[] | null;
 }
 
 /** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. */

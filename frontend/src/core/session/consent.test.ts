@@ -31,7 +31,10 @@ test("a field that is unticked while launched is in no later turn, until it is t
   await page.send("One");
   page.tick("notes");
   await page.send("Two");
-  expect(page.server.posted("snapshots").map(({ fields }) => fields.notes)).toEqual([undefined, "Private"]);
+  expect(page.server.posted("snapshots").map(({ fields, unticked }) => [fields.notes, unticked])).toEqual([
+    [undefined, ["notes"]],
+    ["Private", undefined],
+  ]);
 });
 
 test("a field that was unticked at Launch is not shared by a tick alone", async () => {

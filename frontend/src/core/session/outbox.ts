@@ -129,6 +129,8 @@ export class Outbox {
       snapshot: { ...disclosure.snapshot, messageId },
       message: { messageId, text, ...(inReplyTo ? { in_reply_to: inReplyTo } : {}) },
     };
+    const unticked = consent.shared.filter((name) => !shared.includes(name));
+    if (unticked.length > 0) turn.snapshot.unticked = unticked;
     if (mayCarry.length > 0) turn.message.mayCarry = mayCarry;
     conversation.update((localState) => ({
       ...localState,
