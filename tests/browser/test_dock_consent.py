@@ -8,7 +8,7 @@ from browser.locators import button, field
 MARKER = "Merger with Acme"
 
 
-async def test_an_untick_holds_at_once_and_in_history_messages_tabs_and_proposals(server, page):
+async def test_an_untick_holds_at_once_in_messages_history_and_other_tabs(server, page):
     dock = await Dock.open_page(server, page)
     await dock.field("Title").fill("Report")
     await dock.field("Summary").fill(MARKER)
