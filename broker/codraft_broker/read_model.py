@@ -34,7 +34,7 @@ from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
-from codraft_contracts.audit import AuditReplay, AuditSessions
+from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
 from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
@@ -180,8 +180,11 @@ class ReadModel:
 
     # The audit
 
-    async def audited_sessions(self, selection: Selection) -> AuditSessions:
-        return await self._audit_index.newest(self._stream, selection, datetime.now(UTC))
+    async def audited_sessions(self, selection: Selection, limit: int, before: str | None) -> AuditSessions:
+        return await self._audit_index.sessions(self._stream, selection, datetime.now(UTC), limit, before)
+
+    async def disclosures(self, selection: Selection, limit: int, before: int | None) -> AuditDisclosures:
+        return await self._audit_index.disclosures(self._stream, selection, limit, before)
 
     async def replay(self, name: str, *, values: bool) -> AuditReplay | Refusal:
         if not kinds.ID.fullmatch(name):
@@ -190,8 +193,8 @@ class ReadModel:
         return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
 
     def watch_audit(self, name: str | None, on_change: OnChange) -> Watch:
-        """Of one session or attachment, or else of all."""
-        return self._replica.watching(on_change, *kinds.audited(name or "*"))
+        """Of one session or attachment, or else of all. A revoked key closes an attachment too."""
+        return self._replica.watching(on_change, *kinds.audited(name or "*"), PAIRINGS.subject("*"))
 
 
 def is_agent_key(text: str) -> bool:

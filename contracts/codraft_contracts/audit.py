@@ -7,14 +7,15 @@ from msgspec import field
 
 from codraft_contracts.values import Phase, Wire
 
-AuditPhase = Phase | Literal["attached", "disconnected", "retired"]
+AuditPhase = Phase | Literal["attached", "disconnected", "revoked", "retired"]
 StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply", "patch", "receipt", "stop"]
 
 
 class AuditSession(Wire):
     """An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session.
 
-    A recipient is `provider/model`. A retired session no longer names its user or its recipients.
+    A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and
+    `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired.
     """
 
     session: str
@@ -29,12 +30,15 @@ class AuditSession(Wire):
     releases: int
     patches: int
     part_of: str | None
+    closed_at: datetime | None = None
+    closed_by: str | None = None
 
 
 class AuditSessions(Wire):
     """The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest.
 
-    Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it.
+    Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are
+    `more`, give `next` as `before` to get them.
     """
 
     sessions: list[AuditSession]
@@ -42,6 +46,43 @@ class AuditSessions(Wire):
     damaged: bool
     read: float
     newer: bool = False
+    next: str | None = None
+
+
+class AuditDisclosure(Wire):
+    """One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`."""
+
+    id: str
+    at: datetime
+    session: str
+    user: str | None
+    provider: str
+    model: str
+    generation: int
+    kind: str
+    fields: list[str]
+    may_carry: list[str]
+    hash: str
+    form: str | None
+    version: int
+    consent_by: str | None
+    consent_at: datetime | None
+
+
+class AuditDisclosures(Wire):
+    """The newest that match. For older ones, give `next` as `before`. `notes` name what could not be searched.
+
+    `since` and `until` are the moments that those filters were read as. The rest are as in `AuditSessions`.
+    """
+
+    disclosures: list[AuditDisclosure]
+    next: str | None
+    notes: list[str]
+    since: datetime | None
+    until: datetime | None
+    damaged: bool
+    newer: bool
+    read: float
 
 
 class AuditSource(Wire):
@@ -57,6 +98,7 @@ class AuditStep(Wire):
     """One event. `phase` and `recipient`, who holds the live consent, are as the event left them.
 
     `given` is how many of its generation's releases an agent had when it produced this: always the first ones.
+    The text of a message or a history may hold the fields in `mayCarry`.
     """
 
     version: int
@@ -70,6 +112,7 @@ class AuditStep(Wire):
     given: int | None
     content: Any
     sources: list[AuditSource] = field(default_factory=list)
+    may_carry: list[str] = field(default_factory=list)
 
 
 class AuditReplay(Wire):

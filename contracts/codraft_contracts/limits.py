@@ -48,6 +48,8 @@ ATTACHMENT_VALUE_BYTES: Final = 4096 * KIB
 RECEIPTS_PER_SET: Final = 8
 ATTACHMENTS_PER_SOCKET: Final = 16
 
+AUDIT_PAGE_ITEMS: Final = 100
+
 COMMANDS_PER_SECOND: Final = 100
 # A token that a host application signs cannot be taken back, so it must run out.
 EMBED_TOKEN_SECONDS: Final = 3600

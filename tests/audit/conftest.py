@@ -1,14 +1,31 @@
-"""One real history, made once, that the audit's tests only read."""
+"""Real histories, each made once, that the audit's tests only read."""
 
 from types import SimpleNamespace
 
 import pytest
 
-from audit.logs import BRIDGED, bridge_tab, interact
+from audit import clinic
+from audit.logs import BRIDGED, bridge_tab, interact, memory_stream
 from codraft_broker.audit.export import ExportSource
 from support.server import Server
 
 LARGE = {"summary": "é" * 8000, "desired_outcome": "é" * 4000, "next_action": "é" * 4000}
+
+
+@pytest.fixture(scope="session")
+async def clinic_logs():
+    """The clinic's story, by the format that stored it."""
+    log = memory_stream()
+    await clinic.Clinic(log, memory_stream()).play()
+    return {
+        1: [stored async for batch in ExportSource(clinic.FORMAT_1_EXPORT).read() for stored in batch],
+        2: log.messages,
+    }
+
+
+@pytest.fixture(params=[1, 2], ids=["format 1", "format 2"])
+def log(request, clinic_logs):
+    return clinic_logs[request.param]
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 
 from msgspec import json
 
-from codraft_broker.audit.source import named
+from codraft_broker.audit.source import picked
 from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
+from simulation.cluster import MemoryStream
 from support.api import new_id
 
 BRIDGED = "jobs-add-job"
@@ -22,8 +23,17 @@ class Memory:
     async def read(self):
         yield self.messages
 
-    def session(self, name):
-        return named(self.read(), name)
+    def on(self, *subjects):
+        return picked(self.read(), subjects)
+
+
+def memory_stream(messages=()):
+    async def never_wait(*_):
+        pass
+
+    stream = MemoryStream(never_wait)
+    stream.messages += messages
+    return stream
 
 
 class Forgery:
@@ -54,6 +64,15 @@ class Forgery:
             heads[subject] = version + 1, sha256(data)
             messages.append(Stored(subject, sequence, data))
         return messages
+
+
+def with_tombstone(messages, name, kind="session"):
+    """The log after Olga has retired this session, and purged it."""
+    forgery, subject = Forgery(messages), f"codraft.log.{kind}.{name}"
+    by = {"actor": {"kind": "person", "name": "olga"}, "at": "2027-02-03T04:05:06Z"}
+    forgery.insert(len(messages), subject, {"type": "Retired", "formId": "clinic"}, **by)
+    *before, tombstone = forgery.sealed()
+    return [*(stored for stored in before if stored.subject != subject), tombstone]
 
 
 @asynccontextmanager

@@ -6,11 +6,18 @@ import io
 import os
 import re
 from contextlib import suppress
+from datetime import UTC, datetime
 
+import pytest
+
+from audit import clinic
+from audit.logs import Memory, with_tombstone
+from codraft_broker.audit.export import write
 from support.api import refusal
 from support.processes import codraft, spawn
 
 AUDIT = "/api/audit/sessions"
+DISCLOSURES = "/api/audit/disclosures"
 FIXED_COLUMNS = ["at", "session", "user", "provider", "model", "generation", "kind", "fields", "hash"]
 
 
@@ -45,6 +52,7 @@ async def test_the_table_of_sessions_names_each_recipient_and_no_value(story):
 
 async def test_a_misspelt_filter_gets_a_warning(story):
     misspelt = await codraft("audit", "disclosures", "--field", "sumary", "--user", "ann", "--from", story.export)
+    assert "Messages and history were released" in misspelt.out
     assert misspelt.err == "codraft: No consent in the log names a field like 'sumary'. Check the spelling.\n"
 
 
@@ -122,6 +130,39 @@ async def test_the_audits_routes_filter_sessions_and_hide_values_unless_asked(st
     assert "Secret plan" in str(await owner.get(f"{path}/{story.ann}?values=true"))
 
 
+async def test_the_route_gives_the_commands_disclosures_and_notes_a_page_at_a_time(story):
+    command = await story.server.cli("audit", "disclosures", "--field", "Summary", "--since", "1d", "--json")
+    rows, before = [], ""
+    while before is not None:
+        page = await story.server.api().get(f"{DISCLOSURES}?field=Summary&since=1d&limit=2&before={before}")
+        assert page["notes"] == command.err.splitlines() != []
+        rows, before = rows + page["disclosures"], page["next"]
+    assert len(rows) > 2
+    assert [(row["at"], row["hash"], row["mayCarry"]) for row in reversed(rows)] == [
+        (row["at"], row["hash"], row["may_carry"]) for row in command.rows
+    ]
+
+
+@pytest.mark.parametrize(
+    "query", ["limit=0", "limit=101", "limit=ten", "before=x", f"before={'9' * 30}", "since=1d&until=7d"]
+)
+async def test_the_route_refuses_a_page_or_a_span_that_cannot_be(story, query):
+    assert (await refusal(story.server.api().get(f"{DISCLOSURES}?{query}"))).code == "invalid_request"
+
+
+async def test_a_table_says_what_a_history_may_carry():
+    table = await codraft("audit", "disclosures", "--field", "summary", "--from", clinic.FORMAT_1_EXPORT)
+    assert re.search(r"second +history +zoe +may carry extras, passwort, people, summary\n", table.out)
+
+
+async def test_show_says_who_retired_a_session_and_when(clinic_logs, tmp_path):
+    with (export := tmp_path / "log.jsonl").open("wb") as file:
+        await write(Memory(with_tombstone(clinic_logs[2], clinic.SESSION)), file, datetime.now(UTC))
+    shown = await codraft("audit", "show", clinic.SESSION, "--from", export, env={"TZ": "UTC"})
+    assert "Retired by olga on 2027-02-03 04:05:06+00:00. What it shared is no longer on record." in shown.out
+    assert "No field has been shared" not in shown.out
+
+
 async def test_the_audits_routes_refuse_a_bad_time_and_a_wildcard(story):
     owner = story.server.api()
     assert (await refusal(owner.get(f"{AUDIT}?until=soon"))).status == 400
@@ -130,7 +171,7 @@ async def test_the_audits_routes_refuse_a_bad_time_and_a_wildcard(story):
 
 async def test_only_operators_may_read_or_watch_the_audit(story):
     ann = story.server.api("ann")
-    assert {(await refusal(ann.get(each))).status for each in (AUDIT, f"{AUDIT}/{story.ann}")} == {403}
+    assert {(await refusal(ann.get(each))).status for each in (DISCLOSURES, AUDIT, f"{AUDIT}/{story.ann}")} == {403}
     async with ann.socket() as socket:
         await socket.send_json({"type": "audit", "on": True})
         frames = [await socket.receive_json(), await socket.receive_json()]

@@ -9,7 +9,8 @@ import pytest
 from audit.logs import Memory
 from codraft.row_printer import MEASURED_ROWS, Format, RowPrinter
 from codraft_broker.audit import index, queries, spill_map
-from codraft_broker.audit.kinds import shorten
+from codraft_broker.audit.disclosures import Search
+from codraft_broker.audit.kinds import audited, shorten
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.selection import Selection, is_field
@@ -63,7 +64,7 @@ async def test_filters_pick_sessions_and_disclosures(story, monkeypatch, in_memo
     async def found(**filters):
         source, selection = Memory(story.messages), Selection(**filters)
         sessions = [overview.name async for overview in queries.sessions(source, Overviews(), selection)]
-        disclosed = [row.session async for row in queries.disclosures(source, Overviews(), selection)]
+        disclosed = [row.session async for row in queries.disclosures(source, Overviews(), Search(selection))]
         assert list(dict.fromkeys(disclosed)) == sessions
         return sessions
 
@@ -79,7 +80,7 @@ async def test_filters_pick_sessions_and_disclosures(story, monkeypatch, in_memo
 
 async def test_the_state_at_each_version_is_the_brokers_own(story):
     source, session = Memory(story.messages), None
-    async for stored in source.session(story.ann):
+    async for stored in source.on(*audited(story.ann)):
         session = projector.fold(session, unseal(stored))
         state = await state_at(source, story.ann, session.version, NOW, values=True)
         assert (state.session.phase, state.session.patches) == (session.phase, len(session.patches))
@@ -121,9 +122,8 @@ async def test_the_pages_index_reads_a_long_log_over_several_requests(story, mon
                 yield [stored]
 
     monkeypatch.setattr(index, "READ_SECONDS", -1)
-    monkeypatch.setattr(index, "LISTED", 2)
     kept = index.Index()
-    *partial, whole = [await kept.newest(OneAtATime(), Selection(), NOW) for _ in story.messages]
+    *partial, whole = [await kept.sessions(OneAtATime(), Selection(), NOW, 2) for _ in story.messages]
     assert all(answer.read < 1 and not answer.sessions for answer in partial)
     assert ([s.session for s in whole.sessions], whole.more, whole.damaged) == (
         [story.bridge, story.large],

@@ -40,7 +40,8 @@ async def test_a_quote_that_the_agent_was_not_given_is_named_though_every_chain_
 
 async def test_a_message_that_was_sent_and_not_released_cannot_be_quoted(story):
     forgery = Forgery(story.messages)
-    forgery.find("Released", kind="message")[0]["kind"] = "receipts"
+    context = forgery.find("Released", kind="context")[0]
+    forgery.find("Released", kind="message")[0].update(context)
     assert "quotes words" in (await verify(Memory(forgery.sealed()))).fault.error
 
 

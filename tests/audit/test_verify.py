@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 
 from audit.logs import Forgery, Memory
 from codraft_broker.audit import spill_map
-from codraft_broker.audit.consent import LiveConsent
+from codraft_broker.audit.checks.hashes import has_hash, quick_hash
 from codraft_broker.audit.verify import verify
 from codraft_broker.log.chain import unseal
 from codraft_contracts.canonical import canonical, sha256
-from codraft_contracts.events import MessageSent, Released
-from codraft_contracts.values import Execution, Snapshot
+from codraft_contracts.events import Released
 
 OFF = {"assistance": False, "chatExecutionDefault": {"provider": "offline", "model": "rules"}}
 OPT_OUT = "codraft.log.settings.main", {"type": "SettingsSaved", "settings": OFF}
@@ -166,6 +165,7 @@ async def test_a_walkthrough_of_format_1_rests_on_its_sessions_launch(story):
                 holder = event.get("provenance", event)
                 holder |= {"generation": 1} if "generation" in holder else {}
         launch = {"generation": 1, "execution": attached["recipient"], "keyHash": attached["keyHash"], "shared": shared}
+        launch["snapshot"] = {"draftRevision": 0, "fields": {}, "hash": sha256(b"{}")}
         events = [forgery.find("Prepared")[0] | {"user": "owner"}, forgery.find("Started")[0] | launch]
         by, session = {"kind": "person", "name": "owner"}, f"codraft.log.session.{'f' * 32}"
         # The story's key is a bridge key, which a Launch cannot have.
@@ -195,7 +195,8 @@ async def test_a_walkthrough_of_format_1_rests_on_its_sessions_launch(story):
 
 async def test_a_history_that_was_rewritten_or_shortened_and_resealed_shows_only_against_an_export(story):
     forgery = Forgery(story.messages)
-    event, _, position = forgery.find("Replied")
+    # No history holds this reply, so no release's hash covers it.
+    event, _, position = forgery.find("Replied", -1)
     event["text"] = "Something else"
     assert await fault_in(forgery.sealed()) is None
     fault = await fault_in(forgery.sealed(), earlier=story.messages)
@@ -233,7 +234,5 @@ VALUES = st.recursive(
 @settings(derandomize=True, deadline=None)
 @given(st.dictionaries(st.text(), VALUES, max_size=3), st.text())
 def test_the_quick_hashes_agree_with_rfc_8785(fields, text):
-    consent = LiveConsent(1, Execution(provider="p", model="m"), "key", frozenset())
-    assert consent.stage("", Snapshot(draft_revision=0, fields=fields, hash=sha256(canonical(fields)))) is None
-    consent.send(MessageSent(message_id="m", text=text))
-    assert consent.turns["m"].message == sha256(canonical(text))
+    assert has_hash(fields, sha256(canonical(fields)))
+    assert quick_hash(text) == sha256(canonical(text))

@@ -1,7 +1,10 @@
 """The Audit page follows sessions over the tab's one socket, replays them, and shows values only when asked."""
 
+import re
+
 from playwright.async_api import expect
 
+from audit.logs import BRIDGED, bridge_tab, interact
 from browser.axe import violations_everywhere
 
 MARKUP = "<img src=x onerror=alert(1)> Secret"
@@ -13,6 +16,10 @@ def releases(page, field):
 
 def newest_step(page):
     return page.get_by_role("region", name="Timeline").get_by_role("listitem").first
+
+
+def disclosures(page):
+    return page.get_by_role("region", name="Disclosures").get_by_role("listitem")
 
 
 def listed_sessions(page):
@@ -33,43 +40,89 @@ async def launch_as_ann(server):
     return session, agent
 
 
-async def test_new_sessions_are_listed_as_they_begin(server, page, open_page):
+async def switch_model_and_untick_the_summary(session, **more):
+    await session.select("offline", "rules")
+    await session.start({"title": "A title"}, sharedFields=["title"], **more)
+    await session.answered()
+
+
+async def test_new_disclosures_and_sessions_are_listed_as_they_come(server, page, open_page):
     await open_page("/audit")
-    await expect(page.get_by_text("Nobody has opened AI help yet.")).to_be_visible()
+    await expect(page.get_by_text("Nothing has been disclosed.")).to_be_visible()
     await launch_as_ann(server)
+    await expect(disclosures(page)).to_contain_text(["The form went to paired/scribe"])
+    assert await violations_everywhere(page) == []
+    await page.get_by_role("radio", name="Sessions").check()
     await server.api("bob").prepare()
     await expect(listed_sessions(page)).to_have_text(["bob on task-create", "ann on task-create"])
-    assert await violations_everywhere(page) == []
 
 
-async def test_filters_narrow_the_list_and_outlast_a_look_at_one_session(server, page, open_page):
-    await launch_as_ann(server)
-    await server.api("bob").prepare()
+async def test_filters_are_in_the_address_and_outlast_a_reload_back_and_a_replay(server, page, open_page):
+    session, _ = await launch_as_ann(server)
+    await switch_model_and_untick_the_summary(session, shareHistory=True)
     await open_page("/audit")
     await filter_by(page, "Since", "soon")
     await expect(page.get_by_role("alert")).to_contain_text("'soon' is not a date")
     await page.get_by_label("Since").fill("7d")
     await filter_by(page, "Field released", "Summary")
-    await expect(listed_sessions(page)).to_have_text(["ann on task-create"])
-    await listed_sessions(page).click()
-    await page.get_by_role("link", name="All sessions").click()
+    both = [re.compile("offline/rules.*may carry summary"), "paired/scribe"]
+    await expect(disclosures(page)).to_contain_text(both)
+    await expect(page.get_by_text("Messages and history were released (1), and not searched.")).to_be_visible()
+
+    await filter_by(page, "Provider or model", "scribe")
+    await page.reload()
+    await expect(disclosures(page)).to_have_text([re.compile("paired/scribe")])
+    await page.go_back()
+    await expect(page.get_by_label("Provider or model")).to_have_value("")
+    await expect(disclosures(page)).to_contain_text(both)
+
+    await disclosures(page).first.get_by_role("link").click()
+    await expect(releases(page, "summary")).to_have_text(["1 release", "Messages may carry it"])
+    await page.get_by_role("link", name="Back to the disclosures").click()
     await expect(page.get_by_label("Field released")).to_have_value("Summary")
+
+
+async def test_a_long_list_comes_in_pages_that_have_addresses(server, page, open_page):
+    session, agent = await launch_as_ann(server)
+    for _ in range(25):
+        await session.start({"title": "A title"}, shareHistory=False)
+        await agent.launch()
+    await open_page("/audit?user=ann")
+    await expect(disclosures(page)).to_have_count(25)
+    await page.get_by_role("link", name="Older").click()
+    await expect(page.get_by_role("heading", name="Disclosures")).to_be_focused()
+    await page.reload()
+    await expect(disclosures(page)).to_have_text([re.compile("summary")])
+    await page.get_by_role("link", name="Newest").click()
+    await expect(disclosures(page)).to_have_count(25)
+    await expect(page.get_by_label("User")).to_have_value("ann")
+
+
+async def test_a_replay_dates_its_events_and_shows_a_revocation_as_it_happens(server, page, open_page):
+    await server.api().patch("/api/settings", {"assistance": True})
+    driver = await server.pair("driver", bridge=BRIDGED)
+    async with bridge_tab(server.api(), {}) as attachments:
+        await interact(driver, "form_get_state")
+    await open_page(f"/audit/{attachments[0]}")
+    await expect(page.get_by_text("paired/driver holds the consent of owner.")).to_be_visible()
+    await server.api().delete("/api/agents/driver")
+    await expect(page.get_by_text(re.compile(r"No consent is live. Revoked by owner on .*\d{4}"))).to_be_visible()
+    await expect(newest_step(page)).to_contain_text("Revoked the agent's key")
+    await expect(newest_step(page).get_by_role("time")).to_have_text(re.compile(r"\d{4}.* \d+:\d\d:\d\d"))
 
 
 async def test_a_replay_follows_its_session_over_the_tabs_one_socket(server, page, open_page):
     session, agent = await launch_as_ann(server)
     sockets = []
     page.on("websocket", lambda socket: sockets.append(socket))
-    await open_page("/audit")
+    await open_page("/audit?view=sessions")
     await listed_sessions(page).click()
     await expect(page.get_by_text("paired/scribe holds the consent of ann.")).to_be_visible()
     await agent.propose({"title": "A title"}, patch_id="patch")
     await expect(newest_step(page)).to_contain_text("Proposed a patch, after 1 release")
     await session.receipt("patch", applied=["title"])
     await expect(newest_step(page)).to_contain_text("as applied")
-    await session.select("offline", "rules")
-    await session.start({"title": "A title"}, sharedFields=["title"])
-    await session.answered()
+    await switch_model_and_untick_the_summary(session)
     await expect(releases(page, "summary")).to_have_text(["1 release", "Not shared"])
     await expect(releases(page, "title")).to_have_text(["Consent only", "1 release"])
     assert len(sockets) == 1
@@ -101,6 +154,8 @@ async def test_values_show_only_when_asked_for_and_until_the_session_is_retired(
     assert await violations_everywhere(page) == []
     await server.cli("retire", "--session", session.id)
     await expect(timeline.get_by_role("listitem")).to_contain_text(["Retired by its id"])
+    await expect(page.get_by_text("Retired by owner on")).to_be_visible()
+    await expect(page.get_by_text("What it shared is no longer on record.")).to_be_visible()
     await expect(page.get_by_role("main")).not_to_contain_text("Secret")
 
 

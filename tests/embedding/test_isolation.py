@@ -68,6 +68,7 @@ def attempts(ann):
         f"POST {B}/result/{{request_id}}": ({"request_id": "submit"}, {"ok": False, "error": "No."}, not_found),
         f"POST {B}/attachments/{{id}}/receipts": (attachment, receipt | {"patchId": "set"}, not_found),
         f"PATCH {B}/attachments/{{id}}": (attachment, {"connected": False}, not_found),
+        "GET /api/audit/disclosures": ({}, None, operators),
         "GET /api/audit/sessions": ({}, None, operators),
         "GET /api/audit/sessions/{id}": (session, None, operators),
     }

@@ -69,7 +69,11 @@ class MemoryStream:
 
     async def read(self, subject, *, after=0, until):
         await self._pause()
-        yield [stored for stored in self.on(subject) if after < stored.sequence <= until]
+        if batch := [stored for stored in self.on(subject) if after < stored.sequence <= until]:
+            yield batch
+
+    async def last_sequence(self):
+        return self.messages[-1].sequence if self.messages else 0
 
     async def subjects(self, wildcard):
         return list(dict.fromkeys(stored.subject for stored in self.on(wildcard)))

@@ -9,7 +9,7 @@ from typing import IO, Final
 
 import msgspec
 
-from codraft_broker.audit.source import Batches, Messages, Progress, Source, named
+from codraft_broker.audit.source import Batches, Messages, Progress, Source, picked
 from codraft_broker.log.chain import BrokenLog, NewerLog
 from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
@@ -100,8 +100,8 @@ class ExportSource:
             raise
         yield batch
 
-    def session(self, name: str) -> Messages:
-        return named(self.read(), name)
+    def on(self, *subjects: str) -> Messages:
+        return picked(self.read(), subjects)
 
     def _messages(self) -> Iterator[Stored]:
         lines = self._lines()

@@ -1,52 +1,118 @@
-"""The overviews that a dashboard keeps for its Audit page. It reads nothing until asked, and no message twice."""
+"""What a dashboard keeps for its Audit page. It reads nothing until asked, and no message twice."""
 
 import asyncio
 import time
 from contextlib import aclosing
 from datetime import datetime
 
-from codraft_broker.audit.overview import Overviews
-from codraft_broker.audit.selection import Selection
-from codraft_broker.log.stream import Stream
-from codraft_contracts import subjects
-from codraft_contracts.audit import AuditSession, AuditSessions
+from msgspec.structs import asdict
 
-LISTED = 100
+from codraft_broker.audit.disclosure_table import DisclosureTable, position_of
+from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit.overview import Overviews
+from codraft_broker.audit.queries import paced, unknown_names
+from codraft_broker.audit.selection import Selection
+from codraft_broker.log.stream import Stored, Stream
+from codraft_contracts import subjects
+from codraft_contracts.audit import AuditDisclosure, AuditDisclosures, AuditSession, AuditSessions
+
 # A long log is read over several requests, each of which answers in time.
 READ_SECONDS = 2
-OVERVIEWS_PER_YIELD = 500
 
 
 class Index:
+    """Each list is newest first. It has at most `limit` items, from just after the one that `before` names."""
+
     def __init__(self) -> None:
         self._overviews = Overviews()
+        self._disclosures = DisclosureTable()
         self._read = 0
         self._lock = asyncio.Lock()
 
-    async def newest(self, stream: Stream, selection: Selection, now: datetime) -> AuditSessions:
+    async def sessions(
+        self, stream: Stream, selection: Selection, now: datetime, limit: int, before: str | None = None
+    ) -> AuditSessions:
         async with self._lock:
             read = await self._catch_up(stream)
-            found = await self._search(selection, now) if read == 1 else []
-        damaged, newer = self._overviews.damaged, self._overviews.newer
-        return AuditSessions(sessions=found[:LISTED], more=len(found) > LISTED, damaged=damaged, read=read, newer=newer)
+            found = await self._find_sessions(selection, now, limit + 1, before) if read == 1 else []
+        more = len(found) > limit
+        return AuditSessions(
+            sessions=found[:limit],
+            more=more,
+            damaged=self._overviews.damaged,
+            read=read,
+            newer=self._overviews.newer,
+            next=found[limit - 1].session if more else None,
+        )
+
+    async def disclosures(
+        self, stream: Stream, selection: Selection, limit: int, before: int | None = None
+    ) -> AuditDisclosures:
+        search = Search(selection)
+        found: list[AuditDisclosure] = []
+        notes: list[str] = []
+        async with self._lock:
+            read = await self._catch_up(stream)
+            if read == 1:
+                found = await self._find_disclosures(search, limit + 1, before)
+                if not found and before is None:
+                    notes += await unknown_names(self._overviews, selection)
+                notes += search.unsearched(self._overviews)
+        return AuditDisclosures(
+            disclosures=found[:limit],
+            next=found[limit - 1].id if len(found) > limit else None,
+            notes=notes,
+            since=selection.since,
+            until=selection.until,
+            damaged=self._overviews.damaged,
+            newer=self._overviews.newer,
+            read=read,
+        )
 
     async def _catch_up(self, stream: Stream) -> float:
         end, deadline = await stream.last_sequence(), time.monotonic() + READ_SECONDS
         async with aclosing(stream.read(f"{subjects.LOG}.>", after=self._read, until=end)) as batches:
             async for batch in batches:
-                self._overviews.take(batch)
+                for stored in batch:
+                    self._take(stored)
                 self._read = batch[-1].sequence
                 if time.monotonic() > deadline:
                     return self._read / end
         return 1
 
-    async def _search(self, selection: Selection, now: datetime) -> list[AuditSession]:
+    def _take(self, stored: Stored) -> None:
+        for number, disclosure in enumerate(disclosures_in(stored, self._overviews)):
+            self._disclosures.add(position_of(stored.sequence, number), disclosure)
+        overview = self._overviews.get(stored.subject)
+        if overview and overview.phase == "retired":
+            self._disclosures.drop(overview.name)
+
+    async def _find_sessions(
+        self, selection: Selection, now: datetime, most: int, before: str | None
+    ) -> list[AuditSession]:
         found: list[AuditSession] = []
-        for number, overview in enumerate(self._overviews.all(newest_first=True), 1):
-            if selection.matches_session(overview):
-                found.append(overview.view(now))
-            if len(found) > LISTED:
+        has_begun = before is None
+        async for overview in paced(self._overviews.all(newest_first=True)):
+            if has_begun and selection.matches_session(overview):
+                found.append(self._overviews.view(overview, now))
+            if len(found) == most:
                 break
-            if number % OVERVIEWS_PER_YIELD == 0:
-                await asyncio.sleep(0)
+            has_begun = has_begun or overview.name == before
         return found
+
+    async def _find_disclosures(self, search: Search, most: int, before: int | None) -> list[AuditDisclosure]:
+        # What a search for a field could not look into is counted over the whole answer, whichever page is wanted.
+        reads_all = bool(search.selection.field)
+        found: list[AuditDisclosure] = []
+        async for position, disclosure in paced(self._disclosures.newest_first(None if reads_all else before)):
+            if search.takes(disclosure) and len(found) < most and (before is None or position < before):
+                found.append(_listed(position, disclosure))
+            if len(found) == most and not reads_all:
+                break
+        return found
+
+
+def _listed(position: int, disclosure: Disclosure) -> AuditDisclosure:
+    row = asdict(disclosure)
+    row.update(fields=list(disclosure.fields), may_carry=list(disclosure.may_carry))
+    return AuditDisclosure(id=str(position), **row)

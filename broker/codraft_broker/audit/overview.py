@@ -1,10 +1,12 @@
 """What the audit keeps of a session: who, when, and which fields went to whom. Never a value, nor a message."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
+from codraft_broker.audit.closings import Closing, Closings, Support, support_of
+from codraft_broker.audit.format_1_history import Format1History
 from codraft_broker.audit.kinds import SESSION_KINDS, split
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
@@ -13,6 +15,8 @@ from codraft_broker.session.lifecycle import TRANSITIONS, Move, move_of
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditPhase, AuditSession
 from codraft_contracts.values import Execution
+
+CLOSED: tuple[AuditPhase, ...] = ("stopped", "ended", "expired", "disconnected", "retired")
 
 
 def label(recipient: Execution) -> str:
@@ -28,7 +32,8 @@ class Consent(msgspec.Struct, array_like=True):
 class Overview(msgspec.Struct, array_like=True):
     """`exposure` counts releases by recipient and field. A field that was consented to and never released has 0.
 
-    `unpurged` is a tombstone that was read after some of what it retires.
+    `carried` has the fields that the messages given to each recipient may have held. `unpurged` is a tombstone that
+    was read after some of what it retires. An attachment's `phase` does not show a revocation: `Overviews.view` does.
     """
 
     subject: str
@@ -46,12 +51,17 @@ class Overview(msgspec.Struct, array_like=True):
     patches: int = 0
     part_of: str | None = None
     unpurged: bool = False
+    carried: dict[str, set[str]] = {}
+    closing: Closing | None = None
+    support: Support | None = None
 
     @property
     def name(self) -> str:
         return split(self.subject)[1]
 
     def apply(self, envelope: e.Envelope, event: e.AnyEvent) -> None:
+        before = self.phase
+        lapse = self.lapse(envelope.at) if isinstance(event, e.Expired) else None
         if move := move_of(event):
             self.phase, self.consent = self._after(move), None
         match event:
@@ -59,6 +69,8 @@ class Overview(msgspec.Struct, array_like=True):
                 self.releases += 1
                 counts = self.exposure.setdefault(label(event.recipient), {})
                 counts.update({name: counts.get(name, 0) + 1 for name in event.fields})
+                if event.may_carry:
+                    self.carried.setdefault(label(event.recipient), set()).update(event.may_carry)
             case e.PatchProposed() | e.BridgeRequested(action="form_field_set"):
                 self.patches += 1
             case e.Prepared():
@@ -68,7 +80,7 @@ class Overview(msgspec.Struct, array_like=True):
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
                 self.user, self.form = str(event.owner), event.form_id
-                self.phase, self.part_of = "attached", event.session_id
+                self.phase, self.part_of, self.support = "attached", event.session_id, support_of(event)
                 self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
             case e.BridgeDisconnected():
                 self.consent = None
@@ -79,14 +91,25 @@ class Overview(msgspec.Struct, array_like=True):
                 self.phase = "attached" if self.phase == "disconnected" else self.phase
             case e.Retired():
                 self.form, self.phase = event.form_id, "retired"
-                self.user = self.consent = None
-                self.exposure, self.releases, self.patches = {}, 0, 0
+                self.user = self.consent = self.support = None
+                self.exposure, self.carried, self.releases, self.patches = {}, {}, 0, 0
                 self.began_at, self.unpurged = envelope.at, self.version > 0
+        if self.phase not in CLOSED:
+            self.closing = None
+        elif self.phase != before:
+            self.closing = lapse or Closing(self.phase, envelope.at, str(envelope.actor))
         self.version, self.last_at = envelope.version, envelope.at
+
+    def lapse(self, now: datetime) -> Closing | None:
+        """A session expires by the time alone, whether or not an event records that."""
+        if self.idle_seconds is None or self.phase == "expired" or self._after("expire") != "expired":
+            return None
+        at = self.last_at + timedelta(seconds=self.idle_seconds)
+        return Closing("expired", at) if at <= now else None
 
     def _after(self, move: Move) -> AuditPhase:
         match self.phase:
-            case "attached" | "disconnected" | "retired":
+            case "attached" | "disconnected" | "revoked" | "retired":
                 return self.phase
             case phase:
                 return TRANSITIONS[phase].get(move, phase)
@@ -96,23 +119,6 @@ class Overview(msgspec.Struct, array_like=True):
         self.consent = Consent(by, at, recipient)
         self.exposure[recipient] = dict.fromkeys(shared, 0) | self.exposure.get(recipient, {})
 
-    def view(self, now: datetime) -> AuditSession:
-        lapsed = self.idle_seconds is not None and (now - self.last_at).total_seconds() >= self.idle_seconds
-        return AuditSession(
-            session=self.name,
-            kind=split(self.subject)[0],
-            user=self.user,
-            form=self.form,
-            phase=self._after("expire") if lapsed else self.phase,
-            recipients=list(self.exposure),
-            began_at=self.began_at,
-            last_at=self.last_at,
-            version=self.version,
-            releases=self.releases,
-            patches=self.patches,
-            part_of=self.part_of,
-        )
-
 
 class Overviews:
     """Every session's overview. A damaged or newer message is noted and skipped, so that it hides nothing else."""
@@ -120,10 +126,14 @@ class Overviews:
     def __init__(self) -> None:
         self.damaged = self.newer = False
         self._by_subject = SpillMap(Overview)
+        self._retired = SpillMap(Overview)
+        self._closings = Closings()
+        self._format_1 = Format1History()
 
     def follow(self, stored: Stored) -> Iterator[tuple[Overview, e.Envelope, e.AnyEvent]]:
         """Each event of a session, with the overview as that event left it."""
-        if split(stored.subject)[0] not in SESSION_KINDS:
+        kind = split(stored.subject)[0]
+        if kind not in (*SESSION_KINDS, "agent"):
             return
         try:
             envelope = unseal(stored)
@@ -133,12 +143,21 @@ class Overviews:
         except BrokenLog:
             self.damaged = True
             return
-        overview = self._by_subject.get(stored.subject)
-        overview = overview or self._by_subject.put(stored.subject, Overview(stored.subject, envelope.at, envelope.at))
-        follows = envelope.version == overview.version + 1
         for event in envelope.events:
+            self._closings.follow(stored.subject, envelope, event)
+        if kind in SESSION_KINDS:
+            yield from self._follow_session(stored.subject, envelope)
+
+    def _follow_session(self, subject: str, envelope: e.Envelope) -> Iterator[tuple[Overview, e.Envelope, e.AnyEvent]]:
+        overview = self._by_subject.get(subject)
+        overview = overview or self._by_subject.put(subject, Overview(subject, envelope.at, envelope.at))
+        follows = envelope.version == overview.version + 1
+        for recorded in envelope.events:
+            event = self._format_1.completed(subject, recorded) if envelope.format == 1 else recorded
             overview.apply(envelope, event)
             yield overview, envelope, event
+        if overview.phase == "retired":
+            self._retired.put(subject, overview)
         # A newer message that was read past leaves a gap too.
         if not follows and overview.phase != "retired" and not self.newer:
             self.damaged = True
@@ -153,3 +172,29 @@ class Overviews:
 
     def all(self, *, newest_first: bool = False) -> Iterator[Overview]:
         return self._by_subject.values(newest_first=newest_first)
+
+    def retired(self) -> Iterator[Overview]:
+        return self._retired.values()
+
+    def closed_elsewhere(self, overview: Overview, now: datetime) -> Closing | None:
+        """The revocation, or the end of a walkthrough, that has closed an attachment for good."""
+        return self._closings.of(overview.support, now) if overview.support else None
+
+    def view(self, overview: Overview, now: datetime) -> AuditSession:
+        closing = self.closed_elsewhere(overview, now) or overview.lapse(now) or overview.closing
+        return AuditSession(
+            session=overview.name,
+            kind=split(overview.subject)[0],
+            user=overview.user,
+            form=overview.form,
+            phase=closing.phase if closing else overview.phase,
+            recipients=list(overview.exposure),
+            began_at=overview.began_at,
+            last_at=overview.last_at,
+            version=overview.version,
+            releases=overview.releases,
+            patches=overview.patches,
+            part_of=overview.part_of,
+            closed_at=closing.at if closing else None,
+            closed_by=closing.by if closing else None,
+        )

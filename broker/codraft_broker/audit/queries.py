@@ -1,39 +1,24 @@
 """The audit's questions. Each reads its source from the start and gives rows out one at a time."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Iterable
 from contextlib import aclosing
-from datetime import datetime
 from itertools import islice
+from typing import TypeVar
 
-import msgspec
-
-from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, abbreviates, split
-from codraft_broker.audit.overview import Overview, Overviews, label
+from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, abbreviates, audited, split
+from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.selection import Selection
-from codraft_broker.audit.source import Batches, Messages, Source, named
-from codraft_contracts.events import Released
+from codraft_broker.audit.source import Batches, Messages, Source, picked
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+
+T = TypeVar("T")
+
+ITEMS_PER_YIELD = 500
 
 AMBIGUOUS = Refusal("invalid_request", "More than one session's id begins that way. Give more of it.")
 NOT_AN_ID = Refusal("invalid_request", f"That is not a session's id, or its first {SHORTEST_ID} or more characters.")
-
-
-class Disclosure(msgspec.Struct):
-    """One release. `consent_by` and `consent_at` are none where it had no consent, which `verify` would report."""
-
-    at: datetime
-    session: str
-    user: str | None
-    provider: str
-    model: str
-    generation: int
-    kind: str
-    fields: tuple[str, ...]
-    hash: str
-    form: str | None
-    version: int
-    consent_by: str | None
-    consent_at: datetime | None
 
 
 async def read_all(source: Source, overviews: Overviews) -> Overviews:
@@ -48,39 +33,29 @@ async def sessions(source: Source, overviews: Overviews, selection: Selection) -
             yield overview
 
 
-async def disclosures(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Disclosure]:
+async def disclosures(source: Source, overviews: Overviews, search: Search) -> AsyncIterator[Disclosure]:
     async for batch in source.read():
         for stored in batch:
-            for overview, envelope, event in overviews.follow(stored):
-                if isinstance(event, Released) and _selects(selection, overview, event):
-                    yield _disclosure(overview, envelope.at, event)
+            for disclosure in filter(search.takes, disclosures_in(stored, overviews)):
+                yield disclosure
 
 
-def _selects(selection: Selection, overview: Overview, event: Released) -> bool:
-    return (
-        selection.matches_owner(overview.user, overview.form)
-        and selection.overlaps(overview.last_at, overview.last_at)
-        and selection.matches_release(label(event.recipient), event.fields)
-    )
+async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]:
+    """A warning for each name in the filters that no session has."""
+    unknown = selection.names()
+    async for overview in paced(overviews.all() if unknown else ()):
+        unknown -= selection.names_in(overview)
+        if not unknown:
+            break
+    return list(selection.warnings(unknown))
 
 
-def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure:
-    consent = overview.consent if overview.consent and overview.consent.recipient == label(event.recipient) else None
-    return Disclosure(
-        at=at,
-        session=overview.name,
-        user=overview.user,
-        provider=event.recipient.provider,
-        model=event.recipient.model,
-        generation=event.generation,
-        kind=event.kind,
-        fields=event.fields,
-        hash=event.hash,
-        form=overview.form,
-        version=overview.version,
-        consent_by=consent.by if consent else None,
-        consent_at=consent.at if consent else None,
-    )
+async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+    """Lets a server answer other requests during a long search."""
+    for number, item in enumerate(items, 1):
+        yield item
+        if number % ITEMS_PER_YIELD == 0:
+            await asyncio.sleep(0)
 
 
 async def find(source: Source, given: str) -> str | Refusal:
@@ -88,7 +63,7 @@ async def find(source: Source, given: str) -> str | Refusal:
     given = given.strip().lower()
     if not ID.fullmatch(given):
         return NOT_AN_ID
-    async with aclosing(source.session(given)) as messages:
+    async with aclosing(source.on(*audited(given))) as messages:
         if await anext(messages, None):
             return given
     overviews = await read_all(source, Overviews())
@@ -119,8 +94,8 @@ class Subset:
             yield [stored for stored in batch if self._keeps(overviews, stored.subject)]
         self.end = self._source.end
 
-    def session(self, name: str) -> Messages:
-        return named(self.read(), name)
+    def on(self, *subjects: str) -> Messages:
+        return picked(self.read(), subjects)
 
     def _keeps(self, overviews: Overviews, subject: str) -> bool:
         kind, _ = split(subject)

@@ -5,9 +5,13 @@ from contextlib import aclosing
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from codraft_broker.audit.closings import Closing
+from codraft_broker.audit.kinds import audited
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
 from codraft_broker.audit.source import Source
-from codraft_broker.log.chain import BrokenLog, NewerLog
+from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
 from codraft_contracts.forms.paths import field_name
@@ -46,6 +50,7 @@ class State(NamedTuple):
     session: AuditSession
     consent: Consent | None
     exposure: dict[str, dict[str, int]]
+    carried: dict[str, set[str]]
     snapshot: Fields | None
     steps: list[AuditStep]
 
@@ -53,7 +58,7 @@ class State(NamedTuple):
 async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
     """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
     overviews, steps, overview = Overviews(), [], None
-    async with aclosing(source.session(name)) as messages:
+    async with aclosing(source.on(*audited(name))) as messages:
         async for stored in messages:
             for overview, envelope, event in overviews.follow(stored):
                 steps.append(_step(overview, envelope, event, values=values))
@@ -70,10 +75,41 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
         return Refusal("not_found", f"This session {cause} version {overview.version}.")
     if overview.phase == "retired":
         steps = steps[-1:]
-    session = overview.view(overview.last_at if version else now)
-    consent = None if session.phase == "expired" else overview.consent
+    moment = overview.last_at if version else now
+    if overview.support:
+        await _read_support(source, overviews, overview.support.subject, until=moment if version else None)
+    if closing := overviews.closed_elsewhere(overview, moment):
+        steps = _with_closing(steps, closing)
+    session = overviews.view(overview, moment)
+    consent = None if session.closed_at else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
-    return State(session, consent, overview.exposure, next(shared, None), steps)
+    return State(session, consent, overview.exposure, overview.carried, next(shared, None), steps)
+
+
+async def _read_support(source: Source, overviews: Overviews, subject: str, until: datetime | None) -> None:
+    async with aclosing(source.on(subject)) as messages:
+        async for stored in messages:
+            if until and unseal(stored).at > until:
+                return
+            overviews.take([stored])
+
+
+def _with_closing(steps: list[AuditStep], closing: Closing) -> list[AuditStep]:
+    """The closing is stored on another subject, so it shares the version of the step before it."""
+    count = next((index for index, step in enumerate(steps) if step.at > closing.at), len(steps))
+    closed = AuditStep(
+        version=steps[max(count - 1, 0)].version,
+        at=closing.at,
+        actor=closing.by or "broker",
+        kind="stop",
+        summary="Revoked the agent's key" if closing.phase == "revoked" else "The walkthrough ended",
+        fields=[],
+        phase=closing.phase,
+        recipient=None,
+        given=None,
+        content=None,
+    )
+    return [*steps[:count], closed, *(replace(step, phase=closing.phase, recipient=None) for step in steps[count:])]
 
 
 def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
@@ -90,6 +126,7 @@ def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values
         given=provenance.releases if provenance else None,
         content=described.content if values else None,
         sources=[_source(each, values=values) for each in described.operations if each.source or each.suggest],
+        may_carry=list(event.may_carry) if isinstance(event, e.Released | e.MessageSent) else [],
     )
 
 
@@ -111,6 +148,8 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
             return Description("setup", f"Chose {label(event.execution)}")
         case e.Started():
             history = ", with the conversation so far" if event.share_history else ""
+            if event.history_may_carry:
+                history += f", which may carry {', '.join(event.history_may_carry)}"
             walkthrough = ", in a walkthrough" if event.mode == "walkthrough" else ""
             summary = f"Consented to share with {label(event.execution)}{walkthrough}{history}"
             return Description("consent", summary, event.shared, event.snapshot.fields)

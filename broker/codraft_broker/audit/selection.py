@@ -9,6 +9,8 @@ from functools import lru_cache
 from codraft_broker.audit.overview import Overview
 from codraft_contracts.audit import AuditSession, AuditStep
 
+NAMES = ("user", "form", "field", "provider")
+
 _STEP = re.compile(r"(?:\\.|[^.\[\]])+")
 _PUNCTUATION = re.compile(r"[\W_]")
 
@@ -30,45 +32,56 @@ class Selection:
     def overlaps(self, first: datetime, last: datetime) -> bool:
         return (self.since is None or last >= self.since) and (self.until is None or first < self.until)
 
-    def matches_release(self, recipient: str | None, fields: Iterable[str]) -> bool:
-        """Whether both the provider and the field are among these."""
-        if self.provider and not (recipient and is_recipient(self.provider, recipient)):
-            return False
-        return not self.field or any(is_field(self.field, name) for name in fields)
+    def matches_recipient(self, recipient: str | None) -> bool:
+        return not self.provider or (recipient is not None and is_recipient(self.provider, recipient))
+
+    def matches_fields(self, names: Iterable[str]) -> bool:
+        return not self.field or any(is_field(self.field, name) for name in names)
 
     def matches_session(self, overview: Overview) -> bool:
         in_time = self.overlaps(overview.began_at, overview.last_at)
         if not (in_time and self.matches_owner(overview.user, overview.form)):
             return False
-        released = ((to, (name for name, count in counts.items() if count)) for to, counts in overview.exposure.items())
-        return not (self.provider or self.field) or any(self.matches_release(to, names) for to, names in released)
+        if not (self.provider or self.field):
+            return True
+        for recipient, counts in overview.exposure.items():
+            released = [*(name for name, count in counts.items() if count), *overview.carried.get(recipient, ())]
+            if self.matches_recipient(recipient) and self.matches_fields(released):
+                return True
+        return False
+
+    def might_have_matched(self, retired: Overview) -> bool:
+        """A tombstone tells only the session's form, and that all of it came earlier."""
+        return _same(self.form, retired.form) and (self.since is None or retired.last_at >= self.since)
 
     def matches_step(self, session: AuditSession, step: AuditStep) -> bool:
         in_time = self.overlaps(step.at, step.at)
         return (
             in_time
             and self.matches_owner(session.user, session.form)
-            and self.matches_release(step.recipient, step.fields)
+            and self.matches_recipient(step.recipient)
+            and self.matches_fields(step.fields + step.may_carry)
         )
 
-    def unknown_names(self, overviews: Iterable[Overview]) -> Iterator[str]:
-        """Names that nothing in the log has. An empty answer to a misspelt question must not pass for an all-clear."""
-        given = {"user": self.user, "form": self.form, "field": self.field, "provider": self.provider}
-        left = {name: text for name, text in given.items() if text}
-        by_field, by_provider = Selection(field=self.field), Selection(provider=self.provider)
-        for overview in overviews:
-            found = {
-                "user": _same(self.user, overview.user),
-                "form": _same(self.form, overview.form),
-                "field": any(by_field.matches_release(to, names) for to, names in overview.exposure.items()),
-                "provider": any(by_provider.matches_release(to, ()) for to in overview.exposure),
-            }
-            left = {name: text for name, text in left.items() if not found[name]}
-            if not left:
-                return
-        for name, text in left.items():
+    def names(self) -> set[str]:
+        """Which of the filters by name are set."""
+        return {name for name in NAMES if getattr(self, name)}
+
+    def names_in(self, overview: Overview) -> set[str]:
+        """Which of them name something that this session has, released or not."""
+        found = {
+            "user": _same(self.user, overview.user),
+            "form": _same(self.form, overview.form),
+            "field": any(map(self.matches_fields, overview.exposure.values())),
+            "provider": any(map(self.matches_recipient, overview.exposure)),
+        }
+        return {name for name in NAMES if found[name]}
+
+    def warnings(self, unknown: set[str]) -> Iterator[str]:
+        """For names that nothing in the log has. An empty answer to a misspelt question must not pass as all-clear."""
+        for name in filter(unknown.__contains__, NAMES):
             where = "session" if name in ("user", "form") else "consent"
-            yield f"No {where} in the log names a {name} like {text!r}. Check the spelling."
+            yield f"No {where} in the log names a {name} like {getattr(self, name)!r}. Check the spelling."
 
 
 def is_recipient(wanted: str, recipient: str) -> bool:

@@ -4,9 +4,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from typing import Protocol
 
-from codraft_broker.audit.kinds import audited
 from codraft_broker.log.stream import Stored, Stream
-from codraft_contracts import subjects
+from codraft_contracts.subjects import LOG
 
 Batches = AsyncIterator[list[Stored]]
 Messages = AsyncGenerator[Stored, None]
@@ -21,7 +20,7 @@ class Source(Protocol):
 
     def read(self) -> Batches: ...
 
-    def session(self, name: str) -> Messages: ...
+    def on(self, *subjects: str) -> Messages: ...
 
 
 class LogSource:
@@ -38,7 +37,7 @@ class LogSource:
         while True:
             after, self.end = self.end, await self._stream.last_sequence()
             absent = self.end - after
-            async with aclosing(self._stream.read(f"{subjects.LOG}.>", after=after, until=self.end)) as batches:
+            async with aclosing(self._stream.read(f"{LOG}.>", after=after, until=self.end)) as batches:
                 async for batch in batches:
                     absent -= len(batch)
                     self._progress(batch[-1].sequence / self.end)
@@ -46,8 +45,8 @@ class LogSource:
             if absent <= 0:
                 return
 
-    async def session(self, name: str) -> Messages:
-        for subject in audited(name):
+    async def on(self, *subjects: str) -> Messages:
+        for subject in subjects:
             if head := await self._stream.head(subject):
                 # Closed at once by a reader that has seen enough, so that its consumer goes too.
                 async with aclosing(self._stream.read(subject, until=head.sequence)) as batches:
@@ -56,10 +55,9 @@ class LogSource:
                             yield stored
 
 
-async def named(batches: Batches, name: str) -> Messages:
-    """One session's messages, for a source that has no index."""
-    wanted = audited(name)
+async def picked(batches: Batches, subjects: tuple[str, ...]) -> Messages:
+    """The messages on these subjects, for a source that has no index."""
     async for batch in batches:
         for stored in batch:
-            if stored.subject in wanted:
+            if stored.subject in subjects:
                 yield stored

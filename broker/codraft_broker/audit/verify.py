@@ -1,14 +1,13 @@
 """Checks a log in one pass, and stops at the first message that is wrong.
 
-Each subject's messages must form a chain, each release must have a consent, each quote must be the person's words,
-each submit in a walkthrough must have their Yes, and each sequence that is absent must be one that a tombstone retired.
-With an earlier export, all that it holds must still be there.
+Each subject's messages must form a chain, each event must pass the rules in `checks/`, and each sequence that is absent
+must be one that a tombstone retired. With an earlier export, all that it holds must still be there.
 """
 
 import msgspec
 
+from codraft_broker.audit.checks.rules import NO_SESSION, Head, Rules
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
-from codraft_broker.audit.rules import NO_SESSION, Head, Rules
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, unseal
@@ -30,7 +29,8 @@ class Report(msgspec.Struct):
     """Counts of what was checked before the fault, if there is one.
 
     `raced` releases were stored just after an opt-out or a revocation. `unpurged` tombstones still have content
-    before them. `compared` messages of the earlier export were found unchanged, or retired.
+    before them. `compared` messages of the earlier export were found unchanged, or retired. `unchecked`
+    releases had a consent, but the log does not settle what they held.
     """
 
     whole: bool
@@ -42,6 +42,7 @@ class Report(msgspec.Struct):
     raced: int = 0
     compared: int = 0
     fault: Fault | None = None
+    unchecked: int = 0
 
 
 async def verify(source: Source, earlier: Source | None = None) -> Report:
@@ -67,6 +68,7 @@ class _Verifier:
         if self._earlier and not report.fault:
             report.fault = await self._compare(self._earlier)
         report.releases, report.raced = self._rules.releases, self._rules.raced
+        report.unchecked = self._rules.content.unchecked
         return report
 
     async def _read(self) -> Fault | None:

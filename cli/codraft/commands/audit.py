@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +21,7 @@ from codraft.running import accepted, run
 from codraft_broker.audit import export as exports
 from codraft_broker.audit import queries
 from codraft_broker.audit import verify as checks
+from codraft_broker.audit.disclosures import Disclosure, Search
 from codraft_broker.audit.kinds import shorten
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import State, state_at
@@ -30,8 +31,9 @@ from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
 DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
 NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
+GONE = "What it shared is no longer on record."
 
-Query = Callable[[Source, Overviews, Selection], AsyncIterator[Row]]
+Query = Callable[[Source], AsyncIterator[Row]]
 
 app = typer.Typer(help="Read the log: who shared what, with which model.", no_args_is_help=True)
 
@@ -41,60 +43,69 @@ app = typer.Typer(help="Read the log: who shared what, with which model.", no_ar
 def sessions(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
     """List sessions, oldest first."""
 
-    async def query(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Row]:
+    selection, overviews = filters.selection(), Overviews()
+
+    async def query(source: Source) -> AsyncIterator[Row]:
         now = datetime.now(UTC)
         async for overview in queries.sessions(source, overviews, selection):
-            yield asdict(overview.view(now))
+            yield asdict(overviews.view(overview, now))
 
-    shown = ["began_at", "session", "user", "form", "phase", "releases", "patches", "recipients"]
-    _list(query, AuditSession.__struct_fields__, shown, "No session matches.", filters, format, where, export)
+    shown = ["began_at", "session", "user", "form", "phase", "closed_at", "releases", "patches", "recipients"]
+    rows = RowPrinter(format, AuditSession.__struct_fields__, shown)
+    _list(query, rows, format, where, export)
+    rows.close("No session matches.")
+    _qualify(overviews, selection, is_empty=not rows.count)
 
 
 @app.command()
 @grouped
 def disclosures(filters: Filters, format: Format, where: Where, export: FromExport = None) -> None:
     """Which fields went to which model, when, and on whose consent."""
+    search, overviews = Search(filters.selection()), Overviews()
 
-    async def query(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Row]:
-        async for disclosure in queries.disclosures(source, overviews, selection):
-            yield asdict(disclosure)
+    async def query(source: Source) -> AsyncIterator[Row]:
+        async for disclosure in queries.disclosures(source, overviews, search):
+            yield _with_what_it_may_carry(asdict(disclosure), format)
 
     shown = ["at", "session", "user", "form", "provider", "model", "kind", "consent_by", "fields"]
-    empty = "Nothing has been disclosed." if filters == Filters() else "No disclosure matches."
-    _list(query, queries.Disclosure.__struct_fields__, shown, empty, filters, format, where, export)
+    rows = RowPrinter(format, Disclosure.__struct_fields__, shown)
+    _list(query, rows, format, where, export)
+    unsearched = list(search.unsearched(overviews))
+    rows.close("Nothing has been disclosed." if filters == Filters() and not unsearched else "No disclosure matches.")
+    for note in unsearched:
+        print(note, file=sys.stdout if format.is_table else sys.stderr)
+    _qualify(overviews, search.selection, is_empty=not rows.count)
 
 
-def _list(
-    query: Query,
-    columns: Sequence[str],
-    shown: Sequence[str],
-    empty: str,
-    filters: Filters,
-    format: Format,
-    where: Where,
-    export: Path | None,
-) -> None:
-    selection = filters.selection()
-    overviews = Overviews()
+def _list(query: Query, rows: RowPrinter, format: Format, where: Where, export: Path | None) -> None:
     bar = Bar("Reading")
-    rows = RowPrinter(format, columns, shown)
     shortens = format.is_table and sys.stdout.isatty()
 
     async def main() -> None:
         async with reading(where, export, bar) as source:
-            async for row in query(source, overviews, selection):
+            async for row in query(source):
                 if rows.is_about_to_print:
                     bar.make_way()
                 rows.add({**row, "session": shorten(str(row["session"]))} if shortens else row)
 
     run(main())
-    rows.close(empty)
-    for note in () if rows.count else selection.unknown_names(overviews.all()):
-        print(f"codraft: {note}", file=sys.stderr)
+
+
+def _qualify(overviews: Overviews, selection: Selection, *, is_empty: bool) -> None:
+    """Says why a list may not be the whole answer."""
+    for warning in run(queries.unknown_names(overviews, selection)) if is_empty else ():
+        print(f"codraft: {warning}", file=sys.stderr)
     if overviews.damaged:
         raise Problem(DAMAGED)
     if overviews.newer:
         raise Problem(NEWER)
+
+
+def _with_what_it_may_carry(row: Row, format: Format) -> Row:
+    """JSON and CSV have a column for that. A table says it among the fields."""
+    if not (format.is_table and row["may_carry"]):
+        return row
+    return {**row, "fields": f"{cell(row['fields'])} may carry {cell(row['may_carry'])}".strip()}
 
 
 @app.command()
@@ -121,6 +132,7 @@ def show(
     if format.json:
         consent = state.consent and asdict(state.consent)
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}
+        more["may_carry"] = {recipient: sorted(fields) for recipient, fields in state.carried.items()}
         return print_json(asdict(state.session) | more)
     if format.is_table:
         _describe(state)
@@ -129,7 +141,8 @@ def show(
         shown.append("sources")
     rows = RowPrinter(format, AuditStep.__struct_fields__, shown)
     for step in steps:
-        rows.add(step | {"sources": "; ".join(map(_in_words, step["sources"]))})
+        sources = "; ".join(map(_in_words, step["sources"]))
+        rows.add(_with_what_it_may_carry(step | {"sources": sources}, format))
     return rows.close("No event matches.")
 
 
@@ -142,12 +155,17 @@ def _in_words(source: AuditSource) -> str:
 
 def _describe(state: State) -> None:
     session, consent = state.session, state.consent
+    phase: str = session.phase
+    if session.closed_by:
+        phase += f" by {session.closed_by}"
+    if session.closed_at:
+        phase += f" on {cell(session.closed_at)}"
     facts: dict[str, object] = {
         "Session": session.session,
         "User": session.user,
         "Form": session.form,
         "Part of": session.part_of,
-        "Phase": f"{session.phase}, at version {session.version}",
+        "Phase": f"{phase}, at version {session.version}",
         "Consent": f"to {consent.recipient}, by {consent.by}, since {cell(consent.at)}" if consent else "none is live",
         "Snapshot": state.snapshot,
     }
@@ -160,7 +178,12 @@ def _describe(state: State) -> None:
         for use, released in (("released", True), ("consented to, not released", False)):
             if fields := [name for name, count in counts.items() if bool(count) == released]:
                 rows.add({"recipient": recipient, "use": use, "fields": fields})
-    rows.close("No field has been shared.")
+        if carried := state.carried.get(recipient):
+            rows.add({"recipient": recipient, "use": "messages may carry", "fields": sorted(carried)})
+    if session.phase == "retired":
+        rows.close(f"Retired by {cell(session.closed_by)} on {cell(session.closed_at)}. {GONE}")
+    else:
+        rows.close("No field has been shared.")
     print()
 
 
@@ -176,7 +199,7 @@ def verify(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Check every hash chain and quote, and that every release had a live consent. Exits 1 at the first bad event."""
+    """Check every hash chain and quote, and each release's content and consent. Exits 1 at the first bad event."""
     if file and export:
         raise Problem("Name one export. To compare two, give the earlier one with --against.")
     selection, bar = filters.selection(), Bar("Verifying")
@@ -197,7 +220,10 @@ def verify(
 
 def _findings(report: checks.Report) -> Iterator[str]:
     messages, chains = counted(report.messages, "message"), counted(report.chains, "chain")
-    yield f"Verified {messages} in {chains}, and the consent for {counted(report.releases, 'release')}."
+    yield f"Verified {messages} in {chains}, and the content and the consent for {counted(report.releases, 'release')}."
+    if report.unchecked:
+        unchecked = counted(report.unchecked, "release")
+        yield f"The log does not settle what {unchecked} held, so only the consent was checked."
     if not report.whole:
         yield "Only some sessions were read, so one that is missing, or has lost its end, would not show."
     if report.compared:

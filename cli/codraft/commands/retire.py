@@ -141,7 +141,7 @@ class Retirement:
                     bar.advance_to(done / self._planned)
                     if self._rows.is_about_to_print:
                         bar.make_way()
-                    self._rows.add(asdict(overview.view(datetime.now(UTC))) | {"outcome": outcome})
+                    self._rows.add(asdict(self._overviews.view(overview, datetime.now(UTC))) | {"outcome": outcome})
             finally:
                 bar.make_way()
                 self._rows.close("No session matches.")

@@ -5,21 +5,23 @@ import { Link } from "wouter";
 import type { AuditReplay } from "../../core";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
+import { addressOf, useQuestion } from "./address";
 import { FieldsByRecipient } from "./FieldsByRecipient";
-import { PhaseTag, titleOf } from "./sessionLabels";
+import { closingOf, PhaseTag, titleOf } from "./sessionLabels";
 import { Timeline } from "./Timeline";
-import { AUDIT, useAudit } from "./useAudit";
+import { useAudit } from "./useAudit";
 
 export function Replay({ sessionId }: { sessionId: string }) {
+  const question = useQuestion();
   const [showsValues, setShowsValues] = useState(false);
   // The version that the slider is on, or null at its end.
   const [chosen, setChosen] = useState<number | null>(null);
-  const path = `${AUDIT}/${encodeURIComponent(sessionId)}?values=${showsValues}`;
+  const path = `/api/audit/sessions/${encodeURIComponent(sessionId)}?values=${showsValues}`;
   const { data, refusal } = useAudit<AuditReplay>(path, sessionId);
   return (
     <>
       <div className="audit-line">
-        <Link href="/audit">All sessions</Link>
+        <Link href={addressOf(question)}>Back to the {question.view}</Link>
         <label className="actions">
           Show values and messages
           <input
@@ -83,10 +85,11 @@ function AtVersion({ session, steps, chosen, onChoose }: Props) {
         </div>
         <p>
           {recipient ? `${recipient} holds the consent of ${session.user}.` : "No consent is live."}{" "}
-          {session.partOf && <Link href={`/audit/${session.partOf}`}>It lasts as long as its Launch.</Link>}
+          {latest && closingOf(session)}{" "}
+          {session.partOf && <Link href={`/audit/${session.partOf}`}>See the session that launched it.</Link>}
         </p>
       </section>
-      <FieldsByRecipient steps={past} />
+      <FieldsByRecipient steps={past} isRetired={phase === "retired"} />
       <Timeline steps={past} />
     </>
   );

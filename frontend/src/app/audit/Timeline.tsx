@@ -16,7 +16,7 @@ import {
 import type { AuditSource, AuditStep } from "../../core";
 import { spelled } from "../forms/values";
 import { ItemList } from "../ui/ItemList";
-import { counted } from "./sessionLabels";
+import { counted, ExactTime, FieldNames } from "./sessionLabels";
 
 const KINDS: Record<AuditStep["kind"], [string, Icon]> = {
   setup: ["Set-up", SlidersHorizontalIcon],
@@ -29,7 +29,6 @@ const KINDS: Record<AuditStep["kind"], [string, Icon]> = {
   receipt: ["Receipt", ReceiptIcon],
   stop: ["Stop", StopCircleIcon],
 };
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
 export function Timeline({ steps }: { steps: readonly AuditStep[] }) {
   const items = steps.map((step, index) => ({ ...step, id: String(index) })).reverse();
@@ -58,14 +57,10 @@ function Step({ step }: { step: AuditStep }) {
           {step.given !== null && <span className="muted">, after {counted(step.given, "release")}</span>}
         </p>
         <span className="muted">
-          {step.actor} · <time dateTime={step.at}>{CLOCK.format(new Date(step.at))}</time> · v{step.version}
+          {step.actor} · <ExactTime at={step.at} /> · v{step.version}
         </span>
       </div>
-      {step.fields.length > 0 && (
-        <p className="muted">
-          <code>{step.fields.join(", ")}</code>
-        </p>
-      )}
+      <FieldNames fields={step.fields} mayCarry={step.mayCarry} />
       {step.content !== null && <pre>{spelled(step.content, 2)}</pre>}
       {step.sources.map((source) => (
         <Source key={source.field} {...source} />

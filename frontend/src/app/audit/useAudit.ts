@@ -5,8 +5,6 @@ import type { WatchAudit } from "../../core";
 import { useClient } from "../../react";
 import { type Resource, useResource } from "../server/useResource";
 
-export const AUDIT = "/api/audit/sessions";
-
 /** Without `sessionId` it watches every session. An answer that is `partial` is asked for again at once. */
 export function useAudit<T>(path: string, sessionId: string | null, partial?: (data: T) => boolean): Resource<T> {
   const client = useClient();

@@ -396,13 +396,13 @@ export interface Schedule {
   nextRuns: string[];
 }
 
-/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. */
+/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired. */
 export interface AuditSession {
   session: string;
   kind: string;
   user: string | null;
   form: string | null;
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired" | "revoked";
   recipients: string[];
   beganAt: string;
   lastAt: string;
@@ -410,15 +410,49 @@ export interface AuditSession {
   releases: number;
   patches: number;
   partOf: string | null;
+  closedAt: string | null;
+  closedBy: string | null;
 }
 
-/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. */
+/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are `more`, give `next` as `before` to get them. */
 export interface AuditSessions {
   sessions: AuditSession[];
   more: boolean;
   damaged: boolean;
   read: number;
   newer: boolean;
+  next: string | null;
+}
+
+/** One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`. */
+export interface AuditDisclosure {
+  id: string;
+  at: string;
+  session: string;
+  user: string | null;
+  provider: string;
+  model: string;
+  generation: number;
+  kind: string;
+  fields: string[];
+  mayCarry: string[];
+  hash: string;
+  form: string | null;
+  version: number;
+  consentBy: string | null;
+  consentAt: string | null;
+}
+
+/** The newest that match. For older ones, give `next` as `before`. `notes` name what could not be searched. `since` and `until` are the moments that those filters were read as. The rest are as in `AuditSessions`. */
+export interface AuditDisclosures {
+  disclosures: AuditDisclosure[];
+  next: string | null;
+  notes: string[];
+  since: string | null;
+  until: string | null;
+  damaged: boolean;
+  newer: boolean;
+  read: number;
 }
 
 /** An operation that was `quoted` from a message, or that its agent only meant to `suggest`. */
@@ -429,7 +463,7 @@ export interface AuditSource {
   quote: string | null;
 }
 
-/** One event. `phase` and `recipient`, who holds the live consent, are as the event left them. `given` is how many of its generation's releases an agent had when it produced this: always the first ones. */
+/** One event. `phase` and `recipient`, who holds the live consent, are as the event left them. `given` is how many of its generation's releases an agent had when it produced this: always the first ones. The text of a message or a history may hold the fields in `mayCarry`. */
 export interface AuditStep {
   version: number;
   at: string;
@@ -437,11 +471,12 @@ export interface AuditStep {
   kind: "consent" | "message" | "patch" | "receipt" | "release" | "reply" | "setup" | "snapshot" | "stop";
   summary: string;
   fields: string[];
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired" | "revoked";
   recipient: string | null;
   given: number | null;
   content: unknown;
   sources: AuditSource[];
+  mayCarry: string[];
 }
 
 export interface AuditReplay {
@@ -630,6 +665,7 @@ export const STORED_MESSAGES_PER_ATTACHMENT = 1000;
 export const ATTACHMENT_VALUE_BYTES = 4194304;
 export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;
+export const AUDIT_PAGE_ITEMS = 100;
 export const COMMANDS_PER_SECOND = 100;
 export const EMBED_TOKEN_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;

@@ -1,10 +1,8 @@
-"""Checks that each quote is in a message which the person sent, and which had been released to that generation.
-
-It shares no code with the broker's own check. A check returns what is wrong, as the end of a sentence, or nothing.
-"""
+"""Checks that each quote is in a message which the person sent, and which had been released to that generation."""
 
 import re
 
+from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_contracts import events as e
 from codraft_contracts.forms.paths import field_name
@@ -14,14 +12,10 @@ _WHITE_SPACE = re.compile(r"\s+")
 
 
 class Quotes:
-    def __init__(self) -> None:
-        # By a session's subject and a message's id. Only the person's messages are here.
-        self._texts = SpillMap(str)
+    def __init__(self, transcripts: Transcripts) -> None:
+        self._transcripts = transcripts
         # By a session's subject and a generation: the ids of the messages that it was given, oldest first.
         self._given: SpillMap[dict[str, None]] = SpillMap(dict[str, None])
-
-    def sent(self, subject: str, event: e.MessageSent) -> None:
-        self._texts.put(f"{subject} {event.message_id}", _letters(event.text))
 
     def released(self, subject: str, event: e.Released) -> None:
         if event.kind in ("message", "answer"):
@@ -30,9 +24,8 @@ class Quotes:
             named = event.detail["messageIds"]
         else:
             return
-        sent = [str(message_id) for message_id in named if self._texts.get(f"{subject} {message_id}")]
         key = f"{subject} {event.generation}"
-        self._given.put(key, (self._given.get(key) or {}) | dict.fromkeys(sent))
+        self._given.put(key, (self._given.get(key) or {}) | dict.fromkeys(map(str, named)))
 
     def check(self, subject: str, generation: int, operations: list[Operation]) -> str | None:
         """`subject` is that of the session whose messages these operations may quote."""
@@ -47,8 +40,8 @@ class Quotes:
 
     def _was_given(self, subject: str, generation: int, quote: str) -> bool:
         message_ids = self._given.get(f"{subject} {generation}") or {}
-        texts = (self._texts.get(f"{subject} {message_id}") or "" for message_id in reversed(message_ids))
-        return quote != "" and any(quote in text for text in texts)
+        messages = (self._transcripts.get(subject, message_id) for message_id in reversed(message_ids))
+        return quote != "" and any(each and each.role == "user" and quote in _letters(each.text) for each in messages)
 
 
 def _letters(text: str) -> str:

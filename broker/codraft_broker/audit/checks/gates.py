@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from codraft_broker.audit.consent import LiveConsent
+from codraft_broker.audit.checks.consent import LiveConsent
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e

@@ -1,17 +1,19 @@
-"""Follows each session's consent from event to event, and says what is wrong with an event that lacks one.
-
-The audit is an independent check. So it restates the broker's rules on purpose, and imports none of them.
-"""
+"""Follows each session's consent from event to event, and says what is wrong with an event that lacks one."""
 
 from datetime import datetime
 
 import msgspec
 
-from codraft_broker.audit.confirmation import NO_YES
-from codraft_broker.audit.consent import LAUNCH, LiveConsent
-from codraft_broker.audit.gates import Gates, is_late
-from codraft_broker.audit.kinds import subject_of
-from codraft_broker.audit.quotes import Quotes
+from codraft_broker.audit.checks.confirmation import NO_YES
+from codraft_broker.audit.checks.consent import LiveConsent
+from codraft_broker.audit.checks.content import Content
+from codraft_broker.audit.checks.fields import Forms
+from codraft_broker.audit.checks.gates import Gates, is_late
+from codraft_broker.audit.checks.quotes import Quotes
+from codraft_broker.audit.checks.receipts import Receipts
+from codraft_broker.audit.checks.transcript import Transcripts
+from codraft_broker.audit.kinds import split, subject_of
+from codraft_broker.audit.lineage import Lineage
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_contracts import events as e
 from codraft_contracts.users import User
@@ -37,6 +39,8 @@ class Head(msgspec.Struct, array_like=True):
     generation: int = 0
     consent: LiveConsent | None = None
     ended: dict[int, datetime] = {}
+    form_hash: str = ""
+    lineage: Lineage = msgspec.field(default_factory=Lineage)
 
     def end_consent(self, at: datetime) -> None:
         if self.consent:
@@ -55,11 +59,30 @@ class Rules:
         self.releases = self.raced = 0
         self._heads = heads
         self._gates = Gates()
-        self._quotes = Quotes()
+        self._forms = Forms()
+        transcripts = Transcripts()
+        self._quotes = Quotes(transcripts)
+        self.content = Content(self._forms, transcripts, self._sets_on)
 
     def check(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
-        return self._check_consent(head, subject, envelope, event) or _check_walkthrough(head, envelope, event)
+        wrong = self._check_consent(head, subject, envelope, event) or _check_walkthrough(head, envelope, event)
+        if wrong in (None, NO_SESSION):
+            return self._check_content(head, subject, envelope, event) or wrong
+        return wrong
+
+    def _check_content(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
+        if isinstance(event, e.FormPinned):
+            return self._forms.pinned(split(subject)[1], event)
+        if head.consent is None:
+            return None
+        if isinstance(event, e.Released):
+            return self.content.check(subject, head.consent, head.lineage, envelope, event)
+        return self.content.follow(subject, head.consent, envelope, event)
+
+    def _sets_on(self, subject: str) -> Receipts | None:
+        head = self._heads.get(subject)
+        return head.consent.sets if head and head.consent else None
 
     def _check_consent(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         consent = head.live_consent(envelope.at)
@@ -72,12 +95,10 @@ class Rules:
                     return "is an agent's output with no live consent"
                 return consent.produce(event.provenance) or self._sources(subject, consent, event)
             case e.SnapshotStaged():
-                if consent is None:
-                    return "is a snapshot with no live consent"
-                return consent.stage(event.message_id, event.snapshot)
+                return None if consent else "is a snapshot with no live consent"
             case e.MessageSent():
-                self._quotes.sent(subject, event)
-                return consent.send(event) if consent else "is a message with no live consent"
+                head.lineage.told(head.generation, event.may_carry)
+                return None if consent else "is a message with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
         self._follow(head, subject, envelope, event)
@@ -104,11 +125,19 @@ class Rules:
             return f"starts generation {event.generation} again"
         head.end_consent(envelope.at)
         head.generation = event.generation
+        head.lineage.launched(event.generation, event.shared)
         head.consent = LiveConsent(
-            event.generation, event.execution, event.key_hash, frozenset(event.shared), mode=event.mode
+            event.generation,
+            event.execution,
+            event.key_hash,
+            frozenset(event.shared),
+            head.form_hash,
+            mode=event.mode,
+            shares_history=event.share_history,
+            history_may_carry=frozenset(event.history_may_carry) if envelope.format > 1 else None,
         )
         verdict = self._gates.check(envelope, head.consent)
-        return verdict if isinstance(verdict, str) else head.consent.stage(LAUNCH, event.snapshot)
+        return verdict if isinstance(verdict, str) else None
 
     def _release(self, head: Head, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
         self.releases += 1
@@ -143,16 +172,21 @@ class Rules:
                 head.end_consent(envelope.at)
             case e.Expired() | e.Ended() | e.Retired():
                 head.end_consent(envelope.at)
-                head.user = None
+                head.user, head.lineage = None, Lineage()
             case e.Prepared():
                 head.consent, head.user, head.idle_seconds = None, event.owner, event.idle_seconds
+                head.form_hash = event.form_hash
             case e.BridgeAttached():
-                shared, head.user = frozenset(event.shared), event.owner
+                head.user = event.owner
                 head.consent = LiveConsent(
-                    event.generation, event.recipient, event.key_hash, shared, event.form_id, event.session_id
+                    event.generation,
+                    event.recipient,
+                    event.key_hash,
+                    frozenset(event.shared),
+                    event.form_hash,
+                    form=event.form_id,
+                    session=event.session_id,
                 )
-            case e.BridgeAnswered() if head.consent:
-                head.consent.page_answered(event.fields)
             case e.BridgeDisconnected() | e.BridgeReconnected() if head.consent:
                 head.consent.connected = isinstance(event, e.BridgeReconnected) and _is_by(envelope, head.user)
             case e.SettingsSaved():

@@ -1,7 +1,4 @@
-"""Checks that each submit in a walkthrough had a Yes of its own from the person.
-
-This restates the rule of `session/confirmation.py` on purpose: a fault in the broker must not pass its own audit.
-"""
+"""Checks that each submit in a walkthrough had a Yes of its own from the person."""
 
 import re
 

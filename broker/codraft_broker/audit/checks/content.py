@@ -1,0 +1,177 @@
+"""Works out what each release held from the events before it, and checks its hash and its fields against that.
+
+Values are judged as they enter the log, so one that the person did not share is found even if it was never released.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import assert_never
+
+from codraft_broker.audit.checks.consent import LAUNCH, LiveConsent, Turn, Values
+from codraft_broker.audit.checks.fields import Breach, FieldRules, Forms
+from codraft_broker.audit.checks.gates import is_late
+from codraft_broker.audit.checks.hashes import exact_hash, has_hash, quick_hash
+from codraft_broker.audit.checks.outcomes import outcome_of
+from codraft_broker.audit.checks.receipts import Receipts, end_has_hash
+from codraft_broker.audit.checks.transcript import Transcripts
+from codraft_broker.audit.lineage import Lineage
+from codraft_contracts import events as e
+from codraft_contracts import sections
+from codraft_contracts.forms.paths import field_name
+from codraft_contracts.values import Fields, Snapshot
+
+NOT_ITS_SNAPSHOT = "releases a context that is not its turn's snapshot"
+
+
+class Content:
+    """`unchecked` counts the releases whose content the log does not settle.
+
+    `sets_on` gives the sets of the attachment on a subject, unless that is not in the log or has been retired.
+    """
+
+    def __init__(self, forms: Forms, transcripts: Transcripts, sets_on: Callable[[str], Receipts | None]) -> None:
+        self.unchecked = 0
+        self._forms = forms
+        self._transcripts = transcripts
+        self._sets_on = sets_on
+
+    def follow(self, subject: str, consent: LiveConsent, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
+        """Notes what a later release may hold."""
+        try:
+            self._follow(subject, consent, envelope, event)
+        except Breach as breach:
+            return str(breach)
+        return None
+
+    def check(
+        self, subject: str, consent: LiveConsent, lineage: Lineage, envelope: e.Envelope, event: e.Released
+    ) -> str | None:
+        """For a release that `LiveConsent.release` has accepted."""
+        lineage.shown(consent.generation, event.fields)
+        match event.kind:
+            case "context":
+                return _check_context(consent.turns[event.turn_id or LAUNCH], event)
+            case "history":
+                return self._transcripts.check_history(subject, consent, lineage, event, envelope.format)
+            case "message" | "answer":
+                return _check_message(consent.turns[event.turn_id or LAUNCH], event)
+            case "reference":
+                is_recorded = has_hash(event.detail.get("results"), event.hash)
+                return None if is_recorded else "releases search results that are not the ones on record"
+            case "receipts":
+                return self._check_receipts(subject, consent, envelope.at, event)
+            case "bridge_state":
+                wrong = "releases a state that is not the one the page answered with"
+                return _check_values(consent.page_state, event, wrong)
+            case "bridge_outcome":
+                return self._check_outcome(consent, event)
+        assert_never(event.kind)
+
+    def _follow(self, subject: str, consent: LiveConsent, envelope: e.Envelope, event: e.AnyEvent) -> None:
+        match event:
+            case e.Started():
+                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent, self._rules(consent, envelope))
+            case e.SnapshotStaged():
+                consent.staged[event.message_id] = _turn_of(event.snapshot, consent, self._rules(consent, envelope))
+            case e.MessageSent():
+                self._message_sent(subject, consent, event)
+            case e.Replied() | e.Asked():
+                self._transcripts.add(subject, consent.generation, event)
+            case e.PatchProposed():
+                consent.patches.proposed(event.patch_id, {"patch_id": event.agent_patch_id})
+            case e.BridgeRequested() if event.operation:
+                consent.sets.proposed(event.request_id, {"field": field_name(event.operation.path)})
+            case e.ReceiptRecorded():
+                for receipts in (consent.patches, consent.sets):
+                    receipts.recorded(event.patch_id, event.receipt, envelope.at)
+            case e.BridgeAnswered() if event.fields is not None:
+                held = _fields_in(event.fields, consent, self._rules(consent, envelope))
+                consent.page_state = Values(exact_hash(event.fields), held)
+            case e.BridgeAnswered():
+                consent.page_state = None
+                outcome = outcome_of(event.refusal, self._rules(consent, envelope), consent.shared)
+                consent.outcomes[event.request_id] = outcome
+
+    def _rules(self, consent: LiveConsent, envelope: e.Envelope) -> FieldRules:
+        return self._forms.rules(consent.form_hash, envelope.format)
+
+    def _message_sent(self, subject: str, consent: LiveConsent, event: e.MessageSent) -> None:
+        # An answer may go with the last snapshot that the person shared.
+        staged = consent.staged.pop(event.message_id, None) or next(reversed(consent.turns.values()), None)
+        if staged is None:
+            raise Breach("is a message outside any Launch")
+        turn = Turn(staged.snapshot, staged.sections, quick_hash(event.text), may_carry=event.may_carry)
+        consent.turns[event.message_id] = turn
+        if event.in_reply_to and (question := self._transcripts.get(subject, event.in_reply_to)):
+            turn.answer = quick_hash(event.text == "Yes") if question.asks_yes_or_no else turn.message
+        self._transcripts.add(subject, consent.generation, event)
+
+    def _check_receipts(self, subject: str, consent: LiveConsent, at: datetime, event: e.Released) -> str | None:
+        entries = (consent.sets if "requestId" in event.detail else consent.patches).entries()
+        if end_has_hash(entries, event.hash):
+            return None
+        series, _, number = subject.rpartition("-")
+        if consent.form and number.isdecimal() and int(number) > 0:
+            # An agent is also told of its last sets in the attachment before this one, where a receipt can race this.
+            previous = self._sets_on(f"{series}-{int(number) - 1}")
+            if previous and end_has_hash(previous.entries() + entries, event.hash):
+                return None
+            if previous is None or (previous.changed_at and not is_late(at, previous.changed_at)):
+                self.unchecked += 1
+                return None
+        return "releases receipts that are not the ones the page reported"
+
+    def _check_outcome(self, consent: LiveConsent, event: e.Released) -> str | None:
+        outcome = consent.outcomes.get(str(event.detail.get("requestId")))
+        if outcome and event.hash == outcome.hash:
+            return None
+        if outcome and event.hash == outcome.leak:
+            return "releases the page's error on a field that the person did not share"
+        if outcome and not outcome.certain:
+            self.unchecked += 1
+            return None
+        return "releases an outcome that is not the one the page answered with"
+
+
+def _turn_of(snapshot: Snapshot, consent: LiveConsent, rules: FieldRules) -> Turn:
+    # If the quick hash is true of the whole snapshot, then it is true of each section.
+    hash_of = quick_hash if quick_hash(snapshot.fields) == snapshot.hash else exact_hash
+    if hash_of is exact_hash and exact_hash(snapshot.fields) != snapshot.hash:
+        raise Breach("holds a snapshot that does not have its hash")
+    whole = Values(snapshot.hash, _fields_in(snapshot.fields, consent, rules))
+    by_name = sections.pack("snapshot", sections.split(snapshot.fields))
+    parts = {}
+    for name, section in by_name.items():
+        held = whole.fields if len(by_name) == 1 else _fields_in(sections.join(section), consent, rules)
+        parts[name] = Values(hash_of(section), held)
+    return Turn(whole, parts)
+
+
+def _fields_in(fields: Fields, consent: LiveConsent, rules: FieldRules) -> frozenset[str]:
+    return rules.ticks_for(fields, consent.shared, launched=consent.is_launched)
+
+
+def _check_context(turn: Turn, event: e.Released) -> str | None:
+    section = event.detail.get("section")
+    if section is None:
+        return _check_values(turn.snapshot, event, NOT_ITS_SNAPSHOT)
+    if str(section).startswith("snapshot"):
+        return _check_values(turn.sections.get(str(section)), event, NOT_ITS_SNAPSHOT)
+    # An outline, or a part of the list of fields, holds none of the person's values.
+    return None if not event.fields and has_hash(section, event.hash) else NOT_ITS_SNAPSHOT
+
+
+def _check_message(turn: Turn, event: e.Released) -> str | None:
+    if event.hash != (turn.message if event.kind == "message" else turn.answer):
+        return "releases a message that is not the one the person sent"
+    if unsaid := set(turn.may_carry).difference(event.may_carry):
+        return f"releases a message that may carry {min(unsaid)!r}, and does not say so"
+    return None
+
+
+def _check_values(values: Values | None, event: e.Released, other_hash: str) -> str | None:
+    if values is None or values.hash != event.hash:
+        return other_hash
+    if unsaid := values.fields.difference(event.fields):
+        return f"releases {min(unsaid)!r}, and does not say so"
+    return None

@@ -1,0 +1,106 @@
+"""Which ticks some values need, by the form that the log pinned and the rules of the format that stored them."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+
+from codraft_broker.audit.checks.hashes import has_hash
+from codraft_broker.audit.spill_map import SpillMap
+from codraft_contracts.events import FormPinned
+from codraft_contracts.forms import json_text
+from codraft_contracts.forms.credentials import is_credential, is_english_credential, keys_in
+from codraft_contracts.forms.faults import clip
+from codraft_contracts.forms.form import FormError, compile_pinned
+from codraft_contracts.forms.paths import path_of
+from codraft_contracts.forms.tree import Node
+from codraft_contracts.values import Fields
+
+COMPILED_FORMS = 256
+
+
+class Breach(Exception):
+    """What is wrong with some values, as the end of a sentence. It names a field, and never a value."""
+
+
+class FieldRules(NamedTuple):
+    root: Node
+    format: int
+
+    def ticks_for(self, fields: Fields, shared: Collection[str], *, launched: bool) -> frozenset[str]:
+        """The ticks that these values rest on. Raises `Breach`. Unless `launched`, nobody has ticked anything."""
+        ticks = set()
+        waiting = _members(self.root, fields)
+        while waiting:
+            node, value = waiting.pop()
+            field = node.field
+            if field.disclosure == "never":
+                raise Breach(f"holds {field.name!r}, which is never shared")
+            if node.unit:
+                if node.unit not in shared or (field.disclosure == "opt_in" and not launched):
+                    raise Breach(f"holds {field.name!r}, which the person did not tick")
+                ticks.add(node.unit)
+            if field.kind == "json":
+                self._check_json(field.name, value)
+            elif value and isinstance(value, dict | list):
+                waiting += _members(node, value)
+        return frozenset(ticks)
+
+    def may_tell_of(self, name: str, shared: Collection[str]) -> bool:
+        """Whether an error on this field, such as `people.0.ssn`, may be passed on."""
+        return all(
+            node.field.disclosure != "never" and (node.unit is None or node.unit in shared)
+            for node in self._along(name)
+        )
+
+    def is_in_a_list(self, name: str) -> bool:
+        return any(node.item for node in self._along(name)[:-1])
+
+    def _along(self, name: str) -> list[Node]:
+        found = [self.root]
+        for step in path_of(name):
+            if (inner := found[-1].item or found[-1].children.get(step)) is None:
+                break
+            found.append(inner)
+        return found[1:]
+
+    def _check_json(self, name: str, value: Any) -> None:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = json_text.parse(value)
+        # Format 1 knew only the English words for a credential.
+        if any(map(is_english_credential if self.format == 1 else is_credential, keys_in(value))):
+            raise Breach(f"holds a key in {name!r} that looks like a credential")
+
+
+class Forms:
+    """The pinned definitions. Each is compiled when it is first needed, under the sensitive names of its own time."""
+
+    def __init__(self) -> None:
+        self._schemas: SpillMap[dict[str, Any]] = SpillMap(dict[str, Any])
+        self._roots: LRUCache[str, Node] = LRUCache(COMPILED_FORMS)
+
+    def pinned(self, form_hash: str, event: FormPinned) -> str | None:
+        self._schemas.put(form_hash, event.schema)
+        return None if has_hash(event.schema, form_hash) else "pins a form that does not have its hash"
+
+    def rules(self, form_hash: str, format: int) -> FieldRules:
+        """Raises `Breach`."""
+        if form_hash not in self._roots:
+            try:
+                self._roots[form_hash] = compile_pinned(self._schemas.get(form_hash), form_hash).root
+            except FormError:
+                raise Breach("rests on a form whose definition is not in the log, or cannot be read") from None
+        return FieldRules(self._roots[form_hash], format)
+
+
+def _members(node: Node, value: dict[str, Any] | list[Any]) -> list[tuple[Node, Any]]:
+    if isinstance(value, list):
+        if node.item is None:
+            raise Breach(f"holds a list in {node.field.name!r}, where the form declares none")
+        return [(node.item, inner) for inner in value]
+    if undeclared := value.keys() - node.children.keys():
+        name = f"{node.field.name}.{min(undeclared)}".removeprefix(".")
+        raise Breach(f"holds {clip(name, 80)!r}, which the form does not declare")
+    return [(node.children[key], inner) for key, inner in value.items()]

@@ -1,0 +1,95 @@
+"""The question "who was given what", as the command line and the Audit page both ask it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+
+from codraft_broker.audit.checks.outcomes import SUCCESS
+from codraft_broker.audit.overview import Overview, Overviews, label
+from codraft_broker.audit.selection import Selection
+from codraft_broker.log.stream import Stored
+from codraft_contracts.events import Released
+
+WRITTEN_KINDS = ("message", "answer", "history")
+
+
+class Disclosure(msgspec.Struct):
+    """One release. `consent_by` and `consent_at` are none where it had no consent, which `verify` would report.
+
+    `fields` had values in it. A message or a history has none, but its text may hold those in `may_carry`.
+    """
+
+    at: datetime
+    session: str
+    user: str | None
+    provider: str
+    model: str
+    generation: int
+    kind: str
+    fields: tuple[str, ...]
+    hash: str
+    form: str | None
+    version: int
+    consent_by: str | None
+    consent_at: datetime | None
+    may_carry: tuple[str, ...]
+
+
+class Search:
+    """Picks disclosures, and keeps count of those in which a field's value could have gone unseen."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self._written = self._refusals = 0
+
+    def takes(self, disclosure: Disclosure) -> bool:
+        selection = self.selection
+        if not (
+            selection.matches_owner(disclosure.user, disclosure.form)
+            and selection.overlaps(disclosure.at, disclosure.at)
+            and selection.matches_recipient(f"{disclosure.provider}/{disclosure.model}")
+        ):
+            return False
+        if disclosure.kind in WRITTEN_KINDS:
+            self._written += 1
+        elif disclosure.kind == "bridge_outcome" and disclosure.hash != SUCCESS:
+            self._refusals += 1
+        return selection.matches_fields(disclosure.fields + disclosure.may_carry)
+
+    def unsearched(self, overviews: Overviews) -> Iterator[str]:
+        """Sentences that name what the answer could not look into. With a field, all must have been offered first."""
+        if self.selection.field:
+            for what, count in (("Messages and history", self._written), ("A page's errors", self._refusals)):
+                if count:
+                    yield f"{what} were released ({count:,}), and not searched. Their text may hold this field's value."
+        if retired := sum(map(self.selection.might_have_matched, overviews.retired())):
+            sessions = "1 retired session was" if retired == 1 else f"{retired:,} retired sessions were"
+            yield f"{sessions} not searched. What a session had released goes with it."
+
+
+def disclosures_in(stored: Stored, overviews: Overviews) -> Iterator[Disclosure]:
+    """It also brings `overviews` up to this message."""
+    for overview, envelope, event in overviews.follow(stored):
+        if isinstance(event, Released):
+            yield _disclosure(overview, envelope.at, event)
+
+
+def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure:
+    consent = overview.consent if overview.consent and overview.consent.recipient == label(event.recipient) else None
+    return Disclosure(
+        at=at,
+        session=overview.name,
+        user=overview.user,
+        provider=event.recipient.provider,
+        model=event.recipient.model,
+        generation=event.generation,
+        kind=event.kind,
+        fields=event.fields,
+        hash=event.hash,
+        form=overview.form,
+        version=overview.version,
+        consent_by=consent.by if consent else None,
+        consent_at=consent.at if consent else None,
+        may_carry=event.may_carry,
+    )

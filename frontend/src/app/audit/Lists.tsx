@@ -1,0 +1,76 @@
+// The answer to the question in the address: one page of disclosures, or of sessions, newest first.
+
+import { ClockCounterClockwiseIcon, PaperPlaneTiltIcon } from "@phosphor-icons/react";
+import { useRef } from "react";
+import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import type { AuditDisclosures, AuditSessions } from "../../core";
+import { Notice } from "../ui/Notice";
+import { Segmented } from "../ui/Segmented";
+import { addressOf, routeOf, useQuestion, type View } from "./address";
+import { Disclosures } from "./Disclosures";
+import { FilterForm } from "./FilterForm";
+import { Sessions } from "./Sessions";
+import { useAudit } from "./useAudit";
+
+const TITLES: Record<View, string> = { disclosures: "Disclosures", sessions: "Sessions" };
+const VIEWS = [
+  { value: "disclosures", label: TITLES.disclosures, Icon: PaperPlaneTiltIcon },
+  { value: "sessions", label: TITLES.sessions, Icon: ClockCounterClockwiseIcon },
+] as const;
+
+export function Lists() {
+  const question = useQuestion();
+  const { data, refusal } = useAudit<AuditDisclosures | AuditSessions>(routeOf(question), null, ({ read }) => read < 1);
+  const mistyped = refusal?.code === "invalid_request";
+  const answer = data?.read === 1 ? data : undefined;
+  const heading = useRef<HTMLHeadingElement>(null);
+  // The link that was pressed goes with its page, so the focus moves to the top of the next one.
+  const toTop = () => heading.current?.focus();
+  return (
+    <>
+      <div>
+        <Segmented
+          legend="List"
+          options={VIEWS}
+          value={question.view}
+          onChange={(view) => navigate(addressOf({ view, filters: question.filters }))}
+        />
+      </div>
+      <FilterForm question={question} error={mistyped ? refusal.error : undefined} />
+      {data?.damaged && (
+        <Notice tone="danger">
+          The log is damaged, so this list may be incomplete. Run <code>codraft audit verify</code>.
+        </Notice>
+      )}
+      {data?.newer && (
+        <Notice tone="warning">
+          A newer Codraft wrote part of the log, so this list may be incomplete. Upgrade to read it all.
+        </Notice>
+      )}
+      <section className="card stack" aria-label={TITLES[question.view]} hidden={mistyped}>
+        <h2 ref={heading} tabIndex={-1}>
+          {TITLES[question.view]}
+        </h2>
+        {refusal && !mistyped && <Notice tone="warning">This list may be out of date. {refusal.error}</Notice>}
+        {data && !answer && <progress aria-label="Reading the log" value={data.read} />}
+        {answer && "disclosures" in answer && <Disclosures question={question} answer={answer} />}
+        {answer && "sessions" in answer && <Sessions question={question} sessions={answer.sessions} />}
+        {answer && (question.before || answer.next) && (
+          <nav className="actions" aria-label="Pages of this list">
+            {question.before && (
+              <Link className="button small" href={addressOf({ ...question, before: undefined })} onClick={toTop}>
+                Newest
+              </Link>
+            )}
+            {answer.next && (
+              <Link className="button small" href={addressOf({ ...question, before: answer.next })} onClick={toTop}>
+                Older
+              </Link>
+            )}
+          </nav>
+        )}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+// What the Audit page is asked, kept in its address: which list, its filters, and which page of it.
+
+import { useSearch } from "wouter/use-browser-location";
+
+export type View = "disclosures" | "sessions";
+export type FilterName = "user" | "form" | "field" | "provider" | "since" | "until";
+export type Filters = Partial<Record<FilterName, string>>;
+
+export interface Question {
+  view: View;
+  filters: Filters;
+  /** The `next` of the page before this one. */
+  before?: string;
+}
+
+/** A session has many recipients and fields, so only a disclosure says which went to whom. */
+export const FILTERS_OF: Record<View, readonly FilterName[]> = {
+  disclosures: ["field", "provider", "user", "form", "since", "until"],
+  sessions: ["user", "form", "since", "until"],
+};
+const PAGE_ITEMS = 25;
+
+export function questionIn(search: string): Question {
+  const given = new URLSearchParams(search);
+  const view = given.get("view") === "sessions" ? "sessions" : "disclosures";
+  const filters = Object.fromEntries(filtersOf(view, Object.fromEntries(given)));
+  return { view, filters, before: given.get("before") || undefined };
+}
+
+/** wouter's own search string is half decoded, which would read the user `a%26b` as `a&b`. */
+export function useQuestion(): Question {
+  return questionIn(useSearch());
+}
+
+/** With `sessionId` it is that session's replay, which keeps the question for the way back. */
+export function addressOf(question: Question, sessionId?: string): string {
+  const query = queryOf(question);
+  if (question.view === "sessions") query.set("view", "sessions");
+  const path = sessionId ? `/audit/${encodeURIComponent(sessionId)}` : "/audit";
+  return `${query}` ? `${path}?${query}` : path;
+}
+
+export function routeOf(question: Question): string {
+  const query = queryOf(question);
+  query.set("limit", String(PAGE_ITEMS));
+  return `/api/audit/${question.view}?${query}`;
+}
+
+function queryOf({ view, filters, before }: Question): URLSearchParams {
+  const query = new URLSearchParams(filtersOf(view, filters));
+  if (before) query.set("before", before);
+  return query;
+}
+
+function filtersOf(view: View, given: Filters): [FilterName, string][] {
+  const trimmed = FILTERS_OF[view].map((name): [FilterName, string] => [name, given[name]?.trim() ?? ""]);
+  return trimmed.filter(([, text]) => text !== "");
+}
