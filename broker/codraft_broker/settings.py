@@ -6,7 +6,7 @@ from codraft_broker.log.chain import Aggregate
 from codraft_contracts.bodies import ChangeSettings
 from codraft_contracts.events import AnyEvent, Envelope, SettingsSaved
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Settings
+from codraft_contracts.values import Execution, Settings
 from codraft_contracts.views import SettingsView
 
 MAIN = "main"
@@ -34,6 +34,13 @@ def change(settings: SettingsView, body: ChangeSettings) -> list[AnyEvent] | Ref
     if body.chat_execution_default is not None:
         wanted["default_chosen"] = True
     return _save(settings, **wanted)
+
+
+def forget_default(settings: SettingsView, gone: Execution) -> list[AnyEvent]:
+    """Goes back to having no chosen default, if the default is still `gone`."""
+    if settings.chat_execution_default != gone:
+        return []
+    return _save(settings, chat_execution_default=Settings().chat_execution_default, default_chosen=False)
 
 
 def set_fence(settings: SettingsView, raised: bool) -> list[AnyEvent]:

@@ -120,6 +120,18 @@ class Submit(Wire):
     locale: Name | None = None
 
 
+class ChangeRecord(Wire):
+    """`values` replaces all of the record's. With `expectedVersion`, a change that you have not seen is never undone.
+
+    `locale` and `timeZone` say how to read the values. A record that has a time zone keeps it.
+    """
+
+    values: Fields
+    expected_version: Revision | None = None
+    time_zone: Name | None = None
+    locale: Name | None = None
+
+
 class SettleProposal(Wire):
     """Accept, retry or dismiss a proposal. `values` replaces the proposed ones on accept and retry."""
 

@@ -176,9 +176,20 @@ class PairedAgent(Wire):
 
 
 class Record(Wire):
+    """`at` is when it was submitted, and `timeZone` is the zone that it was submitted in, if that was said.
+
+    `version` rises by one with each change.
+    """
+
     id: str
     at: datetime
     values: Fields
+    version: int = 1
+    time_zone: str | None = None
+
+
+class Removed(Wire):
+    id: str
 
 
 class Records(Wire):
@@ -201,3 +212,4 @@ class Proposals(Wire):
 
 class Schedule(Wire):
     next_runs: list[datetime]
+    words: str = ""

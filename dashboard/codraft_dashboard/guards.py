@@ -30,7 +30,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 PREFLIGHT_HEADERS = {
-    "Access-Control-Allow-Methods": "GET, POST, PATCH, DELETE",
+    "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
     "Access-Control-Allow-Headers": "Authorization, Content-Type, Prefer",
     "Access-Control-Max-Age": "600",
 }

@@ -16,6 +16,9 @@ DESCRIPTION = (
     "After `unavailable` the outcome is unknown: repeat the request with the same id."
 )
 
+# A route's topic is its module's name, except for these. Generated clients take their names from it.
+_TOPICS = {"records": "forms"}
+
 Schemas = Mapping[Any, dict[str, Any]]
 
 
@@ -37,7 +40,8 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
 
 def _operation(route: Route, schemas: Schemas) -> dict[str, Any]:
     summary, _, more = (inspect.getdoc(route.handler) or "").partition("\n\n")
-    topic = route.handler.__module__.rpartition(".")[2]
+    module = route.handler.__module__.rpartition(".")[2]
+    topic = _TOPICS.get(module, module)
     in_path = [_parameter(name, "path") for name in re.findall(r"\{(\w+)\}", route.path)]
     operation = {
         "operationId": f"{topic}_{route.handler.__name__}",

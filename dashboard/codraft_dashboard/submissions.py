@@ -3,9 +3,10 @@
 An accepted proposal *is* its record, so accepting is one write and can neither be lost halfway nor happen twice.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from codraft_contracts.canonical import sha256
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.forms.unique import taken_values
 from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import ID_CONFLICT, Refusal
 from codraft_contracts.stored import FORMAT
@@ -23,11 +25,19 @@ from codraft_contracts.views import Proposal, Record
 from codraft_contracts.written import Writer
 
 NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
+NO_SUCH_RECORD = Refusal("not_found", "There is no such record. It may have been removed.")
 SETTLED = Refusal("id_conflict", "This proposal has been settled already.")
+REMOVED_SINCE = Refusal("id_conflict", "This was added before, and has been removed since. Send it as a new request.")
+CHANGED_SINCE = Refusal("stale_revision", "This record has been changed since you read it.")
+NOT_EDITABLE = Refusal("forbidden", "What is submitted on this form cannot be changed or removed.")
 
 
 class Submission(Wire, omit_defaults=True):
-    """A stored type, so its fields keep their names. `digest` is of the values as they were first sent."""
+    """A stored type, so its fields keep their names.
+
+    `digest` is of the values as they were first sent, and `accept_digest` of those that a proposal was accepted with.
+    `version` counts a record's changes. One that is `removed` stays, empty, so that a late retry cannot bring it back.
+    """
 
     format: int
     id: str
@@ -40,13 +50,21 @@ class Submission(Wire, omit_defaults=True):
     values: Fields
     errors_by_field: dict[str, str]
     site: str = DEFAULT_SITE
+    time_zone: str | None = None
+    accept_digest: str | None = None
+    version: int = 1
+    removed: bool = False
+
+    @property
+    def is_record(self) -> bool:
+        return self.status == "accepted" and not self.removed
 
     @property
     def owner(self) -> User:
         return User(self.site, self.user)
 
     def record(self) -> Record:
-        return Record(id=self.id, at=self.at, values=self.values)
+        return Record(id=self.id, at=self.at, values=self.values, version=self.version, time_zone=self.time_zone)
 
     def proposal(self) -> Proposal:
         return Proposal(
@@ -54,13 +72,21 @@ class Submission(Wire, omit_defaults=True):
         )
 
 
+class Held(NamedTuple):
+    """What is stored: the submission that a request is about and, where a field is `unique`, the user's others."""
+
+    own: Submission | None
+    others: Sequence[Submission] = ()
+
+
 @dataclass(frozen=True)
 class Request:
     id: str
-    form_id: str
+    form: Form
+    references: ReferenceSources
     user: User
     at: datetime
-    values: Fields | None
+    values: Fields | None = None
     locale: str | None = None
     time_zone: str | None = None
 
@@ -73,46 +99,99 @@ def short_hash(*values: object) -> str:
     return sha256(msgspec.json.encode(values, order="sorted"))[:32]
 
 
-def submit(old: Submission | None, request: Request, form: Form, references: ReferenceSources) -> Submission | Refusal:
-    if old:
-        return _repeat(old, request)
-    values = check_submission(form, request.values or {}, references, request.writer(request.at))
+def submit(held: Held, request: Request) -> Submission | Refusal:
+    if held.own:
+        return _repeat(held.own, request)
+    values = _checked(request.values or {}, held, request, request.at)
     return values if isinstance(values, Refusal) else _new(request, values, is_proposal=False)
 
 
-def propose(old: Submission | None, request: Request) -> Submission | Refusal:
-    return _repeat(old, request) if old else _new(request, request.values or {}, is_proposal=True)
+def change(held: Held, request: Request, expected_version: int | None) -> Submission | Refusal:
+    """A change that has nothing left to do succeeds at any version, as the retry of a stored one must."""
+    old = held.own
+    if not request.form.manifest.editable:
+        return NOT_EDITABLE
+    if old is None or not old.is_record:
+        return NO_SUCH_RECORD
+    values = _checked(request.values or {}, held, request, request.at)
+    if isinstance(values, Refusal):
+        return values
+    if _are_same(values, old.values):
+        return old
+    if expected_version not in (None, old.version):
+        return CHANGED_SINCE
+    return replace(old, values=values, version=old.version + 1, time_zone=old.time_zone or request.time_zone)
 
 
-def accept(old: Submission | None, request: Request, form: Form, references: ReferenceSources) -> Submission | Refusal:
+def remove(held: Held, request: Request, expected_version: int | None) -> Submission | Refusal:
+    old = held.own
+    if not request.form.manifest.editable:
+        return NOT_EDITABLE
+    if old is None or old.status != "accepted":
+        return NO_SUCH_RECORD
+    if old.removed:
+        return old
+    if expected_version not in (None, old.version):
+        return CHANGED_SINCE
+    return replace(old, values={}, version=old.version + 1, removed=True)
+
+
+def propose(held: Held, request: Request) -> Submission | Refusal:
+    return _repeat(held.own, request) if held.own else _new(request, request.values or {}, is_proposal=True)
+
+
+def accept(held: Held, request: Request) -> Submission | Refusal:
+    old = held.own
     if old is None or not old.is_proposal:
         return NO_SUCH_PROPOSAL
     if old.status in ("accepted", "dismissed"):
-        return old if old.status == "accepted" else SETTLED
+        return old if old.is_record and _asks_for_no_change(old, held, request) else SETTLED
     given = old.values if request.values is None else request.values
     # "Tomorrow" in a proposal is counted from the day on which it was saved.
-    writer = request.writer(old.at if given == old.values else request.at)
-    values = check_submission(form, given, references, writer)
+    values = _checked(given, held, request, old.at if given == old.values else request.at)
     if isinstance(values, Refusal):
         return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
-    return replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
+    accepted = replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
+    return replace(accepted, accept_digest=short_hash(given), time_zone=old.time_zone or request.time_zone)
 
 
-def dismiss(old: Submission | None) -> Submission | Refusal:
+def dismiss(held: Held, _: Request) -> Submission | Refusal:
+    old = held.own
     if old is None or not old.is_proposal:
         return NO_SUCH_PROPOSAL
     return SETTLED if old.status == "accepted" else replace(old, status="dismissed")
 
 
+def _checked(values: Fields, held: Held, request: Request, written_at: datetime) -> Fields | Refusal:
+    others = (other.values for other in held.others if other.is_record)
+    taken = taken_values(request.form, others, held.own.values if held.own and held.own.is_record else None)
+    return check_submission(request.form, values, request.references, request.writer(written_at), taken)
+
+
+def _asks_for_no_change(accepted: Submission, held: Held, request: Request) -> bool:
+    """Whether a further accept is a retry of the first, or has the values that the record holds anyway."""
+    if request.values is None or short_hash(request.values) == accepted.accept_digest:
+        return True
+    values = _checked(request.values, held, request, accepted.at)
+    return not isinstance(values, Refusal) and _are_same(values, accepted.values)
+
+
+def _are_same(one: Fields, other: Fields) -> bool:
+    """As JSON, where `true` is not 1."""
+    return short_hash(one) == short_hash(other)
+
+
 def _repeat(old: Submission, request: Request) -> Submission | Refusal:
-    return old if old.digest == short_hash(request.values) else ID_CONFLICT
+    if old.digest != short_hash(request.values):
+        return ID_CONFLICT
+    return REMOVED_SINCE if old.removed else old
 
 
 def _new(request: Request, values: Fields, *, is_proposal: bool) -> Submission:
     return Submission(
         format=FORMAT,
         id=request.id,
-        form_id=request.form_id,
+        form_id=request.form.manifest.id,
         user=request.user.name,
         site=request.user.site,
         at=request.at,
@@ -121,4 +200,5 @@ def _new(request: Request, values: Fields, *, is_proposal: bool) -> Submission:
         status="open" if is_proposal else "accepted",
         values=values,
         errors_by_field={},
+        time_zone=request.time_zone,
     )

@@ -36,7 +36,11 @@ TRIP = {
         "diary": {"type": "string", "x-codraft": {"disclosure": "never"}},
     },
 }
-NOTE = {"title": "Note", "x-codraft": {"id": "note", "submitPolicy": "agent_allowed"}, "properties": {"text": TEXT}}
+NOTE = {
+    "title": "Note",
+    "x-codraft": {"id": "note", "submitPolicy": "agent_allowed", "editable": True},
+    "properties": {"text": TEXT},
+}
 
 
 def sign(user, forms=("trip", "note"), seconds=300, secret=SECRET, **more):

@@ -30,6 +30,7 @@ def attempts(ann):
     """
     session, form, again = {"id": ann.session.id}, {"id": "note"}, {"requestId": "ann-1"}
     proposal, attachment = form | {"proposalId": ann.proposal}, {"id": ann.attachment}
+    record = form | {"recordId": ann.record}
     receipt = {"requestId": new_id(), "status": "applied", "appliedFields": ["text"], "pendingFields": []}
     receipt |= {"draftRevision": 1}
     anyone, operators = (None, None), ("forbidden",) * 2
@@ -57,6 +58,8 @@ def attempts(ann):
         f"GET {F}": (form, None, own),
         f"GET {F}/records": (form, None, own),
         f"POST {F}/records": (form, again | {"values": {"text": "Mine"}}, own),
+        f"PUT {F}/records/{{recordId}}": (record, {"values": {"text": "Mine"}}, ("not_found", "form_not_found")),
+        f"DELETE {F}/records/{{recordId}}": (record, None, ("not_found", "form_not_found")),
         f"GET {F}/proposals": (form, None, own),
         f"POST {F}/proposals": (form, again | {"values": {"text": "Mine"}}, own),
         f"POST {F}/proposals/{{proposalId}}/accept": (proposal, again, ("not_found", "form_not_found")),
@@ -87,7 +90,7 @@ async def ann(host):
     await agent.turn()
     await agent.propose(values, patch_id="patch")
     await session.command("snapshots", {"messageId": "staged", **snapshot(values, 2)})
-    await api.post("/api/forms/note/records", {"requestId": "ann-1", "values": values})
+    record = await api.post("/api/forms/note/records", {"requestId": "ann-1", "values": values})
     proposal = await api.post("/api/forms/note/proposals", {"requestId": "ann-1", "values": values})
     async with Tab.open(api) as tab:
         driver, waits = Driver(api, "note"), {"timeout_seconds": PATIENCE_SECONDS}
@@ -101,7 +104,7 @@ async def ann(host):
             log = [await host.codraft.stored(s) for s in (f"session.{session.id}", f"bridge.{tab.attachment['id']}")]
             return lists, log, await host.codraft.stored("settings.*"), await host.codraft.stored("agent.*")
 
-        ids = {"proposal": proposal["id"], "attachment": tab.attachment["id"]}
+        ids = {"record": record["id"], "proposal": proposal["id"], "attachment": tab.attachment["id"]}
         yield SimpleNamespace(api=api, session=session, agent=agent, model=model, state=state, tab=tab, **ids)
 
         # What was waiting for Ann's page still gets her answer, and nobody else's.

@@ -1,11 +1,11 @@
 import json
-import re
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
 import pydantic
 import pytest
+from msgspec.structs import replace
 
 from codraft_contracts import limits
 from codraft_contracts.forms.catalog import load_forms
@@ -35,10 +35,13 @@ def test_the_pinned_schema_compiles_to_the_same_form(family, job):
         assert compile_form(json.loads(json.dumps(form.schema)), "another").manifest == form.manifest
 
 
-def test_the_built_in_forms_have_the_hashes_that_format_1_logs_pin():
+def test_the_built_in_forms_that_format_1_logs_pin_keep_their_hashes_fields_and_versions():
     log = Path(__file__).parents[1] / "operations" / "format-1" / "log.jsonl"
-    pinned = set(re.findall(r'"codraft\.log\.form\.(\w+)"', log.read_text()))
-    assert pinned == {form.manifest.hash for form in load_forms(None).values()}
+    pins = [line for line in map(json.loads, log.read_text().splitlines()) if ".log.form." in line.get("subject", "")]
+    pinned = [compile_form(pin["envelope"]["events"][0]["schema"], "pinned").manifest for pin in pins]
+    assert [manifest.hash for manifest in pinned] == [pin["subject"].rpartition(".")[2] for pin in pins]
+    loaded = {form_id: replace(form.manifest, hash="", editable=False) for form_id, form in load_forms(None).items()}
+    assert {manifest.id: replace(manifest, hash="") for manifest in pinned} == loaded
 
 
 def test_the_manifest_tells_a_page_when_a_field_is_used(job):

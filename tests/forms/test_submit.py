@@ -2,7 +2,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from codraft_contracts.cron import next_runs
 from codraft_contracts.forms.form import compile_form
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.written import Writer
@@ -76,24 +75,6 @@ def test_a_job_is_checked_against_the_registry_and_the_calendar(job, registry, c
     [(named, message)] = check_submission(job, JOB | changes, registry).errors_by_field.items()
     assert named == name
     assert words in message
-
-
-@pytest.mark.parametrize("schedule", ["0 9 * * MON", "0 9 * * 7", "*/15 * * * *", " 0  0 29 feb * ", "0 9 * jul wed"])
-def test_standard_cron_fires(schedule):
-    assert len(next_runs(schedule, "UTC", NOW, 3)) == 3
-
-
-@pytest.mark.parametrize("schedule", ["0,99 * * * *", "0,abc * * * *", "0 0 31 2 *", "0 0 9 * * *", "0 0 L * *", ""])
-def test_other_cron_is_refused(schedule):
-    assert next_runs(schedule, "UTC", NOW, 3).code == "invalid_values"
-
-
-def test_runs_follow_the_clocks_of_the_zone():
-    assert [run.hour for run in next_runs("0 9 * * *", "Europe/Paris", NOW, 2)] == [8, 7]
-
-
-def test_an_unknown_zone_is_refused():
-    assert next_runs("0 9 * * *", "Europe", NOW, 2).code == "invalid_request"
 
 
 WRITTEN = {

@@ -144,6 +144,25 @@ async def test_format_2_goes_on_in_the_subjects_of_format_1(restored):
     assert (await server.cli("audit", "verify", "--against", format_1.EXPORT)).status == 0
 
 
+async def test_records_of_format_1_are_changed_and_removed_and_a_backup_keeps_that(restored, tmp_path, serve):
+    server, jobs = await restored(), "/api/forms/job-create/records"
+    api, job = server.api(), {"schedule": "0 9 * * *", "job_type": "prompt", "prompt": "Tidy up"}
+    submitted, accepted = (await api.get(f"{TASKS}/records"))["records"]
+    await api.delete(f"{TASKS}/records/{submitted['id']}?expectedVersion=1")
+    change = {"values": {"title": "Changed"}, "expectedVersion": 1}
+    changed = await api.request("PUT", f"{TASKS}/records/{accepted['id']}", change)
+    made = await api.post(jobs, {"requestId": new_id(), "values": job | {"name": "old"}, "timeZone": "Asia/Tokyo"})
+    renamed = await api.request("PUT", f"{jobs}/{made['id']}", {"values": job | {"name": "new"}})
+
+    await server.cli("backup", tmp_path / "later")
+    await codraft("restore", tmp_path / "later", "--data", tmp_path / "data-1")
+    again = (await serve()).api()
+    assert [(await again.get(path))["records"] for path in (f"{TASKS}/records", jobs)] == [[changed], [renamed]]
+    taken = await refusal(again.post(jobs, {"requestId": new_id(), "values": job | {"name": "new"}}))
+    assert list(taken.body["errors_by_field"]) == ["name"]
+    await again.post(jobs, {"requestId": new_id(), "values": job | {"name": "old"}})
+
+
 async def test_a_proposal_of_format_1_is_settled_in_format_2(restored):
     server = await restored()
     proposals = (await server.api().get(f"{TASKS}/proposals"))["proposals"]

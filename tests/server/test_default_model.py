@@ -76,3 +76,29 @@ async def test_in_settings_of_format_1_only_another_default_shows_a_choice(broke
 async def test_a_late_retry_that_names_the_default_changes_nothing(broker):
     first = await change(broker, assistance=True)
     assert await change(broker, assistance=True, chat_execution_default=RULES, expected_version=0) == first
+
+
+async def pair(broker, name):
+    await send(broker, c.AddAgent(OWNER, bodies.AddAgent(name)))
+    return Execution("paired", name)
+
+
+async def default_of(broker):
+    settings = (await broker.store.load(SETTINGS, MAIN)).state
+    return settings.chat_execution_default, settings.default_chosen
+
+
+async def test_revoking_the_default_agent_and_no_other_leaves_no_default_chosen(broker):
+    desk, _ = [await pair(broker, name) for name in ("desk", "other")]
+    await change(broker, chat_execution_default=desk)
+    await send(broker, c.RevokeAgent(OWNER, "other"))
+    assert await default_of(broker) == (desk, True)
+    await send(broker, c.RevokeAgent(OWNER, "desk"))
+    assert await default_of(broker) == (RULES, False)
+
+
+async def test_a_new_agent_does_not_inherit_a_revoked_default_that_the_first_release_kept(broker):
+    saved = [SettingsSaved(Settings(chat_execution_default=Execution("paired", "desk")))]
+    await broker.store.transact(SETTINGS, MAIN, Stamp("ChangeSettings", SYSTEM), lambda *_: saved)
+    await pair(broker, "desk")
+    assert await default_of(broker) == (RULES, False)

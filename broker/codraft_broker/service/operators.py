@@ -53,8 +53,19 @@ class Operators:
         is_new = default != (await self._store.load(SETTINGS, MAIN)).state.chat_execution_default
         if default and is_new and (refusal := await self._models.check_offered(default)):
             return refusal
+        outcome = await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.change(s, body), deadline)
+        if default and not isinstance(outcome, Refusal):
+            # The agent may have been revoked since it was checked.
+            return await self._forget_revoked_default(stamp) or _settings(outcome)
+        return _settings(outcome)
+
+    async def _forget_revoked_default(self, stamp: Stamp) -> Settings | Refusal | None:
+        """The new settings, if the default was a paired agent that is no longer offered."""
+        default = (await self._store.load(SETTINGS, MAIN)).state.chat_execution_default
+        if default.provider != keys.PAIRED or not await self._models.check_offered(default):
+            return None
         return _settings(
-            await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.change(s, body), deadline)
+            await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.forget_default(s, default))
         )
 
     async def _add_agent(self, command: c.AddAgent, stamp: Stamp, deadline: datetime) -> str | Refusal:
@@ -62,6 +73,8 @@ class Operators:
         name, bridge = command.body.name, command.body.bridge
         if bridge is not None and bridge not in self._deps.forms:
             return FORM_NOT_FOUND
+        # An earlier release kept a revoked default, which a new agent of that name must not inherit.
+        await self._forget_revoked_default(stamp)
         text, key = keys.mint(name, token_bytes(32), hosted=False)
         issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge, site=command.person.site)
         outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.issue(old, issued), deadline)
@@ -71,6 +84,7 @@ class Operators:
         outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.revoke(old))
         if isinstance(outcome, Refusal):
             return outcome
+        await self._forget_revoked_default(stamp)
         # The revocation alone fences the agent. This tells the people who were waiting for it.
         async for ref in self._deps.live.newest_first(name):
             await self._endings.driver_exited(ref, KEY_REVOKED)

@@ -21,7 +21,7 @@ def records(form_id: str, where: Where, json: Json = False) -> None:
         async with open_nats(where) as access, connect(access, "operator") as client:
             stream = NatsStream(client, subjects.RECORDS_STREAM)
             if await stream.exists():
-                async for submission in RecordStore(stream).accepted(form_id.strip()):
+                for submission in await RecordStore(stream).accepted(form_id.strip()):
                     (print_json if json else rows.append)(
                         msgspec.structs.asdict(submission.record()) | {"user": str(submission.owner)}
                     )

@@ -45,6 +45,10 @@ class Form:
         on_fields = [node.field.reference for node in self.nodes.values() if node.field.reference]
         return list(dict.fromkeys([*self.manifest.reference_scopes, *on_fields]))
 
+    @property
+    def unique_fields(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.policy.unique]
+
 
 def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> Form:
     """With `later`, another version of this form, each field is only as open as the stricter of the two has it."""
@@ -106,6 +110,7 @@ def _compile(
         operations=list(policy.operations),
         reference_scopes=list(policy.reference_scopes),
         fields=root.field.children,
+        editable=policy.editable,
     )
     nodes = {node.field.name: node for node in root.walk()}
     # Compiled now, so that no command waits for a validator or meets one that cannot be built.

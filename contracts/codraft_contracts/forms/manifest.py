@@ -51,7 +51,10 @@ class Field(Wire, frozen=True, omit_defaults=True):
 
 
 class FormManifest(Wire, frozen=True):
-    """`hash` is the SHA-256 of the schema that this was compiled from."""
+    """`hash` is the SHA-256 of the schema that this was compiled from.
+
+    On an `editable` form, a person may change and remove their own records.
+    """
 
     id: str
     version: int
@@ -64,3 +67,4 @@ class FormManifest(Wire, frozen=True):
     operations: list[Literal["set", "remove"]]
     reference_scopes: list[str]
     fields: list[Field]
+    editable: bool = False

@@ -27,11 +27,13 @@ class Policy(Wire, frozen=True):
     operations: tuple[Literal["set", "remove"], ...] = ("set", "remove")
     reference_scopes: tuple[Scope, ...] = ()
     sensitive_names: Edition | None = None
+    editable: bool = False
     # Of a field.
     disclosure: Disclosure | None = None
     ui_id: Annotated[str, Meta(pattern=r"^\S+$(?!\n)")] | None = None
     reference: Scope | None = None
     parameters_of: tuple[str, ...] = ()
+    unique: bool = False
     only_when: dict[str, Any] = msgspec.field(default_factory=dict)
 
 

@@ -11,6 +11,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.reading import UNPORTABLE, portable
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
+from codraft_contracts.forms.unique import Taken, report_duplicates
 from codraft_contracts.references.parameters import parameter_validator
 from codraft_contracts.references.source import Entry, NotAName, ReferenceSources
 from codraft_contracts.refusals import Refusal
@@ -21,9 +22,9 @@ _NO_SOURCE = NotAName("This name cannot be checked, because its reference scope 
 
 
 def check_submission(
-    form: Form, values: Fields, registry: ReferenceSources, writer: Writer | None = None
+    form: Form, values: Fields, registry: ReferenceSources, writer: Writer | None = None, taken: Taken | None = None
 ) -> Fields | Refusal:
-    """`registry` has the sources of the form's reference scopes.
+    """`registry` has the sources of the form's reference scopes, and `taken` what its `unique` fields may not hold.
 
     Without a `writer`, no locale settles a date or a number, and today is that of UTC.
     """
@@ -35,6 +36,7 @@ def check_submission(
         values = clean_object(form.root, values, typed)
         values = _with_checked_names(form.root, values, [], registry, faults)
         Blame(form.root, values, typed, faults).report(form.validator.iter_errors(values))
+        report_duplicates(form, values, taken or {}, faults)
     if faults:
         return faults.refusal("invalid_values", "The form was not submitted.", partial(labelled, form.root))
     return values

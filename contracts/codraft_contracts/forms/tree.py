@@ -129,6 +129,8 @@ class _Builder:
 
     def _node(self, shape: Shape, here: _Parent, kind: Kind, key: str, label: str, required: bool) -> Node:
         policy = policy_of(shape)
+        if policy.unique and (EVERY_ITEM in here.path or kind in ("object", "list")):
+            raise FormError("`unique` is for a single value that is not inside a list", _place_of(shape))
         ui_id = self._ui_id(policy, here.path) if here.path else ""
         item = self._field(shape.item, here, None, label) if kind == "list" else None
         children = {

@@ -106,7 +106,7 @@ export interface Field {
   onlyWhen?: Record<string, unknown> | null;
 }
 
-/** `hash` is the SHA-256 of the schema that this was compiled from. */
+/** `hash` is the SHA-256 of the schema that this was compiled from. On an `editable` form, a person may change and remove their own records. */
 export interface FormManifest {
   id: string;
   version: number;
@@ -119,6 +119,7 @@ export interface FormManifest {
   operations: ("remove" | "set")[];
   referenceScopes: string[];
   fields: Field[];
+  editable: boolean;
 }
 
 /** One thing that a field may name. `aliases` are other spellings of it. `parameters` is a JSON Schema. */
@@ -220,6 +221,14 @@ export interface AddAgent {
 export interface Submit {
   requestId: string;
   values: Record<string, unknown>;
+  timeZone?: string | null;
+  locale?: string | null;
+}
+
+/** `values` replaces all of the record's. With `expectedVersion`, a change that you have not seen is never undone. `locale` and `timeZone` say how to read the values. A record that has a time zone keeps it. */
+export interface ChangeRecord {
+  values: Record<string, unknown>;
+  expectedVersion?: number | null;
   timeZone?: string | null;
   locale?: string | null;
 }
@@ -369,10 +378,17 @@ export interface PairedAgent {
   mcpUrl: string;
 }
 
+/** `at` is when it was submitted, and `timeZone` is the zone that it was submitted in, if that was said. `version` rises by one with each change. */
 export interface FormRecord {
   id: string;
   at: string;
   values: Record<string, unknown>;
+  version: number;
+  timeZone: string | null;
+}
+
+export interface Removed {
+  id: string;
 }
 
 export interface Records {
@@ -394,6 +410,7 @@ export interface Proposals {
 
 export interface Schedule {
   nextRuns: string[];
+  words: string;
 }
 
 /** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired. */

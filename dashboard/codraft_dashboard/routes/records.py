@@ -1,0 +1,112 @@
+"""What people submit or propose on a form. A person sees and changes only their own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from codraft_contracts import bodies, locales
+from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.views import Proposal, Proposals, Record, Records, Removed
+from codraft_dashboard import submissions
+from codraft_dashboard.api import B, Call, Route
+from codraft_dashboard.routes.forms import F, on_form
+from codraft_dashboard.submissions import Held, Request, Submission
+
+BAD_VERSION = Refusal("invalid_request", "`expectedVersion` must be a record's `version`, such as 1.")
+_MOST_VERSION_DIGITS = 15
+
+
+@on_form
+async def records(call: Call[None], form: Form) -> Records:
+    """List what you have submitted, oldest first."""
+    return Records(records=await call.app.records.submitted(form.manifest.id, call.person.user))
+
+
+@on_form
+async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
+    """Submit a form. The same `requestId` never makes a second record."""
+    return _record(await _apply(submissions.submit, call, form, _new_id(call, form, "record")))
+
+
+@on_form
+async def change_record(call: Call[bodies.ChangeRecord], form: Form) -> Record | Refusal:
+    """Replace a record's values. Only on an `editable` form."""
+    rule = partial(submissions.change, expected_version=call.body.expected_version)
+    return _record(await _apply(rule, call, form, call.request.match_info["recordId"]))
+
+
+@on_form
+async def remove_record(call: Call[None], form: Form) -> Removed | Refusal:
+    """Remove a record. Only on an `editable` form."""
+    version = call.request.query.get("expectedVersion")
+    if version is not None and not (version.isdecimal() and len(version) <= _MOST_VERSION_DIGITS):
+        return BAD_VERSION
+    rule = partial(submissions.remove, expected_version=None if version is None else int(version))
+    submission = await _apply(rule, call, form, call.request.match_info["recordId"])
+    return submission if isinstance(submission, Refusal) else Removed(id=submission.id)
+
+
+@on_form
+async def proposals(call: Call[None], form: Form) -> Proposals:
+    """List your proposals, oldest first."""
+    return Proposals(proposals=await call.app.records.proposed(form.manifest.id, call.person.user))
+
+
+@on_form
+async def propose(call: Call[bodies.Submit], form: Form) -> Proposal | Refusal:
+    """Save values as a proposal. They are checked when it is accepted."""
+    return _proposal(await _apply(submissions.propose, call, form, _new_id(call, form, "proposal")))
+
+
+@on_form
+async def accept(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
+    """Accept or retry a proposal. It becomes a record, or `failed` with the reasons."""
+    return _proposal(await _apply(submissions.accept, call, form, call.request.match_info["proposalId"]))
+
+
+@on_form
+async def dismiss(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
+    """Dismiss a proposal."""
+    return _proposal(await _apply(submissions.dismiss, call, form, call.request.match_info["proposalId"]))
+
+
+def _new_id(call: Call[bodies.Submit], form: Form, kind: str) -> str:
+    return submissions.short_hash(call.person.user.key, form.manifest.id, kind, call.body.request_id)
+
+
+async def _apply(
+    rule: Callable[[Held, Request], Submission | Refusal], call: Call[B], form: Form, submission_id: str
+) -> Submission | Refusal:
+    body = call.body
+    request = Request(submission_id, form, call.app.config.references, call.person.user, datetime.now(UTC))
+    if isinstance(body, bodies.Submit | bodies.SettleProposal | bodies.ChangeRecord):
+        request = replace(request, values=body.values, locale=body.locale, time_zone=_known_zone(body.time_zone))
+    return await call.app.records.change(request, rule)
+
+
+def _known_zone(given: str | None) -> str | None:
+    """A browser may name a zone such as Etc/Unknown, which is no reason to refuse a submit."""
+    zone = locales.time_zone(given) if given else None
+    return None if isinstance(zone, Refusal) else zone
+
+
+def _record(submission: Submission | Refusal) -> Record | Refusal:
+    return submission if isinstance(submission, Refusal) else submission.record()
+
+
+def _proposal(submission: Submission | Refusal) -> Proposal | Refusal:
+    return submission if isinstance(submission, Refusal) else submission.proposal()
+
+
+ROUTES = [
+    Route("GET", F + "/records", records, Records),
+    Route("POST", F + "/records", submit, Record, bodies.Submit),
+    Route("PUT", F + "/records/{recordId}", change_record, Record, bodies.ChangeRecord),
+    Route("DELETE", F + "/records/{recordId}", remove_record, Removed, query=("expectedVersion",)),
+    Route("GET", F + "/proposals", proposals, Proposals),
+    Route("POST", F + "/proposals", propose, Proposal, bodies.Submit),
+    Route("POST", F + "/proposals/{proposalId}/accept", accept, Proposal, bodies.SettleProposal),
+    Route("POST", F + "/proposals/{proposalId}/dismiss", dismiss, Proposal, bodies.SettleProposal),
+]
