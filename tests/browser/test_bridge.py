@@ -199,3 +199,15 @@ async def test_a_page_can_lay_its_own_handlers_over_the_form(server, page, open_
     await page.evaluate("unregister()")
     await driver.set(name="back")
     await expect(field(page, "Name")).to_have_value("back")
+
+
+async def test_an_agents_submit_does_not_replace_a_job_that_the_person_is_editing(server, page, open_page, driver):
+    await server.api().post("/api/forms/job-create/records", {"requestId": "one", "values": JOB})
+    await open_page("/jobs")
+    await button(page, "Edit job").click()
+    await page.get_by_role("heading", level=1).click()
+    await reachable(driver)
+    await driver.set(name="another")
+    await driver.state()
+    assert "changing a saved record" in (await refusal(driver.submit())).body["error"]
+    assert [job["name"] for job in await jobs(server)] == ["briefing"]

@@ -4,7 +4,7 @@ import re
 
 from playwright.async_api import expect
 
-from browser.locators import button, field, listed
+from browser.locators import button, field, listed, widget
 
 
 async def stored(server):
@@ -54,7 +54,7 @@ async def test_a_field_that_the_job_type_leaves_out_says_so(page, open_page):
 async def test_a_schedule_is_shown_in_words_with_its_next_runs(page, open_page):
     await open_page("/forms/job-create")
     await field(page, "Schedule").fill("30 9 * * MON")
-    await expect(page.get_by_text("At 09:30, only on Monday")).to_be_visible()
+    await expect(page.get_by_text("At 09:30, on Monday")).to_be_visible()
     await expect(page.locator("form time")).to_have_text([re.compile("^Mon.* 09:30$")] * 5)
 
     await field(page, "Schedule").fill("0 0 30 2 *")
@@ -87,3 +87,26 @@ async def test_a_refused_job_marks_every_bad_field_and_can_be_mended(server, pag
             "jitter_seconds": 30,
         }
     ]
+
+
+async def test_a_job_is_edited_in_its_own_time_zone_and_cannot_take_anothers_name(server, page, open_page):
+    for name in ("other", "tokyo"):
+        job = {"name": name, "schedule": "0 9 * * SAT-SUN", "job_type": "prompt", "prompt": "Tidy up"}
+        body = {"requestId": name, "values": job, "timeZone": "Asia/Tokyo"}
+        await server.api().post("/api/forms/job-create/records", body)
+    await open_page("/forms")
+    await page.get_by_role("link", name="New job").click()
+    row = widget(page, "Your jobs").get_by_role("listitem").first
+    await expect(row).to_contain_text("At 09:00, on Saturday and Sunday (Asia/Tokyo)")
+
+    await button(row, "Edit job").click()
+    await field(page, "Schedule").fill("0 7 * * MON")
+    await expect(page.locator("form time")).to_have_text([re.compile("^Mon.* 07:00$")] * 5)
+    await expect(page.get_by_text("Next runs, in Asia/Tokyo")).to_be_visible()
+    await field(page, "Name").fill("Other")
+    await button(page, "Save changes").click()
+    await expect(field(page, "Name")).to_have_accessible_description(re.compile("used this already"))
+    await field(page, "Name").fill("weekly")
+    await button(page, "Save changes").click()
+    await expect(listed(page, "Your jobs")).to_have_text(["weekly", "other"])
+    await expect(row).to_contain_text("At 07:00, on Monday (Asia/Tokyo)")

@@ -109,26 +109,28 @@ async def test_what_is_typed_while_a_submit_is_under_way_is_kept(page, open_page
     await expect(field(page, "Summary")).to_have_value("An afterthought")
 
 
-async def test_each_batch_line_is_one_task_even_when_the_batch_is_sent_twice(server, page, open_page):
+async def test_batch_lines_that_were_added_leave_the_form(server, page, open_page):
     await open_page("/tasks")
     await field(page, "Title").fill("First")
     await field(page, "Project").fill("Move")
     await field(page, "Batch lines").fill("Second\n\n" + "x" * 1001)
     await button(page, "Add task").click()
-    await expect(page.get_by_role("alert")).to_contain_text("2 tasks added. Batch line 3 was refused")
+    await expect(page.get_by_role("alert")).to_contain_text("2 tasks added. The rest is still here. Batch line 1")
     await expect(page.locator("[aria-invalid=true]")).to_have_count(0)
 
-    await field(page, "Batch lines").fill("Second\n\n Third ")
+    await expect(field(page, "Batch lines")).to_have_value("x" * 1001)
+    await field(page, "Batch lines").fill(" Third ")
+    await field(page, "Project").fill("Stay")
     await button(page, "Add task").click()
     await expect(field(page, "Batch lines")).to_have_value("")
     assert [(task["title"], task["project"]) for task in await stored(server)] == [
         ("First", "Move"),
         ("Second", "Move"),
-        ("Third", "Move"),
+        ("Third", "Stay"),
     ]
 
 
-async def test_a_proposal_is_accepted_or_dismissed(page, open_page):
+async def test_a_double_click_dismisses_one_proposal_and_accept_takes_the_edited_values(page, open_page):
     await open_page("/tasks")
     rows = widget(page, "Proposals").get_by_role("listitem")
     await field(page, "Batch lines").fill("Keep\nDrop")
@@ -136,9 +138,15 @@ async def test_a_proposal_is_accepted_or_dismissed(page, open_page):
     await expect(listed(page, "Proposals")).to_have_text(["Drop", "Keep"])
     await button(rows.filter(has_text="Drop"), "Dismiss proposal").click()
     await expect(listed(page, "Proposals")).to_have_text(["Keep"])
+    await page.mouse.down(click_count=2)
+    await page.mouse.up(click_count=2)
+
+    await button(rows, "Edit proposal").click()
+    await field(page, "Title").fill("Keep, edited")
     await button(rows, "Accept proposal").click()
-    await expect(listed(page, "Your tasks")).to_have_text(["Keep"])
+    await expect(listed(page, "Your tasks")).to_have_text(["Keep, edited"])
     await expect(rows).to_have_count(0)
+    await expect(field(page, "Title")).to_have_value("")
 
 
 async def test_a_refused_proposal_is_retried_or_mended_in_the_form(page, open_page):
@@ -162,3 +170,26 @@ async def test_a_refused_proposal_is_retried_or_mended_in_the_form(page, open_pa
     await button(page, "Add task").click()
     await expect(listed(page, "Your tasks")).to_have_text(["Mended"])
     await expect(rows).to_have_count(0)
+
+
+async def test_a_task_is_changed_whole_over_a_reload_and_a_rival_change_and_then_removed(server, page, open_page):
+    values = {"title": "Mistake", "private_notes": "Mine"}
+    task = await server.api().post(RECORDS, {"requestId": "one", "values": values})
+    await open_page("/tasks")
+    await button(page, "Edit task").click()
+    await field(page, "Title").fill("Mended")
+    await page.reload()
+    await expect(field(page, "Private notes")).to_have_value("Mine")
+
+    await server.api().request("PUT", f"{RECORDS}/{task['id']}", {"values": {"title": "Rival"}})
+    await button(page, "Save changes").click()
+    await expect(page.get_by_role("alert")).to_contain_text("changed elsewhere")
+    assert await stored(server) == [{"title": "Rival"}]
+    await button(page, "Save changes").click()
+    await expect(button(page, "Add task")).to_be_visible()
+    assert await stored(server) == [values | {"title": "Mended"}]
+
+    await button(page, "Remove task").click()
+    await button(page.get_by_role("dialog"), "Remove it").click()
+    await expect(page.get_by_text("No tasks yet")).to_be_visible()
+    await expect(page.get_by_role("heading", name="Your tasks")).to_be_focused()

@@ -10,6 +10,7 @@ import {
 } from "@phosphor-icons/react";
 import { type ComponentType, lazy } from "react";
 import { matchRoute, type Parser } from "wouter";
+import { formPathsOf } from "./formPages";
 import type { PageProps } from "./shell/pageProps";
 
 export interface Route {
@@ -22,12 +23,12 @@ export interface Route {
 
 export const routes: Route[] = [
   {
-    paths: ["/tasks", "/", "/forms/task-create"],
+    paths: ["/tasks", "/", ...formPathsOf("/tasks")],
     Page: lazy(() => import("./tasks/TasksPage")),
     nav: { label: "Tasks", Icon: ListChecksIcon },
   },
   {
-    paths: ["/jobs", "/forms/job-create", "/forms/jobs-add-job"],
+    paths: ["/jobs", ...formPathsOf("/jobs")],
     Page: lazy(() => import("./jobs/JobsPage")),
     nav: { label: "Jobs", Icon: CalendarDotsIcon },
   },

@@ -6,6 +6,7 @@ import { Details } from "../forms/Details";
 import { FormCard } from "../forms/FormCard";
 import { sendRecord, useForm } from "../forms/useForm";
 import { useRecords } from "../forms/useRecords";
+import { RecordActions } from "../records/RecordActions";
 import { formatMoment } from "../ui/dates";
 import { ItemList } from "../ui/ItemList";
 import { View } from "../view/View";
@@ -29,10 +30,11 @@ function Draft({ manifest }: { manifest: FormManifest }) {
 function Submissions({ manifest }: { manifest: FormManifest }) {
   return (
     <ItemList heading="Your submissions" empty={EMPTY} {...useRecords(manifest.id)}>
-      {({ at, values }) => (
+      {(record) => (
         <>
-          <h3>{formatMoment(at)}</h3>
-          <Details fields={manifest.fields} values={values} />
+          <h3>{formatMoment(record.at)}</h3>
+          <Details fields={manifest.fields} values={record.values} />
+          <RecordActions manifest={manifest} record={record} noun="submission" name={formatMoment(record.at)} />
         </>
       )}
     </ItemList>

@@ -3,6 +3,7 @@
 import { CaretRightIcon } from "@phosphor-icons/react";
 import { Link } from "wouter";
 import type { Forms } from "../../core";
+import { formPath, oneForEachPage } from "../formPages";
 import { WithManifest } from "../forms/WithManifest";
 import { useResource } from "../server/useResource";
 import { PlainPage } from "../shell/PlainPage";
@@ -22,9 +23,9 @@ function FormList() {
       {refusal && <Notice tone="warning">{refusal.error}</Notice>}
       {data && (
         <ul className="card links">
-          {data.forms.map(({ id, title }) => (
+          {oneForEachPage(data.forms).map(({ id, title }) => (
             <li key={id}>
-              <Link href={`/forms/${encodeURIComponent(id)}`}>
+              <Link href={formPath(id)}>
                 <strong>{title}</strong> <code>{id}</code>
                 <CaretRightIcon aria-hidden />
               </Link>

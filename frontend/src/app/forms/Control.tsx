@@ -77,7 +77,7 @@ export function Control(props: ControlProps) {
         />
         <Notes id={id} field={field} error={error} />
       </div>
-      {field.rules.format === "cron" && <ScheduleNote cron={spelled(value)} />}
+      {field.rules.format === "cron" && <ScheduleNote cron={spelled(value)} draft={form.draft} />}
     </>
   );
 }

@@ -1,7 +1,8 @@
 // A form as a widget: heading and AI help, the fields, and a footer that stays in sight. Arrange and read-only lock it.
 
 import { type MouseEvent, type ReactNode, type SubmitEvent, useState } from "react";
-import { AssistDraftButton, DraftNotice, useStore } from "../../react";
+import { AssistDraftButton, DraftNotice, useDraftExtra, useStore } from "../../react";
+import { RECORD } from "../records/opened";
 import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
 import { useView } from "../view/context";
@@ -12,6 +13,8 @@ interface Props {
   form: Form;
   /** The form's own title by default. */
   heading?: string;
+  /** What one record is called, for the heading while one is being changed. */
+  noun?: string;
   before?: ReactNode;
   after?: ReactNode;
   /** Go beside the submit button. */
@@ -20,7 +23,27 @@ interface Props {
   otherHelp?: ReactNode;
 }
 
-export function FormCard({ form, heading = form.manifest.title, before, after, actions, otherHelp }: Props) {
+const CLEAR = {
+  title: "Clear this form?",
+  detail: "What is typed here is removed, and its AI help ends.",
+  yes: "Clear it",
+};
+const DISCARD = {
+  title: "Discard your changes?",
+  detail: "What was saved stays as it is, and the form is emptied.",
+  yes: "Discard them",
+};
+
+export function FormCard({
+  form,
+  heading = form.manifest.title,
+  noun = "submission",
+  before,
+  after,
+  actions,
+  otherHelp,
+}: Props) {
+  const [record] = useDraftExtra(form.draft, RECORD);
   const { mode, readOnly } = useView();
   const [busy, setBusy] = useState(false);
   const [clearing, setClearing] = useState(false);
@@ -34,15 +57,13 @@ export function FormCard({ form, heading = form.manifest.title, before, after, a
   }
 
   const question = {
-    title: "Clear this form?",
-    detail: "What is typed here is removed, and its AI help ends.",
-    yes: "Clear it",
+    ...(record ? DISCARD : CLEAR),
     onYes: () => void form.draft.clear(),
   };
   return (
     <div className="stack">
       <div className="widget-header">
-        <h2>{heading}</h2>
+        <h2>{record ? `Edit ${noun}` : heading}</h2>
         {otherHelp}
         <AssistDraftButton assist={form.assist} />
       </div>
@@ -55,12 +76,18 @@ export function FormCard({ form, heading = form.manifest.title, before, after, a
           <div className="form-footer">
             <Outcome form={form} />
             <div className="actions">
-              <button type="submit" className="button primary" aria-busy={busy} onClick={ignoreSecondClick}>
-                {form.manifest.submitLabel}
+              <button
+                id={submitButtonId(form.manifest.id)}
+                type="submit"
+                className="button primary"
+                aria-busy={busy}
+                onClick={ignoreSecondClick}
+              >
+                {record ? "Save changes" : form.manifest.submitLabel}
               </button>
               {actions}
               <button type="button" className="button quiet" onClick={() => setClearing(true)}>
-                Clear
+                {record ? "Discard changes" : "Clear"}
               </button>
             </div>
           </div>
@@ -69,6 +96,17 @@ export function FormCard({ form, heading = form.manifest.title, before, after, a
       {clearing && <Confirm question={question} onClose={() => setClearing(false)} />}
     </div>
   );
+}
+
+function submitButtonId(formId: string): string {
+  return `submit:${encodeURIComponent(formId)}`;
+}
+
+/** For another widget of the view. The focus goes to the button, beside which the outcome shows. */
+export function pressSubmit(formId: string): void {
+  const button = document.getElementById(submitButtonId(formId));
+  button?.focus();
+  button?.click();
 }
 
 /** The second click of a double click would submit the form that the first has emptied. */

@@ -16,6 +16,8 @@ export interface Sending {
   extras: Fields;
   /** Posts values to a path under the form's own, such as `records`. */
   post<T>(path: string, values: Fields): Promise<Result<T>>;
+  /** `tidy` runs afterwards, unless the draft is cleared: after a refusal, or if it has changed meanwhile. */
+  ifDraftStays(tidy: (draft: DraftHandle) => void): void;
 }
 
 export type Send = (sending: Sending) => Promise<Outcome>;

@@ -17,6 +17,9 @@ import {
 } from "../../core";
 import { refusal } from "../../core/client/http";
 import { assistedDraftDeclaration, useAssistedDraft, useClient, useDraft } from "../../react";
+import { mayLackSecrets, type OpenedRecord, openedRecord, RECORD, restoreSecrets } from "../records/opened";
+import { saveChanges } from "../records/saveChanges";
+import { useRestoredSecrets } from "../records/useRestoredSecrets";
 import { useUser } from "../server/me";
 import { formApi } from "../server/paths";
 import { useView, whyNothingIsSent } from "../view/context";
@@ -60,21 +63,29 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
   const form = useMemo((): Form => {
     const feedback = createStore<Feedback | null>(null);
     const searchReferences = referenceSearch(client, manifest.id);
+    const isOperating = () => latest.current.view.mode === "operate";
     let running: Promise<Outcome> | undefined;
 
-    /** `submission` is the random id that is saved with the draft. */
-    async function postValues<T>(submission: unknown, path: string, typed: Fields): Promise<Result<T>> {
+    /** The extra `submission` is the random id that is saved with the draft. */
+    async function postValues<T>(extras: Fields, path: string, typed: Fields): Promise<Result<T>> {
       const resolved = await resolveAliases(manifest.fields, typed, searchReferences);
       if (!resolved.ok) return resolved;
       const values = resolved.value;
-      const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([submission, path, values]))));
-      const body = { requestId, values, ...localeAndZone() };
-      const result = await client.request<T & { id: string }>("POST", `${formApi(manifest.id)}/${path}`, body);
+      const requestId = bytesToHex(sha256(utf8ToBytes(JSON.stringify([extras.submission, path, values]))));
+      const change = extras[RECORD] as OpenedRecord | undefined;
+      const body = { ...(change ? { expectedVersion: change.version } : { requestId }), values, ...localeAndZone() };
+      const url = `${formApi(manifest.id)}/${path}`;
+      const result = await client.request<T & { id: string }>(change ? "PUT" : "POST", url, body);
       if (result.ok) assist.assistant.unticked.keepFor(result.value.id);
       return result;
     }
 
     async function attempt(send: Send, { wrapPost, keepsHelp }: SubmitOptions): Promise<Outcome> {
+      const unread = mayLackSecrets(draft) && (await restoreSecrets(client, manifest, draft, isOperating));
+      if (unread) {
+        feedback.set(refused(unread));
+        return unread;
+      }
       const whyNot = whyNothingIsSent(latest.current.view);
       if (whyNot) {
         feedback.set(message("info", whyNot));
@@ -87,14 +98,24 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       }
       feedback.set(null);
       if (!draft.read().extras.submission) draft.setExtra("submission", newId());
-      const { fields, extras, revision } = draft.read();
-      const post: Sending["post"] = (path, values) => postValues(extras.submission, path, values);
-      const outcome = await send({ values: toSubmit(manifest.fields, fields), extras, post: wrapPost?.(post) ?? post });
+      const { fields, extras, revision, epoch } = draft.read();
+      const post: Sending["post"] = (path, values) => postValues(extras, path, values);
+      const tidying: ((draft: DraftHandle) => void)[] = [];
+      const sending: Sending = {
+        values: toSubmit(manifest.fields, fields),
+        extras,
+        post: wrapPost?.(post) ?? post,
+        ifDraftStays: (tidy) => void tidying.push(tidy),
+      };
+      const outcome = await (openedRecord(draft) ? saveChanges(client, manifest.id, sending) : send(sending));
+      const cleared = outcome.ok && (await draft.clear({ ifRevision: revision, keepsHelp }));
+      if (!cleared && draft.read().epoch === epoch) for (const tidy of tidying) tidy(draft);
       if (!outcome.ok) {
+        // What this id made has been removed since, so the next press must be a new request.
+        if (outcome.code === "id_conflict") draft.setExtra("submission", undefined);
         feedback.set(afterChange(refused(outcome), fields, draft.read().fields));
         return outcome;
       }
-      const cleared = await draft.clear({ ifRevision: revision, keepsHelp });
       const note = cleared ? "" : " The form has changed since, so it was not cleared.";
       feedback.set(message("success", outcome.value + note));
       return outcome;
@@ -112,6 +133,7 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
 
   useBridge(form, assist);
   useEffect(() => followEdits(form), [form]);
+  useRestoredSecrets(manifest, draft);
   // Feedback on Preview's copy of the draft goes when that copy does.
   useEffect(() => (view.mode === "preview" ? () => form.feedback.set(null) : undefined), [form, view.mode]);
   return form;

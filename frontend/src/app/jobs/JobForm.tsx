@@ -16,5 +16,5 @@ export function JobForm({ manifest }: { manifest: FormManifest }) {
   const walkthrough = useAssistedDraft(draftName, form.draft, { declaration: WALKTHROUGH, mode: useView().mode });
   useBridge(form, walkthrough);
   const otherHelp = <AssistDraftButton assist={walkthrough}>Help me fill this out</AssistDraftButton>;
-  return <FormCard form={form} otherHelp={otherHelp} />;
+  return <FormCard form={form} noun="job" otherHelp={otherHelp} />;
 }

@@ -1,10 +1,11 @@
 import { CalendarDotsIcon } from "@phosphor-icons/react";
-import type { FormManifest } from "../../core";
+import type { FormManifest, FormRecord } from "../../core";
 import { Details } from "../forms/Details";
-import { inWords } from "../forms/ScheduleNote";
+import { ScheduleWords } from "../forms/ScheduleNote";
 import { useRecords } from "../forms/useRecords";
 import { spelled } from "../forms/values";
 import { WithManifest } from "../forms/WithManifest";
+import { RecordActions } from "../records/RecordActions";
 import { ItemList } from "../ui/ItemList";
 import { View } from "../view/View";
 import { JobForm } from "./JobForm";
@@ -14,20 +15,26 @@ const EMPTY = { Icon: CalendarDotsIcon, text: "No jobs yet. The ones you create 
 function JobList({ manifest }: { manifest: FormManifest }) {
   return (
     <ItemList heading="Your jobs" empty={EMPTY} {...useRecords(manifest.id)}>
-      {({ values }) => (
-        <>
-          <h3>{spelled(values.name)}</h3>
-          <p className="muted">{inWords(spelled(values.schedule))}</p>
-          <div className="tags">
-            <span className="tag">{spelled(values.job_type)}</span>
-            {values.job_type !== "prompt" && (
-              <span className="tag accent">{spelled(values.capability ?? values.workflow)}</span>
-            )}
-          </div>
-          <Details fields={manifest.fields} values={values} />
-        </>
-      )}
+      {(record) => <Job manifest={manifest} record={record} />}
     </ItemList>
+  );
+}
+
+function Job({ manifest, record }: { manifest: FormManifest; record: FormRecord }) {
+  const { values, timeZone } = record;
+  return (
+    <>
+      <h3>{spelled(values.name)}</h3>
+      <ScheduleWords cron={spelled(values.schedule)} timeZone={timeZone} />
+      <div className="tags">
+        <span className="tag">{spelled(values.job_type)}</span>
+        {values.job_type !== "prompt" && (
+          <span className="tag accent">{spelled(values.capability ?? values.workflow)}</span>
+        )}
+      </div>
+      <Details fields={manifest.fields} values={values} />
+      <RecordActions manifest={manifest} record={record} noun="job" name={spelled(values.name)} />
+    </>
   );
 }
 

@@ -2,18 +2,18 @@
 
 import { TrayIcon } from "@phosphor-icons/react";
 import { useState } from "react";
-import { type FormManifest, newId, type Proposal, type Proposals as ProposalList } from "../../core";
-import { untickedOf } from "../../core/session/unticked";
+import { type DraftHandle, type FormManifest, newId, type Proposal, type Proposals as ProposalList } from "../../core";
 import { useClient } from "../../react";
-import { useFormDraft } from "../forms/useForm";
-import { isBlank, isTouched, localeAndZone } from "../forms/values";
+import { pressSubmit } from "../forms/FormCard";
+import { localeAndZone } from "../forms/values";
+import { detach, isOpenIn } from "../records/opened";
+import { OPEN_IN_FORM, useOpenInForm } from "../records/useOpenInForm";
 import { formApi } from "../server/paths";
 import { useResource } from "../server/useResource";
-import { Confirm, type Question } from "../ui/Confirm";
-import { ItemList } from "../ui/ItemList";
+import { focusKeeper, ItemList } from "../ui/ItemList";
 import { Notice } from "../ui/Notice";
 import { useView, whyNothingIsSent } from "../view/context";
-import { BATCH, PROPOSAL } from "./sendTasks";
+import { hasBatchLines } from "./sendTasks";
 import { TaskSummary } from "./TaskList";
 
 const EMPTY = { Icon: TrayIcon, text: "Not sure about a task yet? Save it as a proposal, and decide later." };
@@ -28,43 +28,31 @@ export function Proposals({ manifest }: { manifest: FormManifest }) {
   );
 }
 
-function useSettle(formId: string, proposal: Proposal) {
+function useSettle(formId: string, proposal: Proposal, draft: DraftHandle) {
   const client = useClient();
   const view = useView();
   const [error, setError] = useState("");
 
   async function settle(verb: "accept" | "dismiss", button: HTMLElement) {
     if (whyNothingIsSent(view)) return;
-    const heading = button.closest("section")?.querySelector("h2");
+    // The person means the values that they have edited, so those are accepted, by the form's own submit.
+    if (verb === "accept" && isOpenIn(draft, proposal)) return pressSubmit(formId);
+    const keepFocus = focusKeeper(button);
     // A proposal is settled once, so pressing again after a lost answer is safe under any id.
     const body = { requestId: newId(), ...localeAndZone() };
     const result = await client.request<Proposal>("POST", `${formApi(formId)}/proposals/${proposal.id}/${verb}`, body);
     setError(result.ok ? "" : result.error);
-    // The row is about to go, and the focus would go with it.
-    const focusHere = [button, document.body].includes(document.activeElement as HTMLElement);
-    if (result.ok && result.value.status !== "failed" && focusHere) heading?.focus();
+    if (!result.ok || result.value.status === "failed") return;
+    if (verb === "dismiss" && isOpenIn(draft, proposal)) detach(draft);
+    keepFocus();
   }
   return { settle, error };
 }
 
 function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposal }) {
-  const { settle, error } = useSettle(manifest.id, proposal);
+  const { draft, isOpen, open, dialog } = useOpenInForm(manifest, proposal, hasBatchLines);
+  const { settle, error } = useSettle(manifest.id, proposal, draft);
   const isLocked = whyNothingIsSent(useView()) !== null;
-  const draft = useFormDraft(manifest);
-  const [question, setQuestion] = useState<Question | null>(null);
-
-  function openInForm() {
-    void draft.reset(proposal.values, { extras: { [PROPOSAL]: proposal.id } });
-    untickedOf(draft).restoreFor(proposal.id);
-    document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
-  }
-
-  function edit() {
-    const typed = manifest.fields.some((field) => isTouched(field, draft.get(field.key)));
-    if (!typed && isBlank(draft.read().extras[BATCH])) return openInForm();
-    const detail = "The form holds a draft. Opening this proposal removes it.";
-    setQuestion({ title: "Replace your draft?", detail, yes: "Replace it", onYes: openInForm });
-  }
 
   const faults = Object.entries(proposal.errorsByField).map(([name, fault]) => {
     const field = manifest.fields.find((candidate) => candidate.name === name.split(".")[0]);
@@ -85,7 +73,7 @@ function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposa
           {proposal.status === "failed" ? "Retry" : "Accept"}
           <span className="visually-hidden"> proposal</span>
         </button>
-        <button type="button" className="button small quiet" disabled={isLocked} onClick={edit}>
+        <button type="button" className="button small quiet" disabled={isLocked} onClick={open}>
           Edit<span className="visually-hidden"> proposal</span>
         </button>
         <button
@@ -96,8 +84,9 @@ function Row({ manifest, proposal }: { manifest: FormManifest; proposal: Proposa
         >
           Dismiss<span className="visually-hidden"> proposal</span>
         </button>
+        {isOpen && OPEN_IN_FORM}
       </div>
-      {question && <Confirm question={question} onClose={() => setQuestion(null)} />}
+      {dialog}
     </>
   );
 }

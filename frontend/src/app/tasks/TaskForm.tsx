@@ -3,22 +3,26 @@ import type { DraftHandle, FormManifest } from "../../core";
 import { useDraftExtra } from "../../react";
 import { FormCard } from "../forms/FormCard";
 import { useForm } from "../forms/useForm";
+import { detach, PROPOSAL, RECORD } from "../records/opened";
 import { Notice } from "../ui/Notice";
-import { addTasks, BATCH, PROPOSAL, saveProposals } from "./sendTasks";
+import { addTasks, BATCH, saveProposals } from "./sendTasks";
 
 export function TaskForm({ manifest }: { manifest: FormManifest }) {
   const form = useForm(manifest, addTasks);
-  const [proposal, setProposal] = useDraftExtra<string>(form.draft, PROPOSAL);
+  const [proposal] = useDraftExtra<string>(form.draft, PROPOSAL);
+  const [record] = useDraftExtra(form.draft, RECORD);
+  if (record) return <FormCard form={form} noun="task" />;
   if (proposal) {
-    const detach = (
-      <button type="button" className="button small" onClick={() => setProposal(undefined)}>
+    const unlink = (
+      <button type="button" className="button small" onClick={() => detach(form.draft)}>
         Detach
       </button>
     );
-    return <FormCard form={form} before={<Notice action={detach}>Adding this task accepts its proposal.</Notice>} />;
+    return <FormCard form={form} before={<Notice action={unlink}>Adding this task accepts its proposal.</Notice>} />;
   }
+  // The second click of a double click would save the form that the first has emptied.
   const save = (
-    <button type="button" className="button" onClick={() => form.submit(saveProposals)}>
+    <button type="button" className="button" onClick={({ detail }) => detail <= 1 && form.submit(saveProposals)}>
       Save as proposal
     </button>
   );

@@ -3,15 +3,28 @@ import type { Fields, FormManifest } from "../../core";
 import { Details } from "../forms/Details";
 import { useRecords } from "../forms/useRecords";
 import { spelled } from "../forms/values";
+import { RecordActions } from "../records/RecordActions";
 import { formatDay } from "../ui/dates";
 import { ItemList } from "../ui/ItemList";
+import { hasBatchLines } from "./sendTasks";
 
 const EMPTY = { Icon: ListChecksIcon, text: "No tasks yet. The ones you add are listed here." };
 
 export function TaskList({ manifest }: { manifest: FormManifest }) {
   return (
     <ItemList heading="Your tasks" empty={EMPTY} {...useRecords(manifest.id)}>
-      {({ values }) => <TaskSummary manifest={manifest} values={values} />}
+      {(record) => (
+        <>
+          <TaskSummary manifest={manifest} values={record.values} />
+          <RecordActions
+            manifest={manifest}
+            record={record}
+            noun="task"
+            name={spelled(record.values.title)}
+            holdsMore={hasBatchLines}
+          />
+        </>
+      )}
     </ItemList>
   );
 }

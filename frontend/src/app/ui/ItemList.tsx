@@ -17,6 +17,16 @@ interface Props<T> {
   children: (item: T) => ReactNode;
 }
 
+/** For a button whose row is about to go. The function returned moves the focus to the list's heading, unless it has moved on. */
+export function focusKeeper(button: HTMLElement | null): () => void {
+  const heading = button?.closest("section")?.querySelector("h2");
+  return () => {
+    // Scrolling would put something else under the pointer.
+    if (document.activeElement === button || document.activeElement === document.body)
+      heading?.focus({ preventScroll: true });
+  };
+}
+
 export function ItemList<T extends { id: string; at: string }>({ heading, items, refusal, empty, children }: Props<T>) {
   const [shown, setShown] = useState(PAGE);
   const newest = items?.toSorted((one, other) => Date.parse(other.at) - Date.parse(one.at)) ?? [];

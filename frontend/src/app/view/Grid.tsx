@@ -1,6 +1,7 @@
 // Lays a view's widgets out in reading order. Arranging moves and resizes them, and never remounts one.
 
 import { type ReactNode, useState } from "react";
+import { ignoreSecondClickElsewhere } from "../ui/doubleClick";
 import { ArrangeBar, ResizeCorner } from "./Arrange";
 import { Cell } from "./Cell";
 import { COLUMNS, type Layout, move, resize, type Size } from "./layout";
@@ -36,7 +37,7 @@ export function Grid({ widgets, layout, arranging, onChange }: Props) {
   }
 
   return (
-    <div className="grid-frame">
+    <div className="grid-frame" onClickCapture={arranging ? undefined : ignoreSecondClickElsewhere}>
       <div className={arranging ? "grid arranging" : "grid"}>
         {layout.map((placement, index) => {
           const { id } = placement;

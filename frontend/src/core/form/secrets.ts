@@ -30,6 +30,10 @@ function secretPaths(parent: Parent, value: unknown): Path[] {
   });
 }
 
+export function secretPathsIn(manifest: FormManifest, fields: unknown): Path[] {
+  return secretPaths(rootOf(manifest), fields);
+}
+
 /** What may be stored of the value at a path or an address. The same value, if it holds no secret. */
 export function withoutSecrets<T>(manifest: FormManifest, at: Path, value: T): T | undefined {
   let parent = rootOf(manifest);
@@ -45,7 +49,7 @@ export function withoutSecrets<T>(manifest: FormManifest, at: Path, value: T): T
 /** Puts the secrets of `from` into values that came from storage. Each goes to its own row, or nowhere. */
 export function withSecretsOf<T extends Values>(manifest: FormManifest, from: Values, stored: T): T {
   let values = stored;
-  for (const path of secretPaths(rootOf(manifest), from.fields)) {
+  for (const path of secretPathsIn(manifest, from.fields)) {
     let address: Address = [];
     for (const step of path) {
       address = [...address, typeof step === "number" ? (idsOf(from, address)[step] ?? step) : step];

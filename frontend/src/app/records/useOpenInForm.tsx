@@ -1,0 +1,41 @@
+// A row's Edit button: it puts a copy of the row's record or proposal in the view's form.
+
+import { useState, useSyncExternalStore } from "react";
+import type { DraftHandle, FormManifest } from "../../core";
+import { untickedOf } from "../../core/session/unticked";
+import { useFormDraft } from "../forms/useForm";
+import { isTouched } from "../forms/values";
+import { Confirm } from "../ui/Confirm";
+import { isOpenIn, type Original, openCopy } from "./opened";
+
+export const OPEN_IN_FORM = <p className="hint">Open in the form</p>;
+
+/** `holdsMore` says whether the person has typed something that the page keeps beside the fields. */
+export function useOpenInForm(manifest: FormManifest, original: Original, holdsMore?: (draft: DraftHandle) => boolean) {
+  const draft = useFormDraft(manifest);
+  const isOpen = useSyncExternalStore(draft.subscribe, () => isOpenIn(draft, original));
+  const [isAsking, setIsAsking] = useState(false);
+  const focusForm = () => document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
+
+  function replaceDraft() {
+    openCopy(draft, manifest, original);
+    untickedOf(draft).restoreFor(original.id);
+    focusForm();
+  }
+
+  function open() {
+    const isTyped = manifest.fields.some((field) => isTouched(field, draft.get(field.key))) || holdsMore?.(draft);
+    if (isOpen) focusForm();
+    else if (isTyped) setIsAsking(true);
+    else replaceDraft();
+  }
+
+  const question = {
+    title: "Replace your draft?",
+    detail: "The form holds a draft. Opening this removes it.",
+    yes: "Replace it",
+    onYes: replaceDraft,
+  };
+  const dialog = isAsking && <Confirm question={question} onClose={() => setIsAsking(false)} />;
+  return { draft, isOpen, open, dialog };
+}
