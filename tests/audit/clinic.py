@@ -61,10 +61,14 @@ class Clinic:
         self.broker = Broker(config, log, live, lambda: self.now)
         self.broker.supervisor.launch = lambda _ref, _execution, key, *_: self.keys.update(model=key)
 
-    async def play(self):
+    async def set_up(self):
         await self.ask(c.ChangeSettings(ZOE, bodies.ChangeSettings(assistance=True)))
         for name, bridge in (("first", None), ("second", None), ("third", None), ("driver", "clinic")):
             self.keys[name] = await self.ask(c.AddAgent(ZOE, bodies.AddAgent(name, bridge)))
+        return self
+
+    async def play(self):
+        await self.set_up()
         await self.three_models()
         await self.bridge()
         await self.walkthrough()
@@ -124,8 +128,8 @@ class Clinic:
         await self.tool(t.Send, f"{model}-greeting", f"I see {fields}")
         return context["consumption_receipt_id"]
 
-    async def say(self, message_id, text, fields):
-        staged = bodies.StageSnapshot(message_id, 1, fields, snapshot(fields).hash)
+    async def say(self, message_id, text, fields, unticked=None):
+        staged = bodies.StageSnapshot(message_id, 1, fields, snapshot(fields).hash, unticked)
         await self.ask(c.StageSnapshot(ZOE, self.session, staged))
         await self.ask(c.SendMessage(ZOE, self.session, bodies.SendMessage(message_id, text)))
         await self.tool(t.Receive, 0)

@@ -5,10 +5,13 @@ import pytest
 from audit import clinic
 from audit.logs import Forgery, Memory, memory_stream, with_tombstone
 from codraft_broker.audit import spill_map
+from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.verify import verify
+from codraft_broker.bridge import answers
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.events import ReleaseKind
+from codraft_contracts.tools import Ack
 
 KINDS = ReleaseKind.__args__
 FIRST, SECOND, THIRD = ({"provider": "paired", "model": name} for name in ("first", "second", "third"))
@@ -177,11 +180,33 @@ async def test_a_name_that_is_held_back_only_since_format_1_is_a_breach_today(cl
         assert cause in await error_in(forgery)
 
 
-async def test_an_outcome_that_hides_more_in_a_list_than_the_pinned_form_does_is_counted_as_unchecked(log):
-    forgery = Forgery(log)
-    forgery.find("BridgeAnswered", requestId="submit")[0]["refusal"]["errors_by_field"]["people.0.name"] = "Too short."
-    report = await verify(Memory(forgery.sealed()))
-    assert (report.fault, report.unchecked) == (None, 1)
+async def test_an_untick_while_launched_is_shown_and_holds_for_that_turn():
+    story = await clinic.Clinic(log := memory_stream(), memory_stream()).set_up()
+    await story.open(clinic.SESSION)
+    await story.launch("paired", "first", clinic.DRAFT)
+    await story.say("unticked", "Hello", {"name": "Zoe"}, unticked=["summary"])
+    await story.tool(Ack, "unticked")
+    await story.say("ticked-again", "Hello", clinic.DRAFT)
+    assert (await verify(Memory(log.messages))).fault is None
+    state = await state_at(Memory(log.messages), clinic.SESSION, None, story.now, values=False)
+    assert [step.summary for step in state.steps if step.kind == "snapshot"] == [
+        "Staged revision 1 of the draft, with summary unticked since the Launch",
+        "Staged revision 1 of the draft",
+    ]
+    forgery = Forgery(log.messages)
+    position = add_to_snapshot(forgery, "SnapshotStaged", {"summary": "Secret"})
+    assert "'summary', which the person did not tick" in await error_in(forgery, position)
+
+
+async def test_an_outcome_may_withhold_more_than_the_pinned_form_does_if_it_says_so(monkeypatch):
+    # As under a later version of the form, in which the name is never shared.
+    monkeypatch.setattr(answers, "_is_shared", lambda *_: False)
+    await clinic.Clinic(log := memory_stream(), memory_stream()).play()
+    assert (await verify(Memory(log.messages))).fault is None
+    forgery = Forgery(log.messages)
+    event, _, position = forgery.find("Released", kind="bridge_outcome")
+    event["detail"]["withheld"].remove("name")
+    assert "an outcome that is not" in await error_in(forgery, position)
 
 
 async def test_a_pages_error_on_a_field_that_is_not_shared_may_not_be_passed_on(log):

@@ -170,7 +170,8 @@ def _describe_conversation(event: e.AnyEvent) -> Description:
     match event:
         case e.SnapshotStaged():
             fields, revision = event.snapshot.fields, event.snapshot.draft_revision
-            return Description("snapshot", f"Staged revision {revision} of the draft", _names(fields), fields)
+            unticked = f", with {', '.join(event.unticked)} unticked since the Launch" if event.unticked else ""
+            return Description("snapshot", f"Staged revision {revision} of the draft{unticked}", _names(fields), fields)
         case e.MessageSent():
             return Description(
                 "message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text

@@ -45,7 +45,11 @@ def release_outcome(grant: Grant, request_id: str, refusal: Refusal | None) -> A
     """Tells the agent that the page did as it asked, or why the page refused."""
     outcome = _as_shared(grant, refusal) if refusal else OK
     content_hash = hash_of(msgspec.to_builtins(outcome))
-    released = released_event(grant, "bridge_outcome", grant.turn_id, content_hash, detail={"requestId": request_id})
+    detail: Json = {"requestId": request_id}
+    # A later version of the form may withhold more than the pinned one, so the audit cannot work these out.
+    if refusal and (withheld := [name for name in refusal.errors_by_field if not _is_shared(grant, name)]):
+        detail["withheld"] = withheld
+    released = released_event(grant, "bridge_outcome", grant.turn_id, content_hash, detail=detail)
     return release(grant, outcome, released)
 
 

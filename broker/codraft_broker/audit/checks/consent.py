@@ -3,9 +3,9 @@
 import msgspec
 
 from codraft_broker.audit.checks.confirmation import Confirmation
-from codraft_broker.audit.checks.outcomes import Outcome
 from codraft_broker.audit.checks.receipts import Receipts
 from codraft_contracts import events as e
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Execution, Mode
 
 LAUNCH = ""
@@ -52,7 +52,7 @@ class LiveConsent(msgspec.Struct, array_like=True):
     patches: Receipts = msgspec.field(default_factory=Receipts)
     sets: Receipts = msgspec.field(default_factory=Receipts)
     page_state: Values | None = None
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, Refusal | None] = {}
     releases: int = 0
 
     @property

@@ -11,14 +11,14 @@ from codraft_broker.audit.checks.consent import LAUNCH, LiveConsent, Turn, Value
 from codraft_broker.audit.checks.fields import Breach, FieldRules, Forms
 from codraft_broker.audit.checks.gates import is_late
 from codraft_broker.audit.checks.hashes import exact_hash, has_hash, quick_hash
-from codraft_broker.audit.checks.outcomes import outcome_of
+from codraft_broker.audit.checks.outcomes import NOT_THE_OUTCOME, check_outcome
 from codraft_broker.audit.checks.receipts import Receipts, end_has_hash
 from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.lineage import Lineage
 from codraft_contracts import events as e
 from codraft_contracts import sections
 from codraft_contracts.forms.paths import field_name
-from codraft_contracts.values import Fields, Snapshot
+from codraft_contracts.values import Snapshot
 
 NOT_ITS_SNAPSHOT = "releases a context that is not its turn's snapshot"
 
@@ -64,15 +64,16 @@ class Content:
                 wrong = "releases a state that is not the one the page answered with"
                 return _check_values(consent.page_state, event, wrong)
             case "bridge_outcome":
-                return self._check_outcome(consent, event)
+                return self._check_outcome(consent, envelope, event)
         assert_never(event.kind)
 
     def _follow(self, subject: str, consent: LiveConsent, envelope: e.Envelope, event: e.AnyEvent) -> None:
         match event:
             case e.Started():
-                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent, self._rules(consent, envelope))
+                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent.shared, self._rules(consent, envelope))
             case e.SnapshotStaged():
-                consent.staged[event.message_id] = _turn_of(event.snapshot, consent, self._rules(consent, envelope))
+                ticked = consent.shared.difference(event.unticked)
+                consent.staged[event.message_id] = _turn_of(event.snapshot, ticked, self._rules(consent, envelope))
             case e.MessageSent():
                 self._message_sent(subject, consent, event)
             case e.Replied() | e.Asked():
@@ -85,12 +86,12 @@ class Content:
                 for receipts in (consent.patches, consent.sets):
                     receipts.recorded(event.patch_id, event.receipt, envelope.at)
             case e.BridgeAnswered() if event.fields is not None:
-                held = _fields_in(event.fields, consent, self._rules(consent, envelope))
+                rules = self._rules(consent, envelope)
+                held = rules.ticks_for(event.fields, consent.shared, launched=consent.is_launched)
                 consent.page_state = Values(exact_hash(event.fields), held)
             case e.BridgeAnswered():
                 consent.page_state = None
-                outcome = outcome_of(event.refusal, self._rules(consent, envelope), consent.shared)
-                consent.outcomes[event.request_id] = outcome
+                consent.outcomes[event.request_id] = event.refusal
 
     def _rules(self, consent: LiveConsent, envelope: e.Envelope) -> FieldRules:
         return self._forms.rules(consent.form_hash, envelope.format)
@@ -121,34 +122,28 @@ class Content:
                 return None
         return "releases receipts that are not the ones the page reported"
 
-    def _check_outcome(self, consent: LiveConsent, event: e.Released) -> str | None:
-        outcome = consent.outcomes.get(str(event.detail.get("requestId")))
-        if outcome and event.hash == outcome.hash:
-            return None
-        if outcome and event.hash == outcome.leak:
-            return "releases the page's error on a field that the person did not share"
-        if outcome and not outcome.certain:
-            self.unchecked += 1
-            return None
-        return "releases an outcome that is not the one the page answered with"
+    def _check_outcome(self, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
+        request_id = str(event.detail.get("requestId"))
+        if request_id not in consent.outcomes:
+            return NOT_THE_OUTCOME
+        try:
+            return check_outcome(consent.outcomes[request_id], event, self._rules(consent, envelope), consent.shared)
+        except Breach as breach:
+            return str(breach)
 
 
-def _turn_of(snapshot: Snapshot, consent: LiveConsent, rules: FieldRules) -> Turn:
+def _turn_of(snapshot: Snapshot, ticked: frozenset[str], rules: FieldRules) -> Turn:
     # If the quick hash is true of the whole snapshot, then it is true of each section.
     hash_of = quick_hash if quick_hash(snapshot.fields) == snapshot.hash else exact_hash
     if hash_of is exact_hash and exact_hash(snapshot.fields) != snapshot.hash:
         raise Breach("holds a snapshot that does not have its hash")
-    whole = Values(snapshot.hash, _fields_in(snapshot.fields, consent, rules))
+    whole = Values(snapshot.hash, rules.ticks_for(snapshot.fields, ticked, launched=True))
     by_name = sections.pack("snapshot", sections.split(snapshot.fields))
     parts = {}
     for name, section in by_name.items():
-        held = whole.fields if len(by_name) == 1 else _fields_in(sections.join(section), consent, rules)
+        held = whole.fields if len(by_name) == 1 else rules.ticks_for(sections.join(section), ticked, launched=True)
         parts[name] = Values(hash_of(section), held)
     return Turn(whole, parts)
-
-
-def _fields_in(fields: Fields, consent: LiveConsent, rules: FieldRules) -> frozenset[str]:
-    return rules.ticks_for(fields, consent.shared, launched=consent.is_launched)
 
 
 def _check_context(turn: Turn, event: e.Released) -> str | None:

@@ -54,9 +54,6 @@ class FieldRules(NamedTuple):
             for node in self._along(name)
         )
 
-    def is_in_a_list(self, name: str) -> bool:
-        return any(node.item for node in self._along(name)[:-1])
-
     def _along(self, name: str) -> list[Node]:
         found = [self.root]
         for step in path_of(name):
