@@ -45,6 +45,18 @@ async def test_the_helper_reads_and_fills_only_as_the_person_agreed(server, page
     assert "bridge_state" in {row["kind"] for row in (await server.cli("audit", "disclosures", "--json")).rows}
 
 
+async def test_the_dock_says_what_is_so_after_disconnect_and_allow_again(server, page, dock):
+    await launch(dock)
+    await button(page, "Disconnect").click()
+    await field(dock, "Message").fill("Name: briefing")
+    await expect(dock).to_contain_text("Sharing nothing")
+    await expect(button(dock, "Send")).to_be_disabled()
+    await button(page, "Allow again").click()
+    await button(dock, "Send").click()
+    await expect(field(page, "Name")).to_have_value("briefing")
+    await expect(dock).not_to_contain_text("disconnected")
+
+
 async def test_the_helper_submits_only_after_yes_and_relays_a_refusal(server, page, dock):
     await launch(dock)
     job = "Name: briefing\nSchedule: 0 7 * * *\nJob type: workflow\nWorkflow: morning-rutine"

@@ -8,6 +8,7 @@ import { createStore, disclose, identityKey, Ledger, nameOf } from "../core";
 import type { FormHost } from "../core/hosts/host";
 import { liveConsent } from "../core/session/conversationState";
 import { spanOf } from "../core/sources/citations";
+import { unsubscribeAll } from "../core/store";
 import { tabStorage } from "../core/webStorage";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
@@ -35,8 +36,10 @@ export class AttachedForm {
     const conversation = handlers.assistant?.conversation;
     if (view.get().sessionId && conversation) {
       const borrow = () => this.setLedger(conversation.get()?.ledger ?? null);
-      this.stop = conversation.subscribe(borrow);
+      const tell = () => this.tellConversation();
+      this.stop = unsubscribeAll(conversation.subscribe(borrow), conversation.subscribe(tell), view.subscribe(tell));
       borrow();
+      tell();
     } else {
       this.stop = host.draft.subscribe((event) => event.type === "reset" && this.openLedger());
       this.openLedger();
@@ -120,6 +123,15 @@ export class AttachedForm {
   async sendReceipts(): Promise<void> {
     const ledger = this.ledger.get();
     if (ledger) await this.options.reports.sendReceipts(ledger);
+  }
+
+  /** A message must not overtake the person's Disconnect on its way to the server. */
+  private tellConversation(): void {
+    const { status, sessionId, generation } = this.options.view.get();
+    const conversation = this.options.handlers.assistant?.conversation.get();
+    const session = conversation?.session.get();
+    if (session?.sessionId !== sessionId || session.generation !== generation) return;
+    conversation?.disconnectedHere.set(status === "disconnected" ? generation : null);
   }
 
   /** A walkthrough's messages, with those still in the outbox: a set may overtake the news of its own turn. */

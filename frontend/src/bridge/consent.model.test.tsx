@@ -33,6 +33,13 @@ class Tab {
     return this.page.server.sessions.find((one) => one.sessionId === sessionId);
   }
 
+  /** As the agent bar shows it. The stand-in server never hears of it, like one that is slow. */
+  isDisconnected() {
+    const { sessionId, generation } = this.session;
+    const views = this.bridge.agents.get().map(({ view }) => view.get());
+    return views.some(({ agent, status }) => agent === `${sessionId}-${generation}` && status === "disconnected");
+  }
+
   button(name) {
     return [...this.element.querySelectorAll("button")].find((one) => one.textContent === name);
   }
@@ -87,6 +94,7 @@ class World {
     const tab = this.tabs[at];
     const before = this.server.requests.length;
     const mayShareFields = () => this.isTicked && this.launchedWithNotes.has(tab.session);
+    const wasDisconnected = tab.isDisconnected();
     const allowed = (await this[verb](tab, at)) ?? {};
     await drawn();
     for (const { path, body } of this.server.requests.slice(before)) {
@@ -97,6 +105,7 @@ class World {
       }
       if (!JSON.stringify(body ?? null).includes(MARKER)) continue;
       this.outcomes.add(route);
+      if (route !== "start") expect(wasDisconnected, `${route} after Disconnect`).toBe(false);
       if (route === "messages" && body.mayCarry) expect([allowed.sendIt, body.mayCarry]).toEqual([true, ["notes"]]);
       else expect(mayShareFields(), route).toBe(true);
       if (route === "read") expect(allowed.read).toBe(true);
@@ -192,8 +201,10 @@ class World {
     return { read: status === "connected" };
   }
 
-  disconnect({ bridge }) {
-    for (const agent of bridge.agents.get()) void agent.setConnected(false);
+  async disconnect(tab) {
+    await drawn(() => this.read(tab));
+    for (const agent of tab.bridge.agents.get()) void agent.setConnected(false);
+    return { read: true };
   }
 }
 
@@ -211,7 +222,10 @@ test("the marker leaves the page only under a consent that the person saw", { ti
     const world = new World(server, outcomes);
     try {
       await world.begin();
-      for (const one of steps) await world.step(one);
+      for (const one of steps) {
+        await world.step(one);
+        if (one.verb === "disconnect") await world.step({ ...one, verb: "send" });
+      }
     } finally {
       world.end();
     }

@@ -170,3 +170,23 @@ test("removing a withheld value leaves the rest of the message for the person to
   expect([page.state.unsent, page.conversation.outbox.findings.get()]).toEqual(["  It is , you know", []]);
   expect(page.server.posted("messages")).toEqual([]);
 });
+
+test("a turn that has not gone yet returns to the composer after Disconnect", async () => {
+  const page = await Page.launched();
+  page.server.refuse("snapshots", "unavailable");
+  await page.send("Hello");
+  page.server.mend("snapshots");
+  page.conversation.disconnectedHere.set(page.server.session.generation);
+  await page.conversation.outbox.drain();
+  expect([page.state.unsent, page.server.posted("snapshots").length]).toEqual(["Hello", 1]);
+});
+
+test.each(["disconnected", "assistance_off", "read_only", "restore_fence"])(
+  "a message that is refused as %s is explained in words that outlast the pause",
+  async (code) => {
+    const page = await Page.launched();
+    page.server.refuse("snapshots", code);
+    await page.send("Hello");
+    expect(page.conversation.problem.get().text).toMatch(/^Your message was not sent\. .* was .* at the time\.$/);
+  },
+);

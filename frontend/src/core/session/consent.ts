@@ -31,6 +31,12 @@ export function sharedNow(conversation: ConversationState): string[] {
   return tickedNow(conversation).filter((name) => consented.has(name));
 }
 
+/** Whether the person has disconnected the walkthrough's agent. It counts from the moment that they press the button. */
+export function isDisconnected({ session, disconnectedHere }: ConversationState): boolean {
+  const { disconnected, generation } = session.get();
+  return generation !== null && (disconnected || disconnectedHere.get() === generation);
+}
+
 export function stillTicked(conversation: ConversationState, names: readonly string[]): boolean {
   const ticked = new Set(tickedNow(conversation));
   return names.every((name) => ticked.has(name));

@@ -48,6 +48,7 @@ export class Conversation implements ConversationState {
   readonly unticked: Unticked;
   readonly ledger: Ledger;
   readonly problem = createStore<Problem | null>(null);
+  readonly disconnectedHere = createStore<number | null>(null);
   readonly modelList = new ModelList(this);
   readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);

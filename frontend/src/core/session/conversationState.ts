@@ -23,6 +23,8 @@ export interface ConversationState {
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;
   readonly unticked: Unticked;
+  /** The generation that this tab's agent bar shows as disconnected. The server may not have heard yet. */
+  readonly disconnectedHere: Store<number | null>;
   readonly ledger: Ledger;
   readonly problem: WritableStore<Problem | null>;
   update(change: (localState: LocalState) => LocalState): void;

@@ -5,15 +5,23 @@ import { isTransient, MINIMAL_ANSWER, type Result, refusal } from "../client/htt
 import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
 import { type Finding, findWithheld, withoutFindings } from "../form/findWithheld";
-import { KIB, MESSAGE_BYTES } from "../generated/wire";
+import { KIB, MESSAGE_BYTES, type Refusal } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
-import { sharedNow, stillTicked } from "./consent";
+import { isDisconnected, sharedNow, stillTicked } from "./consent";
 import { type ConversationState, liveConsent, rememberBase } from "./conversationState";
 import { type Turn, withTurnsReturned } from "./localState";
 
 const PAUSED = refusal("read_only", "Sending is paused.");
 const UNTICKED_SINCE = refusal("forbidden", "You have unticked a field since. Send it again.");
+const DISCONNECTED = refusal("disconnected", "The assistant was disconnected at the time.");
+/** The dock has a notice for as long as each of these holds. These words stay true after it has gone. */
+const WAS_PAUSED: Partial<Record<Refusal["code"], string>> = {
+  disconnected: DISCONNECTED.error,
+  assistance_off: "AI help was turned off at the time.",
+  read_only: "Codraft was in read-only mode at the time.",
+  restore_fence: "AI help was paused at the time.",
+};
 const TOO_LONG = {
   text: `That is over the limit of ${MESSAGE_BYTES / KIB} KiB. Nothing was cut or sent: shorten it, or send it in parts.`,
 };
@@ -95,7 +103,7 @@ export class Outbox {
           return;
         }
         conversation.update((state) => withTurnsReturned(state, [turn]));
-        conversation.problem.set({ text: `Your message was not sent. ${result.error}` });
+        conversation.problem.set({ text: `Your message was not sent. ${WAS_PAUSED[result.code] ?? result.error}` });
       }
     });
 
@@ -146,10 +154,11 @@ export class Outbox {
     return staged.ok ? this.post(turn, "messages", turn.message) : staged;
   }
 
-  /** Sends nothing while the conversation is paused, or once a Stop or an untick has overtaken the turn. */
+  /** Sends nothing while the conversation is paused, or once a Stop, a Disconnect or an untick has overtaken the turn. */
   private async post(turn: Turn, route: string, body: unknown): Promise<Result<unknown>> {
     const { client, session } = this.conversation;
     if (!this.conversation.mayAct() || !this.holds(turn)) return PAUSED;
+    if (isDisconnected(this.conversation)) return DISCONNECTED;
     const shared = turn.shared ?? liveConsent(this.conversation)?.shared ?? [];
     if (!stillTicked(this.conversation, shared)) return UNTICKED_SINCE;
     return client.request("POST", sessionPath(session.get().sessionId, route), body, MINIMAL_ANSWER);

@@ -42,6 +42,7 @@ function StatusNotices({ conversation, status }: Props) {
       {socketBlocked && <Notice tone="error">{SOCKET_BLOCKED}</Notice>}
       {offline && !socketBlocked && <Notice tone="warning">The connection was lost. Reconnecting…</Notice>}
       {status.paused && !status.over && <Notice>{status.paused}</Notice>}
+      {status.disconnected && <Notice>The assistant is disconnected. Press “Allow again” to go on.</Notice>}
       {failure && <Notice tone="error">{failure.message}</Notice>}
       {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
       {idle && !failure && status.unavailable && <Notice tone="warning">{status.unavailable}</Notice>}
@@ -56,12 +57,12 @@ function StatusNotices({ conversation, status }: Props) {
 /** Launch and Send are one element, so that focus stays put when one becomes the other. */
 function Actions({ conversation, status, consenting }: Props & { consenting: boolean }) {
   const { launcher, outbox } = conversation;
-  const { cannotSend, launching, launchUnconfirmed } = status;
+  const { cannotLaunch, cannotSend, launching, launchUnconfirmed } = status;
   const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
   const launch = () => void launcher.launch(status.session.execution);
   let main = { words: "Send", disabled: cannotSend || blank, onPress: () => outbox.send() };
-  if (consenting) main = { words: "Launch", disabled: cannotSend, onPress: launch };
-  if (launchUnconfirmed) main = { words: "Retry Launch", disabled: cannotSend, onPress: () => void launcher.retry() };
+  if (consenting) main = { words: "Launch", disabled: cannotLaunch, onPress: launch };
+  if (launchUnconfirmed) main = { words: "Retry Launch", disabled: cannotLaunch, onPress: () => void launcher.retry() };
   if (launching) main = { ...main, words: "Launching…", disabled: true };
   const help =
     main.words === "Send"
@@ -70,7 +71,7 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   return (
     <>
       {launchUnconfirmed && (
-        <Button fleeting disabled={cannotSend} onPress={launch}>
+        <Button fleeting disabled={cannotLaunch} onPress={launch}>
           Launch with current fields
         </Button>
       )}
@@ -86,8 +87,8 @@ function placeholderOf({ sharing, over }: Status): string {
   return over ? "Kept for a new conversation" : "Write now, and send after Launch";
 }
 
-function sharingWords({ session }: Status, consenting: boolean, count: number): string {
-  if (session.disconnected && !consenting) return "Disconnected: sharing nothing";
+function sharingWords({ disconnected }: Status, consenting: boolean, count: number): string {
+  if (disconnected && !consenting) return "Sharing nothing";
   return `${consenting ? "Launch shares" : "Sharing"} ${count} ${count === 1 ? "field" : "fields"}`;
 }
 

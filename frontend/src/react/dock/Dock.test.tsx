@@ -168,3 +168,24 @@ test("Launch reads Launching… until it is answered", async () => {
   await dock.press("Launch");
   expect(dock.button("Launching…").getAttribute("aria-disabled")).toBe("true");
 });
+
+test("the dock says that the assistant is disconnected for just as long as it is", async () => {
+  const dock = await launchedDock();
+  await drawn(() => dock.server.change({ disconnected: true, awaitingAgent: true }));
+  dock.page.compose("Hello");
+  await dock.pressEnter();
+  expect(dock.element.textContent).toMatch(/The assistant is disconnected.*Sharing nothing/);
+  expect(dock.element.textContent).not.toContain("Waiting");
+  expect([dock.page.state.unsent, dock.server.posted("snapshots")]).toEqual(["Hello", []]);
+  await drawn(() => dock.server.change({ disconnected: false }));
+  expect(dock.element.textContent).toContain("Sharing 2 fields");
+  expect(dock.element.textContent).not.toContain("disconnected");
+});
+
+test("a disconnected assistant can be launched afresh", async () => {
+  const dock = await launchedDock();
+  await drawn(() => dock.server.change({ disconnected: true }));
+  await dock.press("Review");
+  await dock.press("Launch");
+  expect(dock.server.posted("start")).toHaveLength(2);
+});

@@ -64,7 +64,7 @@ export function ModelNotices({ conversation, status }: Props) {
           </p>
           <Button
             fleeting
-            disabled={status.cannotSend || status.launching || status.launchUnconfirmed}
+            disabled={status.cannotLaunch || status.launching || status.launchUnconfirmed}
             help="Stops the offline helper and selects this model. It gets nothing until you press Launch."
             onPress={() => conversation.launcher.choose(ready)}
           >

@@ -86,7 +86,7 @@ export function Transcript({ conversation, status }: Props) {
           </Bubble>
         </div>
       ))}
-      {session.awaitingAgent && status.sharing && (
+      {session.awaitingAgent && status.sharing && !status.disconnected && (
         <div className="codraft-waiting" role="status">
           <span className="codraft-unseen">Waiting for the assistant</span>
           <i />

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { Assistant, Conversation } from "../../core";
-import { tickedUnits } from "../../core/session/consent";
+import { isDisconnected, tickedUnits } from "../../core/session/consent";
 import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
 import { isPreparing, isSameModel } from "../../core/session/models";
@@ -30,6 +30,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const ticked = useMemo(() => tickedUnits(manifest, ticks, unticked), [manifest, ticks, unticked]);
   const frozenLaunch = useSelection(localState, (now) => now.launch);
   const consent = useSelection(localState, () => liveConsent(conversation));
+  const disconnected = useSelection(conversation.disconnectedHere, () => isDisconnected(conversation));
   const choosing = useStore(launcher.choosing);
   const stopOrEndPending = useSelection(assistant.options.cleanup.outstanding, (intents) =>
     intents.some(({ sessionId }) => sessionId === session.sessionId),
@@ -43,6 +44,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
 
   const option = models.find((one) => isSameModel(one, session.execution));
   const hasModelNotice = option && (isPreparing(option) || conversation.modelList.hasFailed(option));
+  const cannotLaunch = !conversation.mayAct() || stopOrEndPending || choosing !== null;
   return {
     session,
     models,
@@ -58,8 +60,10 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     over: isOver(session),
     /** A Launch went out, and what became of it is not known. */
     launchUnconfirmed: frozenLaunch !== null && !launching,
-    /** No Launch and no turn can go just now. */
-    cannotSend: !conversation.mayAct() || stopOrEndPending || choosing !== null,
+    disconnected,
+    cannotLaunch,
+    /** No turn can go just now. */
+    cannotSend: cannotLaunch || disconnected,
     /** Apply and Undo are not allowed just now. */
     locked: !conversation.mayEdit(),
   };
