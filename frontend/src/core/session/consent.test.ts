@@ -190,3 +190,15 @@ test.each(["disconnected", "assistance_off", "read_only", "restore_fence"])(
     expect(page.conversation.problem.get().text).toMatch(/^Your message was not sent\. .* was .* at the time\.$/);
   },
 );
+
+test("a retried message that holds a withheld value is asked about, as a typed one is", async () => {
+  const page = await withNotesUnticked();
+  await page.launch();
+  const { outbox } = page.conversation;
+  page.compose("Unsent");
+  outbox.retry("It is private");
+  outbox.retry("It is private");
+  await pass();
+  expect([page.state.unsent, page.server.posted("messages")]).toEqual(["It is private\n\nUnsent", []]);
+  expect(outbox.findings.get()).toMatchObject([{ name: "notes" }]);
+});

@@ -20,6 +20,7 @@ import type { LocalState } from "./localState";
 import { ModelList } from "./models";
 import { Outbox } from "./outbox";
 import { type Unticked, untickedOf } from "./unticked";
+import { noteWaiting } from "./waiting";
 
 export interface ConversationOptions {
   client: Client;
@@ -38,6 +39,8 @@ export interface ConversationOptions {
 export function journalKey(identity: Identity, sessionId: string): string {
   return `codraft:journal:${identityKey(identity)}:${sessionId}`;
 }
+
+const HISTORY_LOST = { text: "Codraft was restored from a backup, which lacks the latest part of this conversation." };
 
 export class Conversation implements ConversationState {
   readonly client: Client;
@@ -90,7 +93,7 @@ export class Conversation implements ConversationState {
         if (view.sessionId === session.get().sessionId) session.set(newer(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
-      follow(client, session, this.onFollowRefused),
+      follow(client, session, this.onFollowRefused, () => this.problem.set(HISTORY_LOST)),
     );
     adoptTabUnticks(this);
     dropOverruledTicks(this);
@@ -165,6 +168,7 @@ export class Conversation implements ConversationState {
   private settle(): void {
     this.launcher.settle();
     this.outbox.settle();
+    noteWaiting(this);
     takePatches(this, identityKey(this.options.identity));
   }
 }

@@ -36,6 +36,7 @@ test.each([
   server.sessions = [{ ...backup, phase: "stopped", generation: null, controlRevision: 2, version }];
   await pass(250);
   expect(page.conversation.session.get()).toEqual(server.session);
+  expect(page.conversation.problem.get().text).toContain("restored from a backup");
 });
 
 test("a frame that skips a version is not taken, and what was missed is asked for", async () => {

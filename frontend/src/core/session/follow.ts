@@ -26,6 +26,11 @@ export function merge(known: SessionView, news: SessionView): SessionView {
   };
 }
 
+function lacksMessagesOf(known: SessionView, view: SessionView): boolean {
+  const kept = new Set(view.messages.map(({ messageId }) => messageId));
+  return known.messages.some(({ messageId }) => !kept.has(messageId));
+}
+
 export function isOver({ phase }: SessionView): boolean {
   return phase === "ended" || phase === "expired" || phase === "restart_required";
 }
@@ -35,6 +40,7 @@ export function follow(
   client: Client,
   session: WritableStore<SessionView>,
   onRefused: (refusal: Refusal, retry: () => void) => void,
+  onHistoryLost: () => void,
 ): Unsubscribe {
   const { sessionId } = session.get();
   /** What the tab had when it asked for the whole session. The answer is never older, unless history was lost. */
@@ -51,6 +57,7 @@ export function follow(
       const view = known === doubted ? news : newer(known, news);
       doubted = undefined;
       session.set(view);
+      if (lacksMessagesOf(known, view)) onHistoryLost();
     }
   }
 

@@ -40,6 +40,8 @@ export interface LocalState {
   consent: Consent | null;
   /** The turns that the session does not show yet, oldest first. */
   outbox: Turn[];
+  /** While the agent is awaited: since when, and after which of its replies. */
+  waiting?: { after: string; sinceMs: number };
 }
 
 export function newLocalState(prepareRequestId: string, epoch: string, unsent = ""): LocalState {

@@ -5,12 +5,13 @@ import { isTransient, MINIMAL_ANSWER, type Result, refusal } from "../client/htt
 import { sessionPath } from "../client/routes";
 import { disclose } from "../form/disclose";
 import { type Finding, findWithheld, withoutFindings } from "../form/findWithheld";
-import { KIB, MESSAGE_BYTES, type Refusal } from "../generated/wire";
+import { KIB, MESSAGE_BYTES, type MessageView, type Refusal } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
 import { isDisconnected, sharedNow, stillTicked } from "./consent";
 import { type ConversationState, liveConsent, rememberBase } from "./conversationState";
 import { type Turn, withTurnsReturned } from "./localState";
+import { typedAnswer } from "./typedAnswer";
 
 const PAUSED = refusal("read_only", "Sending is paused.");
 const UNTICKED_SINCE = refusal("forbidden", "You have unticked a field since. Send it again.");
@@ -30,6 +31,15 @@ function isTooLong(text: string): boolean {
   return new TextEncoder().encode(text).length > MESSAGE_BYTES;
 }
 
+interface TurnOptions {
+  /** The question that the turn answers. */
+  inReplyTo?: string;
+  /** The withheld fields whose values the person has let into the text. */
+  mayCarry?: string[];
+  /** The composer is emptied as the turn is made. */
+  fromComposer?: boolean;
+}
+
 export class Outbox {
   /** What the composer's text holds of withheld fields. While there is any, the person is being asked about it. */
   readonly findings = createStore<Finding[]>([]);
@@ -43,8 +53,30 @@ export class Outbox {
   /** Sends what is in the composer, unless it holds more of the withheld fields than the person has `allowed`. */
   send(allowed: readonly Finding[] = []): void {
     const text = this.conversation.localState.get().unsent.trim().toWellFormed();
+    const answer = typedAnswer(this.lastMessage(), text);
     if (isTooLong(text)) this.conversation.problem.set(TOO_LONG);
+    else if (answer) this.freeze(answer.choice, { inReplyTo: answer.questionId, fromComposer: true });
     else if (text && liveConsent(this.conversation)) this.sendOrAsk(text, allowed);
+  }
+
+  /** Sends an unanswered message again. If it holds a withheld value, it goes to the composer and the person is asked. */
+  retry(text: string): void {
+    const isOnItsWay = this.conversation.localState.get().outbox.some(({ message }) => message.text === text);
+    if (isOnItsWay) return;
+    if (this.withheldIn(text).length === 0) {
+      this.freeze(text, {});
+    } else {
+      this.putInComposer(text);
+      this.send();
+    }
+  }
+
+  /** Puts a message before whatever the composer holds, unless it is there already. */
+  putInComposer(text: string): void {
+    this.conversation.update((state) => {
+      if (`\n\n${state.unsent}\n\n`.includes(`\n\n${text}\n\n`)) return state;
+      return { ...state, unsent: [text, state.unsent].filter(Boolean).join("\n\n") };
+    });
   }
 
   /** Takes the findings out of the composer's text. The person reads the rest, and sends it. */
@@ -69,7 +101,7 @@ export class Outbox {
     const answered = this.conversation.localState
       .get()
       .outbox.some(({ message }) => message.in_reply_to === questionId);
-    if (!answered) this.freeze(choice, questionId);
+    if (!answered) this.freeze(choice, { inReplyTo: questionId });
   }
 
   /** Drops the turns that the session now shows, and returns those whose agent has gone to the composer. */
@@ -107,23 +139,28 @@ export class Outbox {
       }
     });
 
+  /** The transcript's last message, unless one of the person's is on its way to follow it. */
+  private lastMessage(): MessageView | undefined {
+    const { localState, session } = this.conversation;
+    return localState.get().outbox.length === 0 ? session.get().messages.at(-1) : undefined;
+  }
+
+  private withheldIn(text: string): Finding[] {
+    const { manifest, host } = this.conversation;
+    return findWithheld(text, manifest, host.draft.read().fields, sharedNow(this.conversation));
+  }
+
   private sendOrAsk(text: string, allowed: readonly Finding[]): void {
-    const { localState, manifest, host } = this.conversation;
-    this.textOfFindings = localState.get().unsent;
-    const findings = findWithheld(
-      this.textOfFindings,
-      manifest,
-      host.draft.read().fields,
-      sharedNow(this.conversation),
-    );
+    this.textOfFindings = this.conversation.localState.get().unsent;
+    const findings = this.withheldIn(this.textOfFindings);
     const mayCarry = [...new Set(findings.map(({ name }) => name))];
     const isAllowed = mayCarry.every((name) => allowed.some((finding) => finding.name === name));
-    if (isAllowed) this.freeze(text, null, mayCarry);
+    if (isAllowed) this.freeze(text, { mayCarry, fromComposer: true });
     else this.findings.set(findings);
   }
 
   /** Makes a turn of this text and the shared fields as they stand now, and sends it. */
-  private freeze(text: string, inReplyTo: string | null, mayCarry: string[] = []): void {
+  private freeze(text: string, { inReplyTo, mayCarry = [], fromComposer }: TurnOptions): void {
     const { conversation } = this;
     const consent = liveConsent(conversation);
     if (!consent || !conversation.mayAct()) return;
@@ -143,7 +180,7 @@ export class Outbox {
     conversation.update((localState) => ({
       ...localState,
       outbox: [...localState.outbox, turn],
-      unsent: inReplyTo ? localState.unsent : "",
+      unsent: fromComposer ? "" : localState.unsent,
     }));
     conversation.problem.set(null);
     void this.drain();

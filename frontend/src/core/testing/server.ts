@@ -172,7 +172,10 @@ export class Server {
     }
     if (route === "end") change({ phase: "ended", controlRevision, generation: null });
     if (route === "snapshots") session.snapshot = body;
-    if (route === "messages") change({ messages: [...session.messages, { ...body, role: "user" }] });
+    if (route === "messages") {
+      const message = { ...body, role: "user", generation: session.generation, version: session.version + 1 };
+      change({ messages: [...session.messages, message] });
+    }
     if (route === "receipts") {
       change({
         patches: session.patches.map((one) => (one.patchId === body.patchId ? { ...one, receipt: body } : one)),

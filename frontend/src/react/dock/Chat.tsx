@@ -117,7 +117,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         toEnd={consenting || sending}
         turn={turn}
       >
-        <Transcript {...common} />
+        <Transcript {...common} onStop={() => assistant.stop()} />
         {consenting && <Consent {...common} />}
       </Scroller>
       <div className="codraft-foot">

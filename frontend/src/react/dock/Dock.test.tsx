@@ -4,14 +4,17 @@ import { createRoot } from "react-dom/client";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { set } from "../../core/testing/forms";
 import { Page } from "../../core/testing/page";
+import { pass } from "../../core/testing/server";
 import { drawn } from "../testing/drawn";
 import { Dock } from "./Dock";
 
-async function launchedDock() {
-  const page = await Page.launched();
+async function launchedDock(given?: Page) {
+  const page = given ?? (await Page.launched());
   const element = document.body.appendChild(document.createElement("div"));
   const root = createRoot(element);
-  onTestFinished(() => {
+  onTestFinished(async () => {
+    // A paint that is still awaited when this test's clock goes would hold up the next test's dock.
+    await drawn();
     root.unmount();
     element.remove();
   });
@@ -45,6 +48,67 @@ test("while the agent is awaited that is said, and the picker and the composer s
   expect(dock.all("select, textarea").map(({ disabled }) => disabled)).toEqual([false, false]);
   await dock.say("Hello.");
   expect(dock.element.textContent).not.toContain("Waiting");
+});
+
+test("a long wait is counted, through a reload too, and can be stopped", async () => {
+  const before = await Page.launched();
+  before.server.change({ awaitingAgent: true });
+  await pass(60_000);
+  const dock = await launchedDock(await before.reload());
+  await drawn(() => pass(5000));
+  expect(dock.element.textContent).toContain("No answer for 1 min 5 s");
+  await dock.press("Stop waiting");
+  expect(dock.server.session.phase).toBe("stopped");
+});
+
+test("Retry waits for a Launch, then sends once under that consent, and leaves the composer alone", async () => {
+  const before = await Page.launched();
+  await before.send("Make it urgent");
+  before.assistant.stop();
+  const dock = await launchedDock(await before.reload());
+  expect(dock.element.textContent).toContain("Unanswered");
+  await dock.press("Retry");
+  expect(dock.server.posted("messages")).toHaveLength(1);
+
+  dock.page.draft.set("title", "Since");
+  dock.page.compose("Unsent");
+  await drawn(() => dock.element.querySelector("[aria-label='Share notes']").click());
+  await dock.press("Launch");
+  const retry = dock.button("Retry");
+  await drawn(() => [retry.click(), retry.click()]);
+  expect(dock.server.posted("messages").map(({ text }) => text)).toEqual(["Make it urgent", "Make it urgent"]);
+  expect(dock.server.posted("snapshots")[1].fields).toEqual({ title: "Since" });
+  expect([dock.button("Retry"), dock.page.state.unsent]).toEqual([undefined, "Unsent"]);
+});
+
+test("an unanswered message can be taken into a new conversation", async () => {
+  const dock = await launchedDock();
+  await dock.page.send("Make it urgent");
+  await dock.press("End");
+  await dock.press("Keep for a new conversation");
+  await dock.press("New conversation");
+  expect(dock.page.state.unsent).toBe("Make it urgent");
+});
+
+test("a typed yes answers the question before a submit, and a second one is an ordinary message", async () => {
+  const dock = await launchedDock();
+  const question = { status: "pending", responseType: "boolean", confirmsSubmit: true };
+  await dock.say("Shall I submit?", { question });
+  await Promise.all([dock.page.send("yes please"), dock.page.send("yes")]);
+  const sent = dock.server.posted("messages").map(({ text, in_reply_to }) => [text, in_reply_to]);
+  expect(sent).toEqual([
+    ["Yes", "Shall I submit?"],
+    ["yes", undefined],
+  ]);
+});
+
+test("a proxy that passes no WebSocket is named", async () => {
+  const dock = await launchedDock();
+  dock.server.takesSockets = false;
+  await dock.server.dropSockets();
+  await drawn(() => pass(5000));
+  expect(dock.all("[role=alert]")[0].textContent).toContain("WebSocket");
+  expect(dock.element.textContent).not.toContain("Reconnecting");
 });
 
 test("an agent's lists and bold are drawn, and its HTML, images and links stay text", async () => {

@@ -1,13 +1,16 @@
 import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
 import { arrange, latestInView, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
+import { unansweredIn } from "../../core/session/unanswered";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { FoldedText } from "./FoldedText";
+import { NoAnswer } from "./NoAnswer";
 import { PatchReceipt } from "./Receipt";
 import { RichText } from "./RichText";
 import type { Status } from "./useStatus";
+import { Waiting } from "./Waiting";
 
 interface Props {
   conversation: Conversation;
@@ -42,7 +45,7 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
   );
 }
 
-export function Transcript({ conversation, status }: Props) {
+export function Transcript({ conversation, status, onStop }: Props & { onStop(): void }) {
   const { session, locked } = status;
   const entries = useStore(afterPaint(conversation.ledger.entries));
   const { lines, history } = useMemo(
@@ -50,6 +53,10 @@ export function Transcript({ conversation, status }: Props) {
     [session, entries],
   );
   const outbox = useSelection(conversation.localState, (localState) => localState.outbox);
+  const unanswered = useMemo(() => {
+    const sending = outbox.map(({ message }) => message.text);
+    return unansweredIn(session, sending);
+  }, [session, outbox]);
   const { first, pinned } = latestInView(lines);
   const { messages } = session;
   const receipts = (patches: Placed[]) =>
@@ -75,6 +82,7 @@ export function Transcript({ conversation, status }: Props) {
               {message.role === "assistant" ? <RichText text={message.text} /> : <FoldedText text={message.text} />}
             </Bubble>
             <Choices conversation={conversation} status={status} message={message} />
+            <NoAnswer {...{ conversation, status }} text={message.text} state={unanswered.get(message.messageId)} />
             {receipts(patches)}
           </div>
         ))}
@@ -87,12 +95,7 @@ export function Transcript({ conversation, status }: Props) {
         </div>
       ))}
       {session.awaitingAgent && status.sharing && !status.disconnected && (
-        <div className="codraft-waiting" role="status">
-          <span className="codraft-unseen">Waiting for the assistant</span>
-          <i />
-          <i />
-          <i />
-        </div>
+        <Waiting conversation={conversation} onStop={onStop} />
       )}
     </>
   );
