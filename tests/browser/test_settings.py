@@ -4,7 +4,10 @@ import json
 
 from playwright.async_api import expect
 
+from bridge.tab import JOBS, Driver
 from browser.locators import button, field
+from browser.test_bridge import reachable
+from support.api import Api, refusal
 
 
 async def test_the_opt_in_reaches_the_server_and_other_tabs(server, context, page, open_page):
@@ -64,9 +67,29 @@ async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(s
     await page.reload()
     await button(page, "Revoke scribe").click()
     assert key not in await page.content()
+    await expect(page.get_by_role("dialog")).to_contain_text("stops being the default")
     await button(page.get_by_role("dialog"), "Revoke key").click()
     await expect(button(page, "Revoke scribe")).to_have_count(0)
     await expect(page.get_by_text("Unavailable:")).to_contain_text("scribe")
+
+
+async def test_a_bridge_agent_is_paired_and_cannot_take_the_page_from_its_key(server, page, open_page):
+    await server.api().patch("/api/settings", {"assistance": True})
+    await open_page("/settings")
+    await field(page, "Agent name").fill("planner")
+    await field(page, "Access").select_option(JOBS)
+    await button(page, "Pair agent").click()
+    key = page.get_by_role("figure", name="Key").locator("pre")
+    driver = Driver(Api(server.http, server.dashboard_url, await key.inner_text()))
+
+    await reachable(driver)
+    await driver.set(name="briefing")
+    assert (await refusal(driver.state())).code == "page_refused"
+    await expect(key).to_be_visible()
+
+    await button(page, "Done").click()
+    await driver.do("form_open")
+    await expect(field(page, "Name")).to_have_value("briefing")
 
 
 async def test_the_default_model_shows_progress_and_says_what_holds_until_one_is_chosen(server, page, open_page):

@@ -22,7 +22,9 @@ const EXPIRED = refused(
   "The page was too busy to start this in time, so nothing was submitted. Try again with a new request_id.",
   "request_expired",
 );
-const FORM_AWAY = refused("The form is not on the person's screen, so nothing was done. form_open brings it back.");
+const FORM_AWAY = refused(
+  "The form is not on the person's screen, so nothing was done. form_open brings it back, unless they are in the middle of something.",
+);
 const PAUSED = refused("The person is arranging or previewing the page, so nothing was done. Try again later.");
 const STOPPED = refused("The person has stopped you, so nothing was done.");
 const NO_SUBMIT = refused("This page has no submitHandler, so nothing was submitted.");

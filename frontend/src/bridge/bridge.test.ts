@@ -20,7 +20,10 @@ class Bridged {
   serverAheadMs = 0;
   submitHandler = vi.fn();
   openHandler = vi.fn();
-  show = vi.fn();
+  show = vi.fn(() => {
+    this.register();
+    return true;
+  });
 
   static async load(page?: Page) {
     const bridged = new Bridged(page ?? (await Page.load()));
@@ -310,7 +313,6 @@ describe("while the form cannot take actions", () => {
   test("the agent's first action brings the form onto the screen", async () => {
     const tab = await Bridged.load();
     tab.unregister();
-    tab.show.mockImplementation(() => tab.register());
     await tab.send(tab.setting("title", "Report"));
     expect(tab.page.fields.title).toBe("Report");
   });
@@ -319,7 +321,6 @@ describe("while the form cannot take actions", () => {
     const tab = await Bridged.load();
     await tab.send();
     tab.unregister();
-    tab.show.mockImplementation(() => tab.register());
     await tab.send(tab.setting("title", "Waits"), tab.action("get_state"));
     expect([tab.page.fields.title, tab.answers]).toEqual(["", [refusal("form_open brings it back")]]);
     await tab.send(tab.action("open"));

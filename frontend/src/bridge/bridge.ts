@@ -25,11 +25,14 @@ export class FormBridge {
   private readonly hosts = new WeakMap<Handlers, HandlerHost>();
   private readonly unwatch = new WeakMap<AttachedForm, Unsubscribe>();
 
-  /** `show` puts any form on the page, which then registers it. Without it, only registered forms are offered. */
+  /**
+   * `show` puts any form on the page, which then registers it, or returns false if the page cannot be left just now.
+   * Without it, only registered forms are offered.
+   */
   constructor(
     readonly client: Client,
     private readonly registry: Registry,
-    private readonly show?: (formId: string) => void,
+    private readonly show?: (formId: string) => boolean,
   ) {
     this.reports = new Reports(client);
     const offered = () => (show ? null : [...registry.forms.get().keys()]);
@@ -120,8 +123,7 @@ export class FormBridge {
     const registered = new Promise<void>((resolve) => {
       stop = forms.subscribe(() => forms.get().has(formId) && resolve());
     });
-    this.show(formId);
-    await waitAtMost(RENDEZVOUS_SECONDS * 1000, registered);
+    if (this.show(formId)) await waitAtMost(RENDEZVOUS_SECONDS * 1000, registered);
     stop();
   }
 

@@ -1,19 +1,23 @@
-// Paired agents. A new key lives in this component's state and nowhere else, so it is seen once.
+// Paired agents. A new key lives in this component's state and nowhere else, so it is seen once, and no agent may
+// take the person to another page while it shows.
 
 import { type SubmitEvent, useId, useState } from "react";
-import type { Agents as AgentList, AgentView, PairedAgent } from "../../core";
-import { useClient } from "../../react";
+import type { Agents as AgentList, AgentView, Forms, PairedAgent } from "../../core";
+import { useClient, useSettings } from "../../react";
 import { useResource } from "../server/useResource";
+import { useHoldPage } from "../shell/holdPage";
 import { Confirm, type Question } from "../ui/Confirm";
 import { CopyableText } from "../ui/CopyableText";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
 
 const NAME_RULE = "Letters, digits, hyphens and underscores, up to 64, with no spaces.";
+const NO_BRIDGE = "";
 
 export function Agents() {
   const client = useClient();
   const { data, refusal } = useResource<AgentList>("/api/agents", "agents");
+  const defaultModel = useSettings()?.chatExecutionDefault;
   const [paired, setPaired] = useState<PairedAgent | null>(null);
   const [question, ask] = useState<Question | null>(null);
   const [error, setError] = useState("");
@@ -26,7 +30,10 @@ export function Agents() {
   }
 
   function askToRevoke(name: string) {
-    const detail = "Its key stops working at once, also in a conversation that is under way.";
+    let detail = "Its key stops working at once, also in a conversation that is under way.";
+    if (defaultModel?.provider === "paired" && defaultModel.model === name) {
+      detail += " It also stops being the default model.";
+    }
     ask({ title: `Revoke ${name}?`, detail, yes: "Revoke key", onYes: () => revoke(name) });
   }
 
@@ -34,9 +41,7 @@ export function Agents() {
     <div className="card stack">
       <div>
         <h2>Paired agents</h2>
-        <p className="muted">
-          Pair your own MCP client, and it appears among the models. It sees only what is launched to it.
-        </p>
+        <p className="muted">Pair your own MCP client, to help in the dock or to act on one form.</p>
       </div>
       {(error || refusal) && <Notice tone="danger">{error || refusal?.error}</Notice>}
       {paired ? <NewKey paired={paired} onDone={() => setPaired(null)} /> : <Pairing onPaired={setPaired} />}
@@ -69,29 +74,41 @@ function Row({ agent, onRevoke }: { agent: AgentView; onRevoke: () => void }) {
   );
 }
 
+function accessHint(bridge: string): string {
+  if (bridge === NO_BRIDGE) return "It appears among the models, and sees only what is launched to it.";
+  return (
+    "With no Launch, it can open this form in your tabs, fill it in and read the fields that are shared by default. " +
+    "If the form lets agents submit, it can do so without asking you."
+  );
+}
+
 function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
   const client = useClient();
   const id = useId();
+  const forms = useResource<Forms>("/api/forms").data?.forms ?? [];
   const [name, setName] = useState("");
+  const [bridge, setBridge] = useState(NO_BRIDGE);
   const [error, setError] = useState("");
   const [busy, setBusy] = useState(false);
+  useHoldPage(name !== "" || busy);
 
   async function pair(event: SubmitEvent) {
     event.preventDefault();
     if (busy) return;
     setBusy(true);
-    const result = await client.request<PairedAgent>("POST", "/api/agents", { name: name.trim() });
+    const body = { name: name.trim(), bridge: bridge === NO_BRIDGE ? null : bridge };
+    const result = await client.request<PairedAgent>("POST", "/api/agents", body);
     setBusy(false);
     if (result.ok) onPaired(result.value);
     else setError(result.code === "invalid_request" ? `That name cannot be used. ${NAME_RULE}` : result.error);
   }
 
   return (
-    <form className="field" noValidate autoComplete="off" onSubmit={pair}>
-      <div className="field-label">
-        <label htmlFor={id}>Agent name</label>
-      </div>
-      <div className="pairing">
+    <form className="stack pairing" noValidate autoComplete="off" onSubmit={pair}>
+      <div className="field">
+        <div className="field-label">
+          <label htmlFor={id}>Agent name</label>
+        </div>
         <input
           id={id}
           className="control"
@@ -103,13 +120,39 @@ function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
             setError("");
           }}
         />
+        <p id={`${id}-note`} className={error ? "field-error" : "hint"} aria-live="polite">
+          {error || NAME_RULE}
+        </p>
+      </div>
+      <div className="field">
+        <div className="field-label">
+          <label htmlFor={`${id}-access`}>Access</label>
+        </div>
+        <select
+          id={`${id}-access`}
+          className="control"
+          value={bridge}
+          aria-describedby={`${id}-access-note`}
+          onChange={(event) => setBridge(event.target.value)}
+        >
+          <option value={NO_BRIDGE}>Helps in the dock, when launched</option>
+          <optgroup label="Acts on one form, over the Form Bridge">
+            {forms.map((form) => (
+              <option key={form.id} value={form.id}>
+                {form.title} ({form.id})
+              </option>
+            ))}
+          </optgroup>
+        </select>
+        <p id={`${id}-access-note`} className="hint">
+          {accessHint(bridge)}
+        </p>
+      </div>
+      <div>
         <button type="submit" className="button" aria-busy={busy}>
           Pair agent
         </button>
       </div>
-      <p id={`${id}-note`} className={error ? "field-error" : "hint"} aria-live="polite">
-        {error || NAME_RULE}
-      </p>
     </form>
   );
 }
@@ -117,6 +160,7 @@ function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
 const focus = (element: HTMLElement | null) => element?.focus();
 
 function NewKey({ paired, onDone }: { paired: PairedAgent; onDone: () => void }) {
+  useHoldPage(true);
   const server = { type: "http", url: paired.mcpUrl, headers: { Authorization: `Bearer ${paired.key}` } };
   return (
     <div ref={focus} className="stack new-key" tabIndex={-1}>

@@ -5,11 +5,14 @@ import { AgentBar } from "../../bridge/AgentBar";
 import { FormBridge } from "../../bridge/bridge";
 import { installRegistry } from "../../bridge/global";
 import type { Client } from "../../core";
+import { isPageHeld } from "./holdPage";
 import "../../bridge/bar.css";
 
-function showForm(formId: string) {
+function showForm(formId: string): boolean {
+  if (isPageHeld()) return false;
   const path = `/forms/${encodeURIComponent(formId)}`;
   if (path !== location.pathname) navigate(path);
+  return true;
 }
 
 /** Returns the bar that says which agents are connected. */
