@@ -67,6 +67,7 @@ export function useSignIn(): User | NoUser | "asking" {
       () => removeEventListener("focus", askAgain),
       onChangeInOtherTab("user", askAgain),
       client.onOpen(ask),
+      client.onSignInRefused(askAgain),
       cookieUser.changed.subscribe(() => {
         // A load while the server is away must not go on as the user who has gone.
         if (recall("user") === shown) remember("user", null);

@@ -1,7 +1,7 @@
 // A tab's one connection to Codraft: commands over HTTP, changes over one socket.
 
 import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
-import { createStore, type Store, type Unsubscribe, unsubscribeAll } from "../store";
+import { createSignal, createStore, type Store, type Unsubscribe, unsubscribeAll } from "../store";
 import { createBearer } from "./bearer";
 import { CookieUser } from "./cookieUser";
 import { type ClientOptions, createHttp, type Http } from "./http";
@@ -14,6 +14,8 @@ export interface Client extends Http, Socket {
   readonly cookieUser: CookieUser;
   /** Called when a list is out of date, and after a reconnection, when news of that may have been missed. */
   onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
+  /** Called each time that the socket fails to open because the server no longer knows this client's user. */
+  onSignInRefused(listener: () => void): Unsubscribe;
 }
 
 /** Make one for each tab. It signs in by cookie, unless it is given `token`. Either way it serves one user only. */
@@ -22,7 +24,14 @@ export function createClient(options: ClientOptions = {}): Client {
   const bearer = options.token && createBearer(options.token);
   const cookieUser = new CookieUser();
   const http = createHttp(baseUrl, bearer, cookieUser);
-  const takesRequests = async () => (await http.checkSignIn()).ok;
+  const signInRefused = createSignal();
+
+  async function takesRequests(): Promise<boolean> {
+    const result = await http.checkSignIn();
+    if (!result.ok && result.code === "unauthorized") signInRefused.emit();
+    return result.ok;
+  }
+
   const socket = createSocket({ baseUrl, bearer, cookieUser, takesRequests });
   cookieUser.changed.subscribe(socket.close);
   const settings = createStore<Settings | null>(null);
@@ -32,6 +41,7 @@ export function createClient(options: ClientOptions = {}): Client {
     ...socket,
     settings,
     cookieUser,
+    onSignInRefused: signInRefused.subscribe,
     onChanged(topic, listener) {
       return unsubscribeAll(
         socket.onFrame<ListChanged>("changed", (frame) => {
