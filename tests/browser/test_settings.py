@@ -70,7 +70,8 @@ async def test_an_agent_is_paired_chosen_and_revoked_and_its_key_is_shown_once(s
     await expect(page.get_by_role("dialog")).to_contain_text("stops being the default")
     await button(page.get_by_role("dialog"), "Revoke key").click()
     await expect(button(page, "Revoke scribe")).to_have_count(0)
-    await expect(page.get_by_text("Unavailable:")).to_contain_text("scribe")
+    await expect(field(page, "Default model")).to_have_value("")
+    await expect(page.get_by_role("option", name="scribe")).to_have_count(0)
 
 
 async def test_a_bridge_agent_is_paired_and_cannot_take_the_page_from_its_key(server, page, open_page):
