@@ -1,6 +1,7 @@
 """An outside agent at the Jobs form, in Chromium and over MCP."""
 
 import asyncio
+import json
 import signal
 
 import pytest
@@ -8,7 +9,7 @@ from playwright.async_api import expect
 
 from bridge.tab import JOBS, Driver
 from browser.axe import violations
-from browser.locators import button, field, listed
+from browser.locators import button, field, listed, set_mode
 from support.api import Refused, refusal
 from support.waiting import until
 
@@ -211,3 +212,57 @@ async def test_an_agents_submit_does_not_replace_a_job_that_the_person_is_editin
     await driver.state()
     assert "changing a saved record" in (await refusal(driver.submit())).body["error"]
     assert [job["name"] for job in await jobs(server)] == ["briefing"]
+
+
+async def test_a_submit_is_refused_while_the_person_types_and_the_bar_says_so(server, page, open_page, driver):
+    await open_page("/jobs")
+    await reachable(driver)
+    await field(page, "Prompt").press_sequentially("Half a thou")
+    await driver.set(name="briefing", schedule="0 7 * * *", job_type="prompt")
+    await driver.state()
+    assert (await refusal(driver.submit())).code == "page_refused"
+    await expect(page.get_by_text("asked to submit this form. It was not submitted")).to_contain_text("were typing")
+
+    await field(page, "Prompt").press_sequentially("ght")
+    await field(page, "Prompt").blur()
+    assert "has changed" in (await refusal(driver.submit())).body["error"]
+    await driver.state()
+    assert await driver.submit() == {"ok": True}
+    assert [job["prompt"] for job in await jobs(server)] == ["Half a thought"]
+
+
+async def test_an_acknowledged_set_lands_once_after_a_reload_and_after_preview(page, open_page, driver):
+    loses_actions, offered = True, asyncio.Event()
+
+    def connect(tab):
+        def forward(text):
+            frame = json.loads(text)
+            if frame["type"] == "bridge":
+                offered.set()
+            if not (loses_actions and frame["type"] == "bridge"):
+                tab.send(text)
+
+        tab.connect_to_server().on_message(forward)
+
+    await page.route_web_socket("**/api/events", connect)
+    await open_page("/jobs")
+    await offered.wait()
+    await driver.set(name="never-heard-of")
+    await page.reload()
+    loses_actions = False
+    await page.reload()
+    await expect(field(page, "Name")).to_have_value("never-heard-of")
+
+    await field(page, "Name").fill("")
+    await set_mode(page, "Preview")
+    await driver.set(prompt="In Preview")
+    await set_mode(page, "Operate")
+    await expect(field(page, "Prompt")).to_have_value("In Preview")
+
+    await set_mode(page, "Preview")
+    await driver.set(schedule="0 7 * * *")
+    assert (await refusal(driver.state())).code == "page_refused"
+    await page.reload()
+    await expect(field(page, "Schedule")).to_have_value("0 7 * * *")
+    assert await statuses(driver) == [("name", "applied"), ("prompt", "applied"), ("schedule", "applied")]
+    await expect(field(page, "Name")).to_have_value("")

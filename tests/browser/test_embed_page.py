@@ -253,3 +253,19 @@ async def test_the_page_moves_aside_for_the_dock_or_in_a_small_window_alternates
     await expect(dock.message).to_be_visible()
     await dock.field("Text").focus()
     await expect(dock.panel).to_be_hidden()
+
+
+async def test_an_abandoned_draft_is_offered_and_does_not_cover_what_somebody_else_has_saved(host, page):
+    def record(text):
+        return host.page(NOTE.replace('name="text"', f'name="text" value="{text}"'))
+
+    await page.goto(record("Saved"))
+    await field(page, "Text").fill("Abandoned")
+    await expect(button(page, "AI help")).to_be_visible()
+    await page.goto(host.page("", "/elsewhere"))
+    await page.goto(record("Theirs"))
+    await expect(page.get_by_text("Text: Abandoned")).to_be_visible()
+    await expect(field(page, "Text")).to_have_value("Theirs")
+    await button(page, "Restore draft").click()
+    await expect(field(page, "Text")).to_have_value("Abandoned")
+    await expect(button(page, "Restore draft")).to_be_hidden()

@@ -153,3 +153,25 @@ async def test_the_form_works_without_storage_and_says_so(shared, page, fault):
     await expect(dock.button("Undo")).to_be_visible()
     await button(page, "Add task").click()
     await expect(listed(page, "Your tasks").first).to_have_text(f"Storage {fault}")
+
+
+async def test_undo_and_suggestions_outlast_a_new_conversation_and_the_tab(shared, page):
+    dock = await Dock.launched(shared, page)
+    await dock.send()
+    await dock.field("Summary").fill("Mine")
+    await dock.agent.propose({"title": "Report", "summary": "Theirs"})
+    await dock.statuses("partial")
+    await dock.button("End").click()
+    await dock.button("New conversation").click()
+    await expect(dock.button("Launch")).to_be_visible()
+    await expect(dock.suggestion("Summary")).to_be_visible()
+
+    other = await page.context.new_page()
+    await other.goto(page.url)
+    await expect(field(other, "Summary")).to_have_attribute("data-codraft-mark", "pending")
+    await button(other, "AI help").click()
+    await button(other, "Dismiss").click()
+    await expect(dock.suggestion("Summary")).to_be_hidden()
+    await page.close()
+    await button(other, "Undo").click()
+    await expect(field(other, "Title")).to_have_value("")

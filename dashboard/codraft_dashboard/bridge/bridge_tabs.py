@@ -8,6 +8,7 @@ from functools import partial
 from typing import Final
 
 import msgspec
+from cachetools import LRUCache
 
 from codraft_broker.read_model import ReadModel
 from codraft_contracts import frames, limits
@@ -16,6 +17,7 @@ from codraft_contracts.users import User
 from codraft_dashboard.tabs import Tab
 
 LONG_AGO: Final = datetime.min.replace(tzinfo=UTC)
+REMEMBERED_TABS: Final = 4_096
 
 
 class TabQuery(msgspec.Struct, frozen=True):
@@ -106,9 +108,14 @@ class BridgeTabs:
     def __init__(self, log: ReadModel) -> None:
         self._log = log
         self._by_user: defaultdict[User, dict[Tab, BridgeTab]] = defaultdict(dict)
+        # The attachments that each tab has been chosen for, with their versions. A tab that reloads or reconnects
+        # just then has never heard of them, and so cannot ask for them.
+        self._chosen_for: LRUCache[tuple[User, str], dict[str, int]] = LRUCache(REMEMBERED_TABS)
 
     def offered(self, tab: Tab, offer: frames.OfferTab) -> None:
+        missed: dict[str, int] = {}
         if (bridge_tab := self._by_user[tab.person.user].get(tab)) is None:
+            missed = self._chosen_for.get((tab.person.user, offer.tab), {})
             bridge_tab = self._by_user[tab.person.user][tab] = BridgeTab(tab, offer, self._log)
             tab.on_close.callback(self._left, bridge_tab)
             tab.mark("bridge", _clock)
@@ -118,14 +125,19 @@ class BridgeTabs:
             bridge_tab.candidate = msgspec.structs.replace(bridge_tab.candidate, focused_at=focused_at)
         for name, seen in offer.following.items():
             bridge_tab.follow(name, seen=seen)
+        for name, version in missed.items():
+            bridge_tab.follow(name, due=version)
 
     def best(self, query: TabQuery) -> Candidate | None:
         return max(
             (bridge_tab.candidate for bridge_tab in self._of(query.user) if bridge_tab.serves(query)), default=None
         )
 
-    def announce(self, user: User, form_id: str, name: str, version: int) -> None:
+    def announce(self, user: User, form_id: str, name: str, version: int, chosen_tab: str | None) -> None:
         """Every tab that offers the form shows the agent, so that the person can disconnect it from any."""
+        if chosen_tab:
+            others = [each for each in self._chosen_for.get((user, chosen_tab), {}).items() if each[0] != name]
+            self._chosen_for[user, chosen_tab] = dict([*others, (name, version)][-limits.ATTACHMENTS_PER_SOCKET :])
         for bridge_tab in self._of(user):
             if bridge_tab.serves(TabQuery(user, form_id, None)):
                 bridge_tab.follow(name, due=version)

@@ -42,6 +42,7 @@ class Announce(msgspec.Struct, tag=True):
     form_id: str
     attachment: str
     version: int
+    chosen_tab: str | None = None
 
 
 class HandOver(msgspec.Struct, tag=True):
@@ -100,9 +101,9 @@ class Rendezvous:
         theirs: list[bool | Refusal] = await self.peers.ask(hand_over, bool, limits.COMMAND_DEADLINE_SECONDS)
         return theirs[0] if theirs else await self._bus.send(c.SettleSubmit(person, request_id, postback), bool)
 
-    async def announce(self, user: User, form_id: str, placed: c.Placed) -> None:
-        self.tabs.announce(user, form_id, placed.attachment, placed.version)
-        await self.peers.ask(Announce(user, form_id, placed.attachment, placed.version), bool, PEER_SECONDS)
+    async def announce(self, user: User, form_id: str, placed: c.Placed, chosen_tab: str | None = None) -> None:
+        self.tabs.announce(user, form_id, placed.attachment, placed.version, chosen_tab)
+        await self.peers.ask(Announce(user, form_id, placed.attachment, placed.version, chosen_tab), bool, PEER_SECONDS)
 
     async def _tab_query(self, caller: c.BridgeCaller, form_id: str) -> TabQuery | None:
         """Only whose tabs to look among. The broker checks the key, and that the tab is its owner's."""
@@ -114,7 +115,7 @@ class Rendezvous:
     async def _place(self, query: TabQuery, command: c.RequestAction) -> c.Placed | Refusal:
         placed = await self._bus.send(command, c.Placed)
         if not isinstance(placed, Refusal):
-            await self.announce(query.user, query.form_id, placed)
+            await self.announce(query.user, query.form_id, placed, command.tab.id if command.tab else None)
         return placed
 
     async def _outcome(self, command: c.RequestAction, placed: c.Placed) -> AgentResult:
@@ -170,7 +171,7 @@ class Rendezvous:
             return self.tabs.best(question.query)
         if isinstance(question, HandOver):
             return await self._take(question)
-        self.tabs.announce(question.user, question.form_id, question.attachment, question.version)
+        self.tabs.announce(question.user, question.form_id, question.attachment, question.version, question.chosen_tab)
         return True
 
 

@@ -23,6 +23,10 @@ const STATUS_WORDS = {
   disconnected: "is disconnected from",
   over: "no longer has a key to",
 };
+const WHY_NOT_SUBMITTED = {
+  typing: "you were typing in it",
+  changed: "it has changed since the agent last read it",
+};
 
 function nameOf({ recipient, sessionId }: AttachmentView): string {
   if (sessionId) return "The assistant";
@@ -56,6 +60,7 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
   const view = useStore(agent.view);
   const form = useStore(agent.form);
   const problem = useStore(agent.problem);
+  const refusedSubmit = useStore(agent.refusedSubmit);
   const ledger = useStore(form && !view.sessionId ? form.ledger : NO_LEDGER);
   const count = useStore(ledger?.entries ?? NO_ENTRIES).length;
   const [all, setAll] = useState(false);
@@ -78,6 +83,16 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
           <Button onPress={() => agent.setConnected(!connected)}>{connected ? "Disconnect" : "Allow again"}</Button>
         )}
       </div>
+      {refusedSubmit && (
+        <Notice tone="warning">
+          <p>
+            {nameOf(view)} asked to submit this form. It was not submitted, because {WHY_NOT_SUBMITTED[refusedSubmit]}.
+          </p>
+          <Button fleeting kind="quiet" onPress={() => agent.refusedSubmit.set(null)}>
+            OK
+          </Button>
+        </Notice>
+      )}
       {problem && <Notice tone="error">{problem}</Notice>}
       {form && ledger && <Changes form={form} ledger={ledger} all={all} />}
     </section>

@@ -12,6 +12,7 @@ import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
 import type { Reports } from "./reports";
 import type { Tab } from "./tab";
+import type { Typing } from "./typing";
 import { withoutErrorsOn } from "./withheldErrors";
 
 /** The oldest action is dropped when more than this many wait. */
@@ -27,6 +28,8 @@ const FORM_AWAY = refused(
 );
 const PAUSED = refused("The person is arranging or previewing the page, so nothing was done. Try again later.");
 const STOPPED = refused("The person has stopped you, so nothing was done.");
+const TYPING = refused("The person is typing in the form, so nothing was submitted. Ask them when they are done.");
+const CHANGED = refused("The form has changed since it was last read, so nothing was submitted. Read it again first.");
 const NO_SUBMIT = refused("This page has no submitHandler, so nothing was submitted.");
 const BROKEN = refused("The page's own code failed. Ask the person whether the form was submitted.");
 const UNREADABLE = refused("The page's own code failed, so nothing was read.");
@@ -35,6 +38,7 @@ export interface AgentOptions {
   client: Client;
   tab: Tab;
   reports: Reports;
+  typing: Typing;
   /** The agent's form, if that is on the page. With `bring`, the form is put there first where that can be done. */
   findForm(agent: Agent, bring: boolean): Promise<AttachedForm | null>;
 }
@@ -48,6 +52,8 @@ export class Agent {
   readonly view;
   readonly form = createStore<AttachedForm | null>(null);
   readonly problem = createStore<string | null>(null);
+  /** Why the page refused the agent's latest submit, if that was for the person's sake. */
+  readonly refusedSubmit = createStore<"typing" | "changed" | null>(null);
   private readonly inOrder = createQueue();
   /** The sets, opens and cancels that the form has not taken yet. They have no deadline. */
   private waiting: QueuedAction[] = [];
@@ -89,7 +95,8 @@ export class Agent {
     const { type, expiresAt } = queued.action;
     const bring = this.bringsForm(queued.action);
     if (!expiresAt) {
-      this.waiting = [...this.waiting, queued].slice(-WAITING_ACTIONS);
+      this.waiting.push(queued);
+      for (const dropped of this.waiting.splice(0, this.waiting.length - WAITING_ACTIONS)) this.finish(dropped);
       await this.runWaiting(bring);
       return;
     }
@@ -109,26 +116,36 @@ export class Agent {
   private async runWaiting(bring: boolean): Promise<AttachedForm | null> {
     const form = await this.options.findForm(this, bring);
     this.hasHadForm ||= form !== null;
-    while (form?.isOperating() && form === this.form.get()) {
+    while (form?.takesActions() && form === this.form.get()) {
       const queued = this.waiting.shift();
       if (!queued) break;
-      await waitAtMost(RENDEZVOUS_SECONDS * 1000, this.act(form, queued).catch(console.error));
+      const acting = form.asAgent(() => this.act(form, queued)).catch(console.error);
+      const wasTaken = (await waitAtMost(RENDEZVOUS_SECONDS * 1000, acting)) !== false;
+      if (wasTaken) this.finish(queued);
+      else this.waiting.unshift(queued);
     }
     return form;
   }
 
-  private async act(form: AttachedForm, queued: QueuedAction): Promise<void> {
+  private finish({ attachment, action }: QueuedAction): void {
+    this.options.tab.finished(attachment, action);
+  }
+
+  /** False if the action must wait after all. */
+  private async act(form: AttachedForm, queued: QueuedAction): Promise<boolean> {
     const { handlers, host } = form.options;
     const { type } = queued.action;
-    if (type !== "dashboard.form.field_set" && !form.isLive()) return;
+    if (!form.takesActions()) return false;
+    if (type !== "dashboard.form.field_set" && !form.isLive()) return true;
     const detail = announce(queued);
-    if (type === "dashboard.form.field_set") await form.set(queued.attachment, queued.action);
-    else if (type === "dashboard.form.open") await handlers.openHandler?.(detail);
+    if (type === "dashboard.form.field_set") return form.set(queued.attachment, queued.action);
+    if (type === "dashboard.form.open") await handlers.openHandler?.(detail);
     else if (!handlers.cancelHandler) await form.takeBack();
     else {
       await handlers.cancelHandler(detail);
       host.draft.formEnded();
     }
+    return true;
   }
 
   private async read(form: AttachedForm | null, queued: QueuedAction): Promise<void> {
@@ -147,10 +164,17 @@ export class Agent {
   private async submit(form: AttachedForm | null, queued: QueuedAction): Promise<void> {
     // Receipts go first, because a submit may end the draft, and its journal with it.
     await form?.sendReceipts();
-    const { reports } = this.options;
+    const hasChanged = await form?.hasUnreadChanges();
+    const { reports, typing } = this.options;
     const { requestId } = queued.action;
     const obstacle = this.obstacle(form, queued);
     if (obstacle || !form) return reports.answerSubmit(requestId, obstacle ?? FORM_AWAY);
+    const isTyping = typing.isUnderWay() && form.options.host.focused().length > 0;
+    if (isTyping || hasChanged) {
+      this.refusedSubmit.set(isTyping ? "typing" : "changed");
+      return reports.answerSubmit(requestId, isTyping ? TYPING : CHANGED);
+    }
+    this.refusedSubmit.set(null);
     const outcome = await runSubmitHandler(form, queued);
     reports.answerSubmit(requestId, withoutErrorsOn(form.unticked(), outcome));
   }

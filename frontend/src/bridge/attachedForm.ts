@@ -4,16 +4,17 @@
 // a ledger of its own, which lasts as long as the draft.
 
 import type { ActionView, AttachmentView, Fields, FormManifest, Store, Unsubscribe } from "../core";
-import { createStore, disclose, identityKey, Ledger, nameOf } from "../core";
+import { createStore, disclose, Ledger, nameOf } from "../core";
 import type { FormHost } from "../core/hosts/host";
+import { bridgeJournalPrefix } from "../core/patches/journalKeys";
+import { moveFromTab } from "../core/patches/storedJournal";
 import { liveConsent } from "../core/session/conversationState";
 import { spanOf } from "../core/sources/citations";
 import { unsubscribeAll } from "../core/store";
-import { tabStorage } from "../core/webStorage";
 import type { Handlers } from "./registry";
 import type { Reports } from "./reports";
 
-/** The base key of a set whose agent has not read the form in this tab. */
+/** The base key of a set whose agent has not read this draft. */
 const UNREAD = "unread";
 
 export interface AttachedFormOptions {
@@ -75,17 +76,39 @@ export class AttachedForm {
     return (this.options.handlers.assistant?.mode.get() ?? "operate") === "operate" && !this.options.isReadOnly();
   }
 
-  async set(attachment: AttachmentView, { key, requestId, turnId, operation, base }: ActionView): Promise<void> {
+  /** After a reload, a walkthrough has no ledger until its conversation has been fetched. */
+  takesActions(): boolean {
+    return this.isOperating() && this.ledger.get() !== null;
+  }
+
+  /** Whether the person, or anything else but this agent, has changed a field since the agent last read the form. */
+  async hasUnreadChanges(): Promise<boolean> {
     const { host, manifest } = this.options;
+    const asLoaded = await host.draft.asLoaded(manifest);
     // A tab that has been asleep may only now learn that another has begun a new draft, which has a new ledger.
     await host.draft.flush();
+    return !this.ledger.get()?.isAsKnown(asLoaded);
+  }
+
+  /** Runs an action of the agent's. What that changes, with whatever the page works out from it, is no news to it. */
+  async asAgent<T>(action: () => Promise<T>): Promise<T> {
+    const wasKnown = !(await this.hasUnreadChanges());
     const ledger = this.ledger.get();
-    if (!ledger || !operation) return;
+    const result = await action();
+    if (wasKnown) ledger?.noteKnown();
+    return result;
+  }
+
+  /** False if the form stopped taking actions before the set reached it. */
+  async set(attachment: AttachmentView, { key, requestId, turnId, operation, base }: ActionView): Promise<boolean> {
+    const { host, manifest } = this.options;
+    const ledger = this.ledger.get();
+    if (!ledger || !operation) return !operation;
     const baseKey = base && ledger.knows(base) ? base : UNREAD;
     if (baseKey === UNREAD) {
       // An agent that has read nothing may write only where the person has typed nothing.
       const reading = await host.draft.untouched(manifest);
-      ledger.remember(UNREAD, disclose(manifest, reading, this.shared()).base);
+      ledger.assume(UNREAD, disclose(manifest, reading, this.shared()).base);
     }
     const handled = host.draft.offers(nameOf(operation.path));
     const source = operation.source ?? undefined;
@@ -98,6 +121,7 @@ export class AttachedForm {
       source,
       obstacle: () => (this.isLive() ? undefined : "stopped"),
     });
+    return ledger.find(key) !== undefined || this.takesActions();
   }
 
   /** Receipts go first, so that they are in the result. Null if the agent has been sent away meanwhile. */
@@ -145,11 +169,13 @@ export class AttachedForm {
 
   private openLedger(): void {
     const { host, manifest, view, handlers } = this.options;
-    const prefix = `codraft:bridge:journal:${identityKey(host.draft.identity)}:${view.get().agent}:`;
+    const prefix = `${bridgeJournalPrefix(host.draft.identity)}${view.get().agent}:`;
     const key = prefix + host.draft.read().epoch;
     this.setLedger(null);
-    for (const old of tabStorage.keys(prefix)) if (old !== key) tabStorage.set(old, undefined);
-    const ledger = new Ledger({ host, manifest, storage: tabStorage, key, mayWrite: () => this.isOperating() });
+    const storage = host.draft.journalStorage;
+    moveFromTab(storage, key);
+    for (const old of storage.keys(prefix)) if (old !== key) storage.set(old, undefined);
+    const ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.isOperating() });
     const unmark = handlers.assistant?.marks.follow(ledger, host.draft);
     this.setLedger(ledger, () => {
       ledger.close();

@@ -1,6 +1,6 @@
 // @vitest-environment happy-dom
 
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
 import { set } from "../core/testing/forms";
 import { Page, TASK } from "../core/testing/page";
@@ -72,8 +72,16 @@ class Bridged {
     return this.bridge.agents.get()[0];
   }
 
+  /** How this page has asked the server for the agent's actions. */
+  get offer() {
+    return this.server.sockets
+      .at(-1)
+      .sent.findLast(({ type, following }) => type === "tab" && following[ATTACHMENT.id] >= 0);
+  }
+
   async reload() {
-    return Bridged.load(await this.page.reload());
+    dispatchEvent(new Event("pagehide"));
+    return Object.assign(await Bridged.load(await this.page.reload()), { version: this.version });
   }
 }
 
@@ -394,8 +402,114 @@ describe("a field that is unticked in the dock", () => {
     const bridged = await withTitleUnticked();
     const errors_by_field = { title: "Private is taken.", notes: "Fill this in." };
     bridged.submitHandler.mockReturnValue({ ok: false, error: "Private", errors_by_field, suggestions: ["Private 2"] });
-    await bridged.send(bridged.action("submit"));
-    expect(bridged.answers).toMatchObject([{ errors_by_field: { title: expect.any(String), notes: "Fill this in." } }]);
+    await bridged.send(bridged.action("get_state"), bridged.action("submit"));
+    expect(bridged.answers[1].errors_by_field).toEqual({ title: expect.any(String), notes: "Fill this in." });
     expect(JSON.stringify(bridged.answers)).not.toContain("Private");
   });
+});
+
+describe("a submit, for the person's sake,", () => {
+  const CHANGED = refusal("has changed since it was last read");
+
+  test.each(["title", "notes"])("is refused if they have changed %s since the agent's read", async (name) => {
+    const tab = await Bridged.load();
+    await tab.send(tab.action("get_state"));
+    tab.page.draft.set(name, "Half a thou");
+    await tab.send(tab.action("submit"));
+    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([CHANGED, "changed"]);
+    expect(tab.submitHandler).not.toHaveBeenCalled();
+    await tab.send(tab.action("get_state"), tab.action("submit"));
+    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([{ ok: true }, null]);
+  });
+
+  test("is refused if the agent has never read what they typed, whatever it has set since", async () => {
+    const tab = await Bridged.load();
+    tab.page.draft.set("notes", "Mine");
+    await tab.send(tab.setting("title", "Report"), tab.action("submit"));
+    expect(tab.answers).toEqual([CHANGED]);
+  });
+
+  test("is refused if they have undone the agent's set", async () => {
+    const tab = await Bridged.load();
+    await tab.send(tab.setting("title", "Report"));
+    await tab.agent.form.get().ledger.get().undo("key-1");
+    await tab.send(tab.action("submit"));
+    expect(tab.answers).toEqual([CHANGED]);
+  });
+
+  test("is refused while they are typing, even just after a read, and not while their caret only rests", async () => {
+    const tab = await Bridged.load();
+    const box = document.body.appendChild(document.createElement("input"));
+    onTestFinished(() => box.remove());
+    const attributes = tab.page.assistants.controlsOf(tab.page.draft).attributes("title");
+    for (const [name, value] of Object.entries(attributes)) box.setAttribute(name, value);
+    box.focus();
+    box.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    await tab.send(tab.action("get_state"), tab.action("submit"));
+    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([refusal("is typing"), "typing"]);
+    box.blur();
+    box.focus();
+    await tab.send(tab.action("submit"));
+    expect(tab.answers.at(-1)).toEqual({ ok: true });
+  });
+
+  test("needs no read after the agent's own sets and cancel, or after a reload", async () => {
+    const tab = await Bridged.load();
+    await tab.send(tab.setting("title", "First"), tab.action("cancel"), tab.setting("title", "Second"));
+    const reloaded = await tab.reload();
+    await reloaded.send(reloaded.action("submit"));
+    expect(tab.answers).toEqual([{ ok: true }]);
+  });
+});
+
+describe("after a reload", () => {
+  test("a set that was waiting lands once, and nothing that had been dealt with runs again", async () => {
+    const tab = await Bridged.load();
+    await tab.send(tab.action("open"));
+    tab.page.assistant.mode.set("preview");
+    const actions = [tab.setting("title", "Waits"), tab.action("submit")];
+    await tab.send(...actions);
+    const reloaded = await tab.reload();
+    expect(reloaded.offer.following).toEqual({ [ATTACHMENT.id]: 1 });
+    await reloaded.send(...actions);
+    expect(reloaded.page.fields.title).toBe("Waits");
+    expect(reloaded.submitHandler).not.toHaveBeenCalled();
+    expect((await reloaded.reload()).offer.following).toEqual({ [ATTACHMENT.id]: 3 });
+  });
+
+  test("the tab has its id still, which a duplicate or another address does not get", async () => {
+    const tab = await Bridged.load();
+    await tab.send();
+    const first = tab.server.sockets[0].sent.find(({ type }) => type === "tab").tab;
+    const reloaded = await tab.reload();
+    expect(reloaded.offer.tab).toBe(first);
+    const duplicate = await Bridged.load(await Page.load(tab.server));
+    expect(duplicate.offer.tab).not.toBe(first);
+    dispatchEvent(new Event("pagehide"));
+    location.hash = "#/another-record";
+    onTestFinished(() => history.replaceState(null, "", "/"));
+    const last = duplicate.offer.tab;
+    expect((await Bridged.load(await Page.load(tab.server))).offer.tab).not.toBe(last);
+  });
+});
+
+test("a set that Preview overtakes lands when Preview ends", async () => {
+  const tab = await Bridged.load();
+  addEventListener("dashboard.form.field_set", () => tab.page.assistant.mode.set("preview"), { once: true });
+  await tab.send(tab.setting("title", "Waits"));
+  expect(tab.page.fields.title).toBe("");
+  tab.page.assistant.mode.set("operate");
+  await pass();
+  expect(tab.page.fields.title).toBe("Waits");
+});
+
+test("another tab shows an agent whose changes are in the draft, with their Undo", async () => {
+  const tab = await Bridged.load();
+  await tab.send(tab.setting("title", "Report"));
+  sessionStorage.clear();
+  const other = await Bridged.load(await Page.load(tab.server, { drafts: tab.page.drafts }));
+  expect(other.offer.following).toEqual({ [ATTACHMENT.id]: 0 });
+  await other.send();
+  await other.agent.form.get().ledger.get().undo("key-1");
+  expect(other.page.fields.title).toBe("");
 });

@@ -1,17 +1,19 @@
 // The page half of the Form Bridge: the forms that are registered here, the agents that have come, and an
 // `AttachedForm` for each pair. Every action that it runs is in the log already.
 
-import type { AttachmentView, Client, Fields, FormManifest, FormView, Unsubscribe } from "../core";
+import type { AttachmentView, Client, DraftEvent, Fields, FormManifest, FormView, Unsubscribe } from "../core";
 import { createStore, RENDEZVOUS_SECONDS } from "../core";
 import { formPath } from "../core/client/routes";
 import { HandlerHost, stateOf } from "../core/hosts/handlerHost";
 import type { FormHost } from "../core/hosts/host";
+import { unsubscribeAll } from "../core/store";
 import { waitAtMost } from "../core/timeout";
 import { Agent } from "./agent";
 import { AttachedForm } from "./attachedForm";
 import type { Handlers, Registry } from "./registry";
 import { Reports } from "./reports";
 import { Tab } from "./tab";
+import { Typing } from "./typing";
 
 export class FormBridge {
   readonly agents = createStore<Agent[]>([]);
@@ -19,6 +21,7 @@ export class FormBridge {
   readonly titles = createStore<Record<string, string>>({});
   private readonly tab: Tab;
   private readonly reports: Reports;
+  private readonly typing = new Typing();
   private readonly manifests = new Map<string, FormManifest>();
   /** What each form of handlers held when it was registered, before the person could have typed. */
   private readonly initial = new WeakMap<Handlers, Promise<Fields>>();
@@ -68,8 +71,8 @@ export class FormBridge {
   private agentOf(view: AttachmentView): Agent {
     const known = this.agents.get().find((agent) => agent.view.get().agent === view.agent);
     if (known) return known;
-    const { client, tab, reports, findForm } = this;
-    const agent = new Agent(view, { client, tab, reports, findForm });
+    const { client, tab, reports, typing, findForm } = this;
+    const agent = new Agent(view, { client, tab, reports, typing, findForm });
     // A walkthrough that is over is kept until the next one on its form begins.
     const replaced = this.agents.get().filter((other) => {
       const { status, sessionId, formId } = other.view.get();
@@ -94,7 +97,10 @@ export class FormBridge {
     const isReadOnly = () => this.client.settings.get()?.readOnly ?? false;
     const host = this.hostOf(handlers, manifest);
     const form = new AttachedForm({ view: agent.view, handlers, manifest, host, reports: this.reports, isReadOnly });
-    if (handlers.assistant) this.unwatch.set(form, handlers.assistant.mode.subscribe(agent.resume));
+    const onReset = ({ type }: DraftEvent) => type === "reset" && agent.refusedSubmit.set(null);
+    const watches = [form.ledger.subscribe(agent.resume), host.draft.subscribe(onReset)];
+    if (handlers.assistant) watches.push(handlers.assistant.mode.subscribe(agent.resume));
+    this.unwatch.set(form, unsubscribeAll(...watches));
     agent.form.set(form);
     return form;
   };

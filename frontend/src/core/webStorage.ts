@@ -5,6 +5,8 @@ export interface JsonStorage {
   /** `undefined` removes the key. */
   set(key: string, value: unknown): void;
   keys(prefix: string): string[];
+  /** Hears the key of each value that another tab sets or removes. */
+  watch?(listener: (key: string) => void): () => void;
 }
 
 /** `open` is a function because merely naming `sessionStorage` throws where storage is denied. */
@@ -42,6 +44,12 @@ export function createJsonStorage(open: () => Storage): JsonStorage {
     keys(prefix) {
       const all = new Set([...inMemory.keys(), ...(attempt(Object.keys) ?? [])]);
       return [...all].filter((key) => key.startsWith(prefix));
+    },
+    watch(listener) {
+      const hear = ({ key }: StorageEvent) => key && listener(key);
+      // There is no window on a server.
+      globalThis.addEventListener?.("storage", hear);
+      return () => globalThis.removeEventListener?.("storage", hear);
     },
   };
 }

@@ -13,6 +13,7 @@ import { tabStorage } from "../core/webStorage";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
+import { DraftOffer } from "./DraftOffer";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 
@@ -186,7 +187,12 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     starting.delete(entry);
     if (form.ok) {
       entry.helped = user.help(entry, form.value.manifest);
-      return entry.button.render(<AssistDraftButton assist={entry.helped} />);
+      return entry.button.render(
+        <>
+          <AssistDraftButton assist={entry.helped} />
+          <DraftOffer draft={entry.helped.draft} />
+        </>,
+      );
     }
     const hints: Partial<Record<typeof form.code, string>> = {
       unavailable: `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins?`,

@@ -520,7 +520,7 @@ export interface WatchAudit {
   sessionId: string | null;
 }
 
-/** This tab takes bridge actions for these forms, or with none for any. Sent on opening, and at each focus. `tab` is new with each load of a page. `following` is the version that it has of each attachment. */
+/** This tab takes bridge actions for these forms, or with none for any. Sent on opening, and at each focus. `tab` is new for each page, but lasts through a reload. `following` is the version that it has of each attachment. */
 export interface OfferTab {
   type: "tab";
   tab: string;

@@ -8,6 +8,7 @@ import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";
 import type { FormManifest, Identity } from "../generated/wire";
 import { createSignal, type Unsubscribe } from "../store";
+import { type JsonStorage, tabStorage } from "../webStorage";
 
 /**
  * A form's values at one moment. `json` fields are held as text. A field with no value may be missing.
@@ -40,6 +41,8 @@ export interface Written {
 
 export abstract class Draft {
   abstract readonly identity: Identity;
+  /** Where its journals are kept, so that they last as long as it does. */
+  readonly journalStorage: JsonStorage = tabStorage;
   protected readonly events = createSignal<DraftEvent>();
 
   /** The same object until something changes. */
@@ -77,6 +80,11 @@ export abstract class Draft {
       if (!isEmpty) fields = setAt(fields, path, undefined);
     }
     return { ...reading, fields };
+  }
+
+  /** The form as its page gave it. Unlike `untouched`, this has the values of a record that is being edited. */
+  asLoaded(manifest: FormManifest): Promise<Values> {
+    return this.untouched(manifest);
   }
 
   /** From now on the form's `never` fields and passwords are not stored. Only a host that reads them has any to keep. */

@@ -40,13 +40,20 @@ export interface Entry {
   draftRevision: number;
   /** The request id of a receipt that the server has yet to acknowledge. */
   unreported: string | null;
+  /** By the browser's clock, for tabs that share the journal. Missing in an entry of the first release. */
+  receivedAt?: number;
+  changedAt?: number;
 }
 
 const MAX_ENTRIES = 64;
 
-/** Drops the oldest entries, but none that still waits for the person or for the server. */
+/** Whether an entry still waits for the person or for the server. */
+export function isWaiting({ unreported, changes }: Entry): boolean {
+  return Boolean(unreported) || changes.some(({ state }) => state === "pending");
+}
+
+/** Drops the oldest entries, but none that still waits. */
 export function bounded(entries: Entry[]): Entry[] {
-  const isWaiting = (entry: Entry) => entry.unreported || entry.changes.some(({ state }) => state === "pending");
   return entries.filter((entry, index) => index >= entries.length - MAX_ENTRIES || isWaiting(entry));
 }
 

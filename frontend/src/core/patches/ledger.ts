@@ -2,18 +2,20 @@
 // It knows nothing of sessions. Whoever owns it says where operations come from, and reports the receipts.
 
 import type { Base } from "../form/disclose";
+import { formFingerprint } from "../form/formFingerprint";
 import type { Values } from "../form/rows";
 import type { FormManifest, Operation, Source } from "../generated/wire";
 import { asDraft, type Host } from "../hosts/draftSource";
 import type { Draft, Reading } from "../hosts/host";
 import { newId } from "../ids";
-import { createQueue, createSignal, createStore } from "../store";
+import { createQueue, createSignal, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
 import { type Change, type Obstacle, type Situation, slotNameOf, withChange, writesFor } from "./change";
 import { ticksCheckbox } from "./checkboxes";
-import { beingWritten, bounded, type Entry, type Origin, recover, storableEntry, withReadBack } from "./journal";
+import { beingWritten, type Entry, type Origin, recover, withReadBack } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
 import { suggestionsIn, withRepeatsSettled } from "./repeats";
+import { StoredJournal } from "./storedJournal";
 
 export interface LedgerOptions {
   host: Host;
@@ -46,22 +48,16 @@ export interface Outcome {
   changes: Change[];
 }
 
-interface Journal {
-  entries: Entry[];
-  bases: [string, Base][];
-}
-
-const MAX_BASES = 16;
 const NOTHING_SEEN: Base = { slots: {}, opened: [] };
 
 export class Ledger {
-  readonly entries = createStore<Entry[]>([]);
+  readonly entries: WritableStore<Entry[]>;
   readonly outcomes = createSignal<Outcome>();
   private readonly enqueue = createQueue();
   private readonly options: LedgerOptions;
   private readonly draft: Draft;
   private readonly epoch: string;
-  private bases: [string, Base][];
+  private readonly journal: StoredJournal;
   closed = false;
 
   /** Flush the draft first: an interrupted write is settled against its fields here. */
@@ -70,31 +66,48 @@ export class Ledger {
     this.options = options;
     this.draft = asDraft(options.host.draft);
     const reading = this.draft.read();
-    const journal = options.storage.get<Journal>(options.key);
     this.epoch = reading.epoch;
-    this.bases = journal?.bases ?? [];
     const situation = { ...reading, manifest: options.manifest, focused: [] };
-    const entries = (journal?.entries ?? []).map((stored) => {
+    this.journal = new StoredJournal({ ...options, epoch: this.epoch }, (stored) => {
       const entry = recover(stored, reading);
       return { ...entry, changes: entry.changes.flatMap((change) => splitByRow(situation, change, entry.opened)) };
     });
-    this.save(entries);
+    this.entries = this.journal.entries;
   }
 
   /** Nothing is written after this, to the draft or to the journal. */
   close(): void {
     this.closed = true;
+    this.journal.close();
   }
 
-  /** Keeps what an agent was shown, so that its patches can be judged against that. */
+  /** Keeps what an agent is being shown, so that its patches can be judged against that. */
   remember(baseKey: string, base: Base): void {
-    const others = this.bases.filter(([key]) => key !== baseKey);
-    this.bases = [...others.slice(1 - MAX_BASES), [baseKey, base]];
-    this.save(this.entries.get());
+    this.assume(baseKey, base);
+    this.noteKnown();
+  }
+
+  /** Keeps a base that the agent has not been shown. */
+  assume(baseKey: string, base: Base): void {
+    this.journal.remember(baseKey, base);
+  }
+
+  /** The agent knows the form as it stands. That matters only where it may submit. */
+  noteKnown(): void {
+    const { manifest } = this.options;
+    if (manifest.submitPolicy === "agent_allowed") this.journal.setKnown(formFingerprint(manifest, this.draft.read()));
+  }
+
+  /** Whether the form stands as the agent knows it. `asLoaded` is what an agent knows that has been shown nothing. */
+  isAsKnown(asLoaded: Values): boolean {
+    const { manifest } = this.options;
+    this.journal.catchUp();
+    return formFingerprint(manifest, this.draft.read()) === (this.journal.known ?? formFingerprint(manifest, asLoaded));
   }
 
   knows(baseKey: string): boolean {
-    return this.bases.some(([key]) => key === baseKey);
+    this.journal.catchUp();
+    return this.journal.bases.some(([key]) => key === baseKey);
   }
 
   find(id: string): Entry | undefined {
@@ -107,7 +120,7 @@ export class Ledger {
     const operations = given?.map(({ source: _, ...operation }) => operation);
     return this.transact("patch", `${this.options.key}:${id}`, (situation, repeated) => {
       if (this.find(id)) return undefined;
-      const known = this.bases.find(([key]) => key === baseKey)?.[1];
+      const known = this.journal.bases.find(([key]) => key === baseKey)?.[1];
       const base = known ?? NOTHING_SEEN;
       const earlier = this.entries.get().flatMap((entry) => (entry.baseKey === baseKey ? entry.changes : []));
       const meanwhile = this.entries
@@ -158,18 +171,18 @@ export class Ledger {
 
   dismiss(id: string, name?: string): Promise<void> {
     return this.enqueue(() => {
+      this.journal.catchUp();
       const entry = this.find(id);
       if (!entry?.changes.some(isPending(name))) return;
       const changes = entry.changes.map((one): Change => (isPending(name)(one) ? { ...one, state: "dismissed" } : one));
-      this.put({ ...entry, changes, unreported: newId() });
+      this.journal.put({ ...entry, changes, unreported: newId() });
       this.settleRepeats(changes.filter((change) => !entry.changes.includes(change)));
     });
   }
 
   /** The server has this receipt. A newer one, made meanwhile, stays unreported. */
   reported(id: string, requestId: string): void {
-    const entry = this.find(id);
-    if (entry?.unreported === requestId) this.put({ ...entry, unreported: null });
+    this.journal.reported(id, requestId);
   }
 
   private acceptWhere(id: string, chosen: (change: Change) => boolean): Promise<void> {
@@ -188,24 +201,25 @@ export class Ledger {
   ): Promise<void> {
     const { host, manifest, mayWrite } = this.options;
     return this.enqueue(async () => {
-      let started: { entry: Entry; before: Values; planned: Values } | undefined;
+      let started: { entry: Entry; before: Values; planned: Values; repeated: boolean } | undefined;
       const decide = (before: Reading, repeated: boolean) => {
         if (this.closed || before.epoch !== this.epoch || !mayWrite()) return [];
+        this.journal.catchUp();
         const entry = plan({ ...before, manifest, focused: host.focused() }, repeated);
         if (!entry) return [];
         const changes = beingWritten(entry);
         const planned = changes.reduce(withChange, before);
         const writes = writesFor(before, planned, changes);
         const draftRevision = writes.length > 0 ? before.revision + 1 : before.revision;
-        started = { entry: { ...entry, draftRevision, unreported: newId() }, before, planned };
-        this.put(started.entry);
+        started = { entry: { ...entry, draftRevision, unreported: newId() }, before, planned, repeated };
+        this.journal.put(started.entry, repeated);
         return writes;
       };
       const written = await this.draft.write(writeId, decide);
       if (!started || this.closed) return;
       const { entry, before, planned } = started;
       const done = withReadBack(entry, before, planned, written);
-      this.put(done);
+      this.journal.put(done, started.repeated);
       const changes = action === "patch" ? done.changes : beingWritten({ ...entry, writing: done.changes });
       if (action !== "undo") this.settleRepeats(changes);
       this.outcomes.emit({ action, changes });
@@ -213,20 +227,8 @@ export class Ledger {
   }
 
   private settleRepeats(changes: Change[]): void {
-    for (const entry of withRepeatsSettled(this.entries.get(), changes)) this.put({ ...entry, unreported: newId() });
-  }
-
-  private put(entry: Entry): void {
-    const entries = this.entries.get();
-    const index = entries.findIndex(({ id }) => id === entry.id);
-    this.save(bounded(index < 0 ? [...entries, entry] : entries.with(index, entry)));
-  }
-
-  private save(entries: Entry[]): void {
-    if (this.closed) return;
-    const stored = entries.map((entry) => storableEntry(this.options.manifest, entry));
-    this.options.storage.set(this.options.key, { entries: stored, bases: this.bases } satisfies Journal);
-    this.entries.set(entries);
+    for (const entry of withRepeatsSettled(this.entries.get(), changes))
+      this.journal.put({ ...entry, unreported: newId() });
   }
 }
 

@@ -8,11 +8,13 @@ import type { Cleanup } from "../delivery/cleanup";
 import type { FormManifest, FormView, Identity, Prepare, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey, newId } from "../ids";
+import { journalKey } from "../patches/journalKeys";
 import type { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
-import { Conversation, journalKey } from "./conversation";
+import { Conversation } from "./conversation";
 import type { Problem } from "./conversationState";
+import { EarlierChanges } from "./earlierChanges";
 import { type LocalState, newLocalState, withoutConsent } from "./localState";
 import { type Unticked, untickedOf } from "./unticked";
 
@@ -40,6 +42,7 @@ export class Assistant {
   readonly problem = createStore<Problem | null>(null);
   readonly marks: Marks;
   readonly unticked: Unticked;
+  readonly earlierChanges: EarlierChanges;
   /** Where the local state is stored. */
   readonly key: string;
   private localState: WritableStore<LocalState> | null = null;
@@ -51,6 +54,11 @@ export class Assistant {
   constructor(readonly options: AssistantOptions) {
     this.marks = options.marks;
     this.unticked = untickedOf(options.host.draft);
+    this.earlierChanges = new EarlierChanges({
+      ...options,
+      presentSessionId: () => this.localState?.get().sessionId,
+      mayWrite: () => this.mode.get() === "operate" && !options.client.settings.get()?.readOnly,
+    });
     this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
     this.setLocalState(options.storage.get<LocalState>(this.key) ?? null);
   }
@@ -64,6 +72,7 @@ export class Assistant {
       host.draft.subscribe((event) => {
         if (event.type === "reset") this.endAndForget();
       }),
+      this.earlierChanges.watch(),
       client.settings.subscribe(() => {
         if (!this.conversation.get()) void this.connect();
       }),
@@ -116,11 +125,12 @@ export class Assistant {
     this.update(withoutConsent(localState));
   }
 
-  /** Leaves a session that is over for a new one. The unsent message comes along. */
+  /** Leaves a session that is over for a new one. The unsent message comes along, and Undo and suggestions stay. */
   renew(): void {
     const unsent = this.localState?.get().unsent;
-    this.forget();
+    this.disconnect();
     this.setLocalState(newLocalState(newId(), this.options.host.draft.read().epoch, unsent));
+    void this.earlierChanges.refresh();
     void this.connect();
   }
 
@@ -128,14 +138,14 @@ export class Assistant {
     const sessionId = this.localState?.get().sessionId;
     if (sessionId) this.endSession(sessionId);
     this.forget();
-    this.setLocalState(null);
+    // A journal that the first release left in this tab does not say which draft it is for.
+    if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
   }
 
-  /** Closes the conversation, and deletes its journal. */
   private forget(): void {
-    const sessionId = this.localState?.get().sessionId;
     this.disconnect();
-    if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
+    this.setLocalState(null);
+    void this.earlierChanges.refresh();
   }
 
   private endSession(sessionId: string): void {
@@ -201,7 +211,7 @@ export class Assistant {
 
   private onSessionGone = (): void => {
     if (this.open.get()) this.renew();
-    else this.endAndForget();
+    else this.forget();
   };
 
   private openConversation(manifest: FormManifest, session: SessionView, localState: WritableStore<LocalState>): void {

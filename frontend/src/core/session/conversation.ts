@@ -8,9 +8,10 @@ import { sendReceipts } from "../delivery/receipts";
 import type { FormManifest, Identity, Refusal, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
+import { journalKey } from "../patches/journalKeys";
 import { Ledger } from "../patches/ledger";
+import { moveFromTab } from "../patches/storedJournal";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
-import type { JsonStorage } from "../webStorage";
 import { adoptTabUnticks, dropOverruledTicks } from "./consent";
 import type { ConversationState, Problem } from "./conversationState";
 import { follow, newer } from "./follow";
@@ -25,7 +26,6 @@ import { noteWaiting } from "./waiting";
 export interface ConversationOptions {
   client: Client;
   host: FormHost;
-  storage: JsonStorage;
   cleanup: Cleanup;
   identity: Identity;
   manifest: FormManifest;
@@ -34,10 +34,6 @@ export interface ConversationOptions {
   mode: Store<Mode>;
   /** The server no longer has the session, as after its retirement. */
   onGone: () => void;
-}
-
-export function journalKey(identity: Identity, sessionId: string): string {
-  return `codraft:journal:${identityKey(identity)}:${sessionId}`;
 }
 
 const HISTORY_LOST = { text: "Codraft was restored from a backup, which lacks the latest part of this conversation." };
@@ -60,7 +56,7 @@ export class Conversation implements ConversationState {
   private closed = false;
 
   constructor(private readonly options: ConversationOptions) {
-    const { client, host, manifest, storage, identity, session } = options;
+    const { client, host, manifest, identity, session } = options;
     this.client = client;
     this.host = host;
     this.manifest = manifest;
@@ -68,6 +64,8 @@ export class Conversation implements ConversationState {
     this.unticked = untickedOf(host.draft);
     this.session = createStore(session);
     const key = journalKey(identity, session.sessionId);
+    const storage = host.draft.journalStorage;
+    moveFromTab(storage, key);
     this.ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.mayEdit() });
   }
 

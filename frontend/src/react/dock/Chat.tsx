@@ -7,6 +7,7 @@ import { AllSuggestions } from "./AllSuggestions";
 import { Button } from "./Button";
 import { Composer } from "./Composer";
 import { Consent, useWithheld, WithheldNotices } from "./Consent";
+import { EarlierChanges } from "./EarlierChanges";
 import { ModelNotices } from "./ModelNotices";
 import { Notice, ProblemNotice } from "./notices";
 import { Scroller } from "./Scroller";
@@ -117,6 +118,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         toEnd={consenting || sending}
         turn={turn}
       >
+        <EarlierChanges assistant={assistant} />
         <Transcript {...common} onStop={() => assistant.stop()} />
         {consenting && <Consent {...common} />}
       </Scroller>

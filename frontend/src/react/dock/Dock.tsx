@@ -7,6 +7,7 @@ import { plainText } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
 import { Button } from "./Button";
 import { Chat } from "./Chat";
+import { EarlierChanges } from "./EarlierChanges";
 import { HoverHelp } from "./HoverHelp";
 import { DeliveryNotices, ProblemNotice } from "./notices";
 
@@ -69,11 +70,20 @@ function Unconnected({ assistant }: { assistant: Assistant }) {
   const off = useSelection(assistant.options.client.settings, (settings) => settings?.assistance === false);
   const failed = useSelection(assistant.problem, Boolean);
   return (
-    <div className="codraft-blank">
-      {off && <TurnOn assistant={assistant} />}
-      {!off && !failed && <p role="status">Opening…</p>}
-      <ProblemNotice problem={assistant.problem} />
-    </div>
+    <>
+      {(off || failed) && (
+        <div className="codraft-scroller codraft-only-changes">
+          <div>
+            <EarlierChanges assistant={assistant} />
+          </div>
+        </div>
+      )}
+      <div className="codraft-blank">
+        {off && <TurnOn assistant={assistant} />}
+        {!off && !failed && <p role="status">Opening…</p>}
+        <ProblemNotice problem={assistant.problem} />
+      </div>
+    </>
   );
 }
 

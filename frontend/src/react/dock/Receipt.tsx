@@ -53,6 +53,11 @@ function repeatedIn(entries: JournalEntry[], id: string): string {
   return changes.flatMap((one) => (one.state === "pending" && !shown.includes(one) ? one.name : [])).join("\n");
 }
 
+/** A patch's first write takes a moment, and until it lands there is nothing true to say. */
+export function isBeingWritten({ writing, changes }: JournalEntry): boolean {
+  return writing !== undefined && changes.some(({ obstacle }) => obstacle === "interrupted");
+}
+
 interface Props {
   conversation: Pick<Conversation, "host" | "manifest" | "ledger">;
   /** The conversation's, in which quotes are found. An outside agent on the bridge has none. */
@@ -149,8 +154,7 @@ export const PatchReceipt = memo(({ conversation, patch, messages, locked }: Pro
     () => operations && citationsOfPatch(manifest, operations, turnId),
     [manifest, operations, turnId],
   );
-  // A patch's first write takes a moment, and until it lands there is nothing true to say.
-  if (entry?.writing && entry.changes.some(({ obstacle }) => obstacle === "interrupted")) return null;
+  if (entry && isBeingWritten(entry)) return null;
   if (entry) return <Receipt {...{ conversation, entry, citations, messages, locked }} />;
   if (!patch.receipt) return locked ? <p className="codraft-aside">A change is waiting.</p> : null;
   const rows = patch.receipt.appliedFields.map((name) => ({ name, label: slotsOf(manifest).get(name)?.label ?? name }));

@@ -109,8 +109,16 @@ export function isChanged(control: Control): boolean {
   return control.defaultValue !== undefined && control.value !== control.defaultValue;
 }
 
+/** Known for one text box, unless a framework keeps its `defaultValue` the same as what was typed. */
+function original(field: Field, matched: Matched | undefined): { value: unknown } | undefined {
+  const [control, ...others] = allControls(matched);
+  if (!control || others.length > 0 || field.item || isTickable(control) || !isChanged(control)) return undefined;
+  return { value: fromText(field, control.defaultValue) };
+}
+
 export const DOM_VALUES: Holder = {
   get: ({ field }, matched) => read(field, matched, ""),
   set: ({ field }, matched, value) => write(field, matched, value, ""),
+  original: ({ field }, matched) => original(field, matched),
   isEdited: (_, matched) => allControls(matched).some(isChanged),
 };

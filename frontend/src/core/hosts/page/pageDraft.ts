@@ -1,9 +1,11 @@
 // The host of a page's own form, whose values are in its controls or in a form library. They are read afresh whenever
 // they matter, because a page may change them without any event.
-// What the person or an agent has changed is kept in this tab, and put back after a reload.
+// What the person or an agent has changed is kept in this tab, and put back after a reload. Where the page has
+// another value by then, as when somebody else has saved the record, the page's stands and the kept one is offered.
 
-import { same } from "../../form/canonical";
+import { fingerprint, same } from "../../form/canonical";
 import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
+import type { Values } from "../../form/rows";
 import { type Slot, slotsOf } from "../../form/slots";
 import { asList, isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
@@ -20,6 +22,8 @@ export interface Holder {
   /** False if the form did not take all of it. Whatever it returns, the value is read back. */
   set(slot: Slot, matched: Matched | undefined, value: unknown): boolean;
   isEdited(slot: Slot, matched: Matched | undefined): boolean;
+  /** What the page gave a slot that has been edited since, if that can still be told. */
+  original?(slot: Slot, matched: Matched | undefined): { value: unknown } | undefined;
   /** Empties every edited value that a form library holds, secret or undeclared too, for the next user of the page. */
   wipe?(): void;
   /** For changes that come with no `input` event. `wasEdited` tells which slots were edited. */
@@ -30,7 +34,10 @@ export interface Holder {
 interface SavedDraft {
   epoch: string;
   revision: number;
-  values: [name: string, held: { value?: unknown }][];
+  /** `loaded` is a fingerprint of what the page itself gave the field, where that is known. */
+  values: [name: string, held: { value?: unknown; loaded?: string }][];
+  /** The kept values that were not put back, until the person restores or discards them. */
+  offered?: [name: string, held: { value?: unknown }][];
   /** Nothing has been edited since a submit that the page handled itself, and whose outcome only it knows. */
   submitted: boolean;
 }
@@ -47,6 +54,7 @@ export interface PageDraftOptions {
 
 export class PageDraft extends Draft {
   readonly identity: Identity;
+  offered: { slot: Slot; value: unknown }[] = [];
   private readonly key: string;
   private readonly slots: Map<string, Slot>;
   private readonly listening = new AbortController();
@@ -57,6 +65,10 @@ export class PageDraft extends Draft {
    * a control shows what it made of a kept value, it holds that value.
    */
   private readonly restored = new Map<string, { value: unknown; shown: unknown }>();
+  /** What the page itself gave each slot. One that was edited before this script ran may be missing. */
+  private readonly loaded = new Map<string, unknown>();
+  /** A fingerprint of that, which may also be known from the load before. */
+  private readonly loadedPrints = new Map<string, string | undefined>();
   private readonly rowTracker: RowTracker;
   private readonly match: () => Matched;
   private reading: Reading;
@@ -81,7 +93,7 @@ export class PageDraft extends Draft {
     // A form that was submitted and then left is done with.
     const saved = found?.submitted && !reloaded ? undefined : found;
     this.reading = { fields: {}, revision: saved?.revision ?? 0, epoch: saved?.epoch ?? newId() };
-    this.restore(saved?.values ?? []);
+    this.restore(saved);
     this.submitted = saved?.submitted ?? false;
 
     const { signal } = this.listening;
@@ -136,6 +148,26 @@ export class PageDraft extends Draft {
     });
     this.publish();
     return written;
+  }
+
+  /** A slot that nobody has touched counts as the page's, whenever the page filled it. */
+  override async asLoaded(): Promise<Values> {
+    let { fields } = this.read();
+    for (const [name, { path }] of this.slots) {
+      if (this.touched.has(name)) fields = setAt(fields, path, this.loaded.get(name));
+    }
+    return { fields };
+  }
+
+  /** A value that the page does not take stays on offer. */
+  restoreOffered(): void {
+    this.offered = this.offered.filter(({ slot, value }) => this.dropsRows(slot, value) || !this.put(slot, value));
+    this.publish();
+  }
+
+  discardOffered(): void {
+    this.offered = [];
+    this.publish();
   }
 
   /** Each slot with its controls, as the form stands now. */
@@ -213,14 +245,36 @@ export class PageDraft extends Draft {
   }
 
   /** What has been typed since the page loaded wins over what was kept. */
-  private restore(values: SavedDraft["values"]): void {
+  private restore(draft: SavedDraft | undefined): void {
     this.noteTyping();
-    const saved = new Map(values);
+    const saved = new Map(draft?.values);
+    const offered = new Map(draft?.offered);
+    this.noteLoaded(saved);
     for (const [name, slot] of this.slots) {
       const held = saved.get(name);
-      if (!held || this.touched.has(name) || this.dropsRows(slot, held.value)) continue;
-      if (!this.put(slot, held.value)) continue;
-      this.restored.set(name, { value: held.value, shown: this.shown(slot, this.match()) });
+      if (!held || this.touched.has(name)) continue;
+      const hasPageChanged = held.loaded !== undefined && held.loaded !== this.loadedPrints.get(name);
+      if (hasPageChanged) offered.set(name, held);
+      else if (!this.dropsRows(slot, held.value) && this.put(slot, held.value)) {
+        this.restored.set(name, { value: held.value, shown: this.shown(slot, this.match()) });
+      }
+    }
+    this.offered = [...offered].flatMap(([name, { value }]) => {
+      const slot = this.slots.get(name);
+      return slot && !same(value, this.shown(slot, this.match())) ? { slot, value } : [];
+    });
+  }
+
+  /** Before anything is put back, because one field's value may make the page change another. */
+  private noteLoaded(saved: Map<string, { loaded?: string }>): void {
+    const root = this.match();
+    for (const [name, slot] of this.slots) {
+      const original = this.touched.has(name)
+        ? this.options.holder.original?.(slot, matchedAt(root, slot.path))
+        : { value: this.shown(slot, root) };
+      if (original) this.loaded.set(name, original.value);
+      const print = original && fingerprint(isBlank(original.value) ? null : original.value);
+      this.loadedPrints.set(name, print ?? saved.get(name)?.loaded);
     }
   }
 
@@ -267,6 +321,7 @@ export class PageDraft extends Draft {
     if (ending.defaultPrevented) return;
     this.touched.clear();
     this.restored.clear();
+    this.offered = [];
     this.submitted = false;
     this.reading = { ...this.reading, epoch: newId() };
     this.save();
@@ -282,8 +337,9 @@ export class PageDraft extends Draft {
   private save(): void {
     const { fields, epoch, revision } = this.read();
     const values = [...this.slots].flatMap(([name, { path }]): SavedDraft["values"] =>
-      this.touched.has(name) ? [[name, { value: getAt(fields, path) }]] : [],
+      this.touched.has(name) ? [[name, { value: getAt(fields, path), loaded: this.loadedPrints.get(name) }]] : [],
     );
-    tabStorage.set(this.key, { epoch, revision, values, submitted: this.submitted } satisfies SavedDraft);
+    const offered: SavedDraft["offered"] = this.offered.map(({ slot, value }) => [slot.field.name, { value }]);
+    tabStorage.set(this.key, { epoch, revision, values, offered, submitted: this.submitted } satisfies SavedDraft);
   }
 }

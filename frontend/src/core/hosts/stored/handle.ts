@@ -11,7 +11,7 @@ import { withSecretsOf } from "../../form/secrets";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
 import { createQueue, createStore, type Unsubscribe } from "../../store";
-import type { JsonStorage } from "../../webStorage";
+import { browserStorage, type JsonStorage } from "../../webStorage";
 import { type Decide, Draft, type Written } from "../host";
 import { idsAfter } from "../rowTracker";
 import { addressAlong, type Edit, editFor, purged, replaces, replay, storable, storableEdit } from "./edits";
@@ -33,6 +33,7 @@ const MAX_LANDED_IDS = 64;
 
 export class DraftHandle extends Draft {
   readonly status = createStore<DraftStatus>("loading");
+  override readonly journalStorage = browserStorage;
   private readonly key: string;
   private readonly watchers = new Map<string, Set<() => void>>();
   private readonly enqueue = createQueue();

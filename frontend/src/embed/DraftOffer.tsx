@@ -1,0 +1,37 @@
+import { useState, useSyncExternalStore } from "react";
+import { describeValue } from "../core/form/describe";
+import type { PageDraft } from "../core/hosts/page/pageDraft";
+import { Button } from "../react/dock/Button";
+import { Notice } from "../react/dock/notices";
+
+/** Offers the values of an unsaved draft that were not put back, because the page now gives those fields others. */
+export function DraftOffer({ draft }: { draft: PageDraft }) {
+  const offered = useSyncExternalStore(draft.subscribe, () => draft.offered);
+  const [wasTried, setWasTried] = useState(false);
+  const restore = () => {
+    draft.restoreOffered();
+    setWasTried(true);
+  };
+  if (offered.length === 0) return null;
+  return (
+    <div className="codraft-draft-offer">
+      <Notice tone="warning">
+        <div>
+          <p>
+            {wasTried ? "The page did not take these values." : "This page has changed since you left it."} Your unsaved
+            draft had:
+          </p>
+          {offered.map(({ slot, value }) => (
+            <p key={slot.field.name} className="codraft-draft-value">
+              <strong>{slot.label}:</strong> {describeValue(slot.field, value) || <em>Empty</em>}
+            </p>
+          ))}
+        </div>
+        <Button onPress={restore}>Restore draft</Button>
+        <Button kind="quiet" onPress={() => draft.discardOffered()}>
+          Discard draft
+        </Button>
+      </Notice>
+    </div>
+  );
+}
