@@ -35,7 +35,7 @@ class WatchAudit(Frame, tag="audit"):
 class OfferTab(Frame, tag="tab"):
     """This tab takes bridge actions for these forms, or with none for any. Sent on opening, and at each focus.
 
-    `tab` lasts through a reload, and is new for any other page. `following` is the version that it has of each attachment.
+    `tab` is new for each page, but lasts through a reload. `following` is the version that it has of each attachment.
     """
 
     tab: Id

@@ -22,7 +22,7 @@ export interface Base {
   opened: string[];
   /** What was disclosed of each list of rows, with the rows' ids. Missing if the reading had no ids. */
   lists?: Values;
-  /** The draft's revision at the time. Missing in a base of the first release. */
+  /** The draft's revision at the time. Missing in a base of format 1. */
   revision?: number;
 }
 

@@ -40,7 +40,7 @@ export interface Entry {
   draftRevision: number;
   /** The request id of a receipt that the server has yet to acknowledge. */
   unreported: string | null;
-  /** By the browser's clock, for tabs that share the journal. Missing in an entry of the first release. */
+  /** By the browser's clock, for tabs that share the journal. Missing in an entry of format 1. */
   receivedAt?: number;
   changedAt?: number;
 }
@@ -68,7 +68,7 @@ export function storableEntry(manifest: FormManifest, { source: _, ...entry }: E
 }
 
 /** The changes that a write in progress applies or takes back. */
-export function beingWritten(entry: Entry): Change[] {
+export function changesToWrite(entry: Entry): Change[] {
   return (entry.writing ?? []).filter(({ state }, index) => state !== entry.changes[index]?.state);
 }
 
@@ -79,7 +79,7 @@ function finish(entry: Entry, settle: (planned: Change, earlier: Change) => Chan
     const earlier = entry.changes[index] ?? planned;
     return planned.state === earlier.state ? planned : settle(planned, earlier);
   });
-  const wroteNothing = beingWritten(entry).length === 0;
+  const wroteNothing = changesToWrite(entry).length === 0;
   const undone = entry.undone && (wroteNothing || changes.some(({ state }) => state === "undone"));
   return { ...entry, changes, undone, writing: undefined };
 }

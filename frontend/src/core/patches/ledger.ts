@@ -12,7 +12,7 @@ import { createQueue, createSignal, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
 import { type Change, type Obstacle, type Situation, slotNameOf, withChange, writesFor } from "./change";
 import { ticksCheckbox } from "./checkboxes";
-import { beingWritten, type Entry, type Origin, recover, withReadBack } from "./journal";
+import { changesToWrite, type Entry, type Origin, recover, withReadBack } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
 import { suggestionsIn, withRepeatsSettled } from "./repeats";
 import { StoredJournal } from "./storedJournal";
@@ -27,8 +27,8 @@ export interface LedgerOptions {
   mayWrite(): boolean;
 }
 
-/** The package's first version called `storage` by this name, which programs may still pass. */
-type FirstReleaseOptions = Omit<LedgerOptions, "storage"> & { shelf: JsonStorage };
+/** Programs may still pass `storage` by its earlier name. */
+type Format1Options = Omit<LedgerOptions, "storage"> & { shelf: JsonStorage };
 
 export interface Incoming {
   id: string;
@@ -61,7 +61,7 @@ export class Ledger {
   closed = false;
 
   /** Flush the draft first: an interrupted write is settled against its fields here. */
-  constructor(given: LedgerOptions | FirstReleaseOptions) {
+  constructor(given: LedgerOptions | Format1Options) {
     const options = "storage" in given ? given : { ...given, storage: given.shelf };
     this.options = options;
     this.draft = asDraft(options.host.draft);
@@ -207,7 +207,7 @@ export class Ledger {
         this.journal.catchUp();
         const entry = plan({ ...before, manifest, focused: host.focused() }, repeated);
         if (!entry) return [];
-        const changes = beingWritten(entry);
+        const changes = changesToWrite(entry);
         const planned = changes.reduce(withChange, before);
         const writes = writesFor(before, planned, changes);
         const draftRevision = writes.length > 0 ? before.revision + 1 : before.revision;
@@ -220,7 +220,7 @@ export class Ledger {
       const { entry, before, planned } = started;
       const done = withReadBack(entry, before, planned, written);
       this.journal.put(done, started.repeated);
-      const changes = action === "patch" ? done.changes : beingWritten({ ...entry, writing: done.changes });
+      const changes = action === "patch" ? done.changes : changesToWrite({ ...entry, writing: done.changes });
       if (action !== "undo") this.settleRepeats(changes);
       this.outcomes.emit({ action, changes });
     });

@@ -11,7 +11,7 @@ import { bounded, type Entry, storableEntry } from "./journal";
 export interface JournalRecord {
   entries: Entry[];
   bases: [string, Base][];
-  /** The first release stored none of these. */
+  /** Format 1 has none of these. */
   epoch?: string;
   formId?: string;
   savedAt?: number;
@@ -38,7 +38,7 @@ function merged(ours: Entry[], theirs: Entry[]): Entry[] {
   return all.length === ours.length && all.every((entry, index) => entry === ours[index]) ? ours : all;
 }
 
-/** The first release kept every journal in its tab. */
+/** Journals of format 1 were all kept in the tab. */
 export function moveFromTab(storage: JsonStorage, key: string): void {
   const kept = storage === tabStorage ? undefined : tabStorage.get(key);
   if (!kept) return;

@@ -183,7 +183,8 @@ test.each(Object.keys(IDENTITY))("a draft with another %s has nothing of this on
   expect([page.server.sessions.length, other.state.unsent, other.state.consent]).toEqual([2, "", null]);
 });
 
-test("the first version's name for the local state still works", async () => {
-  const { conversation } = await Page.launched();
+test("the first version's names for the local state and its storage still work", async () => {
+  const { assistant, conversation } = await Page.launched();
+  expect(assistant.options.shelf.get(assistant.key).sessionId).toBe("session-1");
   expect(conversation.binding.get().sessionId).toBe("session-1");
 });

@@ -24,15 +24,20 @@ export interface AssistantOptions {
   cleanup: Cleanup;
   /** The tab's session storage. */
   storage: JsonStorage;
-  /** @deprecated Use `storage`. */
-  shelf: JsonStorage;
   /** The draft's marks, which all its assistants share. */
   marks: Marks;
   formId: string;
   identity: Identity;
 }
 
+/** Programs may still read `options.storage` by its earlier name. */
+interface Format1Options {
+  /** @deprecated Use `storage`. */
+  shelf: JsonStorage;
+}
+
 export class Assistant {
+  readonly options: AssistantOptions & Format1Options;
   readonly mode = createStore<Mode>("operate");
   readonly open = createStore(false);
   /** How often the person has asked for the dock on this page. A dock that a reload brought back takes no focus. */
@@ -51,7 +56,8 @@ export class Assistant {
   /** Counts calls of `disconnect`. A `connect` that finds it changed after an await gives up. */
   private disconnections = 0;
 
-  constructor(readonly options: AssistantOptions) {
+  constructor(options: AssistantOptions) {
+    this.options = { ...options, shelf: options.storage };
     this.marks = options.marks;
     this.unticked = untickedOf(options.host.draft);
     this.earlierChanges = new EarlierChanges({
@@ -138,7 +144,7 @@ export class Assistant {
     const sessionId = this.localState?.get().sessionId;
     if (sessionId) this.endSession(sessionId);
     this.forget();
-    // A journal that the first release left in this tab does not say which draft it is for.
+    // A journal of format 1 in this tab does not say which draft it is for.
     if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
   }
 

@@ -43,16 +43,7 @@ export class Assistants {
     const identity = { ...draft.identity, draftName };
     const cleanup = this.cleanupOf(identity.profile);
     const host = { draft: asDraft(draft), focused: () => controls.focused() };
-    const assistant = new Assistant({
-      client,
-      host,
-      cleanup,
-      storage: tabStorage,
-      shelf: tabStorage,
-      marks,
-      formId,
-      identity,
-    });
+    const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
     assistants.set(key, assistant);
     return assistant;
   }

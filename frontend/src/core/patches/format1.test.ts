@@ -1,8 +1,7 @@
-// `firstRelease.json` holds drafts and journals as the code of the first version stored them. Its rows have no ids,
-// and its changes hold whole lists.
+// `format1.json` holds drafts and journals of format 1. Its rows have no ids, and its changes hold whole lists.
 
 import { expect, test } from "vitest";
-import STORED from "../testing/firstRelease.json";
+import STORED from "../testing/format1.json";
 import { form, list, object, set, text } from "../testing/forms";
 import { newDisk, Tab } from "../testing/tab";
 
