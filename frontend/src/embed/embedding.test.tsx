@@ -2,6 +2,7 @@
 
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { form as manifestOf, set, text } from "../core/testing/forms";
+import { halfType } from "../core/testing/hosts";
 import { TASK } from "../core/testing/page";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { drawn } from "../react/testing/drawn";
@@ -85,6 +86,13 @@ describe("when another user signs in", () => {
     form.input(name).disabled = true;
     await signIn("bob");
     expect([form.valueOf(name), form.valueOf("csrf")]).toEqual(["", "the site's"]);
+  });
+
+  test("half a date, which has no value and fires no event, is emptied too", async () => {
+    const form = await addForm();
+    halfType(form.input("notes"));
+    await signIn("bob");
+    expect(form.input("notes").validity.badInput).toBe(false);
   });
 
   test("a form whose AI help never started is emptied too", async () => {

@@ -36,6 +36,17 @@ function knownIds({ rows }: Values, address: Address, list: unknown[]): number[]
   return ids.length >= list.length ? ids : [...list.keys()];
 }
 
+/** The address of a path, as far as its rows exist. */
+export function addressAlong(values: Values, path: Path): Address {
+  const address: (string | number)[] = [];
+  for (const step of path) {
+    const next = typeof step === "number" ? idsOf(values, address)[step] : step;
+    if (next === undefined) break;
+    address.push(next);
+  }
+  return address;
+}
+
 /** Where an address is now. Undefined if its row has been removed. */
 export function locate(values: Values, address: Address): Path | undefined {
   const path = [...address];

@@ -10,6 +10,7 @@ import { Ledger } from "../patches/ledger";
 import { set } from "../testing/forms";
 import { FORM, HOSTS, PEOPLE, REFUSING, REWORDING } from "../testing/hosts";
 import { tabStorage } from "../webStorage";
+import { HandlerHost } from "./handlerHost";
 
 const [ANN, BOB, CY] = PEOPLE;
 
@@ -140,4 +141,18 @@ describe.each(REFUSING)("%s, on refusing a value,", (kind) => {
     const entry = await deliver(set("name", "Ada"), set("locked", "other"));
     expect(receiptOf(entry)).toMatchObject({ appliedFields: ["name"], pendingFields: ["locked"] });
   });
+});
+
+test("a field handler that throws halfway has not taken its value, and what it wrote is put back", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const state = { name: "Ann" };
+  const name = (value) => {
+    state.name = value;
+    if (value === "Ada") throw new Error("Broken");
+  };
+  const handlers = { fieldHandlers: { name }, getStateHandler: () => state };
+  const draft = new HandlerHost(handlers, FORM, Promise.resolve({}));
+  const written = await draft.write("write", () => [{ path: ["name"], value: "Ada" }]);
+  expect([written, state]).toMatchObject([[{ taken: false, held: "Ann" }], { name: "Ann" }]);
 });

@@ -47,6 +47,8 @@ export interface Change {
   address?: Address;
   /** For a rearrangement. `kept` are added rows that Undo left in the list, because they had been edited. */
   rows?: Rearrangement & { kept?: number[] };
+  /** The rearrangement as it was proposed, if the list had become another by the time that it was applied. */
+  proposedRows?: Rearrangement;
   steps: (Operation & Pick<Step, "implied">)[];
   /** `unchanged`: the field holds this value already, so there is nothing to write, to suggest or to undo. */
   state: "applied" | "pending" | "dismissed" | "undone" | "unchanged";
@@ -136,7 +138,8 @@ export function accept(manifest: FormManifest, values: Values, change: Change): 
   if (!change.rows) return applied;
   const rearranged = withChange(values, applied);
   const rows = { from: idsOf(values, address), to: idsOf(rearranged, address) };
-  return { ...applied, rows, after: valueAt(rearranged, address) };
+  const proposedRows = same(rows, change.rows) ? undefined : change.rows;
+  return { ...applied, rows, proposedRows, after: valueAt(rearranged, address) };
 }
 
 /** The change as Undo would leave it: `undone`, or still applied with the obstacle `edited`. */

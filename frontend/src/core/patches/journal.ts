@@ -32,6 +32,8 @@ export interface Entry {
   opened: string[];
   /** Empty for a patch that was refused, or that asked for nothing. */
   changes: Change[];
+  /** Names the earlier rearrangements that this patch has given up. See `sameTurn.ts`. */
+  givesUp?: string[];
   refused: boolean;
   /** The changes as they will be once a write in progress has landed, in the same order. */
   writing?: Change[];

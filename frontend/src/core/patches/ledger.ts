@@ -15,6 +15,7 @@ import { ticksCheckbox } from "./checkboxes";
 import { changesToWrite, type Entry, type Origin, recover, withReadBack } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
 import { suggestionsIn, withRepeatsSettled } from "./repeats";
+import { countedOn, givenUpBy } from "./sameTurn";
 import { StoredJournal } from "./storedJournal";
 
 export interface LedgerOptions {
@@ -122,7 +123,8 @@ export class Ledger {
       if (this.find(id)) return undefined;
       const known = this.journal.bases.find(([key]) => key === baseKey)?.[1];
       const base = known ?? NOTHING_SEEN;
-      const earlier = this.entries.get().flatMap((entry) => (entry.baseKey === baseKey ? entry.changes : []));
+      const turn = this.entries.get().filter((entry) => entry.baseKey === baseKey);
+      const earlier = countedOn(turn);
       const meanwhile = this.entries
         .get()
         .flatMap((entry) => (entry.baseKey === baseKey ? [] : entry.changes))
@@ -131,11 +133,13 @@ export class Ledger {
       const blocked = obstacle?.() ?? (cannotBeJudged ? "interrupted" : undefined);
       const writing =
         operations && reconcile(situation, { id, operations, base, earlier, meanwhile, obstacle: blocked });
+      const givesUp = operations && writing ? givenUpBy(operations, turn) : [];
       const landedAt = situation.revision + 1;
       return {
         id,
         ...(origin && { origin }),
         ...(source && { source }),
+        ...(givesUp.length > 0 && { givesUp }),
         baseKey,
         opened: base.opened,
         changes: (writing ?? []).map(asSuggestion),

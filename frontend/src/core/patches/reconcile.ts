@@ -180,8 +180,12 @@ function requestForRows(situation: Situation, proposal: Proposal, slot: Slot, st
   );
   let seen = base.lists;
   for (const change of assumed) {
-    const wasWritten = change.state === "applied" || change.state === "undone";
-    seen = withChange(seen, wasWritten ? { ...change, state: "applied" } : accept(situation.manifest, seen, change));
+    const { state, proposedRows, rows } = change;
+    const wasWrittenAsProposed = (state === "applied" || state === "undone") && !proposedRows;
+    const asTheAgentExpects: Change = wasWrittenAsProposed
+      ? { ...change, state: "applied" }
+      : accept(situation.manifest, seen, { ...change, rows: proposedRows ?? rows });
+    seen = withChange(seen, asTheAgentExpects);
   }
   const countsOnUnapplied = assumed.some(({ state }) => state !== "applied");
   return { candidates: candidatesGiven(seen), seen, countsOnUnapplied };

@@ -78,6 +78,23 @@ describe("a hidden value stays with its person", () => {
     expect(tab.fields.people).toEqual([BOB, { ...CY, name: "Cyrus" }]);
   });
 
+  test("when the agent counts on a removal that the person both made and applied", async () => {
+    const tab = await shared();
+    await tab.deliver("removal", [remove(["people", 0])]);
+    tab.draft.removeRow("people", 0);
+    await tab.ledger.apply("removal");
+    await tab.deliver("patch", [set(["people", 1, "name"], "Cyrus")]);
+    expect(tab.fields.people.map(({ name }) => name)).toEqual(["Bob", "Cyrus"]);
+  });
+
+  test("when the agent takes a waiting reorder back by setting the list whole, and then counts rows", async () => {
+    const tab = await shared();
+    await tab.deliver("reorder", [set("people", [CY, BOB, ANN].map(seen))]);
+    await tab.deliver("back", [set("people", [ANN, BOB, CY].map(seen))]);
+    await tab.deliver("patch", [rename(0, "Anne")]);
+    expect(tab.fields.people).toEqual([{ ...ANN, name: "Anne" }, BOB, CY]);
+  });
+
   test("when one tab types it while another removes the row above", async () => {
     const tab = await shared();
     await tab.draft.flush();

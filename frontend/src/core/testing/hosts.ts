@@ -148,6 +148,21 @@ export function formElement(html) {
   return element;
 }
 
+/** Makes a box like one with half a date in it: it has no value, and is bad input until it is given one. */
+export function halfType(input) {
+  const hadValue = input.value !== "";
+  input.value = "";
+  const usual = Object.getPrototypeOf(input);
+  const value = {
+    get: () => "",
+    set(text) {
+      Object.setPrototypeOf(input, usual).value = text;
+    },
+  };
+  Object.setPrototypeOf(input, Object.create(usual, { value, validity: { value: { badInput: true } } }));
+  if (hadValue) input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 export function pageDraft(element, holder, identity = IDENTITY) {
   const typedIn = new WeakSet();
   const draft = new PageDraft({ form: element, manifest: FORM, identity, holder, typedIn, reloaded: true });

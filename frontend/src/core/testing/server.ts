@@ -110,14 +110,14 @@ export class Server {
   }
 
   /** The agent patches the latest snapshot that it was given. `overrides` spoils what the patch is bound to. */
-  propose(operations, overrides = {}) {
-    const { sessionId, identity, formId, formVersion, generation, snapshot, patches } = this.session;
+  propose(operations, overrides = {}, session = this.session) {
+    const { sessionId, identity, formId, formVersion, generation, snapshot, patches } = session;
     const patch = {
       ...{ patchId: `patch-${patches.length + 1}`, sessionId, identity, formId, formVersion, generation },
       ...{ turnId: snapshot.messageId, baseRevision: snapshot.draftRevision, baseHash: snapshot.hash },
       ...{ operations, receipt: null, ...overrides },
     };
-    this.change({ patches: [...patches, patch] });
+    this.change({ patches: [...patches, patch] }, session);
     return pass();
   }
 

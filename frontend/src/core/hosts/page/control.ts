@@ -1,6 +1,8 @@
 // Changes one control as a person would, so that whatever framework owns it sees the change. Each function says
 // whether the control took it: a browser drops a date that is none, and a framework may put its own value back.
 
+import { getAt } from "../../form/paths";
+import { filledPaths } from "../../form/values";
 import type { Control } from "./match";
 
 /** What a date or number box holds while it is half typed. The browser does not tell what that is. */
@@ -22,6 +24,10 @@ export function isLocked(control: Control): boolean {
 
 export function textIn(control: Control): string {
   return control.validity?.badInput ? UNFINISHED : String(control.value ?? "");
+}
+
+export function holdsUnfinished(value: unknown): boolean {
+  return filledPaths(value).some((path) => getAt(value, path) === UNFINISHED);
 }
 
 /** The text in a spelling that this kind of control accepts. */

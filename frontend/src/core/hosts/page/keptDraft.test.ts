@@ -2,7 +2,7 @@
 // A draft that was left on a page that edits a record, and the page that the person comes back to.
 
 import { beforeEach, expect, test } from "vitest";
-import { formElement, pageDraft } from "../../testing/hosts";
+import { formElement, halfType, pageDraft } from "../../testing/hosts";
 import { DOM_VALUES } from "./domValues";
 
 beforeEach(() => sessionStorage.clear());
@@ -15,6 +15,7 @@ function load(name, typedEarly?: string) {
   const draft = pageDraft(element, DOM_VALUES);
   return {
     draft,
+    box,
     shown: () => [box("name").value, box("code").value],
     offered: () => draft.offered.map(({ value }) => value),
     type(key, value) {
@@ -66,4 +67,12 @@ test("what was typed before the script started does not cover somebody else's va
   load("Ann", "Mine").draft.close();
   const page = load("Theirs");
   expect([page.shown()[0], page.offered()]).toEqual(["Theirs", ["Mine"]]);
+});
+
+test("half a date, which cannot be put back, leaves the field empty and is not taken to be there", () => {
+  const left = load("Ann");
+  halfType(left.box("name"));
+  left.draft.close();
+  const page = load("Ann");
+  expect([page.shown(), page.draft.read().fields]).toEqual([["", "A"], { code: "A" }]);
 });

@@ -145,10 +145,16 @@ export function createMatcher(
   onControlsChanged: () => void,
 ): () => Matched {
   let known: { root: Matched; count: number } | undefined;
+  let elements = [...elementsOf(form)];
+  const tellOfChange = () => {
+    const before = elements;
+    elements = [...elementsOf(form)];
+    const isSame = before.length === elements.length && before.every((one, at) => one === elements[at]);
+    if (!isSame && !signal.aborted) onControlsChanged();
+  };
   const changes = new MutationObserver(() => {
-    const before = known?.count;
     known = undefined;
-    if (before !== elementsOf(form).length) onControlsChanged();
+    tellOfChange();
   });
   changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id", "type", "multiple"] });
   signal.addEventListener("abort", () => changes.disconnect());
@@ -157,6 +163,8 @@ export function createMatcher(
     const count = elementsOf(form).length;
     if (signal.aborted || changes.takeRecords()[0] || known?.count !== count) {
       known = { root: matchControls(manifest, form), count };
+      // The observer will not hear of the records that were taken here.
+      queueMicrotask(tellOfChange);
     }
     return known.root;
   };

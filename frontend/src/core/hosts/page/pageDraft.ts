@@ -5,7 +5,7 @@
 
 import { fingerprint, same } from "../../form/canonical";
 import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
-import type { Values } from "../../form/rows";
+import { addressAlong, locate, type Values } from "../../form/rows";
 import { type Slot, slotsOf } from "../../form/slots";
 import { asList, isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
@@ -14,6 +14,7 @@ import type { Unsubscribe } from "../../store";
 import { tabStorage } from "../../webStorage";
 import { type Decide, Draft, type Reading, type Written } from "../host";
 import { RowTracker } from "../rowTracker";
+import { holdsUnfinished } from "./control";
 import { allControls, type Control, controlsByPath, createMatcher, type Matched, matchedAt } from "./match";
 
 /** Whoever has the values: the controls themselves, or a form library. It is never asked about a secret slot. */
@@ -85,7 +86,7 @@ export class PageDraft extends Draft {
     this.slots = slotsOf(manifest);
     this.rowTracker = new RowTracker(identity);
     this.match = createMatcher(manifest, options.form, this.listening.signal, () => {
-      // Adding or removing a row fires no event, and rows are followed best one change at a time.
+      // Adding, removing or moving a row fires no event, and rows are followed best one change at a time.
       this.read();
       this.events.emit({ type: "change" });
     });
@@ -130,12 +131,13 @@ export class PageDraft extends Draft {
   async write(_id: string, decide: Decide): Promise<Written[]> {
     this.settleEnding();
     const writes = decide(this.read(), false);
+    const refused = writes.filter((write) => this.movesHalfTyped(write));
     // An earlier field often shows or hides a later one. So fields are emptied from the end, and filled from the start.
     const emptying = writes.filter(({ value }) => isBlank(value)).reverse();
     const filling = writes.filter(({ value }) => !isBlank(value));
     const attempts = [...emptying, ...filling].map((write) => {
       const slot = this.slots.get(nameOf(write.path));
-      return { write, slot, accepted: !slot || this.put(slot, write.value) };
+      return { write, slot, accepted: !slot || (!refused.includes(write) && this.put(slot, write.value)) };
     });
     // A framework such as Vue rewords or reverts a value in a microtask. The person cannot type during one.
     await undefined;
@@ -204,6 +206,19 @@ export class PageDraft extends Draft {
     return restored && same(restored.shown, shown) ? restored.value : shown;
   }
 
+  /** No script can write half a date, so one cannot follow its row to another position. */
+  private movesHalfTyped({ path, value, rows }: Write): boolean {
+    if (!rows) return false;
+    const before = this.reading;
+    const after = { fields: setAt(before.fields, path, value), rows };
+    return this.controlsByPath().some(([inner, control]) => {
+      if (!control.validity?.badInput || !overlaps(nameOf(inner), nameOf(path))) return false;
+      const address = addressAlong(before, inner);
+      const destination = locate(after, address);
+      return destination !== undefined && !same(destination, locate(before, address));
+    });
+  }
+
   /** Writes one slot. If the form does not take all of it, what it held is put back. */
   private put(slot: Slot, value: unknown): boolean {
     const before = this.shown(slot, this.match());
@@ -255,7 +270,7 @@ export class PageDraft extends Draft {
       if (!held || this.touched.has(name)) continue;
       const hasPageChanged = held.loaded !== undefined && held.loaded !== this.loadedPrints.get(name);
       if (hasPageChanged) offered.set(name, held);
-      else if (!this.dropsRows(slot, held.value) && this.put(slot, held.value)) {
+      else if (!this.dropsRows(slot, held.value) && this.put(slot, held.value) && !holdsUnfinished(held.value)) {
         this.restored.set(name, { value: held.value, shown: this.shown(slot, this.match()) });
       }
     }

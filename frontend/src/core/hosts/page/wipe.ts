@@ -22,11 +22,12 @@ function wipeControl(control: Control): void {
 }
 
 /**
- * `typedIn` has the controls that have fired `input`. Text and ticks that came without that event are noticed too.
+ * `typedIn` has the controls that have fired `input`. Text, ticks and half a date that came without that event are noticed too.
  * A select does not show whether a script chose its option, so all are reset if the browser has `restored` the form.
  */
 export function wipeControls(form: HTMLFormElement, typedIn: WeakSet<EventTarget>, restored: boolean): void {
-  const looksEntered = (control: Control) => isChanged(control) || (restored && selectOf(control) !== undefined);
+  const looksEntered = (control: Control) =>
+    control.validity?.badInput || isChanged(control) || (restored && selectOf(control) !== undefined);
   const files = ([...elementsOf(form)] as Control[]).filter((one) => one.type === "file");
   const entered = [...controlsOf(form), ...files].filter(
     (control) => typedIn.has(control) || (looksEntered(control) && !isLocked(control)),

@@ -1,10 +1,10 @@
 // An edit that a tab has made to a stored draft, in a form that can be replayed on whatever another tab has saved.
 // A field's edit names its row by id, so it lands in that row wherever the row has gone, or nowhere.
 
-import { getAt, type Path, setAt, type Write } from "../../form/paths";
+import { getAt, setAt, type Write } from "../../form/paths";
 import {
   type Address,
-  idsOf,
+  addressAlong,
   mergeIds,
   type Rearrangement,
   type RowIds,
@@ -61,17 +61,6 @@ export function storableEdit(manifest: FormManifest | undefined, edit: Edit): Ed
 export function replaces(later: Edit, earlier: Edit): boolean {
   const target = (edit: Edit) => JSON.stringify("address" in edit ? { address: edit.address } : edit.path);
   return !("rearrangement" in later) && !("rearrangement" in earlier) && target(later) === target(earlier);
-}
-
-/** The address of a path, as far as its rows exist. */
-export function addressAlong(values: Values, path: Path): Address {
-  const address: (string | number)[] = [];
-  for (const step of path) {
-    const next = typeof step === "number" ? idsOf(values, address)[step] : step;
-    if (next === undefined) break;
-    address.push(next);
-  }
-  return address;
 }
 
 /** The edit that makes a write. Where the write gives no ids for its lists, they are worked out from the old rows. */

@@ -6,7 +6,7 @@
 // The values of `never` fields and passwords stay in this tab's memory.
 
 import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write } from "../../form/paths";
-import { idsOf, type Rearrangement, rowIdOf } from "../../form/rows";
+import { addressAlong, idsOf, type Rearrangement, rowIdOf } from "../../form/rows";
 import { withSecretsOf } from "../../form/secrets";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
@@ -14,7 +14,7 @@ import { createQueue, createStore, type Unsubscribe } from "../../store";
 import { browserStorage, type JsonStorage } from "../../webStorage";
 import { type Decide, Draft, type Written } from "../host";
 import { idsAfter } from "../rowTracker";
-import { addressAlong, type Edit, editFor, purged, replaces, replay, storable, storableEdit } from "./edits";
+import { type Edit, editFor, purged, replaces, replay, storable, storableEdit } from "./edits";
 import type { Content, DraftRecord, Repository } from "./repository";
 
 /** `unsaved`: storage is full or denied, and the draft lives in this tab's memory only. */
