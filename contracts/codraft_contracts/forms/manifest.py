@@ -11,6 +11,8 @@ each `opt_in` field inside a list whose parent is not `opt_in` already. A `never
 
 from typing import Any, Literal
 
+import msgspec
+
 from codraft_contracts.values import Wire
 
 Disclosure = Literal["on_launch", "opt_in", "never"]
@@ -23,13 +25,28 @@ class Choice(Wire, frozen=True):
     label: str
 
 
+class Condition(Wire, frozen=True, omit_defaults=True):
+    """`all`, `any` and `not` join the conditions in `of`. Any other test is of one value, against `values`.
+
+    That value's path is the first `depth` steps of the field's own, and then `keys`. So a row reads its own fields.
+    """
+
+    test: Literal["all", "any", "not", "filled", "among", "includes", "atLeast", "atMost"]
+    of: list["Condition"] = msgspec.field(default_factory=list)
+    depth: int = 0
+    keys: list[str] = msgspec.field(default_factory=list)
+    values: list[Any] = msgspec.field(default_factory=list)
+
+
 class Field(Wire, frozen=True, omit_defaults=True):
     """`disclosure` is the effective one: a field is never more open than its parent.
 
     `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value".
     `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`.
     `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its
-    siblings hold those values.
+    siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and
+    submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone.
+    A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored.
     """
 
     name: str
@@ -48,6 +65,9 @@ class Field(Wire, frozen=True, omit_defaults=True):
     item: "Field | None"
     reference: str | None = None
     only_when: dict[str, Any] | None = None
+    applies_when: Condition | None = None
+    unticked_is_no: bool = False
+    starts_empty: bool = False
 
 
 class FormManifest(Wire, frozen=True):

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from codraft_contracts.forms import wording
+from codraft_contracts.forms.applying import without_inapplicable
 from codraft_contracts.forms.blame import Blame, inside, labelled
 from codraft_contracts.forms.cleaning import clean_object
 from codraft_contracts.forms.faults import Faults, clip
@@ -34,6 +35,9 @@ def check_submission(
             faults.add([key], UNPORTABLE)
     if not faults:
         values = clean_object(form.root, values, typed)
+        if (applicable := without_inapplicable(form.root, values)) != values:
+            # A section may have held nothing else.
+            values = clean_object(form.root, applicable, typed)
         values = _with_checked_names(form.root, values, [], registry, faults)
         Blame(form.root, values, typed, faults).report(form.validator.iter_errors(values))
         report_duplicates(form, values, taken or {}, faults)

@@ -1,18 +1,22 @@
 """The tree of a form's fields. It is finite and within the limits, and no field is more open than its parent."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
+
+import msgspec
 
 from codraft_contracts import limits
 from codraft_contracts.forms import presentation
+from codraft_contracts.forms.conditions import Conditions, Steps
 from codraft_contracts.forms.disclosure import OPEN, Openness, openness, openness_within, said_by_form, strictest
 from codraft_contracts.forms.document import TOO_DEEP, Pointer, place
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.forms.manifest import Disclosure, Field, Kind
+from codraft_contracts.forms.manifest import Condition, Disclosure, Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 from codraft_contracts.forms.policy import Policy, policy_of
+from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
 
@@ -62,6 +66,10 @@ class _Parent:
     openness: Openness = OPEN
     unit: str | None = None
     definitions: tuple[frozenset[Pointer], ...] = ()
+    steps: Steps = ()
+    # Whether some subschema on the way here holds only in a branch. If none does, no field has a condition.
+    has_branches: bool = False
+    applies_when: Condition | None = None
 
 
 class _TooLarge(FormError):
@@ -92,7 +100,9 @@ class _Builder:
 
     def root(self, shape: Shape) -> Node:
         self._chosen_ui_ids = {str(each.get("uiId")) for each in shape.document.policies if isinstance(each, dict)}
-        here = _Parent(openness=said_by_form(shape) or OPEN, definitions=(_definition(shape),))
+        self._conditions = Conditions(shape)
+        own, definitions = said_by_form(shape) or OPEN, (_definition(shape),)
+        here = _Parent(openness=own, definitions=definitions, has_branches=not all(shape.facets.values()))
         return self._node(shape, here, "object", key="", label="", required=True)
 
     def _field(self, shape: Shape, parent: _Parent, key: str | None, label: str, required: bool = False) -> Node:
@@ -105,9 +115,21 @@ class _Builder:
         name = f"{parent.name}.{escaped}" if parent.path else escaped
         own = strictest([parent.openness, self._openness(key or "", shape, kind, parent), *self._floors(name, kind)])
         unit = _unit_of_consent(name, kind, own, parent)
-        here = _Parent((*parent.path, step), name, own, unit, (*parent.definitions, definition))
+        steps = (*parent.steps, key)
+        may_depend = parent.has_branches and key is not None and not required
+        here = _Parent(
+            path=(*parent.path, step),
+            name=name,
+            openness=own,
+            unit=unit,
+            definitions=(*parent.definitions, definition),
+            steps=steps,
+            has_branches=parent.has_branches or not all(shape.facets.values()),
+            applies_when=self._conditions.applies_when(steps) if may_depend else parent.applies_when,
+        )
         self._count(shape, here, kind)
-        return self._node(shape, here, kind, step, label, required)
+        node = self._node(shape, here, kind, step, label, required)
+        return node if here.applies_when == parent.applies_when else _with(node, applies_when=here.applies_when)
 
     def _openness(self, key: str, shape: Shape, kind: Kind, parent: _Parent) -> Openness:
         """A list of secrets is itself secret: there is nothing else in it to share."""
@@ -137,6 +159,11 @@ class _Builder:
             key: self._field(child, here, key, presentation.label_of(key, child), key in shape.required)
             for key, child in (shape.properties.items() if kind == "object" else ())
         }
+        for box in self._conditions.needing_an_answer(shape) & children.keys():
+            if children[box].field.kind == "boolean" and children[box].shape.validator.is_valid(False):
+                children[box] = _with(children[box], unticked_is_no=True)
+        defaults = _defaults(children.values())
+        is_optional_section = not required and here.steps[-1] is not None
         field = Field(
             name=here.name,
             key=key,
@@ -154,6 +181,7 @@ class _Builder:
             item=item.field if item else None,
             reference=policy.reference,
             only_when=policy.only_when or None,
+            starts_empty=is_optional_section and bool(defaults) and not shape.validator.is_valid(defaults),
         )
         return Node(field, here.path, here.unit, shape, policy, children, item)
 
@@ -174,6 +202,20 @@ class _Builder:
             ui_id = f"{wanted}-{copy}"
         self._ui_ids.add(ui_id)
         return ui_id
+
+
+def _with(node: Node, **changes: Any) -> Node:
+    return replace(node, field=msgspec.structs.replace(node.field, **changes))
+
+
+def _defaults(nodes: Iterable[Node]) -> dict[str, Any]:
+    """What a page shows in these fields before anyone has touched them."""
+    shown = {
+        node.field.key: _defaults(node.children.values()) if node.field.empty is None else node.field.empty
+        for node in nodes
+        if not node.field.starts_empty
+    }
+    return {key: value for key, value in shown.items() if not is_blank(value)}
 
 
 def _unit_of_consent(name: str, kind: Kind, own: Openness, parent: _Parent) -> str | None:

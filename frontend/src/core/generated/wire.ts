@@ -86,7 +86,16 @@ export interface Choice {
   label: string;
 }
 
-/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. */
+/** `all`, `any` and `not` join the conditions in `of`. Any other test is of one value, against `values`. That value's path is the first `depth` steps of the field's own, and then `keys`. So a row reads its own fields. */
+export interface Condition {
+  test: "all" | "among" | "any" | "atLeast" | "atMost" | "filled" | "includes" | "not";
+  of?: Condition[];
+  depth?: number;
+  keys?: string[];
+  values?: unknown[];
+}
+
+/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone. A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored. */
 export interface Field {
   name: string;
   key: string;
@@ -104,6 +113,9 @@ export interface Field {
   item: Field | null;
   reference?: string | null;
   onlyWhen?: Record<string, unknown> | null;
+  appliesWhen?: Condition | null;
+  untickedIsNo?: boolean;
+  startsEmpty?: boolean;
 }
 
 /** `hash` is the SHA-256 of the schema that this was compiled from. On an `editable` form, a person may change and remove their own records. */
