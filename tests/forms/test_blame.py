@@ -1,10 +1,13 @@
 """A refused submit marks the field that the person should change, in the form's own words."""
 
+from datetime import date
+
 import pytest
 
 from codraft_contracts.forms.catalog import load_form
 from codraft_contracts.forms.form import compile_form
 from codraft_contracts.forms.submit import check_submission
+from codraft_contracts.written import Writer
 
 TEXT = {"type": "string"}
 ADDRESS = {
@@ -50,12 +53,21 @@ def test_rival_fields_are_both_marked(rule):
         ({"enum": ["m", "f"], "enumNames": ["Male", "Female"]}, "x", "Must be one of: Male, Female."),
         ({"type": "integer", "minimum": 1900}, "soon", "Must be a whole number, such as 1900."),
         ({"type": ["number", "null"]}, "much", "Must be a number, such as 12."),
+        ({"minLength": 6, "pattern": r"^\S+@\S+$"}, "ines", "Must be an email address, such as name@example.com."),
+        ({"minLength": 6, "pattern": r"^\S+@\S+$"}, "i@a", "Must have at least 6 characters."),
         ({"type": "array", "items": TEXT}, None, "Add at least one item."),
     ],
 )
 def test_a_message_fits_the_control(field, value, message):
     values = {} if value is None else {"x": value}
     assert errors({"properties": {"x": field}, "required": ["x"]}, values) == {"x": message}
+
+
+@pytest.mark.parametrize(("zone", "example"), [("Asia/Tokyo", "2030-01-31 14:30"), (None, "2030-01-31T14:30:00-05:00")])
+def test_an_offset_is_asked_for_only_where_the_time_zone_is_unknown(zone, example):
+    form = compile_form({"properties": {"x": {**TEXT, "format": "date-time"}}}, "f")
+    said = check_submission(form, {"x": "soon"}, {}, Writer(date(2027, 1, 1), "en-US", zone))
+    assert said.errors_by_field["x"].endswith(f"such as {example}.")
 
 
 def test_an_unknown_tag_is_told_every_tag():
@@ -68,7 +80,7 @@ def test_the_sentence_names_a_field_by_its_labels_and_counts_rows_from_one():
     tour = {"properties": {"dateRange": {"properties": {"from": {"format": "date"}}}}}
     said = refusal({"properties": {"toursOfDuty": {"items": tour}}}, {"toursOfDuty": [{"dateRange": {"from": "x"}}]})
     assert list(said.errors_by_field) == ["toursOfDuty.0.dateRange.from"]
-    assert said.error.startswith("The form was not submitted. Tours of duty 1, Date range, From: Must be a real date")
+    assert " Tours of duty 1 \u203a Date range \u203a From: Must be a real date" in said.error
 
 
 @pytest.mark.parametrize("name", ["22-1990", "10-10EZ"])

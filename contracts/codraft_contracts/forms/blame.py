@@ -72,6 +72,7 @@ class Blame:
         return node, value, len(path)
 
     def _report_on(self, node: Node, value: Any, complaint: Complaint) -> None:
+        rules = node.field.rules
         is_no_choice = node.field.kind == "choice" and value is not None and value not in node.shape.options
         if readings := self._typed.readings_of(node, value):
             self._faults.add(complaint.path, f"This could be {' or '.join(readings)}. Write the one that you mean.")
@@ -82,6 +83,8 @@ class Blame:
         elif complaint.instead:
             labels = _listed([self._follow(path)[0].field.label for path in complaint.instead], "or")
             self._faults.add(complaint.path, f"Fill in {labels}.")
+        elif complaint.keyword == "format" and rules.get("format") == "date-time" and self._typed.knows_time_zone:
+            self._faults.add(complaint.path, "Must be a real date and time, such as 2030-01-31 14:30.")
         else:
             self._faults.add(complaint.path, _for_its_kind(node, value, complaint))
 
@@ -112,7 +115,7 @@ def inside(path: Path, message: str) -> str:
 
 
 def labelled(root: Node, name: str) -> str:
-    """`toursOfDuty.0.dateRange.from` is "Tours of duty 1, Date range, From". An undeclared name stays as it is."""
+    """`toursOfDuty.0.dateRange.from` is "Tours of duty 1 > Date range > From". An unknown name stays as it is."""
     node = root
     labels: list[str] = []
     for step in path_of(name):
@@ -124,7 +127,7 @@ def labelled(root: Node, name: str) -> str:
             labels.append(_label(node))
         else:
             return name
-    return ", ".join(labels)
+    return " \u203a ".join(labels)
 
 
 def _label(node: Node) -> str:
@@ -151,6 +154,11 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
         return "Add at least one item."
     if kind == "object" and keyword == "required":
         return "Fill in this section."
+    if keyword == "minLength":
+        # "Must have at least 6 characters" does not tell anyone that an email address is wanted.
+        others = wording.complaints(node.shape.validator.iter_errors(value))
+        if spelling := next((each for each in others if each.keyword in ("format", "pattern")), None):
+            return _for_its_kind(node, value, spelling)
     if keyword == "pattern" and node.field.disclosure != "never":
         # The form's own example says more than one that is made from the pattern.
         given = [each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed]

@@ -28,6 +28,10 @@ class TypedValues:
         self._ambiguous: dict[tuple[tuple[str | int, ...], str], list[str]] = {}
         self._failures = 0
 
+    @property
+    def knows_time_zone(self) -> bool:
+        return self._writer.time_zone is not None
+
     def in_own_type(self, node: Node, shape: Shape, value: Any) -> Any:
         """As a patch reads it, and then as a person writes a number or a yes."""
         if not isinstance(value, str) or (entry := self._entry(node, shape))["type"] not in _SCALARS:

@@ -8,7 +8,8 @@ import { halfTypedIn } from "../../core/hosts/controls";
 import { FieldMark } from "../../react";
 import { Control, type ControlProps, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
 import { isLines } from "./inputs";
-import { initialValue, isBlank, isTouched, spelled } from "./values";
+import { initialValue, isBlank, isTouched, missingDefaults, spelled } from "./values";
+import { WhileItApplies } from "./WhileItApplies";
 
 /** The fields of the form, or of the section at `path`. */
 export function FieldGrid({ form, fields, path }: Omit<FieldProps, "field"> & { fields: readonly Field[] }) {
@@ -28,15 +29,13 @@ export function FieldGrid({ form, fields, path }: Omit<FieldProps, "field"> & { 
               unless={field.onlyWhen?.[sibling.key]}
             />
           ));
+        const own = { form, field, path: [...path, field.key] };
+        const tree = <FieldTree key={field.key} {...own} aside={aside} wide={deciding.has(field.key)} />;
+        if (!field.appliesWhen) return tree;
         return (
-          <FieldTree
-            key={field.key}
-            form={form}
-            field={field}
-            path={[...path, field.key]}
-            aside={aside}
-            wide={deciding.has(field.key)}
-          />
+          <WhileItApplies key={field.key} {...own}>
+            {tree}
+          </WhileItApplies>
         );
       })}
     </div>
@@ -61,7 +60,7 @@ function useDerived<T>({ form: { draft }, path }: FieldProps, derive: (value: un
   return useSyncExternalStore(subscribe, () => derive(draft.get(path)));
 }
 
-function Group({ children, ...props }: FieldProps & { children: ReactNode }) {
+function Group({ children, onChange, ...props }: FieldProps & { children: ReactNode; onChange?: () => void }) {
   const { form, field, path } = props;
   const error = useError(props, false);
   const id = elementId(props);
@@ -72,6 +71,7 @@ function Group({ children, ...props }: FieldProps & { children: ReactNode }) {
       id={id}
       className="group"
       tabIndex={-1}
+      onChange={onChange}
       aria-describedby={describedBy(id, field, error)}
       data-invalid={error ? true : undefined}
       {...(isList && form.assist.fieldProps(path))}
@@ -86,10 +86,26 @@ function Group({ children, ...props }: FieldProps & { children: ReactNode }) {
 
 function Section(props: FieldProps) {
   const { form, field, path } = props;
+  const isOptional = !field.required && typeof path.at(-1) === "string";
+  const awaitsDefaults = useDerived(props, (value) => Boolean(field.startsEmpty) && isBlank(value));
+  const hasOnlyDefaults = useDerived(
+    props,
+    (value) => Boolean(field.startsEmpty) && !isBlank(value) && !isTouched(field, value),
+  );
+  // Its defaults come with the first thing that is typed, since until then they would be shown and not stored.
+  function addDefaults() {
+    for (const write of missingDefaults(field, form.draft.get(path)))
+      form.draft.set([...path, ...write.path], write.value);
+  }
+  const hint = hasOnlyDefaults
+    ? "This section is left out until you fill in more of it."
+    : "You may leave this whole section empty.";
+  const needsHint = hasOnlyDefaults || (isOptional && field.children.some((child) => child.required));
   return (
-    <Group {...props}>
+    <Group {...props} onChange={awaitsDefaults ? addDefaults : undefined}>
+      {needsHint && <p className="hint">{hint}</p>}
       <FieldGrid form={form} fields={field.children} path={path} />
-      {!field.required && typeof path.at(-1) === "string" && <EmptySectionButton {...props} />}
+      {isOptional && <EmptySectionButton {...props} />}
     </Group>
   );
 }
@@ -97,7 +113,7 @@ function Section(props: FieldProps) {
 /** Once touched, an optional section must be filled in, and unticking a box still counts as touching it. This resets it. */
 function EmptySectionButton(props: FieldProps) {
   const { form, field, path } = props;
-  if (!useDerived(props, (value) => isTouched(field, value))) return null;
+  if (!useDerived(props, (value) => (field.startsEmpty ? !isBlank(value) : isTouched(field, value)))) return null;
   function empty() {
     const section = document.getElementById(elementId(props));
     section?.focus();

@@ -1,13 +1,15 @@
 // A form as a widget: heading and AI help, the fields, and a footer that stays in sight. Arrange and read-only lock it.
 
-import { type MouseEvent, type ReactNode, type SubmitEvent, useState } from "react";
+import { type MouseEvent, type ReactNode, type SubmitEvent, useRef, useState } from "react";
 import { AssistDraftButton, DraftNotice, useDraftExtra, useStore } from "../../react";
 import { RECORD } from "../records/opened";
 import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
 import { useView } from "../view/context";
 import { FieldGrid } from "./FieldTree";
+import { goToErrors, scrollClearOfFooter } from "./focus";
 import type { Form } from "./form";
+import { ErrorSummary, SectionLinks, useListedProblems } from "./Overview";
 
 interface Props {
   form: Form;
@@ -47,13 +49,17 @@ export function FormCard({
   const { mode, readOnly } = useView();
   const [busy, setBusy] = useState(false);
   const [clearing, setClearing] = useState(false);
+  const footer = useRef<HTMLDivElement>(null);
 
   async function onSubmit(event: SubmitEvent) {
     event.preventDefault();
+    const [focused, values] = [document.activeElement, form.draft.read().fields];
     setBusy(true);
     const outcome = await form.submit();
     setBusy(false);
-    if (!outcome.ok) focusFirstError(form);
+    // Someone who has moved on, or gone on typing, is not interrupted.
+    const isWaiting = document.activeElement === focused && form.draft.read().fields === values;
+    if (!outcome.ok && isWaiting) goToErrors(form);
   }
 
   const question = {
@@ -68,12 +74,20 @@ export function FormCard({
         <AssistDraftButton assist={form.assist} />
       </div>
       <DraftNotice draft={form.draft} />
-      <form ref={form.element} noValidate autoComplete="off" onSubmit={onSubmit}>
+      <form
+        ref={form.element}
+        noValidate
+        autoComplete="off"
+        onSubmit={onSubmit}
+        onFocus={({ target }) => scrollClearOfFooter(target, footer.current)}
+      >
         <fieldset className="lock stack" role="none" disabled={readOnly || mode === "arrange"}>
+          <ErrorSummary form={form} />
           {before}
+          <SectionLinks form={form} />
           <FieldGrid form={form} fields={form.manifest.fields} path={[]} />
           {after}
-          <div className="form-footer">
+          <div ref={footer} className="form-footer">
             <Outcome form={form} />
             <div className="actions">
               <button
@@ -116,11 +130,20 @@ function ignoreSecondClick(event: MouseEvent) {
 
 function Outcome({ form }: { form: Form }) {
   const feedback = useStore(form.feedback);
-  return <div aria-live="polite">{feedback && <Notice tone={feedback.tone}>{feedback.text}</Notice>}</div>;
-}
-
-/** Only if the focus is still where the press left it: someone who has gone on typing is not interrupted. */
-function focusFirstError({ element }: Form) {
-  if (!document.activeElement?.matches("[type=submit]")) return;
-  element.current?.querySelector<HTMLElement>("[aria-invalid], [data-invalid]")?.focus();
+  const listed = useListedProblems(form).length;
+  const toList = (
+    <button type="button" className="button small" onClick={() => goToErrors(form)}>
+      Show {listed === 1 ? "it" : "them"}
+    </button>
+  );
+  // The footer covers the form, so it does not repeat what the list of errors says.
+  const notice =
+    listed > 0 ? (
+      <Notice tone="danger" action={toList}>
+        Not submitted. {listed === 1 ? "One problem is" : `${listed} problems are`} listed.
+      </Notice>
+    ) : (
+      feedback && <Notice tone={feedback.tone}>{feedback.text}</Notice>
+    );
+  return <div aria-live="polite">{notice}</div>;
 }

@@ -1,6 +1,8 @@
 // What the form says about its last submit. An error stays on its field until that field holds something else, whoever changed it.
 
-import { type Fields, getAt, type Refused } from "../../core";
+import { type Fields, type FormManifest, getAt, type Refused } from "../../core";
+import { leftOut, liesIn } from "./applying";
+import { problemsIn, siblingsNamedIn, stepsOf } from "./problems";
 
 export interface Feedback {
   tone: "success" | "info" | "danger";
@@ -18,26 +20,34 @@ export function refused({ code, error, errors_by_field }: Refused): Feedback {
   return { tone: "danger", text: code === "unavailable" ? unknown : error, errors: errors_by_field };
 }
 
-/** The inverse of `nameOf`. */
-function pathOf(name: string): string[] {
-  return (name.match(/(?:\\.|[^.\\])+/gs) ?? []).map((step) => step.replace(/\\(.)/gs, "$1"));
-}
-
 /**
- * The feedback without the errors of fields that have changed: the same object if none has, and null if all have.
+ * The feedback without the errors that a change may have settled: the same object if it settles none, and null if all.
+ * An error goes when its field changes or no longer applies, or when a sibling that it mentions changes.
  * `edited` is the name that the person last wrote to. If that is a section, every field in it counts as changed.
  */
-export function afterChange(feedback: Feedback, before: Fields, after: Fields, edited?: string): Feedback | null {
-  const valueIn = (fields: Fields, name: string) => JSON.stringify(getAt(fields, pathOf(name)));
-  const all = Object.entries(feedback.errors);
-  const remaining = all.filter(
-    ([name]) => valueIn(before, name) === valueIn(after, name) && !(edited && name.startsWith(`${edited}.`)),
-  );
+export function afterChange(
+  manifest: FormManifest,
+  feedback: Feedback,
+  before: Fields,
+  after: Fields,
+  edited?: string,
+): Feedback | null {
+  const valueIn = (fields: Fields, name: string) => JSON.stringify(getAt(fields, stepsOf(name)));
+  const hasChanged = (name: string) =>
+    valueIn(before, name) !== valueIn(after, name) || Boolean(edited && name.startsWith(`${edited}.`));
+  const all = problemsIn(manifest, feedback.errors);
+  const remaining = all.filter((problem) => {
+    const isLeftOut = problem.at && liesIn(leftOut(manifest, after), problem.at.path);
+    return !isLeftOut && ![problem.name, ...siblingsNamedIn(manifest, problem)].some(hasChanged);
+  });
   if (remaining.length === all.length) return feedback;
   if (remaining.length === 0) return null;
-  const text =
-    remaining.length === 1 ? "One field still needs a change." : `${remaining.length} fields still need a change.`;
-  return { tone: "danger", text, errors: Object.fromEntries(remaining) };
+  const errors = Object.fromEntries(remaining.map(({ name, message }) => [name, message]));
+  return { tone: "danger", text: stillToChange(remaining.length), errors };
+}
+
+function stillToChange(count: number): string {
+  return count === 1 ? "One field still needs a change." : `${count} fields still need a change.`;
 }
 
 /** `deep` is for one control that holds a whole list, and so answers for its items too. */

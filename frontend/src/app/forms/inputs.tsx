@@ -2,6 +2,7 @@
 
 import { type ComponentProps, type ComponentType, useState } from "react";
 import type { Field } from "../../core";
+import { isPasswordInAnotherLanguage } from "../../core/form/credentials";
 import type { SearchReferences } from "./references";
 import { spelled } from "./values";
 
@@ -18,8 +19,8 @@ const LONGEST_LINE = 1000;
 
 const FORMATS: Record<string, ComponentProps<"input">> = {
   date: { type: "date", max: "9999-12-31" },
-  "date-time": { placeholder: "2030-01-31T09:00:00Z" },
-  time: { placeholder: "09:00:00Z" },
+  "date-time": { placeholder: "2030-01-31 14:30" },
+  time: { placeholder: "14:30" },
   email: { inputMode: "email" },
   uri: { inputMode: "url" },
   password: { type: "password", autoComplete: "new-password" },
@@ -31,7 +32,8 @@ function isParagraph({ rules }: Field): boolean {
 }
 
 export function isPassword({ rules, disclosure, key }: Field): boolean {
-  return rules.format === "password" || (disclosure === "never" && /pass(word|phrase)/i.test(key));
+  const isNamedSo = /pass(word|phrase)/i.test(key) || isPasswordInAnotherLanguage(key);
+  return rules.format === "password" || (disclosure === "never" && isNamedSo);
 }
 
 /** A list of short, plain texts is typed as lines in one box. */

@@ -23,6 +23,7 @@ import { useRestoredSecrets } from "../records/useRestoredSecrets";
 import { useUser } from "../server/me";
 import { formApi } from "../server/paths";
 import { useView, whyNothingIsSent } from "../view/context";
+import { withoutLeftOut } from "./applying";
 import { afterChange, type Feedback, message, refused } from "./feedback";
 import type { Form, Outcome, Send, Sending, SubmitOptions } from "./form";
 import { referenceSearch, resolveAliases } from "./references";
@@ -102,7 +103,7 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       const post: Sending["post"] = (path, values) => postValues(extras, path, values);
       const tidying: ((draft: DraftHandle) => void)[] = [];
       const sending: Sending = {
-        values: toSubmit(manifest.fields, fields),
+        values: toSubmit(manifest.fields, withoutLeftOut(manifest, fields)),
         extras,
         post: wrapPost?.(post) ?? post,
         ifDraftStays: (tidy) => void tidying.push(tidy),
@@ -113,7 +114,7 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       if (!outcome.ok) {
         // What this id made has been removed since, so the next press must be a new request.
         if (outcome.code === "id_conflict") draft.setExtra("submission", undefined);
-        feedback.set(afterChange(refused(outcome), fields, draft.read().fields));
+        feedback.set(afterChange(manifest, refused(outcome), fields, draft.read().fields));
         return outcome;
       }
       const note = cleared ? "" : " The form has changed since, so it was not cleared.";
@@ -140,21 +141,23 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
 }
 
 /** Takes feedback away as the draft changes. */
-function followEdits({ draft, feedback }: Form) {
+function followEdits({ manifest, draft, feedback }: Form) {
   let before = draft.read().fields;
   return draft.subscribe((event) => {
     const shown = feedback.get();
     const { fields } = draft.read();
     const isOutdated = event.type === "reset" || (shown?.tone !== "danger" && fields !== before);
     const edited = event.type === "edit" ? event.name : undefined;
-    if (shown) feedback.set(isOutdated ? null : afterChange(shown, before, fields, edited));
+    if (shown) feedback.set(isOutdated ? null : afterChange(manifest, shown, before, fields, edited));
     before = fields;
   });
 }
 
 /** A date input that is half typed reports no value at all, so the server would never hear of it. */
 function unfinishedDates(element: HTMLFormElement | null): Refused | null {
-  const unfinished = [...(element?.querySelectorAll("input") ?? [])].filter((input) => input.validity.badInput);
+  const unfinished = [...(element?.querySelectorAll("input") ?? [])].filter(
+    (input) => input.validity.badInput && !input.closest("[hidden]"),
+  );
   if (unfinished.length === 0) return null;
   return {
     ...refusal("invalid_values", "The form was not submitted. A date is unfinished, or is not a real day."),

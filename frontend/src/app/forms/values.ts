@@ -1,6 +1,6 @@
 // Between a draft and a record. A draft holds what was typed, JSON as text; the server reads and checks it.
 
-import { type Field, type Fields, getAt } from "../../core";
+import { type Field, type Fields, getAt, type Write } from "../../core";
 
 /** A value as the text that a control shows. */
 export function spelled(value: unknown, indent?: number): string {
@@ -26,12 +26,28 @@ function mapFields(fields: readonly Field[], valueFor: (field: Field) => unknown
 /** What a field holds before anyone has touched it: its default, or nothing. */
 export function initialValue(field: Field): unknown {
   if (!isBlank(field.empty)) return field.kind === "json" ? JSON.stringify(field.empty, null, 2) : field.empty;
-  const inside = initialValues(field.children);
+  const inside = field.startsEmpty ? {} : initialValues(field.children);
   return isBlank(inside) ? undefined : inside;
 }
 
 export function initialValues(fields: readonly Field[]): Fields {
   return mapFields(fields, initialValue);
+}
+
+/** The defaults that a section's fields lack, each with its path in the section. */
+export function missingDefaults(section: Field, value: unknown): Write[] {
+  return section.children.flatMap((child) => {
+    const held = getAt(value, [child.key]);
+    const own = held === undefined ? [{ path: [], value: initialValue(child) }] : [];
+    const writes = child.kind === "object" && held && !child.startsEmpty ? missingDefaults(child, held) : own;
+    return writes
+      .filter(({ value }) => value !== undefined)
+      .map((each) => ({ ...each, path: [child.key, ...each.path] }));
+  });
+}
+
+export function meansNoWhileUnticked({ kind, required, untickedIsNo }: Field): boolean {
+  return kind === "boolean" && Boolean(required || untickedIsNo);
 }
 
 export function isTouched(field: Field, value: unknown): boolean {
@@ -40,8 +56,8 @@ export function isTouched(field: Field, value: unknown): boolean {
 }
 
 /**
- * Only what the page shows, since a draft may be older than its form. A required box that was left unticked is a no,
- * except in an optional section that was left alone.
+ * Only what the page shows, since a draft may be older than its form. A box that needs an answer is a no while
+ * unticked, except in an optional section that was left alone.
  */
 export function toSubmit(fields: readonly Field[], values: unknown): Fields {
   return mapFields(fields, (field) => submittedValue(field, getAt(values, [field.key])));
@@ -65,7 +81,7 @@ function parsedIfExact(text: string): unknown {
 function submittedValue(field: Field, value: unknown): unknown {
   const { kind, item, required } = field;
   if (kind === "json" && typeof value === "string") return parsedIfExact(value);
-  if (kind === "boolean" && required) return value ?? false;
+  if (meansNoWhileUnticked(field)) return value ?? false;
   if (kind === "object" && (required || isTouched(field, value))) {
     const inside = toSubmit(field.children, value);
     return isBlank(inside) ? value : inside;
