@@ -48,11 +48,11 @@ def test_a_field_always_shows_unless_it_is_certainly_ruled_out(rule):
 
 def test_a_box_that_a_condition_reads_or_requires_is_a_no_while_unticked():
     schema = {
-        "properties": {"married": BOX, "jointly": BOX, "news": BOX},
+        "properties": {"married": BOX, "jointly": BOX, "news": BOX, "agreed": BOX},
         "if": {"properties": {"married": {"const": True}}},
-        "then": {"required": ["jointly"]},
+        "then": {"required": ["jointly", "agreed"], "properties": {"agreed": {"const": True}}},
     }
-    assert [field(schema, name).unticked_is_no for name in schema["properties"]] == [True, True, False]
+    assert [field(schema, name).unticked_is_no for name in schema["properties"]] == [True, True, False, False]
 
 
 def test_a_section_starts_empty_where_its_defaults_alone_could_not_be_stored(corpus):

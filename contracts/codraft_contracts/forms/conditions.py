@@ -66,7 +66,9 @@ class Conditions:
             if "if" in schema:
                 keys.update(shape_at(self._document, (*pointer, "if")).properties)
             if pointer and pointer[-1] in ("then", "else"):
-                keys.update(shape_at(self._document, pointer).required)
+                branch = shape_at(self._document, pointer)
+                needs_a_yes = {key for key, shape in branch.properties.items() if not shape.validator.is_valid(False)}
+                keys.update(branch.required - needs_a_yes)
         return keys
 
 
