@@ -4,7 +4,7 @@
 // another value by then, as when somebody else has saved the record, the page's stands and the kept one is offered.
 
 import { fingerprint, same } from "../../form/canonical";
-import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
+import { getAt, nameOf, overlaps, type Path, setAt, type Write } from "../../form/paths";
 import { addressAlong, locate, type Values } from "../../form/rows";
 import { type Slot, slotsOf } from "../../form/slots";
 import { asList, isBlank } from "../../form/values";
