@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { credentials, notCredentials } from "../../../../contracts/codraft_contracts/forms/credentials.json";
-import { tickedUnits } from "../session/launcher";
+import { tickedUnits } from "../session/consent";
 import { form, json, list, object, text } from "../testing/forms";
 import { canonical, hashOf } from "./canonical";
 import { isCredential } from "./credentials";
@@ -17,7 +17,7 @@ const FORM = form({
   people: list(object({ name: text(), ssn: text({ disclosure: "opt_in" }), pin: text({ disclosure: "never" }) })),
 });
 
-const share = (fields, ticks = {}) => disclose(FORM, { fields, revision: 3 }, tickedUnits(FORM, ticks)).snapshot;
+const share = (fields, ticks = {}) => disclose(FORM, { fields, revision: 3 }, tickedUnits(FORM, ticks, [])).snapshot;
 
 test("hashes are those of the RFC 8785 test files", ({ skip }) => {
   skip(!CORPUS, "CODRAFT_CORPUS does not name the folder of public test files");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { disclose } from "../form/disclose";
-import { tickedUnits } from "../session/launcher";
+import { tickedUnits } from "../session/consent";
 import { form, json, list, object, remove, set, text } from "../testing/forms";
 import { withChange } from "./change";
 import { reconcile, undoChanges } from "./reconcile";
@@ -20,7 +20,7 @@ const FORM = form({
 const ANN = { name: "Ann", age: "1", ssn: "111", password: "a", rowId: 7 };
 
 function patch(base, operations, { now = base, focused = [], manifest = FORM } = {}) {
-  const frozen = disclose(manifest, { fields: base, rows: {}, revision: 1 }, tickedUnits(manifest, {}));
+  const frozen = disclose(manifest, { fields: base, rows: {}, revision: 1 }, tickedUnits(manifest, {}, []));
   const situation = { manifest, fields: now, focused };
   const changes = reconcile(situation, { operations, base: frozen.base, earlier: [] });
   if (!changes) return null;
