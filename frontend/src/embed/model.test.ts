@@ -180,6 +180,6 @@ test.each(["opt_in", "on_launch"])(
     const help = vi.spyOn(SignedInUser.prototype, "help");
     onTestFinished(() => help.mockRestore());
     const server = new Server();
-    return checkRowsModel(() => new EmbeddedRows(disclosure, server), { verbs: ["changeUser"], numRuns: 40 });
+    return checkRowsModel(() => new EmbeddedRows(disclosure, server), { verbs: ["changeUser"], numRuns: 60 });
   },
 );

@@ -124,7 +124,10 @@ export class RowsModel {
   }
 
   async undo({ at }) {
-    const id = this.delivered[at % this.delivered.length];
+    const undoable = this.delivered.filter((id) =>
+      this.ledger.find(id).changes.some(({ state }) => state === "applied"),
+    );
+    const id = undoable[at % undoable.length];
     if (!id) return;
     // A row that the agent has added may repeat what the person typed in another.
     const written = JSON.stringify(this.ledger.find(id).changes.map(({ steps }) => steps));
@@ -175,7 +178,8 @@ export class RowsModel {
 }
 
 const VERBS = "add remove reorder type type halfType focus send propose deliver deliver deliver apply apply undo undo";
-const EDITS = "setField setField append removeRow replaceRow editInList reverse insertInList replaceInList";
+const EDITS =
+  "setField setField setField setField append removeRow replaceRow editInList reverse insertInList replaceInList";
 
 /** `verbs` are the subclass's own. */
 export async function checkRowsModel(newModel, { verbs, numRuns }) {
