@@ -5,20 +5,25 @@ import { defineConfig, type Plugin } from "vite";
 // They are built after the pages, into the same folder.
 const ENTRIES: Record<string, string> = { embed: "src/embed/script.ts", bridge: "src/bridge/standalone.tsx" };
 const GZIPPED_BYTES = 60_000;
+const LOAD_PART = `path=>parts[path]??=import(new URL(path+"#"+attempts++,src)).then(
+part=>part.default({},()=>shared),
+error=>{delete parts[path];throw error})`;
 
 /**
  * A classic script cannot export, yet the parts that it loads later share its code. So all are built as CommonJS. The
- * script keeps its `exports` to itself, and each part is an ES module whose one function is given them.
+ * script keeps its `exports` to itself, and each part is an ES module whose one function is given them. A browser may
+ * remember that an import failed, so each new attempt has an address of its own.
  */
 const withLazyParts: Plugin = {
   name: "with-lazy-parts",
   generateBundle(_, bundle) {
     for (const file of Object.values(bundle)) {
       if (file.type !== "chunk") continue;
+      if (!file.isEntry && !file.isDynamicEntry)
+        this.error(`${file.fileName} is shared by parts, which cannot load it.`);
       const module = `(exports,require)=>{"use strict";${file.code}\nreturn exports}`;
-      const loadPart = "path=>import(new URL(path,src)).then(part=>part.default({},()=>shared))";
       file.code = file.isEntry
-        ? `((shared,src)=>(${module})(shared,${loadPart}))({},document.currentScript?.src);`
+        ? `((shared,src,parts,attempts)=>(${module})(shared,${LOAD_PART}))({},document.currentScript?.src,{},0);`
         : `export default${module};`;
     }
   },

@@ -269,3 +269,20 @@ async def test_an_abandoned_draft_is_offered_and_does_not_cover_what_somebody_el
     await button(page, "Restore draft").click()
     await expect(field(page, "Text")).to_have_value("Abandoned")
     await expect(button(page, "Restore draft")).to_be_hidden()
+
+
+async def test_the_dock_is_fetched_when_it_opens_and_a_failed_fetch_can_be_tried_again(host, page):
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    dock = await Embedded.at(host, page, host.page(TRIP))
+    await dock.field("Name").fill("Mine")
+    await expect(button(page, "AI help")).to_be_visible()
+    assert not [url for url in fetched if "/assets/" in url]
+
+    await page.route("**/assets/**", lambda route: route.abort(), times=1)
+    await button(page, "AI help").click()
+    await expect(page.get_by_role("alert")).to_contain_text("AI help could not be loaded")
+    await button(page, "Try again").click()
+    await expect(dock.button("Launch")).to_be_visible()
+    await expect(dock.panel).to_be_focused()
+    await dock.shows(Name="Mine")

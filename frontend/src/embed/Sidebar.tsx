@@ -4,9 +4,9 @@
 import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
 import type { Assistant, Assistants } from "../core";
 import { Divider } from "../react/Divider";
-import { DockPanel } from "../react/dock/Dock";
 import { Announcements, DeliveryNotices } from "../react/dock/notices";
 import { PaneSwitch, usePanes } from "../react/panes";
+import { LazyDockPanel } from "./LazyDockPanel";
 
 interface Props {
   assistants: Assistants;
@@ -84,7 +84,7 @@ export function Sidebar({ assistants, host, formOf }: Props) {
         <Edge key={assistant.key} form={formOf(assistant)} {...{ host, layout, width }}>
           {layout === "both" && <Divider width={width} onResize={resize} />}
           <div className="codraft-pane">
-            <DockPanel assistant={assistant} />
+            <LazyDockPanel assistant={assistant} />
           </div>
           {small && <PaneSwitch onForm={onForm} choose={choose} />}
         </Edge>

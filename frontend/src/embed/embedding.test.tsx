@@ -7,6 +7,8 @@ import { TASK } from "../core/testing/page";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { drawn } from "../react/testing/drawn";
 import { createEmbedding } from "./embedding";
+// Loaded beforehand, because an import takes real time and these tests run on a clock of their own.
+import "./panels";
 import { SignedOut } from "./tokenUrl";
 
 const SECRET = manifestOf({ code: text({ disclosure: "never" }) });

@@ -157,7 +157,7 @@ export class SignedInUser {
   }
 
   private async connectBridge(): Promise<void> {
-    const { connectedAgentBar } = await import("./agentBar");
+    const { connectedAgentBar } = await import("./panels");
     if (this.isClosed) return;
     this.agentBar ??= connectedAgentBar(this.client, this.registry);
     this.draw();

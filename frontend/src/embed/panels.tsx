@@ -1,9 +1,12 @@
-// The Form Bridge on an embedded page. It is loaded only once the page has a form that an agent may submit.
+// The part of `embed.js` that most visits never need. It is loaded when a dock opens, or once the page has a form that
+// an agent may submit.
 
 import { AgentBar } from "../bridge/AgentBar";
 import { FormBridge } from "../bridge/bridge";
 import type { Registry } from "../bridge/registry";
 import type { Client } from "../core/client/client";
+
+export { DockPanel } from "../react/dock/Dock";
 
 /** Connects the registered forms, for as long as the client is open. */
 export function connectedAgentBar(client: Client, registry: Registry) {
