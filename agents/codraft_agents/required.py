@@ -5,17 +5,10 @@ from typing import Any
 
 from codraft_agents.findings import Field
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import field_name
+from codraft_contracts.forms.paths import field_name, value_at
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
-
-
-def value_at(values: Mapping[str, Any], path: Sequence[str]) -> Any:
-    held: Any = values
-    for key in path:
-        held = held.get(key) if isinstance(held, Mapping) else None
-    return held
 
 
 def still_empty(

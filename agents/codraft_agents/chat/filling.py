@@ -1,7 +1,5 @@
 """Acts on a model's answer by proposing a patch. The person is never told of a change that the broker refused."""
 
-from typing import Any
-
 import msgspec
 
 from codraft_agents.brief import as_json, field_line, introduction
@@ -12,7 +10,7 @@ from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import field_name
+from codraft_contracts.forms.paths import field_name, value_at
 from codraft_contracts.forms.quotes import Quotable
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.refusals import Refusal
@@ -51,7 +49,7 @@ class Filling:
         self._form = form
         self._context = context
         self._fields = settable(context["form"]["fields"])
-        self._values = {name: _value_at(context["snapshot"], field["path"]) for name, field in self._fields.items()}
+        self._values = {name: value_at(context["snapshot"], field["path"]) for name, field in self._fields.items()}
         self._searched: set[Search] = set()
 
     def greeting(self) -> str:
@@ -179,9 +177,3 @@ def _repair(refusal: Refusal) -> Again:
     faults = [f"- {name}: {why}" for name, why in refusal.errors_by_field.items()] or [refusal.error]
     hints = [f"Perhaps: {', '.join(refusal.suggestions)}"] if refusal.suggestions else []
     return Again("\n".join(["The form refused that.", *faults, *hints, "Give your whole answer again, mended."]))
-
-
-def _value_at(value: Any, path: list[str]) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

@@ -20,8 +20,8 @@ from codraft_agents.reader.text.addresses import address_parts
 from codraft_agents.reader.text.letter import Letter
 from codraft_agents.reader.text.names import name_parts
 from codraft_agents.replies import listed
-from codraft_agents.required import value_at
 from codraft_contracts import limits
+from codraft_contracts.forms.paths import value_at
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.written import Ambiguous
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from codraft_contracts.forms.branches import is_among
 from codraft_contracts.forms.manifest import Condition
+from codraft_contracts.forms.paths import value_at
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Fields
@@ -54,7 +55,7 @@ def _without(node: Node, value: Any, path: _Path, left_out: set[_Path]) -> Any:
 
 def _holds(condition: Condition, path: _Path, values: Fields) -> bool:
     parts = (_holds(part, path, values) for part in condition.of)
-    value = _at(values, (*path[: condition.depth], *condition.keys))
+    value = value_at(values, (*path[: condition.depth], *condition.keys))
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     match condition.test:
         case "all":
@@ -73,12 +74,3 @@ def _holds(condition: Condition, path: _Path, values: Fields) -> bool:
             return is_number and bool(value >= condition.values[0])
         case "atMost":
             return is_number and bool(value <= condition.values[0])
-
-
-def _at(value: Any, path: _Path) -> Any:
-    for step in path:
-        if isinstance(value, list) and isinstance(step, int):
-            value = value[step]
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value

@@ -1,7 +1,8 @@
 """A field has one name: its path joined with dots, escaped so that no two paths share a name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from codraft_contracts.values import Path
 
@@ -24,3 +25,13 @@ def path_of(name: str) -> list[str]:
 
 def name_of(name_or_path: str | Path) -> str:
     return name_or_path if isinstance(name_or_path, str) else field_name(name_or_path)
+
+
+def value_at(value: Any, path: Iterable[str | int]) -> Any:
+    """None where a key is missing. A position must be one that its list has."""
+    for step in path:
+        if isinstance(value, list) and isinstance(step, int):
+            value = value[step]
+        else:
+            value = value.get(step) if isinstance(value, Mapping) else None
+    return value
