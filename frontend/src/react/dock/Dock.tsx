@@ -1,7 +1,7 @@
 // The panel. It fills whatever box it is given, and needs nothing but its assistant and `dock.css`.
 
 import { CheckIcon, CopyIcon, QuestionIcon, SparkleIcon, XIcon } from "@phosphor-icons/react";
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useId, useState } from "react";
 import type { Assistant, Conversation } from "../../core";
 import { plainText } from "../../core/session/transcript";
 import { useSelection, useStore } from "../useStore";
@@ -10,6 +10,7 @@ import { Chat } from "./Chat";
 import { EarlierChanges } from "./EarlierChanges";
 import { HoverHelp } from "./HoverHelp";
 import { DeliveryNotices, ProblemNotice } from "./notices";
+import { useFocusOnSummons } from "./useFocusOnSummons";
 
 const COPIED_MS = 1500;
 
@@ -94,13 +95,9 @@ export function Dock({ assistant }: { assistant: Assistant }) {
 
 export function DockPanel({ assistant, notices }: { assistant: Assistant; notices?: ReactNode }) {
   const heading = useId();
-  const panel = useRef<HTMLElement>(null);
+  const panel = useFocusOnSummons(assistant);
   const conversation = useStore(assistant.conversation);
-  const summons = useStore(assistant.summons);
   const [helping, setHelping] = useState(false);
-  useEffect(() => {
-    if (summons > 0) panel.current?.focus({ preventScroll: true });
-  }, [summons]);
   return (
     <aside ref={panel} className="codraft-dock" aria-labelledby={heading} tabIndex={-1}>
       <div className="codraft-head">

@@ -13,7 +13,7 @@ export function Notice({ tone, children }: { tone?: "warning" | "error"; childre
   );
 }
 
-function Failed({ text, retry }: Problem) {
+export function Failed({ text, retry }: Problem) {
   return (
     <Notice tone="error">
       <p>{text}</p>
