@@ -1,7 +1,7 @@
 // One field: its label, control, hint and error. It watches its own value only, so a keystroke renders one of these.
 
 import { LockSimpleIcon, WarningCircleIcon } from "@phosphor-icons/react";
-import { type ReactNode, useSyncExternalStore } from "react";
+import { type ReactNode, useCallback, useSyncExternalStore } from "react";
 import { type Field, nameOf, type Path } from "../../core";
 import { FieldMark, useDraftField } from "../../react";
 import { errorAt } from "./feedback";
@@ -31,6 +31,12 @@ export function elementId({ field, path }: FieldProps): string {
 
 export function useError({ form, path }: FieldProps, deep: boolean): string {
   return useSyncExternalStore(form.feedback.subscribe, () => errorAt(form.feedback.get(), nameOf(path), deep));
+}
+
+export function useDerived<T>({ form: { draft }, path }: FieldProps, derive: (value: unknown) => T): T {
+  const top = String(path[0]);
+  const subscribe = useCallback((listener: () => void) => draft.watch(top, listener), [draft, top]);
+  return useSyncExternalStore(subscribe, () => derive(draft.get(path)));
 }
 
 export function Control(props: ControlProps) {

@@ -1,12 +1,21 @@
 // Any field, drawn from the form's tree. A section or a list renders again only when its own shape changes.
 
 import { PlusIcon, TrashIcon } from "@phosphor-icons/react";
-import { type ReactNode, useCallback, useRef, useSyncExternalStore } from "react";
+import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import type { Field } from "../../core";
 import { halfTypedIn } from "../../core/hosts/controls";
 import { FieldMark } from "../../react";
-import { Control, type ControlProps, describedBy, elementId, type FieldProps, Notes, useError } from "./Control";
+import {
+  Control,
+  type ControlProps,
+  describedBy,
+  elementId,
+  type FieldProps,
+  Notes,
+  useDerived,
+  useError,
+} from "./Control";
 import { isLines } from "./inputs";
 import { initialValue, isBlank, isTouched, missingDefaults, spelled } from "./values";
 import { WhileItApplies } from "./WhileItApplies";
@@ -52,12 +61,6 @@ function FieldTree(props: ControlProps) {
   const { item, kind } = props.field;
   if (kind === "object") return <Section {...props} />;
   return item && !isLines(props.field) ? <List {...props} item={item} /> : <Control {...props} />;
-}
-
-function useDerived<T>({ form: { draft }, path }: FieldProps, derive: (value: unknown) => T): T {
-  const top = String(path[0]);
-  const subscribe = useCallback((listener: () => void) => draft.watch(top, listener), [draft, top]);
-  return useSyncExternalStore(subscribe, () => derive(draft.get(path)));
 }
 
 function Group({ children, onChange, ...props }: FieldProps & { children: ReactNode; onChange?: () => void }) {

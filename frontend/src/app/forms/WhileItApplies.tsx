@@ -3,7 +3,7 @@
 import { type ReactNode, useSyncExternalStore } from "react";
 import { nameOf } from "../../core";
 import { leftOut } from "./applying";
-import type { FieldProps } from "./Control";
+import { type FieldProps, useDerived } from "./Control";
 import { isTouched } from "./values";
 
 export function WhileItApplies({ form, field, path, children }: FieldProps & { children: ReactNode }) {
@@ -11,7 +11,7 @@ export function WhileItApplies({ form, field, path, children }: FieldProps & { c
   const isLeftOut = useSyncExternalStore(draft.subscribe, () =>
     leftOut(manifest, draft.read().fields).has(nameOf(path)),
   );
-  const isFilled = useSyncExternalStore(draft.subscribe, () => isTouched(field, draft.get(path)));
+  const isFilled = useDerived({ form, field, path }, (value) => isTouched(field, value));
   return (
     <>
       <div className="conditional" hidden={isLeftOut}>
