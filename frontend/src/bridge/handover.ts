@@ -6,12 +6,15 @@ import { tabStorage } from "../core/webStorage";
 
 const KEY = "codraft:bridge:handover";
 
+/** An action, by its attachment and its version there. */
+export type ActionRef = [attachment: string, version: number];
+
 export interface Handover {
   tab: string;
   /** The version that the tab had of each attachment. */
   seen: [attachment: string, version: number][];
   /** The sets, opens and cancels that it had been given and had not finished. */
-  unfinished: [attachment: string, version: number][];
+  unfinished: ActionRef[];
 }
 
 /** Another address may show another record in the same form, which an agent's set was not meant for. */

@@ -9,14 +9,11 @@ import { ATTACHMENTS_PER_SOCKET, newId } from "../core";
 import { BRIDGE_JOURNALS } from "../core/patches/journalKeys";
 import type { JournalRecord } from "../core/patches/storedJournal";
 import { browserStorage, tabStorage } from "../core/webStorage";
-import { leaveHandoverOnUnload, takeHandover } from "./handover";
+import { type ActionRef, leaveHandoverOnUnload, takeHandover } from "./handover";
 
 const FOLLOWED_KEY = "codraft:bridge:followed";
 /** While the person types, the dashboard is told of the focus no more often than this. */
 const TYPING_NOTICE_MS = 500;
-
-/** An action, by its attachment and its version there. */
-type ActionRef = [attachment: string, version: number];
 
 const except = (actions: ActionRef[], [name, version]: ActionRef) =>
   actions.filter((other) => other[0] !== name || other[1] !== version);
