@@ -1,89 +1,12 @@
 // @vitest-environment happy-dom
 
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
-import { set } from "../core/testing/forms";
-import { Page, TASK } from "../core/testing/page";
+import { Page } from "../core/testing/page";
 import { pass } from "../core/testing/server";
-import { FormBridge } from "./bridge";
-import { Registry } from "./registry";
+import { Bridged, refusal, SECOND } from "./testing/bridged";
 
-const SECOND = 1000;
-const ATTACHMENT = { id: "agent-0", agent: "agent", formId: TASK.id, sessionId: null, generation: 1 };
 const EXPIRED = { ok: false, code: "request_expired" };
-const refusal = (words) => ({ ok: false, error: expect.stringContaining(words) });
-
-/** A page whose form is on the bridge, and an agent at the other end of its socket. */
-class Bridged {
-  version = 0;
-  /** How far the server's clock is ahead of the page's. */
-  serverAheadMs = 0;
-  submitHandler = vi.fn();
-  openHandler = vi.fn();
-  show = vi.fn(() => {
-    this.register();
-    return true;
-  });
-
-  static async load(page?: Page) {
-    const bridged = new Bridged(page ?? (await Page.load()));
-    await pass();
-    return bridged;
-  }
-
-  constructor(page) {
-    Object.assign(this, { page, server: page.server, registry: new Registry() });
-    this.register();
-    this.bridge = new FormBridge(page.client, this.registry, this.show);
-  }
-
-  register() {
-    const { page, submitHandler, openHandler } = this;
-    this.unregister = this.registry.register(TASK.id, { assistant: page.assistant, submitHandler, openHandler });
-  }
-
-  action(type, more = {}) {
-    const version = ++this.version;
-    const awaited = type === "submit" || type === "get_state";
-    const expiresAt = awaited ? this.serverTime(10 * SECOND) : null;
-    const ids = { key: `key-${version}`, requestId: `request-${version}`, version };
-    return { type: `dashboard.form.${type}`, ...ids, turnId: null, base: null, expiresAt, ...more };
-  }
-
-  setting(name, value) {
-    return this.action("field_set", { operation: set(name, value) });
-  }
-
-  /** Sends these actions to the page in one frame. */
-  send(...actions) {
-    const attachment = { ...ATTACHMENT, version: this.version, shared: ["title"], status: "connected" };
-    return this.server.broadcast({ type: "bridge", now: this.serverTime(), attachment, actions });
-  }
-
-  serverTime(laterMs = 0) {
-    return new Date(Date.now() + this.serverAheadMs + laterMs).toISOString();
-  }
-
-  get answers() {
-    return this.server.posted("result");
-  }
-
-  get agent() {
-    return this.bridge.agents.get()[0];
-  }
-
-  /** How this page has asked the server for the agent's actions. */
-  get offer() {
-    return this.server.sockets
-      .at(-1)
-      .sent.findLast(({ type, following }) => type === "tab" && following[ATTACHMENT.id] >= 0);
-  }
-
-  async reload() {
-    dispatchEvent(new Event("pagehide"));
-    return Object.assign(await Bridged.load(await this.page.reload()), { version: this.version });
-  }
-}
 
 describe("order", () => {
   test("a submit sees the sets before it", async () => {
@@ -164,51 +87,6 @@ describe("expiry", () => {
     tab.serverAheadMs = -60 * SECOND;
     await tab.send(submit);
     expect(tab.answers).toMatchObject([EXPIRED]);
-  });
-});
-
-describe("a submit", () => {
-  test("runs once, however often the socket brings it", async () => {
-    const tab = await Bridged.load();
-    const submit = tab.action("submit");
-    await tab.send(submit);
-    await tab.server.dropSockets();
-    await pass(SECOND);
-    await tab.send(submit);
-    expect(tab.submitHandler).toHaveBeenCalledOnce();
-  });
-
-  test("is not run on a form that only the person may submit", async () => {
-    const tab = await Bridged.load();
-    tab.server.manifest = { ...TASK, submitPolicy: "user_only" };
-    await tab.send(tab.action("submit"));
-    expect(tab.submitHandler).not.toHaveBeenCalled();
-  });
-
-  test("passes on the form's own refusal", async () => {
-    const tab = await Bridged.load();
-    const refused = { ok: false, error: "No.", errors_by_field: { title: "Required." }, suggestions: ["Report"] };
-    tab.submitHandler.mockReturnValue({ ...refused, private: "Not for the agent" });
-    await tab.send(tab.action("submit"));
-    expect(tab.answers).toEqual([refused]);
-  });
-
-  test("keeps the text of an exception from the agent", async () => {
-    const tab = await Bridged.load();
-    vi.spyOn(console, "error").mockImplementationOnce(() => {});
-    tab.submitHandler.mockRejectedValue(new Error("hunter2"));
-    await tab.send(tab.action("submit"));
-    expect(tab.answers).toEqual([
-      { ok: false, error: "The page's own code failed. Ask the person whether the form was submitted." },
-    ]);
-  });
-
-  test("that ends after its deadline still reports its outcome", async () => {
-    const tab = await Bridged.load();
-    tab.submitHandler.mockReturnValue(new Promise((resolve) => setTimeout(resolve, 60 * SECOND)));
-    await tab.send(tab.action("submit"));
-    await pass(60 * SECOND);
-    expect(tab.answers).toEqual([{ ok: true }]);
   });
 });
 
@@ -295,6 +173,16 @@ describe("while the form cannot take actions", () => {
   test("a set waits for Operate", async () => {
     const tab = await Bridged.load();
     tab.page.assistant.mode.set("preview");
+    await tab.send(tab.setting("title", "Waits"));
+    expect(tab.page.fields.title).toBe("");
+    tab.page.assistant.mode.set("operate");
+    await pass();
+    expect(tab.page.fields.title).toBe("Waits");
+  });
+
+  test("a set that Preview overtakes lands when Preview ends", async () => {
+    const tab = await Bridged.load();
+    addEventListener("dashboard.form.field_set", () => tab.page.assistant.mode.set("preview"), { once: true });
     await tab.send(tab.setting("title", "Waits"));
     expect(tab.page.fields.title).toBe("");
     tab.page.assistant.mode.set("operate");
@@ -406,110 +294,4 @@ describe("a field that is unticked in the dock", () => {
     expect(bridged.answers[1].errors_by_field).toEqual({ title: expect.any(String), notes: "Fill this in." });
     expect(JSON.stringify(bridged.answers)).not.toContain("Private");
   });
-});
-
-describe("a submit, for the person's sake,", () => {
-  const CHANGED = refusal("has changed since it was last read");
-
-  test.each(["title", "notes"])("is refused if they have changed %s since the agent's read", async (name) => {
-    const tab = await Bridged.load();
-    await tab.send(tab.action("get_state"));
-    tab.page.draft.set(name, "Half a thou");
-    await tab.send(tab.action("submit"));
-    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([CHANGED, "changed"]);
-    expect(tab.submitHandler).not.toHaveBeenCalled();
-    await tab.send(tab.action("get_state"), tab.action("submit"));
-    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([{ ok: true }, null]);
-  });
-
-  test("is refused if the agent has never read what they typed, whatever it has set since", async () => {
-    const tab = await Bridged.load();
-    tab.page.draft.set("notes", "Mine");
-    await tab.send(tab.setting("title", "Report"), tab.action("submit"));
-    expect(tab.answers).toEqual([CHANGED]);
-  });
-
-  test("is refused if they have undone the agent's set", async () => {
-    const tab = await Bridged.load();
-    await tab.send(tab.setting("title", "Report"));
-    await tab.agent.form.get().ledger.get().undo("key-1");
-    await tab.send(tab.action("submit"));
-    expect(tab.answers).toEqual([CHANGED]);
-  });
-
-  test("is refused while they are typing, even just after a read, and not while their caret only rests", async () => {
-    const tab = await Bridged.load();
-    const box = document.body.appendChild(document.createElement("input"));
-    onTestFinished(() => box.remove());
-    const attributes = tab.page.assistants.controlsOf(tab.page.draft).attributes("title");
-    for (const [name, value] of Object.entries(attributes)) box.setAttribute(name, value);
-    box.focus();
-    box.dispatchEvent(new InputEvent("input", { bubbles: true }));
-    await tab.send(tab.action("get_state"), tab.action("submit"));
-    expect([tab.answers.at(-1), tab.agent.refusedSubmit.get()]).toEqual([refusal("is typing"), "typing"]);
-    box.blur();
-    box.focus();
-    await tab.send(tab.action("submit"));
-    expect(tab.answers.at(-1)).toEqual({ ok: true });
-  });
-
-  test("needs no read after the agent's own sets and cancel, or after a reload", async () => {
-    const tab = await Bridged.load();
-    await tab.send(tab.setting("title", "First"), tab.action("cancel"), tab.setting("title", "Second"));
-    const reloaded = await tab.reload();
-    await reloaded.send(reloaded.action("submit"));
-    expect(tab.answers).toEqual([{ ok: true }]);
-  });
-});
-
-describe("after a reload", () => {
-  test("a set that was waiting lands once, and nothing that had been dealt with runs again", async () => {
-    const tab = await Bridged.load();
-    await tab.send(tab.action("open"));
-    tab.page.assistant.mode.set("preview");
-    const actions = [tab.setting("title", "Waits"), tab.action("submit")];
-    await tab.send(...actions);
-    const reloaded = await tab.reload();
-    expect(reloaded.offer.following).toEqual({ [ATTACHMENT.id]: 1 });
-    await reloaded.send(...actions);
-    expect(reloaded.page.fields.title).toBe("Waits");
-    expect(reloaded.submitHandler).not.toHaveBeenCalled();
-    expect((await reloaded.reload()).offer.following).toEqual({ [ATTACHMENT.id]: 3 });
-  });
-
-  test("the tab has its id still, which a duplicate or another address does not get", async () => {
-    const tab = await Bridged.load();
-    await tab.send();
-    const first = tab.server.sockets[0].sent.find(({ type }) => type === "tab").tab;
-    const reloaded = await tab.reload();
-    expect(reloaded.offer.tab).toBe(first);
-    const duplicate = await Bridged.load(await Page.load(tab.server));
-    expect(duplicate.offer.tab).not.toBe(first);
-    dispatchEvent(new Event("pagehide"));
-    location.hash = "#/another-record";
-    onTestFinished(() => history.replaceState(null, "", "/"));
-    const last = duplicate.offer.tab;
-    expect((await Bridged.load(await Page.load(tab.server))).offer.tab).not.toBe(last);
-  });
-});
-
-test("a set that Preview overtakes lands when Preview ends", async () => {
-  const tab = await Bridged.load();
-  addEventListener("dashboard.form.field_set", () => tab.page.assistant.mode.set("preview"), { once: true });
-  await tab.send(tab.setting("title", "Waits"));
-  expect(tab.page.fields.title).toBe("");
-  tab.page.assistant.mode.set("operate");
-  await pass();
-  expect(tab.page.fields.title).toBe("Waits");
-});
-
-test("another tab shows an agent whose changes are in the draft, with their Undo", async () => {
-  const tab = await Bridged.load();
-  await tab.send(tab.setting("title", "Report"));
-  sessionStorage.clear();
-  const other = await Bridged.load(await Page.load(tab.server, { drafts: tab.page.drafts }));
-  expect(other.offer.following).toEqual({ [ATTACHMENT.id]: 0 });
-  await other.send();
-  await other.agent.form.get().ledger.get().undo("key-1");
-  expect(other.page.fields.title).toBe("");
 });
