@@ -123,11 +123,12 @@ export class RowsModel {
     }
   }
 
+  /** Prefers a patch with something applied, which is rare. Any other, such as one undone already, gets its turn too. */
   async undo({ at }) {
     const undoable = this.delivered.filter((id) =>
       this.ledger.find(id).changes.some(({ state }) => state === "applied"),
     );
-    const id = undoable[at % undoable.length];
+    const id = undoable[at] ?? this.delivered[at % this.delivered.length];
     if (!id) return;
     // A row that the agent has added may repeat what the person typed in another.
     const written = JSON.stringify(this.ledger.find(id).changes.map(({ steps }) => steps));
