@@ -43,9 +43,12 @@ async def test_an_untick_holds_at_once_in_messages_history_and_other_tabs(server
     await expect(dock.field("Share Project")).not_to_be_checked()
 
 
-async def test_a_proposal_comes_back_with_its_unticks_and_the_next_draft_has_none(server, page, open_page):
+async def test_a_proposal_comes_back_with_its_unticks_in_every_tab_and_the_next_draft_has_none(server, page, open_page):
     await server.api().patch("/api/settings", {"assistance": True})
     await open_page("/tasks")
+    second = await page.context.new_page()
+    await second.goto(page.url)
+    await expect(field(second, "Title")).to_be_visible()
     await field(page, "Title").fill("Report")
     await button(page, "AI help").click()
     await field(page, "Share Summary").uncheck()
@@ -57,3 +60,13 @@ async def test_a_proposal_comes_back_with_its_unticks_and_the_next_draft_has_non
     await button(page, "Edit proposal").click()
     await button(page, "AI help").click()
     await expect(field(page, "Share Summary")).not_to_be_checked()
+    await expect(field(second, "Title")).to_have_value("Report")
+    await button(second, "AI help").click()
+    await expect(field(second, "Share Summary")).not_to_be_checked()
+
+    await field(page, "Share Project").uncheck()
+    await button(page, "Clear").click()
+    await button(page, "Clear it").click()
+    await button(page, "Edit proposal").click()
+    await button(page, "AI help").click()
+    await expect(field(page, "Share Project")).not_to_be_checked()

@@ -1,6 +1,6 @@
 // A row's Edit button: it puts a copy of the row's record or proposal in the view's form.
 
-import { useState, useSyncExternalStore } from "react";
+import { useEffect, useState, useSyncExternalStore } from "react";
 import type { DraftHandle, FormManifest } from "../../core";
 import { untickedOf } from "../../core/session/unticked";
 import { useFormDraft } from "../forms/useForm";
@@ -16,6 +16,13 @@ export function useOpenInForm(manifest: FormManifest, original: Original, holdsM
   const isOpen = useSyncExternalStore(draft.subscribe, () => isOpenIn(draft, original));
   const [isAsking, setIsAsking] = useState(false);
   const focusForm = () => document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
+
+  // What is unticked while the copy is open stays with the original, even if the copy is never saved.
+  useEffect(() => {
+    if (!isOpen) return;
+    const unticked = untickedOf(draft);
+    return unticked.subscribe(() => isOpenIn(draft, original) && unticked.keepFor(original.id));
+  });
 
   function replaceDraft() {
     openCopy(draft, manifest, original);

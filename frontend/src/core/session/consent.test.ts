@@ -24,6 +24,10 @@ async function secondTab(page, options = { drafts: page.drafts }) {
   return second;
 }
 
+function tellOtherTabs() {
+  for (const key of Object.keys(localStorage)) dispatchEvent(new StorageEvent("storage", { key }));
+}
+
 test("a field that is unticked while launched is in no later turn, until it is ticked again", async () => {
   const page = await Page.launched();
   page.draft.set("notes", "Private");
@@ -110,9 +114,7 @@ test("where each tab has a draft of its own, emptying one leaves the other's unt
   const second = await secondTab(page, {});
   await second.draft.reset({ notes: "Also private" });
   second.assistant.unticked.set(["notes"]);
-  dispatchEvent(
-    new StorageEvent("storage", { key: Object.keys(localStorage).find((key) => /unticked.*\]$/.test(key)) }),
-  );
+  tellOtherTabs();
   await page.draft.clear();
   expect(second.assistant.unticked.get()).toEqual(["notes"]);
 });
@@ -160,6 +162,16 @@ test("a message with a withheld value waits, and goes with the field's name once
   await pass();
   expect(page.server.posted("messages")).toMatchObject([{ text: "It is private", mayCarry: ["notes"] }]);
   expect(outbox.findings.get()).toEqual([]);
+});
+
+test("the question about a withheld value goes when its field is ticked again", async () => {
+  const page = await Page.launched();
+  page.draft.set("notes", "Private");
+  page.tick("notes", false);
+  await page.send("It is private");
+  expect(page.conversation.outbox.findings.get()).toHaveLength(1);
+  page.tick("notes");
+  expect(page.conversation.outbox.findings.get()).toEqual([]);
 });
 
 test("removing a withheld value leaves the rest of the message for the person to send", async () => {

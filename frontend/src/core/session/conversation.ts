@@ -82,6 +82,7 @@ export class Conversation implements ConversationState {
       this.onOpenOrClose(this.updateModels),
       this.localState.subscribe(() => this.outbox.checkLength()),
       this.localState.subscribe(() => this.outbox.dropOutdatedFindings()),
+      this.unticked.subscribe(() => this.outbox.dropOutdatedFindings()),
       this.unticked.subscribe(() => dropOverruledTicks(this)),
       this.ledger.entries.subscribe(this.sendReceipts),
       options.mode.subscribe(this.resume),

@@ -84,9 +84,13 @@ export class Outbox {
     this.conversation.update((state) => ({ ...state, unsent: withoutFindings(state.unsent, this.findings.get()) }));
   }
 
+  /** The findings go once the text has changed, or a field that they name is shared. */
   dropOutdatedFindings(): void {
-    const isOutdated = this.conversation.localState.get().unsent !== this.textOfFindings;
-    if (isOutdated && this.findings.get().length > 0) this.findings.set([]);
+    const findings = this.findings.get();
+    if (findings.length === 0) return;
+    const shared = sharedNow(this.conversation);
+    const isTextChanged = this.conversation.localState.get().unsent !== this.textOfFindings;
+    if (isTextChanged || findings.some(({ name }) => shared.includes(name))) this.findings.set([]);
   }
 
   /** Says at once that a paste is too long, and stops saying so once it has been shortened. */

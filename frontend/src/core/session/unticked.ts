@@ -1,13 +1,18 @@
 // The fields of one draft that the person has unticked. An untick belongs to the draft, not to a conversation or a tab:
 // it holds in every tab at once, until the person ticks the field again or the draft is emptied.
+//
+// A page's own form is another draft in each tab, and a tab hears late of a stored draft's reset. So each draft, named
+// by its epoch, keeps its own copy of the unticks, and a field is unticked while any copy names it. Only the person's
+// tick changes another draft's copy.
 
 import { same } from "../form/canonical";
-import type { Draft, Reading } from "../hosts/host";
+import type { Draft, DraftEvent, Reading } from "../hosts/host";
 import { identityKey } from "../ids";
 import { createSignal, type Store, type Unsubscribe } from "../store";
 import { browserStorage } from "../webStorage";
 
-const MAX_EPOCHS = 32;
+/** A tab that is closed leaves its copy behind. */
+const MAX_COPIES = 32;
 const MAX_KEPT = 200;
 
 type Kept = [id: string, names: string[]];
@@ -22,24 +27,23 @@ function storeList(key: string, list: unknown[]): void {
 }
 
 export class Unticked implements Store<string[]> {
-  private readonly key: string;
-  /** A page's own form is another draft in each tab. This has the epoch of each draft that relies on the unticks. */
-  private readonly epochsKey: string;
+  /** A copy's key is this and its draft's epoch. */
+  private readonly copyPrefix: string;
   private readonly keptKey: string;
   private readonly changed = createSignal();
   private names: string[] = [];
   /** The draft as it last was while something was unticked. */
-  private last: Reading | undefined;
+  private lastReading: Reading | undefined;
 
   constructor(private readonly draft: Draft) {
-    this.key = `codraft:unticked:${identityKey(draft.identity)}`;
-    this.epochsKey = `${this.key}:epochs`;
-    this.keptKey = `${this.key}:kept`;
+    const key = `codraft:unticked:${identityKey(draft.identity)}`;
+    this.copyPrefix = `${key}:epoch:`;
+    this.keptKey = `${key}:kept`;
   }
 
   /** Reads storage each time, because the news of another tab's untick may not have come yet. */
   get = (): string[] => {
-    const stored = storedList(this.key);
+    const stored = [...new Set(this.copyKeys().flatMap(storedList))].sort();
     if (!same(stored, this.names)) this.names = stored;
     return this.names;
   };
@@ -47,9 +51,9 @@ export class Unticked implements Store<string[]> {
   subscribe = this.changed.subscribe;
 
   set(names: string[]): void {
-    storeList(this.key, [...new Set(names)]);
-    if (names.length === 0) storeList(this.epochsKey, []);
-    this.onChange();
+    const stillUnticked = (name: string) => names.includes(name);
+    for (const key of this.copyKeys()) storeList(key, storedList(key).filter(stillUnticked));
+    this.keepOwnCopy(names);
   }
 
   /** The draft's values have been stored under this id. Its unticks wait for them to be opened again. */
@@ -66,37 +70,46 @@ export class Unticked implements Store<string[]> {
 
   /** Follows the draft and the other tabs, until the function returned is called. */
   watch(): Unsubscribe {
-    const onStorage = ({ key }: StorageEvent) => key === this.key && this.onChange();
+    // Only the copy that has changed is taken in. The others may still name a field that has just been ticked.
+    const onStorage = ({ key }: StorageEvent) => {
+      if (!key?.startsWith(this.copyPrefix)) return;
+      this.keepOwnCopy([...storedList(this.copyPrefix + this.draft.read().epoch), ...storedList(key)]);
+    };
     addEventListener("storage", onStorage);
-    const unsubscribe = this.draft.subscribe(({ type }) => {
-      if (type === "reset") this.onReset();
-      else if (this.last) this.last = this.draft.read();
-    });
-    void this.draft.flush().then(() => this.onChange());
+    const unsubscribe = this.draft.subscribe((event) => this.followDraft(event));
+    void this.draft.flush().then(() => this.keepOwnCopy(this.get()));
     return () => {
       removeEventListener("storage", onStorage);
       unsubscribe();
     };
   }
 
-  private onChange(): void {
-    this.last = this.get().length > 0 ? this.draft.read() : undefined;
-    const epochs = storedList(this.epochsKey);
-    if (this.last && !epochs.includes(this.last.epoch)) {
-      storeList(this.epochsKey, [...epochs, this.last.epoch].slice(-MAX_EPOCHS));
+  private copyKeys(): string[] {
+    return browserStorage.keys(this.copyPrefix);
+  }
+
+  private keepOwnCopy(names: string[]): void {
+    this.lastReading = names.length > 0 ? this.draft.read() : undefined;
+    if (this.lastReading) {
+      const ownKey = this.copyPrefix + this.lastReading.epoch;
+      storeList(ownKey, [...new Set(names)]);
+      const others = this.copyKeys().filter((key) => key !== ownKey);
+      for (const key of others.slice(MAX_COPIES)) storeList(key, []);
     }
     this.changed.emit();
   }
 
-  private onReset(): void {
-    const { last } = this;
-    if (!last) return;
-    const others = storedList(this.epochsKey).filter((epoch) => epoch !== last.epoch);
-    storeList(this.epochsKey, others);
+  private followDraft({ type }: DraftEvent): void {
+    const before = this.lastReading;
+    if (!before) return;
+    const now = this.draft.read();
+    this.lastReading = now;
+    if (now.epoch === before.epoch) return;
+    const names = this.get();
+    storeList(this.copyPrefix + before.epoch, []);
     // A page's own form keeps its values when it is sent, and the site may well show them again.
-    const wasEmptied = !same(last.fields, this.draft.read().fields);
-    if (wasEmptied && others.length === 0) this.set([]);
-    else this.onChange();
+    const wasEmptied = type === "reset" && !same(before.fields, now.fields);
+    this.keepOwnCopy(wasEmptied ? this.get() : names);
   }
 }
 
