@@ -17,6 +17,7 @@ def disclosures(form):
         ("never", "passwort neuesKennwort mot_de_passe contraseña wachtwoord senha hasło lösenord пароль"),
         ("opt_in", "sozialversicherungsnummer steuerId numéro_de_sécurité_sociale dni codiceFiscale codicefiscale bsn"),
         ("opt_in", "personnummer PESEL rodné_číslo henkilötunnus СНИЛС kontonummer numeroDeCompte kreditkartennummer"),
+        ("opt_in", "id_number nss ausweis health_status medical_info Physiotherapie traitement_médical"),
         ("opt_in", "diagnosis primaryDiagnosis medications Hauptdiagnose Vorerkrankungen maladie diagnóstico alergias"),
         ("on_launch", "diagnostics healthCheck condition treatment hausnummer telefonnummer numero resenha ribbon"),
     ],

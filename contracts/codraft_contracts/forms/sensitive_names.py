@@ -41,14 +41,16 @@ _FIRST_EDITION = {
 # may be left out, as in `codicefiscale`, or hold a small word, as in `numero de compte`.
 _ADDED_IN_SECOND_EDITION = {
     _ID: (
+        # English
+        "id number, id card, identity card, identity number",
         # German and Dutch
         "*versicherungs nummer, *versicherungs nr, *versicherten nummer, *versicherten nr, sv nummer, sv nr, ahv n*",
-        "steuer id*, *steuer nummer, steuer nr, *ausweis nummer, *ausweis nr, personalausweis, reisepass, *pass nummer",
+        "steuer id*, *steuer nummer, steuer nr, *ausweis nummer, *ausweis nr, *ausweis, reisepass, *pass nummer",
         "pass nr, reisepass nr, fuhrerschein n*, fuehrerschein n*, bsn, burger service nummer, sofi nummer",
         "rijksregister nummer, paspoort, paspoort nummer, rijbewijs nummer",
         # French, Spanish, Portuguese, Italian and Romanian
         "securite sociale, numero secu, nir, numero fiscal, carte identite, passeport, permis conduire",
-        "numero registre national, dni, numero nie, nif, curp, seguridad social, pasaporte, documento identidad",
+        "numero registre national, dni, nss, numero nie, nif, curp, seguridad social, pasaporte, documento identidad",
         "niss, seguranca social, cartao cidadao, numero contribuinte, passaporte, codice fiscale, carta identita",
         "passaporto, tessera sanitaria, numero patente, cnp, cod numeric personal, pasaport",
         # The Nordic languages
@@ -72,10 +74,13 @@ _ADDED_IN_SECOND_EDITION = {
         "diagnosis, diagnoses, diagnosed, medication*, prescription*, allergy, allergies, symptoms, illness*, disease*",
         "disability, disabilities, pregnan*, terminally ill, hiv, icd, blood type, blood group, mental health",
         "medical history, medical condition*, medical note*, medical record*, health condition*, pre existing cond*",
+        "health status, medical info*, health info*, medical treatment*, therapy, therapies",
         # German and Dutch
         "*diagnose, *diagnosen, *krankheit*, *erkrankung*, medikament*, medikation, allergi*, *behinderung*, symptome",
         "schwanger*, blutgruppe, gesundheitszustand, anamnese, *ziekte*, medicatie, medicijn*, zwanger*, bloedgroep",
+        "*therapie, *therapien, arztliche behandlung",
         # French, Spanish, Portuguese, Italian and Romanian
+        "traitement medical, tratamiento medico, terapia",
         "diagnostic medical, diagnostic principal, maladie*, medicament*, antecedents medicaux, grossesse, handicap",
         "groupe sanguin, etat sante, symptomes, diagnostico*, enfermedad*, medicacion, alergi*, discapacidad*",
         "embaraz*, grupo sanguineo, historial medico, historia clinica, sintomas, doenca*, medicacao, gravidez",

@@ -70,3 +70,17 @@ test("removing takes out every finding, overlapping ones too, and nothing else",
   const findings = findWithheld(message, FORM, { account: IBAN, code: "4711", summary: "0532" }, SHARED);
   expect(withoutFindings(message, findings)).toBe("IBAN , code , again .");
 });
+
+test.each([
+  ["1984-03-07", "7 March 1984"],
+  ["1984-03-07", "Mar 7, 1984"],
+  ["1984-03-07", "07.03.1984"],
+  ["1984-03-07", "3/7/1984"],
+  ["+44 20 7946 0958", "0 7946 0958"],
+])("%j is found when it is written %j", (summary, written) => {
+  expect(found(`It is ${written}.`, { summary })).toContainEqual(["summary", written]);
+});
+
+test("a date that a shared field holds too is no finding, however it is written", () => {
+  expect(found("On 7 March 1984", { title: "1984-03-07", summary: "1984-03-07" })).toEqual([]);
+});

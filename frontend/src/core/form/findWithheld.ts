@@ -5,6 +5,7 @@ import { same } from "./canonical";
 import { findShape, NUMBER_SHAPES, type Span } from "./numberShapes";
 import { type Fields, getAt, isObject } from "./paths";
 import { consentUnits, neverShared } from "./slots";
+import { spellingsOf } from "./spellings";
 
 export interface Finding extends Span {
   /** The consent unit, or the `never` field. */
@@ -80,7 +81,8 @@ function valuesIn(field: Field, value: unknown, names: Set<string>, outer: strin
   }
   const label = field.choices.find((choice) => same(choice.value, value))?.label;
   const texts = textsIn([field.kind === "json" ? parsed(value) : value, label]);
-  return texts.filter((text) => !/^(yes|true|false)$/i.test(text)).map((text) => [name, text]);
+  const telling = texts.filter((text) => !/^(yes|true|false)$/i.test(text));
+  return telling.flatMap(spellingsOf).map((text) => [name, text]);
 }
 
 /**
