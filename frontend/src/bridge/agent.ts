@@ -6,8 +6,10 @@
 import type { ActionView, AttachmentView, Client, SetConnection } from "../core";
 import { createStore, PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
 import { attachmentPath } from "../core/client/routes";
+import { deliveriesOf } from "../core/delivery/queue";
 import { createQueue } from "../core/store";
 import { waitAtMost } from "../core/timeout";
+import { tabStorage } from "../core/webStorage";
 import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
 import type { Reports } from "./reports";
@@ -17,6 +19,8 @@ import { withoutErrorsOn } from "./withheldErrors";
 
 /** The oldest action is dropped when more than this many wait. */
 const WAITING_ACTIONS = PATCH_OPERATIONS;
+/** With an agent's name, this is in the tab's storage from a Disconnect until the server has it. */
+const DISCONNECT_PREFIX = "codraft:bridge:disconnect:";
 
 const refused = (error: string, code?: string): SubmitOutcome => ({ ok: false, error, code });
 const EXPIRED = refused(
@@ -64,12 +68,13 @@ export class Agent {
     private readonly options: AgentOptions,
   ) {
     this.view = createStore(view);
+    if (this.isDisconnectPending(view)) void this.setConnected(false);
   }
 
   /** Queues the actions that the socket has brought. */
   take(attachment: AttachmentView, actions: ActionView[]): void {
     // A full attachment goes on in one with the next number, and only the latest has the agent's true status.
-    if (numberOf(attachment) >= numberOf(this.view.get())) this.view.set(attachment);
+    if (numberOf(attachment) >= numberOf(this.view.get())) this.show(attachment);
     for (const action of actions) void this.inOrder(() => this.run({ attachment, action }));
   }
 
@@ -78,17 +83,42 @@ export class Agent {
     void this.inOrder(() => this.runWaiting(false));
   };
 
-  /** Disconnect and Allow again. They hold in this tab at once, and are taken back if the server refuses. */
-  async setConnected(connected: boolean): Promise<void> {
-    const before = this.view.get();
-    const asked: AttachmentView = { ...before, status: connected ? "connected" : "disconnected" };
-    this.view.set(asked);
-    this.problem.set(null);
+  /** A Disconnect holds in this tab at once, through a reload too. Allow again holds once the server has it. */
+  setConnected(connected: boolean): Promise<void> {
+    const { id, agent } = this.view.get();
+    const key = DISCONNECT_PREFIX + agent;
+    if (!connected) {
+      tabStorage.set(key, true);
+      this.show(this.view.get());
+    }
     const body: SetConnection = { connected };
-    const result = await this.options.client.request("PATCH", attachmentPath(before.id), body);
-    if (result.ok) return;
-    if (this.view.get() === asked) this.view.set(before);
-    this.problem.set(`That did not take effect. ${result.error}`);
+    return deliveriesOf(this.options.client).add({
+      id: key,
+      method: "PATCH",
+      path: attachmentPath(id),
+      body,
+      sequential: true,
+      finalCodes: ["not_found", "limit_reached"],
+      failureText: connected
+        ? "The agent has not been allowed again yet."
+        : "The agent is disconnected in this tab, but not yet in your others.",
+      onDone: (result) => {
+        tabStorage.set(key, undefined);
+        this.problem.set(result.ok ? null : `That did not take effect. ${result.error}`);
+        const view = this.view.get();
+        if (result.ok && connected && view.status === "disconnected") this.view.set({ ...view, status: "connected" });
+      },
+    });
+  }
+
+  private isDisconnectPending({ agent }: AttachmentView): boolean {
+    return tabStorage.get(DISCONNECT_PREFIX + agent) !== undefined;
+  }
+
+  /** Takes the server's view of the agent, unless the server has yet to hear of a Disconnect. */
+  private show(view: AttachmentView): void {
+    const isOverruled = view.status === "connected" && this.isDisconnectPending(view);
+    this.view.set(isOverruled ? { ...view, status: "disconnected" } : view);
   }
 
   private async run(queued: QueuedAction): Promise<void> {
@@ -97,7 +127,12 @@ export class Agent {
     if (!expiresAt) {
       this.waiting.push(queued);
       for (const dropped of this.waiting.splice(0, this.waiting.length - WAITING_ACTIONS)) this.finish(dropped);
-      await this.runWaiting(bring);
+      const isFormAway = (await this.runWaiting(bring)) === null;
+      // An open that could not bring its form is given up, or it would take the person away at their next reload.
+      if (isFormAway && type === "dashboard.form.open") {
+        this.waiting = this.waiting.filter((other) => other !== queued);
+        this.finish(queued);
+      }
       return;
     }
     // A read or a submit. It comes after all that waits, and holds up later actions only until it expires.

@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { PATCH_OPERATIONS, RENDEZVOUS_SECONDS } from "../core";
+import { deliveriesOf } from "../core/delivery/queue";
 import { Page } from "../core/testing/page";
 import { pass } from "../core/testing/server";
 import { Bridged, refusal, SECOND } from "./testing/bridged";
@@ -242,6 +243,16 @@ test("a cancel takes back the agent's changes, and not the person's", async () =
   expect(tab.server.posted("receipts").at(-1).status).toBe("undone");
 });
 
+test("an open that the page held back does not open the form later", async () => {
+  const tab = await Bridged.load();
+  tab.unregister();
+  tab.show.mockReturnValue(false);
+  await tab.send(tab.action("open"));
+  tab.register();
+  await pass();
+  expect(tab.openHandler).not.toHaveBeenCalled();
+});
+
 describe("Disconnect", () => {
   test("a submit handler that is still at work can see it", async () => {
     const tab = await Bridged.load();
@@ -262,13 +273,30 @@ describe("Disconnect", () => {
     expect(tab.answers).toEqual([refusal("has stopped you")]);
   });
 
-  test("is taken back, with the reason, if the server refuses it", async () => {
+  test("holds while the server cannot be told, through a reload too, and is sent again", async () => {
+    const first = await Bridged.load();
+    await first.send();
+    first.server.refuse("attachments", "unavailable");
+    await first.agent.setConnected(false);
+    const tab = await first.reload();
+    await tab.send(tab.action("get_state"));
+    expect(tab.answers).toEqual([refusal("has stopped you")]);
+    const { pending, retry } = deliveriesOf(tab.page.client);
+    expect(pending.get()).toMatchObject([{ delivery: { body: { connected: false } } }]);
+    tab.server.mend("attachments");
+    await retry();
+    expect(pending.get()).toEqual([]);
+  });
+
+  test("lasts until the server has taken Allow again", async () => {
     const tab = await Bridged.load();
     await tab.send();
-    tab.server.refuse("attachments", "unavailable");
     await tab.agent.setConnected(false);
+    const release = tab.server.hold("attachments");
+    void tab.agent.setConnected(true);
+    expect(tab.agent.view.get().status).toBe("disconnected");
+    await release();
     expect(tab.agent.view.get().status).toBe("connected");
-    expect(tab.agent.problem.get()).toBe("That did not take effect. Refused as unavailable.");
   });
 });
 

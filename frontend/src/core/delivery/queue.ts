@@ -1,4 +1,5 @@
-// What a page must tell the server, however long that takes: receipts, the outcomes of submits, Stops and Ends.
+// What a page must tell the server, however long that takes: receipts, the outcomes of submits, Stops, Ends and
+// Disconnects.
 //
 // There is one rule for failure. A delivery is done when the server accepts it, or refuses it with one of its
 // `finalCodes`. After any other answer it stays in the queue and is shown to the person. It is sent again after a
@@ -16,8 +17,10 @@ import { createQueue, createStore } from "../store";
 export interface Delivery {
   /** A delivery replaces an earlier one that has the same id and another body. */
   id: string;
-  /** The body is posted here. Posting it twice must have no second effect. */
+  /** The body is sent here. Sending it twice must have no second effect. */
   path: string;
+  /** POST by default. */
+  method?: "POST" | "PATCH";
   body: unknown;
   headers?: Record<string, string>;
   /** Sequential deliveries go one at a time, in the order given. Any other waits for nothing. */
@@ -86,10 +89,10 @@ export class DeliveryQueue {
   }
 
   private async post(item: Item): Promise<void> {
-    const { id, path, body, headers, finalCodes } = item.delivery;
+    const { id, method = "POST", path, body, headers, finalCodes } = item.delivery;
     const isReplaced = () => this.items.get(id) !== item;
     if (isReplaced()) return;
-    const result = await this.client.request("POST", path, body, headers);
+    const result = await this.client.request(method, path, body, headers);
     item.attempt = undefined;
     if (isReplaced()) return;
     if (result.ok || finalCodes.includes(result.code)) {
