@@ -39,7 +39,7 @@ class BridgeClient:
         return await self.gateway.request(t.name_of(Interact), call | arguments)
 
     async def ask_to_submit(self, words: str = "") -> bool:
-        """Whether the question was asked. It is not while another waits for its answer."""
+        """Whether the question was asked. It is not while one of another kind waits for its answer."""
         question = {"question_id": new_id(CONFIRMATION), "question": words, "response_type": "boolean"}
         return not isinstance(await self.gateway.attempt(t.Ask, confirm_submit=True, **question), Refusal)
 

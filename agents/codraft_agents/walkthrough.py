@@ -25,12 +25,14 @@ class Walkthrough(Helper):
     def __init__(self, gateway: Gateway, form: Form, reads: Reads) -> None:
         super().__init__(gateway, form, reads)
         self._bridge = BridgeClient(gateway, form)
+        self._awaits_yes_or_no = False
 
     async def greet(self) -> None:
         await self._bridge.do("form_open")
         await super().greet()
 
     async def answer(self, message: Json, context: Json) -> None:
+        was_asked_to_confirm, self._awaits_yes_or_no = self._awaits_yes_or_no, False
         if told := await self._bridge.submit_if_confirmed(message):
             await self.say(told)
             return
@@ -42,7 +44,8 @@ class Walkthrough(Helper):
         reading = await self.fill(message, context)
         if await self.reply(reading, missing=[]):
             return
-        if reading.placed:
+        # A typed yes or no answers only the last message, so a question that was passed over is asked again.
+        if reading.placed or was_asked_to_confirm:
             await self._ask_what_is_next(context["form"]["fields"], [placed.field for placed in reading.placed])
         else:
             self.asked = asked_before
@@ -66,5 +69,7 @@ class Walkthrough(Helper):
         self.asked = left.missing
         if words := left.words(self.form, ask=self.reads.takes_answers):
             await self.say(words)
-        elif not await self._bridge.ask_to_submit():
+        elif await self._bridge.ask_to_submit():
+            self._awaits_yes_or_no = True
+        else:
             await self.say(ANSWER_FIRST)

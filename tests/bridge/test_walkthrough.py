@@ -68,6 +68,21 @@ async def test_the_helper_asks_for_what_is_required_before_it_asks_whether_to_su
     await session.end()
 
 
+async def test_the_helper_asks_again_whether_to_submit_after_words_that_it_does_not_understand(bridged):
+    api = bridged.api(new_id("user"))
+    session = await api.launch(form=JOBS)
+    await session.answered()
+    async with Tab.open(api, session=session) as tab:
+        for words in ("Submit", "Sounds about right to me"):
+            await session.say(words)
+            await tab.answer("get_state", fields=JOB)
+            await session.until(lambda view: view["messages"][-1]["question"])
+    questions = [message["question"]["status"] for message in session.view["messages"] if message["question"]]
+    assert questions == ["superseded", "pending"]
+    assert session.view["messages"][-1]["question"]["confirmsSubmit"] is True
+    await session.end()
+
+
 async def test_disconnect_cuts_a_turn_short_and_it_is_taken_again_once_the_agent_is_allowed(bridged):
     api = bridged.api(new_id("user"))
     session = await api.launch(form=JOBS)

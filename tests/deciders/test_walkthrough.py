@@ -218,6 +218,14 @@ def test_an_agent_that_polls_a_withdrawn_question_is_told_to_ask_again_and_may()
     assert session.ask() == {"status": "pending"}
 
 
+def test_the_next_question_withdraws_the_one_before_a_submit_and_no_other():
+    session = walkthrough()
+    session.ask()
+    assert session.ask("Outside?", confirm_submit=False) == {"status": "pending"}
+    assert [message.question.status for message in session.view.messages[-2:]] == ["superseded", "pending"]
+    assert session.ask() == "question_pending"
+
+
 def test_a_set_leaves_any_other_question_open():
     session = walkthrough()
     session.ask("Outside?", confirm_submit=False)

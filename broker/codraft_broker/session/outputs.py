@@ -49,7 +49,8 @@ def ask(grant: LaunchGrant, call: t.Ask) -> Answer | Refusal:
     choices = _choices(call)
     if isinstance(choices, Refusal):
         return choices
-    if grant.launch.pending_question:
+    # A question before a submit gives way to the next, so that the person has the open question before them.
+    if grant.launch.pending_question not in (None, grant.launch.submit_question):
         return QUESTION_PENDING
     asked = e.Asked(
         message_id=_free_id(call.question_id, grant.session.messages, grant.session),

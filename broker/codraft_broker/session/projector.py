@@ -173,6 +173,8 @@ def _released(launch: Launch, event: e.Released) -> Launch:
 def _agent_spoke(session: Session, launch: Launch, event: e.Replied | e.Asked) -> tuple[Session, Launch]:
     question = None
     if isinstance(event, e.Asked):
+        if launch.pending_question:
+            session = _settle_question(session, launch.pending_question, "superseded")
         question = QuestionView(
             response_type=event.response_type,
             choices=event.choices,

@@ -7,7 +7,11 @@ test.each(["yes", "YES!", "Yes, please.", "ok, go ahead", "Submit", "ｙｅｓ",
   expect(typedAnswer(asked(), text)).toEqual({ questionId: "q", choice: "Yes" });
 });
 
-test.each(["no", "No thanks", "Don’t submit", "no, not yet"])("%j is a No", (text) => {
+test.each(["Yes, submit the form", "send it now"])("%j, in the question's own words, is a Yes", (text) => {
+  expect(typedAnswer(asked(), text)?.choice).toBe("Yes");
+});
+
+test.each(["no", "Don't submit the form yet", "No thanks", "Don’t submit", "no, not yet"])("%j is a No", (text) => {
   expect(typedAnswer(asked(), text)?.choice).toBe("No");
 });
 

@@ -3,9 +3,9 @@
 
 import type { MessageView } from "../generated/wire";
 
-const YES =
-  "y|yes|yeah|yep|yup|sure|ok|okay|go ahead|do it|please do|confirm|submit|submit it|send it|ja|oui|sí|si|sim";
-const NO = "n|no|nope|not yet|not now|wait|cancel|don't|dont|do not|don't submit|do not submit|nein|non|não|nee";
+const SUBMIT = "(submit|send)( it| the form)?( as it stands| now)?";
+const YES = `y|yes|yeah|yep|yup|sure|ok|okay|go ahead|do it|please do|confirm|${SUBMIT}|ja|oui|sí|si|sim`;
+const NO = `n|no|nope|not yet|not now|wait|cancel|(don't|dont|do not)( ${SUBMIT})?( yet)?|nein|non|não|nee`;
 const COURTESY = "please|thanks|thank you";
 
 /** Matches a text that holds some of these phrases, and nothing else but courtesies. */
