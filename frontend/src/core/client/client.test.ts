@@ -142,3 +142,15 @@ test("a socket counts as blocked while requests go through, and not while the wh
   await pass(5000);
   expect(socketBlocked.get()).toBe(false);
 });
+
+test("with no socket, the tab's own write says that its lists are out of date", async () => {
+  const client = await bearerClient();
+  const heard = [];
+  client.onChanged("records", (formId) => heard.push(formId));
+  await client.request("POST", PATH, {});
+  expect(heard).toEqual([]);
+  client.connection.set("connecting");
+  await client.request("GET", PATH);
+  await client.request("POST", PATH, {});
+  expect(heard).toEqual([null]);
+});

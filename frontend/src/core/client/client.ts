@@ -4,7 +4,7 @@ import type { ListChanged, Settings, SettingsChanged } from "../generated/wire";
 import { createSignal, createStore, type Store, type Unsubscribe, unsubscribeAll } from "../store";
 import { createBearer } from "./bearer";
 import { CookieUser } from "./cookieUser";
-import { type ClientOptions, createHttp, type Http } from "./http";
+import { type ClientOptions, createHttp, type Http, type Result } from "./http";
 import { createSocket, type Socket } from "./socket";
 
 export interface Client extends Http, Socket {
@@ -12,7 +12,7 @@ export interface Client extends Http, Socket {
   readonly settings: Store<Settings | null>;
   /** Who a cookie client serves: the first user that `me` names. Once another has signed in, it sends nothing. */
   readonly cookieUser: CookieUser;
-  /** Called when a list is out of date, and after a reconnection, when news of that may have been missed. */
+  /** Called when a list is out of date, or may be: after a reconnection, or this tab's own write with no socket. */
   onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
   /** Called each time that the socket fails to open because the server no longer knows this client's user. */
   onSignInRefused(listener: () => void): Unsubscribe;
@@ -36,14 +36,24 @@ export function createClient(options: ClientOptions = {}): Client {
   cookieUser.changed.subscribe(socket.close);
   const settings = createStore<Settings | null>(null);
   socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));
+  const wroteWithoutSocket = createSignal();
+
+  async function request<T>(...[method, ...rest]: Parameters<Http["request"]>): Promise<Result<T>> {
+    const result = await http.request<T>(method, ...rest);
+    if (result.ok && method !== "GET" && socket.connection.get() !== "open") wroteWithoutSocket.emit();
+    return result;
+  }
+
   return {
     ...http,
     ...socket,
+    request,
     settings,
     cookieUser,
     onSignInRefused: signInRefused.subscribe,
     onChanged(topic, listener) {
       return unsubscribeAll(
+        wroteWithoutSocket.subscribe(() => listener(null)),
         socket.onFrame<ListChanged>("changed", (frame) => {
           if (frame.topic === topic) listener(frame.formId);
         }),
