@@ -149,6 +149,7 @@ class FormView(Wire):
 class FormSummary(Wire):
     id: str
     title: str
+    agent_may_submit: bool = False
 
 
 class Forms(Wire):

@@ -2,7 +2,7 @@
 // take the person to another page while it shows.
 
 import { type SubmitEvent, useId, useState } from "react";
-import type { Agents as AgentList, AgentView, Forms, PairedAgent } from "../../core";
+import type { Agents as AgentList, AgentView, FormSummary, Forms, PairedAgent } from "../../core";
 import { useClient, useSettings } from "../../react";
 import { useResource } from "../server/useResource";
 import { useHoldPage } from "../shell/holdPage";
@@ -74,11 +74,16 @@ function Row({ agent, onRevoke }: { agent: AgentView; onRevoke: () => void }) {
   );
 }
 
-function accessHint(bridge: string): string {
-  if (bridge === NO_BRIDGE) return "It appears among the models, and sees only what is launched to it.";
+function accessLabel({ id, title, agentMaySubmit }: FormSummary): string {
+  const name = title.includes(id) ? title : `${title} (${id})`;
+  return `${name}: ${agentMaySubmit ? "fill in and submit" : "fill in"}`;
+}
+
+function accessHint(form: FormSummary | undefined): string {
+  if (!form) return "It appears among the models, and sees only what is launched to it.";
   return (
     "With no Launch, it can open this form in your tabs, fill it in and read the fields that are shared by default. " +
-    "If the form lets agents submit, it can do so without asking you."
+    (form.agentMaySubmit ? "It can submit the form without asking you." : "Only you can submit the form.")
   );
 }
 
@@ -139,13 +144,13 @@ function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
           <optgroup label="Acts on one form, over the Form Bridge">
             {forms.map((form) => (
               <option key={form.id} value={form.id}>
-                {form.title} ({form.id})
+                {accessLabel(form)}
               </option>
             ))}
           </optgroup>
         </select>
         <p id={`${id}-access-note`} className="hint">
-          {accessHint(bridge)}
+          {accessHint(forms.find((form) => form.id === bridge))}
         </p>
       </div>
       <div>

@@ -365,6 +365,7 @@ export interface FormView {
 export interface FormSummary {
   id: string;
   title: string;
+  agentMaySubmit: boolean;
 }
 
 export interface Forms {
