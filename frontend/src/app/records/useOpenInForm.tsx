@@ -21,7 +21,7 @@ export function useOpenInForm(manifest: FormManifest, original: Original, holdsM
   useEffect(() => {
     if (!isOpen) return;
     const unticked = untickedOf(draft);
-    return unticked.subscribe(() => isOpenIn(draft, original) && unticked.keepFor(original.id));
+    return unticked.chosen.subscribe(() => isOpenIn(draft, original) && unticked.keepFor(original.id));
   });
 
   function replaceDraft() {

@@ -27,6 +27,8 @@ function storeList(key: string, list: unknown[]): void {
 }
 
 export class Unticked implements Store<string[]> {
+  /** The person has ticked or unticked something in this tab. */
+  readonly chosen = createSignal();
   /** A copy's key is this and its draft's epoch. */
   private readonly copyPrefix: string;
   private readonly keptKey: string;
@@ -54,6 +56,7 @@ export class Unticked implements Store<string[]> {
     const stillUnticked = (name: string) => names.includes(name);
     for (const key of this.copyKeys()) storeList(key, storedList(key).filter(stillUnticked));
     this.keepOwnCopy(names);
+    this.chosen.emit();
   }
 
   /** The draft's values have been stored under this id. Its unticks wait for them to be opened again. */
