@@ -54,7 +54,9 @@ def next_runs(expression: str, zone: str | None, now: datetime, count: int) -> l
         local = now.astimezone(ZoneInfo(zone.strip()) if zone else UTC)
     except (LookupError, ValueError, OSError):
         return Refusal("invalid_request", "The time zone must be an IANA name, such as Europe/Paris.")
-    return [run.astimezone(UTC) for run in islice(_parsed(expression, local), count)]
+    runs = (run.astimezone(UTC) for run in _parsed(expression, local))
+    # When the clocks go back, a fixed time runs in the first of the two hours, and cronsim gives it in the second too.
+    return list(islice((run for run in runs if run > now), count))
 
 
 def _fault_of_term(name: str, term: str) -> str | None:

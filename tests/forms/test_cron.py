@@ -101,3 +101,12 @@ def test_runs_follow_the_clocks_of_the_zone():
 
 def test_an_unknown_zone_is_refused():
     assert next_runs("0 9 * * *", "Europe", NOW, 2).code == "invalid_request"
+
+
+@pytest.mark.parametrize(
+    ("schedule", "first"), [("30 1 * * *", "2027-11-08T06:30Z"), ("30 * * * *", "2027-11-07T06:30Z")]
+)
+def test_no_run_is_in_the_past_during_the_hour_that_the_clocks_repeat(schedule, first):
+    ten_past_one_again = datetime(2027, 11, 7, 6, 10, tzinfo=UTC)
+    runs = next_runs(schedule, "America/New_York", ten_past_one_again, 3)
+    assert (runs[0], len(runs)) == (datetime.fromisoformat(first), 3)
