@@ -138,7 +138,8 @@ class Released(Event):
 
     A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
     that were ticked then and are not now, and those that were released then and are not in the context beside it.
-    A message `may_carry` what its `MessageSent` does, and those fields count as ticked for any later history.
+    A message `may_carry` what its `MessageSent` does. For any later history those fields count as ticked and released,
+    and so do the fields that an agent has put a value into.
     """
 
     release_id: str

@@ -3,6 +3,8 @@
 import pytest
 
 from codraft_contracts import tools as t
+from codraft_contracts.forms.form import compile_form
+from codraft_contracts.values import Operation
 from deciders.scenario import launched, select, send, stage, start
 
 BOTH, TITLE = ["title", "summary"], ["title"]
@@ -69,3 +71,49 @@ def test_a_message_may_carry_only_fields_of_the_form():
     session = launched()
     session.when(stage("m1"))
     assert session.when(send("m1", may_carry=["sumary"])) == "invalid_request"
+
+
+def told_and_patched(shared):
+    """Summary is empty. The person says what belongs there, and the model proposes it."""
+    session = launched(shared_fields=shared)
+    session.turn("m1", "It is Private")
+    session.propose(summary="Private")
+    return session
+
+
+def test_a_patch_to_an_unticked_field_makes_wider_history():
+    session = told_and_patched(TITLE)
+    assert session.view.history_consents == [["summary", "title"]]
+    assert relaunch(session, TITLE) == ([], [])
+    assert relaunch(session, TITLE, share_history=True) == (["It is Private"], ["summary"])
+    session.agent(t.Send, reply_id="again", text="You said Private.")
+    assert relaunch(session, TITLE) == ([], [])
+
+
+def test_a_patched_value_that_is_in_no_snapshot_is_on_record_though_its_field_is_ticked():
+    assert relaunch(told_and_patched(BOTH), BOTH) == (["It is Private"], ["summary"])
+
+
+TEXT = {"type": "string"}
+NESTED = {
+    "address": {"type": "object", "properties": {"city": TEXT, "zip": TEXT}},
+    "people": {"type": "array", "items": {"type": "object", "properties": {"name": TEXT, "ssn": TEXT}}},
+    "extras": {"type": "object"},
+}
+
+
+@pytest.mark.parametrize(
+    ("operation", "known"),
+    [
+        (Operation("set", ["address"], {"city": "Bonn"}), ["address.city"]),
+        (Operation("set", ["people"], [{"name": "Ann", "ssn": ""}]), ["people"]),
+        (Operation("set", ["people"], [{"name": "Ann"}, {"ssn": "1"}]), ["people", "people.*.ssn"]),
+        (Operation("set", ["people", 0, "ssn"], "1"), ["people", "people.*.ssn"]),
+        (Operation("set", ["extras"], {"deep": [{"ratio": 0}]}), ["extras"]),
+        (Operation("remove", ["address", "city"]), []),
+    ],
+)
+def test_a_patch_counts_for_each_tick_that_its_values_would_need(operation, known):
+    session = launched(form=compile_form({"type": "object", "properties": NESTED}, "form"), shared_fields=[])
+    session.agent(t.ProposePatch, consumption_receipt_id=session.receipt, patch_id="p1", operations=[operation])
+    assert (len(session.appended), session.view.history_consents) == (1, [known])

@@ -24,7 +24,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Execution
+from codraft_contracts.values import Execution, Operation
 from deciders.bridge_scenario import BOOKING, HOSTED, TAB
 from deciders.scenario import ADA, ANN, prepared, snapshot
 from simulation import bridge_oracle
@@ -39,6 +39,8 @@ MODELS = [HOSTED, ADA, Execution(provider="paired", model="bo")]
 tabs = st.sampled_from([0, 0, 0, 1])
 # How often the marker came by each route, over all runs.
 ROUTES = Counter()
+# The ways in which an agent wrote it into the form.
+WRITES = set()
 
 
 class Consent(RuleBasedStateMachine):
@@ -51,7 +53,8 @@ class Consent(RuleBasedStateMachine):
         self.notes_ticked, self.opened = True, 0
         # Sets of (session id, generation).
         self.consented, self.disconnected, self.got_marker = set(), set(), set()
-        self.session_ids, self.agent_keys, self.attachments = {}, {}, {}
+        self.dictated_to = set()
+        self.session_ids, self.agent_keys, self.attachments, self.last_received = {}, {}, {}, {}
         for tab in (0, 1):
             self.open_session(tab)
         self.launch(0, None, "unticked")
@@ -122,6 +125,35 @@ class Consent(RuleBasedStateMachine):
         if is_answered:
             self.take_a_turn(tab)
 
+    @rule(tab=tabs, relaunches=st.booleans())
+    def dictate_the_notes(self, tab, relaunches):
+        """Notes is empty, so the page has no value to warn of. The agent then writes the marker there."""
+        launch, message_id, frozen = self.launch_of(tab), new_id(), snapshot({"guest": "Ada"})
+        self.person(tab, c.StageSnapshot, bodies.StageSnapshot(message_id, 1, frozen.fields, frozen.hash))
+        is_live = launch in self.agent_keys
+        context = is_live and self.call(launch, t.GetContext, message_id=self.last_received.get(launch))
+        if not context:
+            return
+        if isinstance(self.person(tab, c.SendMessage, bodies.SendMessage(message_id, MARKER)), Refusal):
+            return
+        self.consented.add(launch)
+        self.dictated_to.add(launch)
+        self.write_the_notes(launch, context)
+        if relaunches:
+            self.launch(tab, None, "unticked")
+
+    def write_the_notes(self, launch, context):
+        if self.agent_keys[launch] in self.keys.values():
+            receipt, operations = context["consumption_receipt_id"], [Operation("set", ["notes"], MARKER)]
+            assert self.call(
+                launch, t.ProposePatch, consumption_receipt_id=receipt, patch_id=new_id(), operations=operations
+            )
+            WRITES.add("patch")
+        else:
+            call = Interact("form_field_set", FORM, field="notes", value=MARKER)
+            assert self.ask(c.RequestAction(self.agent_keys[launch], call, new_id(), TAB)).refusal is None
+            WRITES.add("set")
+
     @rule(tab=tabs)
     def take_a_turn(self, tab):
         launch = self.launch_of(tab)
@@ -129,6 +161,8 @@ class Consent(RuleBasedStateMachine):
             return
         message = self.call(launch, t.Receive, timeout_seconds=0)
         message_id = message.get("message_id")
+        if message_id:
+            self.last_received[launch] = message_id
         given = self.call(launch, t.GetContext, message_id=message_id)
         self.echo(launch, message=message, context=given, state=self.read(tab, launch))
         if message_id:
@@ -183,7 +217,9 @@ class Consent(RuleBasedStateMachine):
             return {(row.session, row.generation) async for row in rows}
 
         try:
-            assert self.got_marker <= self.cluster.at_once(listed()), "the audit misses a recipient"
+            # The audit reads no text, so it cannot list the agent to which the person dictated the marker.
+            expected = self.got_marker - self.dictated_to
+            assert expected <= self.cluster.at_once(listed()), "the audit misses a recipient"
             bridge_oracle.the_audit_finds_no_fault(self.cluster)
         finally:
             self.cluster.close()
@@ -192,11 +228,13 @@ class Consent(RuleBasedStateMachine):
 def test_the_marker_reaches_only_those_whom_the_person_chose_and_the_audit_names_them():
     run(Consent, max_examples=40, stateful_step_count=25)
     assert set(ROUTES) == {"snapshot", "history", "message", "state"}
+    assert {"patch", "set"} == WRITES
 
 
 SAFEGUARDS = {
     "holding history back": (context, "shared_generations", lambda _: lambda s, *_: set(s.exposures), "no consent"),
     "following history": (history, "exposure_after", lambda _: lambda s, g, _: s.exposures[g], "no consent|misses"),
+    "following patches": (history, "_paths_set_by", lambda _: lambda _: frozenset(), "no consent"),
     "the record of history": (context, "may_carry", lambda _: lambda *_, **__: (), "misses"),
     "Disconnect": (Session, "is_disconnected", lambda _: False, "after Disconnect"),
 }

@@ -1,22 +1,35 @@
 """Which earlier messages a Launch may be given, and which fields they may carry.
 
 Nobody can tell what a message quotes. So a message counts as carrying every field that its generation could have known.
+A generation that writes a value into a field knows that value, whether or not the field is ticked.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
 from codraft_broker.session.state import Exposure, Session
-from codraft_contracts.events import MessageSent, Released, Started
+from codraft_contracts.events import BridgeRequested, MessageSent, PatchProposed, Released, Started
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.paths import EVERY_ITEM
+from codraft_contracts.forms.reading import is_blank
+from codraft_contracts.values import Operation
+
+ExposingEvent = Released | MessageSent | PatchProposed | BridgeRequested
 
 
-def exposure_after(session: Session, generation: int, event: Released | MessageSent) -> Exposure:
+def exposure_after(session: Session, generation: int, event: ExposingEvent) -> Exposure:
     own = session.exposures[generation]
-    if isinstance(event, MessageSent):
-        return Exposure(own.consented.union(event.may_carry), own.given.union(event.may_carry))
+    match event:
+        case MessageSent():
+            return Exposure(own.could_know.union(event.may_carry), own.given.union(event.may_carry), own.written)
+        case PatchProposed():
+            return own._replace(written=own.written | _paths_set_by(event.operations))
+        case BridgeRequested():
+            return own._replace(written=own.written | _paths_set_by([event.operation] if event.operation else []))
     # This follows the messages, and not the release's `may_carry`, which format 1 lacks.
     quoted = _exposure_of(session, event.detail["messageIds"] if event.kind == "history" else ())
-    return Exposure(own.consented | quoted.consented, own.given.union(quoted.given, event.fields))
+    given = own.given.union(quoted.given, event.fields)
+    return Exposure(own.could_know | quoted.could_know, given, own.written | quoted.written)
 
 
 def consents(session: Session, form: Form) -> list[list[str]]:
@@ -48,19 +61,56 @@ def may_carry(
     """The fields that these messages may bring from earlier generations. `shown` are on record beside them already."""
     earlier = (each for each in message_ids if session.messages[each].generation != started.generation)
     quoted = _exposure_of(session, earlier)
-    return tuple(sorted(_known(quoted, form).difference(started.shared) | quoted.given.difference(shown)))
+    given = quoted.given.union(_fields_written(quoted, form))
+    return tuple(sorted(_known(quoted, form).difference(started.shared) | given.difference(shown)))
 
 
 def _known(exposure: Exposure, form: Form) -> frozenset[str]:
     """A field in a list went with its list, if it has been withheld only since."""
-    lists = tuple(f"{name}." for name in exposure.consented)
-    return exposure.consented.union(name for name in form.withheld_since if name.startswith(lists))
+    lists = tuple(f"{name}." for name in exposure.could_know)
+    withheld_since = (name for name in form.withheld_since if name.startswith(lists))
+    return exposure.could_know.union(withheld_since, _fields_written(exposure, form))
+
+
+def _fields_written(exposure: Exposure, form: Form) -> Iterator[str]:
+    """Each unit on the way to a written value. A field that is `never` by now has none, and stands for itself."""
+    for path in exposure.written:
+        node = form.root
+        for step in path:
+            if (inner := node.item or node.children.get(step)) is None:
+                break
+            node = inner
+            if node.unit:
+                yield node.unit
+            elif node.field.disclosure == "never":
+                yield node.field.name
+
+
+def _paths_set_by(operations: Iterable[Operation]) -> frozenset[tuple[str, ...]]:
+    paths: set[tuple[str, ...]] = set()
+    for operation in operations:
+        if operation.op == "set":
+            path = tuple(EVERY_ITEM if isinstance(step, int) else step for step in operation.path)
+            paths.update(_filled_paths(path, operation.value))
+    return frozenset(paths)
+
+
+def _filled_paths(path: tuple[str, ...], value: Any) -> Iterator[tuple[str, ...]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _filled_paths((*path, key), inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _filled_paths((*path, EVERY_ITEM), inner)
+    elif not is_blank(value):
+        yield path
 
 
 def _exposure_of(session: Session, message_ids: Iterable[str]) -> Exposure:
     generations = {session.messages[message_id].generation for message_id in message_ids}
     exposures = [session.exposures[generation] for generation in generations]
     return Exposure(
-        consented=frozenset(name for exposure in exposures for name in exposure.consented),
+        could_know=frozenset(name for exposure in exposures for name in exposure.could_know),
         given=frozenset(name for exposure in exposures for name in exposure.given),
+        written=frozenset(path for exposure in exposures for path in exposure.written),
     )

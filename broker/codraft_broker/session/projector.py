@@ -102,7 +102,7 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _walkthrough_event(session, launch, event)
         case _:
             raise BrokenLog(f"A session has a {type(event).__name__}, which belongs elsewhere.")
-    if isinstance(event, e.MessageSent | e.Released):
+    if isinstance(event, history.ExposingEvent):
         exposure = history.exposure_after(session, launch.generation, event)
         session = replace(session, exposures=session.exposures | {launch.generation: exposure})
     return replace(session, launch=confirmation.evolve(launch, event))

@@ -20,10 +20,14 @@ class Seen(NamedTuple):
 
 
 class Exposure(NamedTuple):
-    """The fields that a generation was allowed to know, and those that it was given, through history too."""
+    """The fields that a generation `could_know`, and those that it was `given`, through history too.
 
-    consented: frozenset[str]
+    `written` has the path of each value that it put into the form, with `*` for a position in a list.
+    """
+
+    could_know: frozenset[str]
     given: frozenset[str] = frozenset()
+    written: frozenset[tuple[str, ...]] = frozenset()
 
 
 class Turn(msgspec.Struct, frozen=True):
