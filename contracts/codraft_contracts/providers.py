@@ -23,6 +23,7 @@ _WORDING: Final[dict[FailureCode, str]] = {
     "busy": "Too many assistants are running. Stop one, or try again soon.",
     "interrupted": "The assistant stopped because Codraft did. Launch again to go on.",
     "exited": "The assistant stopped unexpectedly. Launch again to go on.",
+    "revoked": "An operator revoked this agent's key. Choose another model to go on.",
 }
 
 

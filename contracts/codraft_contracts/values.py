@@ -34,7 +34,9 @@ ReceiptStatus = Literal["applied", "partial", "pending", "rejected", "undone"]
 ResponseType = Literal["boolean", "choice"]
 QuestionStatus = Literal["pending", "answered", "superseded"]
 BridgeAction = Literal["form_field_set", "form_open", "form_cancel", "form_submit", "form_get_state"]
-FailureCode = Literal["sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited"]
+FailureCode = Literal[
+    "sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited", "revoked"
+]
 
 
 # Subclasses inherit `frozen`, which type checkers learn only from this.
@@ -102,7 +104,7 @@ class Receipt(Wire):
 
 
 class Failure(Wire):
-    """Why a hosted agent stopped. `message` is fixed wording, never the provider's own output."""
+    """Why an agent stopped. `message` is fixed wording, never the provider's own output."""
 
     code: FailureCode
     message: str

@@ -8,11 +8,15 @@ from audit import clinic
 from audit.logs import Forgery, Memory, memory_stream, with_tombstone
 from codraft_broker.audit import queries
 from codraft_broker.audit.disclosures import Search
+from codraft_broker.audit.export import ExportSource
 from codraft_broker.audit.index import Index
 from codraft_broker.audit.lineage import Lineage
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.selection import Selection
+from codraft_contracts import commands as c
+from codraft_contracts.values import Person
+from operations import format_1
 
 LATER = datetime(2027, 3, 1, tzinfo=UTC)
 
@@ -158,3 +162,28 @@ async def test_a_walkthrough_of_format_1_also_ends_when_its_session_lapses_or_is
     lapsed, retired = await listed(running, name), await listed(with_tombstone(running, clinic.WALKTHROUGH), name)
     assert (lapsed.phase, lapsed.closed_at, lapsed.closed_by) == ("ended", last_used + timedelta(hours=8), None)
     assert (retired.phase, retired.closed_by) == ("ended", "olga")
+
+
+async def test_a_launch_whose_key_was_revoked_says_so_by_whom_and_when():
+    story = await clinic.Clinic(log := memory_stream(), memory_stream()).set_up()
+    await story.open(clinic.SESSION)
+    await story.launch("paired", "first", clinic.DRAFT)
+    await story.ask(c.RevokeAgent(Person(name="olga", operator=True), "first"))
+    state = await state_at(Memory(log.messages), clinic.SESSION, None, story.now, values=False)
+    assert (state.session.phase, state.session.closed_by, state.session.closed_at) == ("revoked", "olga", story.now)
+    last = state.steps[-1]
+    assert (last.summary, last.actor, last.phase) == ("Stopped, because the agent's key was revoked", "olga", "revoked")
+    assert Forgery(log.messages).find("Stopped")[0]["failure"]["code"] == "revoked"
+
+    story.revision += 1
+    await story.launch("paired", "second", clinic.DRAFT)
+    state = await state_at(Memory(log.messages), clinic.SESSION, None, story.now, values=False)
+    assert (state.session.phase, state.session.closed_at) == ("active", None)
+
+
+async def test_a_launch_of_format_1_whose_key_was_revoked_is_no_crash_either():
+    log = [stored async for batch in ExportSource(format_1.EXPORT).read() for stored in batch]
+    name = next(stored.subject for stored in log if b"key was revoked" in stored.data).rpartition(".")[2]
+    state = await state_at(Memory(log), name, None, time_of(Forgery(log), "KeyRevoked"), values=False)
+    assert (state.session.phase, state.session.closed_by) == ("revoked", None)
+    assert state.steps[-1].summary == "Stopped, because the agent's key was revoked"

@@ -52,7 +52,7 @@ class Busy:
         assert (await self.to_stop.stop())["phase"] == "stopped"
         assert (await self.to_end.end())["phase"] == "ended"
         assert (await self.api.delete("/api/agents/agent"))["agents"][0]["revoked"]
-        assert (await self.to_exit.read())["failure"]["code"] == "exited"
+        assert (await self.to_exit.read())["failure"]["code"] == "revoked"
         assert (await refusal(self.api.prepare())).code == "store_full"
         assert not (await self.api.patch("/api/settings", {"assistance": False}))["assistance"]
 

@@ -1,4 +1,4 @@
-"""What ends an attachment from another subject: its key's revocation, or the end of its walkthrough in format 1."""
+"""What ends a consent from another subject: its key's revocation, or the end of its walkthrough in format 1."""
 
 from datetime import datetime, timedelta
 
@@ -9,6 +9,9 @@ from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.session.lifecycle import ENDS_GENERATION
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditPhase
+
+# Format 1 stored a revocation as the agent's own exit, with these words, and did not name the operator.
+FORMAT_1_REVOKED = "This agent's key was revoked. Choose another model to go on."
 
 
 class Closing(msgspec.Struct, array_like=True):
@@ -33,6 +36,16 @@ class _Holder(msgspec.Struct, array_like=True):
     idle_seconds: float | None = None
     last_at: datetime | None = None
     retired: Closing | None = None
+
+
+def revocation_in(envelope: e.Envelope, event: e.AnyEvent) -> Closing | None:
+    """Of a Launch that this event stops because its agent's key was revoked."""
+    failure = event.failure if isinstance(event, e.Stopped) else None
+    if failure and failure.code == "revoked":
+        return Closing("revoked", envelope.at, str(envelope.actor))
+    if failure and failure.message == FORMAT_1_REVOKED:
+        return Closing("revoked", envelope.at)
+    return None
 
 
 def support_of(attached: e.BridgeAttached) -> Support | None:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from codraft_broker.audit.closings import Closing, Closings, Support, support_of
+from codraft_broker.audit.closings import Closing, Closings, Support, revocation_in, support_of
 from codraft_broker.audit.format_1_history import Format1History
 from codraft_broker.audit.kinds import SESSION_KINDS, split
 from codraft_broker.audit.spill_map import SpillMap
@@ -33,7 +33,7 @@ class Overview(msgspec.Struct, array_like=True):
     """`exposure` counts releases by recipient and field. A field that was consented to and never released has 0.
 
     `carried` has the fields that the messages given to each recipient may have held. `unpurged` is a tombstone that
-    was read after some of what it retires. An attachment's `phase` does not show a revocation: `Overviews.view` does.
+    was read after some of what it retires. `phase` does not show a revocation: `Overviews.view` does.
     """
 
     subject: str
@@ -97,7 +97,8 @@ class Overview(msgspec.Struct, array_like=True):
         if self.phase not in CLOSED:
             self.closing = None
         elif self.phase != before:
-            self.closing = lapse or Closing(self.phase, envelope.at, str(envelope.actor))
+            closed = Closing(self.phase, envelope.at, str(envelope.actor))
+            self.closing = lapse or revocation_in(envelope, event) or closed
         self.version, self.last_at = envelope.version, envelope.at
 
     def lapse(self, now: datetime) -> Closing | None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from codraft_broker.audit.closings import Closing
+from codraft_broker.audit.closings import Closing, revocation_in
 from codraft_broker.audit.kinds import audited
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
 from codraft_broker.audit.source import Source
@@ -121,7 +121,7 @@ def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values
         kind=described.kind,
         summary=described.summary,
         fields=list(described.fields),
-        phase=overview.phase,
+        phase=overview.closing.phase if overview.closing else overview.phase,
         recipient=overview.consent.recipient if overview.consent else None,
         given=provenance.releases if provenance else None,
         content=described.content if values else None,
@@ -155,6 +155,8 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
             return Description("consent", summary, event.shared, event.snapshot.fields)
         case e.StartCancelled():
             return Description("stop", "Cancelled a Launch before it arrived")
+        case e.Stopped() if revocation_in(envelope, event):
+            return Description("stop", "Stopped, because the agent's key was revoked")
         case e.Stopped():
             return Description("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))
         case e.Expired() | e.Ended():

@@ -15,10 +15,8 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts.events import Actor, KeyIssued
 from codraft_contracts.refusals import FORM_NOT_FOUND, OPERATORS_ONLY, Refusal
-from codraft_contracts.values import Failure, Settings
+from codraft_contracts.values import Settings
 from codraft_contracts.views import Agents, AgentView, SettingsView
-
-KEY_REVOKED = Failure(code="exited", message="This agent's key was revoked. Choose another model to go on.")
 
 
 class Operators:
@@ -87,7 +85,7 @@ class Operators:
         await self._forget_revoked_default(stamp)
         # The revocation alone fences the agent. This tells the people who were waiting for it.
         async for ref in self._deps.live.newest_first(name):
-            await self._endings.driver_exited(ref, KEY_REVOKED)
+            await self._endings.key_revoked(ref, stamp.actor)
         return None
 
     async def _agents(self) -> Agents:

@@ -50,9 +50,9 @@ export interface Receipt {
   draftRevision: number;
 }
 
-/** Why a hosted agent stopped. `message` is fixed wording, never the provider's own output. */
+/** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
-  code: "busy" | "cut_off" | "exited" | "interrupted" | "no_reply" | "rate_limited" | "sign_in" | "timeout";
+  code: "busy" | "cut_off" | "exited" | "interrupted" | "no_reply" | "rate_limited" | "revoked" | "sign_in" | "timeout";
   message: string;
 }
 
