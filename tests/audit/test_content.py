@@ -243,3 +243,29 @@ async def test_receipts_of_the_attachment_before_are_checked_until_that_is_retir
     assert (whole.fault, whole.unchecked, retired.fault, retired.unchecked) == (None, 0, None, 1)
     event["hash"] = hash_of([])
     assert "receipts that are not" in await error_in(forgery, position)
+
+
+async def test_no_launch_can_agree_to_history_that_may_carry_a_never_field(clinic_logs):
+    for name in ("private_notes", "people.*.door"):
+        for where in ("historyMayCarry", "shared"):
+            forgery = Forgery(clinic_logs[2])
+            event, _, position = forgery.find("Started", execution=SECOND)
+            event[where].append(name)
+            assert f"{name!r}, which is never shared" in await error_in(forgery, position)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "name"), [(["iban"], "Secret", "iban"), (["people"], [{"ssn": "Secret"}], "people.*.ssn")]
+)
+async def test_a_patch_to_an_unticked_field_makes_the_history_wider(clinic_logs, path, value, name):
+    forgery = Forgery(clinic_logs[2])
+    forgery.find("PatchProposed")[0]["operations"][0].update(path=path, value=value)
+    assert f"may carry {name!r}, which the person did not agree to" in await error_in(forgery)
+    forgery.find("Started", execution=SECOND)[0]["historyMayCarry"].append(name)
+    assert f"may carry {name!r}, and does not say so" in await error_in(forgery)
+
+
+async def test_format_1_shared_history_whatever_had_been_patched(clinic_logs):
+    forgery = Forgery(clinic_logs[1])
+    forgery.find("PatchProposed")[0]["operations"][0]["path"] = ["iban"]
+    assert (await verify(Memory(forgery.sealed()))).fault is None

@@ -170,6 +170,9 @@ async def test_a_walkthrough_of_format_1_rests_on_its_sessions_launch(story):
         by, session = {"kind": "person", "name": "owner"}, f"codraft.log.session.{'f' * 32}"
         # The story's key is a bridge key, which a Launch cannot have.
         attached["recipient"]["provider"] = "hosted"
+        for _, each in forgery.entries[position:]:
+            if each["actor"]["kind"] == "agent":
+                each["actor"]["name"] = "hosted"
         forgery.entries[position:] = [
             (subject, json.loads(json.dumps(each).replace('"paired"', '"hosted"')) | {"format": format})
             for subject, each in forgery.entries[position:]

@@ -87,7 +87,7 @@ async def test_a_submit_needs_a_yes_to_the_brokers_question(messages, type, chan
 async def test_the_yes_must_be_the_persons_own(messages):
     forgery = Forgery(messages)
     forgery.find("MessageSent")[1]["actor"] = {"kind": "agent", "name": "hosted"}
-    assert "had not said Yes" in await error_in(forgery)
+    assert "does not come from the session's user" in await error_in(forgery)
 
 
 @pytest.mark.parametrize(
@@ -104,11 +104,12 @@ async def test_the_yes_must_be_the_persons_own(messages):
 )
 async def test_a_yes_that_had_lapsed_allows_no_submit(messages, between, before):
     forgery = Forgery(messages)
-    submit, _, position = forgery.find("BridgeRequested", action="form_submit")
+    submit, envelope, position = forgery.find("BridgeRequested", action="form_submit")
     if before == "the Yes":
         position = forgery.find("MessageSent")[2]
     events = [event if "type" in event else submit | event for event in between]
-    forgery.insert(position, forgery.entries[position][0], *events, actor={"kind": "person", "name": ANN.name})
+    actor = envelope["actor"] if "action" in between[0] else {"kind": "person", "name": ANN.name}
+    forgery.insert(position, forgery.entries[position][0], *events, actor=actor)
     assert "had not said Yes" in await error_in(forgery)
 
 

@@ -12,11 +12,11 @@ import msgspec
 class Knowledge(msgspec.Struct, array_like=True):
     """Field names. A generation's Launch `shared` some, and its own contexts and states have `shown` some.
 
-    `ticked` and `given` are those two together with what messages may have brought it.
+    `could_know` and `given` are those two together with what messages may have brought it, and what it wrote.
     """
 
     shared: frozenset[str]
-    ticked: frozenset[str]
+    could_know: frozenset[str]
     shown: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()
 
@@ -34,10 +34,10 @@ class Lineage(msgspec.Struct, array_like=True):
             own.shown = own.shown.union(fields)
             own.given |= own.shown
 
-    def told(self, generation: int, fields: Iterable[str]) -> None:
-        """The person sent a message after a warning that it may hold these withheld fields."""
+    def learned(self, generation: int, fields: Iterable[str]) -> None:
+        """The page warned that a message may hold these fields, or the generation itself put values into them."""
         if own := self.generations.get(generation):
-            own.ticked = own.ticked.union(fields)
+            own.could_know = own.could_know.union(fields)
             own.given = own.given.union(fields)
 
     def inherit(self, generation: int, quoted: Iterable[int]) -> frozenset[str]:
@@ -46,7 +46,7 @@ class Lineage(msgspec.Struct, array_like=True):
         carried: frozenset[str] = frozenset()
         for earlier in (self.generations.get(number) for number in set(quoted) - {generation}):
             if own and earlier:
-                carried |= (earlier.ticked - own.shared) | (earlier.given - own.shown)
-                own.ticked |= earlier.ticked
+                carried |= (earlier.could_know - own.shared) | (earlier.given - own.shown)
+                own.could_know |= earlier.could_know
                 own.given |= earlier.given
         return carried

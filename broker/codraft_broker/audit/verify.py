@@ -125,6 +125,7 @@ class _Verifier:
             self._report.chains += 1
         head.version = envelope.version
         head.sequence = sequence
+        head.format = envelope.format
         head.hash = sha256(data)
         head.at = envelope.at
         self._heads.put(subject, head)
@@ -165,6 +166,9 @@ def _link(head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
     version = envelope.version
     if head.retired:
         return _fault(stored, version, "comes after a tombstone")
+    if envelope.format < head.format:
+        # A version appends only to a subject that it has read, and it cannot read a newer format.
+        return _fault(stored, version, f"is of format {envelope.format}, after one of format {head.format}")
     if version != head.version + 1:
         may_retire = split(stored.subject)[0] in (*SESSION_KINDS, CLAIM) and version > head.version
         if may_retire and [type(event) for event in envelope.events] == [Retired]:

@@ -17,7 +17,7 @@ class Confirmation(msgspec.Struct, array_like=True):
     question: str | None = None
     yes: str | None = None
 
-    def follow(self, event: e.AnyEvent, *, by_the_person: bool) -> str | None:
+    def follow(self, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
         match event:
             case e.Asked(confirms_submit=True):
@@ -25,7 +25,7 @@ class Confirmation(msgspec.Struct, array_like=True):
                 self.yes = None
             case e.MessageSent() if self.question and event.in_reply_to == self.question:
                 self.question = None
-                self.yes = event.message_id if by_the_person and event.text == "Yes" else None
+                self.yes = event.message_id if event.text == "Yes" else None
             case e.MessageSent() | e.BridgeDisconnected():
                 self.yes = None
             case e.TurnAcknowledged() if event.message_id == self.yes:

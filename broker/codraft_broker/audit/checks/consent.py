@@ -31,6 +31,8 @@ class Turn(msgspec.Struct, array_like=True):
 class LiveConsent(msgspec.Struct, array_like=True):
     """What a `Started` or a `BridgeAttached` allows, and what there is to release under it.
 
+    `holder` is the actor of the agent's own messages in the log.
+
     Only an attachment has a `form`. It has a `session` if it is a walkthrough's of format 1. A Launch of format 1 has
     no `history_may_carry`: if it shared history, it shared all of it.
     """
@@ -38,6 +40,7 @@ class LiveConsent(msgspec.Struct, array_like=True):
     generation: int
     recipient: Execution
     key_hash: str | None
+    holder: e.Actor
     shared: frozenset[str]
     form_hash: str
     form: str | None = None
@@ -59,12 +62,14 @@ class LiveConsent(msgspec.Struct, array_like=True):
     def is_launched(self) -> bool:
         return self.form is None or self.session is not None
 
-    def release(self, event: e.Released) -> str | None:
+    def release(self, actor: e.Actor, event: e.Released) -> str | None:
         self.releases += 1
         if event.generation != self.generation:
             return f"is a release under generation {event.generation}, which is not the live one"
         if event.recipient != self.recipient:
             return "is a release to another recipient than the one consented to"
+        if actor != self.holder:
+            return "is a release taken by a caller that does not hold the live consent"
         if not self.shared.issuperset(event.fields):
             return f"releases {min(set(event.fields) - self.shared)!r}, which the person did not share"
         if self.form:
@@ -76,8 +81,8 @@ class LiveConsent(msgspec.Struct, array_like=True):
             return "is a release for a turn that the person did not send"
         return None
 
-    def produce(self, provenance: e.Provenance) -> str | None:
-        if provenance.generation != self.generation or provenance.producer != self.recipient:
+    def produce(self, actor: e.Actor, provenance: e.Provenance) -> str | None:
+        if provenance.generation != self.generation or provenance.producer != self.recipient or actor != self.holder:
             return "comes from an agent that does not hold the live consent"
         if provenance.releases != self.releases:
             return f"claims {provenance.releases} releases, where its generation had {self.releases}"

@@ -8,13 +8,15 @@ from datetime import datetime
 from typing import assert_never
 
 from codraft_broker.audit.checks.consent import LAUNCH, LiveConsent, Turn, Values
-from codraft_broker.audit.checks.fields import Breach, FieldRules, Forms
+from codraft_broker.audit.checks.fields import Breach, FieldRules, field_rules
 from codraft_broker.audit.checks.gates import is_late
 from codraft_broker.audit.checks.hashes import exact_hash, has_hash, quick_hash
 from codraft_broker.audit.checks.outcomes import NOT_THE_OUTCOME, check_outcome
 from codraft_broker.audit.checks.receipts import Receipts, end_has_hash
 from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.lineage import Lineage
+from codraft_broker.audit.logged_forms import LoggedForms
+from codraft_broker.audit.written_fields import written_fields
 from codraft_contracts import events as e
 from codraft_contracts import sections
 from codraft_contracts.forms.paths import field_name
@@ -29,16 +31,18 @@ class Content:
     `sets_on` gives the sets of the attachment on a subject, unless that is not in the log or has been retired.
     """
 
-    def __init__(self, forms: Forms, transcripts: Transcripts, sets_on: Callable[[str], Receipts | None]) -> None:
+    def __init__(self, forms: LoggedForms, transcripts: Transcripts, sets_on: Callable[[str], Receipts | None]) -> None:
         self.unchecked = 0
         self._forms = forms
         self._transcripts = transcripts
         self._sets_on = sets_on
 
-    def follow(self, subject: str, consent: LiveConsent, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
+    def follow(
+        self, subject: str, consent: LiveConsent, lineage: Lineage, envelope: e.Envelope, event: e.AnyEvent
+    ) -> str | None:
         """Notes what a later release may hold."""
         try:
-            self._follow(subject, consent, envelope, event)
+            self._follow(subject, consent, lineage, envelope, event)
         except Breach as breach:
             return str(breach)
         return None
@@ -67,21 +71,29 @@ class Content:
                 return self._check_outcome(consent, envelope, event)
         assert_never(event.kind)
 
-    def _follow(self, subject: str, consent: LiveConsent, envelope: e.Envelope, event: e.AnyEvent) -> None:
+    def _follow(
+        self, subject: str, consent: LiveConsent, lineage: Lineage, envelope: e.Envelope, event: e.AnyEvent
+    ) -> None:
         match event:
             case e.Started():
-                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent.shared, self._rules(consent, envelope))
+                rules = self._rules(consent, envelope)
+                rules.check_shareable(event.shared + event.history_may_carry)
+                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent.shared, rules)
             case e.SnapshotStaged():
                 ticked = consent.shared.difference(event.unticked)
                 consent.staged[event.message_id] = _turn_of(event.snapshot, ticked, self._rules(consent, envelope))
             case e.MessageSent():
                 self._message_sent(subject, consent, event)
+                if event.may_carry:
+                    lineage.learned(consent.generation, event.may_carry)
             case e.Replied() | e.Asked():
                 self._transcripts.add(subject, consent.generation, event)
             case e.PatchProposed():
                 consent.patches.proposed(event.patch_id, {"patch_id": event.agent_patch_id})
+                lineage.learned(consent.generation, written_fields(self._rules(consent, envelope).form, event))
             case e.BridgeRequested() if event.operation:
                 consent.sets.proposed(event.request_id, {"field": field_name(event.operation.path)})
+                lineage.learned(consent.generation, written_fields(self._rules(consent, envelope).form, event))
             case e.ReceiptRecorded():
                 for receipts in (consent.patches, consent.sets):
                     receipts.recorded(event.patch_id, event.receipt, envelope.at)
@@ -94,7 +106,7 @@ class Content:
                 consent.outcomes[event.request_id] = event.refusal
 
     def _rules(self, consent: LiveConsent, envelope: e.Envelope) -> FieldRules:
-        return self._forms.rules(consent.form_hash, envelope.format)
+        return field_rules(self._forms, consent.form_hash, envelope.format)
 
     def _message_sent(self, subject: str, consent: LiveConsent, event: e.MessageSent) -> None:
         # An answer may go with the last snapshot that the person shared.

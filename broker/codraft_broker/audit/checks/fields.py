@@ -1,23 +1,17 @@
 """Which ticks some values need, by the form that the log pinned and the rules of the format that stored them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from cachetools import LRUCache
-
-from codraft_broker.audit.checks.hashes import has_hash
-from codraft_broker.audit.spill_map import SpillMap
-from codraft_contracts.events import FormPinned
+from codraft_broker.audit.logged_forms import LoggedForms, nodes_along
 from codraft_contracts.forms import json_text
 from codraft_contracts.forms.credentials import is_credential, is_english_credential, keys_in
 from codraft_contracts.forms.faults import clip
-from codraft_contracts.forms.form import FormError, compile_pinned
+from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Fields
-
-COMPILED_FORMS = 256
 
 
 class Breach(Exception):
@@ -25,13 +19,13 @@ class Breach(Exception):
 
 
 class FieldRules(NamedTuple):
-    root: Node
+    form: Form
     format: int
 
     def ticks_for(self, fields: Fields, shared: Collection[str], *, launched: bool) -> frozenset[str]:
         """The ticks that these values rest on. Raises `Breach`. Unless `launched`, nobody has ticked anything."""
         ticks = set()
-        waiting = _members(self.root, fields)
+        waiting = _members(self.form.root, fields)
         while waiting:
             node, value = waiting.pop()
             field = node.field
@@ -51,16 +45,15 @@ class FieldRules(NamedTuple):
         """Whether an error on this field, such as `people.0.ssn`, may be passed on."""
         return all(
             node.field.disclosure != "never" and (node.unit is None or node.unit in shared)
-            for node in self._along(name)
+            for node in nodes_along(self.form.root, path_of(name))
         )
 
-    def _along(self, name: str) -> list[Node]:
-        found = [self.root]
-        for step in path_of(name):
-            if (inner := found[-1].item or found[-1].children.get(step)) is None:
-                break
-            found.append(inner)
-        return found[1:]
+    def check_shareable(self, names: Iterable[str]) -> None:
+        """Raises `Breach`."""
+        for name in names:
+            node = self.form.nodes.get(name)
+            if node and node.field.disclosure == "never":
+                raise Breach(f"is a consent to {name!r}, which is never shared")
 
     def _check_json(self, name: str, value: Any) -> None:
         if isinstance(value, str):
@@ -71,25 +64,11 @@ class FieldRules(NamedTuple):
             raise Breach(f"holds a key in {name!r} that looks like a credential")
 
 
-class Forms:
-    """The pinned definitions. Each is compiled when it is first needed, under the sensitive names of its own time."""
-
-    def __init__(self) -> None:
-        self._schemas: SpillMap[dict[str, Any]] = SpillMap(dict[str, Any])
-        self._roots: LRUCache[str, Node] = LRUCache(COMPILED_FORMS)
-
-    def pinned(self, form_hash: str, event: FormPinned) -> str | None:
-        self._schemas.put(form_hash, event.schema)
-        return None if has_hash(event.schema, form_hash) else "pins a form that does not have its hash"
-
-    def rules(self, form_hash: str, format: int) -> FieldRules:
-        """Raises `Breach`."""
-        if form_hash not in self._roots:
-            try:
-                self._roots[form_hash] = compile_pinned(self._schemas.get(form_hash), form_hash).root
-            except FormError:
-                raise Breach("rests on a form whose definition is not in the log, or cannot be read") from None
-        return FieldRules(self._roots[form_hash], format)
+def field_rules(forms: LoggedForms, form_hash: str, format: int) -> FieldRules:
+    """Raises `Breach`."""
+    if (form := forms.get(form_hash)) is None:
+        raise Breach("rests on a form whose definition is not in the log, or cannot be read")
+    return FieldRules(form, format)
 
 
 def _members(node: Node, value: dict[str, Any] | list[Any]) -> list[tuple[Node, Any]]:

@@ -5,69 +5,101 @@ content go, and withholds it. Only the lifetime of one command excuses that.
 """
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import msgspec
 
 from codraft_broker.audit.checks.consent import LiveConsent
+from codraft_broker.audit.kinds import split
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e
 from codraft_contracts import limits
-from codraft_contracts.values import Settings
+from codraft_contracts.users import User
+from codraft_contracts.values import Execution, Settings
 
 RACE = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS + limits.WAIT_MAX_SECONDS)
 
 
+class Verdict(NamedTuple):
+    """What is `wrong`, as the end of a sentence. If nothing is, whether the message `raced` a gate that closed."""
+
+    wrong: str | None = None
+    raced: bool = False
+
+
+ALLOWED, RACED = Verdict(), Verdict(raced=True)
+
+
 class Span(msgspec.Struct, array_like=True):
-    """A stretch of the log in which the settings allowed releases, or a key was good. A bridge key has its `form`."""
+    """A stretch of the log in which the settings allowed releases."""
 
     closed_at: datetime | None = None
-    form: str | None = None
+
+
+class IssuedKey(msgspec.Struct, array_like=True):
+    """A bridge key has its `form`, and is good only for its owner's pages."""
+
+    agent: Execution
+    owner: e.Actor
+    form: str | None
+    revoked_at: datetime | None = None
 
 
 class Gates:
     def __init__(self) -> None:
         self._spans = SpillMap(Span)
-        # From a version of the settings that allowed releases, or from an agent's subject, to its span.
-        self._names = SpillMap(str)
+        # From a version of the settings that allowed releases to its span.
+        self._span_names = SpillMap(str)
+        self._keys = SpillMap(IssuedKey)
+        # From an agent's subject to its latest key.
+        self._key_hashes = SpillMap(str)
         self._open: str | None = None
 
     def settings_saved(self, envelope: e.Envelope, settings: Settings) -> None:
         if settings.assistance and not settings.read_only and not settings.restore_fence:
             self._open = self._open or f"settings {envelope.version}"
-            self._names.put(str(envelope.version), self._open)
+            self._span_names.put(str(envelope.version), self._open)
             self._spans.put(self._open, Span())
         elif self._open:
             self._spans.put(self._open, Span(envelope.at))
             self._open = None
 
     def key_issued(self, subject: str, event: e.KeyIssued) -> None:
-        self._names.put(subject, event.key_hash)
-        self._spans.put(event.key_hash, Span(form=event.bridge))
+        agent = Execution(provider=PAIRED, model=split(subject)[1])
+        self._key_hashes.put(subject, event.key_hash)
+        self._keys.put(event.key_hash, IssuedKey(agent, e.Actor.of(User(event.site, event.owner)), event.bridge))
 
     def key_revoked(self, subject: str, at: datetime) -> None:
-        span = self._span_named(subject)
-        if span and not span.closed_at:
-            span.closed_at = at
+        key = self._keys.get(self._key_hashes.get(subject) or "")
+        if key and not key.revoked_at:
+            key.revoked_at = at
 
-    def check(self, envelope: e.Envelope, consent: LiveConsent) -> str | bool:
-        """What is wrong, as the end of a sentence. If nothing is, whether the message raced a gate that closed."""
-        allowed = self._span_named(str(envelope.basis))
-        if allowed is None:
-            return f"rests on version {envelope.basis} of the settings, which did not allow it"
-        if is_late(envelope.at, allowed.closed_at):
-            return "came after the settings had stopped allowing it"
-        if consent.recipient.provider != PAIRED:
-            return allowed.closed_at is not None
-        key = self._spans.get(consent.key_hash or "")
-        if key is None or key.form != consent.form:
+    def check_key(self, consent: LiveConsent, person: e.Actor | None) -> str | None:
+        """Whether a new consent names a key that was issued for it. `person` is the one whose values it shares."""
+        is_hosted = consent.is_launched and consent.recipient.provider != PAIRED
+        is_own_token = consent.key_hash is None and consent.recipient.provider != PAIRED
+        if is_hosted or is_own_token:
+            return None
+        key = self._keys.get(consent.key_hash or "")
+        if key is None or (key.agent, key.form) != (consent.recipient, consent.form):
             return "is for an agent key that was not issued for it"
-        if is_late(envelope.at, key.closed_at):
-            return "came after the agent's key was revoked"
-        return bool(allowed.closed_at or key.closed_at)
+        if key.form and key.owner != person:
+            return "attaches an agent to another user's pages than those of its key's owner"
+        return None
 
-    def _span_named(self, name: str) -> Span | None:
-        return self._spans.get(self._names.get(name) or "")
+    def check(self, envelope: e.Envelope, consent: LiveConsent) -> Verdict:
+        """Whether the gates were open, for a consent that `check_key` has accepted."""
+        allowed = self._spans.get(self._span_names.get(str(envelope.basis)) or "")
+        if allowed is None:
+            return Verdict(f"rests on version {envelope.basis} of the settings, which did not allow it")
+        if is_late(envelope.at, allowed.closed_at):
+            return Verdict("came after the settings had stopped allowing it")
+        key = self._keys.get(consent.key_hash or "")
+        revoked_at = key.revoked_at if key else None
+        if is_late(envelope.at, revoked_at):
+            return Verdict("came after the agent's key was revoked")
+        return RACED if allowed.closed_at or revoked_at else ALLOWED
 
 
 def is_late(at: datetime, closed_at: datetime | None) -> bool:

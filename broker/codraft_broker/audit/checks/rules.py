@@ -7,34 +7,38 @@ import msgspec
 from codraft_broker.audit.checks.confirmation import NO_YES
 from codraft_broker.audit.checks.consent import LiveConsent
 from codraft_broker.audit.checks.content import Content
-from codraft_broker.audit.checks.fields import Forms
-from codraft_broker.audit.checks.gates import Gates, is_late
+from codraft_broker.audit.checks.gates import ALLOWED, RACED, Gates, Verdict, is_late
+from codraft_broker.audit.checks.hashes import has_hash
 from codraft_broker.audit.checks.quotes import Quotes
 from codraft_broker.audit.checks.receipts import Receipts
 from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.kinds import split, subject_of
 from codraft_broker.audit.lineage import Lineage
+from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.spill_map import SpillMap
+from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e
-from codraft_contracts.users import User
+from codraft_contracts.values import Execution
 
 # Not yet a fault: the session may turn out to have been retired.
 NO_SESSION = "is part of a walkthrough whose session is not in the log"
+HOSTED_AGENT = e.Actor(kind="agent", name="hosted")
 
 
 class Head(msgspec.Struct, array_like=True):
     """A subject's last message, and what its session has come to.
 
-    `retired` is the version of its tombstone. `ended` says when each recent generation ended, because a walkthrough
-    of format 1 had a subject of its own, where a release could race that end.
+    `retired` is the version of its tombstone. `person` is its user, while it is open. `ended` says when each recent
+    generation ended, because a walkthrough of format 1 had a subject of its own, where a release could race that end.
     """
 
     version: int = 0
     sequence: int = 0
+    format: int = 0
     hash: str | None = None
     at: datetime | None = None
     retired: int = 0
-    user: User | None = None
+    person: e.Actor | None = None
     idle_seconds: float | None = None
     generation: int = 0
     consent: LiveConsent | None = None
@@ -59,7 +63,7 @@ class Rules:
         self.releases = self.raced = 0
         self._heads = heads
         self._gates = Gates()
-        self._forms = Forms()
+        self._forms = LoggedForms()
         transcripts = Transcripts()
         self._quotes = Quotes(transcripts)
         self.content = Content(self._forms, transcripts, self._sets_on)
@@ -73,12 +77,14 @@ class Rules:
 
     def _check_content(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         if isinstance(event, e.FormPinned):
-            return self._forms.pinned(split(subject)[1], event)
+            form_hash = split(subject)[1]
+            self._forms.pin(form_hash, event.schema)
+            return None if has_hash(event.schema, form_hash) else "pins a form that does not have its hash"
         if head.consent is None:
             return None
         if isinstance(event, e.Released):
             return self.content.check(subject, head.consent, head.lineage, envelope, event)
-        return self.content.follow(subject, head.consent, envelope, event)
+        return self.content.follow(subject, head.consent, head.lineage, envelope, event)
 
     def _sets_on(self, subject: str) -> Receipts | None:
         head = self._heads.get(subject)
@@ -93,14 +99,18 @@ class Rules:
             case e.Replied() | e.Asked() | e.PatchProposed() | e.BridgeRequested():
                 if consent is None:
                     return "is an agent's output with no live consent"
-                return consent.produce(event.provenance) or self._sources(subject, consent, event)
-            case e.SnapshotStaged():
-                return None if consent else "is a snapshot with no live consent"
-            case e.MessageSent():
-                head.lineage.told(head.generation, event.may_carry)
-                return None if consent else "is a message with no live consent"
+                return consent.produce(envelope.actor, event.provenance) or self._sources(subject, consent, event)
+            case e.SnapshotStaged() | e.MessageSent():
+                what = "a snapshot" if isinstance(event, e.SnapshotStaged) else "a message"
+                if consent is None:
+                    return f"is {what} with no live consent"
+                return (
+                    None if envelope.actor == head.person else f"is {what} that does not come from the session's user"
+                )
             case e.Started():
                 return self._start(head, envelope, event)
+            case e.Prepared() | e.BridgeAttached():
+                return self._open(head, event)
         self._follow(head, subject, envelope, event)
         return None
 
@@ -118,8 +128,27 @@ class Rules:
                 return None
         return self._quotes.check(subject, consent.generation, [event.operation])
 
+    def _open(self, head: Head, event: e.Prepared | e.BridgeAttached) -> str | None:
+        if head.form_hash:
+            return "opens its session a second time"
+        head.person, head.form_hash = e.Actor.of(event.owner), event.form_hash
+        if isinstance(event, e.Prepared):
+            head.idle_seconds = event.idle_seconds
+            return None
+        head.consent = LiveConsent(
+            event.generation,
+            event.recipient,
+            event.key_hash,
+            _actor_of(event.recipient) if event.key_hash else head.person,
+            frozenset(event.shared),
+            event.form_hash,
+            form=event.form_id,
+            session=event.session_id,
+        )
+        return self._gates.check_key(head.consent, head.person)
+
     def _start(self, head: Head, envelope: e.Envelope, event: e.Started) -> str | None:
-        if not _is_by(envelope, head.user):
+        if envelope.actor != head.person:
             return "is a consent that does not come from the user of an open session"
         if event.generation <= head.generation:
             return f"starts generation {event.generation} again"
@@ -130,40 +159,39 @@ class Rules:
             event.generation,
             event.execution,
             event.key_hash,
+            _actor_of(event.execution),
             frozenset(event.shared),
             head.form_hash,
             mode=event.mode,
             shares_history=event.share_history,
             history_may_carry=frozenset(event.history_may_carry) if envelope.format > 1 else None,
         )
-        verdict = self._gates.check(envelope, head.consent)
-        return verdict if isinstance(verdict, str) else None
+        return self._gates.check(envelope, head.consent).wrong or self._gates.check_key(head.consent, head.person)
 
     def _release(self, head: Head, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
         self.releases += 1
-        if wrong := consent.release(event):
+        if wrong := consent.release(envelope.actor, event):
             return wrong
-        if consent.key_hash is None and not _is_by(envelope, head.user):
-            return "is a release to a token that is not the user's own"
         verdict = self._gates.check(envelope, consent)
-        if consent.session and not isinstance(verdict, str):
-            verdict = self._format_1_walkthrough(consent, head.user, envelope.at) or verdict
-        if isinstance(verdict, str):
-            return verdict
-        if verdict:
+        if consent.session and not verdict.wrong:
+            of_launch = self._format_1_walkthrough(consent, head.person, envelope.at)
+            verdict = verdict if of_launch == ALLOWED else of_launch
+        if verdict.raced:
             self.raced += 1
-        return None
+        return verdict.wrong
 
-    def _format_1_walkthrough(self, consent: LiveConsent, user: User | None, at: datetime) -> str | bool:
-        """Its consent is a Launch on another subject. Gives what is wrong, or else whether it raced the Stop."""
+    def _format_1_walkthrough(self, consent: LiveConsent, person: e.Actor | None, at: datetime) -> Verdict:
+        """Its consent is a Launch on another subject, so a release can race the Stop."""
         session = self._heads.get(subject_of("session", consent.session or ""))
         if session is None:
-            return NO_SESSION
+            return Verdict(NO_SESSION)
         if session.consent and session.generation == consent.generation:
-            covered = session.user == user and session.consent.covers(consent)
-            return False if covered else "goes beyond the Launch of its walkthrough"
+            covered = session.person == person and session.consent.covers(consent)
+            return ALLOWED if covered else Verdict("goes beyond the Launch of its walkthrough")
         ended = session.at if session.retired else session.ended.get(consent.generation)
-        return "came after its walkthrough had been stopped" if ended is None or is_late(at, ended) else True
+        if ended is None or is_late(at, ended):
+            return Verdict("came after its walkthrough had been stopped")
+        return RACED
 
     def _follow(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> None:
         match event:
@@ -172,23 +200,9 @@ class Rules:
                 head.end_consent(envelope.at)
             case e.Expired() | e.Ended() | e.Retired():
                 head.end_consent(envelope.at)
-                head.user, head.lineage = None, Lineage()
-            case e.Prepared():
-                head.consent, head.user, head.idle_seconds = None, event.owner, event.idle_seconds
-                head.form_hash = event.form_hash
-            case e.BridgeAttached():
-                head.user = event.owner
-                head.consent = LiveConsent(
-                    event.generation,
-                    event.recipient,
-                    event.key_hash,
-                    frozenset(event.shared),
-                    event.form_hash,
-                    form=event.form_id,
-                    session=event.session_id,
-                )
+                head.person, head.lineage = None, Lineage()
             case e.BridgeDisconnected() | e.BridgeReconnected() if head.consent:
-                head.consent.connected = isinstance(event, e.BridgeReconnected) and _is_by(envelope, head.user)
+                head.consent.connected = isinstance(event, e.BridgeReconnected) and envelope.actor == head.person
             case e.SettingsSaved():
                 self._gates.settings_saved(envelope, event.settings)
             case e.KeyIssued():
@@ -210,8 +224,8 @@ def _check_walkthrough(head: Head, envelope: e.Envelope, event: e.AnyEvent) -> s
         return "is an action on the page, under a Launch that was not a walkthrough"
     if isinstance(event, e.PatchProposed) and consent.mode == "walkthrough":
         return "is a patch, under a Launch that was a walkthrough"
-    return consent.confirmation.follow(event, by_the_person=_is_by(envelope, head.user))
+    return consent.confirmation.follow(event)
 
 
-def _is_by(envelope: e.Envelope, user: User | None) -> bool:
-    return user is not None and envelope.actor == e.Actor.of(user)
+def _actor_of(recipient: Execution) -> e.Actor:
+    return e.Actor(kind="agent", name=recipient.model) if recipient.provider == PAIRED else HOSTED_AGENT

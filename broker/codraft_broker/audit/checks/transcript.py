@@ -63,6 +63,6 @@ def _check_earlier(consent: LiveConsent, lineage: Lineage, generations: set[int]
         return None
     for generation in generations:
         known = lineage.generations.get(generation)
-        if known and (beyond := known.ticked - consent.shared - consent.history_may_carry):
+        if known and (beyond := known.could_know - consent.shared - consent.history_may_carry):
             return f"releases earlier messages that may carry {min(beyond)!r}, which the person did not agree to"
     return None

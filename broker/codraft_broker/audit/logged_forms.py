@@ -1,0 +1,46 @@
+"""The forms that the log has pinned. Each is compiled when first needed, under the sensitive names of its own time."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from cachetools import LRUCache
+
+from codraft_broker.audit.spill_map import SpillMap
+from codraft_contracts.forms.form import Form, FormError, compile_pinned
+from codraft_contracts.forms.tree import Node
+
+COMPILED_FORMS = 256
+
+
+class LoggedForms:
+    def __init__(self) -> None:
+        self._schemas: SpillMap[dict[str, Any]] = SpillMap(dict[str, Any])
+        self._hashes = SpillMap(str)
+        self._compiled: LRUCache[str, Form | None] = LRUCache(COMPILED_FORMS)
+
+    def pin(self, form_hash: str, schema: dict[str, Any]) -> None:
+        self._schemas.put(form_hash, schema)
+        self._hashes.put(form_hash, form_hash)
+        self._compiled.pop(form_hash, None)
+
+    def get(self, form_hash: str) -> Form | None:
+        """None if its definition is not in the log, or cannot be read."""
+        if form_hash not in self._compiled:
+            try:
+                self._compiled[form_hash] = compile_pinned(self._schemas.get(form_hash), form_hash)
+            except FormError:
+                self._compiled[form_hash] = None
+        return self._compiled[form_hash]
+
+    def hashes(self) -> Iterator[str]:
+        return self._hashes.values(newest_first=True)
+
+
+def nodes_along(root: Node, path: Iterable[str | int]) -> list[Node]:
+    """The fields that a path goes through, as far as the form declares it."""
+    found = [root]
+    for step in path:
+        if (inner := found[-1].item or found[-1].children.get(str(step))) is None:
+            break
+        found.append(inner)
+    return found[1:]
