@@ -156,3 +156,23 @@ test("a field handler that throws halfway has not taken its value, and what it w
   const written = await draft.write("write", () => [{ path: ["name"], value: "Ada" }]);
   expect([written, state]).toMatchObject([[{ taken: false, held: "Ann" }], { name: "Ann" }]);
 });
+
+test.each([
+  ["shows its value late", (state) => void setTimeout(() => Object.assign(state, { name: "Ada" }), 400), true],
+  ["shows its value and takes it away", (state) => showBriefly(state), false],
+  ["never returns", () => new Promise(() => {}), false],
+])("a field handler that %s is judged by what the page comes to hold", async (_, handle, taken) => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const state = { name: "Ann" };
+  const handlers = { fieldHandlers: { name: () => handle(state) }, getStateHandler: () => state };
+  const draft = new HandlerHost(handlers, FORM, Promise.resolve({}));
+  const written = draft.write("write", () => [{ path: ["name"], value: "Ada" }]);
+  await vi.runAllTimersAsync();
+  expect(await written).toMatchObject([{ taken, held: state.name }]);
+});
+
+function showBriefly(state) {
+  state.name = "Ada";
+  setTimeout(() => Object.assign(state, { name: "Ann" }), 30);
+}

@@ -10,6 +10,7 @@ import { isBlank } from "../form/values";
 import type { Field, FormManifest } from "../generated/wire";
 import { newId } from "../ids";
 import type { Unsubscribe } from "../store";
+import { waitAtMost } from "../timeout";
 import { halfTypedIn } from "./controls";
 import { type Decide, Draft, type DraftEvent, type FormHost, type Reading, type Written } from "./host";
 import { RowTracker } from "./rowTracker";
@@ -22,8 +23,12 @@ export interface ValueHandlers {
   getStateHandler?(): Fields | Promise<Fields>;
 }
 
-/** How long a page has to show a value after its handler has returned. React, for one, renders later. */
-const RENDER_MS = 100;
+/** How long a page has to render after its handler has returned. It may show the value only then, or take it away. */
+const RENDER_MS = 50;
+/** A page that has not shown the value is read again this many times, each after `RENDER_MS`. */
+const READS_BACK = 10;
+/** A handler that takes longer is judged by what the page shows by then. */
+const HANDLER_TIMEOUT_MS = 3000;
 
 /** A page's value as a draft holds it. A control gives back text, where the bridge wrote a number or an object. */
 function toDraft({ kind }: Field, value: unknown): unknown {
@@ -138,15 +143,18 @@ export class HandlerHost extends Draft implements FormHost {
 
   private async put(write: Write): Promise<Written> {
     const before = this.held(write);
-    const returned = await this.callHandler(write);
+    const outcome = await this.callHandler(write);
     // Without a state to read back, the handler's return is all that can be known.
     const isReadable = this.handlers.getStateHandler !== undefined && (await this.tryRefresh());
+    const returned = outcome === "returned";
     if (!isReadable) return { write, taken: returned, held: returned ? write.value : before };
 
-    const isTaken = () => returned && hasTaken(before, write.value, this.held(write));
-    if (returned && !isTaken()) {
+    const isTaken = () => outcome !== "failed" && hasTaken(before, write.value, this.held(write));
+    for (let reads = 0; outcome !== "failed" && reads < READS_BACK; reads++) {
+      const wasShown = isTaken();
       await new Promise((resolve) => setTimeout(resolve, RENDER_MS));
       await this.flush();
+      if (wasShown && isTaken()) break;
     }
     // If the person has entered the field meanwhile, what it holds may be their typing. That is not the agent's to undo.
     const isTyping = this.focused().includes(nameOf(write.path));
@@ -163,17 +171,18 @@ export class HandlerHost extends Draft implements FormHost {
     return { write, taken: false, held: this.held(write) };
   }
 
-  /** False if there is no handler, or it throws. An exception may quote a private field, so only the console gets it. */
-  private async callHandler({ path, value }: Write): Promise<boolean> {
+  /** An exception may quote a private field, so only the console gets it. */
+  private async callHandler({ path, value }: Write): Promise<"returned" | "still_running" | "failed"> {
     const field = slotsOf(this.manifest).get(nameOf(path))?.field;
     const handler = field && this.handlers.fieldHandlers?.[field.name];
-    if (!handler) return false;
+    if (!handler) return "failed";
     try {
-      await handler.call(this.handlers.fieldHandlers, structuredClone(toHandler(field, value)));
-      return true;
+      const running = handler.call(this.handlers.fieldHandlers, structuredClone(toHandler(field, value)));
+      const returning = Promise.resolve(running).then(() => "returned" as const);
+      return (await waitAtMost(HANDLER_TIMEOUT_MS, returning)) ?? "still_running";
     } catch (error) {
       console.error(error);
-      return false;
+      return "failed";
     }
   }
 
