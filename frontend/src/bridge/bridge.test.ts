@@ -153,6 +153,19 @@ describe("reports", () => {
     expect(tab.server.posted("receipts")).toEqual([refused]);
   });
 
+  test("a set's receipt outlasts its draft, and a reload after that", async () => {
+    const tab = await Bridged.load();
+    tab.server.refuse("receipts", "store_full");
+    await tab.send(tab.setting("title", "Report"));
+    const [refused] = tab.server.posted("receipts");
+    await tab.page.draft.clear();
+    await pass();
+    tab.server.requests = [];
+    tab.server.mend("receipts");
+    await tab.reload();
+    expect(tab.server.posted("receipts")).toEqual([refused]);
+  });
+
   test("a read gives only the shared fields", async () => {
     const tab = await Bridged.load();
     tab.page.draft.set("title", "Shared");

@@ -4,15 +4,16 @@
 import type { Client, Fields, Ledger } from "../core";
 import { resultPath } from "../core/client/routes";
 import { deliveriesOf } from "../core/delivery/queue";
-import { sendReceipts } from "../core/delivery/receipts";
+import { sendKeptReceipts, sendReceipts } from "../core/delivery/receipts";
 import { tabStorage } from "../core/webStorage";
 import type { SubmitOutcome } from "./registry";
 
 const OUTCOME_PREFIX = "codraft:bridge:outcome:";
 
 export class Reports {
-  /** Sends the outcomes that an earlier page of this tab left in storage. */
+  /** Sends the receipts and outcomes that an earlier page of this tab left in storage. */
   constructor(private readonly client: Client) {
+    sendKeptReceipts(deliveriesOf(client));
     for (const key of tabStorage.keys(OUTCOME_PREFIX)) {
       const outcome = tabStorage.get<SubmitOutcome>(key);
       if (outcome) this.answerSubmit(key.slice(OUTCOME_PREFIX.length), outcome);

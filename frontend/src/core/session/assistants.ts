@@ -3,6 +3,7 @@
 import type { Client } from "../client/client";
 import { Cleanup } from "../delivery/cleanup";
 import { deliveriesOf } from "../delivery/queue";
+import { sendKeptReceipts } from "../delivery/receipts";
 import { Controls } from "../hosts/controls";
 import { asDraft, type DraftSource } from "../hosts/draftSource";
 import { Marks } from "../patches/marks";
@@ -56,6 +57,7 @@ export class Assistants {
     if (!this.cleanups.get().includes(cleanup)) {
       this.cleanups.set([...this.cleanups.get(), cleanup]);
       void cleanup.retry();
+      sendKeptReceipts(deliveriesOf(this.client));
     }
     const unsubscribe = unsubscribeAll(
       assistant.attach(),
