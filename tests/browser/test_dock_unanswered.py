@@ -25,6 +25,7 @@ async def test_a_message_that_the_model_failed_on_is_retried_after_a_reload(mach
     await button(dock, "Send").click()
     await model.refuse(401)
     await expect(dock).to_contain_text("Unanswered")
+    await expect(dock.get_by_text("Your last message has no answer.")).to_be_in_viewport()
 
     await page.reload()
     await expect(button(dock, "Retry")).to_be_disabled()

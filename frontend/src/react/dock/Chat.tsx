@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
+import { unansweredIn } from "../../core/session/unanswered";
 import { useSelection, useStore } from "../useStore";
 import { AllSuggestions } from "./AllSuggestions";
 import { Button } from "./Button";
@@ -38,6 +39,9 @@ function StatusNotices({ conversation, status }: Props) {
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
+  const lastMessage = session.messages.findLast(({ role }) => role === "user");
+  // The consent list may have pushed the message, and its Retry, out of view.
+  const isUnanswered = idle && lastMessage && unansweredIn(session, []).has(lastMessage.messageId);
   return (
     <>
       {socketBlocked && <Notice tone="error">{SOCKET_BLOCKED}</Notice>}
@@ -46,6 +50,7 @@ function StatusNotices({ conversation, status }: Props) {
       {status.disconnected && <Notice>The assistant is disconnected. Press “Allow again” to go on.</Notice>}
       {failure && <Notice tone="error">{failure.message}</Notice>}
       {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
+      {isUnanswered && <p className="codraft-aside">Your last message has no answer. Launch, then press Retry.</p>}
       {idle && !failure && status.unavailable && <Notice tone="warning">{status.unavailable}</Notice>}
       {status.launchUnconfirmed && (
         <Notice tone="error">Codraft did not confirm the Launch. A retry shares the fields as they were then.</Notice>
