@@ -193,3 +193,33 @@ async def test_a_task_is_changed_whole_over_a_reload_and_a_rival_change_and_then
     await button(page.get_by_role("dialog"), "Remove it").click()
     await expect(page.get_by_text("No tasks yet")).to_be_visible()
     await expect(page.get_by_role("heading", name="Your tasks")).to_be_focused()
+
+
+async def test_a_second_tab_and_a_reload_say_that_they_lack_a_secret_that_was_typed(context, page, open_page):
+    lacks_notes = "What you typed in Private notes is not here"
+    other = await open_page("/tasks", await context.new_page())
+    await open_page("/tasks")
+    await field(page, "Private notes").fill("Mine")
+    await expect(other.get_by_text(lacks_notes)).to_be_in_viewport()
+    await expect(page.get_by_text(lacks_notes)).to_have_count(0)
+    await page.reload()
+    await expect(page.get_by_text(lacks_notes)).to_be_in_viewport()
+    await field(page, "Private notes").fill("Mine again")
+    await expect(page.get_by_text(lacks_notes)).to_have_count(0)
+
+
+async def test_half_a_date_outlasts_a_submit_under_way_and_edit_asks_before_it_goes(page, open_page):
+    await open_page("/tasks")
+
+    async def type_meanwhile(route):
+        if route.request.method == "POST":
+            await field(page, "Due date").press_sequentially("15")
+        await route.continue_()
+
+    await page.route(f"**{RECORDS}", type_meanwhile)
+    await field(page, "Title").fill("Report")
+    await button(page, "Add task").click()
+    await expect(page.get_by_text("so it was not cleared")).to_be_visible()
+    await field(page, "Title").fill("")
+    await page.get_by_role("button", name="Edit").click()
+    await expect(page.get_by_text("Replace your draft?")).to_be_visible()

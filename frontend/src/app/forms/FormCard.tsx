@@ -10,6 +10,7 @@ import { FieldGrid } from "./FieldTree";
 import { goToErrors, scrollClearOfFooter } from "./focus";
 import type { Form } from "./form";
 import { ErrorSummary, SectionLinks, useListedProblems } from "./Overview";
+import { SecretsTypedElsewhere } from "./SecretsTypedElsewhere";
 
 interface Props {
   form: Form;
@@ -88,6 +89,7 @@ export function FormCard({
           <FieldGrid form={form} fields={form.manifest.fields} path={[]} />
           {after}
           <div ref={footer} className="form-footer">
+            <SecretsTypedElsewhere form={form} />
             <Outcome form={form} />
             <div className="actions">
               <button

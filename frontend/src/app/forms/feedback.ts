@@ -16,7 +16,8 @@ export function message(tone: Feedback["tone"], text: string): Feedback {
 }
 
 export function refused({ code, error, errors_by_field }: Refused): Feedback {
-  const unknown = "Codraft did not confirm this. Your draft is kept, and sending it again will not add it twice.";
+  const unknown =
+    "Codraft did not confirm this. Your draft is kept, and sending it again unchanged will not add it twice.";
   return { tone: "danger", text: code === "unavailable" ? unknown : error, errors: errors_by_field };
 }
 

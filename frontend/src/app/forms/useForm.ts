@@ -109,7 +109,9 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
         ifDraftStays: (tidy) => void tidying.push(tidy),
       };
       const outcome = await (openedRecord(draft) ? saveChanges(client, manifest.id, sending) : send(sending));
-      const cleared = outcome.ok && (await draft.clear({ ifRevision: revision, keepsHelp }));
+      // Half a date that was typed meanwhile is no change of the draft's, but it is the person's typing.
+      const mayClear = outcome.ok && !unfinishedDates(element.current);
+      const cleared = mayClear && (await draft.clear({ ifRevision: revision, keepsHelp }));
       if (!cleared && draft.read().epoch === epoch) for (const tidy of tidying) tidy(draft);
       if (!outcome.ok) {
         // What this id made has been removed since, so the next press must be a new request.

@@ -2,6 +2,7 @@
 
 import { useEffect, useState, useSyncExternalStore } from "react";
 import type { DraftHandle, FormManifest } from "../../core";
+import { halfTypedIn } from "../../core/hosts/controls";
 import { untickedOf } from "../../core/session/unticked";
 import { useFormDraft } from "../forms/useForm";
 import { isTouched } from "../forms/values";
@@ -15,7 +16,8 @@ export function useOpenInForm(manifest: FormManifest, original: Original, holdsM
   const draft = useFormDraft(manifest);
   const isOpen = useSyncExternalStore(draft.subscribe, () => isOpenIn(draft, original));
   const [isAsking, setIsAsking] = useState(false);
-  const focusForm = () => document.getElementById(manifest.fields[0]?.uiId ?? "")?.focus();
+  const firstControl = () => document.getElementById(manifest.fields[0]?.uiId ?? "");
+  const focusForm = () => firstControl()?.focus();
 
   // What is unticked while the copy is open stays with the original, even if the copy is never saved.
   useEffect(() => {
@@ -32,8 +34,10 @@ export function useOpenInForm(manifest: FormManifest, original: Original, holdsM
 
   function open() {
     const isTyped = manifest.fields.some((field) => isTouched(field, draft.get(field.key))) || holdsMore?.(draft);
+    const form = firstControl()?.closest("form");
+    const isHalfTyped = form && halfTypedIn(form).length > 0;
     if (isOpen) focusForm();
-    else if (isTyped) setIsAsking(true);
+    else if (isTyped || isHalfTyped) setIsAsking(true);
     else replaceDraft();
   }
 

@@ -34,6 +34,16 @@ export function secretPathsIn(manifest: FormManifest, fields: unknown): Path[] {
   return secretPaths(rootOf(manifest), fields);
 }
 
+/** The secret field that a path names, or lies in. */
+export function secretFieldAt(manifest: FormManifest, path: Path): Field | undefined {
+  let field: Field | undefined;
+  for (const step of path) {
+    field = memberOf(field ?? rootOf(manifest), step);
+    if (!field || isSecret(field)) return field;
+  }
+  return undefined;
+}
+
 /** What may be stored of the value at a path or an address. The same value, if it holds no secret. */
 export function withoutSecrets<T>(manifest: FormManifest, at: Path, value: T): T | undefined {
   let parent = rootOf(manifest);
