@@ -33,11 +33,8 @@ class Tab {
     return this.page.server.sessions.find((one) => one.sessionId === sessionId);
   }
 
-  /** As the agent bar shows it. The stand-in server never hears of it, like one that is slow. */
-  isDisconnected() {
-    const { sessionId, generation } = this.session;
-    const views = this.bridge.agents.get().map(({ view }) => view.get());
-    return views.some(({ agent, status }) => agent === `${sessionId}-${generation}` && status === "disconnected");
+  get agent() {
+    return `${this.session.sessionId}-${this.session.generation}`;
   }
 
   button(name) {
@@ -68,6 +65,8 @@ class World {
   isTicked = true;
   /** The sessions whose last Launch was pressed with Notes ticked. */
   launchedWithNotes = new Set();
+  /** The agents that the person has disconnected. The server refuses each Disconnect, so only the page can hold it. */
+  disconnected = new Set();
   reads = 0;
 
   constructor(
@@ -94,7 +93,7 @@ class World {
     const tab = this.tabs[at];
     const before = this.server.requests.length;
     const mayShareFields = () => this.isTicked && this.launchedWithNotes.has(tab.session);
-    const wasDisconnected = tab.isDisconnected();
+    const wasDisconnected = this.disconnected.has(tab.agent);
     const allowed = (await this[verb](tab, at)) ?? {};
     await drawn();
     for (const { path, body } of this.server.requests.slice(before)) {
@@ -183,27 +182,30 @@ class World {
     await tab.page.draft.flush();
     tab.close();
     this.tabs[at] = new Tab(await Page.load(this.server, { drafts: this.drafts }));
+    await drawn();
+    // A new socket brings the agents that the tab had.
+    return this.read(this.tabs[at]);
   }
 
   /** A walkthrough's read. It comes even after Disconnect, as one does that was under way. */
-  read({ page, session, bridge }) {
+  read({ page, session, agent }) {
     const { sessionId, generation } = session;
     if (!generation) return;
     const version = ++this.reads;
-    const agent = `${sessionId}-${generation}`;
     const { shared } = page.state.consent ?? { shared: [] };
-    const known = bridge.agents.get().find(({ view }) => view.get().agent === agent);
-    const status = known?.view.get().status ?? "connected";
+    const status = "connected";
     const attachment = { id: `${agent}-0`, agent, formId: TASK.id, sessionId, generation, version, shared, status };
     const expiresAt = new Date(Date.now() + 10_000).toISOString();
     const action = { type: "dashboard.form.get_state", key: `${version}`, requestId: `${version}`, version, expiresAt };
     void this.server.broadcast({ type: "bridge", now: new Date().toISOString(), attachment, actions: [action] });
-    return { read: status === "connected" };
+    return { read: !this.disconnected.has(agent) };
   }
 
   async disconnect(tab) {
     await drawn(() => this.read(tab));
-    for (const agent of tab.bridge.agents.get()) void agent.setConnected(false);
+    const agent = tab.bridge.agents.get().find(({ view }) => view.get().agent === tab.agent);
+    if (agent) this.disconnected.add(tab.agent);
+    void agent?.setConnected(false);
     return { read: true };
   }
 }
@@ -217,6 +219,7 @@ const step = fc.record({
 
 test("the marker leaves the page only under a consent that the person saw", { timeout: 120_000 }, async () => {
   const server = new Server(TASK);
+  server.refuse("attachments", "unavailable");
   const outcomes = new Set();
   const holds = fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 30 }), async (steps) => {
     const world = new World(server, outcomes);
