@@ -25,10 +25,14 @@ export function tickedNow({ manifest, localState, unticked }: ConversationState)
   return tickedUnits(manifest, localState.get().ticks, unticked.get());
 }
 
-/** The fields that the running agent may be given now: those of its Launch that are still ticked. */
+/** The fields that an agent may be given: those of its Launch that are still ticked. */
+export function sharedUnits(launchedWith: readonly string[], ticked: string[]): string[] {
+  const consented = new Set(launchedWith);
+  return ticked.filter((name) => consented.has(name));
+}
+
 export function sharedNow(conversation: ConversationState): string[] {
-  const consented = new Set(liveConsent(conversation)?.shared);
-  return tickedNow(conversation).filter((name) => consented.has(name));
+  return sharedUnits(liveConsent(conversation)?.shared ?? [], tickedNow(conversation));
 }
 
 /** Whether the person has disconnected the walkthrough's agent. It counts from the moment that they press the button. */

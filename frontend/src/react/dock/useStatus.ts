@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { Assistant, Conversation } from "../../core";
-import { isDisconnected, tickedUnits } from "../../core/session/consent";
+import { isDisconnected, sharedUnits, tickedUnits } from "../../core/session/consent";
 import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
 import { isPreparing, isSameModel } from "../../core/session/models";
@@ -52,7 +52,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     launching,
     paused,
     /** The fields that the running agent is given; null when none runs. */
-    sharing: useMemo(() => consent && ticked.filter((name) => consent.shared.includes(name)), [consent, ticked]),
+    sharing: useMemo(() => consent && sharedUnits(consent.shared, ticked), [consent, ticked]),
     ticked,
     recipient: option?.label ?? `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
