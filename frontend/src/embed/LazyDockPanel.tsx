@@ -9,17 +9,31 @@ const NOT_LOADED = "AI help could not be loaded. If trying again does not help, 
 
 const loaded = createStore<typeof import("./panels") | undefined>(undefined);
 
+function hasFocus(element: Element | null): boolean {
+  if (!element) return false;
+  return element.contains((element.getRootNode() as ShadowRoot).activeElement);
+}
+
 /** Stands in the dock's place while its code is fetched, and says so if that fails. */
 function Loading({ assistant }: { assistant: Assistant }) {
   const panel = useFocusOnSummons(assistant);
   const [failed, setFailed] = useState(false);
   useEffect(() => {
     if (failed) return;
+    let isShown = true;
     import("./panels").then(
-      (panels) => loaded.set(panels),
+      (panels) => {
+        if (!isShown) return;
+        // The dock takes the focus when it appears on a summons. That is spent if the person has moved on meanwhile.
+        if (!hasFocus(panel.current)) assistant.summons.set(0);
+        loaded.set(panels);
+      },
       () => setFailed(true),
     );
-  }, [failed]);
+    return () => {
+      isShown = false;
+    };
+  }, [assistant, failed, panel]);
   return (
     <aside ref={panel} className="codraft-dock" aria-label="AI help" tabIndex={-1}>
       <div className="codraft-blank">
