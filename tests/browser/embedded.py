@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from browser.dock import Dock
 from embedding.host import ROOT
-from support.api import S
+from support.api import S, new_id
 from support.waiting import until
 
 TRIP = (ROOT / "tests/embedding/trip.html").read_text()
@@ -60,3 +60,15 @@ class Embedded(Dock):
     async def shows(self, **values):
         for label, value in values.items():
             await expect(self.field(label.replace("_", " "))).to_have_value(value)
+
+
+async def change_user_and_undo(host, box):
+    """One user types in the box and another signs in, for whom neither Undo nor Redo brings anything back."""
+    await box.press_sequentially("4711")
+    host.user = new_id("bob")
+    await box.evaluate("() => Codraft.refresh()")
+    await expect(box).to_have_value("")
+    await expect(box).to_be_focused()
+    for keys in ("Control+z", "Control+Shift+z"):
+        await box.press(keys)
+        assert await box.input_value() == ""

@@ -1,10 +1,12 @@
 """The script on a page that does as it likes: resets, submits, adds forms, changes user, and loses its network."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
 from bridge.tab import Driver
-from browser.embedded import NOTE, STORED, TRIP, Embedded
+from browser.embedded import NOTE, STORED, TRIP, Embedded, change_user_and_undo
 from browser.locators import button, field, open_help
 from support.api import new_id, refusal
 from support.waiting import until
@@ -15,6 +17,14 @@ ADD_FORM = """(id) => {
   form.append(Object.assign(document.createElement("input"), {name: "text", ariaLabel: "Late"}));
   document.getElementById(id).append(form);
 }"""
+
+
+def held_until(event):
+    async def handle(route):
+        await event.wait()
+        await route.continue_()
+
+    return handle
 
 
 async def test_reset_and_submit_end_the_conversation_but_a_submit_that_the_page_handles_does_not(host, page):
@@ -136,7 +146,7 @@ async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page
     assert not [token for token in host.tokens if token.rpartition(".")[2] in seen]
 
 
-@pytest.mark.parametrize("how", ["reload", "refresh", "back"])
+@pytest.mark.parametrize("how", ["reload", "refresh", "back", "back past their own visit"])
 async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host, page, how):
     ann = host.user
     dock = await Embedded.launched(host, page, host.page(TRIP))
@@ -154,6 +164,12 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
     if how == "back":
         await page.goto(host.page("Signed in.", "/signed-in"))
         await page.go_back()
+    if how == "back past their own visit":
+        await page.goto(host.page("Signed in.", "/signed-in"))
+        await page.goto(host.url)
+        await expect(button(page, "AI help")).to_be_visible()
+        await page.go_back()
+        await page.go_back()
     if how == "refresh":
         await page.evaluate("Codraft.refresh()")
         await dock.phase("stopped")
@@ -168,6 +184,13 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
     host.user = ann
     await page.reload()
     await dock.shows(Notes="Ann's notes", Name="Ann")
+
+
+@pytest.mark.parametrize("label", ["Diary", "Locker", "Notes"])
+async def test_undo_does_not_bring_back_what_an_earlier_user_typed(host, page, label):
+    await page.goto(host.page(TRIP))
+    await expect(button(page, "AI help")).to_be_visible()
+    await change_user_and_undo(host, field(page, label))
 
 
 async def test_the_form_still_submits_when_codraft_cannot_be_reached(host, page):
@@ -255,20 +278,63 @@ async def test_the_page_moves_aside_for_the_dock_or_in_a_small_window_alternates
     await expect(dock.panel).to_be_hidden()
 
 
-async def test_an_abandoned_draft_is_offered_and_does_not_cover_what_somebody_else_has_saved(host, page):
+@pytest.mark.parametrize("how", ["link", "back"])
+async def test_an_abandoned_draft_is_offered_and_does_not_cover_what_somebody_else_has_saved(host, page, how):
     def record(text):
         return host.page(NOTE.replace('name="text"', f'name="text" value="{text}"'))
 
+    host.headers = {"Cache-Control": "no-store"}
     await page.goto(record("Saved"))
     await field(page, "Text").fill("Abandoned")
     await expect(button(page, "AI help")).to_be_visible()
     await page.goto(host.page("", "/elsewhere"))
-    await page.goto(record("Theirs"))
+    url = record("Theirs")
+    await (page.go_back() if how == "back" else page.goto(url))
     await expect(page.get_by_text("Text: Abandoned")).to_be_visible()
     await expect(field(page, "Text")).to_have_value("Theirs")
     await button(page, "Restore draft").click()
     await expect(field(page, "Text")).to_have_value("Abandoned")
     await expect(button(page, "Restore draft")).to_be_hidden()
+    await expect(page.locator("codraft-button")).to_be_focused()
+
+
+async def test_typing_from_before_the_script_came_is_kept_and_what_the_page_filled_in_is_not(host, page):
+    arrives = asyncio.Event()
+    await page.route("**/embed.js", held_until(arrives))
+    await page.goto(host.page(TRIP), wait_until="commit")
+    await field(page, "City").evaluate("(box) => box.value = 'By script'")
+    await field(page, "Name").press_sequentially("Left")
+    await field(page, "Notes").press_sequentially("Still focused")
+    arrives.set()
+    await expect(button(page, "AI help")).to_be_visible()
+    await page.reload()
+    for label, value in {"Name": "Left", "Notes": "Still focused", "City": ""}.items():
+        await expect(field(page, label)).to_have_value(value)
+
+
+async def test_an_untick_holds_when_the_site_shows_a_form_of_that_scope_again_at_its_action(host, page):
+    form = NOTE.replace("<form", '<form data-codraft-scope="new"')
+    dock = await Embedded.at(host, page, host.page(form))
+    await dock.field("Text").fill("Private")
+    await open_help(page)
+    await field(page, "Share Text").uncheck()
+    host.page("Try again." + form.replace('name="text"', 'name="text" value="Private"'), "/notes")
+    await button(page, "Save").click()
+    await page.wait_for_url("**/notes")
+    await open_help(page)
+    await expect(field(page, "Share Text")).not_to_be_checked()
+
+
+async def test_a_dock_that_arrives_late_leaves_the_focus_where_the_person_has_put_it(host, page):
+    arrives = asyncio.Event()
+    await page.route("**/assets/**", held_until(arrives))
+    dock = await Embedded.at(host, page, host.page(TRIP))
+    await button(page, "AI help").click()
+    await expect(dock.panel).to_be_focused()
+    await dock.field("Name").click()
+    arrives.set()
+    await expect(dock.button("Launch")).to_be_visible()
+    await expect(dock.field("Name")).to_be_focused()
 
 
 async def test_the_dock_is_fetched_when_it_opens_and_a_failed_fetch_can_be_tried_again(host, page):

@@ -8,7 +8,7 @@ import shutil
 import pytest
 from playwright.async_api import expect
 
-from browser.embedded import MARK, STORED, Embedded
+from browser.embedded import MARK, STORED, Embedded, change_user_and_undo
 from browser.locators import button
 from embedding.host import ROOT
 from support.api import new_id
@@ -66,6 +66,14 @@ async def test_a_react_controlled_form_sees_each_change_and_may_reword_or_refuse
     await dock.button("Undo").click()
     await dock.statuses("undone")
     assert await state(page) == empty
+
+
+async def test_undo_brings_nothing_of_an_earlier_user_back_into_a_react_controlled_box(host, page, launch):
+    dock = await launch("controlled")
+    await change_user_and_undo(host, dock.field("name"))
+    assert (await state(page))["name"] == ""
+    await dock.field("name").press_sequentially("Bob")
+    await state(page, lambda values: values["name"] == "Bob")
 
 
 async def test_the_adapter_fills_field_arrays_controllers_and_dates_and_keeps_secrets_with_their_rows(page, launch):

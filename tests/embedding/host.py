@@ -50,12 +50,13 @@ def sign(user, forms=("trip", "note"), seconds=300, secret=SECRET, **more):
 class Host:
     """`user` is who its back end says is signed in. With `status`, that is all that its token route answers.
 
-    The next tokens last `lifetimes` seconds, and any after those outlast the test.
+    The next tokens last `lifetimes` seconds, and any after those outlast the test. Pages are sent with `headers`.
     """
 
     def reset(self):
         self.user, self.lifetimes, self.status = new_id("ann"), [], 200
         self.pages, self.tokens, self.posted, self.folder = {}, [], [], None
+        self.headers = {}
         return self
 
     def api(self, token):
@@ -73,7 +74,8 @@ class Host:
             return web.Response(status=self.status, text=self.tokens[-1] if self.status == 200 else "No.")
         if request.method == "POST":
             self.posted.append(list((await request.post()).items()))
-            return web.Response(text="Thank you.")
+            if request.path not in self.pages:
+                return web.Response(text="Thank you.")
         if self.folder and (file := self.folder / request.path[1:]).is_file():
             return web.FileResponse(file)
         url = self.codraft.dashboard_url
@@ -82,7 +84,8 @@ class Host:
             f"connect-src 'self' {url} {url.replace('http', 'ws')}; require-trusted-types-for 'script'"
         )
         text = self.pages.get(request.path, "")
-        return web.Response(text=text, content_type="text/html", headers={"Content-Security-Policy": policy})
+        headers = {"Content-Security-Policy": policy} | self.headers
+        return web.Response(text=text, content_type="text/html", headers=headers)
 
 
 @asynccontextmanager

@@ -4,7 +4,7 @@ import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 
-/** Offers the values of an unsaved draft that were not put back, because the page now gives those fields others. */
+/** Offers the values of an unsaved draft that were not put back. */
 export function DraftOffer({ draft }: { draft: PageDraft }) {
   const offered = useSyncExternalStore(draft.subscribe, () => draft.offered);
   const [wasTried, setWasTried] = useState(false);
@@ -18,8 +18,8 @@ export function DraftOffer({ draft }: { draft: PageDraft }) {
       <Notice tone="warning">
         <div>
           <p>
-            {wasTried ? "The page did not take these values." : "This page has changed since you left it."} Your unsaved
-            draft had:
+            {wasTried ? "The page did not take these values." : "This page now has other values."} Your unsaved draft
+            had:
           </p>
           {offered.map(({ slot, value }) => (
             <p key={slot.field.name} className="codraft-draft-value">
@@ -27,8 +27,10 @@ export function DraftOffer({ draft }: { draft: PageDraft }) {
             </p>
           ))}
         </div>
-        <Button onPress={restore}>Restore draft</Button>
-        <Button kind="quiet" onPress={() => draft.discardOffered()}>
+        <Button fleeting onPress={restore}>
+          Restore draft
+        </Button>
+        <Button fleeting kind="quiet" onPress={() => draft.discardOffered()}>
           Discard draft
         </Button>
       </Notice>

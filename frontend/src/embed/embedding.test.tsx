@@ -71,6 +71,13 @@ async function signIn(user) {
   await drawn(embedding.refresh);
 }
 
+async function failToSayWho() {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  token.mockRejectedValue(new Error("The site is down"));
+  await drawn(embedding.refresh);
+  warn.mockRestore();
+}
+
 describe("when another user signs in", () => {
   test("what the earlier one typed, and what their agent filled in, is emptied", async () => {
     const form = await launchedForm();
@@ -150,6 +157,7 @@ describe("when another user signs in", () => {
   test.each([
     ["the socket's token runs out", () => server.dropSockets(TOKEN_EXPIRED)],
     ["the tab comes back into view", () => document.dispatchEvent(new Event("visibilitychange"))],
+    ["its window gets the focus", () => dispatchEvent(new Event("focus"))],
   ])("the page notices by itself when %s", async (_, happen) => {
     const form = await addForm();
     form.type("notes", "Ann's notes");
@@ -191,6 +199,28 @@ describe("when the sign-in runs out", () => {
     form.type("notes", "Meanwhile");
     await signIn("ann");
     expect([form.valueOf("title"), form.valueOf("notes")]).toEqual(["Before", "Meanwhile"]);
+  });
+
+  test("the same user keeps what is in a secret control too", async () => {
+    const form = await addForm();
+    form.type("code", "4711");
+    await signIn(null);
+    await signIn(null);
+    await signIn("ann");
+    await failToSayWho();
+    expect(form.valueOf("code")).toBe("4711");
+  });
+
+  test("secret controls are emptied, once, if the site then cannot say who is signed in", async () => {
+    const form = await addForm();
+    const names = ["title", "code", "pin"];
+    for (const name of names) form.type(name, "Ann's");
+    await signIn(null);
+    await failToSayWho();
+    expect(names.map(form.valueOf)).toEqual(["Ann's", "", ""]);
+    form.type("code", "Bob's");
+    await failToSayWho();
+    expect(form.valueOf("code")).toBe("Bob's");
   });
 
   test("another user sees none of that typing", async () => {

@@ -3,17 +3,17 @@
 
 import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
 import { formPath } from "../core/client/routes";
-import { hashOf } from "../core/form/canonical";
-import type { FormView } from "../core/generated/wire";
+import type { FormManifest, FormView } from "../core/generated/wire";
+import { wasTypedIn } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
-import { elementsOf, notePasswords } from "../core/hosts/page/match";
+import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core/hosts/page/match";
 import type { Holder, PageDraft } from "../core/hosts/page/pageDraft";
-import { wipeControls } from "../core/hosts/page/wipe";
-import { tabStorage } from "../core/webStorage";
+import { wipeableControlsOf, wipeControls } from "../core/hosts/page/wipe";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { DraftOffer } from "./DraftOffer";
+import { noteUser, usersOf } from "./formUsers";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 
@@ -44,9 +44,10 @@ export interface Embedding {
 
 interface FormOnPage extends Placement {
   button: ReturnType<typeof styledRoot>;
+  manifest?: FormManifest;
   helped?: Helped;
   /** The form came by Back or Forward, so the browser has put back what was typed, whoever is signed in now. */
-  restored: boolean;
+  cameByBack: boolean;
   /** The last user's draft. Its values stay on screen until somebody else signs in, since a sign-in may just expire. */
   lastDraft?: PageDraft;
 }
@@ -60,11 +61,6 @@ function address(): string {
 function pageCameBy(type: NavigationTimingType): boolean {
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return navigation?.type === type;
-}
-
-/** Where this tab notes who last had a form, by the form's id and scope. */
-function lastUserKey({ formId, scope }: Placement): string {
-  return `codraft:last-user:${hashOf([formId, scope])}`;
 }
 
 /** Makes the button's element, and puts it back whenever the page redraws the form without it. */
@@ -98,9 +94,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   /** The forms that have been on this page, and gone. */
   const formsLeft = new Set<string>();
   const typedIn = new WeakSet<EventTarget>();
-  /** Whose entries each form shows, whether or not its AI help ever started. */
-  const usedBy = new WeakMap<HTMLFormElement, string | undefined>();
+  /** Whose entries each form may show, whether or not its AI help ever started. */
+  const usedBy = new WeakMap<HTMLFormElement, string[]>();
   let signedIn: SignedInUser | undefined;
+  /** A user has signed out, and the site has said nothing else since. */
+  let awaitsNextUser = false;
   let tokenRequests = 0;
   /** The number of the newest token request that has been answered. */
   let newestAnswered = 0;
@@ -116,8 +114,17 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       entry.helped = undefined;
       entry.reloaded = false;
     }
+    awaitsNextUser ||= signedIn !== undefined;
     signedIn?.close();
     signedIn = undefined;
+  }
+
+  /** Somebody may have signed in, and the site cannot say who. The rest waits, since it may be the same user. */
+  function wipeSecrets(): void {
+    awaitsNextUser = false;
+    for (const { form, manifest, cameByBack } of entries) {
+      if (manifest) wipeControls(secretControlsOf(manifest, form), typedIn, cameByBack);
+    }
   }
 
   /** Gets a token, and acts on whom it names. An answer that a later one has overtaken says nothing about now. */
@@ -134,6 +141,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     } catch (error) {
       const isSignedOut = (error as NoToken).cause instanceof SignedOut;
       if (isSignedOut && noteAnswer().isNewest) signOut();
+      if (!isSignedOut && awaitsNextUser && number > newestAnswered) wipeSecrets();
       throw error;
     }
   }
@@ -141,19 +149,20 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   /** Gives a form to a user. What any other has entered in it is taken off the page first. */
   function handOver(entry: FormOnPage, name: string): void {
     const { form } = entry;
-    if ((usedBy.get(form) ?? name) !== name) {
+    if (usedBy.get(form)?.some((user) => user !== name)) {
       entry.holder.wipe?.();
-      wipeControls(form, typedIn, entry.restored);
+      wipeControls(wipeableControlsOf(form), typedIn, entry.cameByBack);
       entry.lastDraft?.wipe();
       entry.lastDraft = undefined;
       for (const control of elementsOf(form)) typedIn.delete(control);
     }
-    usedBy.set(form, name);
-    tabStorage.set(lastUserKey(entry), name);
+    usedBy.set(form, [name]);
+    noteUser(entry, name);
   }
 
   function switchUser(name: string, firstToken: string): void {
     signOut();
+    awaitsNextUser = false;
     let firstTokenUsed = false;
     const token = () => {
       if (!firstTokenUsed) {
@@ -186,12 +195,14 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     if (user !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
-      entry.helped = user.help(entry, form.value.manifest);
+      entry.manifest = form.value.manifest;
+      entry.helped = user.help(entry, entry.manifest);
       return entry.button.render(
-        <>
+        // It takes the focus when the offer's buttons go.
+        <div className="codraft-form-help" tabIndex={-1}>
           <AssistDraftButton assist={entry.helped} />
           <DraftOffer draft={entry.helped.draft} />
-        </>,
+        </div>,
       );
     }
     const hints: Partial<Record<typeof form.code, string>> = {
@@ -221,10 +232,12 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   function listen(): void {
     listening = true;
     addEventListener("input", ({ target }) => target && typedIn.add(target), { capture: true });
-    // Somebody else may have signed in while this tab was out of sight.
-    document.addEventListener("visibilitychange", () => {
+    // Somebody else may have signed in from another tab or window.
+    const onReturn = () => {
       if (!document.hidden && entries.size > 0) void refresh();
-    });
+    };
+    document.addEventListener("visibilitychange", onReturn);
+    addEventListener("focus", onReturn);
   }
 
   /** A name for a form that no other of its id and scope has: its element's id, and a number. */
@@ -240,11 +253,12 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const { formId, buttonIn, holder = DOM_VALUES } = options;
     if (!listening) listen();
     notePasswords(form);
+    for (const control of controlsOf(form).filter(wasTypedIn)) typedIn.add(control);
     const scope = options.scope ?? address();
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
     const reloaded = pageCameBy("reload") && !formsLeft.has(key);
-    const restored = tokenRequests === 0 && pageCameBy("back_forward");
+    const cameByBack = tokenRequests === 0 && pageCameBy("back_forward");
     const button = placeButton(form, buttonIn);
     const entry: FormOnPage = {
       form,
@@ -254,11 +268,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       scope,
       typedIn,
       reloaded,
-      restored,
+      cameByBack,
       button: button.root,
     };
     entries.add(entry);
-    if (restored) usedBy.set(form, tabStorage.get(lastUserKey(entry)));
+    if (cameByBack) usedBy.set(form, usersOf(entry));
     // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;

@@ -163,8 +163,7 @@ export function halfType(input) {
   if (hadValue) input.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
-export function pageDraft(element, holder, identity = IDENTITY) {
-  const typedIn = new WeakSet();
+export function pageDraft(element, holder, identity = IDENTITY, typedIn = new WeakSet()) {
   const draft = new PageDraft({ form: element, manifest: FORM, identity, holder, typedIn, reloaded: true });
   onTestFinished(() => draft.close());
   return draft;

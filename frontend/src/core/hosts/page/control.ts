@@ -3,7 +3,7 @@
 
 import { getAt } from "../../form/paths";
 import { filledPaths } from "../../form/values";
-import type { Control } from "./match";
+import { type Control, isTickable } from "./match";
 
 /** What a date or number box holds while it is half typed. The browser does not tell what that is. */
 const UNFINISHED = "(unfinished)";
@@ -24,6 +24,21 @@ export function isLocked(control: Control): boolean {
 
 export function textIn(control: Control): string {
   return control.validity?.badInput ? UNFINISHED : String(control.value ?? "");
+}
+
+export function differsFromMarkup(control: Control): boolean {
+  if (isTickable(control)) return control.checked !== control.defaultChecked;
+  // These always have a value, even when the page gave them none.
+  if (["range", "color"].includes(control.type)) return false;
+  return control.defaultValue !== undefined && control.value !== control.defaultValue;
+}
+
+/** Whether the person has changed a control, as far as the browser tells once the events have passed. */
+export function wasTypedIn(control: Control): boolean {
+  if (control.matches(":user-valid, :user-invalid")) return true;
+  // Those match only once a box has been left. Until then, typing leaves something to undo, and a script does not.
+  const isFocused = control === document.activeElement;
+  return isFocused && differsFromMarkup(control) && document.queryCommandEnabled?.("undo") === true;
 }
 
 export function holdsUnfinished(value: unknown): boolean {

@@ -5,7 +5,7 @@ import { getAt } from "../../form/paths";
 import { asList, isBlank, isUnread } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import { choose, textIn, tick, type } from "./control";
-import { allControls, type Control, isTickable, type Matched } from "./match";
+import { type Control, isTickable, type Matched } from "./match";
 import type { Holder } from "./pageDraft";
 import { fromText, isSecret, textOf, UNDECLARED, withoutSpareRows } from "./values";
 
@@ -29,34 +29,60 @@ function optionValue(field: Field, option: HTMLOptionElement | Control): unknown
   return isChoice(byWords) ? byWords : value;
 }
 
+/** One way to look at a control: as it is shown, or as the page's markup has it. */
+interface View {
+  text(control: Control): string;
+  isTicked(control: Control): boolean;
+  chosen(select: HTMLSelectElement): HTMLOptionElement[];
+}
+
+const SHOWN: View = {
+  text: textIn,
+  isTicked: (control) => control.checked,
+  chosen: (select) => [...select.selectedOptions],
+};
+
+/** A custom element may have no defaults. */
+const MARKUP: View = {
+  text: (control) => control.defaultValue ?? textIn(control),
+  isTicked: (control) => control.defaultChecked ?? control.checked,
+  chosen(select) {
+    const options = [...select.options];
+    const marked = options.filter((option) => option.hasAttribute("selected"));
+    return marked.length > 0 || select.multiple ? marked : options.slice(0, 1);
+  },
+};
+
 /** One box for a whole list: a line or a comma for each item. Objects and lists need controls of their own. */
-function listIn(item: Field, control: Control): unknown {
-  const text = textIn(control);
+function listIn(item: Field, control: Control, text: string): unknown {
   if (item.kind === "object" || item.kind === "list") return undefined;
   const words = text.split(control.localName === "textarea" ? "\n" : ",").filter((word) => word.trim());
   return withoutSpareRows(words.map((word) => fromText(item, word.trim())));
 }
 
 /** `place` names the row that the field is in, by position. It is empty outside a list. */
-function read(field: Field, matched: Matched | undefined, place: string): unknown {
+function read(field: Field, matched: Matched | undefined, place: string, view: View): unknown {
   if (isSecret(field, matched)) return place ? { unreadIn: place } : undefined;
   if (!matched) return undefined;
   const { controls, children } = matched;
   const [first] = controls;
   if (field.kind === "object") {
-    const entries = field.children.map((child) => [child.key, read(child, children.get(child.key), place)]);
+    const entries = field.children.map((child) => [child.key, read(child, children.get(child.key), place, view)]);
     if (matched.hasUndeclared) entries.push([UNDECLARED, { unreadIn: place }]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   const { item } = field;
   if (!first) {
     if (!item) return undefined;
-    return withoutSpareRows([...children.values()].map((row, position) => read(item, row, `${place}.${position}`)));
+    return withoutSpareRows(
+      [...children.values()].map((row, position) => read(item, row, `${place}.${position}`, view)),
+    );
   }
-  if (isSwitch(field, first)) return first.checked;
-  const chosen = isTickable(first) ? controls.filter((one) => one.checked) : selectOf(first)?.selectedOptions;
-  if (!chosen) return item ? listIn(item, first) : fromText(field, textIn(first));
-  const values = [...chosen].map((option) => optionValue(item ?? field, option));
+  if (isSwitch(field, first)) return view.isTicked(first);
+  const select = selectOf(first);
+  const chosen = isTickable(first) ? controls.filter(view.isTicked) : select && view.chosen(select);
+  if (!chosen) return item ? listIn(item, first, view.text(first)) : fromText(field, view.text(first));
+  const values = chosen.map((option) => optionValue(item ?? field, option));
   return item ? withoutSpareRows(values) : values[0];
 }
 
@@ -101,24 +127,14 @@ function write(field: Field, matched: Matched | undefined, value: unknown, place
   return fits && type(first, items.map(textOf).join(separator === "," ? ", " : separator));
 }
 
-/** Whether the person changed it before this script ran, or the browser put a value back after a reload. */
-export function isChanged(control: Control): boolean {
-  if (isTickable(control)) return control.checked !== control.defaultChecked;
-  // These always have a value, even when the page gave them none.
-  if (["range", "color"].includes(control.type)) return false;
-  return control.defaultValue !== undefined && control.value !== control.defaultValue;
-}
-
-/** Known for one text box, unless a framework keeps its `defaultValue` the same as what was typed. */
-function original(field: Field, matched: Matched | undefined): { value: unknown } | undefined {
-  const [control, ...others] = allControls(matched);
-  if (!control || others.length > 0 || field.item || isTickable(control) || !isChanged(control)) return undefined;
-  return { value: fromText(field, control.defaultValue) };
+/** A framework such as React keeps the markup the same as what is shown, and then this tells nothing. */
+function inMarkup(field: Field, matched: Matched | undefined): { value: unknown } | undefined {
+  const value = read(field, matched, "", MARKUP);
+  return same(value, read(field, matched, "", SHOWN)) ? undefined : { value };
 }
 
 export const DOM_VALUES: Holder = {
-  get: ({ field }, matched) => read(field, matched, ""),
+  get: ({ field }, matched) => read(field, matched, "", SHOWN),
   set: ({ field }, matched, value) => write(field, matched, value, ""),
-  original: ({ field }, matched) => original(field, matched),
-  isEdited: (_, matched) => allControls(matched).some(isChanged),
+  inMarkup: ({ field }, matched) => inMarkup(field, matched),
 };

@@ -65,6 +65,10 @@ function routeOf(manifest: FormManifest, control: Control): RouteStep[] | undefi
   );
 }
 
+function isNever(route: RouteStep[]): boolean {
+  return route.some(({ field }) => field.disclosure === "never");
+}
+
 /** A control that is named "elements" hides the form's own property. */
 export function elementsOf(form: HTMLFormElement): HTMLFormControlsCollection {
   return Reflect.get(HTMLFormElement.prototype, "elements", form);
@@ -95,6 +99,12 @@ export function notePasswords(form: HTMLFormElement): void {
   for (const box of form.querySelectorAll("input[type=password]")) passwords.add(box);
 }
 
+/** The password boxes, and the controls of `never` fields. */
+export function secretControlsOf(manifest: FormManifest, form: HTMLFormElement): Control[] {
+  notePasswords(form);
+  return controlsOf(form).filter((control) => passwords.has(control) || isNever(routeOf(manifest, control) ?? []));
+}
+
 function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
   const root: Matched = { controls: [], children: new Map() };
   const byName = Map.groupBy(controlsOf(form), (control) => control.getAttribute("name") || control);
@@ -108,7 +118,7 @@ function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
     for (const control of group) {
       const route = routeOf(manifest, control);
       if (!route) unmatched.push(control);
-      if (!route || route.some(({ field }) => field.disclosure === "never")) continue;
+      if (!route || isNever(route)) continue;
       let matched = root;
       for (const { key } of adjustForLists(route, control, group.length > 1)) {
         let place = key;

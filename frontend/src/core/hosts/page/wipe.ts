@@ -1,12 +1,21 @@
 // Takes what one user entered out of a form, for the next user of the page. That goes beyond the form's fields, to
 // `never` fields, passwords, files and controls that are no field. None of their values is kept or sent.
 
-import { announce, isLocked, setNatively } from "./control";
-import { isChanged, selectOf } from "./domValues";
+import { announce, differsFromMarkup, isLocked, setNatively } from "./control";
+import { selectOf } from "./domValues";
 import { type Control, controlsOf, elementsOf, isTickable } from "./match";
 
+/** Chromium lets Undo and Redo bring back what was typed in a box, until the box is taken out of the page. */
+function clearUndoHistory(control: Control): void {
+  const hadFocus = control === document.activeElement;
+  // A page's blur handler must not run in the middle of the move.
+  if (hadFocus) control.blur();
+  control.parentNode?.insertBefore(control, control.nextSibling);
+  if (hadFocus) control.focus({ preventScroll: true });
+}
+
 /** Unlike a patch, this also changes a locked control: a site may lock its form while nobody is signed in. */
-function wipeControl(control: Control): void {
+function wipeControl(control: Control, wasTypedIn: boolean): void {
   const select = selectOf(control);
   if (select) {
     for (const option of select.options) option.selected = option.defaultSelected;
@@ -16,21 +25,25 @@ function wipeControl(control: Control): void {
     announce(control, ["click"]);
   } else {
     // React keeps `defaultValue` the same as what was typed.
-    setNatively(control, "value", "");
+    setNatively(control, "value", wasTypedIn ? "" : (control.defaultValue ?? ""));
   }
   announce(control);
+  if (!select && !isTickable(control)) clearUndoHistory(control);
+}
+
+/** The controls of a form that can hold what a user enters. */
+export function wipeableControlsOf(form: HTMLFormElement): Control[] {
+  const files = ([...elementsOf(form)] as Control[]).filter((one) => one.type === "file");
+  return [...controlsOf(form), ...files];
 }
 
 /**
- * `typedIn` has the controls that have fired `input`. Text, ticks and half a date that came without that event are noticed too.
- * A select does not show whether a script chose its option, so all are reset if the browser has `restored` the form.
+ * `typedIn` has the controls that have fired `input`. Text, ticks and half a date that came without that event are
+ * noticed too. A select does not show whether a script chose its option, so all are reset if the form `cameByBack`.
  */
-export function wipeControls(form: HTMLFormElement, typedIn: WeakSet<EventTarget>, restored: boolean): void {
+export function wipeControls(controls: Control[], typedIn: WeakSet<EventTarget>, cameByBack: boolean): void {
   const looksEntered = (control: Control) =>
-    control.validity?.badInput || isChanged(control) || (restored && selectOf(control) !== undefined);
-  const files = ([...elementsOf(form)] as Control[]).filter((one) => one.type === "file");
-  const entered = [...controlsOf(form), ...files].filter(
-    (control) => typedIn.has(control) || (looksEntered(control) && !isLocked(control)),
-  );
-  for (const control of entered) wipeControl(control);
+    control.validity?.badInput || differsFromMarkup(control) || (cameByBack && selectOf(control) !== undefined);
+  const entered = controls.filter((control) => typedIn.has(control) || (looksEntered(control) && !isLocked(control)));
+  for (const control of entered) wipeControl(control, typedIn.has(control));
 }

@@ -1,0 +1,219 @@
+// What the person or an agent has changed in a page's form. It is kept in this tab, and put back on return. A kept
+// value never covers one that the page has changed, as when somebody else has saved the record. It is never dropped
+// unseen either: whatever is not put back is offered.
+
+import { fingerprint, same } from "../../form/canonical";
+import { getAt } from "../../form/paths";
+import type { Slot } from "../../form/slots";
+import { asList, isBlank } from "../../form/values";
+import type { Identity } from "../../generated/wire";
+import { identityKey } from "../../ids";
+import { tabStorage } from "../../webStorage";
+import type { Reading } from "../host";
+import { holdsUnfinished } from "./control";
+
+/** The form, as far as a kept draft needs it. */
+export interface PageFields {
+  slots: Map<string, Slot>;
+  shown(slot: Slot): unknown;
+  /** What the page's markup gives a slot, if it shows something else. */
+  inMarkup(slot: Slot): { value: unknown } | undefined;
+  controlsOf(slot: Slot): Element[];
+  /** False if the form did not take the value, and so holds what it held before. */
+  put(slot: Slot, value: unknown): boolean;
+}
+
+/** Fingerprints of what the page itself gave a slot, where that is known. They differ if a script filled it. */
+interface PagePrints {
+  loaded?: string;
+  markup?: string;
+}
+
+interface KeptValue extends PagePrints {
+  value?: unknown;
+  /** Each row that the page gave this list was still in its place, if perhaps emptied. */
+  hasAllRows?: boolean;
+}
+
+interface StoredDraft {
+  epoch: string;
+  revision: number;
+  values: [name: string, KeptValue][];
+  offered?: [name: string, KeptValue][];
+  submitted: boolean;
+}
+
+export interface Offer extends KeptValue {
+  slot: Slot;
+}
+
+const printOf = (value: unknown) => fingerprint(isBlank(value) ? null : value);
+const isListOfRows = ({ field }: Slot) => field.item?.kind === "object";
+
+export class KeptDraft {
+  /** The draft that this tab had when the form appeared. */
+  readonly found: StoredDraft | undefined;
+  /** The kept values that were not put back, until the person restores or discards them. */
+  offered: Offer[] = [];
+  /** Nothing has been edited since a submit that the page handled itself, and whose outcome only it knows. */
+  submitted = false;
+  private readonly key: string;
+  /** The slots that the person or an agent has changed. What the page or its scripts filled in is never kept. */
+  private readonly changed = new Set<Slot>();
+  /** The values that were put back and have not been edited since, each with what its controls made of it. */
+  private readonly restored = new Map<Slot, { kept: KeptValue; shown: unknown }>();
+  /** What the page itself gave each slot. The value is unknown for some that were edited before this script ran. */
+  private readonly loaded = new Map<Slot, { value: unknown; prints: PagePrints; controls: Element[] }>();
+
+  constructor(
+    private readonly page: PageFields,
+    identity: Identity,
+    reloaded: boolean,
+  ) {
+    this.key = `codraft:page-draft:${identityKey(identity)}`;
+    const stored = tabStorage.get<StoredDraft>(this.key);
+    // A form that was submitted and then left is done with.
+    this.found = stored?.submitted && !reloaded ? undefined : stored;
+  }
+
+  /** `typed` are the slots that have been typed in since the page loaded. That wins over what was kept. */
+  restore(typed: Slot[]): void {
+    const values = this.bySlot(this.found?.values);
+    const offered = this.bySlot(this.found?.offered);
+    for (const slot of typed) this.changed.add(slot);
+    for (const [slot, kept] of values) this.settleBrowsersRefill(slot, kept);
+    // Before anything is put back, because one field's value may make the page change another.
+    for (const slot of this.page.slots.values()) this.noteLoaded(slot, values.get(slot));
+    for (const [slot, kept] of values) {
+      if (this.changed.has(slot)) continue;
+      const hasPageChanged = kept.loaded !== undefined && kept.loaded !== this.loaded.get(slot)?.prints.loaded;
+      if (hasPageChanged || !this.put(slot, kept)) offered.set(slot, kept);
+      else this.restored.set(slot, { kept, shown: this.page.shown(slot) });
+    }
+    this.offered = [...offered]
+      .filter(([slot, { value }]) => !same(value, this.page.shown(slot)))
+      .map(([slot, kept]) => ({ ...kept, slot }));
+    this.submitted = this.found?.submitted ?? false;
+  }
+
+  /** A value that the page does not take stays on offer. */
+  restoreOffered(): void {
+    this.offered = this.offered.filter((offer) => !this.put(offer.slot, offer));
+  }
+
+  noteChange(slot: Slot): void {
+    this.changed.add(slot);
+    this.restored.delete(slot);
+    this.submitted = false;
+  }
+
+  /** Each slot that the person or an agent has changed, with what the page had given it. */
+  changes(): { slot: Slot; loaded: unknown }[] {
+    return [...this.changed].map((slot) => ({ slot, loaded: this.loaded.get(slot)?.value }));
+  }
+
+  /**
+   * The first version kept, and journalled, a value as the agent wrote it and not as its control spelled it. So while
+   * a control shows what it made of a kept value, it holds that value.
+   */
+  heldBy(slot: Slot, shown: unknown): unknown {
+    const restored = this.restored.get(slot);
+    const holdsKept = restored && same(restored.shown, shown) && !holdsUnfinished(restored.kept.value);
+    return holdsKept ? restored.kept.value : shown;
+  }
+
+  /** The slots that were put back, and have since been given another value with no event. */
+  overwritten(): Slot[] {
+    // A page that handles a submit may well empty the form afterwards.
+    if (this.submitted) return [];
+    return [...this.restored].flatMap(([slot, restored]) => {
+      const shown = this.page.shown(slot);
+      const isAsPutBack = same(shown, restored.shown) || same(shown, restored.kept.value);
+      // Half a date comes with no event either, but only the person can type one.
+      return isAsPutBack || holdsUnfinished(shown) ? [] : [slot];
+    });
+  }
+
+  /** The page has filled this slot late, over the value that was put back. The page's stands, and that is offered. */
+  yieldToPage(slot: Slot): void {
+    const others = this.offered.filter((offer) => offer.slot !== slot);
+    this.offered = [...others, { ...this.restored.get(slot)?.kept, slot }];
+    this.restored.delete(slot);
+    this.changed.delete(slot);
+    this.noteLoaded(slot, undefined);
+  }
+
+  clear(): void {
+    this.changed.clear();
+    this.restored.clear();
+    this.offered = [];
+    this.submitted = false;
+  }
+
+  save({ fields, epoch, revision }: Reading): void {
+    const values: StoredDraft["values"] = [...this.changed].map((slot) => [
+      slot.field.name,
+      { value: getAt(fields, slot.path), ...this.loaded.get(slot)?.prints, hasAllRows: this.hasAllRows(slot) },
+    ]);
+    const offered: StoredDraft["offered"] = this.offered.map(({ slot, ...kept }) => [slot.field.name, kept]);
+    tabStorage.set(this.key, { epoch, revision, values, offered, submitted: this.submitted } satisfies StoredDraft);
+  }
+
+  /** In the form's order, because an earlier field often shows or hides a later one. */
+  private bySlot(stored: [string, KeptValue][] | undefined): Map<Slot, KeptValue> {
+    const byName = new Map(stored);
+    return new Map(
+      [...this.page.slots].flatMap(([name, slot]) => {
+        const kept = byName.get(name);
+        return kept ? [[slot, kept] as const] : [];
+      }),
+    );
+  }
+
+  /**
+   * After Back, a browser puts what was typed into a page that it has fetched afresh, with no event. That is the kept
+   * draft and no new typing, so it gives way if the markup has another value by now.
+   */
+  private settleBrowsersRefill(slot: Slot, kept: KeptValue): void {
+    if (this.changed.has(slot) || !same(kept.value, this.page.shown(slot))) return;
+    const inMarkup = this.page.inMarkup(slot);
+    if (!inMarkup) return;
+    const hasPageChanged = kept.markup !== undefined && kept.markup !== printOf(inMarkup.value);
+    if (hasPageChanged) this.page.put(slot, inMarkup.value);
+    else this.changed.add(slot);
+  }
+
+  private noteLoaded(slot: Slot, kept: KeptValue | undefined): void {
+    const controls = this.page.controlsOf(slot);
+    const inMarkup = this.page.inMarkup(slot);
+    const markup = inMarkup && printOf(inMarkup.value);
+    if (this.changed.has(slot)) {
+      // The page's own value is no longer shown. The load before knew it, unless the markup has changed.
+      const isAsBefore = markup === undefined || markup === kept?.markup;
+      const prints = isAsBefore ? { loaded: kept?.loaded, markup: kept?.markup } : { loaded: markup, markup };
+      this.loaded.set(slot, { value: inMarkup?.value, prints, controls });
+    } else {
+      const value = this.page.shown(slot);
+      const loaded = printOf(value);
+      this.loaded.set(slot, { value, prints: { loaded, markup: markup ?? loaded }, controls });
+    }
+  }
+
+  private hasAllRows(slot: Slot): boolean | undefined {
+    if (!isListOfRows(slot)) return undefined;
+    const before = this.loaded.get(slot)?.controls ?? [];
+    const now = this.page.controlsOf(slot);
+    return before.length > 0 && before.every((control, at) => control === now[at]);
+  }
+
+  /** A row may hold an id that is no field. With one gone, the others' values would be put back beside wrong ids. */
+  private dropsRows(slot: Slot, { value, hasAllRows }: KeptValue): boolean {
+    return isListOfRows(slot) && !hasAllRows && asList(value).length < asList(this.page.shown(slot)).length;
+  }
+
+  private put(slot: Slot, kept: KeptValue): boolean {
+    const isTaken = !this.dropsRows(slot, kept) && this.page.put(slot, kept.value);
+    if (isTaken) this.noteChange(slot);
+    return isTaken;
+  }
+}
