@@ -132,6 +132,14 @@ class ChangeRecord(Wire):
     locale: Name | None = None
 
 
+class CheckValues(Wire):
+    """`locale` and `timeZone` say how to read the values."""
+
+    values: Fields
+    time_zone: Name | None = None
+    locale: Name | None = None
+
+
 class SettleProposal(Wire):
     """Accept, retry or dismiss a proposal. `values` replaces the proposed ones on accept and retry."""
 

@@ -63,6 +63,12 @@ class Refusal(msgspec.Struct, frozen=True):
     ok: bool = False
 
 
+class RefusalWithRelatedFields(Refusal, frozen=True):
+    """`related_fields` has, for an error such as "Fill in Phone or Email", the other fields that could settle it."""
+
+    related_fields: dict[str, list[str]] = {}
+
+
 SESSION_NOT_FOUND = Refusal("session_not_found", "There is no such session.")
 FORM_NOT_FOUND = Refusal("form_not_found", "There is no such form.")
 NO_SUCH_ATTACHMENT = Refusal("not_found", "There is no such attachment.")

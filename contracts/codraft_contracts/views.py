@@ -189,6 +189,10 @@ class Record(Wire):
     time_zone: str | None = None
 
 
+class Checked(Wire):
+    values: Fields
+
+
 class Removed(Wire):
     id: str
 

@@ -58,6 +58,7 @@ def attempts(ann):
         f"GET {F}": (form, None, own),
         f"GET {F}/records": (form, None, own),
         f"POST {F}/records": (form, again | {"values": {"text": "Mine"}}, own),
+        f"POST {F}/check": (form, {"values": {"text": "Mine"}}, own),
         f"PUT {F}/records/{{recordId}}": (record, {"values": {"text": "Mine"}}, ("not_found", "form_not_found")),
         f"DELETE {F}/records/{{recordId}}": (record, None, ("not_found", "form_not_found")),
         f"GET {F}/proposals": (form, None, own),

@@ -52,6 +52,9 @@ def test_rival_fields_are_both_marked(rule):
         ({"const": True}, None, "This box must be ticked."),
         ({"enum": ["m", "f"], "enumNames": ["Male", "Female"]}, "x", "Must be one of: Male, Female."),
         ({"type": "integer", "minimum": 1900}, "soon", "Must be a whole number, such as 1900."),
+        ({"type": "integer", "title": "Year"}, "soon", "Must be a whole number, such as 1990."),
+        ({"type": "integer", "title": "Visits per year"}, "some", "Must be a whole number, such as 12."),
+        ({"type": "integer"}, "9" * 25, "Must have at most 15 digits."),
         ({"type": ["number", "null"]}, "much", "Must be a number, such as 12."),
         ({"minLength": 6, "pattern": r"^\S+@\S+$"}, "ines", "Must be an email address, such as name@example.com."),
         ({"minLength": 6, "pattern": r"^\S+@\S+$"}, "i@a", "Must have at least 6 characters."),
@@ -90,3 +93,15 @@ def test_a_public_forms_address_blames_the_state(corpus, name):
     said = check_submission(form, {"veteranAddress": address}, {}).errors_by_field
     assert [name for name in said if name.startswith("veteranAddress")] == ["veteranAddress.state"]
     assert said["privacyAgreementAccepted"] == "This box must be ticked."
+
+
+@pytest.mark.parametrize(
+    ("rule", "values", "related"),
+    [
+        ({"anyOf": [{"required": ["a"]}, {"required": ["b"]}]}, {}, {"a": ["b"], "b": ["a"]}),
+        ({"not": {"required": ["a", "b"]}}, {"a": "x", "b": "x"}, {"a": ["b"], "b": ["a"]}),
+        (ADDRESS, {"country": "USA", "state": "ON"}, {"state": ["country"]}),
+    ],
+)
+def test_a_refusal_names_the_other_fields_that_could_settle_an_error(rule, values, related):
+    assert refusal({"properties": {"a": TEXT, "b": TEXT}, **rule}, values).related_fields == related

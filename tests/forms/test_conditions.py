@@ -58,3 +58,27 @@ def test_a_box_that_a_condition_reads_or_requires_is_a_no_while_unticked():
 def test_a_section_starts_empty_where_its_defaults_alone_could_not_be_stored(corpus):
     nodes = load_form(corpus / "va-forms" / "21-526EZ-ALLCLAIMS-schema.json").nodes
     assert [nodes[name].field.starts_empty for name in ("mailingAddress", "forwardingAddress")] == [True, False]
+
+
+ADDRESS = {
+    "oneOf": [
+        {"properties": {"country": {**TEXT, "enum": ["CAN"]}, "state": {"enum": ["ON"]}}},
+        {"properties": {"country": {**TEXT, "enum": ["USA"]}, "state": {"enum": ["NY"]}}},
+        {"properties": {"country": {"not": {"enum": ["CAN", "USA"]}}}},
+    ],
+    "properties": {"country": TEXT, "city": TEXT, "kind": {"enum": ["home", "work"]}},
+    "if": {"properties": {"city": {"const": "Paris"}, "kind": {"const": "home"}}},
+    "then": {"properties": {"district": TEXT}},
+}
+
+
+def test_a_text_field_lists_the_values_that_pick_a_branch():
+    listed = [field(ADDRESS, name).branch_values for name in ("country", "city", "kind")]
+    assert listed == [["CAN", "USA"], ["Paris"], []]
+
+
+def test_such_a_value_is_read_in_any_letter_case():
+    form = compile_form(ADDRESS, "f")
+    assert check_submission(form, {"country": "usa ", "state": "NY"}, {}) == {"country": "USA", "state": "NY"}
+    assert list(check_submission(form, {"country": "usa", "state": "ON"}, {}).errors_by_field) == ["state"]
+    assert check_submission(form, {"country": "Peru"}, {}) == {"country": "Peru"}

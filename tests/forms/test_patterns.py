@@ -86,8 +86,8 @@ def test_a_spelling_with_one_reading_is_stored_as_the_pattern_wants_it(pattern, 
 @pytest.mark.parametrize(
     ("pattern", "typed", "message"),
     [
-        (PARTIAL_DATE, "soon", "Must be a real date with its year, such as 1990-03-27."),
-        (r"^\d\d/\d\d/\d{4}$", "2 May 1950", "Must be a real date with its year, such as 01/01/1990."),
+        (r"^\d{4}-\d\d-\d\d$", "soon", "Must be a real date with its year, such as 1990-03-27."),
+        (r"^\d\d/\d\d/\d{4}$", "2 May 1950", "Must be a real day, written like 01/01/1990."),
         (r"^\d\d/\d\d/\d{4}$", "19500502", "Must be a real date with its year, such as 01/01/1990."),
         ("^[0-9]{9}$", "123-45", "Must be 9 digits, such as 123456789."),
         (r"^\d{6,8}$", "1", "Must be 6 to 8 digits, such as 12345678."),
@@ -128,3 +128,58 @@ def test_a_patch_may_hold_the_local_time_of_a_datetime_local_box(local):
 def test_a_local_time_must_be_real_and_nobody_is_told_to_add_z():
     refusal = check_patch(form_of(format="date-time"), [Operation("set", ["x"], "2027-02-30T09:00")])
     assert refusal.errors_by_field["x"].endswith("such as 2030-01-31T14:30:00-05:00.")
+
+
+RECENT_DATE = r"^(?:19|20)[0-9]{2}(?:-(0[1-9]|1[0-2]|XX)(?:-(0[1-9]|[1-2][0-9]|3[0-1]|XX))?)?$"
+PLAIN_EMAIL = r"^[\w.-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9]+)*\.[A-Za-z]{2,}$"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "typed", "message"),
+    [
+        (PLAIN_EMAIL, "ann+va@example.com", "This form does not take + in an email address."),
+        (PLAIN_EMAIL, "zoë@example.com", "This form takes only the letters a to z in an email address."),
+        (PLAIN_EMAIL, "a@b.my-firm.com", "This form does not take this address. Check it, or give another."),
+        (PLAIN_EMAIL, "ann+va", "Must be an email address, such as name@example.com."),
+        (RECENT_DATE, "2 May 1890", "The year must be from 1900 to 2099."),
+        (RECENT_DATE, "March 1890", "The year must be from 1900 to 2099."),
+        (RECENT_DATE, "spring 1991", "Must be a real date, such as 1990-03-27, 1990-03 or 1990."),
+        (r"^\d{4}-\d\d-\d\d$", "March 1991", "Must be a real day, written like 1990-03-27."),
+        (PARTIAL_DATE, "31 February 1950", "Must be a real date, such as 1990-03-27, 1990-03-XX or 1990-XX-XX."),
+    ],
+)
+def test_advice_names_the_cause_and_not_what_was_typed_already(pattern, typed, message):
+    assert submit(typed, pattern=pattern) == {"x": message}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "typed", "stored"),
+    [
+        (RECENT_DATE, "March 1991", "1991-03"),
+        (RECENT_DATE, "3/1991", "1991-03"),
+        (PARTIAL_DATE, "Mar. 1991", "1991-03-XX"),
+        (PARTIAL_DATE, "1991-03", "1991-03-XX"),
+        (PARTIAL_DATE, "1991", "1991-XX-XX"),
+    ],
+)
+def test_a_month_or_a_year_is_read_where_the_pattern_takes_part_of_a_date(pattern, typed, stored):
+    assert submit(typed, pattern=pattern) == stored
+
+
+@pytest.mark.parametrize(
+    ("pattern", "typed", "stored"),
+    [
+        (r"^\d{10}$", "+1 415 555 0134", "4155550134"),
+        (r"^\d{10}$", "1-415-555-0134", "4155550134"),
+        (r"^\d{3}-\d{3}-\d{4}$", "1 (415) 555-0134", "415-555-0134"),
+        (r"^\d{10,11}$", "1-415-555-0134", "14155550134"),
+        (r"^\+\d{8,15}$", "+44 20 7946 0958", "+442079460958"),
+    ],
+)
+def test_a_phone_number_may_have_its_country_code(pattern, typed, stored):
+    assert submit(typed, pattern=pattern) == stored
+
+
+@pytest.mark.parametrize("typed", ["14155550134", "+44 20 7946 0958", "+47 2234 5678"])
+def test_no_other_digit_or_country_code_is_dropped(typed):
+    assert submit(typed, pattern=r"^\d{10}$") == {"x": "Must be 10 digits, such as 1234567890."}

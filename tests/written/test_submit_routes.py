@@ -33,3 +33,13 @@ async def test_a_proposal_is_read_in_the_locale_of_its_accept(shared):
     failed = await api.post(accept, {"requestId": "a"})
     assert "4 March 2027 or 3 April 2027" in failed["errorsByField"]["due_date"]
     assert (await api.post(accept, {"requestId": "b", "locale": "en-GB"}))["values"]["due_date"] == "2027-03-04"
+
+
+async def test_a_check_reads_and_refuses_as_a_submit_does_and_stores_nothing(shared):
+    api = shared.api(new_id("user"))
+    values = {"title": "Report", "due_date": "4/3/27"}
+    assert (await api.post(f"{FORM}/check", {"values": values, "locale": "en-US"}))["values"][
+        "due_date"
+    ] == "2027-04-03"
+    assert list((await refusal(api.post(f"{FORM}/check", {"values": values}))).body["errors_by_field"]) == ["due_date"]
+    assert (await api.get(f"{FORM}/records"))["records"] == []

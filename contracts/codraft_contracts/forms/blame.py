@@ -1,5 +1,6 @@
 """A validator's complaint as the person at the form needs it: on the field to change, and in the form's own labels."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,9 +16,13 @@ from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
 from codraft_contracts.forms.wording import Complaint
 from codraft_contracts.values import Fields, Path
+from codraft_contracts.written.numbers import MOST_DIGITS
 
 _LABEL_CHARACTERS = 80
 _SAMPLE_NUMBERS = (12, 1, 1200)
+_SAMPLE_YEARS = (1990, 2030)
+_YEAR_LABEL = re.compile(r"^year\b|(?<!\bper )(?<!\ba )(?<!\blast )(?<!\bthis )\byear$", re.IGNORECASE)
+_ONLY_DIGITS = {"integer": re.compile(r"[-+]?[\d, ]+"), "number": re.compile(r"[-+]?[\d,. ]+")}
 
 
 class Blame:
@@ -54,8 +59,9 @@ class Blame:
         elif rest:
             self._faults.add(complaint.path, complaint.message)
         elif node.children and isinstance(value, dict) and (within := list(_within(node, value, complaint))):
+            rivals = [[*complaint.path, key] for key, _ in within]
             for key, message in within:
-                self._faults.add([*complaint.path, key], message)
+                self._faults.add([*complaint.path, key], message, related=rivals)
         else:
             self._report_on(node, value, complaint)
 
@@ -82,7 +88,7 @@ class Blame:
             self._report_choices(node, value, complaint)
         elif complaint.instead:
             labels = _listed([self._follow(path)[0].field.label for path in complaint.instead], "or")
-            self._faults.add(complaint.path, f"Fill in {labels}.")
+            self._faults.add(complaint.path, f"Fill in {labels}.", related=complaint.instead)
         elif complaint.keyword == "format" and rules.get("format") == "date-time" and self._typed.knows_time_zone:
             self._faults.add(complaint.path, "Must be a real date and time, such as 2030-01-31 14:30.")
         else:
@@ -94,14 +100,15 @@ class Blame:
         options = node.shape.options if is_any_choice_better or not complaint.options else list(complaint.options)
         labels = {spelled(choice.value): choice.label for choice in node.field.choices}
         spellings = {spelled(option): labels.get(spelled(option), spelled(option)) for option in options}
-        message = wording.one_of(list(spellings.values()))
-        if options != node.shape.options:
-            cause = f"this {_label(tag)}" if tag else "your other answers"
-            message = f"With {cause}, it must{message.removeprefix('Must')}"
+        cause, related = "", []
+        if options != node.shape.options and tag:
+            cause, related = f"this {_label(tag)}", [[*complaint.path[:-1], tag.field.key]]
+        elif options != node.shape.options:
+            cause = "your other answers"
         near = []
         if isinstance(value, str) and self._faults.wants_suggestions:
             near = nearest(value, {name: meant for meant, label in spellings.items() for name in (label, meant)})
-        self._faults.add(complaint.path, message, near)
+        self._faults.add(complaint.path, wording.one_of(list(spellings.values()), cause), near, related)
 
     def _tag_beside(self, path: Path) -> Node | None:
         """The sibling that picked the branch in which this field was judged."""
@@ -144,10 +151,7 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
     if kind == "json" and isinstance(value, str) and keyword == "type":
         return f"{complaint.message} Check its quotes, commas and brackets."
     if kind in ("integer", "number") and keyword == "type":
-        samples = (*_SAMPLE_NUMBERS, node.field.rules.get("minimum"), node.field.rules.get("maximum"))
-        sample = next((each for each in samples if each is not None and node.shape.validator.is_valid(each)), None)
-        message = wording.must_be([kind])
-        return message if sample is None else f"{message[:-1]}, such as {sample}."
+        return _for_an_unread_number(node, value)
     if kind == "boolean" and keyword == "required" and not node.shape.validator.is_valid(False):
         return "This box must be ticked."
     if kind == "list" and keyword == "required":
@@ -165,6 +169,17 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
         if valid := [each for each in given if isinstance(each, str) and node.shape.validator.is_valid(each)]:
             return f"Must be written like {clip(valid[0], _LABEL_CHARACTERS)}."
     return complaint.message
+
+
+def _for_an_unread_number(node: Node, value: Any) -> str:
+    field = node.field
+    is_a_number = isinstance(value, str) and _ONLY_DIGITS[field.kind].fullmatch(value)
+    if is_a_number and sum(map(str.isdecimal, value)) > MOST_DIGITS:
+        return f"Must have at most {MOST_DIGITS} digits."
+    years = _SAMPLE_YEARS if _YEAR_LABEL.search(field.label) else ()
+    samples = (*years, *_SAMPLE_NUMBERS, field.rules.get("minimum"), field.rules.get("maximum"))
+    sample = next((each for each in samples if each is not None and node.shape.validator.is_valid(each)), None)
+    return wording.must_be([field.kind], sample)
 
 
 def _within(node: Node, values: Fields, complaint: Complaint) -> Iterator[tuple[str, str]]:

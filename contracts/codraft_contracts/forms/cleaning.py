@@ -3,16 +3,20 @@
 from typing import Any
 
 from codraft_contracts.forms.credentials import is_credential
+from codraft_contracts.forms.empty_rows import EmptyRows
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
-from codraft_contracts.values import Fields
+from codraft_contracts.values import Fields, Path
 
 
-def clean_object(node: Node, values: Fields, typed: TypedValues | None = None) -> Fields:
-    """In the form's order, without empty optional fields. Keys that the form does not declare stay as they are."""
-    typed = typed or TypedValues()
+def clean_object(node: Node, values: Fields, typed: TypedValues | None = None, rows: EmptyRows | None = None) -> Fields:
+    """In the form's order, without empty rows and optional fields. Keys that it does not declare stay as they are."""
+    return _clean_object(node, values, [], typed or TypedValues(), rows or EmptyRows())
+
+
+def _clean_object(node: Node, values: Fields, path: Path, typed: TypedValues, rows: EmptyRows) -> Fields:
     cleaned = {}
     for key, child in node.children.items():
         if key not in values and not (child.field.required and child.children):
@@ -21,7 +25,7 @@ def clean_object(node: Node, values: Fields, typed: TypedValues | None = None) -
         value = values.get(key)
         if value is None and _needs_object(child):
             value = {}
-        value = _clean(child, child.shape, value, typed)
+        value = _clean(child, child.shape, value, [*path, key], typed, rows)
         if not _is_empty(child, value):
             cleaned[key] = value
         elif "null" in child.shape.types and (child.field.required or value is None):
@@ -43,24 +47,26 @@ def _needs_object(node: Node) -> bool:
 
 def _is_empty(node: Node, value: Any) -> bool:
     """A page fills in defaults, so an incomplete section that holds nothing else was never touched."""
-    if node.children and isinstance(value, dict) and not node.field.required and _untouched(node, value):
+    if node.children and isinstance(value, dict) and not node.field.required and _has_only_defaults(node, value):
         return not value or not node.shape.validator.is_valid(value)
     return is_blank(value) and not (node.field.required and value in node.shape.options)
 
 
-def _untouched(node: Node, value: Any) -> bool:
+def _has_only_defaults(node: Node, value: Any) -> bool:
     if node.children and isinstance(value, dict):
-        return all(key in node.children and _untouched(node.children[key], inner) for key, inner in value.items())
+        return all(
+            key in node.children and _has_only_defaults(node.children[key], inner) for key, inner in value.items()
+        )
     return is_blank(value) or bool(value == node.field.empty)
 
 
-def _clean(node: Node, shape: Shape, value: Any, typed: TypedValues) -> Any:
+def _clean(node: Node, shape: Shape, value: Any, path: Path, typed: TypedValues, rows: EmptyRows) -> Any:
     value = typed.in_own_type(node, shape, value)
     if node.children and isinstance(value, dict):
-        return clean_object(node, value, typed)
+        return _clean_object(node, value, path, typed, rows)
     if node.item and isinstance(value, list):
-        items = [_clean(node.item, node.shape_at(position), each, typed) for position, each in enumerate(value)]
-        return items if node.shape.positions else _without_empty_rows(node.item, items)
+        items = [_clean(node.item, node.shape_at(at), each, [*path, at], typed, rows) for at, each in enumerate(value)]
+        return items if node.shape.positions else rows.drop(node.item, items, path)
     if not isinstance(value, str) or node.field.kind == "json" or value in shape.options or _is_secret(node):
         return value
     text = value.replace("\r\n", "\n").strip()
@@ -72,9 +78,3 @@ def _clean(node: Node, shape: Shape, value: Any, typed: TypedValues) -> Any:
 def _is_secret(node: Node) -> bool:
     """A space in a password is part of it."""
     return "password" in node.shape.notes("format") or is_credential(node.field.key)
-
-
-def _without_empty_rows(item: Node, items: list[Any]) -> list[Any]:
-    """Empty rows stay while another row is invalid, so that its error names the position that the person sees."""
-    filled = [each for each in items if not is_blank(each) or (each != "" and item.shape.validator.is_valid(each))]
-    return filled if len(filled) == len(items) or all(map(item.shape.validator.is_valid, filled)) else items

@@ -71,6 +71,21 @@ class Conditions:
                 keys.update(branch.required - needs_a_yes)
         return keys
 
+    def branch_values(self, parent: Shape) -> dict[str, list[str]]:
+        """The texts that a union's tag or an `if` looks for, by key."""
+        found: dict[str, list[Any]] = {}
+        for branches in unions_of(parent):
+            if union := self._tagged(tuple(branches)):
+                found.setdefault(union.key, []).extend(value for branch in union.branches for value in branch.values)
+        for pointer in parent.facets:
+            if "if" in self._document.in_force(pointer):
+                for key, shape in shape_at(self._document, (*pointer, "if")).properties.items():
+                    found.setdefault(key, []).extend(shape.options)
+        return {
+            key: list(dict.fromkeys(value for value in values if isinstance(value, str) and not is_blank(value)))
+            for key, values in found.items()
+        }
+
 
 class _Search:
     """Finds the condition under which the schema says one thing, `says`, of the field at `steps`."""

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from codraft_contracts import limits
 from codraft_contracts.forms.paths import field_name
-from codraft_contracts.refusals import Code, Refusal
+from codraft_contracts.refusals import Code, Refusal, RefusalWithRelatedFields
+from codraft_contracts.values import Path
 
 _NAME_CHARACTERS = 200
 _SUGGESTIONS = 16
@@ -34,8 +35,11 @@ def nearest(typed: str, meanings: Mapping[str, str], count: int = 1) -> list[str
 
 
 class Faults:
-    def __init__(self) -> None:
+    def __init__(self, as_sent: Callable[[Path], Path] = list) -> None:
+        """`as_sent` gives the path that the sender knows a value by, where rows have been dropped since."""
+        self._as_sent = as_sent
         self._errors: dict[str, str] = {}
+        self._related: dict[str, list[str]] = {}
         self._suggestions: list[str] = []
         self._bytes = 0
         self._unlisted = 0
@@ -48,9 +52,15 @@ class Faults:
         """Searching is the slow part of a refusal, so only the first faults get it."""
         return len(self._errors) < _SUGGESTIONS
 
-    def add(self, path: Iterable[str | int] | str, message: str, suggestions: Iterable[str] = ()) -> None:
-        """A field keeps its first error. Later ones are dropped."""
-        name = clip(path if isinstance(path, str) else field_name(path), _NAME_CHARACTERS)
+    def add(
+        self,
+        path: Iterable[str | int] | str,
+        message: str,
+        suggestions: Iterable[str] = (),
+        related: Iterable[Path] = (),
+    ) -> None:
+        """A field keeps its first error. Later ones are dropped. A change to a `related` field could settle it too."""
+        name = self._name(path)
         if name in self._errors:
             return
         if self._bytes > _ERRORS_BYTES:
@@ -59,6 +69,12 @@ class Faults:
         self._errors[name] = message
         self._bytes += len(f'"{name}": "{message}", '.encode())
         self._suggestions += [clip(suggestion, _NAME_CHARACTERS) for suggestion in suggestions]
+        if others := [other for other in map(self._name, related) if other != name]:
+            self._related[name] = others
+            self._bytes += len(f'"{name}": {others}, '.encode())
+
+    def _name(self, path: Iterable[str | int] | str) -> str:
+        return clip(path if isinstance(path, str) else field_name(self._as_sent(list(path))), _NAME_CHARACTERS)
 
     def refusal(self, code: Code, outcome: str, in_words: Callable[[str], str] = str) -> Refusal:
         """`in_words` says a field's name as the reader of the sentence knows it."""
@@ -66,4 +82,7 @@ class Faults:
         others = len(self._errors) + self._unlisted - 1
         more = f" Other fields with errors: {others}." if others else ""
         error = f"{outcome} {in_words(name)}: {message}{more}" if name else f"{outcome} {message}{more}"
-        return Refusal(code, error, self._errors, list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS])
+        suggestions = list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS]
+        if self._related:
+            return RefusalWithRelatedFields(code, error, self._errors, suggestions, related_fields=self._related)
+        return Refusal(code, error, self._errors, suggestions)

@@ -47,6 +47,7 @@ class Field(Wire, frozen=True, omit_defaults=True):
     siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and
     submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone.
     A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored.
+    A text field's `branchValues` are those that a condition looks for, such as "USA". Any letter case is read as them.
     """
 
     name: str
@@ -68,6 +69,7 @@ class Field(Wire, frozen=True, omit_defaults=True):
     applies_when: Condition | None = None
     unticked_is_no: bool = False
     starts_empty: bool = False
+    branch_values: list[str] = msgspec.field(default_factory=list)
 
 
 class FormManifest(Wire, frozen=True):

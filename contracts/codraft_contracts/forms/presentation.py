@@ -12,6 +12,13 @@ _LOWER_BOUNDS = ("minLength", "minimum", "exclusiveMinimum", "minItems")
 _UPPER_BOUNDS = ("maxLength", "maximum", "exclusiveMaximum", "maxItems")
 _RULES = ("format", "pattern", "multipleOf", "uniqueItems", *_LOWER_BOUNDS, *_UPPER_BOUNDS)
 _WORD_BREAK = re.compile(r"[\s_-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# A number stays on a short word, as in "ipv4" and "sha256".
+_BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z][a-z]{3})(?=\d)|(?<=[A-Za-z][a-z]{2})(?=\d{4})")
+# After other words a lone A is a name, as in "Medicare part A date".
+_ARTICLE = re.compile(r"\b(as|at|by|for|from|has|in|is|of|on|to|with) A(?= )")
+_KEY = re.compile(r"[a-z][A-Za-z0-9_]*")
+# Units and locales, such as "mmHg" and "en_US", have no two such words.
+_KEY_OF_SEVERAL_WORDS = re.compile(r"[a-z]{2}(?:[A-Z_][a-z]{2}|[a-z]{2}\d)")
 _KINDS: dict[frozenset[str], Kind] = {
     frozenset({"array"}): "list",
     frozenset({"integer"}): "integer",
@@ -35,7 +42,8 @@ def kind_of(shape: Shape) -> Kind:
 
 def in_words(key: str) -> str:
     """`dueDate` and `due_date` are "Due date"; `veteranSSN` is "Veteran SSN"."""
-    text = " ".join(word if word.isupper() else word.lower() for word in _WORD_BREAK.split(key) if word)
+    words = _WORD_BREAK.split(_BEFORE_NUMBER.sub(" ", key))
+    text = _ARTICLE.sub(r"\1 a", " ".join(word if word.isupper() else word.lower() for word in words if word))
     return text[:1].upper() + text[1:] or key or "Unnamed"
 
 
@@ -63,7 +71,17 @@ def choices_of(shape: Shape) -> list[Choice]:
             names = [schema.get("title")]
         if isinstance(names, list):
             labels = dict(zip(map(canonical, listed), names, strict=False)) | labels
-    return [Choice(value, str(labels.get(canonical(value)) or spelled(value))) for value in shape.options]
+    made = zip(shape.options, _made_labels(shape.options), strict=True)
+    return [Choice(value, str(labels.get(canonical(value)) or label)) for value, label in made]
+
+
+def _made_labels(options: list[Any]) -> list[str]:
+    """Values are shown as they are, unless they are a program's keys, such as `lowDisability`."""
+    texts = [spelled(value) for value in options]
+    if not all(map(_KEY.fullmatch, texts)) or not any(map(_KEY_OF_SEVERAL_WORDS.search, texts)):
+        return texts
+    worded = [in_words(text) for text in texts]
+    return worded if len(set(worded)) == len(texts) else texts
 
 
 def spelled(value: Any) -> str:

@@ -7,8 +7,10 @@ from codraft_contracts.forms import wording
 from codraft_contracts.forms.applying import without_inapplicable
 from codraft_contracts.forms.blame import Blame, inside, labelled
 from codraft_contracts.forms.cleaning import clean_object
+from codraft_contracts.forms.empty_rows import EmptyRows
 from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.mistyped_dates import mistyped_dates
 from codraft_contracts.forms.reading import UNPORTABLE, portable
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
@@ -27,19 +29,24 @@ def check_submission(
 ) -> Fields | Refusal:
     """`registry` has the sources of the form's reference scopes, and `taken` what its `unique` fields may not hold.
 
-    Without a `writer`, no locale settles a date or a number, and today is that of UTC.
+    Without a `writer`, no locale settles a date or a number, and today is that of UTC. A locale also says that a person
+    typed the values, so only then is a date refused that the schema takes.
     """
-    faults, typed = Faults(), TypedValues(writer)
+    typed, empty_rows, emptied_rows = TypedValues(writer), EmptyRows(), EmptyRows()
+    faults = Faults(as_sent=lambda path: empty_rows.path_before(emptied_rows.path_before(path)))
     for key, value in values.items():
         if portable({key: value}) is None:
             faults.add([key], UNPORTABLE)
     if not faults:
-        values = clean_object(form.root, values, typed)
+        values = clean_object(form.root, values, typed, empty_rows)
         if (applicable := without_inapplicable(form.root, values)) != values:
-            # A section may have held nothing else.
-            values = clean_object(form.root, applicable, typed)
+            # A section or a row may have held nothing else.
+            values = clean_object(form.root, applicable, typed, emptied_rows)
         values = _with_checked_names(form.root, values, [], registry, faults)
         Blame(form.root, values, typed, faults).report(form.validator.iter_errors(values))
+        if writer and writer.locale:
+            for path, advice in mistyped_dates(form.root, values, []):
+                faults.add(path, advice)
         report_duplicates(form, values, taken or {}, faults)
     if faults:
         return faults.refusal("invalid_values", "The form was not submitted.", partial(labelled, form.root))

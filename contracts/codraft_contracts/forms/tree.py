@@ -162,6 +162,9 @@ class _Builder:
         for box in self._conditions.needing_an_answer(shape) & children.keys():
             if children[box].field.kind == "boolean" and children[box].shape.validator.is_valid(False):
                 children[box] = _with(children[box], unticked_is_no=True)
+        for tag, values in self._conditions.branch_values(shape).items():
+            if tag in children and children[tag].field.kind == "text" and children[tag].field.disclosure != "never":
+                children[tag] = _with(children[tag], branch_values=values)
         defaults = _defaults(children.values())
         is_optional_section = not required and here.steps[-1] is not None
         field = Field(

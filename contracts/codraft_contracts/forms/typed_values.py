@@ -44,7 +44,12 @@ class TypedValues:
         return exact if isinstance(read, str) else read
 
     def in_own_spelling(self, node: Node, shape: Shape, text: str) -> Any:
-        """A choice, a date or a time as the schema spells it. Text that the field takes is never changed."""
+        """A choice, a date or a time as the schema spells it. Of text that the field takes, only the letter case of a
+        value that picks a branch is changed.
+        """
+        meant = [value for value in node.field.branch_values if value.lower() == text.lower()]
+        if len(meant) == 1:
+            return meant[0]
         entry = self._entry(node, shape)
         has_spelling = entry["type"] == "text" and (entry.get("format") in _READ_FORMATS or "pattern" in entry)
         if not text or not (has_spelling or entry["type"] == "choice") or shape.validator.is_valid(text):

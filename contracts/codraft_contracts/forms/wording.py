@@ -75,17 +75,20 @@ class Complaint(NamedTuple):
     together: Sequence[str] = ()
 
 
-def must_be(types: Iterable[str]) -> str:
+def must_be(types: Iterable[str], sample: Any = None) -> str:
     names = set(types) - ({"integer"} if "number" in types else set())
-    return f"Must be {' or '.join(words for name, words in _TYPES.items() if name in names)}."
+    such_as = "" if sample is None else f", such as {sample}"
+    return f"Must be {' or '.join(words for name, words in _TYPES.items() if name in names)}{such_as}."
 
 
-def one_of(options: list[Any]) -> str:
+def one_of(options: list[Any], cause: str = "") -> str:
+    """`cause` is what narrows the options, such as "this Country"."""
+    must = f"With {cause}, it must" if cause else "Must"
     if len(options) == 1:
-        return f"Must be {clip(spelled(options[0]), 200)}."
+        return f"{must} be {clip(spelled(options[0]), 200)}."
     listed = ", ".join(clip(spelled(option), 40) for option in options[:_LISTED_CHOICES])
     rest = len(options) - _LISTED_CHOICES
-    return f"Must be one of: {listed}{f' and {rest} more' if rest > 0 else ''}."
+    return f"{must} be one of: {listed}{f' and {rest} more' if rest > 0 else ''}."
 
 
 def nearest_choice(node: Node, value: Any) -> list[str]:

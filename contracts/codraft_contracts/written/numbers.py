@@ -12,7 +12,7 @@ Number = int | float
 
 _MOST_CHARACTERS = 80
 # A page holds numbers as doubles, which keep this many digits exactly.
-_MOST_DIGITS = 15
+MOST_DIGITS = 15
 _SCALES = {
     "dozen": 12,
     "hundred": 100,
@@ -137,6 +137,6 @@ def _from_words(match: re.Match[str]) -> tuple[Number, ...]:
 
 
 def _exact(amounts: list[Decimal]) -> tuple[Number, ...]:
-    if any(abs(amount) >= 10**_MOST_DIGITS or Decimal(repr(float(amount))) != amount for amount in amounts):
+    if any(abs(amount) >= 10**MOST_DIGITS or Decimal(repr(float(amount))) != amount for amount in amounts):
         return ()
     return tuple(dict.fromkeys(int(amount) if amount == int(amount) else float(amount) for amount in amounts))

@@ -7,13 +7,14 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from codraft_contracts.forms import json_text
-from codraft_contracts.forms.patterns.dates import date_as_asked, date_example
+from codraft_contracts.forms.patterns.dates import date_as_asked, date_example, partial_date_as_asked
 from codraft_contracts.forms.patterns.matching import matcher
 from codraft_contracts.forms.patterns.spellings import fitting_spelling
 from codraft_contracts.forms.presentation import in_words, spelled
 from codraft_contracts.written.choices import ChoiceIndex
 from codraft_contracts.written.dates import date_in_words, read_date
 from codraft_contracts.written.moments import read_moment
+from codraft_contracts.written.months import read_year_and_month
 from codraft_contracts.written.numbers import number_in_words, read_number
 from codraft_contracts.written.results import Ambiguous, Unreadable, Value
 from codraft_contracts.written.times import read_time, time_in_words
@@ -150,7 +151,10 @@ def _patterned(field: Field, typed: str, writer: Writer) -> Result:
     pattern = field["pattern"]
     if matcher(pattern)(typed):
         return Value(typed)
-    days = read_date(typed, writer, past=is_past(field)) if date_example(pattern) else ()
+    asks_for_date = date_example(pattern) is not None
+    if asks_for_date and (year_and_month := read_year_and_month(typed, writer)):
+        return Value(partial_date_as_asked(pattern, *year_and_month) or typed)
+    days = read_date(typed, writer, past=is_past(field)) if asks_for_date else ()
     if days := tuple(day for day in days if date_as_asked(pattern, day)):
         return _one_of(days, partial(date_as_asked, pattern), date_in_words, "")
     return Value(fitting_spelling(pattern, typed) or typed)

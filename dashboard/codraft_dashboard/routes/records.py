@@ -7,8 +7,9 @@ from functools import partial
 
 from codraft_contracts import bodies, locales
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.views import Proposal, Proposals, Record, Records, Removed
+from codraft_contracts.views import Checked, Proposal, Proposals, Record, Records, Removed
 from codraft_dashboard import submissions
 from codraft_dashboard.api import B, Call, Route
 from codraft_dashboard.routes.forms import F, on_form
@@ -28,6 +29,14 @@ async def records(call: Call[None], form: Form) -> Records:
 async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
     """Submit a form. The same `requestId` never makes a second record."""
     return _record(await _apply(submissions.submit, call, form, _new_id(call, form, "record")))
+
+
+@on_form
+async def check(call: Call[bodies.CheckValues], form: Form) -> Checked | Refusal:
+    """Read and check values as a submit does, and store nothing. `unique` fields are not compared with any record."""
+    request = _request(call, form, submission_id="")
+    values = check_submission(form, call.body.values, request.references, request.writer(request.at))
+    return values if isinstance(values, Refusal) else Checked(values=values)
 
 
 @on_form
@@ -79,11 +88,15 @@ def _new_id(call: Call[bodies.Submit], form: Form, kind: str) -> str:
 async def _apply(
     rule: Callable[[Held, Request], Submission | Refusal], call: Call[B], form: Form, submission_id: str
 ) -> Submission | Refusal:
+    return await call.app.records.change(_request(call, form, submission_id), rule)
+
+
+def _request(call: Call[B], form: Form, submission_id: str) -> Request:
     body = call.body
     request = Request(submission_id, form, call.app.config.references, call.person.user, datetime.now(UTC))
-    if isinstance(body, bodies.Submit | bodies.SettleProposal | bodies.ChangeRecord):
+    if isinstance(body, bodies.Submit | bodies.SettleProposal | bodies.ChangeRecord | bodies.CheckValues):
         request = replace(request, values=body.values, locale=body.locale, time_zone=_known_zone(body.time_zone))
-    return await call.app.records.change(request, rule)
+    return request
 
 
 def _known_zone(given: str | None) -> str | None:
@@ -103,6 +116,7 @@ def _proposal(submission: Submission | Refusal) -> Proposal | Refusal:
 ROUTES = [
     Route("GET", F + "/records", records, Records),
     Route("POST", F + "/records", submit, Record, bodies.Submit),
+    Route("POST", F + "/check", check, Checked, bodies.CheckValues),
     Route("PUT", F + "/records/{recordId}", change_record, Record, bodies.ChangeRecord),
     Route("DELETE", F + "/records/{recordId}", remove_record, Removed, query=("expectedVersion",)),
     Route("GET", F + "/proposals", proposals, Proposals),

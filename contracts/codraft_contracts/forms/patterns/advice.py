@@ -1,13 +1,16 @@
-"""What to type where a pattern refused some text. It quotes neither the pattern nor the text."""
+"""What to type where a pattern refused some text. It quotes no pattern, and of the text only a sign at fault."""
 
+import re
 import string
 
-from codraft_contracts.forms.patterns.dates import date_example
+from codraft_contracts.forms.patterns.dates import date_example, partial_date_as_asked, years_taken
 from codraft_contracts.forms.patterns.examples import KEYBOARD, characters, examples
 from codraft_contracts.forms.patterns.matching import matcher
 
 _LONGEST_PROBE = 256
 _EMAIL = "name@example.com"
+_LIKE_AN_EMAIL = re.compile(r"[^\s@<>,;:]{1,64}@(?:[\w-]{1,63}\.){1,10}\w{2,63}")
+_YEAR = re.compile(r"\b\d{4}\b")
 _UNKNOWN = "The form does not take this spelling. Check it for mistakes and for unusual characters."
 _KINDS = {"A": "a capital letter", "a": "a small letter", "1": "a digit", "!": "a sign"}
 _ALPHABETS = (
@@ -22,9 +25,9 @@ _ALPHABETS = (
 def advice(pattern: str, refused: str) -> str:
     fits = matcher(pattern)
     if day := date_example(pattern):
-        return f"Must be a real date with its year, such as {day}."
+        return _about_date(pattern, refused, day)
     if fits(_EMAIL) and not fits(_EMAIL.replace("@", ".")):
-        return f"Must be an email address, such as {_EMAIL}."
+        return _about_email(pattern, refused)
     if not refused.strip():
         return "Must not be blank."
     allowed, samples = characters(pattern), examples(pattern)
@@ -35,6 +38,30 @@ def advice(pattern: str, refused: str) -> str:
     if sentence := _about_mixture(pattern):
         return sentence
     return _like(pattern, samples) if samples else _UNKNOWN
+
+
+def _about_date(pattern: str, refused: str, example: str) -> str:
+    if typed_year := _YEAR.search(refused):
+        years = years_taken(pattern)
+        if not years[0] <= int(typed_year[0]) <= years[-1]:
+            return f"The year must be from {years[0]} to {years[-1]}."
+    shorter = [text for month in (3, None) if (text := partial_date_as_asked(pattern, 1990, month))]
+    if shorter:
+        return f"Must be a real date, such as {_joined([example, *shorter], 'or')}."
+    if typed_year:
+        return f"Must be a real day, written like {example}."
+    return f"Must be a real date with its year, such as {example}."
+
+
+def _about_email(pattern: str, refused: str) -> str:
+    if not _LIKE_AN_EMAIL.fullmatch(refused):
+        return f"Must be an email address, such as {_EMAIL}."
+    strays = [each for each in dict.fromkeys(refused) if each not in characters(pattern)]
+    if signs := [each for each in strays if each in string.punctuation]:
+        return f"This form does not take {_joined(signs, 'or')} in an email address."
+    if not refused.isascii():
+        return "This form takes only the letters a to z in an email address."
+    return "This form does not take this address. Check it, or give another."
 
 
 def _like(pattern: str, samples: tuple[str, ...]) -> str:
@@ -63,8 +90,8 @@ def _about_mixture(pattern: str) -> str | None:
     return f"Must have {size}{_joined(needed)}."
 
 
-def _joined(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+def _joined(names: list[str], conjunction: str = "and") -> str:
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else names[0]
 
 
 def _digit_counts(pattern: str) -> str | None:

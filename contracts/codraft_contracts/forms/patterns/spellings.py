@@ -7,6 +7,9 @@ from codraft_contracts.forms.patterns.examples import examples
 from codraft_contracts.forms.patterns.matching import matcher
 
 _GROUPED_DIGITS = re.compile(r"\(?[0-9][0-9 ()-]{7,40}|[0-9]{2,4}(?:\.[0-9]{2,4}){2,4}")
+_INTERNATIONAL_PHONE = re.compile(r"\+[1-9][0-9 .-]{7,24}")
+# Eleven digits with no plus and no groups may be any number with one digit too many.
+_NORTH_AMERICAN_PHONE = re.compile(r"(?:\+1|1(?=[ .(-]))[ .-]?\(?[2-9][0-9]{2}\)?[ .-]?[0-9]{3}[ .-]?[0-9]{4}")
 # A phone's keyboard types the first of each pair for the second.
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u00a0", "''\"\"---- ")
 
@@ -18,10 +21,14 @@ def fitting_spelling(pattern: str, typed: str) -> str | None:
 def _spellings(pattern: str, typed: str) -> Iterator[str]:
     plain = re.sub(" +", " ", typed.translate(_PLAIN_MARKS))
     yield plain
+    digits = re.sub(r"\D", "", plain)
     if _GROUPED_DIGITS.fullmatch(plain):
-        digits = re.sub(r"\D", "", plain)
-        yield digits
         yield from _regrouped(pattern, digits)
+    if _INTERNATIONAL_PHONE.fullmatch(plain):
+        yield f"+{digits}"
+    if _NORTH_AMERICAN_PHONE.fullmatch(plain):
+        yield f"+{digits}"
+        yield from _regrouped(pattern, digits.removeprefix("1"))
     yield plain.upper()
     # Spaces only group a code such as an IBAN. Where small letters are allowed too, they part words.
     joined = plain.replace(" ", "")
@@ -30,7 +37,8 @@ def _spellings(pattern: str, typed: str) -> Iterator[str]:
 
 
 def _regrouped(pattern: str, digits: str) -> Iterator[str]:
-    """The digits in the pattern's own groups. Never as a date, whose parts might be in another order."""
+    """The digits alone, and in the pattern's own groups. Never as a date, whose parts might be in another order."""
+    yield digits
     for example in examples(pattern):
         groups = re.findall(r"\d+", example)
         is_date = len(groups) == 3 and sorted(map(len, groups))[:2] == [2, 2]

@@ -81,6 +81,16 @@ export interface Refusal {
   ok: boolean;
 }
 
+/** `related_fields` has, for an error such as "Fill in Phone or Email", the other fields that could settle it. */
+export interface RefusalWithRelatedFields {
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "user_changed";
+  error: string;
+  errors_by_field: Record<string, string>;
+  suggestions: string[];
+  ok: boolean;
+  related_fields: Record<string, string[]>;
+}
+
 export interface Choice {
   value: unknown;
   label: string;
@@ -95,7 +105,7 @@ export interface Condition {
   values?: unknown[];
 }
 
-/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone. A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored. */
+/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone. A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored. A text field's `branchValues` are those that a condition looks for, such as "USA". Any letter case is read as them. */
 export interface Field {
   name: string;
   key: string;
@@ -116,6 +126,7 @@ export interface Field {
   appliesWhen?: Condition | null;
   untickedIsNo?: boolean;
   startsEmpty?: boolean;
+  branchValues?: string[];
 }
 
 /** `hash` is the SHA-256 of the schema that this was compiled from. On an `editable` form, a person may change and remove their own records. */
@@ -241,6 +252,13 @@ export interface Submit {
 export interface ChangeRecord {
   values: Record<string, unknown>;
   expectedVersion?: number | null;
+  timeZone?: string | null;
+  locale?: string | null;
+}
+
+/** `locale` and `timeZone` say how to read the values. */
+export interface CheckValues {
+  values: Record<string, unknown>;
   timeZone?: string | null;
   locale?: string | null;
 }
@@ -398,6 +416,10 @@ export interface FormRecord {
   values: Record<string, unknown>;
   version: number;
   timeZone: string | null;
+}
+
+export interface Checked {
+  values: Record<string, unknown>;
 }
 
 export interface Removed {
