@@ -17,6 +17,7 @@ CLAIM = {
         "born": {**TEXT, "pattern": r"^\d{4}-\d\d-\d\d$"},
         "ssn": {**TEXT, "title": "SSN", "pattern": "^[0-9]{9}$"},
         "address": {"required": ["city"], "properties": {"city": TEXT, "country": {**TEXT, "default": "USA"}}},
+        "doctors": {"items": {"properties": {"doctor": TEXT, "fee": {"type": "integer", "default": 5}}}},
     },
     "if": {"properties": {"married": {"const": True}}},
     "then": {"properties": {"spouse": TEXT}},
@@ -85,3 +86,45 @@ async def test_what_is_shown_is_what_is_stored(server, page, open_page):
     await expect(listed(page, "Your submissions")).to_have_count(1)
     [record] = (await server.api().get("/api/forms/claim/records"))["records"]
     assert record["values"] == {"married": False, "ssn": "123456789", "address": {"city": "Ulm", "country": "USA"}}
+
+
+async def test_a_row_gets_its_defaults_once_typed_in_and_is_dropped_if_left_alone(server, page, open_page):
+    await open_page("/forms/claim")
+    await field(page, "SSN").fill("123456789")
+    for _ in range(2):
+        await button(page, "Add to Doctors").click()
+    await page.keyboard.type("Kim")
+    await page.keyboard.press("Enter")
+    await expect(listed(page, "Your submissions")).to_have_count(1)
+    [record] = (await server.api().get("/api/forms/claim/records"))["records"]
+    assert record["values"]["doctors"] == [{"doctor": "Kim", "fee": 5}]
+
+
+async def test_a_second_enter_does_not_submit_the_emptied_form(page, open_page):
+    await open_page("/forms/claim")
+    await page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.post_data_json["values"]))
+    for count, ssn in enumerate(("111111111", "222222222"), 1):
+        await field(page, "SSN").fill(ssn)
+        await page.keyboard.press("Enter")
+        await expect(listed(page, "Your submissions")).to_have_count(count)
+        await expect(field(page, "SSN")).to_have_value("")
+        await page.keyboard.press("Enter")
+    assert [values.get("ssn") for values in sent] == ["111111111", "222222222"]
+
+
+async def test_on_a_phone_nothing_in_a_form_is_too_small_to_press(page, open_page):
+    await page.set_viewport_size({"width": 390, "height": 800})
+    await open_page("/forms/claim")
+    await button(page, "Add to Doctors").click()
+    await page.get_by_text("Go to a section").click()
+    await button(page, "Submit").click()
+    await expect(page.get_by_role("region", name="There is a problem")).to_be_visible()
+    targets = (
+        page.locator("form").locator("a, button, summary, .control, [data-kind=boolean] label").filter(visible=True)
+    )
+    assert (
+        await targets.evaluate_all("all => all.filter((one) => one.offsetHeight < 44).map((one) => one.outerHTML)")
+        == []
+    )

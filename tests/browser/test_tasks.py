@@ -41,11 +41,12 @@ async def test_a_task_is_stored_as_typed_and_listed_in_every_tab(server, context
     await expect(page.get_by_text("Task added.")).to_be_visible()
 
 
-async def test_a_half_typed_date_stops_the_submit(page, open_page):
+async def test_a_half_typed_date_stops_the_submit_and_hides_no_other_error(page, open_page):
     await open_page("/tasks")
     await field(page, "Due date").press_sequentially("15")
     await button(page, "Add task").click()
     await expect(field(page, "Due date")).to_have_accessible_description(re.compile("Finish this date"))
+    await expect(field(page, "Title")).to_have_accessible_description(re.compile("This is required"))
 
 
 async def test_every_error_stays_on_its_field_until_that_field_is_edited(server, page, open_page):

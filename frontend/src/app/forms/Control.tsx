@@ -88,11 +88,19 @@ export function Control(props: ControlProps) {
   );
 }
 
+function hintOf({ description, branchValues }: Field): string {
+  if (!branchValues) return description;
+  const listed = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(branchValues);
+  const which = branchValues.length === 1 ? "that" : "one of those";
+  return `${description} Write ${listed} if you mean ${which}: other fields depend on it.`.trim();
+}
+
 export function describedBy(id: string, field: Field, error: string): string | undefined {
-  return [error && `${id}:error`, field.description && `${id}:hint`].filter(Boolean).join(" ") || undefined;
+  return [error && `${id}:error`, hintOf(field) && `${id}:hint`].filter(Boolean).join(" ") || undefined;
 }
 
 export function Notes({ id, field, error }: { id: string; field: Field; error: string }) {
+  const hint = hintOf(field);
   return (
     <>
       {error && (
@@ -101,9 +109,9 @@ export function Notes({ id, field, error }: { id: string; field: Field; error: s
           {error}
         </p>
       )}
-      {field.description && (
+      {hint && (
         <p id={`${id}:hint`} className="hint">
-          {field.description}
+          {hint}
         </p>
       )}
     </>

@@ -17,7 +17,7 @@ import {
   useError,
 } from "./Control";
 import { isLines } from "./inputs";
-import { initialValue, isBlank, isTouched, missingDefaults, spelled } from "./values";
+import { initialValue, isBlank, isTouched, missingDefaults, newRow, spelled } from "./values";
 import { WhileItApplies } from "./WhileItApplies";
 
 /** The fields of the form, or of the section at `path`. */
@@ -89,8 +89,9 @@ function Group({ children, onChange, ...props }: FieldProps & { children: ReactN
 
 function Section(props: FieldProps) {
   const { form, field, path } = props;
-  const isOptional = !field.required && typeof path.at(-1) === "string";
-  const awaitsDefaults = useDerived(props, (value) => Boolean(field.startsEmpty) && isBlank(value));
+  const isRow = typeof path.at(-1) === "number";
+  const isOptional = !field.required && !isRow;
+  const awaitsDefaults = useDerived(props, (value) => (isRow || Boolean(field.startsEmpty)) && isBlank(value));
   const hasOnlyDefaults = useDerived(
     props,
     (value) => Boolean(field.startsEmpty) && !isBlank(value) && !isTouched(field, value),
@@ -140,9 +141,7 @@ function List({ item, ...props }: FieldProps & { item: Field }) {
   const full = rowIds.length >= Number(field.rules.maxItems);
 
   function add() {
-    const blankRows: Partial<Record<Field["kind"], unknown>> = { object: {}, boolean: false };
-    const fresh = initialValue(item) ?? blankRows[item.kind] ?? item.empty;
-    flushSync(() => form.draft.addRow(path, fresh));
+    flushSync(() => form.draft.addRow(path, newRow(item)));
     rows.current?.lastElementChild?.querySelector<HTMLElement>("input, select, textarea, button")?.focus();
   }
 

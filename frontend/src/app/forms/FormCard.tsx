@@ -1,6 +1,6 @@
 // A form as a widget: heading and AI help, the fields, and a footer that stays in sight. Arrange and read-only lock it.
 
-import { type MouseEvent, type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
 import { AssistDraftButton, DraftNotice, useDraftExtra, useStore } from "../../react";
 import { RECORD } from "../records/opened";
 import { Confirm } from "../ui/Confirm";
@@ -56,11 +56,11 @@ export function FormCard({
     event.preventDefault();
     const [focused, values] = [document.activeElement, form.draft.read().fields];
     setBusy(true);
-    const outcome = await form.submit();
+    const outcome = await form.press();
     setBusy(false);
     // Someone who has moved on, or gone on typing, is not interrupted.
     const isWaiting = document.activeElement === focused && form.draft.read().fields === values;
-    if (!outcome.ok && isWaiting) goToErrors(form);
+    if (outcome?.ok === false && isWaiting) goToErrors(form);
   }
 
   const question = {
@@ -92,13 +92,7 @@ export function FormCard({
             <SecretsTypedElsewhere form={form} />
             <Outcome form={form} />
             <div className="actions">
-              <button
-                id={submitButtonId(form.manifest.id)}
-                type="submit"
-                className="button primary"
-                aria-busy={busy}
-                onClick={ignoreSecondClick}
-              >
+              <button id={submitButtonId(form.manifest.id)} type="submit" className="button primary" aria-busy={busy}>
                 {record ? "Save changes" : form.manifest.submitLabel}
               </button>
               {actions}
@@ -123,11 +117,6 @@ export function pressSubmit(formId: string): void {
   const button = document.getElementById(submitButtonId(formId));
   button?.focus();
   button?.click();
-}
-
-/** The second click of a double click would submit the form that the first has emptied. */
-function ignoreSecondClick(event: MouseEvent) {
-  if (event.detail > 1) event.preventDefault();
 }
 
 function Outcome({ form }: { form: Form }) {

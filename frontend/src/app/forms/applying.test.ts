@@ -36,3 +36,9 @@ test("a box that needs an answer is a no before it is touched", () => {
   const manifest = form({ married: { kind: "boolean", untickedIsNo: true }, contact: text({ appliesWhen }) });
   expect([...leftOut(manifest, {}).keys()]).toEqual([]);
 });
+
+test("a value that picks a branch does so in any letter case", () => {
+  const appliesWhen = { test: "among", keys: ["country"], values: ["USA"] };
+  const manifest = form({ country: text({ branchValues: ["USA"] }), state: text({ appliesWhen }) });
+  expect([leftOut(manifest, { country: "usa " }).size, leftOut(manifest, { country: "Peru" }).size]).toEqual([0, 1]);
+});

@@ -3,7 +3,7 @@
 
 import { type Condition, type Field, type Fields, type FormManifest, getAt, nameOf, type Path } from "../../core";
 import { writeAll } from "../../core/form/paths";
-import { fieldAt } from "../../core/form/slots";
+import { fieldAt, inside } from "../../core/form/slots";
 import { asList, isBlank } from "../../core/form/values";
 import { meansNoWhileUnticked } from "./values";
 
@@ -15,11 +15,15 @@ const UNREAD = Symbol();
 
 const known = new WeakMap<Fields, { manifest: FormManifest; leftOut: Map<string, Path> }>();
 
+const withConditions = new WeakMap<FormManifest, Field[]>();
+
 /** The path of each field that does not apply, by its name. */
 export function leftOut(manifest: FormManifest, values: Fields): Map<string, Path> {
   const cached = known.get(values);
   if (cached?.manifest === manifest) return cached.leftOut;
-  const conditional = manifest.fields.flatMap((field) => conditionalIn(field, getAt(values, [field.key]), [field.key]));
+  const conditional = fieldsWithConditions(manifest).flatMap((field) =>
+    conditionalIn(field, getAt(values, [field.key]), [field.key]),
+  );
   let found = new Map<string, Path>();
   for (let round = 0; round < ROUNDS; round++) {
     const read = reader(manifest, values, found);
@@ -43,12 +47,20 @@ export function liesIn(leftOut: Map<string, Path>, path: Path): boolean {
   return path.some((_, position) => leftOut.has(nameOf(path.slice(0, position + 1))));
 }
 
+/** The top-level fields with a condition on or in them. A keystroke walks only these, and most forms have none. */
+function fieldsWithConditions(manifest: FormManifest): Field[] {
+  const hasCondition = (field: Field): boolean => Boolean(field.appliesWhen) || inside(field).some(hasCondition);
+  const fields = withConditions.get(manifest) ?? manifest.fields.filter(hasCondition);
+  withConditions.set(manifest, fields);
+  return fields;
+}
+
 function conditionalIn(field: Field, value: unknown, path: Path): { condition: Condition; path: Path }[] {
   const { appliesWhen, item, children } = field;
-  const inside = item
+  const within = item
     ? asList(value).flatMap((row, position) => conditionalIn(item, row, [...path, position]))
     : children.flatMap((child) => conditionalIn(child, getAt(value, [child.key]), [...path, child.key]));
-  return appliesWhen ? [{ condition: appliesWhen, path }, ...inside] : inside;
+  return appliesWhen ? [{ condition: appliesWhen, path }, ...within] : within;
 }
 
 /** Reads a value as the server will have it. */
@@ -60,8 +72,13 @@ function reader(manifest: FormManifest, values: Fields, leftOut: Map<string, Pat
     if (field && meansNoWhileUnticked(field)) return value ?? false;
     if (typeof value !== "string") return value;
     const isReadByServer = field && ["integer", "number", "json"].includes(field.kind);
-    return isReadByServer && value.trim() ? UNREAD : value.trim();
+    return isReadByServer && value.trim() ? UNREAD : asBranchValue(field, value.trim());
   };
+}
+
+function asBranchValue(field: Field | undefined, text: string): string {
+  const meant = field?.branchValues?.filter((value) => value.toLowerCase() === text.toLowerCase());
+  return (meant?.length === 1 && meant[0]) || text;
 }
 
 /** Undefined where only the server can tell. */

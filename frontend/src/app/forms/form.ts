@@ -39,4 +39,6 @@ export interface Form {
   searchReferences: SearchReferences;
   /** Shows the outcome on the page and returns it. Without `send` it is what the submit button does. */
   submit(send?: Send, options?: SubmitOptions): Promise<Outcome>;
+  /** A submit by the person. It has no outcome if it only repeats the press that has just emptied the form. */
+  press(send?: Send): Promise<Outcome | undefined>;
 }

@@ -1,6 +1,6 @@
 // A refusal's errors as a person meets them: in the order of the page, under the form's own labels.
 
-import { type Field, type FormManifest, nameOf, type Path } from "../../core";
+import type { Field, FormManifest, Path } from "../../core";
 import { fieldAt, inside } from "../../core/form/slots";
 import { isLines } from "./inputs";
 
@@ -35,6 +35,11 @@ export function problemsIn(manifest: FormManifest, errors: Record<string, string
     });
 }
 
+/** The path of the control that answers for a name. It is empty if the form has none. */
+export function controlPath(manifest: FormManifest, name: string): Path {
+  return place(manifest, name).path;
+}
+
 /** The control that answers for a name, and its position among its siblings at each level. */
 function place(manifest: FormManifest, name: string): { path: Path; order: number[] } {
   const path: (string | number)[] = [];
@@ -56,13 +61,4 @@ function place(manifest: FormManifest, name: string): { path: Path; order: numbe
 function compare(one: number[], other: number[]): number {
   const level = one.findIndex((position, at) => position !== other[at]);
   return level === -1 ? one.length - other.length : (one[level] ?? 0) - (other[level] ?? -1);
-}
-
-/** The names of the siblings that an error mentions, as in "Fill in Phone or Email". */
-export function siblingsNamedIn(manifest: FormManifest, { at, message }: Problem): string[] {
-  if (!at) return [];
-  const parent = at.path.slice(0, -1);
-  const siblings = fieldAt(manifest, parent)?.field.children ?? manifest.fields;
-  const words = ` ${message.replace(/[.,](?= |$)/g, "")} `;
-  return siblings.filter(({ label }) => words.includes(` ${label} `)).map(({ key }) => nameOf([...parent, key]));
 }

@@ -27,6 +27,8 @@ import { withoutLeftOut } from "./applying";
 import { afterChange, type Feedback, message, refused } from "./feedback";
 import type { Form, Outcome, Send, Sending, SubmitOptions } from "./form";
 import { referenceSearch, resolveAliases } from "./references";
+import { RepeatedPress } from "./repeatedPress";
+import { unfinishedDates, withOtherErrors } from "./unfinishedDates";
 import { useBridge } from "./useBridge";
 import { initialValues, localeAndZone, toSubmit } from "./values";
 
@@ -65,6 +67,7 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
     const feedback = createStore<Feedback | null>(null);
     const searchReferences = referenceSearch(client, manifest.id);
     const isOperating = () => latest.current.view.mode === "operate";
+    const repeatedPress = new RepeatedPress();
     let running: Promise<Outcome> | undefined;
 
     /** The extra `submission` is the random id that is saved with the draft. */
@@ -81,6 +84,13 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       return result;
     }
 
+    /** In place of `postValues`. A proposal is not checked until it is accepted, so it has no other errors. */
+    async function refuseValues(unfinished: Refused, path: string, typed: Fields): Promise<Refused> {
+      if (path === "proposals") return unfinished;
+      const resolved = await resolveAliases(manifest.fields, typed, searchReferences);
+      return resolved.ok ? withOtherErrors(unfinished, client, manifest.id, resolved.value) : unfinished;
+    }
+
     async function attempt(send: Send, { wrapPost, keepsHelp }: SubmitOptions): Promise<Outcome> {
       const unread = mayLackSecrets(draft) && (await restoreSecrets(client, manifest, draft, isOperating));
       if (unread) {
@@ -93,14 +103,12 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
         return refusal("forbidden", whyNot);
       }
       const unfinished = unfinishedDates(element.current);
-      if (unfinished) {
-        feedback.set(refused(unfinished));
-        return unfinished;
-      }
       feedback.set(null);
       if (!draft.read().extras.submission) draft.setExtra("submission", newId());
-      const { fields, extras, revision, epoch } = draft.read();
-      const post: Sending["post"] = (path, values) => postValues(extras, path, values);
+      const sent = draft.read();
+      const { fields, extras, revision, epoch } = sent;
+      const post: Sending["post"] = (path, values) =>
+        unfinished ? refuseValues(unfinished, path, values) : postValues(extras, path, values);
       const tidying: ((draft: DraftHandle) => void)[] = [];
       const sending: Sending = {
         values: toSubmit(manifest.fields, withoutLeftOut(manifest, fields)),
@@ -116,9 +124,10 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       if (!outcome.ok) {
         // What this id made has been removed since, so the next press must be a new request.
         if (outcome.code === "id_conflict") draft.setExtra("submission", undefined);
-        feedback.set(afterChange(manifest, refused(outcome), fields, draft.read().fields));
+        feedback.set(afterChange(manifest, refused(outcome), sent, draft.read()));
         return outcome;
       }
+      if (cleared) repeatedPress.noteEmptied(draft.read().revision, performance.now());
       const note = cleared ? "" : " The form has changed since, so it was not cleared.";
       feedback.set(message("success", outcome.value + note));
       return outcome;
@@ -131,7 +140,11 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
       return running;
     }
 
-    return { manifest, draft, assist, feedback, element, searchReferences, submit };
+    async function press(send?: Send): Promise<Outcome | undefined> {
+      return repeatedPress.ignores(send, draft.read().revision, performance.now()) ? undefined : submit(send);
+    }
+
+    return { manifest, draft, assist, feedback, element, searchReferences, submit, press };
   }, [client, manifest, draft, assist]);
 
   useBridge(form, assist);
@@ -144,27 +157,15 @@ export function useForm(manifest: FormManifest, ownSend: Send): Form {
 
 /** Takes feedback away as the draft changes. */
 function followEdits({ manifest, draft, feedback }: Form) {
-  let before = draft.read().fields;
+  let before = draft.read();
   return draft.subscribe((event) => {
     const shown = feedback.get();
-    const { fields } = draft.read();
-    const isOutdated = event.type === "reset" || (shown?.tone !== "danger" && fields !== before);
+    const after = draft.read();
+    const isOutdated = event.type === "reset" || (shown?.tone !== "danger" && after.fields !== before.fields);
     const edited = event.type === "edit" ? event.name : undefined;
-    if (shown) feedback.set(isOutdated ? null : afterChange(manifest, shown, before, fields, edited));
-    before = fields;
+    if (shown) feedback.set(isOutdated ? null : afterChange(manifest, shown, before, after, edited));
+    before = after;
   });
-}
-
-/** A date input that is half typed reports no value at all, so the server would never hear of it. */
-function unfinishedDates(element: HTMLFormElement | null): Refused | null {
-  const unfinished = [...(element?.querySelectorAll("input") ?? [])].filter(
-    (input) => input.validity.badInput && !input.closest("[hidden]"),
-  );
-  if (unfinished.length === 0) return null;
-  return {
-    ...refusal("invalid_values", "The form was not submitted. A date is unfinished, or is not a real day."),
-    errors_by_field: Object.fromEntries(unfinished.map(({ name }) => [name, "Finish this date, or clear it."])),
-  };
 }
 
 /** The plain submit: one record. */

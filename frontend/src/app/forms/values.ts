@@ -34,6 +34,19 @@ export function initialValues(fields: readonly Field[]): Fields {
   return mapFields(fields, initialValue);
 }
 
+/**
+ * What Add puts in a list. A row of fields starts empty, so that one which is left alone is dropped at submit, and
+ * gets its defaults with the first thing that is typed. Where they leave nothing to type, it has them at once.
+ */
+export function newRow(item: Field): unknown {
+  if (item.kind === "object" && !hasDefaultThroughout(item)) return {};
+  return initialValue(item) ?? (item.kind === "boolean" ? false : item.empty);
+}
+
+function hasDefaultThroughout(field: Field): boolean {
+  return !isBlank(field.empty) || (field.kind === "object" && field.children.every(hasDefaultThroughout));
+}
+
 /** The defaults that a section's fields lack, each with its path in the section. */
 export function missingDefaults(section: Field, value: unknown): Write[] {
   return section.children.flatMap((child) => {
@@ -57,7 +70,7 @@ export function isTouched(field: Field, value: unknown): boolean {
 
 /**
  * Only what the page shows, since a draft may be older than its form. A box that needs an answer is a no while
- * unticked, except in an optional section that was left alone.
+ * unticked, except in an empty row or an optional section that was left alone. The server drops those rows.
  */
 export function toSubmit(fields: readonly Field[], values: unknown): Fields {
   return mapFields(fields, (field) => submittedValue(field, getAt(values, [field.key])));
@@ -86,5 +99,11 @@ function submittedValue(field: Field, value: unknown): unknown {
     const inside = toSubmit(field.children, value);
     return isBlank(inside) ? value : inside;
   }
-  return item && Array.isArray(value) ? value.map((each) => submittedValue(item, each)) : value;
+  if (kind === "object" && value && isBlank(value)) return undefined;
+  return item && Array.isArray(value) ? value.map((row) => submittedRow(item, row)) : value;
+}
+
+function submittedRow(item: Field, row: unknown): unknown {
+  if (item.kind !== "object") return submittedValue(item, row);
+  return isBlank(row) ? row : toSubmit(item.children, row);
 }

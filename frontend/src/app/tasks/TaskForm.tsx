@@ -20,9 +20,8 @@ export function TaskForm({ manifest }: { manifest: FormManifest }) {
     );
     return <FormCard form={form} before={<Notice action={unlink}>Adding this task accepts its proposal.</Notice>} />;
   }
-  // The second click of a double click would save the form that the first has emptied.
   const save = (
-    <button type="button" className="button" onClick={({ detail }) => detail <= 1 && form.submit(saveProposals)}>
+    <button type="button" className="button" onClick={() => form.press(saveProposals)}>
       Save as proposal
     </button>
   );
