@@ -58,6 +58,14 @@ async def test_a_new_person_does_not_get_the_ssn_of_the_one_they_replace(dock, p
     assert (await column(page, "Name"), await column(page, "SSN")) == (["Dora", "Bob", "Cy"], ["", "222", "333"])
 
 
+async def test_the_focus_that_remove_leaves_on_add_holds_back_no_field_of_another_row(dock, page):
+    await button(page, "Remove Dependants 2").click()
+    await expect(button(page, "Add to Dependants")).to_be_focused()
+    await dock.agent.propose({("dependants", 2, "born"): "2001-02-03"})
+    await dock.statuses("applied")
+    assert await column(page, "Born") == ["", "2001-02-03"]
+
+
 async def test_half_a_date_goes_with_its_row(dock, page):
     await field(page, "Born").nth(1).press_sequentially("12")
     await button(page, "Remove Dependants 2").click()
@@ -72,7 +80,10 @@ async def test_half_a_date_gets_a_suggestion_and_is_cleared_by_clear(dock, page)
     await dock.agent.propose({("dependants", 0, "born"): "2001-02-03", ("dependants", 1, "born"): "2004-05-06"})
     await dock.statuses("partial")
     assert await born.evaluate("box => box.validity.badInput")
-    await button(dock.suggestion("Dependants 2 › Born"), "Apply").click()  # noqa: RUF001
+    suggestion = dock.suggestion("Dependants 2 › Born")  # noqa: RUF001
+    await expect(suggestion).to_contain_text("You have not finished typing here")
+    await expect(suggestion).to_contain_text("Half typed")
+    await button(suggestion, "Apply").click()
     await expect(born).to_have_value("2004-05-06")
 
     await field(page, "Married on").press_sequentially("12")

@@ -27,7 +27,11 @@ export class Controls {
   focused(): string[] {
     const composing = this.composing?.isConnected ? this.composing : null;
     const inUse = [document.activeElement, composing, ...halfTypedIn(document)];
-    return inUse.flatMap((element) => element?.closest(this.selector)?.getAttribute(FIELD) ?? []);
+    return inUse.flatMap((element) => this.fieldOf(element) ?? []);
+  }
+
+  halfTyped(): string[] {
+    return halfTypedIn(document).flatMap((input) => this.fieldOf(input) ?? []);
   }
 
   /** No draft knows of a half-typed value, so none would take it off the screen. */
@@ -66,6 +70,14 @@ export class Controls {
       if (mark) control.dataset.codraftMark = mark;
       else delete control.dataset.codraftMark;
     }
+  }
+
+  /** A list's own buttons, such as Add, belong to the list itself and to none of the fields in its rows. */
+  private fieldOf(element: Element | null): string | undefined {
+    const control = element?.closest(this.selector);
+    if (!element || !control) return undefined;
+    const isBesideFields = element.matches("button, fieldset") && control.querySelector(this.selector);
+    return control.getAttribute(FIELD) + (isBesideFields ? LIST_ITSELF : "");
   }
 
   private all(): HTMLElement[] {

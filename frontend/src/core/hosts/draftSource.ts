@@ -24,6 +24,8 @@ export interface Host {
   draft: DraftSource;
   /** The names (see `nameOf`) of the fields that are focused or in IME composition. */
   focused(): string[];
+  /** Those of `focused` that hold something like half a date, if the host can tell. */
+  halfTyped?(): string[];
 }
 
 class SourceDraft extends Draft {

@@ -91,11 +91,18 @@ export class HandlerHost extends Draft implements FormHost {
     };
   };
 
-  /** A control is known by its `name`, its `data-codraft-field`, or its field's element id. */
   focused(): string[] {
     let active = document.activeElement;
     while (active?.shadowRoot?.activeElement) active = active.shadowRoot.activeElement;
-    const inUse = [active, ...halfTypedIn(document)];
+    return this.fieldsOf([active, ...halfTypedIn(document)]);
+  }
+
+  halfTyped(): string[] {
+    return this.fieldsOf(halfTypedIn(document));
+  }
+
+  /** A control is known by its `name`, its `data-codraft-field`, or its field's element id. */
+  private fieldsOf(inUse: (Element | null)[]): string[] {
     const names = inUse.flatMap((control) => [
       control?.getAttribute("name"),
       control?.closest("[data-codraft-field]")?.getAttribute("data-codraft-field"),

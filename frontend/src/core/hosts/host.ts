@@ -43,6 +43,8 @@ export abstract class Draft {
   abstract readonly identity: Identity;
   /** Where its journals are kept, so that they last as long as it does. */
   readonly journalStorage: JsonStorage = tabStorage;
+  /** Tells of a submit that has emptied the form, but has not begun another draft because its AI help goes on. */
+  readonly emptiedBySubmit = createSignal();
   protected readonly events = createSignal<DraftEvent>();
 
   /** The same object until something changes. */
@@ -105,6 +107,8 @@ export interface FormHost {
   draft: Draft;
   /** The names (see `nameOf`) of the fields that are focused, in IME composition or half typed. */
   focused(): string[];
+  /** Those of them that are half typed. */
+  halfTyped?(): string[];
 }
 
 /** Only `operate` sends turns and applies patches. */

@@ -30,6 +30,7 @@ export type Obstacle =
   | "edited"
   | "overtaken"
   | "focused"
+  | "half_typed"
   | "not_shared"
   | "stopped"
   | "form_suggests"
@@ -40,6 +41,7 @@ export type Obstacle =
 export interface Change {
   /** As the agent knows it: `title`, `people.1.name`, or `people.*` for a rearrangement. Unique in its patch. */
   name: string;
+  /** With its rows numbered as they stood when its entry last changed. */
   label: string;
   /** Where it stood when it was proposed, or applied. */
   path: Path;
@@ -47,12 +49,19 @@ export interface Change {
   address?: Address;
   /** For a rearrangement. `kept` are added rows that Undo left in the list, because they had been edited. */
   rows?: Rearrangement & { kept?: number[] };
+  keptLabels?: string[];
+  /** For a rearrangement: the agent gave the whole list. */
+  isWholeList?: boolean;
   /** The rearrangement as it was proposed, if the list had become another by the time that it was applied. */
   proposedRows?: Rearrangement;
   steps: (Operation & Pick<Step, "implied">)[];
   /** `unchanged`: the field holds this value already, so there is nothing to write, to suggest or to undo. */
   state: "applied" | "pending" | "dismissed" | "undone" | "unchanged";
   obstacle?: Obstacle;
+  /** It touches something that was not shared, whichever obstacle the person is told. */
+  touchesHidden?: boolean;
+  /** Why it is `dismissed`, if the person did not dismiss it. */
+  lapsed?: "replaced" | "submitted";
   /** Once it has been applied: what `path` held, which is the inverse, and what was read back after the write. */
   before?: unknown;
   after?: unknown;
@@ -63,6 +72,8 @@ export interface Change {
 export interface Situation extends Values {
   manifest: FormManifest;
   focused: string[];
+  /** Those of `focused` that hold something like half a date. */
+  halfTyped?: string[];
 }
 
 /** Ends the name of a change or a mark that is about a list's rows, and not about the fields in them. */
@@ -86,9 +97,31 @@ export function slotNameOf(change: Change): string {
   return nameOf(slotPathOf(change));
 }
 
-export function isFocused(situation: Situation, address: Address): boolean {
+/** How the person is busy at an address, if they are. */
+export function inUse(situation: Situation, address: Address): "half_typed" | "focused" | undefined {
   const path = locate(situation, address);
-  return path !== undefined && situation.focused.some((name) => overlaps(name, nameOf(path)));
+  const isIn = (names: string[] = []) => path && names.some((name) => overlaps(name, nameOf(path)));
+  if (isIn(situation.halfTyped)) return "half_typed";
+  return isIn(situation.focused) ? "focused" : undefined;
+}
+
+/** The change, labelled by where its rows stand now. One whose row is not in the list keeps its label. */
+export function relabelled(manifest: FormManifest, values: Values, change: Change): Change {
+  const { address, rows } = change;
+  if (!address) return change;
+  const labelAt = (at: Address) => {
+    const path = locate(values, at);
+    return path && fieldAt(manifest, path)?.label;
+  };
+  const keptLabels = rows?.kept?.flatMap((id) => labelAt([...address, id]) ?? []);
+  return { ...change, label: labelAt(address) ?? change.label, keptLabels };
+}
+
+/** Whether a change is for a row that another change adds. */
+export function isInRowAddedBy(change: Change, { rows }: Change): boolean {
+  return addressOf(change).some(
+    (step) => typeof step === "number" && rows?.to.includes(step) && !rows.from.includes(step),
+  );
 }
 
 /** The objects around an address that hold nothing, innermost first. A row is not one of them. */
@@ -119,11 +152,23 @@ export function hasLanded(values: Values, change: Change): boolean {
   return isUnchanged && locate(values, address) !== undefined;
 }
 
-/** Whether a change would leave its field as it is. Empty text is the same as no value. */
-export function changesNothing(situation: Situation, change: Change): boolean {
-  const accepted = accept(situation.manifest, situation, change);
+/**
+ * Whether a change would leave its field as it is. Empty text is the same as no value. So is an empty list, unless the
+ * list is required: a submit then accepts an empty one, and refuses a missing one.
+ */
+export function changesNothing(manifest: FormManifest, values: Values, change: Change): boolean {
+  const accepted = accept(manifest, values, change);
   if (accepted === change) return false;
-  return change.rows ? hasLanded(situation, accepted) : same(accepted.before ?? "", accepted.after ?? "");
+  const { before, after, path } = accepted;
+  const isEmpty = (value: unknown) =>
+    (value ?? "") === "" || (same(value, []) && !fieldAt(manifest, path)?.field.required);
+  return same(before, after) || (isEmpty(before) && isEmpty(after));
+}
+
+/** A change whose field holds its value. The obstacle keeps the receipt from confirming a guess at a withheld value. */
+export function asUnchanged(change: Change): Change {
+  const isWithheld = change.touchesHidden || change.obstacle === "not_shared";
+  return { ...change, state: "unchanged", obstacle: isWithheld ? "not_shared" : undefined };
 }
 
 /** Applies a change to the values as they stand now. One whose row has been removed stays as it is. */
@@ -158,7 +203,7 @@ export function undo(values: Values, change: Change): Change {
     return isAdded && !sameFilling(valueAt(values, [...address, id]), getAt(after, [position]));
   });
   undone.rows = { ...rows, kept };
-  const undoesNothing = kept.length > 0 && hasLanded(values, undone);
+  const undoesNothing = hasLanded(values, undone);
   return isReorderedAgain || undoesNothing ? edited : undone;
 }
 

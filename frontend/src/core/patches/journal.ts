@@ -8,6 +8,7 @@ import { withoutSecrets } from "../form/secrets";
 import { sameFilling } from "../form/values";
 import type { FormManifest, Receipt, Source } from "../generated/wire";
 import type { Written } from "../hosts/host";
+import { newId } from "../ids";
 import type { Span } from "../sources/findQuote";
 import { addressOf, type Change, hasLanded, slotNameOf } from "./change";
 
@@ -37,8 +38,10 @@ export interface Entry {
   refused: boolean;
   /** The changes as they will be once a write in progress has landed, in the same order. */
   writing?: Change[];
-  /** Whether the last thing done to it was Undo. */
+  /** Whether the last thing done to it was Undo, and something has been restored. */
   undone: boolean;
+  /** Its values have left the form with a submit, so there is nothing to undo. */
+  submitted?: boolean;
   draftRevision: number;
   /** The request id of a receipt that the server has yet to acknowledge. */
   unreported: string | null;
@@ -81,8 +84,7 @@ function finish(entry: Entry, settle: (planned: Change, earlier: Change) => Chan
     const earlier = entry.changes[index] ?? planned;
     return planned.state === earlier.state ? planned : settle(planned, earlier);
   });
-  const wroteNothing = changesToWrite(entry).length === 0;
-  const undone = entry.undone && (wroteNothing || changes.some(({ state }) => state === "undone"));
+  const undone = entry.undone && changes.some(({ state }) => state === "undone");
   return { ...entry, changes, undone, writing: undefined };
 }
 
@@ -113,12 +115,14 @@ export function withReadBack(entry: Entry, before: Values, planned: Values, writ
 
 /**
  * A receipt names slots. A list may be both applied and pending, for different rows. A value that was there already
- * counts as applied, but in a withheld field as pending, like any wrong guess.
+ * counts as applied, but in a withheld field as pending, like any wrong guess. An `undone` receipt lists as applied the
+ * fields that still hold the agent's value.
  */
 export function receiptOf({ changes, refused, undone, draftRevision }: Entry): Receipt {
-  const applied = changes.filter(({ state, obstacle }) =>
-    state === "unchanged" ? !obstacle : state === "applied" && obstacle !== "edited",
-  );
+  const applied = changes.filter(({ state, obstacle }) => {
+    if (state === "unchanged") return !obstacle;
+    return state === "applied" && !(undone && obstacle === "edited");
+  });
   const pending = changes.filter(({ state, obstacle }) => state === "pending" || (state === "unchanged" && obstacle));
   let status: Receipt["status"] = pending.length > 0 ? "pending" : "rejected";
   if (applied.length > 0) status = "partial";
@@ -126,4 +130,10 @@ export function receiptOf({ changes, refused, undone, draftRevision }: Entry): R
   if (undone) status = "undone";
   const slotNames = (some: Change[]) => [...new Set(some.map(slotNameOf))];
   return { status, appliedFields: slotNames(applied), pendingFields: slotNames(pending), draftRevision };
+}
+
+/** An entry that has changed is reported again only if its receipt has changed too. */
+export function withReceiptDue(entry: Entry, earlier: Entry | undefined): Entry {
+  const isSameReceipt = earlier && same(receiptOf(entry), receiptOf(earlier));
+  return { ...entry, unreported: isSameReceipt ? earlier.unreported : newId() };
 }

@@ -59,6 +59,39 @@ test("Undo leaves a focused field alone, and says so", async () => {
   expect(tab.ledger.find("patch").changes[1]).toMatchObject({ state: "applied", obstacle: "focused" });
 });
 
+test.each([
+  ["changed", (tab) => tab.draft.set("title", "Mine")],
+  ["focused", (tab) => tab.focus.push("title")],
+])("an Undo that restores nothing, as the field is %s, leaves the receipt as it was", async (_, getInTheWay) => {
+  const tab = await shared();
+  await tab.deliver("patch", [set("title", "T")]);
+  tab.ledger.reported("patch", tab.ledger.find("patch").unreported);
+  const receipt = receiptOf(tab.ledger.find("patch"));
+  getInTheWay(tab);
+  await tab.ledger.undo("patch");
+  expect([receiptOf(tab.ledger.find("patch")), tab.ledger.find("patch").unreported]).toEqual([receipt, null]);
+});
+
+test("after a submit that keeps the AI help, no earlier change reaches the empty form", async () => {
+  const tab = await new Tab(FORM).open();
+  tab.draft.set("title", "Old");
+  tab.share();
+  await tab.deliver("patch", [set("title", ""), { ...set("summary", "S"), suggest: true }]);
+  await tab.draft.reset({ title: "" }, { keepsHelp: true });
+  await tab.ledger.undo("patch");
+  await tab.ledger.applyAll();
+  expect([tab.fields, status(tab)]).toEqual([{ title: "" }, "partial"]);
+});
+
+test("a highlight goes when another tab undoes its value", async () => {
+  const tab = await shared();
+  await tab.deliver("patch", BOTH);
+  const other = await new Tab(FORM, tab.disk, tab.session).open();
+  await other.ledger.undo("patch");
+  await tab.draft.flush();
+  expect(tab.marked).toEqual({});
+});
+
 test("a patch on a base that this page never froze is only suggested, and an unbound one is refused", async () => {
   const tab = await shared();
   await tab.deliver("forged", BOTH, "another turn");

@@ -8,15 +8,26 @@ import type { FormManifest, Operation, Source } from "../generated/wire";
 import { asDraft, type Host } from "../hosts/draftSource";
 import type { Draft, Reading } from "../hosts/host";
 import { newId } from "../ids";
-import { createQueue, createSignal, type WritableStore } from "../store";
+import { createQueue, createSignal, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
-import { type Change, type Obstacle, type Situation, slotNameOf, withChange, writesFor } from "./change";
+import {
+  asUnchanged,
+  type Change,
+  changesNothing,
+  type Obstacle,
+  relabelled,
+  type Situation,
+  slotNameOf,
+  withChange,
+  writesFor,
+} from "./change";
 import { ticksCheckbox } from "./checkboxes";
-import { changesToWrite, type Entry, type Origin, recover, withReadBack } from "./journal";
+import { changesToWrite, type Entry, type Origin, recover, withReadBack, withReceiptDue } from "./journal";
 import { acceptChanges, reconcile, splitByRow, undoChanges } from "./reconcile";
-import { suggestionsIn, withRepeatsSettled } from "./repeats";
-import { countedOn, givenUpBy } from "./sameTurn";
+import { settlingRepeatsOf, suggestionsIn, withdrawingFor } from "./repeats";
+import { changesOfTurn, countedOn, givenUpBy } from "./sameTurn";
 import { StoredJournal } from "./storedJournal";
+import { watchWhileSuggesting } from "./watchWhileSuggesting";
 
 export interface LedgerOptions {
   host: Host;
@@ -59,6 +70,7 @@ export class Ledger {
   private readonly draft: Draft;
   private readonly epoch: string;
   private readonly journal: StoredJournal;
+  private readonly stopWatching: Unsubscribe;
   closed = false;
 
   /** Flush the draft first: an interrupted write is settled against its fields here. */
@@ -74,11 +86,16 @@ export class Ledger {
       return { ...entry, changes: entry.changes.flatMap((change) => splitByRow(situation, change, entry.opened)) };
     });
     this.entries = this.journal.entries;
+    this.stopWatching = unsubscribeAll(
+      watchWhileSuggesting(this.entries, this.draft, () => void this.enqueue(() => this.settleFulfilled())),
+      this.draft.emptiedBySubmit.subscribe(() => void this.enqueue(() => this.settleSubmitted())),
+    );
   }
 
   /** Nothing is written after this, to the draft or to the journal. */
   close(): void {
     this.closed = true;
+    this.stopWatching();
     this.journal.close();
   }
 
@@ -125,6 +142,7 @@ export class Ledger {
       const base = known ?? NOTHING_SEEN;
       const turn = this.entries.get().filter((entry) => entry.baseKey === baseKey);
       const earlier = countedOn(turn);
+      const thisTurn = changesOfTurn(this.entries.get(), baseKey, origin);
       const meanwhile = this.entries
         .get()
         .flatMap((entry) => (entry.baseKey === baseKey ? [] : entry.changes))
@@ -132,7 +150,7 @@ export class Ledger {
       const cannotBeJudged = repeated || !known;
       const blocked = obstacle?.() ?? (cannotBeJudged ? "interrupted" : undefined);
       const writing =
-        operations && reconcile(situation, { id, operations, base, earlier, meanwhile, obstacle: blocked });
+        operations && reconcile(situation, { id, operations, base, earlier, thisTurn, meanwhile, obstacle: blocked });
       const givesUp = operations && writing ? givenUpBy(operations, turn) : [];
       const landedAt = situation.revision + 1;
       return {
@@ -160,15 +178,19 @@ export class Ledger {
   /** The person's "Apply all": the suggestions of every entry, except those that would tick a checkbox. */
   async applyAll(): Promise<void> {
     const shown = suggestionsIn(this.entries.get());
-    const chosen = (change: Change) => shown.includes(change) && !ticksCheckbox(this.options.manifest, change);
-    const waiting = this.entries.get().filter(({ changes }) => changes.some(chosen));
-    await Promise.all(waiting.map(({ id }) => this.acceptWhere(id, chosen)));
+    const isChosen = (change: Change) => shown.includes(change) && !ticksCheckbox(this.options.manifest, change);
+    const applying = this.entries.get().map(({ id, changes }) => {
+      const names = changes.filter(isChosen).map(({ name }) => name);
+      if (names.length === 0) return undefined;
+      return this.acceptWhere(id, ({ name, state }) => state === "pending" && names.includes(name));
+    });
+    await Promise.all(applying);
   }
 
   undo(id: string): Promise<void> {
     return this.transact("undo", newId(), (situation) => {
       const entry = this.find(id);
-      if (!entry?.changes.some(({ state }) => state === "applied")) return undefined;
+      if (!entry?.changes.some(({ state }) => state === "applied") || entry.submitted) return undefined;
       return { ...entry, writing: undoChanges(situation, entry.changes), undone: true };
     });
   }
@@ -179,8 +201,8 @@ export class Ledger {
       const entry = this.find(id);
       if (!entry?.changes.some(isPending(name))) return;
       const changes = entry.changes.map((one): Change => (isPending(name)(one) ? { ...one, state: "dismissed" } : one));
-      this.journal.put({ ...entry, changes, unreported: newId() });
-      this.settleRepeats(changes.filter((change) => !entry.changes.includes(change)));
+      this.journal.put({ ...entry, changes: this.labelled(changes), unreported: newId() });
+      this.settleSuggestions(settlingRepeatsOf(changes.filter((change) => !entry.changes.includes(change))));
     });
   }
 
@@ -193,7 +215,9 @@ export class Ledger {
     return this.transact("apply", newId(), (situation) => {
       const entry = this.find(id);
       if (!entry?.changes.some(chosen)) return undefined;
-      return { ...entry, writing: acceptChanges(situation, entry.changes, chosen), undone: false };
+      const changes = entry.changes.map((one) => (this.isFulfilled(one, situation) ? asUnchanged(one) : one));
+      const writing = acceptChanges(situation, changes, chosen);
+      return { ...entry, changes, writing, undone: false };
     });
   }
 
@@ -205,34 +229,68 @@ export class Ledger {
   ): Promise<void> {
     const { host, manifest, mayWrite } = this.options;
     return this.enqueue(async () => {
-      let started: { entry: Entry; before: Values; planned: Values; repeated: boolean } | undefined;
+      let started: { entry: Entry; earlier?: Entry; before: Values; planned: Values; repeated: boolean } | undefined;
       const decide = (before: Reading, repeated: boolean) => {
         if (this.closed || before.epoch !== this.epoch || !mayWrite()) return [];
         this.journal.catchUp();
-        const entry = plan({ ...before, manifest, focused: host.focused() }, repeated);
+        const entry = plan({ ...before, manifest, focused: host.focused(), halfTyped: host.halfTyped?.() }, repeated);
         if (!entry) return [];
         const changes = changesToWrite(entry);
         const planned = changes.reduce(withChange, before);
         const writes = writesFor(before, planned, changes);
-        const draftRevision = writes.length > 0 ? before.revision + 1 : before.revision;
-        started = { entry: { ...entry, draftRevision, unreported: newId() }, before, planned, repeated };
+        const earlier = this.find(entry.id);
+        const draftRevision = writes.length > 0 ? before.revision + 1 : (earlier?.draftRevision ?? before.revision);
+        started = { entry: { ...entry, draftRevision, unreported: newId() }, earlier, before, planned, repeated };
         this.journal.put(started.entry, repeated);
         return writes;
       };
       const written = await this.draft.write(writeId, decide);
       if (!started || this.closed) return;
-      const { entry, before, planned } = started;
-      const done = withReadBack(entry, before, planned, written);
+      const { entry, earlier, before, planned } = started;
+      const settled = withReceiptDue(withReadBack(entry, before, planned, written), earlier);
+      const done = { ...settled, changes: this.labelled(settled.changes) };
       this.journal.put(done, started.repeated);
       const changes = action === "patch" ? done.changes : changesToWrite({ ...entry, writing: done.changes });
-      if (action !== "undo") this.settleRepeats(changes);
+      if (action !== "undo") this.settleSuggestions(settlingRepeatsOf(changes));
+      if (action === "patch") this.settleSuggestions(withdrawingFor(done, this.entries.get()));
       this.outcomes.emit({ action, changes });
     });
   }
 
-  private settleRepeats(changes: Change[]): void {
-    for (const entry of withRepeatsSettled(this.entries.get(), changes))
-      this.journal.put({ ...entry, unreported: newId() });
+  private labelled(changes: Change[]): Change[] {
+    if (!changes.some(({ address }) => address)) return changes;
+    const values = this.draft.read();
+    return changes.map((change) => relabelled(this.options.manifest, values, change));
+  }
+
+  /** Puts what `settle` makes of each suggestion in its place. */
+  private settleSuggestions(settle: (suggestion: Change) => Change): void {
+    for (const entry of this.entries.get().filter(({ writing }) => !writing)) {
+      const changes = entry.changes.map((change) => (change.state === "pending" ? settle(change) : change));
+      if (changes.every((change, index) => change === entry.changes[index])) continue;
+      this.journal.amend(withReceiptDue({ ...entry, changes: this.labelled(changes) }, entry));
+    }
+  }
+
+  private isFulfilled(change: Change, values: Values): boolean {
+    return change.state === "pending" && changesNothing(this.options.manifest, values, change);
+  }
+
+  /** Settles the suggestions whose values the form has come to hold, as when the person has typed one. */
+  private settleFulfilled(): void {
+    if (this.closed || !this.options.mayWrite()) return;
+    const reading = this.draft.read();
+    const isFulfilled = (change: Change) => this.isFulfilled(change, reading);
+    if (reading.epoch !== this.epoch || !suggestionsIn(this.entries.get()).some(isFulfilled)) return;
+    this.journal.catchUp();
+    this.settleSuggestions((change) => (isFulfilled(change) ? asUnchanged(change) : change));
+  }
+
+  /** The form begins again, so no earlier change may be applied to it or undone in it. */
+  private settleSubmitted(): void {
+    this.journal.catchUp();
+    this.settleSuggestions((change) => ({ ...change, state: "dismissed", lapsed: "submitted" }));
+    for (const entry of this.entries.get()) if (!entry.submitted) this.journal.put({ ...entry, submitted: true });
   }
 }
 

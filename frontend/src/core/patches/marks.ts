@@ -1,13 +1,14 @@
 // Which fields are marked, and what is announced. A highlight comes only from a write seen as it happens, so none
-// returns after a reload. A pending mark comes from the journal, so it stays until Apply or Dismiss.
-// A mark in a list follows its row.
+// returns after a reload. A pending mark comes from the journal, so it stays while its suggestion waits.
+// A highlight goes when its value does, whoever changed it. A mark in a list follows its row.
 
+import { same } from "../form/canonical";
 import { getAt, nameOf, overlaps, type Path } from "../form/paths";
-import { type Address, locate, type RowIds } from "../form/rows";
+import { type Address, locate, type RowIds, type Values, valueAt } from "../form/rows";
 import { filledPaths, isCleared } from "../form/values";
 import type { DraftSource } from "../hosts/draftSource";
 import { createStore, type Unsubscribe } from "../store";
-import { addressOf, type Change, LIST_ITSELF } from "./change";
+import { addressOf, type Change, hasLanded, LIST_ITSELF } from "./change";
 import type { Ledger, Outcome } from "./ledger";
 
 export type Mark = "applied" | "pending";
@@ -35,6 +36,15 @@ function targetsOf(change: Change): Target[] {
     return filled.map((inside) => ({ change, address: [...address, id], inside }));
   });
   return inNewRows.length > 0 ? inNewRows : [{ change, address }];
+}
+
+/** Whether the form still holds what an applied change put there. */
+function stillHolds(values: Values, { change, address, inside }: Target): boolean {
+  const { rows, after } = change;
+  if (!rows) return same(valueAt(values, address), after);
+  if (!inside) return hasLanded(values, change);
+  const position = rows.to.indexOf(Number(address.at(-1)));
+  return same(getAt(valueAt(values, address), inside), getAt(after, [position, ...inside]));
 }
 
 function announcementOf({ changes }: Outcome): string {
@@ -102,10 +112,12 @@ export class Marks {
         timer = setTimeout(() => show([]), HIGHLIGHT_MS);
       }),
       draft.subscribe((event) => {
-        const haveRowsChanged = placedFor !== undefined && placedFor !== draft.read().rows;
+        if (highlighted.length === 0 && placedFor === undefined) return;
+        const reading = draft.read();
+        const haveRowsChanged = placedFor !== undefined && placedFor !== reading.rows;
         const isEdited = (target: Target) =>
           event.type === "edit" && namesOf(target).some((name) => overlaps(name, event.name));
-        const untouched = highlighted.filter((target) => !isEdited(target));
+        const untouched = highlighted.filter((target) => !isEdited(target) && stillHolds(reading, target));
         if (haveRowsChanged || untouched.length < highlighted.length) show(untouched);
       }),
     ];

@@ -11,9 +11,10 @@ import { newId } from "../ids";
 import {
   accept,
   addressOf,
+  asUnchanged,
   type Change,
   changesNothing,
-  isFocused,
+  inUse,
   LIST_ITSELF,
   type Obstacle,
   type Situation,
@@ -21,8 +22,10 @@ import {
   undo,
   withChange,
 } from "./change";
-import { type Candidate, candidatesAt, holdsUnshared } from "./rowChanges";
+import { type Candidate, candidatesAt } from "./rowChanges";
+import { atTurnStart, withSuggested } from "./sameTurn";
 import { stepsBySlot, wholeStep } from "./steps";
+import { holdsUnshared } from "./unshared";
 
 export interface Proposal {
   /** The patch's id. */
@@ -31,6 +34,8 @@ export interface Proposal {
   base: Base;
   /** The changes of earlier patches on the same base. */
   earlier: readonly Change[];
+  /** The changes of this turn on any base. There are more than `earlier` if the agent has read the form in between. */
+  thisTurn?: readonly Change[];
   /** The changes of other turns that landed after the base was taken, as when two messages are sent in a row. */
   meanwhile?: readonly Change[];
   /** Set when nothing may be applied. */
@@ -66,8 +71,8 @@ export function acceptChanges(
 export function undoChanges(situation: Situation, changes: Change[]): Change[] {
   return changes.map((change) => {
     const undone = change.state === "applied" ? undo(situation, change) : change;
-    const isInTheWay = undone.state !== change.state && isFocused(situation, addressOf(change));
-    return isInTheWay ? { ...change, obstacle: "focused" } : undone;
+    const obstacle = undone.state !== change.state && inUse(situation, addressOf(change));
+    return obstacle ? { ...change, obstacle } : undone;
   });
 }
 
@@ -103,29 +108,30 @@ function changesOfSlot(situation: Situation, proposal: Proposal, slot: Slot, ste
   const readRequest = hasRows(field) ? requestForRows : requestForField;
   const { candidates, seen, countsOnUnapplied } = readRequest(situation, proposal, slot, steps);
 
-  return candidates.flatMap(({ address, rows, steps, touchesHidden, isStale }): Change[] => {
+  return candidates.flatMap(({ address, rows, isWholeList, steps, touchesHidden, isStale }): Change[] => {
     const seenPath = locate(seen, address) ?? path;
     const change: Change = {
       name: nameOf(seenPath) + (rows ? LIST_ITSELF : ""),
       label: fieldAt(manifest, seenPath)?.label ?? slot.label,
       path: seenPath,
-      ...(hasRows(field) && { address, rows }),
+      ...(hasRows(field) && { address, rows, isWholeList }),
+      ...((!wasShared || touchesHidden) && { touchesHidden: true }),
       steps,
       state: "pending",
     };
     const isUnsure = steps.some(({ suggest }) => suggest);
-    if (changesNothing(situation, change)) {
-      // The obstacle keeps the receipt from confirming a guess at a withheld value.
-      if (!wasShared || touchesHidden) return [{ ...change, state: "unchanged", obstacle: "not_shared" }];
-      return isImplied || isUnsure ? [] : [{ ...change, state: "unchanged" }];
+    if (changesNothing(manifest, situation, change)) {
+      // A rearrangement is always noted, because the agent's later positions count on it.
+      const isWorthNoting = rows || change.touchesHidden || !(isImplied || isUnsure);
+      return isWorthNoting ? [asUnchanged(change)] : [];
     }
 
     // The first obstacle that holds is the one that the person is told.
     change.obstacle = proposal.obstacle;
     if (countsOnUnapplied) change.obstacle ??= "interrupted";
     if (manifest.patchBehavior === "suggest") change.obstacle ??= "form_suggests";
-    if (!wasShared || touchesHidden) change.obstacle ??= "not_shared";
-    if (isFocused(situation, address)) change.obstacle ??= "focused";
+    if (change.touchesHidden) change.obstacle ??= "not_shared";
+    change.obstacle ??= inUse(situation, address);
     if (isStale) change.obstacle ??= whyStale(situation, proposal, change);
     if (isUnsure) change.obstacle ??= "unsure";
     return [change];
@@ -155,9 +161,16 @@ function requestForField(situation: Situation, proposal: Proposal, slot: Slot, s
 }
 
 function requestForRows(situation: Situation, proposal: Proposal, slot: Slot, steps: Operation[]): SlotRequest {
-  const { base } = proposal;
+  const { base, thisTurn = proposal.earlier } = proposal;
   const candidatesGiven = (seen: Values) => {
-    const context = { current: situation, seen, opened: base.opened, patchId: proposal.id ?? newId() };
+    const context = {
+      current: situation,
+      seen,
+      atTurnStart: atTurnStart(seen, thisTurn),
+      intended: withSuggested(situation.manifest, seen, thisTurn),
+      opened: base.opened,
+      patchId: proposal.id ?? newId(),
+    };
     return candidatesAt(context, { field: slot.field, address: slot.path }, steps);
   };
 
@@ -187,7 +200,7 @@ function requestForRows(situation: Situation, proposal: Proposal, slot: Slot, st
       : accept(situation.manifest, seen, { ...change, rows: proposedRows ?? rows });
     seen = withChange(seen, asTheAgentExpects);
   }
-  const countsOnUnapplied = assumed.some(({ state }) => state !== "applied");
+  const countsOnUnapplied = assumed.some(({ state }) => state !== "applied" && state !== "unchanged");
   return { candidates: candidatesGiven(seen), seen, countsOnUnapplied };
 }
 

@@ -1,7 +1,12 @@
 // An agent that is told the same thing twice suggests the same thing twice. The person is asked once, by the latest
 // patch, and their answer settles every repeat, so that each patch's receipt stays true.
+//
+// A waiting rearrangement is not in the form, so the agent's next one may cover it without repeating it exactly:
+// [Ann, Dora], and then [Ann, Dora, Eve]. Both together would add Dora twice, so the later one replaces the earlier.
 
-import { addressOf, type Change } from "./change";
+import { same } from "../form/canonical";
+import type { Rearrangement } from "../form/rows";
+import { addressOf, type Change, isInRowAddedBy } from "./change";
 import type { Entry } from "./journal";
 
 /** The same for two changes that ask for the same. Each patch gives its new rows other ids, so those are left out. */
@@ -23,18 +28,33 @@ export function suggestionsIn(entries: readonly Entry[]): Change[] {
   return latest;
 }
 
-/** The entries with a suggestion that repeats one of these changes, which have just been settled, and so is too. */
-export function withRepeatsSettled(entries: readonly Entry[], changes: readonly Change[]): Entry[] {
-  const waiting = entries.filter((entry) => !entry.writing && entry.changes.some(({ state }) => state === "pending"));
-  if (waiting.length === 0) return [];
+/** Settles a suggestion if it repeats one of these changes, which have just been settled. */
+export function settlingRepeatsOf(changes: readonly Change[]): (suggestion: Change) => Change {
   const settled = new Map(changes.filter(({ state }) => state !== "pending").map((one) => [requestOf(one), one]));
-  const settle = (change: Change): Change => {
-    const twin = change.state === "pending" && settled.get(requestOf(change));
-    if (!twin) return change;
-    return { ...change, state: twin.state === "dismissed" ? "dismissed" : "unchanged", obstacle: twin.obstacle };
+  return (suggestion) => {
+    const twin = settled.get(requestOf(suggestion));
+    if (!twin) return suggestion;
+    return { ...suggestion, state: twin.state === "dismissed" ? "dismissed" : "unchanged", obstacle: twin.obstacle };
   };
-  return waiting.flatMap((entry) => {
-    const after = entry.changes.map(settle);
-    return after.some((change, index) => change !== entry.changes[index]) ? { ...entry, changes: after } : [];
-  });
+}
+
+const removedBy = ({ from, to }: Rearrangement) => from.filter((id) => !to.includes(id));
+
+/** Whether a later rearrangement gives the whole list, or puts as many new rows in the place of the same old ones. */
+function covers(later: Change, earlier: Change): boolean {
+  if (!later.rows || !earlier.rows || !same(later.address, earlier.address)) return false;
+  if (requestOf(later) === requestOf(earlier)) return false;
+  const removed = removedBy(earlier.rows);
+  const replacesSameRows = same(removedBy(later.rows), removed) && later.rows.to.length === earlier.rows.to.length;
+  return later.isWholeList || (removed.length > 0 && replacesSameRows);
+}
+
+/** Withdraws a suggestion if a patch that has just come covers it, or covers the one that would add its row. */
+export function withdrawingFor(patch: Entry, entries: readonly Entry[]): (suggestion: Change) => Change {
+  const earlier = entries.flatMap(({ id, changes }) => (id === patch.id ? [] : changes));
+  const covered = earlier.filter((one) => one.state === "pending" && patch.changes.some((later) => covers(later, one)));
+  return (suggestion) => {
+    const isReplaced = covered.some((one) => one === suggestion || isInRowAddedBy(suggestion, one));
+    return isReplaced ? { ...suggestion, state: "dismissed", lapsed: "replaced" } : suggestion;
+  };
 }

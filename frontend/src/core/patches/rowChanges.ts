@@ -1,24 +1,25 @@
 // Works out what an agent's steps mean for a list of rows: which rows come, go or move, and which fields of the other
 // rows change. An agent knows rows only by position and content, so its steps are read against the list that it saw.
-//
-// A row keeps what the agent could not see, such as an unticked id number. So a row that the agent writes whole counts
-// as an old row only when that is certain. Otherwise it is a new row, and the old one goes with all that it holds.
 
 import { fingerprint, same } from "../form/canonical";
 import { visible } from "../form/disclose";
-import { shareJson, withJsonText } from "../form/json";
-import { getAt, isObject } from "../form/paths";
-import { type Address, idsOf, locate, pairRows, type Rearrangement, rowIdOf, type Values, valueAt } from "../form/rows";
-import { childOf, hasRows, isHidden } from "../form/slots";
-import { asList, filledPaths, isBlank, isUnread, lostPaths, sameFilling } from "../form/values";
-import { type Field, FORM_FIELDS, type Operation } from "../generated/wire";
+import { withJsonText } from "../form/json";
+import { getAt } from "../form/paths";
+import { type Address, idsOf, locate, type Rearrangement, rowIdOf, type Values, valueAt } from "../form/rows";
+import { hasRows, isHidden } from "../form/slots";
+import { asList, isBlank, lostPaths, sameFilling } from "../form/values";
+import type { Field, Operation } from "../generated/wire";
+import { originsOf, type ProposedRow } from "./rowIdentity";
 import { afterSteps, rowsAfterSteps, stepsInto, wholeStep } from "./steps";
+import { holdsUnshared } from "./unshared";
 
 /** A change, before it is known whether it may be applied. */
 export interface Candidate {
   address: Address;
   steps: Operation[];
   rows?: Rearrangement;
+  /** For a rearrangement: the agent gave the whole list. */
+  isWholeList?: boolean;
   /** It writes something that was not shared, or rearranges rows that hold such a thing. */
   touchesHidden?: boolean;
   /** What it would replace is no longer what the agent saw. */
@@ -29,6 +30,10 @@ export interface Context {
   current: Values;
   /** The lists as the agent knows them. */
   seen: Values;
+  /** `seen`, without the values that the agent has written in rows during this turn. */
+  atTurnStart: Values;
+  /** `seen`, with the values of this turn that are only suggested. */
+  intended: Values;
   /** The `opt_in` fields inside lists that were ticked. */
   opened: string[];
   /** New rows' ids are made from this, so that two tabs give one patch's rows the same ids. */
@@ -39,57 +44,6 @@ interface Place {
   field: Field;
   address: Address;
   hidden?: boolean;
-}
-
-interface ProposedRow {
-  value: unknown;
-  /** Set when the agent named the row by its position. */
-  position?: number;
-  steps: Operation[];
-}
-
-/**
- * Whether a value has a part that the agent is not shown. A hidden field counts whether or not it is filled, so that a
- * receipt tells the agent nothing about it.
- */
-export function holdsUnshared(field: Field, value: unknown, opened: string[]): boolean {
-  const { kind, item, children } = field;
-  if (kind === "json") return shareJson(value).withheld !== undefined;
-  if (item) return isHidden(item, field, opened) || asList(value).some((row) => holdsUnshared(item, row, opened));
-  const hasUndeclared = kind === "object" && isObject(value) && Object.keys(value).some((key) => !childOf(field, key));
-  const hides = (child: Field) =>
-    isHidden(child, field, opened) || holdsUnshared(child, getAt(value, [child.key]), opened);
-  return isUnread(value) || hasUndeclared || children.some(hides);
-}
-
-/** How likely it is that a proposed row continues an old one. 0 is not at all. */
-function likeness(old: unknown, row: ProposedRow, inPlace: boolean, mustBeCertain: boolean): number {
-  // No count of kept fields, below, can be higher than this.
-  if (sameFilling(old, row.value)) return FORM_FIELDS;
-  if (!wholeStep(row.steps)) return Number(inPlace);
-  const filled = filledPaths(old);
-  const lost = lostPaths(old, row.value);
-  const kept = filled.length - lost.length;
-  if (!mustBeCertain) return kept + Number(inPlace);
-  // Text is what tells people apart. Cy Smith and Dora Smith may agree in everything else.
-  const isText = (path: Address) => typeof getAt(old, path) === "string";
-  const isCertain = filled.some(isText) ? !lost.some(isText) : inPlace && lost.length === 0;
-  return isCertain ? kept + 1 : 0;
-}
-
-/** For each proposed row that continues an old one, the old row's position. */
-function originsOf(before: unknown[], rows: ProposedRow[], mustBeCertain: boolean): Map<number, number> {
-  // A row that is named by its position stays that row, unless hidden values are at stake and it has been written.
-  const staying: [to: number, from: number][] = [];
-  for (const [to, { position, steps }] of rows.entries()) {
-    const isOldRow = position !== undefined && position < before.length;
-    if (isOldRow && (steps.length === 0 || !mustBeCertain)) staying.push([to, position]);
-  }
-  return pairRows({ before: before.length, after: rows.length }, staying, (from, to) => {
-    const row = rows[to] as ProposedRow;
-    const isInPlace = from === (row.position ?? to);
-    return likeness(before[from], row, isInPlace, mustBeCertain);
-  });
 }
 
 function proposedRows(list: Field, item: Field, before: unknown[], steps: Operation[]): ProposedRow[] {
@@ -108,15 +62,17 @@ function shownIn(values: Values, { field, address, hidden }: Place, opened: stri
 }
 
 function candidatesInList(context: Context, list: Place, item: Field, steps: Operation[]): Candidate[] {
-  const { current, seen, opened, patchId } = context;
+  const { current, seen, atTurnStart, intended, opened, patchId } = context;
   const { field, address } = list;
   const hidden = list.hidden || isHidden(item, field, opened);
   const rowAt = (id: number): Place => ({ field: item, address: [...address, id], hidden });
   const from = idsOf(seen, address);
-  const before = from.map((id) => shownIn(seen, rowAt(id), opened));
-  const rows = proposedRows(field, item, before, steps);
+  const rowIn = (values: Values, id: number) => shownIn(values, rowAt(id), opened);
+  const before = from.map((id) => ({ seen: rowIn(seen, id), atTurnStart: rowIn(atTurnStart, id) }));
+  const intendedRows = from.map((id) => rowIn(intended, id));
+  const rows = proposedRows(field, item, intendedRows, steps);
   const mustBeCertain = [seen, current].some((values) => holdsUnshared(field, valueAt(values, address), opened));
-  const origins = originsOf(before, rows, mustBeCertain);
+  const origins = originsOf(item, before, rows, mustBeCertain);
   const newRowId = (at: number) => rowIdOf(fingerprint([patchId, address, at]));
   const to = rows.map((_, at) => from[origins.get(at) ?? -1] ?? newRowId(at));
 
@@ -137,6 +93,7 @@ function candidatesInList(context: Context, list: Place, item: Field, steps: Ope
   const rearrangement: Candidate = {
     address,
     rows: { from, to },
+    isWholeList: wholeStep(steps) !== undefined,
     steps: [mergedStep(steps, rows.length > 0 ? added : emptyList)],
     touchesHidden: hidden || mustBeCertain || addsHidden,
     isStale: !same(from, idsOf(current, address)) || isStale(context, list, removed.map(rowAt)),

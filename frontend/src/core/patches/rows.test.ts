@@ -186,12 +186,80 @@ describe("rows that hide nothing", () => {
     expect(tab.fields.dishes).toEqual([SOUP, { dish: "Coffee" }]);
   });
 
+  test.each([true, false])("are counted after a removal that the person made first (suggest: %s)", async (suggest) => {
+    const tab = await shared({ dishes: [SOUP, PIE, TEA] });
+    tab.draft.removeRow("dishes", 0);
+    await tab.deliver("first", [{ ...remove(["dishes", 0]), suggest }]);
+    await tab.deliver("second", [set(["dishes", 1, "dish"], "Coffee")]);
+    expect(tab.fields.dishes).toEqual([PIE, { dish: "Coffee" }]);
+  });
+
+  test("are not said to be restored if the person has already removed the added one", async () => {
+    const tab = await shared({ dishes: [SOUP] });
+    await tab.deliver("patch", [set("dishes", [SOUP, PIE])]);
+    tab.draft.removeRow("dishes", 1);
+    await tab.ledger.undo("patch");
+    expect(tab.outcome()).toEqual({ "dishes.*": "edited" });
+  });
+
   test("are counted by a later patch as the earlier one left them", async () => {
     const tab = await shared({ dishes: [SOUP, PIE] });
     await tab.deliver("first", [remove(["dishes", 0])]);
     await tab.deliver("second", [set(["dishes", 0, "dish"], "Tart")]);
     expect(tab.fields.dishes).toEqual([{ dish: "Tart" }]);
   });
+});
+
+describe("a rearrangement that waits", () => {
+  const EVE = { name: "Eve" };
+  const listWith = (...rows) => set("people", [...[ANN, BOB, CY].map(seen), ...rows]);
+
+  async function afterBoth(earlier, later) {
+    const tab = await shared();
+    for (const [id, operation] of earlier.entries()) await tab.deliver(`earlier-${id}`, [operation]);
+    tab.share("next turn");
+    await tab.deliver("later", [later], "next turn");
+    await tab.ledger.applyAll();
+    return [tab.fields.people, tab.ledger.entries.get().map((entry) => receiptOf(entry).status)];
+  }
+
+  test.each([
+    ["a whole list", listWith(DORA)],
+    ["an added row", set(["people", 3], DORA)],
+  ])("is replaced by a later whole list, if it is %s", async (_, earlier) => {
+    expect(await afterBoth([earlier], listWith(DORA, EVE))).toEqual([
+      [ANN, BOB, CY, DORA, EVE],
+      ["rejected", "applied"],
+    ]);
+  });
+
+  test("is replaced with the suggestions for its new row", async () => {
+    const [, statuses] = await afterBoth([listWith(DORA), rename(3, "Dot")], listWith(DORA, EVE));
+    expect(statuses).toEqual(["rejected", "rejected", "applied"]);
+  });
+
+  test("is replaced by a later one that puts another row in the same place", async () => {
+    const [people] = await afterBoth([set(["people", 2], DORA)], set(["people", 2], EVE));
+    expect(people).toEqual([ANN, BOB, EVE]);
+  });
+
+  test("stays beside a later one that only adds a row", async () => {
+    const [people] = await afterBoth([listWith(DORA)], set(["people", 3], EVE));
+    expect(people).toEqual([ANN, BOB, CY, DORA, EVE]);
+  });
+});
+
+test("an empty list that is set for a list with no value changes nothing", async () => {
+  const tab = await shared({});
+  await tab.deliver("patch", [set("dishes", [])]);
+  expect([tab.outcome(), tab.marked]).toEqual([{ "dishes.*": "unchanged" }, {}]);
+});
+
+test("an empty list is written to a required list with no value, which could not be submitted otherwise", async () => {
+  const tab = await new Tab(form({ dishes: list(object({ dish: text() }), { required: true }) })).open();
+  tab.share();
+  await tab.deliver("patch", [set("dishes", [])]);
+  expect(tab.fields).toEqual({ dishes: [] });
 });
 
 test("the first rows of an empty list are applied at once, for nothing in it is hidden yet", async () => {

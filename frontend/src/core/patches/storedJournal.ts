@@ -92,6 +92,11 @@ export class StoredJournal {
     this.save(merged(entries, [{ ...entry, receivedAt, changedAt: now }]));
   }
 
+  /** For a change that the page made by itself. It gives way to whatever the person has done in another tab meanwhile. */
+  amend(entry: Entry): void {
+    this.save(merged(this.entries.get(), [{ ...entry, changedAt: changedAt(entry) + 1 }]));
+  }
+
   /** The server has this receipt. A newer one, made meanwhile, stays unreported. */
   reported(id: string, requestId: string): void {
     this.catchUp();

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { form, json, list, object, set, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
 import { receiptOf } from "./journal";
@@ -49,6 +49,52 @@ test("a right guess at an unshared field looks like a wrong one", async () => {
   tab.ledger.remember("turn", { slots: {}, opened: [] });
   await tab.deliver("patch", [unsure("city", "Leeds"), unsure("name", "Bo")]);
   expect(tab.outcome()).toEqual({ name: "not_shared", city: "not_shared" });
+});
+
+describe("a suggestion whose value the person types", () => {
+  async function suggested() {
+    const tab = await holding();
+    await tab.deliver("patch", [unsure("city", "Leeds")]);
+    tab.ledger.reported("patch", tab.ledger.find("patch").unreported);
+    return tab;
+  }
+
+  test("is settled, with no mark and nothing to undo", async () => {
+    const tab = await suggested();
+    tab.draft.set("city", "Leeds");
+    await tab.settled();
+    const entry = tab.ledger.find("patch");
+    expect([tab.outcome(), tab.marked, receiptOf(entry).status]).toEqual([{ city: "unchanged" }, {}, "applied"]);
+    expect(entry.unreported).not.toBeNull();
+  });
+
+  test("is not filled in by an Apply that was already under way", async () => {
+    const tab = await suggested();
+    const applying = tab.ledger.apply("patch");
+    tab.draft.set("city", "Leeds");
+    await applying;
+    expect([tab.outcome(), tab.fields]).toEqual([{ city: "unchanged" }, { city: "Leeds" }]);
+  });
+
+  test("in a withheld field is settled, and the agent is told nothing", async () => {
+    const tab = await holding();
+    await tab.deliver("patch", [set("city", "Leeds")], "a turn that this page never sent");
+    tab.ledger.reported("patch", tab.ledger.find("patch").unreported);
+    tab.draft.set("city", "Leeds");
+    await tab.settled();
+    const entry = tab.ledger.find("patch");
+    expect([tab.marked, receiptOf(entry).status, entry.unreported]).toEqual([{}, "pending", null]);
+  });
+
+  test("was the last one, so a keystroke no longer makes the ledger read the draft", async () => {
+    const tab = await suggested();
+    tab.draft.set("city", "Leeds");
+    await tab.settled();
+    tab.draft.set("city", "Leeds, UK");
+    const read = vi.spyOn(tab.draft, "read");
+    await tab.settled();
+    expect(read).not.toHaveBeenCalled();
+  });
 });
 
 test("Apply all ticks no checkbox, wherever it is", async () => {

@@ -43,7 +43,7 @@ export class Assistants {
     if (known) return known;
     const identity = { ...draft.identity, draftName };
     const cleanup = this.cleanupOf(identity.profile);
-    const host = { draft: asDraft(draft), focused: () => controls.focused() };
+    const host = { draft: asDraft(draft), focused: () => controls.focused(), halfTyped: () => controls.halfTyped() };
     const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
     assistants.set(key, assistant);
     return assistant;

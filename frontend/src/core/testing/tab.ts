@@ -11,6 +11,7 @@ export const newDisk = () => ({ record: undefined, failing: false, onCommit: (_b
 
 export class Tab {
   focus = [];
+  halfTyped = [];
   writesLeft = Number.POSITIVE_INFINITY;
 
   constructor(manifest, disk = newDisk(), session = new Map()) {
@@ -38,8 +39,13 @@ export class Tab {
 
   async open(key = "journal") {
     await this.draft.flush();
-    const host = { draft: this.draft, focused: () => this.focus };
+    const host = {
+      draft: this.draft,
+      focused: () => [...this.focus, ...this.halfTyped],
+      halfTyped: () => this.halfTyped,
+    };
     this.key = key;
+    this.host = host;
     this.ledger = new Ledger({ host, manifest: this.manifest, storage: this.storage, key, mayWrite: () => true });
     this.marks = new Marks();
     this.marks.follow(this.ledger, this.draft);
@@ -65,6 +71,11 @@ export class Tab {
 
   deliver(id, operations, baseKey = "turn") {
     return this.ledger.receive({ id, operations, baseKey });
+  }
+
+  /** Resolves once the ledger has done all that it has queued. */
+  settled() {
+    return this.ledger.dismiss("no such patch");
   }
 
   /** This tab writes nothing more, and another loads in its place. */

@@ -8,7 +8,9 @@ import { drawn } from "../testing/drawn";
 import { useStore } from "../useStore";
 import { Receipt } from "./Receipt";
 
-const FORM = form({ people: list(object({ name: text({ label: "Name" }) }), { label: "People" }) });
+const formOf = (row) => form({ people: list(object(row), { label: "People" }) });
+const FORM = formOf({ name: text({ label: "Name" }) });
+const WITH_SSN = formOf({ name: text({ label: "Name" }), ssn: text({ label: "SSN", disclosure: "opt_in" }) });
 const ROBERT = set(["people", 1, "name"], "Robert");
 
 function FirstReceipt({ conversation }) {
@@ -16,12 +18,13 @@ function FirstReceipt({ conversation }) {
   return <Receipt conversation={conversation} entry={entry} locked={false} />;
 }
 
-async function receiptFor(operation) {
-  const tab = await new Tab(FORM).open();
-  tab.draft.set("people", [{ name: "Ann" }, { name: "Bob" }]);
+async function receiptFor(operation, { manifest = FORM, bob = { name: "Bob" }, halfTyped = [] } = {}) {
+  const tab = await new Tab(manifest).open();
+  tab.draft.set("people", [{ name: "Ann" }, bob]);
+  tab.halfTyped = halfTyped;
   tab.share();
   await tab.deliver("patch", [operation]);
-  const conversation = { host: { draft: tab.draft }, manifest: FORM, ledger: tab.ledger };
+  const conversation = { host: tab.host, manifest, ledger: tab.ledger };
   const element = document.createElement("div");
   const root = createRoot(element);
   onTestFinished(() => root.unmount());
@@ -53,7 +56,7 @@ test("a suggestion whose row has been removed says so, and cannot be applied", a
   expect(button("Apply").matches(":disabled, [aria-disabled=true]")).toBe(true);
 });
 
-test("Undo names an added row that it left because the person had edited it", async () => {
+test("Undo names an added row that the person had edited by where it now stands", async () => {
   const names = ["Ann", "Bob", "Cy", "Dora"];
   const { tab, element } = await receiptFor(
     set(
@@ -63,7 +66,7 @@ test("Undo names an added row that it left because the person had edited it", as
   );
   tab.draft.set(["people", 3, "name"], "Dorothy");
   await drawn(() => tab.ledger.undo("patch"));
-  expect(element.textContent).toContain("Left alone, as changed since: People 4");
+  expect(element.textContent).toContain("Left alone, as changed since: People 3");
 });
 
 test.each([
@@ -79,4 +82,44 @@ test("a suggestion that a later patch repeats is left to that one", async () => 
   const { tab, element } = await receiptFor(suggested);
   await drawn(() => tab.deliver("again", [suggested]));
   expect(element.textContent).toBe("Suggested again later: People 2 › Name");
+});
+
+test("Undo names the row that it restored by where it stands now", async () => {
+  const { tab, element } = await receiptFor(ROBERT);
+  tab.draft.removeRow("people", 0);
+  await drawn(() => tab.ledger.undo("patch"));
+  expect(element.textContent).toBe("Restored: People 1 › Name");
+  expect(tab.marks.announcement.get()).toBe("Restored People 1 › Name.");
+});
+
+test("a suggestion says which hidden values Apply would delete, as they are typed", async () => {
+  const { tab, element } = await receiptFor(set(["people", 1], { name: "Dora" }), { manifest: WITH_SSN });
+  expect(element.textContent).toContain("These rows have fields that you did not share");
+  expect(element.textContent).not.toContain("Apply deletes");
+  await drawn(() => tab.draft.set(["people", 1, "ssn"], "222"));
+  expect(element.textContent).toContain("Apply deletes what you did not share: People 2 › SSN");
+});
+
+test("a suggestion for a half-typed box says that it is half typed", async () => {
+  const { element } = await receiptFor(ROBERT, { bob: {}, halfTyped: ["people.1.name"] });
+  expect(element.textContent).toContain("You have not finished typing hereCurrentHalf typed");
+});
+
+test("a suggestion that a later whole list replaces says so", async () => {
+  const adding = (...names) => ({
+    ...set(
+      "people",
+      ["Ann", "Bob", ...names].map((name) => ({ name })),
+    ),
+    suggest: true,
+  });
+  const { tab, element } = await receiptFor(adding("Dora"));
+  await drawn(() => tab.deliver("later", [adding("Dora", "Eve")]));
+  expect(element.textContent).toBe("Replaced by a later change: People");
+});
+
+test("a submit that keeps the AI help takes Undo away", async () => {
+  const { tab, element } = await receiptFor(ROBERT);
+  await drawn(() => tab.draft.clear({ keepsHelp: true }));
+  expect(element.textContent).toBe("Filled in: People 2 › Name");
 });

@@ -20,14 +20,16 @@ const NAMED_IN_LINE = 6;
 const isFilled = ({ state, obstacle }: Change) => state === "applied" && !obstacle;
 
 /** The labels of what Undo left because the person had changed it: a field, or rows that the agent had added. */
-function changedSince({ state, obstacle, label, rows }: Change): string[] {
+function changedSince({ state, obstacle, label, rows, keptLabels }: Change): string[] {
   if (state === "applied" && obstacle === "edited") return [label];
-  return rows?.kept?.map((id) => `${label} ${rows.to.indexOf(id) + 1}`) ?? [];
+  return keptLabels ?? rows?.kept?.map((id) => `${label} ${rows.to.indexOf(id) + 1}`) ?? [];
 }
 
 function summaryLines(changes: Change[]): { words: string; fields: string }[] {
   const labels = (state: Change["state"], obstacle?: Change["obstacle"]) =>
     changes.filter((one) => one.state === state && (!obstacle || one.obstacle === obstacle)).map(({ label }) => label);
+  const dismissed = (lapsed?: Change["lapsed"]) =>
+    changes.filter((one) => one.state === "dismissed" && one.lapsed === lapsed).map(({ label }) => label);
   const lines = [
     { words: "Filled in", fields: inOneLine(changes.filter((one) => isFilled(one) && !isCleared(one.after))) },
     { words: "Cleared", fields: inOneLine(changes.filter((one) => isFilled(one) && isCleared(one.after))) },
@@ -35,8 +37,11 @@ function summaryLines(changes: Change[]): { words: string; fields: string }[] {
     { words: "Restored", fields: labels("undone").join(", ") },
     { words: "Left alone, as changed since", fields: changes.flatMap(changedSince).join(", ") },
     { words: "Left alone, as you were in it", fields: labels("applied", "focused").join(", ") },
+    { words: "Left alone, as it is half typed", fields: labels("applied", "half_typed").join(", ") },
     { words: "Could not be restored", fields: labels("applied", "declined").join(", ") },
-    { words: "Dismissed", fields: labels("dismissed").join(", ") },
+    { words: "Dismissed", fields: dismissed().join(", ") },
+    { words: "Replaced by a later change", fields: dismissed("replaced").join(", ") },
+    { words: "Not applied before the submit", fields: dismissed("submitted").join(", ") },
   ];
   return lines.filter(({ fields }) => fields);
 }
@@ -109,7 +114,7 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
   // A field that Undo has left alone can be undone after all, once Undo of a later patch has put its value back.
   const canUndo = (change: Change) =>
     change.state === "applied" && (change.obstacle !== "edited" || undo(host.draft.read(), change).state === "undone");
-  const undoable = useSelection(afterPaint(ledger.entries), () => changes.some(canUndo));
+  const undoable = useSelection(afterPaint(ledger.entries), () => !entry.submitted && changes.some(canUndo));
   return (
     <div className="codraft-receipt" tabIndex={-1}>
       {changes.length === 0 && (

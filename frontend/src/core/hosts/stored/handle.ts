@@ -116,6 +116,7 @@ export class DraftHandle extends Draft {
       const epoch = isSameDraft ? this.read().epoch : newId();
       const rows = idsAfter({ fields: {} }, [], fields);
       this.change([{ path: [], value: { fields, rows, extras, epoch, landed: [] } satisfies Content }]);
+      if (keepsHelp && !this.fork) this.emptiedBySubmit.emit();
       this.announce(isSameDraft ? "change" : "reset");
     };
     // A revision can be checked against other tabs only inside the transaction.
