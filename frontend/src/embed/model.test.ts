@@ -3,7 +3,8 @@
 
 import { expect, onTestFinished, test, vi } from "vitest";
 import { halfType } from "../core/testing/hosts";
-import { checkRowsModel, RowsModel, valuesOf } from "../core/testing/rowsModel";
+import { checkRowsModel, RowsModel } from "../core/testing/rowsModel";
+import { valuesOf } from "../core/testing/rowValues";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { createEmbedding } from "./embedding";
 import { SignedInUser } from "./signedInUser";
@@ -54,6 +55,10 @@ class EmbeddedRows extends RowsModel {
     return this.conversation.ledger;
   }
 
+  get draft() {
+    return this.conversation.host.draft;
+  }
+
   get session() {
     return this.server.sessions.find(({ identity }) => identity.profile === this.user);
   }
@@ -78,8 +83,11 @@ class EmbeddedRows extends RowsModel {
     return own.has("people") ? Object.fromEntries(own) : Object.fromEntries(marks);
   }
 
-  async receipt(id) {
-    await pass();
+  settled() {
+    return pass();
+  }
+
+  receipt(id) {
     return this.session.patches.find(({ patchId }) => patchId === id).receipt;
   }
 
@@ -174,7 +182,7 @@ class EmbeddedRows extends RowsModel {
 
 test.each(["opt_in", "on_launch"])(
   "on a site's page, a value that is %s never changes row or user, and each receipt and mark matches the form",
-  { timeout: 120_000 },
+  { timeout: 600_000 },
   (disclosure) => {
     HTMLElement.prototype.showPopover ??= () => {};
     const help = vi.spyOn(SignedInUser.prototype, "help");

@@ -2,6 +2,7 @@
 
 import { test } from "vitest";
 import { checkRowsModel, RowsModel } from "../testing/rowsModel";
+import { isHalfTyped } from "../testing/rowValues";
 import { Tab } from "../testing/tab";
 import { receiptOf } from "./journal";
 
@@ -10,8 +11,28 @@ class StoredRows extends RowsModel {
   halfTyped = new Map();
   caret = [];
 
-  async open() {
-    this.tab = await new Tab(this.manifest).open();
+  async open(opening = new Tab(this.manifest).open()) {
+    this.tab = await opening;
+    Object.defineProperties(this.tab, {
+      focus: { get: () => this.caret },
+      halfTyped: {
+        get: () => this.rows.flatMap(({ town = "" }, at) => (isHalfTyped(town) ? `people.${at}.town` : [])),
+      },
+    });
+    // A box that is given a value is half typed no more.
+    this.draft.subscribe(() => {
+      for (const [at, id] of this.draft.rowIds("people").entries()) {
+        if (this.tab.fields.people[at].town) this.halfTyped.delete(id);
+      }
+    });
+  }
+
+  get draft() {
+    return this.tab.draft;
+  }
+
+  settled() {
+    return this.tab.settled();
   }
 
   get ledger() {
@@ -70,22 +91,13 @@ class StoredRows extends RowsModel {
 
   async reload() {
     await this.tab.draft.flush();
-    this.tab = await this.tab.reload();
+    await this.open(this.tab.reload());
     this.halfTyped.clear();
-  }
-
-  /** A box that has been given a value, or has gone with its row, is half typed no more. */
-  check() {
-    const ids = this.tab.draft.rowIds("people");
-    const isStillHalfTyped = ([id]) => ids.includes(id) && !this.tab.fields.people[ids.indexOf(id)].town;
-    this.halfTyped = new Map([...this.halfTyped].filter(isStillHalfTyped));
-    this.tab.focus = [...this.caret, ...[...this.halfTyped.keys()].map((id) => `people.${ids.indexOf(id)}.town`)];
-    super.check();
   }
 }
 
 test.each(["opt_in", "never", "on_launch"])(
   "a value that is %s never changes row, and each receipt and mark matches the form",
-  { timeout: 60_000 },
+  { timeout: 600_000 },
   (disclosure) => checkRowsModel(() => new StoredRows(disclosure), { verbs: ["reload"], numRuns: 150 }),
 );

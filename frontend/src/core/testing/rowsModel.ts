@@ -1,26 +1,29 @@
 // A list whose rows have a hidden part, under any order of typing, half-typed values, adding, removing, reordering,
-// patches, a late Apply and Undo. Each value names the person it is about and who wrote it, as in "p3 agent 17". So the
-// checks need none of the row ids that they test.
+// patches, a late Apply, Dismiss and Undo. What must hold is in `rowChecks.ts`.
 //
-// A subclass is one kind of form. It gives `rows` as the person sees them, `ledger`, `marked` and `receipt(id)`; the
-// person's `addRow`, `removeRow`, `reorder`, `typeIn`, `halfTypeIn` and `focusOn`; and the agent's `share` and `patch`.
+// A subclass is one kind of form. It gives `rows` as the person sees them, `ledger`, `draft`, `marked`, `receipt(id)` and
+// `settled()`; the person's `addRow`, `removeRow`, `reorder`, `typeIn`, `halfTypeIn` and `focusOn`; and the agent's
+// `share` and `patch`.
 
 import fc from "fast-check";
 import { expect } from "vitest";
+import { locate } from "../form/rows";
 import { form, list, object, remove, set, text } from "./forms";
+import { cellFor, checkMarks, checkReceipt, checkRows, checkUndoKeepsTyping, checkWrite } from "./rowChecks";
+import { isHalfTyped, personIn, valuesOf } from "./rowValues";
 
 const KEYS = ["name", "town"];
-const personIn = (value) => value.split(" ")[0];
-const isAgents = (value) => value.includes(" agent ");
-const isHalfTyped = (value) => value.includes(" half ");
-const cellsOf = (rows) =>
-  rows.flatMap((row, at) => Object.entries(row).map(([key, value]) => [`people.${at}.${key}`, value]));
-export const valuesOf = (rows) => rows.flatMap(Object.values);
 
 export class RowsModel {
   clock = 0;
   inFlight = [];
   delivered = [];
+  /** By a patch's id: whether the form has been seen to take some of it, and to give some of it back. */
+  fates = new Map();
+  /** For each value that the agent has set by its path, the turn in which it did. */
+  turnOf = new Map();
+  /** For each of the agent's values, what its control showed just before. */
+  replacedBy = new Map();
   /** The kinds of outcome that have occurred. */
   reached = new Set();
 
@@ -56,6 +59,22 @@ export class RowsModel {
     return this.rows[at] && this.typeIn(at, typedKey, this.value(personIn(this.rows[at].name), "typed"));
   }
 
+  /** The person types the very value that a suggestion proposes. */
+  typeProposed({ at }) {
+    const changes = this.ledger.entries.get().flatMap((entry) => entry.changes);
+    const waiting = changes.filter((change) => change.state === "pending" && !change.rows && this.hasRowFor(change));
+    const change = waiting[at % waiting.length];
+    const cell = change && cellFor(this.rows, change);
+    if (!cell) return undefined;
+    this.reached.add("typed what was suggested");
+    this.turnOf.delete(change.steps[0].value);
+    return this.typeIn(cell.at, cell.key, change.steps[0].value);
+  }
+
+  hasRowFor({ address }) {
+    return locate(this.draft.read(), address) !== undefined;
+  }
+
   /** Town stands for a date. The person sees half of one, but the browser gives a script no value. */
   halfType({ at }) {
     return this.rows[at] && this.halfTypeIn(at, "town", this.value(personIn(this.rows[at].name), "half"));
@@ -69,7 +88,7 @@ export class RowsModel {
   async send() {
     this.turn = await this.share();
     this.view = this.turn.fields.people ?? [];
-    this.hasRemovedRow = false;
+    this.hasLostRow = false;
   }
 
   propose({ edit, at, key, suggest }) {
@@ -77,25 +96,30 @@ export class RowsModel {
     const fresh = this.newRow("agent", KEYS);
     const value = view[at] && this.value(personIn(view[at].name), "agent");
     const edited = view.map((row, position) => (position === at ? { ...row, [key]: value } : row));
-    const wholeList = (rows) => [set("people", rows), rows];
+    const wholeList = (rows) => [[set("people", rows)], rows];
     const edits = {
-      setField: () => [set(["people", at, key], value), edited],
-      append: () => [set(["people", view.length], fresh), [...view, fresh]],
-      removeRow: () => [remove(["people", at]), view.toSpliced(at, 1)],
-      replaceRow: () => [set(["people", at], fresh), view.with(at, fresh)],
+      setField: () => [[set(["people", at, key], value)], edited],
+      append: () => [[set(["people", view.length], fresh)], [...view, fresh]],
+      removeRow: () => [[remove(["people", at])], view.toSpliced(at, 1)],
+      replaceRow: () => [[set(["people", at], fresh)], view.with(at, fresh)],
+      replaceByField: () => [KEYS.map((one) => set(["people", at, one], fresh[one])), view.with(at, fresh)],
       editInList: () => wholeList(edited),
       reverse: () => wholeList(view.toReversed()),
       insertInList: () => wholeList(view.toSpliced(at, 0, fresh)),
       replaceInList: () => wholeList(view.with(at, fresh).toReversed()),
     };
     // With nothing hidden, a row that is written over is the same row with other values. That mixes no one's secrets.
-    // So is one that was removed, if a list is then set whole with a new row in its place.
-    const writesOver = edit.startsWith("replace") || (this.hasRemovedRow && /InList|reverse/.test(edit));
+    // So is one that was removed, or has kept no value, if a list is then set whole with a new row in its place.
+    const shown = valuesOf(this.turn.fields.people ?? []);
+    const keepsNoValue = value && !Object.values(edited[at]).some((one) => shown.includes(one));
+    this.hasLostRow ||= edit === "removeRow" || (keepsNoValue && /setField|editInList/.test(edit));
+    const writesOver = edit.startsWith("replace") || (this.hasLostRow && /InList|reverse/.test(edit));
     const mayMixPeople = !this.hides && writesOver;
-    this.hasRemovedRow ||= edit === "removeRow";
-    const [operation, nextView] = edits[view[at] && !mayMixPeople ? edit : "append"]();
+    const [asked, nextView] = edits[view[at] && !mayMixPeople ? edit : "append"]();
+    if (edit === "setField" && value) this.turnOf.set(value, this.turn);
     this.view = nextView;
-    this.inFlight.push({ id: `patch-${this.clock++}`, turn: this.turn, operations: [{ ...operation, suggest }] });
+    const operations = asked.map((operation) => ({ ...operation, suggest }));
+    this.inFlight.push({ id: `patch-${this.clock++}`, turn: this.turn, operations });
   }
 
   async deliver(action) {
@@ -130,57 +154,68 @@ export class RowsModel {
     );
     const id = undoable[at] ?? this.delivered[at % this.delivered.length];
     if (!id) return;
-    // A row that the agent has added may repeat what the person typed in another.
-    const written = JSON.stringify(this.ledger.find(id).changes.map(({ steps }) => steps));
-    const typed = valuesOf(this.rows).filter((value) => !isAgents(value) && !written.includes(`"${value}"`));
-    await this.ledger.undo(id);
-    expect(valuesOf(this.rows), "Undo takes nothing that the person typed").toEqual(expect.arrayContaining(typed));
+    const before = this.rows;
+    await this.checked(id, () => this.ledger.undo(id));
+    checkUndoKeepsTyping(before, this.rows, this.ledger.find(id).changes);
   }
 
-  /** Runs a write, and holds its receipt and its marks to what has changed in the form. */
+  dismiss({ at }) {
+    const id = this.delivered[at % this.delivered.length];
+    return id && this.checked(id, () => this.ledger.dismiss(id));
+  }
+
+  /** Runs a write, and holds what the dock says of it, and its marks, to what has changed in the form. */
   async checked(id, write) {
     const before = this.rows;
     const earlier = this.ledger.find(id)?.changes ?? [];
     await write();
     const { changes } = this.ledger.find(id);
-    const receipt = await this.receipt(id);
-    const applied = changes.filter(({ state }, at) => state === "applied" && earlier[at]?.state !== "applied");
-    if (applied.length === 0) expect(this.rows, "what is not applied changes nothing").toEqual(before);
-    else expect(receipt.appliedFields).toEqual(["people"]);
-    if (changes.some(({ state }) => state === "pending")) expect(receipt.pendingFields).toEqual(["people"]);
-    for (const { path, after } of applied.filter(({ rows }) => !rows)) expect(this.rows[path[1]][path[2]]).toBe(after);
-    for (const [name, value] of cellsOf(this.rows)) {
-      if (!valuesOf(before).includes(value)) expect(this.marked[name], `the mark of ${value}`).toBeDefined();
+    const settled = changes.filter(({ state }, at) => /applied|undone/.test(state) && state !== earlier[at]?.state);
+    checkWrite(this, before, settled);
+
+    const fate = this.fates.get(id) ?? { hasWritten: false, isUndone: false };
+    this.fates.set(id, fate);
+    if (settled.length === 0) return;
+    Object.assign(fate, { hasWritten: true, isUndone: settled[0].state === "undone" });
+    for (const change of settled.filter(({ state, rows }) => state === "applied" && !rows)) {
+      const held = this.heldBefore(before, change);
+      this.replacedBy.set(change.steps[0].value, held && !isHalfTyped(held) ? held : undefined);
     }
   }
 
-  check() {
-    const people = this.rows.map((row) => [...new Set(Object.values(row).map(personIn))]);
-    expect(
-      people.filter((inRow) => inRow.length !== 1),
-      "a row is about one person",
-    ).toEqual([]);
-    if (this.hides) {
-      const ssns = this.rows.flatMap(({ ssn }) => ssn ?? []);
-      expect(new Set(ssns).size, "no hidden value is copied").toBe(ssns.length);
-    }
+  /** The row is known by a value that it has kept, since one write may also move it. */
+  heldBefore(before, { path: [, at, key], before: noted }) {
+    const kept = Object.entries(this.rows[at]).filter(([other]) => other !== key);
+    const rows = before.filter((row) => kept.every(([other, value]) => row[other] === value));
+    return rows.length === 1 ? rows[0][key] : noted || undefined;
+  }
 
-    const changes = this.ledger.entries.get().flatMap((entry) => entry.changes);
-    for (const { rows, state } of changes) this.reached.add(`${rows ? "rows" : "field"} ${state}`);
-    const written = JSON.stringify(changes.filter(({ state }) => state === "applied").map(({ steps }) => steps));
-    const waiting = changes.filter(({ state, rows }) => state === "pending" && !rows);
-    const suggested = waiting.map(({ path, steps }) => `${personIn(steps[0].value)} ${path.at(-1)}`);
-    for (const [name, value] of cellsOf(this.rows)) {
-      const mark = this.marked[name];
-      if (mark === "pending") expect(suggested).toContain(`${personIn(value)} ${name.split(".")[2]}`);
-      if (mark === "applied") expect(written, "only what the agent wrote is marked").toContain(`"${value}"`);
+  async check() {
+    checkRows(this);
+    checkMarks(this);
+    for (const id of this.delivered) {
+      const { changes } = this.ledger.find(id);
+      checkReceipt(await this.receipt(id), changes, this.fates.get(id) ?? { hasWritten: false });
     }
+  }
+
+  get outcomes() {
+    const changes = this.ledger.entries.get().flatMap((entry) => entry.changes);
+    return [...this.reached, ...changes.map(({ rows, state }) => `${rows ? "rows" : "field"} ${state}`)];
   }
 }
 
-const VERBS = "add remove reorder type type halfType focus send propose deliver deliver deliver apply apply undo undo";
-const EDITS =
-  "setField setField setField setField append removeRow replaceRow editInList reverse insertInList replaceInList";
+const VERBS = [
+  "add remove reorder type type typeProposed halfType focus",
+  "send propose deliver deliver deliver deliver apply apply dismiss undo undo",
+].join(" ");
+const EDITS = [
+  "setField setField setField setField append removeRow replaceRow replaceByField",
+  "editInList reverse insertInList replaceInList",
+].join(" ");
+
+/** `MODEL_SEED=2 MODEL_RUNS=1000 npx vitest run model` searches further than the run that is always made. */
+const { MODEL_SEED = 8785, MODEL_RUNS } = process.env;
 
 /** `verbs` are the subclass's own. */
 export async function checkRowsModel(newModel, { verbs, numRuns }) {
@@ -199,17 +234,21 @@ export async function checkRowsModel(newModel, { verbs, numRuns }) {
       await model.begin();
       for (const one of actions) {
         await model[one.verb](one);
-        model.check();
+        await model.settled();
+        await model.check();
+        for (const outcome of model.outcomes) reached.add(outcome);
       }
     } finally {
       await model.close?.();
     }
-    for (const outcome of model.reached) reached.add(outcome);
   };
-  await fc.assert(fc.asyncProperty(fc.array(action, { maxLength: 30, size: "max" }), run), { seed: 8785, numRuns });
+  const options = { seed: Number(MODEL_SEED), numRuns: Number(MODEL_RUNS ?? numRuns) };
+  await fc.assert(fc.asyncProperty(fc.array(action, { maxLength: 30, size: "max" }), run), options);
   // A model in which nothing is ever applied would pass too.
   const outcomes = ["field", "rows"].flatMap((unit) =>
     ["applied", "pending", "undone"].map((state) => `${unit} ${state}`),
   );
-  expect([...reached]).toEqual(expect.arrayContaining([...outcomes, "patch beside a half-typed value"]));
+  expect([...reached]).toEqual(
+    expect.arrayContaining([...outcomes, "patch beside a half-typed value", "typed what was suggested"]),
+  );
 }
