@@ -13,10 +13,12 @@ from providers.machine import CHAT, CLAUDE, CODEX
 from providers.puppet import Puppet
 from reader.forms import READER
 from support.api import new_id, refusal
+from support.waiting import until
 
 OFFLINE = ("offline", "rules")
 JOB = {"name": "briefing", "schedule": "0 7 * * *", "job_type": "prompt", "prompt": "Sum up the day."}
-MARKER = "TYPED-AFTER-DISCONNECT"
+MARKER = "NEVER-READ-BY-THE-MODEL"
+REFUSED = "TYPED-AFTER-DISCONNECT"
 
 
 class BuiltIn:
@@ -37,13 +39,29 @@ class BuiltIn:
     async def hear(self, answer):
         pass
 
+    async def stay_busy(self, tab):
+        """Leaves the agent in the middle of its turn. Here it waits for the page."""
+        self.read = await tab.next()
 
-class Chat(BuiltIn):
+    async def be_cut_off(self, tab):
+        assert (await refusal(tab.post_back(self.read, fields={"prompt": REFUSED}))).code == "disconnected"
+
+
+class Model(BuiltIn):
+    async def stay_busy(self, tab):
+        self.request = await self.model.request()
+
+    async def be_cut_off(self, tab):
+        """The request that was under way is dropped, which leaves the agent free for the next message."""
+        await until(self.request.response.cancelled)
+
+
+class Chat(Model):
     async def read_the_form(self):
         await self.model.say({"set": {}, "reply": "Ready.", "submit": True})
 
 
-class Program(BuiltIn):
+class Program(Model):
     """An eager model, which tries to submit on every turn."""
 
     async def greet(self):
@@ -67,6 +85,10 @@ class Program(BuiltIn):
         await self.puppet.read()
         assert (await self._interact("form_submit"))["ok"] is (answer == "Yes")
         await self.puppet.finish("Very well.")
+
+    async def stay_busy(self, tab):
+        await self.puppet.read()
+        await super().stay_busy(tab)
 
     def _interact(self, action):
         call = {"action": action, "form_id": JOBS, "request_id": new_id(), "timeout_seconds": 45}
@@ -121,19 +143,22 @@ async def test_a_walkthrough_submits_only_after_yes_and_gets_nothing_after_disco
             await session.answered()
         assert await submits() == 1
 
+        # The agent is busy with one message, so the next is accepted and waits unread.
         await session.say("Submit", JOB)
-        reading = asyncio.create_task(player.read_the_form())
-        read = await tab.next()
+        await player.stay_busy(tab)
+        await session.say(MARKER, JOB | {"prompt": MARKER})
         await tab.connect_agent(False)
-        assert (await refusal(tab.post_back(read, fields={"prompt": MARKER}))).code == "disconnected"
-        assert (await refusal(session.say("Go on", {"prompt": MARKER}))).code == "disconnected"
+        await player.be_cut_off(tab)
+        assert (await refusal(session.say("Go on", {"prompt": REFUSED}))).code == "disconnected"
         assert (await session.read())["disconnected"] is True
-        reading.cancel()
         await session.end()
 
     events = await events_of(server, f"session.{session.id}")
+    (unread,) = [event["messageId"] for event in events if event.get("text") == MARKER]
+    assert [event for event in events if event.get("turnId") == unread] == []
     assert since_disconnect(events) == ["Ended"]
-    assert MARKER not in str(events) + model.received
+    assert MARKER not in model.received
+    assert REFUSED not in str(events) + model.received
     assert model.strays == []
 
 
