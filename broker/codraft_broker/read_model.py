@@ -12,7 +12,7 @@ from nats.aio.client import Client
 
 from codraft_broker import keys
 from codraft_broker.audit import kinds
-from codraft_broker.audit.index import Index
+from codraft_broker.audit.index import NO_SUCH_PAGE, Index
 from codraft_broker.audit.replay import state_at
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import LogSource
@@ -45,6 +45,7 @@ from codraft_contracts.views import SessionView, SettingsView
 
 __all__ = [
     "NO_SUCH_AGENT",
+    "NO_SUCH_PAGE",
     "PAIRED",
     "BrokenLog",
     "KeyOwner",
@@ -180,7 +181,7 @@ class ReadModel:
 
     # The audit
 
-    async def audited_sessions(self, selection: Selection, limit: int, before: str | None) -> AuditSessions:
+    async def audited_sessions(self, selection: Selection, limit: int, before: str | None) -> AuditSessions | Refusal:
         return await self._audit_index.sessions(self._stream, selection, datetime.now(UTC), limit, before)
 
     async def disclosures(self, selection: Selection, limit: int, before: int | None) -> AuditDisclosures:

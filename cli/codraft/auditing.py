@@ -16,7 +16,7 @@ from codraft.problem import Problem
 from codraft.progress import progress
 from codraft_broker.audit import times
 from codraft_broker.audit.export import ExportSource
-from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.selection import EmptySpan, Selection
 from codraft_broker.audit.source import LogSource, Source
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
@@ -33,7 +33,7 @@ class Filters:
 
     user: Annotated[str | None, typer.Option(help="Only this user's.")] = None
     form: Annotated[str | None, typer.Option(help="Only on this form.")] = None
-    field: Annotated[str | None, typer.Option(help="Only with this field, one in it, or one that holds it.")] = None
+    field: Annotated[str | None, typer.Option(help="Only with this field, by name or label, or one in it.")] = None
     provider: Annotated[str | None, typer.Option(help="Only to this provider, model, or provider/model.")] = None
     since: Annotated[str | None, typer.Option(help=f"From {times.EXAMPLES}.")] = None
     until: Annotated[str | None, typer.Option(help="Up to such a time. A date includes its whole day.")] = None
@@ -44,9 +44,10 @@ class Filters:
                 raise Problem(f"--{name} is empty.")
         since = moment("--since", self.since) if self.since else None
         until = moment("--until", self.until, end_of_day=True) if self.until else None
-        if since and until and since >= until:
-            raise Problem("--since must be earlier than --until.")
-        return Selection(self.user, self.form, self.field, self.provider, since, until)
+        try:
+            return Selection(self.user, self.form, self.field, self.provider, since, until)
+        except EmptySpan:
+            raise Problem("--since must be earlier than --until.") from None
 
 
 def moment(flag: str, text: str, *, end_of_day: bool = False) -> datetime:

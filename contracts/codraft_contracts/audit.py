@@ -38,7 +38,8 @@ class AuditSessions(Wire):
     """The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest.
 
     Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are
-    `more`, give `next` as `before` to get them.
+    `more`, give `next` as `before` to get them. `notes` name what could not be searched. `since` and `until` are the
+    moments that those filters were read as.
     """
 
     sessions: list[AuditSession]
@@ -47,10 +48,16 @@ class AuditSessions(Wire):
     read: float
     newer: bool = False
     next: str | None = None
+    notes: list[str] = field(default_factory=list)
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 class AuditDisclosure(Wire):
-    """One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`."""
+    """One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`.
+
+    `what` is its kind in words. `formHash` names the pinned form that its fields are of.
+    """
 
     id: str
     at: datetime
@@ -67,13 +74,12 @@ class AuditDisclosure(Wire):
     version: int
     consent_by: str | None
     consent_at: datetime | None
+    form_hash: str
+    what: str
 
 
 class AuditDisclosures(Wire):
-    """The newest that match. For older ones, give `next` as `before`. `notes` name what could not be searched.
-
-    `since` and `until` are the moments that those filters were read as. The rest are as in `AuditSessions`.
-    """
+    """The newest that match. For older ones, give `next` as `before`. The rest are as in `AuditSessions`."""
 
     disclosures: list[AuditDisclosure]
     next: str | None

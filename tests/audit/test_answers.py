@@ -57,11 +57,79 @@ async def test_a_field_is_found_where_it_was_released_and_where_a_history_may_ca
     assert "name" not in rows[2].may_carry
 
 
+@pytest.mark.parametrize(
+    ("field", "is_found"),
+    [
+        ("people.name", True),
+        ("people[2].name", True),
+        ("People", True),
+        ("extras.ratio", True),
+        ("people.ssn", False),
+        ("people.0.door", False),
+        ("ssn", False),
+    ],
+)
+async def test_a_field_in_a_lists_rows_is_found_by_the_tick_that_covers_it(log, field, is_found):
+    rows, notes = await ask(log, field=field, provider="first")
+    assert [row.kind for row in rows] == (["context", "context"] if is_found else [])
+    assert "spelling" not in str(notes)
+    sessions = await Index().sessions(memory_stream(log), Selection(field=field, provider="first"), LATER, 100)
+    assert bool(sessions.sessions) is is_found
+
+
+async def test_a_field_in_a_lists_rows_is_found_by_its_own_name_or_its_label(monkeypatch):
+    row = {"type": "object", "properties": {"born": clinic.TEXT | {"title": "Date of birth"}, "ssn": clinic.TEXT}}
+    monkeypatch.setitem(clinic.SCHEMA["properties"], "people", {"type": "array", "items": row})
+    story = await clinic.Clinic(log := memory_stream(), memory_stream()).set_up()
+    await story.open(clinic.SESSION)
+    await story.launch("paired", "first", {"people": [{"born": "2020"}]})
+    state = await state_at(Memory(log.messages), clinic.SESSION, None, LATER, values=False)
+    for field, kinds in (("born", ["consent", "release"]), ("date of birth", ["consent", "release"]), ("ssn", [])):
+        assert len((await ask(log.messages, field=field))[0]) == kinds.count("release")
+        selection = Selection(field=field)
+        assert [step.kind for step in state.steps if selection.matches_step(state.session, step, state.form)] == kinds
+
+
+async def test_a_history_of_format_1_may_carry_what_an_agent_wrote(clinic_logs):
+    forgery = Forgery(clinic_logs[1])
+    forgery.find("PatchProposed")[0]["operations"][0]["path"] = ["iban"]
+    rows, _ = await ask(forgery.sealed(), field="iban")
+    assert [(row.model, row.kind) for row in rows] == [("second", "history")]
+
+
+async def test_only_a_name_that_the_log_cannot_have_is_called_misspelt(log):
+    assert "spelling" not in str(await ask(log, field="iban"))
+    assert "No form in the log has a field like 'ibn'. Check the spelling." in (await ask(log, field="ibn"))[1]
+    assert (await ask(log, user="zoey"))[1] == ["No session in the log names a user like 'zoey'. Check the spelling."]
+    _, notes = await ask(with_tombstone(log, clinic.SESSION), provider="first")
+    assert notes[0] == "No session in the log names a provider like 'first', but a retired one no longer names any."
+
+
+async def test_the_list_of_sessions_names_the_retired_ones_that_it_could_not_search(log):
+    async def notes(**filters):
+        stream = memory_stream(with_tombstone(log, clinic.SESSION))
+        return (await Index().sessions(stream, Selection(**filters), LATER, 100)).notes
+
+    unsearched = ["1 retired session was not searched. What a session had released goes with it."]
+    assert await notes(user="zoe") == await notes(until=datetime(2027, 1, 3, tzinfo=UTC)) == unsearched
+    assert await notes() == await notes(form="clinic") == await notes(since=LATER) == []
+
+
+async def test_a_disclosure_and_its_step_in_a_replay_name_a_release_alike(log):
+    state = await state_at(Memory(log), clinic.SESSION, None, LATER, values=False)
+    page = await Index().disclosures(memory_stream(log), Selection(), 100)
+    rows = [row for row in reversed(page.disclosures) if row.session == clinic.SESSION]
+    summaries = [step.summary for step in state.steps if step.kind == "release"]
+    assert [f"{row.what} went to {row.provider}/{row.model}" for row in rows] == summaries
+
+
 async def test_a_replay_and_the_list_of_sessions_count_what_a_history_may_carry(log):
     state = await state_at(Memory(log), clinic.SESSION, None, LATER, values=False)
     assert list(state.carried) == ["paired/second"]
     selection = Selection(field="summary", provider="second")
-    assert [step.kind for step in state.steps if selection.matches_step(state.session, step)][-1] == "release"
+    assert [step.kind for step in state.steps if selection.matches_step(state.session, step, state.form)][
+        -1
+    ] == "release"
     assert [each.name async for each in queries.sessions(Memory(log), Overviews(), selection)] == [clinic.SESSION]
 
 

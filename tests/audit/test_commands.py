@@ -53,7 +53,7 @@ async def test_the_table_of_sessions_names_each_recipient_and_no_value(story):
 async def test_a_misspelt_filter_gets_a_warning(story):
     misspelt = await codraft("audit", "disclosures", "--field", "sumary", "--user", "ann", "--from", story.export)
     assert "Messages and history were released" in misspelt.out
-    assert misspelt.err == "codraft: No consent in the log names a field like 'sumary'. Check the spelling.\n"
+    assert misspelt.err == "codraft: No form in the log has a field like 'sumary'. Check the spelling.\n"
 
 
 async def test_show_gives_any_version_and_hides_values_unless_asked(story):
@@ -143,11 +143,27 @@ async def test_the_route_gives_the_commands_disclosures_and_notes_a_page_at_a_ti
     ]
 
 
+@pytest.mark.parametrize("path", [DISCLOSURES, AUDIT])
 @pytest.mark.parametrize(
-    "query", ["limit=0", "limit=101", "limit=ten", "before=x", f"before={'9' * 30}", "since=1d&until=7d"]
+    "query",
+    ["limit=0", "limit=101", "limit=ten", "before=x", f"before={'9' * 30}", "since=1d&until=7d", "timeZone=Europe"],
 )
-async def test_the_route_refuses_a_page_or_a_span_that_cannot_be(story, query):
-    assert (await refusal(story.server.api().get(f"{DISCLOSURES}?{query}"))).code == "invalid_request"
+async def test_the_routes_refuse_a_page_a_span_or_a_zone_that_cannot_be(story, path, query):
+    assert (await refusal(story.server.api().get(f"{path}?{query}"))).code == "invalid_request"
+
+
+@pytest.mark.parametrize("path", [DISCLOSURES, AUDIT])
+async def test_the_routes_read_a_time_by_the_clocks_of_the_given_zone(story, path):
+    page = await story.server.api().get(f"{path}?since=2027-03-13T09:30&until=2027-03-14&timeZone=America/New_York")
+    assert (page["since"], page["until"]) == ("2027-03-13T09:30:00-05:00", "2027-03-15T00:00:00-04:00")
+
+
+async def test_the_table_of_sessions_says_that_a_retired_one_was_not_searched(clinic_logs, tmp_path):
+    with (export := tmp_path / "log.jsonl").open("wb") as file:
+        await write(Memory(with_tombstone(clinic_logs[2], clinic.SESSION)), file, datetime.now(UTC))
+    listed = await codraft("audit", "sessions", "--provider", "first", "--from", export)
+    assert "1 retired session was not searched." in listed.out
+    assert "spelling" not in listed.err
 
 
 async def test_a_table_says_what_a_history_may_carry():

@@ -10,10 +10,11 @@ from audit.logs import Memory
 from codraft.row_printer import MEASURED_ROWS, Format, RowPrinter
 from codraft_broker.audit import index, queries, spill_map
 from codraft_broker.audit.disclosures import Search
+from codraft_broker.audit.field_filter import is_field
 from codraft_broker.audit.kinds import audited, shorten
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import state_at
-from codraft_broker.audit.selection import Selection, is_field
+from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.times import moment
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.session import projector

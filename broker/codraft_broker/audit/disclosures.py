@@ -5,8 +5,11 @@ from datetime import datetime
 
 import msgspec
 
+from codraft_broker.audit import notes
 from codraft_broker.audit.checks.outcomes import SUCCESS
+from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Overview, Overviews, label
+from codraft_broker.audit.release_names import name_of_release
 from codraft_broker.audit.selection import Selection
 from codraft_broker.log.stream import Stored
 from codraft_contracts.events import Released
@@ -18,6 +21,7 @@ class Disclosure(msgspec.Struct):
     """One release. `consent_by` and `consent_at` are none where it had no consent, which `verify` would report.
 
     `fields` had values in it. A message or a history has none, but its text may hold those in `may_carry`.
+    `form_hash` names the pinned form that those fields are of. `what` is its kind in words.
     """
 
     at: datetime
@@ -34,6 +38,8 @@ class Disclosure(msgspec.Struct):
     consent_by: str | None
     consent_at: datetime | None
     may_carry: tuple[str, ...]
+    form_hash: str
+    what: str
 
 
 class Search:
@@ -43,7 +49,7 @@ class Search:
         self.selection = selection
         self._written = self._refusals = 0
 
-    def takes(self, disclosure: Disclosure) -> bool:
+    def takes(self, disclosure: Disclosure, forms: LoggedForms) -> bool:
         selection = self.selection
         if not (
             selection.matches_owner(disclosure.user, disclosure.form)
@@ -55,7 +61,7 @@ class Search:
             self._written += 1
         elif disclosure.kind == "bridge_outcome" and disclosure.hash != SUCCESS:
             self._refusals += 1
-        return selection.matches_fields(disclosure.fields + disclosure.may_carry)
+        return selection.matches_released(disclosure.fields + disclosure.may_carry, forms, disclosure.form_hash)
 
     def unsearched(self, overviews: Overviews) -> Iterator[str]:
         """Sentences that name what the answer could not look into. With a field, all must have been offered first."""
@@ -63,9 +69,7 @@ class Search:
             for what, count in (("Messages and history", self._written), ("A page's errors", self._refusals)):
                 if count:
                     yield f"{what} were released ({count:,}), and not searched. Their text may hold this field's value."
-        if retired := sum(map(self.selection.might_have_matched, overviews.retired())):
-            sessions = "1 retired session was" if retired == 1 else f"{retired:,} retired sessions were"
-            yield f"{sessions} not searched. What a session had released goes with it."
+        yield from notes.unsearched_retired(sum(map(self.selection.might_have_matched, overviews.retired())))
 
 
 def disclosures_in(stored: Stored, overviews: Overviews) -> Iterator[Disclosure]:
@@ -92,4 +96,6 @@ def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure
         consent_by=consent.by if consent else None,
         consent_at=consent.at if consent else None,
         may_carry=event.may_carry,
+        form_hash=overview.form_hash,
+        what=name_of_release(event),
     )

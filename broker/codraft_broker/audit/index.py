@@ -9,15 +9,20 @@ from msgspec.structs import asdict
 
 from codraft_broker.audit.disclosure_table import DisclosureTable, position_of
 from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit.kinds import audited
 from codraft_broker.audit.overview import Overviews
-from codraft_broker.audit.queries import paced, unknown_names
+from codraft_broker.audit.queries import paced, unknown_names, unsearched_sessions
 from codraft_broker.audit.selection import Selection
 from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts import subjects
 from codraft_contracts.audit import AuditDisclosure, AuditDisclosures, AuditSession, AuditSessions
+from codraft_contracts.refusals import Refusal
 
 # A long log is read over several requests, each of which answers in time.
 READ_SECONDS = 2
+
+_NO_SUCH_PAGE = "This list has no such page."
+NO_SUCH_PAGE = Refusal("invalid_request", _NO_SUCH_PAGE, {"before": _NO_SUCH_PAGE})
 
 
 class Index:
@@ -31,10 +36,18 @@ class Index:
 
     async def sessions(
         self, stream: Stream, selection: Selection, now: datetime, limit: int, before: str | None = None
-    ) -> AuditSessions:
+    ) -> AuditSessions | Refusal:
+        found: list[AuditSession] = []
+        notes: list[str] = []
         async with self._lock:
             read = await self._catch_up(stream)
-            found = await self._find_sessions(selection, now, limit + 1, before) if read == 1 else []
+            if read == 1:
+                if before and not any(map(self._overviews.get, audited(before))):
+                    return NO_SUCH_PAGE
+                found = await self._find_sessions(selection, now, limit + 1, before)
+                if not found and before is None:
+                    notes += await unknown_names(self._overviews, selection)
+                notes += unsearched_sessions(self._overviews, selection)
         more = len(found) > limit
         return AuditSessions(
             sessions=found[:limit],
@@ -43,6 +56,9 @@ class Index:
             read=read,
             newer=self._overviews.newer,
             next=found[limit - 1].session if more else None,
+            notes=notes,
+            since=selection.since,
+            until=selection.until,
         )
 
     async def disclosures(
@@ -93,7 +109,7 @@ class Index:
         found: list[AuditSession] = []
         has_begun = before is None
         async for overview in paced(self._overviews.all(newest_first=True)):
-            if has_begun and selection.matches_session(overview):
+            if has_begun and selection.matches_session(overview, self._overviews.forms):
                 found.append(self._overviews.view(overview, now))
             if len(found) == most:
                 break
@@ -105,7 +121,8 @@ class Index:
         reads_all = bool(search.selection.field)
         found: list[AuditDisclosure] = []
         async for position, disclosure in paced(self._disclosures.newest_first(None if reads_all else before)):
-            if search.takes(disclosure) and len(found) < most and (before is None or position < before):
+            matches = search.takes(disclosure, self._overviews.forms)
+            if matches and len(found) < most and (before is None or position < before):
                 found.append(_listed(position, disclosure))
             if len(found) == most and not reads_all:
                 break

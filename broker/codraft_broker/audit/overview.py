@@ -8,6 +8,7 @@ import msgspec
 from codraft_broker.audit.closings import Closing, Closings, Support, revocation_in, support_of
 from codraft_broker.audit.format_1_history import Format1History
 from codraft_broker.audit.kinds import SESSION_KINDS, split
+from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.stream import Stored
@@ -54,6 +55,7 @@ class Overview(msgspec.Struct, array_like=True):
     carried: dict[str, set[str]] = {}
     closing: Closing | None = None
     support: Support | None = None
+    form_hash: str = ""
 
     @property
     def name(self) -> str:
@@ -75,11 +77,12 @@ class Overview(msgspec.Struct, array_like=True):
                 self.patches += 1
             case e.Prepared():
                 self.user, self.form, self.idle_seconds = str(event.owner), event.form_id, event.idle_seconds
+                self.form_hash = event.form_hash
                 self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
             case e.Started():
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
-                self.user, self.form = str(event.owner), event.form_id
+                self.user, self.form, self.form_hash = str(event.owner), event.form_id, event.form_hash
                 self.phase, self.part_of, self.support = "attached", event.session_id, support_of(event)
                 self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
             case e.BridgeDisconnected():
@@ -126,15 +129,16 @@ class Overviews:
 
     def __init__(self) -> None:
         self.damaged = self.newer = False
+        self.forms = LoggedForms()
         self._by_subject = SpillMap(Overview)
         self._retired = SpillMap(Overview)
         self._closings = Closings()
-        self._format_1 = Format1History()
+        self._format_1 = Format1History(self.forms)
 
     def follow(self, stored: Stored) -> Iterator[tuple[Overview, e.Envelope, e.AnyEvent]]:
         """Each event of a session, with the overview as that event left it."""
-        kind = split(stored.subject)[0]
-        if kind not in (*SESSION_KINDS, "agent"):
+        kind, name = split(stored.subject)
+        if kind not in (*SESSION_KINDS, "agent", "form"):
             return
         try:
             envelope = unseal(stored)
@@ -145,6 +149,8 @@ class Overviews:
             self.damaged = True
             return
         for event in envelope.events:
+            if isinstance(event, e.FormPinned):
+                self.forms.pin(name, event.schema)
             self._closings.follow(stored.subject, envelope, event)
         if kind in SESSION_KINDS:
             yield from self._follow_session(stored.subject, envelope)

@@ -6,7 +6,9 @@ from contextlib import aclosing
 from itertools import islice
 from typing import TypeVar
 
+from codraft_broker.audit import notes
 from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit.field_filter import is_declared
 from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, abbreviates, audited, split
 from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.selection import Selection
@@ -29,25 +31,45 @@ async def read_all(source: Source, overviews: Overviews) -> Overviews:
 
 async def sessions(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Overview]:
     for overview in (await read_all(source, overviews)).all():
-        if selection.matches_session(overview):
+        if selection.matches_session(overview, overviews.forms):
             yield overview
 
 
 async def disclosures(source: Source, overviews: Overviews, search: Search) -> AsyncIterator[Disclosure]:
     async for batch in source.read():
         for stored in batch:
-            for disclosure in filter(search.takes, disclosures_in(stored, overviews)):
-                yield disclosure
+            for disclosure in disclosures_in(stored, overviews):
+                if search.takes(disclosure, overviews.forms):
+                    yield disclosure
+
+
+def unsearched_sessions(overviews: Overviews, selection: Selection) -> list[str]:
+    """A note on the retired sessions that a list of sessions leaves out, though they might have matched."""
+    left_out = (each for each in overviews.retired() if not selection.matches_session(each, overviews.forms))
+    return notes.unsearched_retired(sum(map(selection.might_have_matched, left_out)))
 
 
 async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]:
-    """A warning for each name in the filters that no session has."""
-    unknown = selection.names()
+    """A warning for each name in the filters that no session has, or for a field, no form."""
+    unknown = set(selection.names()) - {"field"}
     async for overview in paced(overviews.all() if unknown else ()):
         unknown -= selection.names_in(overview)
         if not unknown:
             break
-    return list(selection.warnings(unknown))
+    if selection.field and not await _is_in_a_form(selection.field, overviews):
+        unknown.add("field")
+    has_retired = any(overviews.retired())
+    names = selection.names().items()
+    return [notes.unknown_name(kind, name, has_retired=has_retired) for kind, name in names if kind in unknown]
+
+
+async def _is_in_a_form(field: str, overviews: Overviews) -> bool:
+    for form_hash in overviews.forms.hashes():
+        if (form := overviews.forms.get(form_hash)) and is_declared(field, form):
+            return True
+        # Compiling a large form takes a while, and a server has other requests to answer.
+        await asyncio.sleep(0)
+    return False
 
 
 async def paced(items: Iterable[T]) -> AsyncIterator[T]:
@@ -102,4 +124,4 @@ class Subset:
         if kind not in SESSION_KINDS:
             return kind != CLAIM
         overview = overviews.get(subject)
-        return overview is not None and self._selection.matches_session(overview)
+        return overview is not None and self._selection.matches_session(overview, overviews.forms)

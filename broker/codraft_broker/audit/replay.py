@@ -1,33 +1,26 @@
 """One session, event by event, in words. Only `content` and quotes hold what a person or an agent wrote."""
 
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from codraft_broker.audit.closings import Closing, revocation_in
-from codraft_broker.audit.kinds import audited
+from codraft_broker.audit.kinds import audited, subject_of
+from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
+from codraft_broker.audit.release_names import name_of_release
 from codraft_broker.audit.source import Source
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
+from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Fields, Operation
 
-RELEASED: dict[str, str] = {
-    "context": "The form and its snapshot",
-    "history": "Earlier messages",
-    "receipts": "Receipts of earlier patches",
-    "message": "The message",
-    "answer": "The answer",
-    "reference": "Search results",
-    "bridge_state": "The form's state",
-    "bridge_outcome": "The outcome",
-}
 STOPPED: dict[str, str] = {
     "person": "Stopped by the person",
     "tab_gone": "Stopped, because the tab had gone",
@@ -53,11 +46,18 @@ class State(NamedTuple):
     carried: dict[str, set[str]]
     snapshot: Fields | None
     steps: list[AuditStep]
+    forms: LoggedForms
+    form_hash: str
+
+    @property
+    def form(self) -> Form | None:
+        return self.forms.get(self.form_hash)
 
 
 async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
     """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
     overviews, steps, overview = Overviews(), [], None
+    await _read_form(source, overviews.forms, name)
     async with aclosing(source.on(*audited(name))) as messages:
         async for stored in messages:
             for overview, envelope, event in overviews.follow(stored):
@@ -83,7 +83,28 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     session = overviews.view(overview, moment)
     consent = None if session.closed_at else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
-    return State(session, consent, overview.exposure, overview.carried, next(shared, None), steps)
+    snapshot = next(shared, None)
+    return State(
+        session, consent, overview.exposure, overview.carried, snapshot, steps, overviews.forms, overview.form_hash
+    )
+
+
+async def _read_form(source: Source, forms: LoggedForms, name: str) -> None:
+    """A session's first event names the form that it pinned."""
+    opening = await _first_event(source, *audited(name))
+    if isinstance(opening, e.Prepared | e.BridgeAttached):
+        pinned = await _first_event(source, subject_of("form", opening.form_hash))
+        if isinstance(pinned, e.FormPinned):
+            forms.pin(opening.form_hash, pinned.schema)
+
+
+async def _first_event(source: Source, *subjects: str) -> e.AnyEvent | None:
+    """None if there is none, or if it cannot be read."""
+    async with aclosing(source.on(*subjects)) as messages:
+        stored = await anext(messages, None)
+    with suppress(BrokenLog):
+        return next(iter(unseal(stored).events), None) if stored else None
+    return None
 
 
 async def _read_support(source: Source, overviews: Overviews, subject: str, until: datetime | None) -> None:
@@ -179,8 +200,7 @@ def _describe_conversation(event: e.AnyEvent) -> Description:
                 "message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text
             )
         case e.Released():
-            what = f"Section {event.detail['section']} of the context" if "section" in event.detail else None
-            summary = f"{what or RELEASED[event.kind]} went to {label(event.recipient)}"
+            summary = f"{name_of_release(event)} went to {label(event.recipient)}"
             return Description("release", summary, event.fields, event.detail or None)
         case e.Replied():
             return Description("reply", "Replied", (), event.text)

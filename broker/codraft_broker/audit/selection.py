@@ -1,18 +1,23 @@
 """An operator's filters. They err towards showing: a disclosure that is missed is worse than one too many."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 
+from codraft_broker.audit.field_filter import is_covered_by, is_held_by
+from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Overview
 from codraft_contracts.audit import AuditSession, AuditStep
+from codraft_contracts.forms.form import Form
 
 NAMES = ("user", "form", "field", "provider")
 
-_STEP = re.compile(r"(?:\\.|[^.\[\]])+")
-_PUNCTUATION = re.compile(r"[\W_]")
+# The steps of a replay whose fields are units of consent. The others name values.
+_CONSENT_STEPS = ("consent", "release", "message")
+
+
+class EmptySpan(ValueError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
 
+    def __post_init__(self) -> None:
+        if self.since and self.until and self.since.timestamp() >= self.until.timestamp():
+            raise EmptySpan("Since must be earlier than Until.")
+
     def matches_owner(self, user: str | None, form: str | None) -> bool:
         return _same(self.user, user) and _same(self.form, form)
 
@@ -35,10 +44,11 @@ class Selection:
     def matches_recipient(self, recipient: str | None) -> bool:
         return not self.provider or (recipient is not None and is_recipient(self.provider, recipient))
 
-    def matches_fields(self, names: Iterable[str]) -> bool:
-        return not self.field or any(is_field(self.field, name) for name in names)
+    def matches_released(self, names: Iterable[str], forms: LoggedForms, form_hash: str) -> bool:
+        """A form is compiled only if a field is asked for."""
+        return not self.field or any(is_covered_by(self.field, name, forms.get(form_hash)) for name in names)
 
-    def matches_session(self, overview: Overview) -> bool:
+    def matches_session(self, overview: Overview, forms: LoggedForms) -> bool:
         in_time = self.overlaps(overview.began_at, overview.last_at)
         if not (in_time and self.matches_owner(overview.user, overview.form)):
             return False
@@ -46,7 +56,7 @@ class Selection:
             return True
         for recipient, counts in overview.exposure.items():
             released = [*(name for name, count in counts.items() if count), *overview.carried.get(recipient, ())]
-            if self.matches_recipient(recipient) and self.matches_fields(released):
+            if self.matches_recipient(recipient) and self.matches_released(released, forms, overview.form_hash):
                 return True
         return False
 
@@ -54,52 +64,32 @@ class Selection:
         """A tombstone tells only the session's form, and that all of it came earlier."""
         return _same(self.form, retired.form) and (self.since is None or retired.last_at >= self.since)
 
-    def matches_step(self, session: AuditSession, step: AuditStep) -> bool:
+    def matches_step(self, session: AuditSession, step: AuditStep, form: Form | None) -> bool:
         in_time = self.overlaps(step.at, step.at)
+        has_field = is_covered_by if step.kind in _CONSENT_STEPS else is_held_by
         return (
             in_time
             and self.matches_owner(session.user, session.form)
             and self.matches_recipient(step.recipient)
-            and self.matches_fields(step.fields + step.may_carry)
+            and (not self.field or any(has_field(self.field, name, form) for name in step.fields + step.may_carry))
         )
 
-    def names(self) -> set[str]:
-        """Which of the filters by name are set."""
-        return {name for name in NAMES if getattr(self, name)}
+    def names(self) -> dict[str, str]:
+        """The filters by name that are set."""
+        return {kind: name for kind in NAMES if (name := getattr(self, kind))}
 
     def names_in(self, overview: Overview) -> set[str]:
-        """Which of them name something that this session has, released or not."""
+        """Which of the user, the form and the provider this session has, whether or not it released anything."""
         found = {
             "user": _same(self.user, overview.user),
             "form": _same(self.form, overview.form),
-            "field": any(map(self.matches_fields, overview.exposure.values())),
             "provider": any(map(self.matches_recipient, overview.exposure)),
         }
-        return {name for name in NAMES if found[name]}
-
-    def warnings(self, unknown: set[str]) -> Iterator[str]:
-        """For names that nothing in the log has. An empty answer to a misspelt question must not pass as all-clear."""
-        for name in filter(unknown.__contains__, NAMES):
-            where = "session" if name in ("user", "form") else "consent"
-            yield f"No {where} in the log names a {name} like {getattr(self, name)!r}. Check the spelling."
+        return {kind for kind, is_found in found.items() if is_found}
 
 
 def is_recipient(wanted: str, recipient: str) -> bool:
     return any(_same(wanted, name) for name in (recipient, *recipient.split("/", 1)))
-
-
-@lru_cache(4096)
-def is_field(wanted: str, name: str) -> bool:
-    """`address` and `city` both find `address.city`, and `people.0.name` finds the list `people` that holds it."""
-    asked, steps = _steps(wanted), _steps(name)
-    inside = any(steps[start : start + len(asked)] == asked for start in range(len(steps)))
-    return inside or asked[: len(steps)] == steps
-
-
-def _steps(name: str) -> list[str]:
-    """Without letter case, punctuation or list positions, so that `Due date` is `due_date`."""
-    steps = [_PUNCTUATION.sub("", step).casefold() for step in _STEP.findall(name)]
-    return [step for step in steps if step and not step.isdecimal()] or steps
 
 
 def _same(wanted: str | None, found: str | None) -> bool:

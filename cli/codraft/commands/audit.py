@@ -54,6 +54,7 @@ def sessions(filters: Filters, format: Format, where: Where, export: FromExport 
     rows = RowPrinter(format, AuditSession.__struct_fields__, shown)
     _list(query, rows, format, where, export)
     rows.close("No session matches.")
+    _print_notes(queries.unsearched_sessions(overviews, selection), format)
     _qualify(overviews, selection, is_empty=not rows.count)
 
 
@@ -72,8 +73,7 @@ def disclosures(filters: Filters, format: Format, where: Where, export: FromExpo
     _list(query, rows, format, where, export)
     unsearched = list(search.unsearched(overviews))
     rows.close("Nothing has been disclosed." if filters == Filters() and not unsearched else "No disclosure matches.")
-    for note in unsearched:
-        print(note, file=sys.stdout if format.is_table else sys.stderr)
+    _print_notes(unsearched, format)
     _qualify(overviews, search.selection, is_empty=not rows.count)
 
 
@@ -89,6 +89,11 @@ def _list(query: Query, rows: RowPrinter, format: Format, where: Where, export: 
                 rows.add({**row, "session": shorten(str(row["session"]))} if shortens else row)
 
     run(main())
+
+
+def _print_notes(notes: list[str], format: Format) -> None:
+    for note in notes:
+        print(note, file=sys.stdout if format.is_table else sys.stderr)
 
 
 def _qualify(overviews: Overviews, selection: Selection, *, is_empty: bool) -> None:
@@ -128,7 +133,7 @@ def show(
             return accepted(await state_at(source, name, at, datetime.now(UTC), values=values))
 
     state = run(main())
-    steps = [asdict(step) for step in state.steps if selection.matches_step(state.session, step)]
+    steps = [asdict(step) for step in state.steps if selection.matches_step(state.session, step, state.form)]
     if format.json:
         consent = state.consent and asdict(state.consent)
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}

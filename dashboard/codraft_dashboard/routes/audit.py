@@ -2,19 +2,18 @@
 
 import re
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
-from codraft_broker.read_model import Selection, moment
-from codraft_contracts import limits
+from codraft_broker.read_model import NO_SUCH_PAGE, Selection, moment
+from codraft_contracts import limits, locales
 from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_dashboard.api import Call, Route
 
 NAMES = ("user", "form", "field", "provider")
-LIST_QUERY = (*NAMES, "since", "until", "limit", "before")
+LIST_QUERY = (*NAMES, "since", "until", "timeZone", "limit", "before")
 
 BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.AUDIT_PAGE_ITEMS}.")
-BAD_BEFORE = Refusal("invalid_request", "`before` names no page of this list. Give the `next` of an earlier answer.")
-EMPTY_SPAN = Refusal("invalid_request", "Since must be earlier than Until.")
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 
@@ -25,10 +24,8 @@ async def disclosures(call: Call[None]) -> AuditDisclosures | Refusal:
     if isinstance(question, Refusal):
         return question
     selection, limit, before = question
-    if selection.since and selection.until and selection.since >= selection.until:
-        return EMPTY_SPAN
     if before and not _WHOLE_NUMBER.fullmatch(before):
-        return BAD_BEFORE
+        return NO_SUCH_PAGE
     return await call.app.log.disclosures(selection, limit, int(before) if before else None)
 
 
@@ -52,15 +49,19 @@ def _read_question(call: Call[None]) -> tuple[Selection, int, str | None] | Refu
         return OPERATORS_ONLY
     given = {name: call.request.query.get(name, "").strip() for name in LIST_QUERY}
     now = datetime.now(UTC)
+    zone_name = locales.time_zone(given["timeZone"]) if given["timeZone"] else None
+    if isinstance(zone_name, Refusal):
+        return zone_name
+    zone = ZoneInfo(zone_name) if zone_name else None
     try:
-        since = moment(given["since"], now) if given["since"] else None
-        until = moment(given["until"], now, end_of_day=True) if given["until"] else None
+        since = moment(given["since"], now, zone) if given["since"] else None
+        until = moment(given["until"], now, zone, end_of_day=True) if given["until"] else None
+        selection = Selection(**{name: given[name] for name in NAMES}, since=since, until=until)
     except ValueError as error:
         return Refusal("invalid_request", str(error))
     limit = given["limit"] or str(limits.AUDIT_PAGE_ITEMS)
     if not (_WHOLE_NUMBER.fullmatch(limit) and 1 <= int(limit) <= limits.AUDIT_PAGE_ITEMS):
         return BAD_LIMIT
-    selection = Selection(**{name: given[name] for name in NAMES}, since=since, until=until)
     return selection, int(limit), given["before"] or None
 
 

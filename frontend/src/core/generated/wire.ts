@@ -466,7 +466,7 @@ export interface AuditSession {
   closedBy: string | null;
 }
 
-/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are `more`, give `next` as `before` to get them. */
+/** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are `more`, give `next` as `before` to get them. `notes` name what could not be searched. `since` and `until` are the moments that those filters were read as. */
 export interface AuditSessions {
   sessions: AuditSession[];
   more: boolean;
@@ -474,9 +474,12 @@ export interface AuditSessions {
   read: number;
   newer: boolean;
   next: string | null;
+  notes: string[];
+  since: string | null;
+  until: string | null;
 }
 
-/** One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`. */
+/** One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`. `what` is its kind in words. `formHash` names the pinned form that its fields are of. */
 export interface AuditDisclosure {
   id: string;
   at: string;
@@ -493,9 +496,11 @@ export interface AuditDisclosure {
   version: number;
   consentBy: string | null;
   consentAt: string | null;
+  formHash: string;
+  what: string;
 }
 
-/** The newest that match. For older ones, give `next` as `before`. `notes` name what could not be searched. `since` and `until` are the moments that those filters were read as. The rest are as in `AuditSessions`. */
+/** The newest that match. For older ones, give `next` as `before`. The rest are as in `AuditSessions`. */
 export interface AuditDisclosures {
   disclosures: AuditDisclosure[];
   next: string | null;

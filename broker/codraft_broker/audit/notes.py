@@ -1,0 +1,18 @@
+"""What an answer says of its own limits. An empty answer must not pass as an all-clear that it is not."""
+
+
+def unsearched_retired(count: int) -> list[str]:
+    if not count:
+        return []
+    sessions = "1 retired session was" if count == 1 else f"{count:,} retired sessions were"
+    return [f"{sessions} not searched. What a session had released goes with it."]
+
+
+def unknown_name(kind: str, name: str, *, has_retired: bool) -> str:
+    """A tombstone keeps its form, and the form its fields. It drops the user and the recipients."""
+    if kind == "field":
+        return f"No form in the log has a field like {name!r}. Check the spelling."
+    unknown = f"No session in the log names a {kind} like {name!r}"
+    if has_retired and kind != "form":
+        return f"{unknown}, but a retired one no longer names any."
+    return f"{unknown}. Check the spelling."
