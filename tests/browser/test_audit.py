@@ -50,7 +50,7 @@ async def test_new_disclosures_and_sessions_are_listed_as_they_come(server, page
     await open_page("/audit")
     await expect(page.get_by_text("Nothing has been disclosed.")).to_be_visible()
     await launch_as_ann(server)
-    await expect(disclosures(page)).to_contain_text(["The form went to paired/scribe"])
+    await expect(disclosures(page)).to_contain_text(["The form and its snapshot went to paired/scribe"])
     assert await violations_everywhere(page) == []
     await page.get_by_role("radio", name="Sessions").check()
     await server.api("bob").prepare()
@@ -80,6 +80,35 @@ async def test_filters_are_in_the_address_and_outlast_a_reload_back_and_a_replay
     await expect(releases(page, "summary")).to_have_text(["1 release", "Messages may carry it"])
     await page.get_by_role("link", name="Back to the disclosures").click()
     await expect(page.get_by_label("Field released")).to_have_value("Summary")
+
+
+async def test_filter_asks_again_after_a_request_has_failed(server, page, open_page):
+    await launch_as_ann(server)
+    await open_page("/audit")
+    await expect(disclosures(page)).to_have_count(1)
+    await page.route("**/api/audit/disclosures*", lambda route: route.abort())
+    await filter_by(page, "User", "ann")
+    await expect(page.get_by_text("This list could not be loaded.")).to_be_visible()
+    await page.unroute("**/api/audit/disclosures*")
+    await page.get_by_role("button", name="Filter").click()
+    await expect(disclosures(page)).to_have_count(1)
+
+
+async def test_a_date_is_read_by_the_browsers_clocks_which_the_page_names(server, new_context):
+    page = await (await new_context(timezone_id="Pacific/Auckland")).new_page()
+    await page.goto(server.login_url)
+    await page.goto(f"{server.dashboard_url}/audit?view=sessions&since=2999-01-15")
+    await expect(page.get_by_text("Times are in Pacific/Auckland.")).to_be_visible()
+    await expect(page.get_by_text(re.compile("from .*15 Jan 2999, 00:00"))).to_be_visible()
+    await expect(page.get_by_text("No session matches.", exact=True)).to_be_visible()
+
+
+async def test_an_address_that_names_no_page_leads_to_the_newest(server, page, open_page):
+    await launch_as_ann(server)
+    await open_page("/audit?before=x")
+    await expect(page.get_by_text("This list has no such page.")).to_be_visible()
+    await page.get_by_role("link", name="Newest").click()
+    await expect(disclosures(page)).to_have_count(1)
 
 
 async def test_a_long_list_comes_in_pages_that_have_addresses(server, page, open_page):

@@ -14,7 +14,14 @@ const LABELS: Record<FilterName, string> = {
   until: "Until",
 };
 
-export function FilterForm({ question, error }: { question: Question; error: string | undefined }) {
+interface Props {
+  question: Question;
+  error: string | undefined;
+  timeZone: string;
+  onAskAgain: () => void;
+}
+
+export function FilterForm({ question, error, timeZone, onAskAgain }: Props) {
   const applied = addressOf({ ...question, before: undefined });
   const [typed, setTyped] = useState({ over: applied, filters: question.filters });
   if (typed.over !== applied) setTyped({ over: applied, filters: question.filters });
@@ -22,7 +29,9 @@ export function FilterForm({ question, error }: { question: Question; error: str
   function apply(event: SubmitEvent) {
     event.preventDefault();
     const address = addressOf({ view: question.view, filters: typed.filters });
-    navigate(address, { replace: address === addressOf(question) });
+    const isSameQuestion = address === addressOf(question);
+    navigate(address, { replace: isSameQuestion });
+    if (isSameQuestion) onAskAgain();
   }
 
   return (
@@ -46,6 +55,7 @@ export function FilterForm({ question, error }: { question: Question; error: str
         <button type="submit" className="button">
           Filter
         </button>
+        <span className="muted">Times are in {timeZone}.</span>
       </div>
     </form>
   );

@@ -5,6 +5,7 @@ import { useRef } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import type { AuditDisclosures, AuditSessions } from "../../core";
+import { localeAndZone } from "../forms/values";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
 import { addressOf, routeOf, useQuestion, type View } from "./address";
@@ -21,8 +22,12 @@ const VIEWS = [
 
 export function Lists() {
   const question = useQuestion();
-  const { data, refusal } = useAudit<AuditDisclosures | AuditSessions>(routeOf(question), null, ({ read }) => read < 1);
-  const mistyped = refusal?.code === "invalid_request";
+  const { timeZone } = localeAndZone();
+  const route = routeOf(question, timeZone);
+  const { data, refusal, reload } = useAudit<AuditDisclosures | AuditSessions>(route, null, ({ read }) => read < 1);
+  const noSuchPage = refusal?.errors_by_field.before !== undefined;
+  const mistyped = refusal?.code === "invalid_request" && !noSuchPage;
+  const failed = refusal && refusal.code !== "invalid_request";
   const answer = data?.read === 1 ? data : undefined;
   const heading = useRef<HTMLHeadingElement>(null);
   // The link that was pressed goes with its page, so the focus moves to the top of the next one.
@@ -37,7 +42,12 @@ export function Lists() {
           onChange={(view) => navigate(addressOf({ view, filters: question.filters }))}
         />
       </div>
-      <FilterForm question={question} error={mistyped ? refusal.error : undefined} />
+      <FilterForm
+        question={question}
+        error={mistyped ? refusal.error : undefined}
+        timeZone={timeZone}
+        onAskAgain={reload}
+      />
       {data?.damaged && (
         <Notice tone="danger">
           The log is damaged, so this list may be incomplete. Run <code>codraft audit verify</code>.
@@ -52,18 +62,23 @@ export function Lists() {
         <h2 ref={heading} tabIndex={-1}>
           {TITLES[question.view]}
         </h2>
-        {refusal && !mistyped && <Notice tone="warning">This list may be out of date. {refusal.error}</Notice>}
+        {noSuchPage && <Notice tone="warning">{refusal?.error}</Notice>}
+        {failed && (
+          <Notice tone="warning">
+            {data ? "This list may be out of date." : "This list could not be loaded."} {refusal.error}
+          </Notice>
+        )}
         {data && !answer && <progress aria-label="Reading the log" value={data.read} />}
         {answer && "disclosures" in answer && <Disclosures question={question} answer={answer} />}
-        {answer && "sessions" in answer && <Sessions question={question} sessions={answer.sessions} />}
-        {answer && (question.before || answer.next) && (
+        {answer && "sessions" in answer && <Sessions question={question} answer={answer} />}
+        {(question.before || answer?.next) && (
           <nav className="actions" aria-label="Pages of this list">
             {question.before && (
               <Link className="button small" href={addressOf({ ...question, before: undefined })} onClick={toTop}>
                 Newest
               </Link>
             )}
-            {answer.next && (
+            {answer?.next && (
               <Link className="button small" href={addressOf({ ...question, before: answer.next })} onClick={toTop}>
                 Older
               </Link>

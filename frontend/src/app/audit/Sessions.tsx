@@ -2,30 +2,28 @@
 
 import { ClockCounterClockwiseIcon } from "@phosphor-icons/react";
 import { Link } from "wouter";
-import type { AuditSession } from "../../core";
+import type { AuditSession, AuditSessions } from "../../core";
 import { formatMoment } from "../ui/dates";
 import { EmptyList } from "../ui/EmptyList";
-import { addressOf, type Question } from "./address";
+import { addressOf, isNarrowed, type Question } from "./address";
+import { Scope } from "./Scope";
 import { closingOf, counted, PhaseTag, titleOf } from "./sessionLabels";
 
-export function Sessions({ question, sessions }: { question: Question; sessions: readonly AuditSession[] }) {
-  const { filters, before } = question;
-  if (sessions.length === 0) {
-    const isEverything = !before && Object.keys(filters).length === 0;
-    return (
-      <EmptyList Icon={ClockCounterClockwiseIcon}>
-        {isEverything ? "Nobody has opened AI help yet." : "No session matches. Check the spelling of each filter."}
-      </EmptyList>
-    );
-  }
+export function Sessions({ question, answer }: { question: Question; answer: AuditSessions }) {
   return (
     <>
-      {(filters.since || filters.until) && <p className="muted">These were in use at some time in that span.</p>}
-      <ul className="rows">
-        {sessions.map((session) => (
-          <Row key={session.session} question={question} session={session} />
-        ))}
-      </ul>
+      <Scope lead="In use at some time" answer={answer} />
+      {answer.sessions.length === 0 ? (
+        <EmptyList Icon={ClockCounterClockwiseIcon}>
+          {isNarrowed(question) ? "No session matches." : "Nobody has opened AI help yet."}
+        </EmptyList>
+      ) : (
+        <ul className="rows">
+          {answer.sessions.map((session) => (
+            <Row key={session.session} question={question} session={session} />
+          ))}
+        </ul>
+      )}
     </>
   );
 }

@@ -13,17 +13,21 @@ export interface Question {
   before?: string;
 }
 
-/** A session has many recipients and fields, so only a disclosure says which went to whom. */
+/**
+ * A session has many recipients and fields, so only a disclosure says which went to whom.
+ * The address keeps the filters that a list does not have, for the way back to the other list.
+ */
 export const FILTERS_OF: Record<View, readonly FilterName[]> = {
   disclosures: ["field", "provider", "user", "form", "since", "until"],
   sessions: ["user", "form", "since", "until"],
 };
+const ALL_FILTERS = FILTERS_OF.disclosures;
 const PAGE_ITEMS = 25;
 
 export function questionIn(search: string): Question {
   const given = new URLSearchParams(search);
   const view = given.get("view") === "sessions" ? "sessions" : "disclosures";
-  const filters = Object.fromEntries(filtersOf(view, Object.fromEntries(given)));
+  const filters = Object.fromEntries(filledIn(ALL_FILTERS, Object.fromEntries(given)));
   return { view, filters, before: given.get("before") || undefined };
 }
 
@@ -34,25 +38,32 @@ export function useQuestion(): Question {
 
 /** With `sessionId` it is that session's replay, which keeps the question for the way back. */
 export function addressOf(question: Question, sessionId?: string): string {
-  const query = queryOf(question);
+  const query = queryOf(ALL_FILTERS, question);
   if (question.view === "sessions") query.set("view", "sessions");
   const path = sessionId ? `/audit/${encodeURIComponent(sessionId)}` : "/audit";
   return `${query}` ? `${path}?${query}` : path;
 }
 
-export function routeOf(question: Question): string {
-  const query = queryOf(question);
+/** Whether the list is narrowed, by a filter of its own or to a later page. */
+export function isNarrowed(question: Question): boolean {
+  return queryOf(FILTERS_OF[question.view], question).size > 0;
+}
+
+/** Since and Until are read by the clocks of `timeZone`. */
+export function routeOf(question: Question, timeZone: string): string {
+  const query = queryOf(FILTERS_OF[question.view], question);
+  if (query.has("since") || query.has("until")) query.set("timeZone", timeZone);
   query.set("limit", String(PAGE_ITEMS));
   return `/api/audit/${question.view}?${query}`;
 }
 
-function queryOf({ view, filters, before }: Question): URLSearchParams {
-  const query = new URLSearchParams(filtersOf(view, filters));
+function queryOf(names: readonly FilterName[], { filters, before }: Question): URLSearchParams {
+  const query = new URLSearchParams(filledIn(names, filters));
   if (before) query.set("before", before);
   return query;
 }
 
-function filtersOf(view: View, given: Filters): [FilterName, string][] {
-  const trimmed = FILTERS_OF[view].map((name): [FilterName, string] => [name, given[name]?.trim() ?? ""]);
+function filledIn(names: readonly FilterName[], given: Filters): [FilterName, string][] {
+  const trimmed = names.map((name): [FilterName, string] => [name, given[name]?.trim() ?? ""]);
   return trimmed.filter(([, text]) => text !== "");
 }

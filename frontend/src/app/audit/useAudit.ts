@@ -3,10 +3,14 @@
 import { useEffect } from "react";
 import type { WatchAudit } from "../../core";
 import { useClient } from "../../react";
-import { type Resource, useResource } from "../server/useResource";
+import { type ReloadableResource, useResource } from "../server/useResource";
 
 /** Without `sessionId` it watches every session. An answer that is `partial` is asked for again at once. */
-export function useAudit<T>(path: string, sessionId: string | null, partial?: (data: T) => boolean): Resource<T> {
+export function useAudit<T>(
+  path: string,
+  sessionId: string | null,
+  partial?: (data: T) => boolean,
+): ReloadableResource<T> {
   const client = useClient();
   const resource = useResource<T>(path, "audit");
   const unfinished = resource.data && partial?.(resource.data) ? resource.data : null;

@@ -1,7 +1,7 @@
 // The answer to one GET, kept current. The request is repeated when the socket reports a change, or reconnects.
 // The socket does not report work in progress, so only an answer that shows some is asked for again on a timer.
 
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { ListChanged, Refused } from "../../core";
 import { useClient } from "../../react";
 
@@ -13,15 +13,20 @@ export interface Resource<T> {
   refusal?: Refused;
 }
 
+export interface ReloadableResource<T> extends Resource<T> {
+  reload: () => void;
+}
+
 /** `isInProgress` must be the same function at every render. */
 export function useResource<T>(
   path: string,
   topic?: ListChanged["topic"],
   formId?: string,
   isInProgress?: (data: T) => boolean,
-): Resource<T> {
+): ReloadableResource<T> {
   const client = useClient();
   const [state, setState] = useState<Resource<T> & { path: string }>();
+  const currentLoad = useRef<() => void>(undefined);
 
   useEffect(() => {
     let mounted = true;
@@ -49,6 +54,7 @@ export function useResource<T>(
       else if (inProgress) timer = window.setTimeout(load, IN_PROGRESS_MS);
     }
 
+    currentLoad.current = load;
     void load();
     const stop = topic
       ? client.onChanged(topic, (changed) => (changed === null || changed === formId) && load())
@@ -60,5 +66,5 @@ export function useResource<T>(
     };
   }, [client, path, topic, formId, isInProgress]);
 
-  return state?.path === path ? state : {};
+  return { ...(state?.path === path ? state : {}), reload: () => currentLoad.current?.() };
 }
