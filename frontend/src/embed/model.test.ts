@@ -2,9 +2,9 @@
 // The model of rows, on a site's own controls, with the whole embedding and two users who take turns at the page.
 
 import { expect, onTestFinished, test, vi } from "vitest";
+import { form, text } from "../core/testing/forms";
 import { halfType } from "../core/testing/hosts";
 import { checkRowsModel, RowsModel } from "../core/testing/rowsModel";
-import { valuesOf } from "../core/testing/rowValues";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { createEmbedding } from "./embedding";
 import { SignedInUser } from "./signedInUser";
@@ -12,7 +12,14 @@ import { SignedOut } from "./tokenUrl";
 
 /** The site keeps this many rows on its page, of which the last ones are spare. */
 const ROWS_ON_PAGE = 6;
+/** Controls that Codraft never reads: a `never` field's, a password box, and one that is no field. */
+const UNREAD = `<input name="code"><input name="pin" type="password"><input name="undeclared">`;
 const shownIn = (input) => (input.validity.badInput ? input.dataset.halfTyped : input.value);
+
+function typeInto(input, value) {
+  input.value = value;
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
 
 class EmbeddedRows extends RowsModel {
   user = "ann";
@@ -21,11 +28,13 @@ class EmbeddedRows extends RowsModel {
 
   constructor(disclosure, server) {
     super(disclosure);
-    this.server = Object.assign(server, { manifest: this.manifest, sessions: [], sockets: [] });
+    this.manifest.fields.push(...form({ code: text({ disclosure: "never" }) }).fields);
+    this.server = Object.assign(server, { manifest: this.manifest, sessions: [], sockets: [], requests: [] });
   }
 
   async open() {
     this.form = document.body.appendChild(document.createElement("form"));
+    this.form.innerHTML = UNREAD;
     this.fillUp();
     const token = async () => (this.user ? tokenFor(this.user) : Promise.reject(new SignedOut()));
     this.embedding = createEmbedding({ baseUrl: "https://codraft.test", token });
@@ -65,6 +74,10 @@ class EmbeddedRows extends RowsModel {
 
   get rowElements() {
     return [...this.form.querySelectorAll("p")];
+  }
+
+  get unreadInputs() {
+    return [...this.form.children].filter(({ localName }) => localName === "input");
   }
 
   get rows() {
@@ -121,13 +134,24 @@ class EmbeddedRows extends RowsModel {
   }
 
   typeIn(at, key, value) {
-    this.input(at, key).value = value;
-    this.input(at, key).dispatchEvent(new Event("input", { bubbles: true }));
+    typeInto(this.input(at, key), value);
+  }
+
+  typeUnread({ at }) {
+    typeInto(this.unreadInputs[at % this.unreadInputs.length], this.value("nobody", "unread"));
   }
 
   halfTypeIn(at, key, value) {
     this.input(at, key).dataset.halfTyped = value;
     halfType(this.input(at, key));
+  }
+
+  /** The box has not changed since the agent saw it and has no focus, so only being half typed protects it. */
+  async patchHalfTyped({ at }) {
+    while (this.inFlight.length > 0) await this.deliver();
+    this.halfType({ at });
+    await this.send();
+    await this.deliver({ edit: "setField", at, key: "town", suggest: false });
   }
 
   focusOn(at, key) {
@@ -166,13 +190,19 @@ class EmbeddedRows extends RowsModel {
       this.delivered.unshift(id);
       await this.patch(id, operations, turn, session);
     }
-    const left = valuesOf(this.rows).filter((value) => value.endsWith(earlierUser));
+    const left = [...this.form.querySelectorAll("input")].map(shownIn).filter((value) => value.endsWith(earlierUser));
     expect(left, "nothing of the earlier user stays").toEqual([]);
     [this.delivered, this.othersPatches] = [this.othersPatches, this.delivered];
     const journal = this.ledger.entries.get().map(({ id }) => id);
     expect(journal, "each user has their own Undo and suggestions").toEqual(this.delivered.toReversed());
     if (journal.length === 0) expect(this.marked).toEqual({});
     await this.send();
+  }
+
+  check() {
+    super.check();
+    const sentOrStored = JSON.stringify([this.server.requests, { ...sessionStorage }, { ...localStorage }]);
+    expect(sentOrStored, "what is never read stays in its control").not.toContain("nobody unread");
   }
 
   value(person, writer) {
@@ -188,6 +218,9 @@ test.each(["opt_in", "on_launch"])(
     const help = vi.spyOn(SignedInUser.prototype, "help");
     onTestFinished(() => help.mockRestore());
     const server = new Server();
-    return checkRowsModel(() => new EmbeddedRows(disclosure, server), { verbs: ["changeUser"], numRuns: 60 });
+    return checkRowsModel(() => new EmbeddedRows(disclosure, server), {
+      verbs: ["changeUser", "typeUnread", "patchHalfTyped"],
+      numRuns: 60,
+    });
   },
 );
