@@ -72,3 +72,11 @@ def test_history_may_carry_a_field_in_a_list_that_now_takes_a_tick_of_its_own():
     session.when(start(2, {"rows": []}, share_history=True))
     session.context()
     assert "rows.*.note" in session.appended[-1].may_carry
+
+
+def test_a_field_with_a_tick_of_its_own_is_not_shared_by_the_tick_that_its_list_has_needed_since():
+    pinned, later = version(note="opt_in"), version(note="opt_in")
+    later["properties"]["rows"]["x-codraft"] = {"disclosure": "opt_in"}
+    nodes = pinned_under(later, pinned).nodes
+    assert (nodes["rows.*.name"].unit, nodes["rows.*.note"].unit) == ("rows", None)
+    assert pinned_under(later, later | {"title": "Older"}).nodes["rows.*.note"].unit == "rows"

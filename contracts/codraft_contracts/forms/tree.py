@@ -113,7 +113,11 @@ class _Builder:
             kind = "json"
         step, escaped = (EVERY_ITEM, EVERY_ITEM) if key is None else (key, field_name([key]))
         name = f"{parent.name}.{escaped}" if parent.path else escaped
-        own = strictest([parent.openness, self._openness(key or "", shape, kind, parent), *self._floors(name, kind)])
+        by_itself = self._openness(key or "", shape, kind, parent)
+        own = strictest([parent.openness, by_itself, *self._floors(name, kind)])
+        if parent.unit and parent.openness.because == WITHHELD_SINCE and by_itself.disclosure == "opt_in":
+            # This field had a tick of its own, which the tick that its list has needed since must not stand for.
+            own = Openness("never", WITHHELD_SINCE)
         unit = _unit_of_consent(name, kind, own, parent)
         steps = (*parent.steps, key)
         may_depend = parent.has_branches and key is not None and not required
