@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from bridge.tab import Driver
 from browser.embedded import NOTE, STORED, TRIP, Embedded, change_user_and_undo
+from browser.firefox import also_in_firefox
 from browser.locators import button, field, open_help
 from support.api import new_id, refusal
 from support.waiting import until
@@ -147,6 +148,7 @@ async def test_tokens_refresh_without_a_break_and_never_ride_in_a_url(host, page
 
 
 @pytest.mark.parametrize("how", ["reload", "refresh", "back", "back past their own visit"])
+@also_in_firefox
 async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host, page, how):
     ann = host.user
     dock = await Embedded.launched(host, page, host.page(TRIP))
@@ -160,7 +162,8 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
 
     host.user = new_id("bob")
     if how == "reload":
-        await page.reload()
+        async with page.expect_navigation():
+            await page.evaluate("void setTimeout(() => location.reload())")
     if how == "back":
         await page.goto(host.page("Signed in.", "/signed-in"))
         await page.go_back()
@@ -168,8 +171,9 @@ async def test_another_user_in_the_same_tab_sees_nothing_of_the_earlier_one(host
         await page.goto(host.page("Signed in.", "/signed-in"))
         await page.goto(host.url)
         await expect(button(page, "AI help")).to_be_visible()
-        await page.go_back()
-        await page.go_back()
+        # Firefox's driver does not report a page that comes back from the browser's cache.
+        await page.evaluate("document.body.id = 'own-visit'; void setTimeout(() => history.go(-2))")
+        await expect(page.locator("#own-visit")).to_have_count(0)
     if how == "refresh":
         await page.evaluate("Codraft.refresh()")
         await dock.phase("stopped")

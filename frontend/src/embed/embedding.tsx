@@ -13,7 +13,7 @@ import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { DraftOffer } from "./DraftOffer";
-import { noteUser, usersOf } from "./formUsers";
+import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 
@@ -46,8 +46,8 @@ interface FormOnPage extends Placement {
   button: ReturnType<typeof styledRoot>;
   manifest?: FormManifest;
   helped?: Helped;
-  /** The form came by Back or Forward, so the browser has put back what was typed, whoever is signed in now. */
-  cameByBack: boolean;
+  /** The form came by Back or a reload, so the browser may have put back what was typed, whoever is signed in now. */
+  mayBeRefilled: boolean;
   /** The last user's draft. Its values stay on screen until somebody else signs in, since a sign-in may just expire. */
   lastDraft?: PageDraft;
 }
@@ -56,11 +56,6 @@ interface FormOnPage extends Placement {
 function address(): string {
   const route = /^#[/!]/.test(location.hash) ? location.hash : "";
   return location.pathname + location.search + route;
-}
-
-function pageCameBy(type: NavigationTimingType): boolean {
-  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return navigation?.type === type;
 }
 
 /** Makes the button's element, and puts it back whenever the page redraws the form without it. */
@@ -122,8 +117,8 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   /** Somebody may have signed in, and the site cannot say who. The rest waits, since it may be the same user. */
   function wipeSecrets(): void {
     awaitsNextUser = false;
-    for (const { form, manifest, cameByBack } of entries) {
-      if (manifest) wipeControls(secretControlsOf(manifest, form), typedIn, cameByBack);
+    for (const { form, manifest, mayBeRefilled } of entries) {
+      if (manifest) wipeControls(secretControlsOf(manifest, form), typedIn, mayBeRefilled);
     }
   }
 
@@ -151,7 +146,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const { form } = entry;
     if (usedBy.get(form)?.some((user) => user !== name)) {
       entry.holder.wipe?.();
-      wipeControls(wipeableControlsOf(form), typedIn, entry.cameByBack);
+      wipeControls(wipeableControlsOf(form), typedIn, entry.mayBeRefilled);
       entry.lastDraft?.wipe();
       entry.lastDraft = undefined;
       for (const control of elementsOf(form)) typedIn.delete(control);
@@ -258,7 +253,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
     const reloaded = pageCameBy("reload") && !formsLeft.has(key);
-    const cameByBack = tokenRequests === 0 && pageCameBy("back_forward");
+    const refilledFrom = tokenRequests === 0 ? usersRefilledFrom({ formId, scope }) : [];
     const button = placeButton(form, buttonIn);
     const entry: FormOnPage = {
       form,
@@ -268,11 +263,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       scope,
       typedIn,
       reloaded,
-      cameByBack,
+      mayBeRefilled: refilledFrom.length > 0,
       button: button.root,
     };
     entries.add(entry);
-    if (cameByBack) usedBy.set(form, usersOf(entry));
+    if (entry.mayBeRefilled) usedBy.set(form, refilledFrom);
     // Forms that arrive together share one request for a token.
     if (!refreshDue) queueMicrotask(refresh);
     refreshDue = true;

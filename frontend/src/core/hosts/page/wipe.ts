@@ -39,11 +39,11 @@ export function wipeableControlsOf(form: HTMLFormElement): Control[] {
 
 /**
  * `typedIn` has the controls that have fired `input`. Text, ticks and half a date that came without that event are
- * noticed too. A select does not show whether a script chose its option, so all are reset if the form `cameByBack`.
+ * noticed too. A select does not show whether a script chose its option, so all are reset if the form `mayBeRefilled`.
  */
-export function wipeControls(controls: Control[], typedIn: WeakSet<EventTarget>, cameByBack: boolean): void {
+export function wipeControls(controls: Control[], typedIn: WeakSet<EventTarget>, mayBeRefilled: boolean): void {
   const looksEntered = (control: Control) =>
-    control.validity?.badInput || differsFromMarkup(control) || (cameByBack && selectOf(control) !== undefined);
+    control.validity?.badInput || differsFromMarkup(control) || (mayBeRefilled && selectOf(control) !== undefined);
   const entered = controls.filter((control) => typedIn.has(control) || (looksEntered(control) && !isLocked(control)));
   for (const control of entered) wipeControl(control, typedIn.has(control));
 }
