@@ -203,7 +203,8 @@ export function undo(values: Values, change: Change): Change {
     return isAdded && !sameFilling(valueAt(values, [...address, id]), getAt(after, [position]));
   });
   undone.rows = { ...rows, kept };
-  const undoesNothing = hasLanded(values, undone);
+  const movesNoRow = !same(rows.from, rows.to) && same(idsOf(withChange(values, undone), address), present);
+  const undoesNothing = movesNoRow || hasLanded(values, undone);
   return isReorderedAgain || undoesNothing ? edited : undone;
 }
 

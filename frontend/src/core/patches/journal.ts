@@ -38,7 +38,7 @@ export interface Entry {
   refused: boolean;
   /** The changes as they will be once a write in progress has landed, in the same order. */
   writing?: Change[];
-  /** Whether the last thing done to it was Undo, and something has been restored. */
+  /** Whether the last write that changed the form was an Undo. */
   undone: boolean;
   /** Its values have left the form with a submit, so there is nothing to undo. */
   submitted?: boolean;
@@ -84,7 +84,10 @@ function finish(entry: Entry, settle: (planned: Change, earlier: Change) => Chan
     const earlier = entry.changes[index] ?? planned;
     return planned.state === earlier.state ? planned : settle(planned, earlier);
   });
-  const undone = entry.undone && changes.some(({ state }) => state === "undone");
+  const written = changesToWrite({ ...entry, writing: changes });
+  const isUndone = ({ state }: Change) => state === "undone";
+  // The first version set `undone` before the write, so the flag alone does not prove that anything was restored.
+  const undone = written.length > 0 ? written.some(isUndone) : entry.undone && changes.some(isUndone);
   return { ...entry, changes, undone, writing: undefined };
 }
 

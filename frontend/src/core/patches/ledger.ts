@@ -191,7 +191,7 @@ export class Ledger {
     return this.transact("undo", newId(), (situation) => {
       const entry = this.find(id);
       if (!entry?.changes.some(({ state }) => state === "applied") || entry.submitted) return undefined;
-      return { ...entry, writing: undoChanges(situation, entry.changes), undone: true };
+      return { ...entry, writing: undoChanges(situation, entry.changes) };
     });
   }
 
@@ -217,7 +217,7 @@ export class Ledger {
       if (!entry?.changes.some(chosen)) return undefined;
       const changes = entry.changes.map((one) => (this.isFulfilled(one, situation) ? asUnchanged(one) : one));
       const writing = acceptChanges(situation, changes, chosen);
-      return { ...entry, changes, writing, undone: false };
+      return { ...entry, changes, writing };
     });
   }
 

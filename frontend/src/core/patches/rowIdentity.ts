@@ -57,7 +57,8 @@ function likeness(old: OldRow, value: unknown, inPlace: boolean, mustBeCertain: 
   const filled = filledPaths(compared);
   const lost = lostPaths(compared, value);
   const kept = filled.length - lost.length;
-  if (!mustBeCertain) return kept + Number(inPlace);
+  // One kept value says more than the position does.
+  if (!mustBeCertain) return kept > 0 ? kept + 1 : Number(inPlace);
   // Text is what tells people apart. Cy Smith and Dora Smith may agree in everything else.
   const isText = (path: Path) => typeof getAt(compared, path) === "string";
   const isCertain = filled.some(isText) ? !lost.some(isText) : inPlace && lost.length === 0;

@@ -194,12 +194,22 @@ describe("rows that hide nothing", () => {
     expect(tab.fields.dishes).toEqual([PIE, { dish: "Coffee" }]);
   });
 
-  test("are not said to be restored if the person has already removed the added one", async () => {
+  test.each([
+    ["the added one", (draft) => draft.removeRow("dishes", 1)],
+    ["the whole list", (draft) => draft.set("dishes", undefined)],
+  ])("are not said to be restored if the person has already removed %s", async (_, removeByHand) => {
     const tab = await shared({ dishes: [SOUP] });
     await tab.deliver("patch", [set("dishes", [SOUP, PIE])]);
-    tab.draft.removeRow("dishes", 1);
+    removeByHand(tab.draft);
     await tab.ledger.undo("patch");
     expect(tab.outcome()).toEqual({ "dishes.*": "edited" });
+  });
+
+  test("keep what the person has typed when the agent changes one and inserts another in its place", async () => {
+    const tab = await shared({ dishes: [{ ...SOUP, extras: [{ extra: "Bread" }] }] });
+    tab.draft.set(["dishes", 0, "extras", 0, "extra"], "Toast");
+    await tab.deliver("patch", [set("dishes", [PIE, { dish: "Broth", extras: [{ extra: "Bread" }] }])]);
+    expect(tab.fields.dishes).toEqual([PIE, { dish: "Broth", extras: [{ extra: "Toast" }] }]);
   });
 
   test("are counted by a later patch as the earlier one left them", async () => {
@@ -260,6 +270,15 @@ test("an empty list is written to a required list with no value, which could not
   tab.share();
   await tab.deliver("patch", [set("dishes", [])]);
   expect(tab.fields).toEqual({ dishes: [] });
+});
+
+test("an Apply that applies nothing leaves the receipt of an Undo as it was", async () => {
+  const tab = await shared();
+  tab.draft.removeRow("people", 1);
+  await tab.deliver("patch", [rename(0, "Anne"), rename(1, "Robert")]);
+  await tab.ledger.undo("patch");
+  await tab.ledger.apply("patch");
+  expect(receiptOf(tab.ledger.find("patch")).status).toBe("undone");
 });
 
 test("the first rows of an empty list are applied at once, for nothing in it is hidden yet", async () => {

@@ -122,6 +122,12 @@ export class RowsModel {
     this.inFlight.push({ id: `patch-${this.clock++}`, turn: this.turn, operations });
   }
 
+  /** Each text of one row is written by a patch of its own. */
+  async rewrite(action) {
+    for (const key of KEYS) this.propose({ ...action, edit: "setField", key });
+    while (this.inFlight.length > 0) await this.deliver(action);
+  }
+
   async deliver(action) {
     if (this.inFlight.length === 0) this.propose(action);
     const { id, operations, turn } = this.inFlight.shift();
@@ -207,7 +213,7 @@ export class RowsModel {
 
 const VERBS = [
   "add remove reorder type type typeProposed halfType focus",
-  "send propose deliver deliver deliver deliver apply apply dismiss undo undo",
+  "send propose rewrite deliver deliver deliver deliver apply apply dismiss undo undo",
 ].join(" ");
 const EDITS = [
   "setField setField setField setField append removeRow replaceRow replaceByField",
