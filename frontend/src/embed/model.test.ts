@@ -199,8 +199,8 @@ class EmbeddedRows extends RowsModel {
     await this.send();
   }
 
-  check() {
-    super.check();
+  async check() {
+    await super.check();
     const sentOrStored = JSON.stringify([this.server.requests, { ...sessionStorage }, { ...localStorage }]);
     expect(sentOrStored, "what is never read stays in its control").not.toContain("nobody unread");
   }
