@@ -15,6 +15,7 @@ RUNTIME := .venv/runtime.done
 DEV := .venv/dev.done
 NODE_MODULES := frontend/node_modules/.package-lock.json
 TOOLS := tests/providers/tools
+LIBRARIES := tests/embedding/libraries
 PAGES := dashboard/codraft_dashboard/static/index.html
 PACKAGE := frontend/codraft-0.1.0.tgz
 EXAMPLE := examples/react-hook-form
@@ -22,7 +23,7 @@ EXAMPLE := examples/react-hook-form
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples test bench chaos screenshot eval provider-tools lint format lock node nats-server chromium firefox reader-model
+.PHONY: run examples test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -32,7 +33,7 @@ run: $(RUNTIME) $(PAGES)
 
 examples: $(PAGES) $(EXAMPLE)/dist/index.html
 
-test: lint examples nats-server chromium firefox provider-tools reader-model
+test: lint examples libraries nats-server chromium firefox provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
@@ -105,6 +106,12 @@ $(PACKAGE): $(PAGE_SOURCES) $(NODE_MODULES)
 $(EXAMPLE)/dist/index.html: $(PACKAGE) $(wildcard $(EXAMPLE)/*.* $(EXAMPLE)/src/*)
 	cd $(EXAMPLE) && npm install --include=dev --no-save --prefer-offline --no-audit --no-fund ../../$(PACKAGE)
 	cd $(EXAMPLE) && npm run build
+
+# The libraries of real pages, for the browser tests.
+libraries: $(LIBRARIES)/node_modules/.package-lock.json
+
+$(LIBRARIES)/node_modules/.package-lock.json: $(LIBRARIES)/package-lock.json | node
+	cd $(LIBRARIES) && npm ci --include=dev --ignore-scripts --no-audit --no-fund
 
 # The programs that the provider tests run. The conformance suite needs Node 22, which stays out of the PATH.
 provider-tools: $(TOOLS)/node_modules/.node/done

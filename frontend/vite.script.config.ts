@@ -6,25 +6,34 @@ import { defineConfig, type Plugin } from "vite";
 const ENTRIES: Record<string, string> = { embed: "src/embed/script.ts", bridge: "src/bridge/standalone.tsx" };
 const GZIPPED_BYTES = 60_000;
 const LOAD_PART = `path=>parts[path]??=import(new URL(path+"#"+attempts++,src)).then(
-part=>part.default({},()=>shared),
+part=>part.default(shared),
 error=>{delete parts[path];throw error})`;
+
+function asPart(module: string, imported: string[]): string {
+  const paths = imported.map((name) => JSON.stringify(name.replace("assets/", "./")));
+  const imports = paths.map((path, at) => `import part${at} from${path};`).join("");
+  const parts = paths.map((path, at) => `${path}:part${at}`).join();
+  return `${imports}let made;export default shared=>made??=(${module})({},path=>({${parts}})[path]?.(shared)??shared);`;
+}
 
 /**
  * A classic script cannot export, yet the parts that it loads later share its code. So all are built as CommonJS. The
- * script keeps its `exports` to itself, and each part is an ES module whose one function is given them. A browser may
- * remember that an import failed, so each new attempt has an address of its own.
+ * script keeps its `exports` to itself, and each part is an ES module whose one function is given them. A part imports
+ * the parts that it shares with others. A browser may remember that an import failed, so each new attempt at a part
+ * has an address of its own.
  */
 const withLazyParts: Plugin = {
   name: "with-lazy-parts",
   generateBundle(_, bundle) {
     for (const file of Object.values(bundle)) {
       if (file.type !== "chunk") continue;
-      if (!file.isEntry && !file.isDynamicEntry)
-        this.error(`${file.fileName} is shared by parts, which cannot load it.`);
       const module = `(exports,require)=>{"use strict";${file.code}\nreturn exports}`;
+      const imported = file.imports.filter((name) => name.startsWith("assets/"));
+      if (file.isEntry && imported[0]) this.error(`The script would have to load ${imported[0]} before it runs.`);
+      if (!file.isEntry && file.dynamicImports[0]) this.error(`${file.fileName} is a part, which cannot load another.`);
       file.code = file.isEntry
         ? `((shared,src,parts,attempts)=>(${module})(shared,${LOAD_PART}))({},document.currentScript?.src,{},0);`
-        : `export default${module};`;
+        : asPart(module, imported);
     }
   },
 };

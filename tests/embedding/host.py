@@ -13,6 +13,7 @@ from support.api import Api, new_id
 from support.server import Server
 
 ROOT = Path(__file__).parents[2]
+LIBRARIES = ROOT / "tests/embedding/libraries/node_modules"
 SECRET = "a-secret-of-the-tests-that-is-long-enough"
 TEXT = {"type": "string"}
 TRIP = {
@@ -56,7 +57,7 @@ class Host:
     def reset(self):
         self.user, self.lifetimes, self.status = new_id("ann"), [], 200
         self.pages, self.tokens, self.posted, self.folder = {}, [], [], None
-        self.headers = {}
+        self.headers, self.forms = {}, ("trip", "note")
         return self
 
     def api(self, token):
@@ -68,9 +69,14 @@ class Host:
         self.pages[path] = f"{head}<main><h1>Site</h1>{body}</main>"
         return self.url + path
 
+    def real_page(self, body, path="/"):
+        """A page that may run inline scripts and the libraries under `/lib/`, and whose token allows any form."""
+        self.headers, self.forms = {"Content-Security-Policy": ""}, ("*",)
+        return self.page(body, path)
+
     async def answer(self, request):
         if request.path == "/codraft-token":
-            self.tokens.append(sign(self.user, seconds=self.lifetimes.pop() if self.lifetimes else 300))
+            self.tokens.append(sign(self.user, self.forms, seconds=self.lifetimes.pop() if self.lifetimes else 300))
             return web.Response(status=self.status, text=self.tokens[-1] if self.status == 200 else "No.")
         if request.method == "POST":
             self.posted.append(list((await request.post()).items()))
@@ -91,6 +97,7 @@ class Host:
 @asynccontextmanager
 async def running_host(folder):
     host, app = Host().reset(), web.Application()
+    app.router.add_static("/lib", LIBRARIES, follow_symlinks=True)
     app.router.add_route("*", "/{path:.*}", host.answer)
     (folder / "forms").mkdir()
     for form in (TRIP, NOTE):

@@ -16,6 +16,7 @@ import { DraftOffer } from "./DraftOffer";
 import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
 import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
+import { findWidgets } from "./widgets/findWidgets";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -186,7 +187,10 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     if (entry.helped || starting.get(entry) === user) return;
     handOver(entry, user.name);
     starting.set(entry, user);
-    const form = await user.client.request<FormView>("GET", formPath(entry.formId));
+    const [form] = await Promise.all([
+      user.client.request<FormView>("GET", formPath(entry.formId)),
+      findWidgets(entry.form),
+    ]);
     if (user !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
