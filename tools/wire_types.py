@@ -51,11 +51,15 @@ def spell(info: inspect.Type) -> str:
 
 
 def interface(info: inspect.StructType, *, sent: bool) -> str:
-    """A property with a default may be left out of what a page sends, but is there in what it reads."""
+    """A property with a default may be left out of what a page sends, but is there in what it reads.
+
+    One whose default is `UNSET` may be missing from either.
+    """
     config = info.cls.__struct_config__
     lines = [f"  {info.tag_field}: {json.dumps(info.tag)};"] if info.tag_field else []
     for field in info.fields:
-        optional = not field.required and (sent or config.omit_defaults)
+        may_be_unset = field.default is msgspec.NODEFAULT and field.default_factory is msgspec.NODEFAULT
+        optional = not field.required and (sent or config.omit_defaults or may_be_unset)
         lines.append(f"  {field.encode_name}{'?' if optional else ''}: {spell(field.type)};")
     doc = " ".join((info.cls.__doc__ or "").split()).replace("*/", "* /")
     return (f"/** {doc} */\n" if doc else "") + f"export interface {spell(info)} {{\n" + "\n".join(lines) + "\n}"

@@ -1,6 +1,6 @@
 """The bodies of HTTP requests. An unknown property is refused."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -13,6 +13,7 @@ from codraft_contracts.values import (
     Id,
     Identity,
     Name,
+    PageState,
     Path,
     ReceiptStatus,
     Revision,
@@ -25,10 +26,27 @@ from codraft_contracts.values import (
 FieldList = Annotated[list[str | Path], Meta(max_length=limits.FORM_FIELDS)]
 
 
+class CompileForm(Wire):
+    """`definition` is a JSON Schema that a page has derived from its own controls, and `formId` is its name for it."""
+
+    form_id: Name
+    definition: dict[str, Any]
+
+
 class Prepare(Wire):
+    """With `definition`, the session is for that JSON Schema, and `formId` must not name a form on the server."""
+
     request_id: Id
     form_id: Name
     identity: Identity
+    definition: dict[str, Any] | None = None
+
+
+class ChangeDefinition(Wire):
+    """The page's form has gained fields, or changed its words or rules. New fields are outside a running Launch."""
+
+    request_id: Id
+    definition: dict[str, Any]
 
 
 class SelectExecution(Wire):
@@ -64,6 +82,7 @@ class StageSnapshot(Wire):
     fields: Fields
     hash: Sha256
     unticked: Annotated[list[str], Meta(max_length=limits.FORM_FIELDS)] | None = None
+    page: PageState | None = None
 
 
 class SendMessage(Wire):

@@ -7,6 +7,14 @@ KIB: Final = 1024
 FORM_BYTES: Final = 1024 * KIB
 FORM_FIELDS: Final = 2_000
 FORM_LEVELS: Final = 32
+INSTRUCTIONS_CHARACTERS: Final = 2_000
+DEFINITIONS_PER_SESSION: Final = 100
+
+# What a page shows at its fields, beside their values. The bytes are those of a snapshot's whole `page`, as JSON.
+PAGE_BYTES: Final = 128 * KIB
+PAGE_OPTIONS_PER_FIELD: Final = 300
+PAGE_LABEL_CHARACTERS: Final = 200
+PAGE_ERROR_CHARACTERS: Final = 500
 
 SNAPSHOT_BYTES: Final = 256 * KIB
 PATCH_BYTES: Final = 256 * KIB

@@ -65,13 +65,41 @@ class Execution(Wire):
     model: Name
 
 
+class PageOption(Wire):
+    """`value` is what the field holds when this option is chosen, and `label` is the words that the person sees."""
+
+    value: Any
+    label: str
+
+
+class PageField(Wire, omit_defaults=True):
+    """What the page shows at a field, beside its value.
+
+    `moreOptions` says that `options` are not all of them. `error` is the page's own error text. An `absent` field is
+    not on the page just now, or is locked.
+    """
+
+    options: list[PageOption] | None = None
+    more_options: bool = False
+    error: str | None = None
+    absent: bool = False
+
+
+# By field name. In a list, `items.*.kind` is every row's field, and `items.1.cost` is one row's.
+PageState = dict[str, PageField]
+
+
 class Snapshot(Wire, kw_only=True):
-    """The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`."""
+    """The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`.
+
+    `page` is what the page showed at those fields.
+    """
 
     message_id: Id | None = None
     draft_revision: Revision
     fields: Fields
     hash: Sha256
+    page: PageState | UnsetType = UNSET
 
 
 class Source(Wire, omit_defaults=True):

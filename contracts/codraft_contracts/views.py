@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from codraft_contracts.forms.manifest import FormManifest
 from codraft_contracts.values import (
@@ -71,7 +72,7 @@ class SessionView(Wire):
     person's message until its first reply or acknowledgement. `failure` says why the last driver stopped.
     `mode` is that of the live generation or, with none, the one that a Launch would have.
     `historyConsents` has each different set of fields that a part of the transcript may carry. While a
-    walkthrough is `disconnected`, its agent is given nothing.
+    walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest.
     """
 
     session_id: str
@@ -92,6 +93,7 @@ class SessionView(Wire):
     mode: Mode = "patches"
     history_consents: list[list[str]] = msgspec.field(default_factory=list)
     disconnected: bool = False
+    form_hash: str | UnsetType = UNSET
 
 
 class Accepted(Wire):

@@ -41,4 +41,5 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         mode=mode_of(session, form),
         history_consents=history.consents(session, form),
         disconnected=session.is_disconnected,
+        form_hash=session.prepared.form_hash,
     )

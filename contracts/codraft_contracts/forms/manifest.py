@@ -48,6 +48,8 @@ class Field(Wire, frozen=True, omit_defaults=True):
     submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone.
     A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored.
     A text field's `branchValues` are those that a condition looks for, such as "USA". Any letter case is read as them.
+    With `optionsOnPage`, the field takes one of the options that the page offers just now. `lookup` is the scope of
+    the site's own data that its values are searched in.
     """
 
     name: str
@@ -70,6 +72,8 @@ class Field(Wire, frozen=True, omit_defaults=True):
     unticked_is_no: bool = False
     starts_empty: bool = False
     branch_values: list[str] = msgspec.field(default_factory=list)
+    options_on_page: bool = False
+    lookup: str | None = None
 
 
 class FormManifest(Wire, frozen=True):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from codraft_contracts import limits
 from codraft_contracts.forms.document import POLICY_KEYWORD, place
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure
@@ -28,10 +29,13 @@ class Policy(Wire, frozen=True):
     reference_scopes: tuple[Scope, ...] = ()
     sensitive_names: Edition | None = None
     editable: bool = False
+    instructions: Annotated[str, Meta(max_length=limits.INSTRUCTIONS_CHARACTERS)] = ""
     # Of a field.
     disclosure: Disclosure | None = None
     ui_id: Annotated[str, Meta(pattern=r"^\S+$(?!\n)")] | None = None
     reference: Scope | None = None
+    options: Literal["page"] | None = None
+    lookup: Scope | None = None
     parameters_of: tuple[str, ...] = ()
     unique: bool = False
     only_when: dict[str, Any] = msgspec.field(default_factory=dict)

@@ -187,6 +187,8 @@ class _Builder:
             children=[child.field for child in children.values()],
             item=item.field if item else None,
             reference=policy.reference,
+            options_on_page=policy.options == "page",
+            lookup=policy.lookup,
             only_when=policy.only_when or None,
             starts_empty=is_optional_section and bool(defaults) and not shape.validator.is_valid(defaults),
         )

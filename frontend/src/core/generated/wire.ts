@@ -18,12 +18,27 @@ export interface Execution {
   model: string;
 }
 
-/** The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`. */
+/** `value` is what the field holds when this option is chosen, and `label` is the words that the person sees. */
+export interface PageOption {
+  value: unknown;
+  label: string;
+}
+
+/** What the page shows at a field, beside its value. `moreOptions` says that `options` are not all of them. `error` is the page's own error text. An `absent` field is not on the page just now, or is locked. */
+export interface PageField {
+  options?: PageOption[] | null;
+  moreOptions?: boolean;
+  error?: string | null;
+  absent?: boolean;
+}
+
+/** The shared part of a draft at one moment. `hash` is the SHA-256 of the RFC 8785 form of `fields`. `page` is what the page showed at those fields. */
 export interface Snapshot {
   messageId: string | null;
   draftRevision: number;
   fields: Record<string, unknown>;
   hash: string;
+  page?: Record<string, PageField>;
 }
 
 /** Where a value was read. */
@@ -105,7 +120,7 @@ export interface Condition {
   values?: unknown[];
 }
 
-/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone. A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored. A text field's `branchValues` are those that a condition looks for, such as "USA". Any letter case is read as them. */
+/** `disclosure` is the effective one: a field is never more open than its parent. `empty` is what `remove` leaves: the default, else "" for text, [] for a list, and null for "no value". `rules` holds the JSON Schema keywords that limit a value, such as `format`, `maxLength` and `pattern`. `reference` is the scope whose names the field takes. With `onlyWhen`, the field is submitted only while its siblings hold those values. With `appliesWhen`, which comes from the schema's own conditions, it is shown and submitted only while that holds. A box with `untickedIsNo` is submitted as false if it is left alone. A section has `startsEmpty` if it is optional and its defaults alone would be refused, and so never be stored. A text field's `branchValues` are those that a condition looks for, such as "USA". Any letter case is read as them. With `optionsOnPage`, the field takes one of the options that the page offers just now. `lookup` is the scope of the site's own data that its values are searched in. */
 export interface Field {
   name: string;
   key: string;
@@ -127,6 +142,8 @@ export interface Field {
   untickedIsNo?: boolean;
   startsEmpty?: boolean;
   branchValues?: string[];
+  optionsOnPage?: boolean;
+  lookup?: string | null;
 }
 
 /** `hash` is the SHA-256 of the schema that this was compiled from. On an `editable` form, a person may change and remove their own records. */
@@ -165,10 +182,24 @@ export interface Registry {
   workflows: Entry[];
 }
 
+/** `definition` is a JSON Schema that a page has derived from its own controls, and `formId` is its name for it. */
+export interface CompileForm {
+  formId: string;
+  definition: Record<string, unknown>;
+}
+
+/** With `definition`, the session is for that JSON Schema, and `formId` must not name a form on the server. */
 export interface Prepare {
   requestId: string;
   formId: string;
   identity: Identity;
+  definition?: Record<string, unknown> | null;
+}
+
+/** The page's form has gained fields, or changed its words or rules. New fields are outside a running Launch. */
+export interface ChangeDefinition {
+  requestId: string;
+  definition: Record<string, unknown>;
 }
 
 export interface SelectExecution {
@@ -198,6 +229,7 @@ export interface StageSnapshot {
   fields: Record<string, unknown>;
   hash: string;
   unticked?: string[] | null;
+  page?: Record<string, PageField> | null;
 }
 
 /** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. */
@@ -309,7 +341,7 @@ export interface PatchView {
   version: number;
 }
 
-/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. */
+/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest. */
 export interface SessionView {
   sessionId: string;
   protocol: number;
@@ -329,6 +361,7 @@ export interface SessionView {
   mode: "patches" | "walkthrough";
   historyConsents: string[][];
   disconnected: boolean;
+  formHash?: string;
 }
 
 /** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
@@ -605,7 +638,7 @@ export interface Interact {
   action: "form_cancel" | "form_field_set" | "form_get_state" | "form_open" | "form_submit";
   form_id: string;
   field: string | null;
-  value: unknown;
+  value?: unknown;
   timeout_seconds: number;
   request_id: string | null;
   source: Source | null;
@@ -617,7 +650,7 @@ export interface InteractBody {
   action: "form_cancel" | "form_field_set" | "form_get_state" | "form_open" | "form_submit";
   form_id: string;
   field: string | null;
-  value: unknown;
+  value?: unknown;
   timeout_seconds: number;
   request_id: string | null;
   source: Source | null;
@@ -693,6 +726,12 @@ export const KIB = 1024;
 export const FORM_BYTES = 1048576;
 export const FORM_FIELDS = 2000;
 export const FORM_LEVELS = 32;
+export const INSTRUCTIONS_CHARACTERS = 2000;
+export const DEFINITIONS_PER_SESSION = 100;
+export const PAGE_BYTES = 131072;
+export const PAGE_OPTIONS_PER_FIELD = 300;
+export const PAGE_LABEL_CHARACTERS = 200;
+export const PAGE_ERROR_CHARACTERS = 500;
 export const SNAPSHOT_BYTES = 262144;
 export const PATCH_BYTES = 262144;
 export const PATCH_OPERATIONS = 512;
