@@ -14,7 +14,8 @@ import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { DraftOffer } from "./DraftOffer";
 import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
-import { type Helped, type Placement, SignedInUser, styledRoot } from "./signedInUser";
+import { placeButton } from "./placeButton";
+import { type Helped, type Placement, SignedInUser } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 import { findWidgets } from "./widgets/findWidgets";
 
@@ -44,7 +45,7 @@ export interface Embedding {
 }
 
 interface FormOnPage extends Placement {
-  button: ReturnType<typeof styledRoot>;
+  button: ReturnType<typeof placeButton>["root"];
   manifest?: FormManifest;
   helped?: Helped;
   /** The form came by Back or a reload, so the browser may have put back what was typed, whoever is signed in now. */
@@ -57,28 +58,6 @@ interface FormOnPage extends Placement {
 function address(): string {
   const route = /^#[/!]/.test(location.hash) ? location.hash : "";
   return location.pathname + location.search + route;
-}
-
-/** Makes the button's element, and puts it back whenever the page redraws the form without it. */
-function placeButton(form: HTMLFormElement, buttonIn: Element | undefined) {
-  const host = document.createElement("codraft-button");
-  const place = () => {
-    if (form.contains(host)) return;
-    const slot = buttonIn ?? form.querySelector("[data-codraft-button]");
-    if (slot) slot.append(host);
-    else form.prepend(host);
-  };
-  const redraws = new MutationObserver(place);
-  redraws.observe(form, { subtree: true, childList: true });
-  place();
-  const root = styledRoot(host);
-  const remove = () => {
-    redraws.disconnect();
-    host.remove();
-    // React cannot unmount one root while it is drawing another.
-    queueMicrotask(() => root.unmount());
-  };
-  return { root, remove };
 }
 
 /** Make one for each page. It does nothing until a form is added, so it is safe to make on a server. */

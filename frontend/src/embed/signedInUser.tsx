@@ -1,8 +1,6 @@
 // One user's AI help on this page: their client, their dock, and a draft for each form. Nothing in it outlives them.
 
 import type { ReactNode } from "react";
-import { createRoot } from "react-dom/client";
-import bar from "../bridge/bar.css?inline";
 import { Registry } from "../bridge/registry";
 import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
@@ -15,13 +13,8 @@ import { type Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import type { Assistant } from "../core/session/assistant";
 import { Assistants } from "../core/session/assistants";
 import type { Unsubscribe } from "../core/store";
-import { shadowOf, sheetOf } from "../react/shadowRoot";
-import chat from "../react/styles/chat.css?inline";
-import common from "../react/styles/common.css?inline";
-import dock from "../react/styles/dock.css?inline";
-import workspace from "../react/styles/workspace.css?inline";
-import embed from "./embed.css?inline";
 import { Sidebar } from "./Sidebar";
+import { styledRoot } from "./styledRoot";
 import { submit } from "./submit";
 
 /** A form, and where it stands on the page. */
@@ -44,13 +37,6 @@ export interface Helped {
   assistant: Assistant;
   draft: PageDraft;
   leave(): void;
-}
-
-let styles: CSSStyleSheet | undefined;
-
-export function styledRoot(host: HTMLElement) {
-  styles ??= sheetOf(dock, chat, common, workspace, bar, embed);
-  return createRoot(shadowOf(host, styles));
 }
 
 export class SignedInUser {
