@@ -5,6 +5,7 @@
 import type { Path } from "../../form/paths";
 import { childOf, inside } from "../../form/slots";
 import type { Field, FormManifest } from "../../generated/wire";
+import { type Widget, widgetAround, widgetOf, widgetsIn } from "./widget";
 
 /** Or a select, a textarea or a custom element, of which only the shared properties are used. */
 export type Control = HTMLInputElement;
@@ -18,6 +19,9 @@ export interface Matched {
   /** A row has a control that is no field, such as a hidden database id. */
   hasUndeclared?: boolean;
 }
+
+/** Where a derived form has a control. A step into a list is any name for the row, which its other controls share. */
+export type PathOf = (control: Control) => Path | undefined;
 
 type RouteStep = { key: string; field: Field };
 type Parent = Pick<Field, "children" | "item">;
@@ -55,7 +59,20 @@ function routesOfIds(manifest: FormManifest): Map<string, RouteStep[]> {
   return routes;
 }
 
-function routeOf(manifest: FormManifest, control: Control): RouteStep[] | undefined {
+/** The fields along a path, as far as the form has them. */
+function routeAlong(parent: Parent, [step, ...rest]: Path): RouteStep[] {
+  const key = String(step);
+  const field = step === undefined ? undefined : (parent.item ?? parent.children.find((one) => one.key === key));
+  return field ? [{ key, field }, ...routeAlong(field, rest)] : [];
+}
+
+function routeOf(manifest: FormManifest, control: Control, pathOf?: PathOf): RouteStep[] | undefined {
+  if (control.closest("[data-codraft-ignore]")) return undefined;
+  if (pathOf) {
+    const path = pathOf(control);
+    const route = routeAlong({ children: manifest.fields, item: null }, path ?? []);
+    return route.length === path?.length ? route : undefined;
+  }
   const name = control.getAttribute("name");
   // A nameless control may have its field's id on something around it.
   const id = name ? control.id : control.closest("[id]")?.id;
@@ -74,10 +91,16 @@ export function elementsOf(form: HTMLFormElement): HTMLFormControlsCollection {
   return Reflect.get(HTMLFormElement.prototype, "elements", form);
 }
 
+/** In the page's order. A widget is there once, as its `control`, and its inner parts are not. */
 export function controlsOf(form: HTMLFormElement): Control[] {
   const custom = [...form.querySelectorAll("[name]")].filter((one) => one.localName.includes("-"));
-  return ([...new Set([...elementsOf(form), ...custom])] as Control[]).filter(
-    (one) => /^(input|select|textarea)$|-/.test(one.localName) && !NO_FIELDS.includes(one.type),
+  const native = ([...elementsOf(form), ...custom] as Control[]).filter(
+    (one) =>
+      /^(input|select|textarea)$|-/.test(one.localName) && !NO_FIELDS.includes(one.type) && !widgetAround(form, one),
+  );
+  const controls = new Set([...native, ...widgetsIn(form).map(({ control }) => control as Control)]);
+  return [...controls].sort((one, other) =>
+    one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1,
   );
 }
 
@@ -88,11 +111,15 @@ export function isTickable({ type }: Control): boolean {
 /** A group of boxes or a multi-select is a whole list. Other controls that repeat a list's name are its rows. */
 function adjustForLists(route: RouteStep[], control: Control, repeated: boolean): RouteStep[] {
   const [parent, last] = [route.at(-2), route.at(-1)];
-  const chooses = control.type === "select-multiple" || isTickable(control);
+  const chooses = control.type === "select-multiple" || isTickable(control) || widgetOf(control)?.kind === "choices";
   const isItemOfList = parent?.field.item && !last?.field.item;
   if (chooses && isItemOfList && last?.field.kind !== "boolean") return route.slice(0, -1);
   if (!chooses && repeated && last?.field.item) return [...route, { key: ANY_ROW, field: last.field.item }];
   return route;
+}
+
+export function wasPassword(control: Element): boolean {
+  return passwords.has(control);
 }
 
 export function notePasswords(form: HTMLFormElement): void {
@@ -100,12 +127,14 @@ export function notePasswords(form: HTMLFormElement): void {
 }
 
 /** The password boxes, and the controls of `never` fields. */
-export function secretControlsOf(manifest: FormManifest, form: HTMLFormElement): Control[] {
+export function secretControlsOf(manifest: FormManifest, form: HTMLFormElement, pathOf?: PathOf): Control[] {
   notePasswords(form);
-  return controlsOf(form).filter((control) => passwords.has(control) || isNever(routeOf(manifest, control) ?? []));
+  return controlsOf(form).filter(
+    (control) => passwords.has(control) || isNever(routeOf(manifest, control, pathOf) ?? []),
+  );
 }
 
-function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
+function matchControls(manifest: FormManifest, form: HTMLFormElement, pathOf?: PathOf): Matched {
   const root: Matched = { controls: [], children: new Map() };
   const byName = Map.groupBy(controlsOf(form), (control) => control.getAttribute("name") || control);
   /** For each list, how many rows each repeated name has had so far. */
@@ -113,14 +142,14 @@ function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
   const unmatched: Control[] = [];
   for (const [name, all] of byName) {
     // Frameworks put a hidden "0" before a checkbox, to be sent when it is not ticked.
-    const shown = all.filter(({ type }) => type !== "hidden");
+    const shown = all.filter((one) => one.type !== "hidden" || widgetOf(one));
     const group = shown[0] ? shown : all;
     for (const control of group) {
-      const route = routeOf(manifest, control);
+      const route = routeOf(manifest, control, pathOf);
       if (!route) unmatched.push(control);
       if (!route || isNever(route)) continue;
       let matched = root;
-      for (const { key } of adjustForLists(route, control, group.length > 1)) {
+      for (const { key } of pathOf ? route : adjustForLists(route, control, group.length > 1)) {
         let place = key;
         if (key === ANY_ROW) {
           const seen = rows.get(matched) ?? new Map<unknown, number>();
@@ -149,12 +178,13 @@ function matchControls(manifest: FormManifest, form: HTMLFormElement): Matched {
 
 /** Gives the form as it stands at each call. Matching is too slow for every keystroke, so it waits for a change. */
 export function createMatcher(
-  manifest: FormManifest,
+  presentManifest: FormManifest | (() => FormManifest),
   form: HTMLFormElement,
   signal: AbortSignal,
   onControlsChanged: () => void,
+  pathOf?: PathOf,
 ): () => Matched {
-  let known: { root: Matched; count: number } | undefined;
+  let known: { root: Matched; count: number; manifest: FormManifest; widgets: readonly Widget[] } | undefined;
   let elements = [...elementsOf(form)];
   const tellOfChange = () => {
     const before = elements;
@@ -171,8 +201,11 @@ export function createMatcher(
   return () => {
     // The count notices controls that stand outside the form, and name it in a `form` attribute.
     const count = elementsOf(form).length;
-    if (signal.aborted || changes.takeRecords()[0] || known?.count !== count) {
-      known = { root: matchControls(manifest, form), count };
+    const manifest = typeof presentManifest === "function" ? presentManifest() : presentManifest;
+    const widgets = widgetsIn(form);
+    const hasChanged = signal.aborted || changes.takeRecords()[0];
+    if (hasChanged || known?.count !== count || known.manifest !== manifest || known.widgets !== widgets) {
+      known = { root: matchControls(manifest, form, pathOf), count, manifest, widgets };
       // The observer will not hear of the records that were taken here.
       queueMicrotask(tellOfChange);
     }

@@ -42,11 +42,12 @@ export interface Widget {
 /** Finds the widgets of one library in a form. It is called again whenever the form's elements have changed. */
 export type Adapter = (form: HTMLFormElement) => Widget[];
 
+const NO_WIDGETS: readonly Widget[] = [];
 const byForm = new WeakMap<HTMLFormElement, Widget[]>();
 const byControl = new WeakMap<Element, Widget>();
 
 export function widgetsIn(form: HTMLFormElement): readonly Widget[] {
-  return byForm.get(form) ?? [];
+  return byForm.get(form) ?? NO_WIDGETS;
 }
 
 export function widgetOf(control: Element): Widget | undefined {
