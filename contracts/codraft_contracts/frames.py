@@ -25,6 +25,12 @@ class Unfollow(Frame, tag="unfollow"):
     session_id: Id
 
 
+class FormSent(Frame, tag="sent"):
+    """The browser is sending this followed session's form. Once this tab has gone, end it, unless one follows anew."""
+
+    session_id: Id
+
+
 class WatchAudit(Frame, tag="audit"):
     """Operators only: tell me when this session changes, or with none, when any does. It replaces the last one."""
 
@@ -72,5 +78,5 @@ class FrameRefused(Frame, tag="refused"):
     refusal: Refusal
 
 
-TabFrame = Follow | Unfollow | WatchAudit | OfferTab
+TabFrame = Follow | Unfollow | FormSent | WatchAudit | OfferTab
 ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused

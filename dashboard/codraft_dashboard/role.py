@@ -20,6 +20,7 @@ from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
+from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.tabs import Tabs
 
 FINISH_SECONDS = 2
@@ -37,14 +38,15 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         bus, records = Bus(client, "dashboard"), RecordStore(record_stream)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay))
-        tabs = Tabs(log, presence, bridge.tabs.offered)
+        sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
+        tabs = Tabs(log, presence, sent_forms, bridge.tabs.offered)
         dashboard = Dashboard(
             config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
         following = log.follow(log_end), records.follow(records_end, tabs.submission_changed)
-        async with background(*following, presence.run(), storage.watch()), bridge.running():
+        async with background(*following, presence.run(), sent_forms.run(), storage.watch()), bridge.running():
             await runner.setup()
             try:
                 await web.SockSite(runner, listener).start()

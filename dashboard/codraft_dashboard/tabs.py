@@ -23,6 +23,7 @@ from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_dashboard.guards import SOCKET_PROTOCOL
 from codraft_dashboard.presence import Presence
+from codraft_dashboard.sent_forms import SentForms
 from codraft_dashboard.submissions import Submission
 from codraft_dashboard.tokens import Credential
 
@@ -47,7 +48,13 @@ class _Following:
 
 class Tab:
     def __init__(
-        self, socket: web.WebSocketResponse, person: Person, log: ReadModel, presence: Presence, on_offer: OnOffer
+        self,
+        socket: web.WebSocketResponse,
+        person: Person,
+        log: ReadModel,
+        presence: Presence,
+        sent_forms: SentForms,
+        on_offer: OnOffer,
     ) -> None:
         self.socket = socket
         self.person = person
@@ -55,6 +62,7 @@ class Tab:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence
+        self._sent_forms = sent_forms
         self._following: dict[str, _Following] = {}
         self._auditing = ExitStack()
         self._due: dict[Hashable, Render] = {}
@@ -103,6 +111,9 @@ class Tab:
             self.tell(frames.FrameRefused(session_id=None, refusal=frame))
         elif isinstance(frame, frames.Unfollow):
             self._unfollow(frame.session_id)
+        elif isinstance(frame, frames.FormSent):
+            if self.follows(frame.session_id):
+                self._sent_forms.sent(frame.session_id, self.person)
         elif isinstance(frame, frames.WatchAudit):
             self._watch_audit(frame)
         elif isinstance(frame, frames.OfferTab):
@@ -119,10 +130,12 @@ class Tab:
         session = await self._log.session(self.person, session_id)
         if isinstance(session, Refusal):
             return session
+        await self._sent_forms.followed(session_id)
         changed = partial(self.mark, ("session", session_id), partial(self._session, session_id))
         stack = ExitStack()
         stack.enter_context(self._log.watch_session(session_id, changed))
         stack.enter_context(self._presence.following(session_id))
+        stack.callback(self._sent_forms.unfollowed, session_id)
         # A tab that is ahead of the log has seen a history that a restore has since replaced.
         self._following[session_id] = _Following(version if version <= session.version else 0, stack)
         changed()
@@ -167,10 +180,11 @@ class Tab:
 
 
 class Tabs:
-    def __init__(self, log: ReadModel, presence: Presence, on_offer: OnOffer) -> None:
+    def __init__(self, log: ReadModel, presence: Presence, sent_forms: SentForms, on_offer: OnOffer) -> None:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence
+        self._sent_forms = sent_forms
         self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
@@ -184,7 +198,8 @@ class Tabs:
             decode_text=False,
         )
         await socket.prepare(request)
-        tab, user = Tab(socket, credential.person, self._log, self._presence, self._on_offer), credential.person.user
+        tab = Tab(socket, credential.person, self._log, self._presence, self._sent_forms, self._on_offer)
+        user = credential.person.user
         self._by_user[user].add(tab)
         lifetime = asyncio.timeout(credential.expires - time.time())
         try:

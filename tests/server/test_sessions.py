@@ -117,6 +117,24 @@ async def test_a_generation_stops_when_its_tab_has_gone_and_an_idle_session_expi
     assert (await stays.end())["phase"] == "ended"
 
 
+async def test_a_sent_forms_session_ends_once_its_tab_has_gone_unless_the_next_page_follows_it(serve):
+    server = await serve("--tab-gone-seconds", 2)
+    api, agent = server.api(), await server.pair()
+    await api.patch("/api/settings", {"assistance": True})
+    refused, accepted, anothers = await api.launch(agent), await api.launch(agent), await api.launch(agent)
+    async with api.socket() as next_page, server.api("bob").socket() as bobs:
+        await follow(next_page, anothers)
+        await bobs.send_json({"type": "sent", "sessionId": anothers.id})
+        await bobs.close()
+        async with api.socket() as first_page:
+            for session in (refused, accepted):
+                await follow(first_page, session)
+                await first_page.send_json({"type": "sent", "sessionId": session.id})
+        await follow(next_page, refused)
+        await accepted.until(lambda view: view["phase"] == "ended")
+        assert [(await session.read())["phase"] for session in (refused, anothers)] == ["active", "active"]
+
+
 async def test_the_offline_helper_asks_about_a_date_that_could_be_either_way_round(shared):
     session = await shared.api().launch()
     await session.answered()

@@ -586,6 +586,12 @@ export interface Unfollow {
   sessionId: string;
 }
 
+/** The browser is sending this followed session's form. Once this tab has gone, end it, unless one follows anew. */
+export interface FormSent {
+  type: "sent";
+  sessionId: string;
+}
+
 /** Operators only: tell me when this session changes, or with none, when any does. It replaces the last one. */
 export interface WatchAudit {
   type: "audit";
@@ -628,7 +634,7 @@ export interface FrameRefused {
   refusal: Refusal;
 }
 
-export type TabFrame = Follow | Unfollow | WatchAudit | OfferTab;
+export type TabFrame = Follow | Unfollow | FormSent | WatchAudit | OfferTab;
 
 export type ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused;
 
