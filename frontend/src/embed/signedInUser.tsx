@@ -10,12 +10,14 @@ import type { Path } from "../core/form/paths";
 import { slotsOf } from "../core/form/slots";
 import type { FormManifest } from "../core/generated/wire";
 import { type Holder, PageDraft } from "../core/hosts/page/pageDraft";
+import { widgetOf, widgetsChanged } from "../core/hosts/page/widget";
 import type { Assistant } from "../core/session/assistant";
 import { Assistants } from "../core/session/assistants";
 import type { Unsubscribe } from "../core/store";
 import { Sidebar } from "./Sidebar";
 import { styledRoot } from "./styledRoot";
 import { submit } from "./submit";
+import { findWidgets } from "./widgets/findWidgets";
 
 /** A form, and where it stands on the page. */
 export interface Placement {
@@ -67,7 +69,12 @@ export class SignedInUser {
     // The identity goes into the log, and an address may hold anything, such as a sign-in code. So it is hashed.
     const where = { workspace: "embedded", app: location.host || "file", view: "page" };
     const which = { widgetType: formId, widgetInstance: instance, draftName: "form", scopeKey: hashOf(scope) };
-    const draft = new PageDraft({ ...placement, manifest, identity: { profile: this.name, ...where, ...which } });
+    const draft = new PageDraft({
+      ...placement,
+      manifest,
+      findWidgets,
+      identity: { profile: this.name, ...where, ...which },
+    });
     const assistant = assistants.assistantOf(draft, which.draftName, formId);
     // Tags each control with its field, by which focus is read and marks are set.
     const tag = (element: Element, path: Path) => {
@@ -79,11 +86,15 @@ export class SignedInUser {
         const slot = slotsOf(manifest).get(widget.getAttribute("data-codraft-field") ?? "");
         if (slot) tag(widget, slot.path);
       }
-      for (const [path, control] of draft.controlsByPath()) tag(control, path);
+      for (const [path, control] of draft.controlsByPath()) {
+        tag(control, path);
+        tag(widgetOf(control)?.element ?? control, path);
+      }
       assistants.paint(draft);
     };
     const changes = new MutationObserver(tagControls);
     changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id"] });
+    const stopTagging = widgetsChanged.subscribe((changed) => changed === form && tagControls());
     tagControls();
     // Some routers replace the whole body.
     if (!this.host.isConnected) document.body.append(this.host);
@@ -97,6 +108,7 @@ export class SignedInUser {
       draft,
       leave() {
         changes.disconnect();
+        stopTagging();
         withdraw?.();
         draft.close();
         detach();

@@ -5,6 +5,7 @@ import { newId } from "../ids";
 import { fieldNameOf, LIST_ITSELF } from "../patches/change";
 import type { Marks } from "../patches/marks";
 import type { Unsubscribe } from "../store";
+import { isPartOf, widgetOf } from "./page/widget";
 
 const FORM = "data-codraft-form";
 const FIELD = "data-codraft-field";
@@ -67,15 +68,23 @@ export class Controls {
   paint(marks: Marks): void {
     for (const control of this.all()) {
       const mark = marks.of(control.getAttribute(FIELD) ?? "");
-      if (mark) control.dataset.codraftMark = mark;
+      // A widget's mark is on what the person sees of it, which is tagged as well.
+      const isSeen = (widgetOf(control)?.element ?? control) === control;
+      if (mark && isSeen) control.dataset.codraftMark = mark;
       else delete control.dataset.codraftMark;
     }
   }
 
   /** A list's own buttons, such as Add, belong to the list itself and to none of the fields in its rows. */
   private fieldOf(element: Element | null): string | undefined {
-    const control = element?.closest(this.selector);
-    if (!element || !control) return undefined;
+    if (!element) return undefined;
+    const ofWidget = this.all().find((one) => {
+      const widget = widgetOf(one);
+      return widget && isPartOf(widget, element);
+    });
+    if (ofWidget) return ofWidget.getAttribute(FIELD) ?? undefined;
+    const control = element.closest(this.selector);
+    if (!control) return undefined;
     const isBesideFields = element.matches("button, fieldset") && control.querySelector(this.selector);
     return control.getAttribute(FIELD) + (isBesideFields ? LIST_ITSELF : "");
   }

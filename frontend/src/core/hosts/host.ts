@@ -56,8 +56,9 @@ export abstract class Draft {
   /**
    * Calls `decide` once, and starts its writes before the person can type again. Resolves when each field has been
    * read back and saved, which may take a slow control some time. Never rejects because of the page's own code.
+   * A host that waits for its page stops waiting, and enters nothing more, once `isWanted` is false.
    */
-  abstract write(id: string, decide: Decide): Promise<Written[]>;
+  abstract write(id: string, decide: Decide, isWanted?: () => boolean): Promise<Written[]>;
 
   subscribe = (listener: (event: DraftEvent) => void): Unsubscribe => this.events.subscribe(listener);
 

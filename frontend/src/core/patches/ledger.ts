@@ -136,7 +136,7 @@ export class Ledger {
   receive({ id, origin, source, operations: given, baseKey, obstacle }: Incoming): Promise<void> {
     // A change's steps are stored, and a quote must not be.
     const operations = given?.map(({ source: _, ...operation }) => operation);
-    return this.transact("patch", `${this.options.key}:${id}`, (situation, repeated) => {
+    const plan = (situation: Situation & Reading, repeated: boolean): Entry | undefined => {
       if (this.find(id)) return undefined;
       const known = this.journal.bases.find(([key]) => key === baseKey)?.[1];
       const base = known ?? NOTHING_SEEN;
@@ -167,7 +167,8 @@ export class Ledger {
         draftRevision: 0,
         unreported: null,
       };
-    });
+    };
+    return this.transact("patch", `${this.options.key}:${id}`, plan, obstacle);
   }
 
   /** Applies one of an entry's suggestions, those of one slot, or all of them. */
@@ -226,6 +227,7 @@ export class Ledger {
     action: Outcome["action"],
     writeId: string,
     plan: (situation: Situation & Reading, repeated: boolean) => Entry | undefined,
+    isStopped?: () => unknown,
   ): Promise<void> {
     const { host, manifest, mayWrite } = this.options;
     return this.enqueue(async () => {
@@ -244,7 +246,7 @@ export class Ledger {
         this.journal.put(started.entry, repeated);
         return writes;
       };
-      const written = await this.draft.write(writeId, decide);
+      const written = await this.draft.write(writeId, decide, () => !this.closed && mayWrite() && !isStopped?.());
       if (!started || this.closed) return;
       const { entry, earlier, before, planned } = started;
       const settled = withReceiptDue(withReadBack(entry, before, planned, written), earlier);

@@ -9,6 +9,7 @@ import { HandlerHost } from "../hosts/handlerHost";
 import { DOM_VALUES } from "../hosts/page/domValues";
 import { hookFormValues } from "../hosts/page/hookFormValues";
 import { PageDraft } from "../hosts/page/pageDraft";
+import { loadCheckedWrite } from "../hosts/page/pageWriter";
 import { createSignal } from "../store";
 import { form, list, object, text } from "./forms";
 import { Tab } from "./tab";
@@ -168,3 +169,6 @@ export function pageDraft(element, holder, identity = IDENTITY, typedIn = new We
   onTestFinished(() => draft.close());
   return draft;
 }
+
+// With fake timers a test cannot wait for an import.
+await loadCheckedWrite();

@@ -4,6 +4,7 @@
 import { getAt } from "../../form/paths";
 import { filledPaths } from "../../form/values";
 import { type Control, isTickable } from "./match";
+import { isPlaceholder } from "./options";
 
 /** What a date or number box holds while it is half typed. The browser does not tell what that is. */
 const UNFINISHED = "(unfinished)";
@@ -88,7 +89,8 @@ export function tick(control: Control, on: boolean): boolean {
 export function choose(select: HTMLSelectElement, options: HTMLOptionElement[]): boolean {
   const holds = () => [...select.options].every((option) => option.selected === options.includes(option));
   if (holds()) return true;
-  if (select.matches(":disabled") || options.some((one) => one.value && one.matches(":disabled"))) return false;
+  if (select.matches(":disabled") || options.some((one) => !isPlaceholder(one) && one.matches(":disabled")))
+    return false;
   if (select.multiple) for (const option of select.options) option.selected = options.includes(option);
   else select.selectedIndex = options[0]?.index ?? -1;
   announce(select);

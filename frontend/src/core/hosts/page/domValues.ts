@@ -1,32 +1,30 @@
-// A plain form's values, read from its controls and written to them. No row is ever added to the page.
+// A plain form's values, read from its controls and written to them. What is written here is written at once. Whatever
+// takes time, as a widget or a new row does, is in `write/`.
 
 import { same } from "../../form/canonical";
 import { getAt } from "../../form/paths";
-import { asList, isBlank, isUnread } from "../../form/values";
+import { asList, isBlank, isUnread, sameFilling } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import { choose, textIn, tick, type } from "./control";
+import type { Holder } from "./holder";
 import { type Control, isTickable, type Matched } from "./match";
-import type { Holder } from "./pageDraft";
+import {
+  isPlaceholder,
+  type NativeOption,
+  nativeOptionsOf,
+  optionField,
+  selectOf,
+  valueOfNative,
+  valueOfOption,
+  widgetOptions,
+  wordsOf,
+} from "./options";
 import { fromText, isSecret, textOf, UNDECLARED, withoutSpareRows } from "./values";
+import { attempt, type Widget, widgetOf } from "./widget";
 
 function isSwitch(field: Field, control: Control): boolean {
   const custom = control.localName.includes("-") && "checked" in control;
   return field.kind === "boolean" && (control.type === "checkbox" || custom);
-}
-
-export function selectOf(control: Control): HTMLSelectElement | undefined {
-  const element: Element = control;
-  return element instanceof HTMLSelectElement ? element : undefined;
-}
-
-/** The value that an option stands for. Its `value` may be a database key, and only its words one of the form's choices. */
-function optionValue(field: Field, option: HTMLOptionElement | Control): unknown {
-  const isChoice = (candidate: unknown) => field.choices.some((choice) => same(choice.value, candidate));
-  const value = fromText(field, option.value);
-  if (value === undefined || field.kind !== "choice" || isChoice(value)) return value;
-  const words = "labels" in option ? option.labels?.[0]?.textContent : option.label;
-  const byWords = fromText(field, words ?? "");
-  return isChoice(byWords) ? byWords : value;
 }
 
 /** One way to look at a control: as it is shown, or as the page's markup has it. */
@@ -60,6 +58,20 @@ function listIn(item: Field, control: Control, text: string): unknown {
   return withoutSpareRows(words.map((word) => fromText(item, word.trim())));
 }
 
+function readWidget(field: Field, widget: Widget): unknown {
+  const shown = attempt(() => widget.get());
+  const one = optionField(field);
+  if (widget.kind === "boolean") return field.kind === "boolean" ? shown === true : shown ? "true" : undefined;
+  if (!shown) return undefined;
+  const texts = [shown].flat().map(String);
+  const options = one.optionsOnPage ? undefined : widgetOptions(widget);
+  const values = texts.map((label) =>
+    valueOfOption(one, options?.find((option) => option.label === label) ?? { label }),
+  );
+  if (!field.item) return values[0];
+  return Array.isArray(shown) ? withoutSpareRows(values) : listIn(one, widget.control as Control, String(shown));
+}
+
 /** `place` names the row that the field is in, by position. It is empty outside a list. */
 function read(field: Field, matched: Matched | undefined, place: string, view: View): unknown {
   if (isSecret(field, matched)) return place ? { unreadIn: place } : undefined;
@@ -78,28 +90,44 @@ function read(field: Field, matched: Matched | undefined, place: string, view: V
       [...children.values()].map((row, position) => read(item, row, `${place}.${position}`, view)),
     );
   }
+  const widget = widgetOf(first);
+  if (widget) return readWidget(field, widget);
   if (isSwitch(field, first)) return view.isTicked(first);
   const select = selectOf(first);
   const chosen = isTickable(first) ? controls.filter(view.isTicked) : select && view.chosen(select);
   if (!chosen) return item ? listIn(item, first, view.text(first)) : fromText(field, view.text(first));
-  const values = chosen.map((option) => optionValue(item ?? field, option));
+  const values = chosen.map((option) => valueOfNative(optionField(field), option, select?.options ?? controls));
   return item ? withoutSpareRows(values) : values[0];
+}
+
+/** The option that stands for a value or, failing that, the one with those words. */
+export function optionFor(field: Field, controls: Control[], value: unknown): NativeOption | undefined {
+  const all = Array.from(nativeOptionsOf(controls) ?? []);
+  const words = textOf(value).trim().toLowerCase();
+  const isSame = (option: NativeOption) => same(valueOfNative(optionField(field), option, all), value);
+  return (
+    all.find((option) => isSame(option) && !option.disabled) ??
+    all.find(isSame) ??
+    all.find((option) => !isPlaceholder(option) && wordsOf(option, all).toLowerCase() === words)
+  );
+}
+
+/** The values of the options to choose. */
+export function chosenValues(field: Field, value: unknown): unknown[] {
+  return field.item || (value ?? "") === "" ? asList(value) : [value];
 }
 
 function writeChoices(field: Field, controls: Control[], first: Control, value: unknown): boolean {
   const select = selectOf(first);
-  const isEmpty = value === undefined || value === null || value === "";
-  const wanted = field.item || isEmpty ? asList(value) : [value];
-  const means = (one: unknown) => (option: HTMLOptionElement | Control) =>
-    same(optionValue(field.item ?? field, option), one);
-  if (select) {
-    const blank = wanted.length === 0 && !select.multiple ? [...select.options].filter((one) => !one.value) : [];
-    const options = wanted.flatMap((one) => [...select.options].find(means(one)) ?? []);
-    return options.length === wanted.length && choose(select, [...options, ...blank.slice(0, 1)]);
-  }
-  const on = wanted.flatMap((one) => controls.find(means(one)) ?? []);
+  const wanted = chosenValues(field, value);
+  const on = wanted.flatMap((one) => optionFor(field, controls, one) ?? []);
   if (on.length < wanted.length) return false;
-  return on.every((one) => tick(one, true)) && controls.every((one) => on.includes(one) || tick(one, false));
+  if (select) {
+    const isBlankOption = (one: HTMLOptionElement) => valueOfNative(field, one, select.options) === undefined;
+    const blank = wanted.length === 0 && !select.multiple ? [...select.options].find(isBlankOption) : undefined;
+    return choose(select, blank ? [blank] : (on as HTMLOptionElement[]));
+  }
+  return on.every((one) => tick(one as Control, true)) && controls.every((one) => on.includes(one) || tick(one, false));
 }
 
 function write(field: Field, matched: Matched | undefined, value: unknown, place: string): boolean {
@@ -119,6 +147,8 @@ function write(field: Field, matched: Matched | undefined, value: unknown, place
     if (!item || items.length > children.size) return isBlank(value);
     return [...children.values()].every((row, at) => write(item, row, items[at], `${place}.${at}`));
   }
+  const widget = widgetOf(first);
+  if (widget) return sameFilling(readWidget(field, widget), value);
   if (isSwitch(field, first)) return tick(first, value === true);
   if (isTickable(first) || selectOf(first)) return writeChoices(field, controls, first, value);
   if (!item) return type(first, textOf(value));
@@ -134,6 +164,7 @@ function inMarkup(field: Field, matched: Matched | undefined): { value: unknown 
 }
 
 export const DOM_VALUES: Holder = {
+  isControls: true,
   get: ({ field }, matched) => read(field, matched, "", SHOWN),
   set: ({ field }, matched, value) => write(field, matched, value, ""),
   inMarkup: ({ field }, matched) => inMarkup(field, matched),

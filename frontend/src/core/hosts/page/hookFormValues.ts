@@ -6,8 +6,8 @@ import { getAt, isObject, type Path } from "../../form/paths";
 import { asList, isBlank, isUnread } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import { isLocked } from "./control";
+import type { Holder } from "./holder";
 import { allControls, isTickable, type Matched } from "./match";
-import type { Holder } from "./pageDraft";
 import { fromText, isSecret, textOf, UNDECLARED, withoutSpareRows } from "./values";
 
 export type HookForm = Pick<UseFormReturn<FieldValues>, "getValues" | "setValue" | "getFieldState" | "subscribe">;

@@ -62,6 +62,8 @@ export class KeptDraft {
   private readonly changed = new Set<Slot>();
   /** The values that were put back and have not been edited since, each with what its controls made of it. */
   private readonly restored = new Map<Slot, { kept: KeptValue; shown: unknown }>();
+  /** The slots that did not take their kept value at once, and have not been edited since. */
+  private readonly refused = new Set<Slot>();
   /** What the page itself gave each slot. The value is unknown for some that were edited before this script ran. */
   private readonly loaded = new Map<Slot, { value: unknown; prints: PagePrints; controls: Element[] }>();
 
@@ -101,8 +103,20 @@ export class KeptDraft {
     this.offered = this.offered.filter((offer) => !this.put(offer.slot, offer));
   }
 
+  /** The offers that the page may yet take, given time: a widget's, one that needs more rows, or a dependent choice. */
+  awaited(): Offer[] {
+    return this.offered.filter(({ slot }) => this.refused.has(slot));
+  }
+
+  /** An awaited offer has been written. */
+  noteRestored(slot: Slot): void {
+    this.offered = this.offered.filter((offer) => offer.slot !== slot);
+    this.noteChange(slot);
+  }
+
   noteChange(slot: Slot): void {
     this.changed.add(slot);
+    this.refused.delete(slot);
     this.restored.delete(slot);
     this.submitted = false;
   }
@@ -212,8 +226,10 @@ export class KeptDraft {
   }
 
   private put(slot: Slot, kept: KeptValue): boolean {
-    const isTaken = !this.dropsRows(slot, kept) && this.page.put(slot, kept.value);
+    if (this.dropsRows(slot, kept)) return false;
+    const isTaken = this.page.put(slot, kept.value);
     if (isTaken) this.noteChange(slot);
+    else this.refused.add(slot);
     return isTaken;
   }
 }

@@ -2,33 +2,23 @@
 // they matter, because a page may change them without any event.
 
 import { same } from "../../form/canonical";
-import { getAt, nameOf, overlaps, type Path, setAt, type Write } from "../../form/paths";
-import { addressAlong, locate, type Values } from "../../form/rows";
+import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
+import type { Values } from "../../form/rows";
 import { type Slot, slotsOf } from "../../form/slots";
 import { isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { newId } from "../../ids";
-import type { Unsubscribe } from "../../store";
+import { unsubscribeAll } from "../../store";
 import { type Decide, Draft, type Reading, type Written } from "../host";
 import { RowTracker } from "../rowTracker";
+import type { Holder } from "./holder";
 import { KeptDraft, type Offer, type PageFields } from "./keptDraft";
 import { allControls, type Control, controlsByPath, createMatcher, type Matched, matchedAt } from "./match";
+import { PageWriter } from "./pageWriter";
 import { watchSilentChanges } from "./silentChanges";
+import { widgetAround, widgetEdited, widgetsChanged } from "./widget";
 
-/** Whoever has the values: the controls themselves, or a form library. It is never asked about a secret slot. */
-export interface Holder {
-  get(slot: Slot, matched: Matched | undefined): unknown;
-  /** False if the form did not take all of it. Whatever it returns, the value is read back. */
-  set(slot: Slot, matched: Matched | undefined, value: unknown): boolean;
-  /** Whether a form library knows the slot to have been edited. */
-  isEdited?(slot: Slot): boolean;
-  /** What the page's markup gives a slot, if it shows something else. */
-  inMarkup?(slot: Slot, matched: Matched | undefined): { value: unknown } | undefined;
-  /** Empties every edited value that a form library holds, secret or undeclared too, for the next user of the page. */
-  wipe?(): void;
-  /** For changes that come with no `input` event. `wasEdited` tells which slots were edited. */
-  subscribe?(listener: (wasEdited: (slot: Slot) => boolean) => void): Unsubscribe;
-}
+export type { Holder };
 
 export interface PageDraftOptions {
   form: HTMLFormElement;
@@ -38,6 +28,8 @@ export interface PageDraftOptions {
   /** The controls that were typed in while the manifest was on its way. */
   typedIn: WeakSet<EventTarget>;
   reloaded: boolean;
+  /** Called before each write, since a library may have started with no sign of it. */
+  findWidgets?(form: HTMLFormElement): Promise<void>;
 }
 
 export class PageDraft extends Draft {
@@ -47,8 +39,8 @@ export class PageDraft extends Draft {
   private readonly kept: KeptDraft;
   private readonly rowTracker: RowTracker;
   private readonly match: () => Matched;
+  private readonly writer: PageWriter;
   private reading: Reading;
-  private writing = false;
   /** A reset or a submit, until it is known whether the page has prevented it. */
   private ending: Event | undefined;
 
@@ -63,12 +55,13 @@ export class PageDraft extends Draft {
       this.read();
       this.events.emit({ type: "change" });
     });
+    const { signal } = this.listening;
+    this.writer = new PageWriter({ ...options, signal, slots: () => this.slots, match: this.match, read: this.read });
     this.kept = new KeptDraft(this.asPageFields(), identity, reloaded);
     const { found } = this.kept;
     this.reading = { fields: {}, revision: found?.revision ?? 0, epoch: found?.epoch ?? newId() };
     this.kept.restore(this.typedSlots());
 
-    const { signal } = this.listening;
     for (const type of ["input", "change"]) addEventListener(type, this.onEdit, { signal, capture: true });
     for (const type of ["reset", "submit"]) addEventListener(type, this.onEnding, { signal, capture: true });
     if (found?.values.length) {
@@ -77,10 +70,22 @@ export class PageDraft extends Draft {
     }
     addEventListener("pagehide", () => this.publish(), { signal });
     const stop = holder.subscribe?.((wasEdited) => {
-      if (!this.writing) this.edited([...this.slots.values()].filter(wasEdited).map(({ path }) => path));
+      if (!this.writer.isSetting) this.edited([...this.slots.values()].filter(wasEdited).map(({ path }) => path));
     });
-    signal.addEventListener("abort", () => stop?.());
+    const stopWidgets = unsubscribeAll(
+      widgetEdited.subscribe(({ control }) => this.onEdit({ target: control })),
+      widgetsChanged.subscribe((form) => {
+        if (form !== options.form) return;
+        this.publish();
+        void this.restoreAwaited();
+      }),
+    );
+    signal.addEventListener("abort", () => {
+      stop?.();
+      stopWidgets();
+    });
     this.publish();
+    void this.restoreAwaited();
   }
 
   get offered(): Offer[] {
@@ -89,10 +94,11 @@ export class PageDraft extends Draft {
 
   /** The same object until something changes. */
   read = (): Reading => {
-    if (this.writing || this.listening.signal.aborted) return this.reading;
+    if (this.writer.isSetting || this.listening.signal.aborted) return this.reading;
     const root = this.match();
     let { fields } = this.reading;
     for (const slot of this.slots.values()) {
+      if (this.writer.isPending(slot)) continue;
       const now = this.held(slot, root);
       if (!same(now, getAt(fields, slot.path))) fields = setAt(fields, slot.path, now);
     }
@@ -107,29 +113,19 @@ export class PageDraft extends Draft {
     this.publish();
   }
 
-  async write(_id: string, decide: Decide): Promise<Written[]> {
-    this.settleEnding();
-    const writes = decide(this.read(), false);
-    const refused = writes.filter((write) => this.movesHalfTyped(write));
-    // An earlier field often shows or hides a later one. So fields are emptied from the end, and filled from the start.
-    const emptying = writes.filter(({ value }) => isBlank(value)).reverse();
-    const filling = writes.filter(({ value }) => !isBlank(value));
-    const attempts = [...emptying, ...filling].map((write) => {
-      const slot = this.slots.get(nameOf(write.path));
-      const accepted = !slot || (!refused.includes(write) && this.put(slot, write.value));
-      if (slot && accepted) this.kept.noteChange(slot);
-      return { write, slot, accepted };
+  async write(_id: string, decide: Decide, isWanted?: () => boolean): Promise<Written[]> {
+    const written = await this.writer.write({
+      isWanted,
+      decide: () => {
+        this.settleEnding();
+        return decide(this.read(), false);
+      },
+      onTaken: (slot, write, shown) => {
+        this.kept.noteChange(slot);
+        this.rowTracker.noteWritten(write, shown);
+      },
     });
-    // A framework such as Vue rewords or reverts a value in a microtask. The person cannot type during one.
-    await undefined;
-    const written = attempts.map(({ write, slot, accepted }) => {
-      const held = slot && this.held(slot, this.match());
-      const wasEmptiedByPage = slot !== undefined && isBlank(held) && !isBlank(write.value);
-      const taken = accepted && !wasEmptiedByPage;
-      if (taken) this.rowTracker.noteWritten(write, held);
-      return { write, taken, held };
-    });
-    this.publish();
+    if (!this.listening.signal.aborted) this.publish();
     return written;
   }
 
@@ -143,6 +139,7 @@ export class PageDraft extends Draft {
   restoreOffered(): void {
     this.kept.restoreOffered();
     this.publish();
+    void this.restoreAwaited();
   }
 
   discardOffered(): void {
@@ -170,62 +167,34 @@ export class PageDraft extends Draft {
   /** Once closed, for the next user of this page: takes what this one entered off the screen, but leaves it kept. */
   wipe(): void {
     const entered = new Set([...this.kept.changes().map(({ slot }) => slot), ...this.typedSlots()]);
-    for (const slot of this.slots.values()) if (entered.has(slot)) this.put(slot, undefined);
+    for (const slot of this.slots.values()) if (entered.has(slot)) this.writer.put(slot, undefined);
   }
 
   private asPageFields(): PageFields {
     const matched = (slot: Slot) => matchedAt(this.match(), slot.path);
     return {
       slots: this.slots,
-      shown: (slot) => this.shown(slot, this.match()),
+      shown: (slot) => this.writer.shown(slot),
       inMarkup: (slot) => this.options.holder.inMarkup?.(slot, matched(slot)),
       controlsOf: (slot) => allControls(matched(slot)),
-      put: (slot, value) => this.put(slot, value),
+      put: (slot, value) => this.writer.put(slot, value),
     };
   }
 
-  private shown(slot: Slot, root: Matched): unknown {
-    const matched = matchedAt(root, slot.path);
-    return matched?.secret ? undefined : this.options.holder.get(slot, matched);
-  }
-
   private held(slot: Slot, root: Matched): unknown {
-    return this.kept.heldBy(slot, this.shown(slot, root));
+    return this.kept.heldBy(slot, this.writer.shown(slot, root));
   }
 
-  /** No script can write half a date, so one cannot follow its row to another position. */
-  private movesHalfTyped({ path, value, rows }: Write): boolean {
-    if (!rows) return false;
-    const before = this.reading;
-    const after = { fields: setAt(before.fields, path, value), rows };
-    return this.controlsByPath().some(([inner, control]) => {
-      if (!control.validity?.badInput || !overlaps(nameOf(inner), nameOf(path))) return false;
-      const address = addressAlong(before, inner);
-      const destination = locate(after, address);
-      return destination !== undefined && !same(destination, locate(before, address));
+  /** Writes the kept values that the page could not take at once. They stay on offer until it has. */
+  private async restoreAwaited(): Promise<void> {
+    if (this.kept.awaited().length === 0) return;
+    await this.writer.write({
+      isPageChanging: true,
+      isWanted: () => this.kept.offered.length > 0,
+      decide: () => this.kept.awaited().map(({ slot, value }) => ({ path: slot.path, value })),
+      onTaken: (slot) => this.kept.noteRestored(slot),
     });
-  }
-
-  /** Writes one slot. If the form does not take all of it, what it held is put back. */
-  private put(slot: Slot, value: unknown): boolean {
-    const before = this.shown(slot, this.match());
-    const accepted = this.set(slot, value);
-    if (!accepted && !same(before, this.shown(slot, this.match()))) this.set(slot, before);
-    return accepted;
-  }
-
-  private set(slot: Slot, value: unknown): boolean {
-    // Matched afresh, because the write before may have made the page show more controls.
-    const matched = matchedAt(this.match(), slot.path);
-    this.writing = true;
-    try {
-      return !matched?.secret && this.options.holder.set(slot, matched, value);
-    } catch (error) {
-      console.error(error);
-      return false;
-    } finally {
-      this.writing = false;
-    }
+    if (!this.listening.signal.aborted) this.publish();
   }
 
   /** The slots that hold something that was typed, also while nothing here was listening. */
@@ -233,7 +202,7 @@ export class PageDraft extends Draft {
     const { holder, typedIn } = this.options;
     const root = this.match();
     return [...this.slots.values()].filter((slot) => {
-      if (isBlank(this.shown(slot, root))) return false;
+      if (isBlank(this.writer.shown(slot, root))) return false;
       return holder.isEdited?.(slot) || allControls(matchedAt(root, slot.path)).some((one) => typedIn.has(one));
     });
   }
@@ -250,11 +219,15 @@ export class PageDraft extends Draft {
     for (const slot of this.kept.overwritten()) this.kept.noteChange(slot);
   }
 
-  private onEdit = ({ target }: Event): void => {
+  private onEdit = ({ target, isTrusted }: { target: EventTarget | null; isTrusted?: boolean }): void => {
     const { form } = this.options;
-    if (this.writing || !(target instanceof Element)) return;
+    if (!(target instanceof Element)) return;
     if (!form.contains(target) && (target as HTMLInputElement).form !== form) return;
-    this.edited(this.controlsByPath().flatMap(([path, control]) => (control === target ? [path] : [])));
+    if (this.writer.caused(target, isTrusted)) return;
+    const all = this.controlsByPath();
+    const pathsOf = (element?: Element) => all.flatMap(([path, control]) => (control === element ? [path] : []));
+    const paths = pathsOf(target);
+    this.edited(paths.length > 0 ? paths : pathsOf(widgetAround(form, target)?.control));
   };
 
   private edited(paths: Path[]): void {

@@ -1,6 +1,8 @@
 // A widget is a field that a library draws in place of a native control: an enhanced select, a date picker, an editor.
 // One element stands for it among the form's controls. The elements that it is made of are no fields of their own.
 
+import { createSignal } from "../../store";
+
 export type WidgetKind =
   "text" | "richText" | "number" | "date" | "dateTime" | "time" | "boolean" | "choice" | "choices";
 
@@ -37,6 +39,11 @@ export interface Widget {
   isLocked?(): boolean;
   /** For changes that come with no `input` or `change` event. */
   onChange?(listener: () => void): void;
+  /** For a field that the site has registered: what it says of the field, in place of what the page's markup says. */
+  name?: string;
+  label?: string;
+  /** In place of `set`, for a widget that takes a value in its field's own type. */
+  setTyped?(value: unknown): unknown;
 }
 
 /** Finds the widgets of one library in a form. It is called again whenever the form's elements have changed. */
@@ -45,6 +52,25 @@ export type Adapter = (form: HTMLFormElement) => Widget[];
 const NO_WIDGETS: readonly Widget[] = [];
 const byForm = new WeakMap<HTMLFormElement, Widget[]>();
 const byControl = new WeakMap<Element, Widget>();
+
+/** Tells of a form whose widgets have come, gone or been replaced. */
+export const widgetsChanged = createSignal<HTMLFormElement>();
+/** Tells of a widget's `onChange`, whoever caused it. */
+export const widgetEdited = createSignal<Widget>();
+
+/** Runs the page's or a library's code. If that throws, the error is logged and the result is `undefined`. */
+export function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    console.error(error);
+    return undefined;
+  }
+}
+
+export function isPartOf(widget: Widget, element: Element): boolean {
+  return [widget.control, widget.element, ...(widget.parts?.() ?? [])].some((one) => one.contains(element));
+}
 
 export function widgetsIn(form: HTMLFormElement): readonly Widget[] {
   return byForm.get(form) ?? NO_WIDGETS;
@@ -56,8 +82,7 @@ export function widgetOf(control: Element): Widget | undefined {
 
 /** The widget that an element stands for, or is a part of. */
 export function widgetAround(form: HTMLFormElement, element: Element): Widget | undefined {
-  const holds = (widget: Widget) => [widget.element, ...(widget.parts?.() ?? [])].some((one) => one.contains(element));
-  return widgetOf(element) ?? widgetsIn(form).find(holds);
+  return widgetOf(element) ?? widgetsIn(form).find((widget) => isPartOf(widget, element));
 }
 
 /** Of two widgets that claim one element, the earlier stands. The list is the same object until the widgets change. */
@@ -75,4 +100,8 @@ export function setWidgets(form: HTMLFormElement, found: Widget[]): void {
   for (const { control } of before) byControl.delete(control);
   for (const widget of widgets) byControl.set(widget.control, widget);
   byForm.set(form, widgets);
+  for (const widget of widgets) {
+    if (!before.includes(widget)) attempt(() => widget.onChange?.(() => widgetEdited.emit(widget)));
+  }
+  widgetsChanged.emit(form);
 }

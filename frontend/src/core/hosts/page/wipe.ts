@@ -2,8 +2,8 @@
 // `never` fields, passwords, files and controls that are no field. None of their values is kept or sent.
 
 import { announce, differsFromMarkup, isLocked, setNatively } from "./control";
-import { selectOf } from "./domValues";
 import { type Control, controlsOf, elementsOf, isTickable } from "./match";
+import { selectOf } from "./options";
 
 /** Chromium lets Undo and Redo bring back what was typed in a box, until the box is taken out of the page. */
 function clearUndoHistory(control: Control): void {
