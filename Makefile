@@ -16,14 +16,16 @@ DEV := .venv/dev.done
 NODE_MODULES := frontend/node_modules/.package-lock.json
 TOOLS := tests/providers/tools
 LIBRARIES := tests/embedding/libraries
+FRAMEWORKS := tests/embedding/frameworks
 PAGES := dashboard/codraft_dashboard/static/index.html
 PACKAGE := frontend/codraft-0.1.0.tgz
 EXAMPLE := examples/react-hook-form
+VUE_EXAMPLE := examples/vue-element-plus
 # Folders are listed too, so that deleting a file counts as a change.
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
+.PHONY: run examples example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -31,9 +33,12 @@ run: export CODRAFT_FORMS ?= examples/forms
 run: $(RUNTIME) $(PAGES)
 	$(BIN)/codraft serve $(ARGS)
 
-examples: $(PAGES) $(EXAMPLE)/dist/index.html
+examples: $(PAGES) $(EXAMPLE)/dist/index.html $(VUE_EXAMPLE)/dist/index.html
 
-test: lint examples libraries nats-server chromium firefox provider-tools reader-model
+example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
+	$(BIN)/python examples/run.py --site "$(BIN)/python examples/server.py $(VUE_EXAMPLE)/dist {port}" $(ARGS)
+
+test: lint examples libraries frameworks nats-server chromium firefox provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
 
@@ -106,6 +111,21 @@ $(PACKAGE): $(PAGE_SOURCES) $(NODE_MODULES)
 $(EXAMPLE)/dist/index.html: $(PACKAGE) $(wildcard $(EXAMPLE)/*.* $(EXAMPLE)/src/*)
 	cd $(EXAMPLE) && npm install --include=dev --no-save --prefer-offline --no-audit --no-fund ../../$(PACKAGE)
 	cd $(EXAMPLE) && npm run build
+
+$(VUE_EXAMPLE)/node_modules/.package-lock.json: $(VUE_EXAMPLE)/package-lock.json | node
+	cd $(VUE_EXAMPLE) && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel error
+
+$(VUE_EXAMPLE)/dist/index.html: $(VUE_EXAMPLE)/node_modules/.package-lock.json $(wildcard $(VUE_EXAMPLE)/*.* $(VUE_EXAMPLE)/src/*)
+	cd $(VUE_EXAMPLE) && npm run build
+
+# React apps with the common component libraries, for the browser tests.
+frameworks: $(FRAMEWORKS)/dist/mui.js
+
+$(FRAMEWORKS)/node_modules/.package-lock.json: $(FRAMEWORKS)/package-lock.json | node
+	cd $(FRAMEWORKS) && npm ci --ignore-scripts --no-audit --no-fund
+
+$(FRAMEWORKS)/dist/mui.js: $(FRAMEWORKS)/node_modules/.package-lock.json $(FRAMEWORKS)/package.json $(wildcard $(FRAMEWORKS)/src/*)
+	cd $(FRAMEWORKS) && npm run build
 
 # The libraries of real pages, for the browser tests.
 libraries: $(LIBRARIES)/node_modules/.package-lock.json

@@ -1,5 +1,6 @@
 """A stand-in for your site: `python examples/server.py FOLDER [PORT]` serves a folder, signs tokens, takes bookings."""
 
+import asyncio
 import os
 import socket
 import sys
@@ -10,6 +11,9 @@ import jwt
 from aiohttp import web
 
 SECRET = os.environ.get("CODRAFT_EMBED_SECRET") or sys.exit("Set CODRAFT_EMBED_SECRET to the one that Codraft has.")
+# The pages name Codraft's usual address. examples/run.py says where it really is.
+USUAL_CODRAFT_URL = "http://127.0.0.1:8470"
+CODRAFT_URL = os.environ.get("CODRAFT_URL", USUAL_CODRAFT_URL)
 
 
 async def codraft_token(request: web.Request) -> web.Response:
@@ -23,8 +27,9 @@ async def book(request: web.Request) -> web.Response:
 
 
 def main(folder: str, port: str = "8000") -> None:
-    async def index(request: web.Request) -> web.FileResponse:
-        return web.FileResponse(Path(folder, "index.html"))
+    async def index(request: web.Request) -> web.Response:
+        page = await asyncio.to_thread(Path(folder, "index.html").read_text, "utf-8")
+        return web.Response(text=page.replace(USUAL_CODRAFT_URL, CODRAFT_URL), content_type="text/html")
 
     app = web.Application()
     app.add_routes([web.get("/codraft-token", codraft_token), web.post("/bookings", book)])
