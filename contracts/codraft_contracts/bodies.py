@@ -12,6 +12,8 @@ from codraft_contracts.values import (
     Fields,
     Id,
     Identity,
+    LookupFailure,
+    LookupResult,
     Name,
     PageState,
     Path,
@@ -60,7 +62,7 @@ class Start(Wire):
     """Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot.
 
     Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too.
-    True shares those as well, and false shares none.
+    True shares those as well, and false shares none. `lookups` are the page's scopes that the agent may search.
     """
 
     request_id: Id
@@ -72,6 +74,7 @@ class Start(Wire):
     share_history: bool | None = None
     time_zone: Name | None = None
     locale: Name | None = None
+    lookups: Annotated[list[Name], Meta(max_length=limits.LOOKUP_SCOPES)] | None = None
 
 
 class StageSnapshot(Wire):
@@ -101,6 +104,15 @@ class RecordReceipt(Wire):
     applied_fields: FieldList
     pending_fields: FieldList
     draft_revision: Revision
+
+
+class AnswerLookup(Wire):
+    """Either the `results` of the site's search, or why there are none. The site's own error text is never sent."""
+
+    request_id: Id
+    lookup_id: Id
+    results: Annotated[list[LookupResult], Meta(max_length=limits.REFERENCE_RESULTS)] | None = None
+    failure: LookupFailure | None = None
 
 
 class Stop(Wire):

@@ -51,6 +51,10 @@ class RecordReceipt(OnSession):
     body: bodies.RecordReceipt
 
 
+class AnswerLookup(OnSession):
+    body: bodies.AnswerLookup
+
+
 class Stop(OnSession):
     body: bodies.Stop
 
@@ -185,7 +189,9 @@ class Placed(msgspec.Struct, frozen=True):
 
 
 BridgeCommand = RequestAction | ReleaseState | SettleSubmit | RecordSetReceipt | ConnectAgent
-SessionCommand = Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | Stop | End
+SessionCommand = (
+    Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | AnswerLookup | Stop | End
+)
 OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | Retire
 AgentCommand = Ping | Identify | CallTool
 AnyCommand = SessionCommand | OperatorCommand | AgentCommand | BridgeCommand | Abandon | ListTabLaunches | ListModels

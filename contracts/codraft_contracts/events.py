@@ -18,6 +18,8 @@ from codraft_contracts.values import (
     Failure,
     Fields,
     Identity,
+    LookupFailure,
+    LookupResult,
     Mode,
     Operation,
     Receipt,
@@ -73,6 +75,8 @@ class Started(Event):
     With `share_history`, an earlier generation's messages may go too, if every field that it could have known is in
     `shared` or `history_may_carry`. The latter are unticked fields, and take an outright `shareHistory: true`.
     Format 1 had no such test: `share_history` let all of them go.
+
+    `lookups` are the scopes of the site's own data that the agent may have the page search.
     """
 
     generation: int
@@ -87,6 +91,7 @@ class Started(Event):
     locale: str | None
     mode: Mode | None = None
     history_may_carry: tuple[str, ...] = ()
+    lookups: tuple[str, ...] = ()
 
 
 class StartCancelled(Event):
@@ -192,6 +197,24 @@ class PatchProposed(Event):
     base_hash: str
     operations: list[Operation]
     provenance: Provenance
+
+
+class LookupRequested(Event):
+    """The agent asks the person's page to search the site's own data. No answer is taken after `expires_at`."""
+
+    lookup_id: str
+    scope: str
+    query: str
+    expires_at: datetime
+    provenance: Provenance
+
+
+class LookupAnswered(Event):
+    """The page's answer. The agent has it only once a `reference` release names this `lookup_id`."""
+
+    lookup_id: str
+    results: list[LookupResult]
+    failure: LookupFailure | None = None
 
 
 class TurnAcknowledged(Event):
@@ -308,6 +331,8 @@ AnyEvent = (
     | Replied
     | Asked
     | PatchProposed
+    | LookupRequested
+    | LookupAnswered
     | TurnAcknowledged
     | BridgeAttached
     | BridgeRequested

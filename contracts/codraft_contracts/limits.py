@@ -37,6 +37,13 @@ REFERENCE_RESULTS: Final = 8
 REFERENCE_NAME_CHARACTERS: Final = 240
 QUESTION_CHOICES: Final = 12
 
+LOOKUP_SCOPES: Final = 32
+LOOKUPS_PER_TURN: Final = 32
+LOOKUP_TEXT_CHARACTERS: Final = 200
+# The page gives up on the site's function first, so that it can say so. Both fit within a command's deadline.
+LOOKUP_FUNCTION_SECONDS: Final = 8
+LOOKUP_SECONDS: Final = 10
+
 TURNS_PER_LAUNCH: Final = 200
 STORED_MESSAGES_PER_SESSION: Final = 10_000
 SESSION_IDLE_SECONDS: Final = 8 * 3600

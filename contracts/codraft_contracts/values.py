@@ -34,6 +34,7 @@ ReceiptStatus = Literal["applied", "partial", "pending", "rejected", "undone"]
 ResponseType = Literal["boolean", "choice"]
 QuestionStatus = Literal["pending", "answered", "superseded"]
 BridgeAction = Literal["form_field_set", "form_open", "form_cancel", "form_submit", "form_get_state"]
+LookupFailure = Literal["failed", "too_slow", "unusable", "unticked"]
 FailureCode = Literal[
     "sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited", "revoked"
 ]
@@ -129,6 +130,14 @@ class Receipt(Wire):
     applied_fields: list[str]
     pending_fields: list[str]
     draft_revision: Revision
+
+
+class LookupResult(Wire, omit_defaults=True):
+    """One thing that a search of the site's own data found. A numeric `value` is stored, and released, as text."""
+
+    value: str | int | float
+    label: str
+    description: str = ""
 
 
 class Failure(Wire):

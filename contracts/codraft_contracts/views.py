@@ -65,6 +65,21 @@ class PatchView(Wire):
     version: int
 
 
+class LookupView(Wire):
+    """A search of the site's own data that an agent is waiting for."""
+
+    lookup_id: str
+    scope: str
+    query: str
+
+
+class LookupsView(Wire):
+    """The `scopes` that the live Launch named, and the searches that are `pending` in them."""
+
+    scopes: list[str]
+    pending: list[LookupView]
+
+
 class SessionView(Wire):
     """A session at one `version` of its log. A message's or patch's own `version` is where it first appeared.
 
@@ -93,6 +108,7 @@ class SessionView(Wire):
     mode: Mode = "patches"
     history_consents: list[list[str]] = msgspec.field(default_factory=list)
     disconnected: bool = False
+    lookups: LookupsView | UnsetType = UNSET
     form_hash: str | UnsetType = UNSET
 
 

@@ -17,4 +17,6 @@ _NAMES: dict[ReleaseKind, str] = {
 def name_of_release(event: Released) -> str:
     if "section" in event.detail:
         return f"Section {event.detail['section']} of the context"
+    if "lookupId" in event.detail:
+        return f"Results from the site's {event.detail.get('referenceKind')}"
     return _NAMES[event.kind]

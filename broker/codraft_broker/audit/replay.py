@@ -5,6 +5,7 @@ from contextlib import aclosing, suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from codraft_broker.audit.closings import Closing, revocation_in
@@ -173,6 +174,8 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
                 history += f", which may carry {', '.join(event.history_may_carry)}"
             walkthrough = ", in a walkthrough" if event.mode == "walkthrough" else ""
             summary = f"Consented to share with {label(event.execution)}{walkthrough}{history}"
+            if event.lookups:
+                summary += f", and to its searching the site's {', '.join(event.lookups)}"
             return Description("consent", summary, event.shared, event.snapshot.fields)
         case e.StartCancelled():
             return Description("stop", "Cancelled a Launch before it arrived")
@@ -215,6 +218,13 @@ def _describe_conversation(event: e.AnyEvent) -> Description:
             names = (*receipt.applied_fields, *receipt.pending_fields)
             pending = f", with {', '.join(receipt.pending_fields)} left to the person" if receipt.pending_fields else ""
             return Description("receipt", f"The page reported a patch as {receipt.status}{pending}", names)
+        case e.LookupRequested():
+            return Description("reply", f"Asked the page to search the site's {event.scope}", (), event.query)
+        case e.LookupAnswered() if event.failure:
+            return Description("receipt", f"The page did not answer the search ({event.failure})")
+        case e.LookupAnswered():
+            summary = f"The page answered the search ({len(event.results)} found)"
+            return Description("receipt", summary, (), to_builtins(event.results))
         case e.TurnAcknowledged():
             return Description("reply", "Finished its turn")
     return _describe_bridge(event)

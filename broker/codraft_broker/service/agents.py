@@ -12,7 +12,8 @@ from codraft_broker.access.gates import RESTORE_FENCE, Caller
 from codraft_broker.keys import PAIRINGS, Key
 from codraft_broker.log.store import Decision
 from codraft_broker.service.dependencies import Dependencies
-from codraft_broker.session import decide, stamps
+from codraft_broker.service.lookups import await_lookup
+from codraft_broker.session import decide, lookups, stamps
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.decide import AgentCall
 from codraft_broker.session.modes import mode_of, tools_of
@@ -64,7 +65,10 @@ class Agents:
         call = AgentCall(key.hash, binding.generation, tool, form, self._deps.references)
         if isinstance(tool, t.Receive | t.Poll) and tool.timeout_seconds:
             return await self._wait(key, binding, call, tool.timeout_seconds, deadline)
-        return await self._admit(key, binding, call, deadline)
+        result = await self._admit(key, binding, call, deadline)
+        if isinstance(tool, t.SearchReference) and result == lookups.PENDING:
+            return await await_lookup(self._store, key, binding, form, tool, deadline)
+        return result
 
     async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:
         caller = Caller(key)

@@ -10,6 +10,7 @@ from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.log.store import Answer
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.history import may_carry, shared_generations
+from codraft_broker.session.lookup_scopes import allowed_scopes, with_lookups
 from codraft_broker.session.outputs import TURN_NOT_RECEIVED
 from codraft_broker.session.receipts import latest_that_fit, recent_receipts
 from codraft_broker.session.state import Launch, Session, Turn
@@ -41,9 +42,11 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
         return WITHHELD_SINCE
     history, receipts = _history(session, launch, turn, grant.form), _host_receipts(session, launch)
     fields = describe_fields(grant.form, set(grant.shared).difference(turn.unticked))
+    lookup_scopes = allowed_scopes(grant.form, launch, set(grant.shared).difference(turn.unticked))
+    fields = with_lookups(fields, grant.form, lookup_scopes)
     outline: Json = {
         "binding": str(Binding(session.prepared.session_id, launch.generation)),
-        "form": _about(grant.form),
+        "form": _about(grant.form, lookup_scopes),
         "history": history,
         "host_receipts": receipts,
         "now": now.astimezone(ZoneInfo(launch.started.time_zone)).isoformat(timespec="seconds"),
@@ -107,7 +110,7 @@ def _released_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Re
     return released_event(grant, "context", turn.message_id, hash_of(section), detail={"section": section})
 
 
-def _about(form: Form) -> Json:
+def _about(form: Form, lookup_scopes: list[str]) -> Json:
     manifest = form.manifest
     return {
         "id": manifest.id,
@@ -115,7 +118,7 @@ def _about(form: Form) -> Json:
         "title": manifest.title[:DESCRIPTION_CHARACTERS],
         "description": manifest.description[:DESCRIPTION_CHARACTERS],
         "operations": manifest.operations,
-        "reference_scopes": manifest.reference_scopes,
+        "reference_scopes": [*manifest.reference_scopes, *lookup_scopes],
     }
 
 

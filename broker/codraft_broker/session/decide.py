@@ -13,7 +13,7 @@ from codraft_broker.access.gates import check_settings
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Answer
-from codraft_broker.session import context, control, guards, messages, outputs, reads
+from codraft_broker.session import context, control, guards, lookups, messages, outputs, reads
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import tools_of
@@ -31,7 +31,9 @@ from codraft_contracts.values import Settings
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
 AGENT_DISCONNECTED = Refusal("disconnected", "You have disconnected the assistant. Press “Allow again” to go on.")
 
-SessionChange = c.SelectExecution | c.Start | c.StageSnapshot | c.SendMessage | c.RecordReceipt | c.Stop | c.End
+SessionChange = (
+    c.SelectExecution | c.Start | c.StageSnapshot | c.SendMessage | c.RecordReceipt | c.AnswerLookup | c.Stop | c.End
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ def for_person(
         return SESSION_NOT_FOUND
     if repeat := guards.is_repeat(session, stamp):
         return repeat if isinstance(repeat, Refusal) else []
-    decision = _person(as_of(session, now), command, inputs, recipient)
+    decision = _person(as_of(session, now), command, inputs, recipient, now)
     if isinstance(decision, Refusal) or not decision:
         return decision
     return after_expiry(session, now, decision)
@@ -108,7 +110,9 @@ def after_expiry(session: Session, now: datetime, events: Events) -> Events:
     return [e.Expired(), *events] if has_lapsed(session, now) else events
 
 
-def _person(session: Session, command: SessionChange, inputs: Inputs, recipient: Recipient) -> Events | Refusal:
+def _person(
+    session: Session, command: SessionChange, inputs: Inputs, recipient: Recipient, now: datetime
+) -> Events | Refusal:
     match command:
         case c.Stop():
             return control.stop(session, command.body)
@@ -127,6 +131,8 @@ def _person(session: Session, command: SessionChange, inputs: Inputs, recipient:
         return refuse(session.phase, "converse") or grants.STALE_BINDING
     if session.is_disconnected:
         return AGENT_DISCONNECTED
+    if isinstance(command, c.AnswerLookup):
+        return lookups.record_answer(session.launch, command.body, now)
     if isinstance(command, c.StageSnapshot):
         return messages.stage(session, session.launch, command.body, inputs.form)
     return messages.send(session, session.launch, command.body, inputs.form)
@@ -141,6 +147,8 @@ def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refus
     match tool:
         case t.ProposePatch():
             return outputs.propose(grant, tool)
+        case t.SearchReference() if tool.reference_kind in grant.launch.started.lookups:
+            return lookups.request(grant, tool, now)
         case t.SearchReference():
             return reads.search_reference(grant, tool, call.references)
         case t.Send():
@@ -159,6 +167,8 @@ def _first_answer(grant: LaunchGrant, tool: t.AssistanceTool) -> Answer:
     match tool:
         case t.ProposePatch():
             return Answer({"patch_id": tool.patch_id, "replayed": True}, [])
+        case t.SearchReference() if tool.reference_kind in grant.launch.started.lookups:
+            return Answer(lookups.PENDING, [])
         case t.SearchReference():
             return reads.repeat_search(grant, tool)
         case t.Ask():

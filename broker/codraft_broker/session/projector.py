@@ -8,7 +8,7 @@ from codraft_broker.bridge import state as bridge
 from codraft_broker.log.chain import Aggregate, BrokenLog
 from codraft_broker.session import confirmation, history
 from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move, move_of
-from codraft_broker.session.state import Exposure, Launch, Seen, Session, Turn
+from codraft_broker.session.state import Exposure, Launch, Lookup, Seen, Session, Turn
 from codraft_contracts import events as e
 from codraft_contracts.values import Phase, QuestionStatus
 from codraft_contracts.views import MessageView, PatchView, QuestionView
@@ -96,6 +96,10 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
             session, launch = _agent_spoke(session, launch, event)
         case e.PatchProposed():
             session, launch = _patch_proposed(session, launch, event)
+        case e.LookupRequested():
+            launch = replace(launch, lookups=launch.lookups | {event.lookup_id: Lookup(event)})
+        case e.LookupAnswered() if lookup := launch.lookups.get(event.lookup_id):
+            launch = replace(launch, lookups=launch.lookups | {event.lookup_id: Lookup(lookup.requested, event)})
         case e.TurnAcknowledged():
             launch = replace(launch, queue=launch.queue[1:], awaiting_agent=len(launch.queue) > 1)
         case e.BridgeRequested() | e.BridgeDisconnected() | e.BridgeReconnected():

@@ -50,7 +50,8 @@ def search_reference(grant: LaunchGrant, call: t.SearchReference, references: Re
         return turn
     scopes = grant.form.manifest.reference_scopes
     if call.reference_kind not in scopes:
-        return Refusal("forbidden", "This form has no such reference scope.", suggestions=scopes)
+        offered = [*scopes, *grant.launch.started.lookups]
+        return Refusal("forbidden", "This form has no such reference scope.", suggestions=offered)
     # A session keeps its form after the operator has removed that form, and its sources with it.
     source = references.get(call.reference_kind)
     if source is None:
@@ -64,16 +65,16 @@ def search_reference(grant: LaunchGrant, call: t.SearchReference, references: Re
         "query": query,
         "results": results,
     }
-    return _release_results(grant, released_event(grant, "reference", turn.message_id, hash_of(results), detail=detail))
+    return release_results(grant, released_event(grant, "reference", turn.message_id, hash_of(results), detail=detail))
 
 
 def repeat_search(grant: LaunchGrant, call: t.SearchReference) -> Answer:
     """A retry gets the results that are on record, even if a new search would find others."""
     searches = (each for each in grant.launch.releases.values() if each.kind == "reference")
-    return _release_results(grant, next(each for each in searches if each.detail["requestId"] == call.request_id))
+    return release_results(grant, next(each for each in searches if each.detail["requestId"] == call.request_id))
 
 
-def _release_results(grant: LaunchGrant, released: Released) -> Answer:
+def release_results(grant: LaunchGrant, released: Released) -> Answer:
     results, receipt_id = released.detail["results"], released.release_id
     result = {"results": results, "reference_receipt_id": receipt_id, "untrusted": True, "notice": UNTRUSTED}
     return release(grant, result, released)

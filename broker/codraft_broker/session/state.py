@@ -9,7 +9,15 @@ from typing import NamedTuple
 import msgspec
 
 from codraft_broker.bridge.state import Attachment
-from codraft_contracts.events import BridgeAttached, Prepared, Released, SnapshotStaged, Started
+from codraft_contracts.events import (
+    BridgeAttached,
+    LookupAnswered,
+    LookupRequested,
+    Prepared,
+    Released,
+    SnapshotStaged,
+    Started,
+)
 from codraft_contracts.values import Execution, Failure, Phase, Snapshot
 from codraft_contracts.views import MessageView, PatchView
 
@@ -48,6 +56,11 @@ class Turn(msgspec.Struct, frozen=True):
     may_carry: tuple[str, ...] = ()
 
 
+class Lookup(NamedTuple):
+    requested: LookupRequested
+    answered: LookupAnswered | None = None
+
+
 class Launch(msgspec.Struct, frozen=True):
     """The live generation."""
 
@@ -60,6 +73,7 @@ class Launch(msgspec.Struct, frozen=True):
     awaiting_agent: bool = True
     staged: dict[str, SnapshotStaged] = {}
     releases: dict[str, Released] = {}
+    lookups: dict[str, Lookup] = {}
     # The agent's own ids for its questions and patches, each with the id that the session stores it under.
     questions: dict[str, str] = {}
     patches: dict[str, str] = {}

@@ -2,13 +2,15 @@
 
 from datetime import datetime
 
+from msgspec import UNSET
+
 from codraft_broker.session import history
 from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import as_of
-from codraft_broker.session.state import Session
+from codraft_broker.session.state import Launch, Session
 from codraft_contracts.forms.form import Form
 from codraft_contracts.values import Person
-from codraft_contracts.views import SessionView
+from codraft_contracts.views import LookupsView, LookupView, SessionView
 
 
 def belongs_to(session: Session, person: Person) -> bool:
@@ -41,5 +43,15 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         mode=mode_of(session, form),
         history_consents=history.consents(session, form),
         disconnected=session.is_disconnected,
+        lookups=_lookups(launch, now) if launch and launch.started.lookups else UNSET,
         form_hash=session.prepared.form_hash,
     )
+
+
+def _lookups(launch: Launch, now: datetime) -> LookupsView:
+    pending = [
+        LookupView(lookup_id=requested.lookup_id, scope=requested.scope, query=requested.query)
+        for requested, answered in launch.lookups.values()
+        if answered is None and now < requested.expires_at
+    ]
+    return LookupsView(scopes=list(launch.started.lookups), pending=pending)

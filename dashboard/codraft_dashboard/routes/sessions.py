@@ -75,6 +75,11 @@ async def record_receipt(call: Call[bodies.RecordReceipt]) -> Answer:
     return await _send(call, c.RecordReceipt(call.person, _id(call), call.body))
 
 
+async def answer_lookup(call: Call[bodies.AnswerLookup]) -> Answer:
+    """Answer an agent's search of the site's own data."""
+    return await _send(call, c.AnswerLookup(call.person, _id(call), call.body))
+
+
 async def stop(call: Call[bodies.Stop]) -> Answer:
     """Stop the agent, and cancel a Launch that is still on its way."""
     return await _send(call, c.Stop(call.person, _id(call), call.body))
@@ -116,6 +121,7 @@ ROUTES = [
     Route("POST", S + "/{id}/snapshots", stage_snapshot, SessionView, bodies.StageSnapshot),
     Route("POST", S + "/{id}/messages", send_message, SessionView, bodies.SendMessage),
     Route("POST", S + "/{id}/receipts", record_receipt, SessionView, bodies.RecordReceipt),
+    Route("POST", S + "/{id}/lookups", answer_lookup, SessionView, bodies.AnswerLookup),
     Route("POST", S + "/{id}/stop", stop, SessionView, bodies.Stop, urgent=True),
     Route("POST", S + "/{id}/end", end, SessionView, bodies.End, urgent=True),
 ]

@@ -21,4 +21,5 @@ export { reconcile } from "./patches/reconcile";
 export type { Assistant } from "./session/assistant";
 export { Assistants } from "./session/assistants";
 export type { Conversation } from "./session/conversation";
+export { type Found, type Lookup, lookup } from "./session/lookups";
 export { createStore, type Store, type Unsubscribe } from "./store";

@@ -9,6 +9,7 @@ import { DOM_VALUES } from "../core/hosts/page/domValues";
 import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core/hosts/page/match";
 import type { Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import { wipeableControlsOf, wipeControls } from "../core/hosts/page/wipe";
+import { type Lookup, lookup } from "../core/session/lookups";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
@@ -42,6 +43,8 @@ export interface Embedding {
   add(form: HTMLFormElement, options: FormOptions): () => void;
   /** Asks who is signed in now. Call it after a sign-in or sign-out that does not load a new page. */
   refresh(): Promise<void>;
+  /** Offers the agent a search of the site's own data, which runs in this tab. */
+  lookup(scope: string, search: Lookup): void;
 }
 
 interface FormOnPage extends Placement {
@@ -262,5 +265,5 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     };
   }
 
-  return { add, refresh };
+  return { add, refresh, lookup };
 }

@@ -1,13 +1,14 @@
 // `embed.js`: gives each `<form data-codraft="ID">` AI help, for as long as it is on the page.
 
 import type { TokenSource } from "../core/client/bearer";
+import { lookup } from "../core/session/lookups";
 import { createEmbedding } from "./embedding";
 
 declare global {
   interface Window {
     /** A page that cannot get its token by a plain GET defines this, before the script. */
     codraftToken?: TokenSource;
-    Codraft?: { refresh(): Promise<void> };
+    Codraft?: { refresh(): Promise<void>; lookup: typeof lookup };
   }
 }
 
@@ -42,7 +43,7 @@ function watch({ src, dataset }: HTMLScriptElement): void {
     scan();
   }
 
-  window.Codraft = { refresh };
+  window.Codraft = { refresh, lookup };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
   else begin();
 }

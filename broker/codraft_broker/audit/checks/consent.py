@@ -3,6 +3,7 @@
 import msgspec
 
 from codraft_broker.audit.checks.confirmation import Confirmation
+from codraft_broker.audit.checks.lookups import Lookups
 from codraft_broker.audit.checks.receipts import Receipts
 from codraft_contracts import events as e
 from codraft_contracts.refusals import Refusal
@@ -56,6 +57,7 @@ class LiveConsent(msgspec.Struct, array_like=True):
     sets: Receipts = msgspec.field(default_factory=Receipts)
     page_state: Values | None = None
     outcomes: dict[str, Refusal | None] = {}
+    lookups: Lookups = msgspec.field(default_factory=Lookups)
     releases: int = 0
 
     @property

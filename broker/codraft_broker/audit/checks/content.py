@@ -60,8 +60,9 @@ class Content:
             case "message" | "answer":
                 return _check_message(consent.turns[event.turn_id or LAUNCH], event)
             case "reference":
-                is_recorded = has_hash(event.detail.get("results"), event.hash)
-                return None if is_recorded else "releases search results that are not the ones on record"
+                if not has_hash(event.detail.get("results"), event.hash):
+                    return "releases search results that are not the ones on record"
+                return consent.lookups.check_release(event)
             case "receipts":
                 return self._check_receipts(subject, consent, envelope.at, event)
             case "bridge_state":

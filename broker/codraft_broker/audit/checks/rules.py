@@ -9,6 +9,7 @@ from codraft_broker.audit.checks.consent import LiveConsent
 from codraft_broker.audit.checks.content import Content
 from codraft_broker.audit.checks.gates import ALLOWED, RACED, Gates, Verdict, is_late
 from codraft_broker.audit.checks.hashes import has_hash
+from codraft_broker.audit.checks.lookups import Lookups
 from codraft_broker.audit.checks.quotes import Quotes
 from codraft_broker.audit.checks.receipts import Receipts
 from codraft_broker.audit.checks.transcript import Transcripts
@@ -107,6 +108,8 @@ class Rules:
                 return (
                     None if envelope.actor == head.person else f"is {what} that does not come from the session's user"
                 )
+            case e.LookupRequested() | e.LookupAnswered():
+                return _check_lookup(head, consent, envelope, event) if consent else "is a look-up with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
             case e.Prepared() | e.BridgeAttached():
@@ -164,6 +167,7 @@ class Rules:
             head.form_hash,
             mode=event.mode,
             shares_history=event.share_history,
+            lookups=Lookups(frozenset(event.lookups)),
             history_may_carry=frozenset(event.history_may_carry) if envelope.format > 1 else None,
         )
         return self._gates.check(envelope, head.consent).wrong or self._gates.check_key(head.consent, head.person)
@@ -209,6 +213,16 @@ class Rules:
                 self._gates.key_issued(subject, event)
             case e.KeyRevoked():
                 self._gates.key_revoked(subject, envelope.at)
+
+
+def _check_lookup(
+    head: Head, consent: LiveConsent, envelope: e.Envelope, event: e.LookupRequested | e.LookupAnswered
+) -> str | None:
+    if isinstance(event, e.LookupRequested):
+        return consent.produce(envelope.actor, event.provenance) or consent.lookups.request(event)
+    if envelope.actor != head.person:
+        return "is an answer to a look-up that does not come from the session's user"
+    return consent.lookups.answer(event)
 
 
 def _check_walkthrough(head: Head, envelope: e.Envelope, event: e.AnyEvent) -> str | None:

@@ -65,6 +65,13 @@ export interface Receipt {
   draftRevision: number;
 }
 
+/** One thing that a search of the site's own data found. A numeric `value` is stored, and released, as text. */
+export interface LookupResult {
+  value: string | number | number;
+  label: string;
+  description?: string;
+}
+
 /** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
   code: "busy" | "cut_off" | "exited" | "interrupted" | "no_reply" | "rate_limited" | "revoked" | "sign_in" | "timeout";
@@ -209,7 +216,7 @@ export interface SelectExecution {
   model: string;
 }
 
-/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too. True shares those as well, and false shares none. */
+/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too. True shares those as well, and false shares none. `lookups` are the page's scopes that the agent may search. */
 export interface Start {
   requestId: string;
   expectedControlRevision: number;
@@ -220,6 +227,7 @@ export interface Start {
   shareHistory?: boolean | null;
   timeZone?: string | null;
   locale?: string | null;
+  lookups?: string[] | null;
 }
 
 /** `unticked` names fields of the Launch that are left out since, so that the agent does not take them for empty. */
@@ -247,6 +255,14 @@ export interface RecordReceipt {
   appliedFields: (string | (string | number)[])[];
   pendingFields: (string | (string | number)[])[];
   draftRevision: number;
+}
+
+/** Either the `results` of the site's search, or why there are none. The site's own error text is never sent. */
+export interface AnswerLookup {
+  requestId: string;
+  lookupId: string;
+  results?: LookupResult[] | null;
+  failure?: "failed" | "too_slow" | "unticked" | "unusable" | null;
 }
 
 export interface Stop {
@@ -341,6 +357,19 @@ export interface PatchView {
   version: number;
 }
 
+/** A search of the site's own data that an agent is waiting for. */
+export interface LookupView {
+  lookupId: string;
+  scope: string;
+  query: string;
+}
+
+/** The `scopes` that the live Launch named, and the searches that are `pending` in them. */
+export interface LookupsView {
+  scopes: string[];
+  pending: LookupView[];
+}
+
 /** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest. */
 export interface SessionView {
   sessionId: string;
@@ -361,6 +390,7 @@ export interface SessionView {
   mode: "patches" | "walkthrough";
   historyConsents: string[][];
   disconnected: boolean;
+  lookups?: LookupsView;
   formHash?: string;
 }
 
@@ -754,6 +784,11 @@ export const HOST_RECEIPTS = 16;
 export const REFERENCE_RESULTS = 8;
 export const REFERENCE_NAME_CHARACTERS = 240;
 export const QUESTION_CHOICES = 12;
+export const LOOKUP_SCOPES = 32;
+export const LOOKUPS_PER_TURN = 32;
+export const LOOKUP_TEXT_CHARACTERS = 200;
+export const LOOKUP_FUNCTION_SECONDS = 8;
+export const LOOKUP_SECONDS = 10;
 export const TURNS_PER_LAUNCH = 200;
 export const STORED_MESSAGES_PER_SESSION = 10000;
 export const SESSION_IDLE_SECONDS = 28800;

@@ -18,6 +18,7 @@ import { follow, newer } from "./follow";
 import { takePatches } from "./inbox";
 import { Launcher } from "./launcher";
 import type { LocalState } from "./localState";
+import { lookups, takeLookups } from "./lookups";
 import { ModelList } from "./models";
 import { Outbox } from "./outbox";
 import { type Unticked, untickedOf } from "./unticked";
@@ -78,6 +79,7 @@ export class Conversation implements ConversationState {
     const { client, session, options } = this;
     this.unsubscribe = unsubscribeAll(
       session.subscribe(() => this.settle()),
+      lookups.subscribe(() => takeLookups(this)),
       this.models.subscribe(this.updateModels),
       this.onOpenOrClose(this.updateModels),
       this.localState.subscribe(() => this.outbox.checkLength()),
@@ -168,6 +170,7 @@ export class Conversation implements ConversationState {
     this.launcher.settle();
     this.outbox.settle();
     noteWaiting(this);
+    takeLookups(this);
     takePatches(this, identityKey(this.options.identity));
   }
 }

@@ -29,8 +29,11 @@ export class Launcher {
 
   constructor(private readonly conversation: ConversationState) {}
 
-  /** With `shown`, the recipient on display, nothing is launched if the session has just been given another. */
-  launch(shown?: Execution): Promise<void> {
+  /**
+   * With `shown`, the recipient on display, nothing is launched if the session has just been given another.
+   * `lookups` are the look-up scopes that the person sees ticked.
+   */
+  launch(shown?: Execution, lookups?: string[]): Promise<void> {
     const { conversation } = this;
     if (!this.isIdle()) return Promise.resolve();
     const { controlRevision, execution } = conversation.session.get();
@@ -46,6 +49,7 @@ export class Launcher {
       initialSnapshot: { ...disclosure.snapshot, messageId: null },
       sharedFields,
       shareHistory: shareHistoryNow(conversation),
+      lookups,
       timeZone,
       locale: navigator.language,
     };

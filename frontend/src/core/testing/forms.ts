@@ -19,7 +19,7 @@ function field(key, name, { properties = {}, of, ...rest }) {
 
 export function form(properties, more = {}) {
   const fields = Object.entries(properties).map(([key, shape]) => field(key, nameOf([key]), shape));
-  const policy = { patchBehavior: "apply_when_uncontested", operations: ["set", "remove"] };
+  const policy = { patchBehavior: "apply_when_uncontested", operations: ["set", "remove"], referenceScopes: [] };
   return { id: "form", version: 1, fields, ...policy, ...more };
 }
 

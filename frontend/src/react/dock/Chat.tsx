@@ -65,7 +65,8 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   const { launcher, outbox } = conversation;
   const { cannotLaunch, cannotSend, launching, launchUnconfirmed } = status;
   const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
-  const launch = () => void launcher.launch(status.session.execution);
+  const scopes = status.lookups.flatMap(({ scope, ticked }) => (ticked ? scope : []));
+  const launch = () => void launcher.launch(status.session.execution, scopes.length > 0 ? scopes : undefined);
   let main = { words: "Send", disabled: cannotSend || blank, onPress: () => outbox.send() };
   if (consenting) main = { words: "Launch", disabled: cannotLaunch, onPress: launch };
   if (launchUnconfirmed) main = { words: "Retry Launch", disabled: cannotLaunch, onPress: () => void launcher.retry() };

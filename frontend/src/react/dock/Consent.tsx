@@ -5,6 +5,7 @@ import { consentUnits, neverShared } from "../../core/form/slots";
 import { restoreUsualTicks, tick } from "../../core/session/consent";
 import { Button } from "./Button";
 import { HistoryConsent } from "./HistoryConsent";
+import { LookupConsent } from "./LookupConsent";
 import { Notice } from "./notices";
 import type { Status } from "./useStatus";
 
@@ -15,7 +16,8 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
   const units = useMemo(() => consentUnits(manifest), [manifest]);
   const never = useMemo(() => neverShared(manifest).map(({ label }) => label), [manifest]);
   const ticked = new Set(status.ticked);
-  const untickAll = () => tick(conversation, status.ticked, false);
+  const untickAll = () =>
+    tick(conversation, [...status.ticked, ...status.lookups.map(({ tickName }) => tickName)], false);
   return (
     <section className="codraft-consent" aria-labelledby={heading}>
       <h3 id={heading}>What would be shared</h3>
@@ -47,6 +49,7 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
           </li>
         ))}
       </ul>
+      <LookupConsent conversation={conversation} status={status} />
       {status.session.messages.length > 0 && <HistoryConsent conversation={conversation} status={status} />}
       {status.sharing && (
         <p className="codraft-aside">

@@ -3,6 +3,8 @@ import type { Assistant, Conversation } from "../../core";
 import { isDisconnected, sharedUnits, tickedUnits } from "../../core/session/consent";
 import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
+import { lookupOffers } from "../../core/session/lookupConsent";
+import { lookups } from "../../core/session/lookups";
 import { isPreparing, isSameModel } from "../../core/session/models";
 import { useSelection, useStore } from "../useStore";
 import { afterPaint } from "./afterPaint";
@@ -28,6 +30,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const ticks = useSelection(localState, (now) => now.ticks);
   const unticked = useStore(conversation.unticked);
   const ticked = useMemo(() => tickedUnits(manifest, ticks, unticked), [manifest, ticks, unticked]);
+  const searches = useStore(lookups);
   const frozenLaunch = useSelection(localState, (now) => now.launch);
   const consent = useSelection(localState, () => liveConsent(conversation));
   const disconnected = useSelection(conversation.disconnectedHere, () => isDisconnected(conversation));
@@ -54,6 +57,10 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     /** The fields that the running agent is given; null when none runs. */
     sharing: useMemo(() => consent && sharedUnits(consent.shared, ticked), [consent, ticked]),
     ticked,
+    lookups: useMemo(
+      () => lookupOffers(manifest, searches.keys(), ticked, unticked),
+      [manifest, searches, ticked, unticked],
+    ),
     recipient: option?.label ?? `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
     unavailable: hasModelNotice ? null : option?.unavailable,
