@@ -64,7 +64,13 @@ class Broker:
         self._endings = Endings(deps)
         self.leases = Leases(self.id, alone=config.alone)
         self.supervisor = Supervisor(
-            store, config.providers, config.mcp_url, self._endings.driver_exited, self._call_tool, config.patience
+            store,
+            pinned,
+            config.providers,
+            config.mcp_url,
+            self._endings.driver_exited,
+            self._call_tool,
+            config.patience,
         )
         self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)

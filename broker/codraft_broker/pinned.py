@@ -1,50 +1,88 @@
-"""Form definitions, stored once under their hash. A session is judged, and audited, by the one that it began with.
+"""Form definitions, stored once under their hash. A session is judged, and audited, by the one that is in force.
 
-Only disclosure follows the loaded form: a field that has been withheld since is withheld in older sessions too.
+For a loaded form that is the one that the session began with. Only disclosure follows the loaded form: a field that has
+been withheld since is withheld in older sessions too.
 """
 
+import asyncio
 from collections.abc import Iterable
+from typing import Any
 
-from cachetools import LRUCache
+import msgspec
 
-from codraft_broker.log.chain import Aggregate, BrokenLog, Stamp
+from codraft_broker.log.chain import Aggregate, BrokenLog, Stamp, unseal
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.store import Store
 from codraft_broker.session.stamps import SYSTEM
-from codraft_contracts.events import Envelope, FormPinned, Prepared
+from codraft_broker.session.state import Session
+from codraft_contracts.canonical import sha256
+from codraft_contracts.events import Envelope, FormPinned
 from codraft_contracts.forms.form import Form, compile_pinned
-
-COMPILED_FORMS = 256
-
-
-def fold(pinned: FormPinned | None, envelope: Envelope) -> FormPinned | None:
-    return next((event for event in envelope.events if isinstance(event, FormPinned)), pinned)
+from codraft_contracts.forms.form_cache import form_cache
+from codraft_contracts.forms.page_definition import check_sender, compile_page_definition
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.values import Person
 
 
-PINNED: Aggregate[FormPinned | None] = Aggregate("form", None, fold)
+def fold(is_pinned: bool, envelope: Envelope) -> bool:
+    """The state holds no schema, because a replica's cache is bounded by count and not by bytes."""
+    return is_pinned or any(isinstance(event, FormPinned) for event in envelope.events)
+
+
+PINNED: Aggregate[bool] = Aggregate("form", False, fold)
 
 
 async def pin(store: Store, form: Form) -> None:
-    if (await store.peek(PINNED, form.manifest.hash)).state is None:
+    if not (await store.peek(PINNED, form.manifest.hash)).state:
         event = FormPinned(schema=form.schema)
         await store.transact(PINNED, form.manifest.hash, Stamp("Pin", SYSTEM), lambda old, _: [] if old else [event])
 
 
 class PinnedForms:
-    """A large form takes seconds to compile, so only one that is no longer `loaded` is compiled from the log."""
+    """A large form takes seconds to compile, so that is done in a thread, and only for one that is not `loaded`.
+
+    Definitions from pages and from the log each wait their own turn, so new ones cannot hold up running sessions.
+    """
 
     def __init__(self, replica: Replica, loaded: Iterable[Form]) -> None:
         self._replica = replica
         self._loaded = {form.manifest.hash: form for form in loaded}
         self._loaded_by_id = {form.manifest.id: form for form in self._loaded.values()}
-        self._compiled: LRUCache[str, Form] = LRUCache(COMPILED_FORMS)
+        self._compiled = form_cache()
+        self._compiling_from_log = asyncio.Lock()
+        self._compiling_from_page = asyncio.Lock()
 
-    async def of(self, prepared: Prepared) -> Form:
-        form = self._loaded.get(prepared.form_hash) or self._compiled.get(prepared.form_hash)
-        if form is None:
-            pinned = (await self._replica.load(PINNED, prepared.form_hash)).state
-            if pinned is None:
-                raise BrokenLog(f"The log lacks the definition of form {prepared.form_hash}.")
-            later = self._loaded_by_id.get(prepared.form_id)
-            form = self._compiled[prepared.form_hash] = compile_pinned(pinned.schema, prepared.form_id, later=later)
-        return form
+    async def of(self, session: Session) -> Form:
+        form_hash, form_id = session.form_hash, session.prepared.form_id
+        if form := self._loaded.get(form_hash) or self._compiled.get(form_hash):
+            return form
+        schema, later = await self._read_schema(form_hash), self._loaded_by_id.get(form_id)
+        async with self._compiling_from_log:
+            form = self._compiled.get(form_hash) or await asyncio.to_thread(
+                compile_pinned, schema, form_id, later=later
+            )
+            self._compiled[form_hash] = form
+            return form
+
+    async def from_page(self, person: Person, form_id: str, definition: dict[str, Any]) -> Form | Refusal:
+        """The form that this person's page has defined. Nothing is pinned here."""
+        if refusal := check_sender(person, form_id, self._loaded_by_id):
+            return refusal
+        as_sent = f"sent {sha256(msgspec.json.encode([form_id, definition]))}"
+        if known := self._compiled.get(as_sent):
+            return known
+        async with self._compiling_from_page:
+            if known := self._compiled.get(as_sent):
+                return known
+            form = await asyncio.to_thread(compile_page_definition, definition, form_id)
+            if isinstance(form, Form):
+                self._compiled[as_sent] = form
+                self._compiled.setdefault(form.manifest.hash, form)
+            return form
+
+    async def _read_schema(self, form_hash: str) -> dict[str, Any]:
+        stored = await self._replica.stream.head(PINNED.subject(form_hash))
+        for event in unseal(stored).events if stored else ():
+            if isinstance(event, FormPinned):
+                return event.schema
+        raise BrokenLog(f"The log lacks the definition of form {form_hash}.")

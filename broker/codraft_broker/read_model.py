@@ -6,7 +6,7 @@ Nothing here appends to the log. The folded states and their subjects stay behin
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nats.aio.client import Client
 
@@ -125,6 +125,16 @@ class ReadModel:
             return SESSION_NOT_FOUND
         return await self._view(session, datetime.now(UTC))
 
+    async def form_of(self, person: Person, name: str) -> Form | Refusal:
+        """The definition that is in force in this session."""
+        session = (await self._replica.load(SESSIONS, name)).state
+        if session is None or not belongs_to(session, person):
+            return SESSION_NOT_FOUND
+        return await self._pinned.of(session)
+
+    async def form_from_page(self, person: Person, form_id: str, definition: dict[str, Any]) -> Form | Refusal:
+        return await self._pinned.from_page(person, form_id, definition)
+
     async def session_at(self, name: str, version: int) -> SessionView | Refusal:
         """The session as the command that made this version left it."""
         session = (await self._replica.at(SESSIONS, name, version)).state
@@ -139,7 +149,7 @@ class ReadModel:
         return self._replica.watching(on_change, SESSIONS.subject(name))
 
     async def _view(self, session: Session, now: datetime, since: int = 0) -> SessionView:
-        return view(session, await self._pinned.of(session.prepared), now, since=since)
+        return view(session, await self._pinned.of(session), now, since=since)
 
     # The bridge
 

@@ -28,6 +28,10 @@ class Prepare(OnSession):
     body: bodies.Prepare
 
 
+class ChangeDefinition(OnSession):
+    body: bodies.ChangeDefinition
+
+
 class SelectExecution(OnSession):
     body: bodies.SelectExecution
 
@@ -190,7 +194,16 @@ class Placed(msgspec.Struct, frozen=True):
 
 BridgeCommand = RequestAction | ReleaseState | SettleSubmit | RecordSetReceipt | ConnectAgent
 SessionCommand = (
-    Prepare | SelectExecution | Start | StageSnapshot | SendMessage | RecordReceipt | AnswerLookup | Stop | End
+    Prepare
+    | ChangeDefinition
+    | SelectExecution
+    | Start
+    | StageSnapshot
+    | SendMessage
+    | RecordReceipt
+    | AnswerLookup
+    | Stop
+    | End
 )
 OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | Retire
 AgentCommand = Ping | Identify | CallTool

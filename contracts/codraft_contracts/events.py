@@ -34,7 +34,7 @@ FORMAT: Final = stored.FORMAT
 PROTOCOL: Final = 1
 
 ReleaseKind = Literal[
-    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome"
+    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page"
 ]
 RetireReason = Literal["session", "user", "age"]
 StopCause = Literal["person", "tab_gone", "driver"]
@@ -45,7 +45,7 @@ class Event(Wire, tag_field="type", tag=True):
 
 
 class Prepared(Event, omit_defaults=True):
-    """`form_hash` names the `FormPinned` that holds the definition."""
+    """`form_hash` names the `FormPinned` that holds the definition. One that is `from_page` may change later."""
 
     protocol: int
     session_id: str
@@ -57,10 +57,24 @@ class Prepared(Event, omit_defaults=True):
     execution: Execution
     idle_seconds: float
     site: str = DEFAULT_SITE
+    from_page: bool = False
 
     @property
     def owner(self) -> User:
         return User(self.site, self.user)
+
+
+class DefinitionChanged(Event, omit_defaults=True):
+    """From here on the session is judged by the pinned form `form_hash`. The live generation goes on.
+
+    `added` are the new units of consent, and `withdrawn` are those that leave the live generation's consent. `split`
+    has each field in a list that now has a tick of its own, or is never shared, with the tick that covered it so far.
+    """
+
+    form_hash: str
+    added: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    split: dict[str, str] = field(default_factory=dict)
 
 
 class ExecutionSelected(Event):
@@ -139,7 +153,8 @@ class Released(Event):
     """Content is about to go to an agent. `hash` is the SHA-256 of its RFC 8785 form; `fields` had values in it.
 
     `turn_id` is the person's message that it belongs to, or none for the Launch. `detail` holds what the rest of
-    the log cannot tell: a section's name, the messages in a history, a search and its results.
+    the log cannot tell: a section's name, the messages in a history, a search and its results. A `page`
+    release is of the `names` in its turn's `Snapshot.page`, and its `fields` are the ticks that those rest on.
 
     A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
     that were ticked then and are not now, and those that were released then and are not in the context beside it.
@@ -318,6 +333,7 @@ class FormPinned(Event):
 
 AnyEvent = (
     Prepared
+    | DefinitionChanged
     | ExecutionSelected
     | Started
     | StartCancelled

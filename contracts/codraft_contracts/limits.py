@@ -9,6 +9,9 @@ FORM_FIELDS: Final = 2_000
 FORM_LEVELS: Final = 32
 INSTRUCTIONS_CHARACTERS: Final = 2_000
 DEFINITIONS_PER_SESSION: Final = 100
+# Estimates of memory: for one definition from a page, and for all the compiled forms in one cache.
+COMPILED_DEFINITION_BYTES: Final = 16 * 1024 * KIB
+COMPILED_FORMS_BYTES: Final = 64 * 1024 * KIB
 
 # What a page shows at its fields, beside their values. The bytes are those of a snapshot's whole `page`, as JSON.
 PAGE_BYTES: Final = 128 * KIB

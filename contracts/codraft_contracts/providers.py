@@ -56,6 +56,9 @@ class Assignment:
     In the `mode` walkthrough, the key has `dashboard_interact` in place of `assisted_draft_propose_patch`.
 
     A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
+
+    A form that came from its page may gain fields during a Launch. `form` is as it was at the Launch, and a driver
+    awaits `present_form` for the one that is in force.
     """
 
     model: str
@@ -66,6 +69,10 @@ class Assignment:
     admit: Callable[[], Awaitable[None]] = field(repr=False)
     user: User | None = None
     mode: Mode = "patches"
+    fetch_form: Callable[[], Awaitable[Form]] | None = field(default=None, repr=False)
+
+    async def present_form(self) -> Form:
+        return await self.fetch_form() if self.fetch_form else self.form
 
 
 class Driver(Protocol):

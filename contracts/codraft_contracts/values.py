@@ -25,6 +25,8 @@ Revision = Annotated[int, Meta(ge=0, le=2**53 - 1)]
 Sha256 = Annotated[str, Meta(pattern=_SHA256, max_length=64)]
 AgentName = Annotated[str, Meta(pattern=_AGENT_NAME, max_length=64)]
 
+ANY_FORM = "*"
+
 Fields = dict[str, Any]
 Path = list[str | int]
 
@@ -158,7 +160,7 @@ class Settings(Wire):
 
 
 class Person(Wire, omit_defaults=True):
-    """A signed-in caller. `forms` is the forms they may use; none means all."""
+    """A signed-in caller. `forms` is the forms they may use. None means all, and so does `*` among them."""
 
     name: Name
     operator: bool = False
@@ -169,5 +171,10 @@ class Person(Wire, omit_defaults=True):
     def user(self) -> User:
         return User(self.site, self.name)
 
+    @property
+    def may_use_any_form(self) -> bool:
+        """That includes a form which their own page defines."""
+        return self.forms is None or ANY_FORM in self.forms
+
     def may_use(self, form_id: str) -> bool:
-        return self.forms is None or form_id in self.forms
+        return self.may_use_any_form or form_id in (self.forms or ())

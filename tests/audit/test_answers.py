@@ -87,7 +87,11 @@ async def test_a_field_in_a_lists_rows_is_found_by_its_own_name_or_its_label(mon
     for field, kinds in (("born", ["consent", "release"]), ("date of birth", ["consent", "release"]), ("ssn", [])):
         assert len((await ask(log.messages, field=field))[0]) == kinds.count("release")
         selection = Selection(field=field)
-        assert [step.kind for step in state.steps if selection.matches_step(state.session, step, state.form)] == kinds
+        assert [
+            step.kind
+            for step in state.steps
+            if selection.matches_step(state.session, step, state.form_at(step.version))
+        ] == kinds
 
 
 async def test_a_history_of_format_1_may_carry_what_an_agent_wrote(clinic_logs):
@@ -127,9 +131,9 @@ async def test_a_replay_and_the_list_of_sessions_count_what_a_history_may_carry(
     state = await state_at(Memory(log), clinic.SESSION, None, LATER, values=False)
     assert list(state.carried) == ["paired/second"]
     selection = Selection(field="summary", provider="second")
-    assert [step.kind for step in state.steps if selection.matches_step(state.session, step, state.form)][
-        -1
-    ] == "release"
+    assert [
+        step.kind for step in state.steps if selection.matches_step(state.session, step, state.form_at(step.version))
+    ][-1] == "release"
     assert [each.name async for each in queries.sessions(Memory(log), Overviews(), selection)] == [clinic.SESSION]
 
 

@@ -8,7 +8,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from codraft_broker.audit.logged_forms import COMPILED_FORMS, nodes_along
+from cachetools import LRUCache, cached
+
+from codraft_broker.audit.logged_forms import nodes_along
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.tree import Node
@@ -43,7 +45,8 @@ def is_held_by(wanted: str, name: str, form: Form | None) -> bool:
     return is_field(wanted, name)
 
 
-@lru_cache(COMPILED_FORMS)
+# Keyed by the form's hash, so that this cache keeps no compiled form alive.
+@cached(LRUCache(4096), key=lambda wanted, form: (wanted, form.manifest.hash))
 def _find(wanted: str, form: Form) -> Found:
     asked = _steps(wanted)
     holders: set[str] = set()

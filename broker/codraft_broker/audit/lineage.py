@@ -4,7 +4,7 @@ Nobody can tell what a message quotes. So a message counts as carrying every fie
 known, and a generation knows whatever its own history may have carried.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -39,6 +39,14 @@ class Lineage(msgspec.Struct, array_like=True):
         if own := self.generations.get(generation):
             own.could_know = own.could_know.union(fields)
             own.given = own.given.union(fields)
+
+    def redefined(self, generation: int, withdrawn: Iterable[str], ticks: Mapping[str, set[str]]) -> None:
+        """A later definition withdrew ticks from this generation. `ticks` has what some earlier names now stand for."""
+        if own := self.generations.get(generation):
+            own.shared = own.shared.difference(withdrawn)
+        for each in self.generations.values():
+            each.could_know = frozenset(now for name in each.could_know for now in ticks.get(name, {name}))
+            each.given = frozenset(now for name in each.given for now in ticks.get(name, {name}))
 
     def inherit(self, generation: int, quoted: Iterable[int]) -> frozenset[str]:
         """Notes a history with messages of the `quoted` generations. Gives the fields that only it may have brought."""

@@ -7,30 +7,33 @@ from cachetools import LRUCache
 
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_contracts.forms.form import Form, FormError, compile_pinned
+from codraft_contracts.forms.form_cache import form_cache
 from codraft_contracts.forms.tree import Node
 
-COMPILED_FORMS = 256
+SCHEMAS_IN_MEMORY = 32
 
 
 class LoggedForms:
     def __init__(self) -> None:
-        self._schemas: SpillMap[dict[str, Any]] = SpillMap(dict[str, Any])
+        self._schemas: SpillMap[dict[str, Any]] = SpillMap(dict[str, Any], in_memory=SCHEMAS_IN_MEMORY)
         self._hashes = SpillMap(str)
-        self._compiled: LRUCache[str, Form | None] = LRUCache(COMPILED_FORMS)
+        self._compiled: LRUCache[str, Form] = form_cache()
+        self._unreadable = SpillMap(bool)
 
     def pin(self, form_hash: str, schema: dict[str, Any]) -> None:
         self._schemas.put(form_hash, schema)
         self._hashes.put(form_hash, form_hash)
         self._compiled.pop(form_hash, None)
+        self._unreadable.put(form_hash, False)
 
     def get(self, form_hash: str) -> Form | None:
         """None if its definition is not in the log, or cannot be read."""
-        if form_hash not in self._compiled:
+        if form_hash not in self._compiled and not self._unreadable.get(form_hash):
             try:
                 self._compiled[form_hash] = compile_pinned(self._schemas.get(form_hash), form_hash)
             except FormError:
-                self._compiled[form_hash] = None
-        return self._compiled[form_hash]
+                self._unreadable.put(form_hash, True)
+        return self._compiled.get(form_hash)
 
     def hashes(self) -> Iterator[str]:
         return self._hashes.values(newest_first=True)

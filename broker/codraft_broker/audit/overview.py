@@ -35,6 +35,7 @@ class Overview(msgspec.Struct, array_like=True):
 
     `carried` has the fields that the messages given to each recipient may have held. `unpurged` is a tombstone that
     was read after some of what it retires. `phase` does not show a revocation: `Overviews.view` does.
+    `form_hash` names the definition that is in force.
     """
 
     subject: str
@@ -56,6 +57,7 @@ class Overview(msgspec.Struct, array_like=True):
     closing: Closing | None = None
     support: Support | None = None
     form_hash: str = ""
+    earlier_form_hashes: list[str] = []
 
     @property
     def name(self) -> str:
@@ -79,6 +81,9 @@ class Overview(msgspec.Struct, array_like=True):
                 self.user, self.form, self.idle_seconds = str(event.owner), event.form_id, event.idle_seconds
                 self.form_hash = event.form_hash
                 self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
+            case e.DefinitionChanged():
+                self.earlier_form_hashes.append(self.form_hash)
+                self.form_hash = event.form_hash
             case e.Started():
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():

@@ -4,6 +4,7 @@ from codraft_contracts.events import Released, ReleaseKind
 
 _NAMES: dict[ReleaseKind, str] = {
     "context": "The form and its snapshot",
+    "page": "The page's options and errors",
     "history": "Earlier messages",
     "receipts": "Receipts of earlier patches",
     "message": "The message",

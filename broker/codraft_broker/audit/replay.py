@@ -14,6 +14,7 @@ from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
 from codraft_broker.audit.release_names import name_of_release
 from codraft_broker.audit.source import Source
+from codraft_broker.audit.turn_pages import TurnPages
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
@@ -48,21 +49,25 @@ class State(NamedTuple):
     snapshot: Fields | None
     steps: list[AuditStep]
     forms: LoggedForms
-    form_hash: str
+    form_hashes: dict[int, str]
 
-    @property
-    def form(self) -> Form | None:
-        return self.forms.get(self.form_hash)
+    def form_at(self, version: int) -> Form | None:
+        """The definition that was in force at this version."""
+        return self.forms.get(self.form_hashes.get(version, ""))
 
 
 async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
     """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
     overviews, steps, overview = Overviews(), [], None
-    await _read_form(source, overviews.forms, name)
+    pages = TurnPages()
+    form_hashes: dict[int, str] = {}
     async with aclosing(source.on(*audited(name))) as messages:
         async for stored in messages:
             for overview, envelope, event in overviews.follow(stored):
-                steps.append(_step(overview, envelope, event, values=values))
+                step = _step(overview, envelope, event, values=values)
+                page = pages.follow(event) if values else None
+                steps.append(replace(step, content=page) if page else step)
+                form_hashes[envelope.version] = overview.form_hash
             if overviews.newer:
                 raise NewerLog(f"A newer Codraft wrote message {stored.sequence} of this session. Upgrade to read it.")
             if overviews.damaged:
@@ -74,6 +79,8 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     if version and version != overview.version:
         cause = "was retired at" if version < overview.version else "has only reached"
         return Refusal("not_found", f"This session {cause} version {overview.version}.")
+    for form_hash in set(form_hashes.values()) - {""}:
+        await _read_form(source, overviews.forms, form_hash)
     if overview.phase == "retired":
         steps = steps[-1:]
     moment = overview.last_at if version else now
@@ -85,18 +92,13 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     consent = None if session.closed_at else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
     snapshot = next(shared, None)
-    return State(
-        session, consent, overview.exposure, overview.carried, snapshot, steps, overviews.forms, overview.form_hash
-    )
+    return State(session, consent, overview.exposure, overview.carried, snapshot, steps, overviews.forms, form_hashes)
 
 
-async def _read_form(source: Source, forms: LoggedForms, name: str) -> None:
-    """A session's first event names the form that it pinned."""
-    opening = await _first_event(source, *audited(name))
-    if isinstance(opening, e.Prepared | e.BridgeAttached):
-        pinned = await _first_event(source, subject_of("form", opening.form_hash))
-        if isinstance(pinned, e.FormPinned):
-            forms.pin(opening.form_hash, pinned.schema)
+async def _read_form(source: Source, forms: LoggedForms, form_hash: str) -> None:
+    pinned = await _first_event(source, subject_of("form", form_hash))
+    if isinstance(pinned, e.FormPinned):
+        forms.pin(form_hash, pinned.schema)
 
 
 async def _first_event(source: Source, *subjects: str) -> e.AnyEvent | None:
@@ -164,6 +166,13 @@ def _source(operation: Operation, *, values: bool) -> AuditSource:
 
 def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
     match event:
+        case e.Prepared() if event.from_page:
+            return Description("setup", f"Opened AI help on {event.form_id}, as its page defined it")
+        case e.DefinitionChanged():
+            withheld = ", ".join([*event.withdrawn, *event.split])
+            summary = "The page changed the form's definition" + (", with new fields" if event.added else "")
+            summary += f", and withheld {withheld} from here on" if withheld else ""
+            return Description("setup", summary, (*event.added, *event.withdrawn, *event.split))
         case e.Prepared():
             return Description("setup", f"Opened AI help on {event.form_id}, version {event.form_version}")
         case e.ExecutionSelected():

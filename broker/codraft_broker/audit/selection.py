@@ -56,7 +56,9 @@ class Selection:
             return True
         for recipient, counts in overview.exposure.items():
             released = [*(name for name, count in counts.items() if count), *overview.carried.get(recipient, ())]
-            if self.matches_recipient(recipient) and self.matches_released(released, forms, overview.form_hash):
+            # A list's tick may have covered a field under one of the session's definitions, and not under the next.
+            hashes = [overview.form_hash, *overview.earlier_form_hashes]
+            if self.matches_recipient(recipient) and any(self.matches_released(released, forms, h) for h in hashes):
                 return True
         return False
 

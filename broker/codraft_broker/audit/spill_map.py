@@ -19,7 +19,8 @@ _encode = msgspec.msgpack.Encoder().encode
 class SpillMap(Generic[T]):
     """A value may be changed in place, until the next call on its map."""
 
-    def __init__(self, kind: type[T]) -> None:
+    def __init__(self, kind: type[T], in_memory: int | None = None) -> None:
+        self._in_memory = in_memory or IN_MEMORY
         self._decode = msgspec.msgpack.Decoder(kind).decode
         self._held: dict[str, T] = {}
         self._spilled = False
@@ -36,7 +37,7 @@ class SpillMap(Generic[T]):
         return self.put(key, self._decode(row[0])) if row else None
 
     def put(self, key: str, value: T) -> T:
-        if len(self._held) >= IN_MEMORY and key not in self._held:
+        if len(self._held) >= self._in_memory and key not in self._held:
             self._spill()
         self._held[key] = value
         return value

@@ -191,7 +191,7 @@ class Bridge:
             return launch
         if form_id != session.prepared.form_id:
             return WRONG_FORM
-        form = await self._deps.pinned.of(session.prepared)
+        form = await self._deps.pinned.of(session)
         return IdentifiedCaller(Caller(key, form_id), session.attachment_of(launch).attached, form)
 
 

@@ -7,6 +7,7 @@ Nothing is ever relaunched.
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import structlog
 
@@ -15,6 +16,7 @@ from codraft_broker.drivers.watch import GenerationOver, Watch
 from codraft_broker.live import GenerationRef
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import StoreFull
+from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.binding import Binding
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
@@ -31,6 +33,7 @@ class Supervisor:
     def __init__(
         self,
         replica: Replica,
+        pinned: PinnedForms,
         providers: Sequence[Provider],
         mcp_url: str,
         on_exit: Callable[[GenerationRef, Failure], Awaitable[None]],
@@ -39,6 +42,7 @@ class Supervisor:
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._replica = replica
+        self._pinned = pinned
         self._mcp_url = mcp_url
         self._on_exit = on_exit
         self._call_tool = call_tool
@@ -68,13 +72,17 @@ class Supervisor:
 
     def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
         watch, binding = Watch(self._replica, ref), str(Binding(ref.session_id, ref.generation))
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, watch.raise_if_paused, user, mode)
+        admit, fetch_form = watch.raise_if_paused, partial(self._present_form, watch)
+        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, admit, user, mode, fetch_form)
         # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
         if self.check_capacity(execution.provider, ref.session_id):
             self._ending.add(ref)
         task = asyncio.create_task(self._supervise(watch, self.providers[execution.provider], assignment))
         self._running[ref] = (execution.provider, task)
         task.add_done_callback(lambda _: self._forget(ref))
+
+    async def _present_form(self, watch: Watch) -> Form:
+        return await self._pinned.of((await watch.look()).session)
 
     def _forget(self, ref: GenerationRef) -> None:
         del self._running[ref]

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +17,7 @@ from codraft_broker.service.lookups import await_lookup
 from codraft_broker.session import decide, lookups, stamps
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.decide import AgentCall
+from codraft_broker.session.definitions import DEFINITION_OUTDATED
 from codraft_broker.session.modes import mode_of, tools_of
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.state import Session
@@ -47,7 +49,7 @@ class Agents:
             session = await self._launched_to(key, key.name)
             if session is None:
                 return UNKNOWN_KEY
-            return tools_of(mode_of(session, await self._deps.pinned.of(session.prepared)))
+            return tools_of(mode_of(session, await self._deps.pinned.of(session)))
         pairing = (await self._store.load(PAIRINGS, key.name)).state
         if pairing is None or not keys.vouches(pairing, key.hash):
             return UNKNOWN_KEY
@@ -61,7 +63,7 @@ class Agents:
         session = await self._deps.session(binding.session_id) if binding else None
         if binding is None or session is None:
             return await self._why_no_session(key, tool)
-        form = await self._deps.pinned.of(session.prepared)
+        form = await self._deps.pinned.of(session)
         call = AgentCall(key.hash, binding.generation, tool, form, self._deps.references)
         if isinstance(tool, t.Receive | t.Poll) and tool.timeout_seconds:
             return await self._wait(key, binding, call, tool.timeout_seconds, deadline)
@@ -78,6 +80,8 @@ class Agents:
             return decide.for_agent(session, call, stamp, now)
 
         outcome = await admit(self._store, caller, SESSIONS, binding.session_id, stamp, rule, deadline)
+        if outcome is DEFINITION_OUTDATED and (session := await self._deps.session_now(binding.session_id)):
+            return await self._admit(key, binding, replace(call, form=await self._deps.pinned.of(session)), deadline)
         return outcome if isinstance(outcome, Refusal) else outcome.result
 
     async def _wait(

@@ -23,7 +23,7 @@ class Dependencies:
     idle_seconds: float
 
     async def session(self, session_id: str) -> Session | None:
-        """This copy may be out of date, so it is only for what never changes, such as the owner and the form."""
+        """This copy may be out of date, so it is only for what never changes, such as the owner."""
         return (await self.store.peek(SESSIONS, session_id)).state or await self.session_now(session_id)
 
     async def session_now(self, session_id: str) -> Session | None:

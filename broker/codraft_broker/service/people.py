@@ -16,6 +16,7 @@ from codraft_broker.service.models import Models
 from codraft_broker.session import decide, stamps
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.decide import Inputs, SessionChange
+from codraft_broker.session.definitions import DEFINITION_OUTDATED, NOT_FROM_PAGE
 from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -38,10 +39,10 @@ class People:
         self._endings = endings
 
     async def prepare(self, command: c.Prepare, deadline: datetime) -> Accepted | Refusal:
-        deps, form_id = self._deps, command.body.form_id
-        if form_id not in deps.forms or not command.person.may_use(form_id):
-            return FORM_NOT_FOUND
-        inputs, stamp = await self._inputs_and_stamp(command, deps.forms[form_id])
+        deps, form = self._deps, await self._form_asked_for(command)
+        if isinstance(form, Refusal):
+            return form
+        inputs, stamp = await self._inputs_and_stamp(command, form)
         existed = (await deps.store.load(SESSIONS, command.session_id)).version > 0
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
@@ -59,15 +60,43 @@ class People:
         before = await self._deps.session(command.session_id)
         if before is None or not belongs_to(before, command.person):
             return SESSION_NOT_FOUND
-        form = await self._deps.pinned.of(before.prepared)
-        if isinstance(command, c.Start):
-            outcome = await self._start(command, form, deadline)
-        elif isinstance(command, c.SelectExecution):
-            outcome = await self._select(command, form, deadline)
-        else:
-            outcome = await self._transact(command, form, deadline)
+        outcome = await self._change(command, before, deadline)
+        while outcome is DEFINITION_OUTDATED and (session := await self._deps.session_now(command.session_id)):
+            outcome = await self._change(command, session, deadline)
         await self._endings.unindex(before, await self._deps.session(command.session_id))
         return outcome
+
+    async def _form_asked_for(self, command: c.Prepare) -> Form | Refusal:
+        person, body = command.person, command.body
+        if body.definition is not None:
+            return await self._deps.pinned.from_page(person, body.form_id, body.definition)
+        form = self._deps.forms.get(body.form_id)
+        return form if form and person.may_use(body.form_id) else FORM_NOT_FOUND
+
+    async def _change(self, command: SessionChange, session: Session, deadline: datetime) -> Accepted | Refusal:
+        form = await self._deps.pinned.of(session)
+        match command:
+            case c.Start():
+                return await self._start(command, form, deadline)
+            case c.SelectExecution():
+                return await self._select(command, form, deadline)
+            case c.ChangeDefinition():
+                return await self._change_definition(command, session, form, deadline)
+        return await self._transact(command, form, deadline)
+
+    async def _change_definition(
+        self, command: c.ChangeDefinition, session: Session, form: Form, deadline: datetime
+    ) -> Accepted | Refusal:
+        """The definition is pinned before the event that names it, and only if that event would be stored."""
+        if not session.prepared.from_page:
+            return NOT_FROM_PAGE
+        proposed = await self._deps.pinned.from_page(command.person, session.prepared.form_id, command.body.definition)
+        if isinstance(proposed, Refusal):
+            return proposed
+        if answer := await self._answer_without_change(command, form, proposed):
+            return answer
+        await pin(self._deps.store, proposed)
+        return await self._transact(command, form, deadline, proposed=proposed)
 
     async def _select(self, command: c.SelectExecution, form: Form, deadline: datetime) -> Accepted | Refusal:
         if answer := await self._answer_without_change(command, form):
@@ -105,9 +134,11 @@ class People:
         now = self._deps.store.clock()
         await self._deps.live.add(ref, Details(now, now + timedelta(seconds=self._deps.idle_seconds), command.from_tab))
 
-    async def _answer_without_change(self, command: SessionChange, form: Form) -> Accepted | Refusal | None:
+    async def _answer_without_change(
+        self, command: SessionChange, form: Form, proposed: Form | None = None
+    ) -> Accepted | Refusal | None:
         """The answer to a command that is a repeat or would be refused. None, if it would store something."""
-        inputs, stamp = await self._inputs_and_stamp(command, form)
+        inputs, stamp = await self._inputs_and_stamp(command, form, proposed)
         folded = await self._deps.store.load(SESSIONS, command.session_id)
         decision = _rule(command, stamp, inputs, NO_RECIPIENT)(folded.state, self._deps.store.clock())
         if isinstance(decision, Refusal):
@@ -115,19 +146,26 @@ class People:
         return None if decision else _accepted(command, stamp, Outcome(folded, None))
 
     async def _transact(
-        self, command: SessionChange, form: Form, deadline: datetime, recipient: Recipient = NO_RECIPIENT
+        self,
+        command: SessionChange,
+        form: Form,
+        deadline: datetime,
+        recipient: Recipient = NO_RECIPIENT,
+        proposed: Form | None = None,
     ) -> Accepted | Refusal:
-        inputs, stamp = await self._inputs_and_stamp(command, form)
+        inputs, stamp = await self._inputs_and_stamp(command, form, proposed)
         rule = _rule(command, stamp, inputs, recipient)
         outcome = await self._deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
-    async def _inputs_and_stamp(self, command: c.SessionCommand, form: Form) -> tuple[Inputs, Stamp]:
+    async def _inputs_and_stamp(
+        self, command: c.SessionCommand, form: Form, proposed: Form | None = None
+    ) -> tuple[Inputs, Stamp]:
         store = self._deps.store
         ignores_settings = isinstance(command, c.Stop | c.End | c.RecordReceipt)
         read = store.peek if ignores_settings else store.load
         settings = await read(SETTINGS, MAIN)
-        return Inputs(settings.state, form), stamps.of_person(command, settings.version)
+        return Inputs(settings.state, form, proposed), stamps.of_person(command, settings.version)
 
 
 def _rule(

@@ -5,6 +5,9 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.log.store import Answer
@@ -17,8 +20,11 @@ from codraft_broker.session.state import Launch, Session, Turn
 from codraft_contracts import limits, sections
 from codraft_contracts import tools as t
 from codraft_contracts.events import Released
+from codraft_contracts.forms.definition_change import shared_part
 from codraft_contracts.forms.describe import describe_fields
+from codraft_contracts.forms.describe_page import PageDescription
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.page_state import shared_page, units_concerned
 from codraft_contracts.forms.snapshot import check_snapshot, units_in
 from codraft_contracts.refusals import Refusal
 
@@ -38,11 +44,13 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     turn = launch.turns.get(call.message_id)
     if turn is None or not turn.received:
         return TURN_NOT_RECEIVED
+    turn = _as_shared_now(grant, turn)
     if grant.form.withheld_since and check_snapshot(grant.form, turn.snapshot.fields, turn.snapshot.hash, grant.shared):
         return WITHHELD_SINCE
     history, receipts = _history(session, launch, turn, grant.form), _host_receipts(session, launch)
-    fields = describe_fields(grant.form, set(grant.shared).difference(turn.unticked))
-    lookup_scopes = allowed_scopes(grant.form, launch, set(grant.shared).difference(turn.unticked))
+    ticked, page = set(grant.shared).difference(turn.unticked), PageDescription(grant.form, turn.snapshot.page or {})
+    fields = [page.added_to(entry) for entry in describe_fields(grant.form, ticked, also=page.field_names)]
+    lookup_scopes = allowed_scopes(grant.form, launch, ticked)
     fields = with_lookups(fields, grant.form, lookup_scopes)
     outline: Json = {
         "binding": str(Binding(session.prepared.session_id, launch.generation)),
@@ -57,13 +65,14 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     if call.section or not _fits(result):
         result, by_name = _split_into_sections(outline, fields, turn)
         if call.section:
-            return _section(grant, turn, outline["binding"], call.section, by_name)
+            return _section(grant, turn, outline["binding"], call.section, by_name, page)
 
     if "snapshot" in result:
         shown = tuple(units_in(grant.form, turn.snapshot.fields))
         events = [released_event(grant, "context", turn.message_id, turn.snapshot.hash, fields=shown)]
     else:
         events = [_released_without_values(grant, turn, "outline")]
+    events += _released_page(grant, turn, page.names_in(result["form"].get("fields", [])))
     if history:
         message_ids = [message["message_id"] for message in history]
         detail = {"messageIds": message_ids}
@@ -74,6 +83,17 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     if receipts:
         events.append(released_event(grant, "receipts", turn.message_id, hash_of(receipts)))
     return release(grant, result | {"consumption_receipt_id": events[0].release_id}, *events)
+
+
+def _as_shared_now(grant: LaunchGrant, turn: Turn) -> Turn:
+    """A later definition may withhold a field that this turn's snapshot holds. The rest of the turn still stands."""
+    snapshot = turn.snapshot
+    if grant.session.definition_changes:
+        fields = shared_part(grant.form.root, snapshot.fields, frozenset(grant.shared))
+        snapshot = replace(snapshot, fields=fields, hash=hash_of(fields))
+    if snapshot.page:
+        snapshot = replace(snapshot, page=shared_page(grant.form, snapshot.page, grant.shared))
+    return replace(turn, snapshot=snapshot)
 
 
 def _split_into_sections(outline: Json, fields: list[Json], turn: Turn) -> tuple[Json, dict[str, list[Json]]]:
@@ -87,7 +107,7 @@ def _split_into_sections(outline: Json, fields: list[Json], turn: Turn) -> tuple
 
 
 def _section(
-    grant: LaunchGrant, turn: Turn, binding: str, name: str, by_name: dict[str, list[Json]]
+    grant: LaunchGrant, turn: Turn, binding: str, name: str, by_name: dict[str, list[Json]], page: PageDescription
 ) -> Answer | Refusal:
     section = by_name.get(name)
     if section is None:
@@ -95,14 +115,24 @@ def _section(
     if name.startswith("fields"):
         content: Json = {"form": {"fields": section}}
         released = _released_without_values(grant, turn, name)
+        page_names = page.names_in(section)
     else:
-        content = {"snapshot_parts": section}
+        content, page_names = {"snapshot_parts": section}, []
         shown = tuple(units_in(grant.form, sections.join(section)))
         released = released_event(
             grant, "context", turn.message_id, hash_of(section), fields=shown, detail={"section": name}
         )
     heading = {"binding": binding, "consumption_receipt_id": released.release_id, "section": name}
-    return release(grant, heading | content, released)
+    return release(grant, heading | content, released, *_released_page(grant, turn, page_names))
+
+
+def _released_page(grant: LaunchGrant, turn: Turn, names: list[str]) -> list[Released]:
+    """The record of the page's options and errors, if the field entries that are about to go have any."""
+    if not (names and turn.snapshot.page):
+        return []
+    content_hash = hash_of(to_builtins({name: turn.snapshot.page[name] for name in names}))
+    concerned = units_concerned(grant.form, names)
+    return [released_event(grant, "page", turn.message_id, content_hash, fields=concerned, detail={"names": names})]
 
 
 def _released_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Released:
@@ -111,12 +141,13 @@ def _released_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Re
 
 
 def _about(form: Form, lookup_scopes: list[str]) -> Json:
-    manifest = form.manifest
+    manifest, instructions = form.manifest, form.instructions
     return {
         "id": manifest.id,
         "version": manifest.version,
         "title": manifest.title[:DESCRIPTION_CHARACTERS],
         "description": manifest.description[:DESCRIPTION_CHARACTERS],
+        **({"instructions": instructions} if instructions else {}),
         "operations": manifest.operations,
         "reference_scopes": [*manifest.reference_scopes, *lookup_scopes],
     }

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec import UNSET
+
 from codraft_broker.keys import PAIRED
 from codraft_broker.session import guards, history
 from codraft_broker.session.lifecycle import refuse
@@ -12,6 +14,7 @@ from codraft_broker.session.state import Session
 from codraft_contracts import bodies, locales
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.page_state import check_page
 from codraft_contracts.forms.snapshot import check_snapshot, consent
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Execution, Failure, Snapshot
@@ -51,7 +54,8 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
     shared = consent(form, body.shared_fields, given.fields)
     if isinstance(shared, Refusal):
         return shared
-    if refusal := check_snapshot(form, given.fields, given.hash, shared):
+    page = given.page or {}
+    if refusal := check_snapshot(form, given.fields, given.hash, shared) or check_page(form, page, shared):
         return refusal
     time_zone, locale = locales.time_zone(body.time_zone), locales.locale(body.locale)
     if isinstance(time_zone, Refusal):
@@ -66,7 +70,9 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
         broker=recipient.broker,
         shared=shared,
         share_history=body.share_history is not False,
-        snapshot=Snapshot(draft_revision=given.draft_revision, fields=given.fields, hash=given.hash.lower()),
+        snapshot=Snapshot(
+            draft_revision=given.draft_revision, fields=given.fields, hash=given.hash.lower(), page=page or UNSET
+        ),
         time_zone=time_zone,
         locale=locale,
         mode=mode_for(form, hosted=session.execution.provider != PAIRED),

@@ -13,7 +13,7 @@ from codraft_broker.access.gates import check_settings
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Answer
-from codraft_broker.session import context, control, guards, lookups, messages, outputs, reads
+from codraft_broker.session import context, control, definitions, guards, lookups, messages, outputs, reads
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import tools_of
@@ -32,16 +32,28 @@ LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft
 AGENT_DISCONNECTED = Refusal("disconnected", "You have disconnected the assistant. Press “Allow again” to go on.")
 
 SessionChange = (
-    c.SelectExecution | c.Start | c.StageSnapshot | c.SendMessage | c.RecordReceipt | c.AnswerLookup | c.Stop | c.End
+    c.ChangeDefinition
+    | c.SelectExecution
+    | c.Start
+    | c.StageSnapshot
+    | c.SendMessage
+    | c.RecordReceipt
+    | c.AnswerLookup
+    | c.Stop
+    | c.End
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
-    """What a person's command depends on beyond the session: the settings, and the session's pinned form."""
+    """What a person's command depends on beyond the session: the settings, and the session's pinned form.
+
+    `proposed` is the definition that a `ChangeDefinition` brings, compiled.
+    """
 
     settings: Settings
     form: Form
+    proposed: Form | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +84,7 @@ def prepare(
         execution=inputs.settings.chat_execution_default,
         idle_seconds=idle_seconds,
         site=command.person.site,
+        from_page=command.body.definition is not None,
     )
     return check_settings(inputs.settings) or [prepared]
 
@@ -98,6 +111,8 @@ def for_agent(session: Session | None, call: AgentCall, stamp: Stamp, now: datet
     grant = grants.of_launch(session, call.generation, call.key_hash, call.form, now)
     if isinstance(grant, Refusal):
         return grant
+    if refusal := definitions.check_in_force(grant.session, call.form):
+        return refusal
     if t.name_of(type(call.tool)) not in tools_of(grant.mode):
         return NO_SUCH_TOOL
     if repeat := guards.is_repeat(grant.session, stamp):
@@ -122,7 +137,11 @@ def _person(
             return guards.check_capacity(session) or messages.record_receipt(session, command.body)
     if refusal := check_settings(inputs.settings) or guards.check_capacity(session):
         return refusal
+    if refusal := definitions.check_in_force(session, inputs.form):
+        return refusal
     match command:
+        case c.ChangeDefinition():
+            return definitions.change(session, inputs.form, inputs.proposed or inputs.form)
         case c.SelectExecution():
             return control.select(session, command.body)
         case c.Start():

@@ -4,13 +4,13 @@ Nobody can tell what a message quotes. So a message counts as carrying every fie
 A generation that writes a value into a field knows that value, whether or not the field is ticked.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from codraft_broker.session.state import Exposure, Session
 from codraft_contracts.events import BridgeRequested, MessageSent, PatchProposed, Released, Started
 from codraft_contracts.forms.form import Form
-from codraft_contracts.forms.paths import EVERY_ITEM
+from codraft_contracts.forms.paths import EVERY_ITEM, path_of
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.values import Operation
 
@@ -30,6 +30,19 @@ def exposure_after(session: Session, generation: int, event: ExposingEvent) -> E
     quoted = _exposure_of(session, event.detail["messageIds"] if event.kind == "history" else ())
     given = own.given.union(quoted.given, event.fields)
     return Exposure(own.could_know | quoted.could_know, given, own.written | quoted.written)
+
+
+def exposure_after_split(exposure: Exposure, split: Mapping[str, str]) -> Exposure:
+    """A field that has been split from its list's tick was known, and given, wherever that list was."""
+    could_know, given = set(exposure.could_know), set(exposure.given)
+    for name, unit in split.items():
+        unit_path = tuple(path_of(unit))
+        was_written = any(path[: len(unit_path)] == unit_path for path in exposure.written)
+        if was_written or unit in exposure.could_know:
+            could_know.add(name)
+        if was_written or unit in exposure.given:
+            given.add(name)
+    return Exposure(frozenset(could_know), frozenset(given), exposure.written)
 
 
 def consents(session: Session, form: Form) -> list[list[str]]:

@@ -1,10 +1,13 @@
 """The person's side of the conversation: a turn's snapshot, then its message, and later each patch's receipt."""
 
+from msgspec import UNSET
+
 from codraft_broker.session.receipts import read_receipt
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import bodies, limits
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
+from codraft_contracts.forms.page_state import check_page
 from codraft_contracts.forms.snapshot import check_snapshot
 from codraft_contracts.refusals import ID_CONFLICT, Refusal, too_large
 from codraft_contracts.values import Snapshot
@@ -31,9 +34,12 @@ def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Fo
     if len(launch.turns) + len(launch.staged) > limits.TURNS_PER_LAUNCH:
         return NO_MORE_TURNS
     unticked = set(launch.started.shared).intersection(body.unticked or ())
-    if refusal := check_snapshot(form, body.fields, body.hash, set(launch.started.shared) - unticked):
+    ticked, page = set(launch.started.shared) - unticked, body.page or {}
+    if refusal := check_snapshot(form, body.fields, body.hash, ticked) or check_page(form, page, ticked):
         return refusal
-    snapshot = Snapshot(draft_revision=body.draft_revision, fields=body.fields, hash=body.hash.lower())
+    snapshot = Snapshot(
+        draft_revision=body.draft_revision, fields=body.fields, hash=body.hash.lower(), page=page or UNSET
+    )
     return [e.SnapshotStaged(message_id=body.message_id, snapshot=snapshot, unticked=tuple(sorted(unticked)))]
 
 

@@ -10,6 +10,8 @@ from codraft_broker.session.state import Launch, Session, Turn
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts import tools as t
+from codraft_contracts.forms.page_options import with_page_options
+from codraft_contracts.forms.page_state import shared_page
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.refusals import Refusal
 
@@ -70,7 +72,10 @@ def propose(grant: LaunchGrant, call: t.ProposePatch) -> Answer | Refusal:
         return turn
     if turn.patches >= limits.PATCHES_PER_TURN:
         return NO_MORE_PATCHES
-    operations = check_patch(grant.form, call.operations, grant.quotable_messages())
+    page = shared_page(grant.form, turn.snapshot.page or {}, grant.shared)
+    operations = check_patch(
+        grant.form, with_page_options(grant.form, call.operations, page), grant.quotable_messages()
+    )
     if isinstance(operations, Refusal):
         return operations
     proposed = e.PatchProposed(

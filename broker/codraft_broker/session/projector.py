@@ -55,6 +55,8 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
             key_hashes = session.key_hashes | {event.generation: event.key_hash}
             exposures = session.exposures | {event.generation: Exposure(frozenset(event.shared))}
             return replace(session, launch=launch, key_hashes=key_hashes, exposures=exposures)
+        case e.DefinitionChanged():
+            return _definition_changed(session, event)
         case e.StartCancelled():
             return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
         case e.Stopped():
@@ -80,6 +82,22 @@ def _move(session: Session, move: Move) -> Session:
     phase = TRANSITIONS[session.phase].get(move, session.phase)
     revision = session.control_revision + 1 if move in RAISES_REVISION else session.control_revision
     return replace(session, phase=phase, control_revision=revision, launch=None, failure=None)
+
+
+def _definition_changed(session: Session, event: e.DefinitionChanged) -> Session:
+    launch = session.launch
+    if launch and event.withdrawn:
+        shared = tuple(name for name in launch.started.shared if name not in event.withdrawn)
+        launch = replace(launch, started=replace(launch.started, shared=shared))
+    return replace(
+        session,
+        launch=launch,
+        exposures={
+            number: history.exposure_after_split(each, event.split) for number, each in session.exposures.items()
+        },
+        definition_changes=session.definition_changes + 1,
+        changed_form_hash=event.form_hash,
+    )
 
 
 def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:

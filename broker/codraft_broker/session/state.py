@@ -62,7 +62,7 @@ class Lookup(NamedTuple):
 
 
 class Launch(msgspec.Struct, frozen=True):
-    """The live generation."""
+    """The live generation. `started` is its consent as it stands: a later definition may withdraw ticks."""
 
     started: Started
     at: datetime
@@ -114,6 +114,14 @@ class Session(msgspec.Struct, frozen=True):
     seen: dict[str, Seen] = {}
     # Each walkthrough's actions, by generation. They outlast it, because the page may report on them later.
     attachments: dict[int, Attachment] = {}
+    # How often the page has changed the definition, and the hash of the last one that it gave.
+    definition_changes: int = 0
+    changed_form_hash: str | None = None
+
+    @property
+    def form_hash(self) -> str:
+        """Of the definition that is in force."""
+        return self.changed_form_hash or self.prepared.form_hash
 
     @property
     def is_disconnected(self) -> bool:

@@ -44,7 +44,7 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         history_consents=history.consents(session, form),
         disconnected=session.is_disconnected,
         lookups=_lookups(launch, now) if launch and launch.started.lookups else UNSET,
-        form_hash=session.prepared.form_hash,
+        form_hash=session.form_hash,
     )
 
 

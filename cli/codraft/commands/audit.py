@@ -133,7 +133,10 @@ def show(
             return accepted(await state_at(source, name, at, datetime.now(UTC), values=values))
 
     state = run(main())
-    steps = [asdict(step) for step in state.steps if selection.matches_step(state.session, step, state.form)]
+    matching = (
+        step for step in state.steps if selection.matches_step(state.session, step, state.form_at(step.version))
+    )
+    steps = [asdict(step) for step in matching]
     if format.json:
         consent = state.consent and asdict(state.consent)
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}

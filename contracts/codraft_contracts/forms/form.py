@@ -1,6 +1,8 @@
 """A compiled form. Its schema is self-contained, so compiling that schema again, anywhere, gives the same form."""
 
 import json
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,19 +15,23 @@ from codraft_contracts.forms import presentation
 from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, Document
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure, FormManifest
-from codraft_contracts.forms.policy import policy_of
+from codraft_contracts.forms.policy import SEGMENT, policy_of
 from codraft_contracts.forms.sensitive_names import NEWEST, Edition, depends_on_edition
 from codraft_contracts.forms.shape import Shape, Site
-from codraft_contracts.forms.tree import WITHHELD_SINCE, Node, build_tree
+from codraft_contracts.forms.tree import WITHHELD_SINCE, Node, build_tree, size_of
 
-__all__ = ["Form", "FormError", "compile_form", "compile_pinned"]
+__all__ = ["Form", "FormError", "compile_form", "compile_pinned", "compile_with_limit"]
+
+# A form holds its schema as Python objects, and again inside the validators.
+_MEMORY_PER_SCHEMA_BYTE = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
     """`nodes` has every field by name, and `units` those that consent is given by, both in the form's order.
 
-    `withheld_since` names the fields that only a later version of the form withholds.
+    `withheld_since` names the fields that only a later version of the form withholds. `size_bytes` is an estimate of
+    the memory that it takes.
     """
 
     manifest: FormManifest
@@ -35,6 +41,7 @@ class Form:
     units: Mapping[str, Node] = field(compare=False, repr=False)
     validator: Validator = field(compare=False, repr=False)
     withheld_since: tuple[str, ...] = ()
+    size_bytes: int = field(default=0, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash(self.manifest.hash)
@@ -46,13 +53,26 @@ class Form:
         return list(dict.fromkeys([*self.manifest.reference_scopes, *on_fields]))
 
     @property
+    def instructions(self) -> str:
+        """The site's own rules for the agent."""
+        return self.root.policy.instructions.strip()
+
+    @property
     def unique_fields(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.policy.unique]
 
 
 def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> Form:
     """With `later`, another version of this form, each field is only as open as the stricter of the two has it."""
-    return _compile_under(NEWEST, schema, default_id, later)
+    form = _compile_under(NEWEST, schema, default_id, later)
+    if not re.match(SEGMENT, form.manifest.id):
+        raise FormError("an id is one segment of an address, so it has no `/`", f"#/{POLICY_KEYWORD}/id")
+    return form
+
+
+def compile_with_limit(schema: Any, form_id: str, most_bytes: int) -> Form:
+    """A small schema can use one large definition in every field. This gives up once the fields pass `most_bytes`."""
+    return _compile_under(NEWEST, schema, form_id, None, most_bytes)
 
 
 def compile_pinned(schema: Any, form_id: str, *, later: Form | None = None) -> Form:
@@ -60,12 +80,14 @@ def compile_pinned(schema: Any, form_id: str, *, later: Form | None = None) -> F
     return _compile_under(1, schema, form_id, later)
 
 
-def _compile_under(default_edition: Edition, schema: Any, default_id: str, later: Form | None) -> Form:
+def _compile_under(
+    default_edition: Edition, schema: Any, default_id: str, later: Form | None, most_bytes: float = math.inf
+) -> Form:
     if not isinstance(schema, dict):
         raise FormError("a form is a JSON object that holds a JSON Schema", "#")
     at_least = {name: node.field.disclosure for name, node in later.nodes.items()} if later else {}
     try:
-        return _compile(_own_copy(schema), default_id, default_edition, at_least)
+        return _compile(_own_copy(schema), default_id, default_edition, at_least, most_bytes)
     except RecursionError:
         raise FormError(TOO_DEEP) from None
 
@@ -84,7 +106,11 @@ def _own_copy(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _compile(
-    schema: dict[str, Any], default_id: str, default_edition: Edition, at_least: Mapping[str, Disclosure]
+    schema: dict[str, Any],
+    default_id: str,
+    default_edition: Edition,
+    at_least: Mapping[str, Disclosure],
+    most_bytes: float,
 ) -> Form:
     root_policy = schema.setdefault(POLICY_KEYWORD, {})
     if isinstance(root_policy, dict) and "id" not in root_policy:
@@ -97,11 +123,12 @@ def _compile(
     if edition > 1 and any(map(depends_on_edition, _names_in(schema))):
         root_policy["sensitiveNames"] = edition
     form_id = policy.id or default_id
-    root = build_tree(shape, form_id, edition, at_least)
+    root = build_tree(shape, form_id, edition, at_least, most_bytes)
+    canonical_schema = canonical(schema)
     manifest = FormManifest(
         id=form_id,
         version=policy.version,
-        hash=sha256(canonical(schema)),
+        hash=sha256(canonical_schema),
         title=presentation.note(shape, "title") or form_id,
         description=presentation.note(shape, "description"),
         submit_label=policy.submit_label,
@@ -123,7 +150,8 @@ def _compile(
         for name, node in nodes.items()
         if node.field.withheld_because == WITHHELD_SINCE and node.unit in (name, None)
     )
-    return Form(manifest, schema, root, nodes, units, shape.validator, withheld_since)
+    size_bytes = len(canonical_schema) * _MEMORY_PER_SCHEMA_BYTE + sum(size_of(node.field) for node in nodes.values())
+    return Form(manifest, schema, root, nodes, units, shape.validator, withheld_since, size_bytes)
 
 
 def _names_in(schema: dict[str, Any]) -> set[str]:

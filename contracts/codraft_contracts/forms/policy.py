@@ -13,14 +13,16 @@ from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.values import Revision, Wire
 
-# A form's id is one segment of an address, and a reference scope may be a file's name.
-_Segment = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)", max_length=240)]
-Scope = _Segment
+# A loaded form's id is one segment of an address, and a reference scope may be a file's name.
+SEGMENT = r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)"
+Scope = Annotated[str, Meta(pattern=SEGMENT, max_length=240)]
+# A page may name its form after its own address.
+_FormId = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$(?!\n)", max_length=240)]
 
 
 class Policy(Wire, frozen=True):
     # Of a form.
-    id: _Segment | None = None
+    id: _FormId | None = None
     version: Revision = 1
     submit_label: str = "Submit"
     submit_policy: Literal["user_only", "agent_allowed"] = "user_only"

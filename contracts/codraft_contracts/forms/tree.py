@@ -23,6 +23,8 @@ from codraft_contracts.forms.shape import Shape
 # How many levels of a recursive definition become fields, with JSON below. The first that fits the limits is used.
 _UNROLLINGS = (3, 2, 1)
 WITHHELD_SINCE = "A later version of the form withholds it."
+# About what a field takes in memory beside its words and choices, with its validator.
+_FIELD_BYTES = 4 * limits.KIB
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,25 +78,36 @@ class _TooLarge(FormError):
     pass
 
 
-def build_tree(shape: Shape, form_id: str, edition: Edition, at_least: Mapping[str, Disclosure]) -> Node:
+def build_tree(
+    shape: Shape, form_id: str, edition: Edition, at_least: Mapping[str, Disclosure], most_bytes: float
+) -> Node:
     """No field is more open than `at_least` has it, by name."""
     if presentation.kind_of(shape) != "object":
         raise FormError("a form is an object with at least one field under `properties`", "#")
     for unrolling in _UNROLLINGS[:-1]:
         try:
-            return _Builder(form_id, edition, unrolling, at_least).root(shape)
+            return _Builder(form_id, edition, unrolling, at_least, most_bytes).root(shape)
         except _TooLarge:
             continue
-    return _Builder(form_id, edition, _UNROLLINGS[-1], at_least).root(shape)
+    return _Builder(form_id, edition, _UNROLLINGS[-1], at_least, most_bytes).root(shape)
+
+
+def size_of(field: Field) -> int:
+    """An estimate of the memory that a field takes, without the fields inside it."""
+    spelled_out = [field.name, field.label, field.description, field.choices, field.rules, field.empty]
+    return _FIELD_BYTES + len(msgspec.json.encode(spelled_out))
 
 
 class _Builder:
-    def __init__(self, form_id: str, edition: Edition, unrolling: int, at_least: Mapping[str, Disclosure]) -> None:
+    def __init__(
+        self, form_id: str, edition: Edition, unrolling: int, at_least: Mapping[str, Disclosure], most_bytes: float
+    ) -> None:
         self._edition = edition
         self._at_least = at_least
         self._form_id = form_id
         self._unrolling = unrolling
         self._fields = 0
+        self._bytes_left = most_bytes
         self._ui_ids: set[str] = set()
         self._chosen_ui_ids: set[str] = set()
 
@@ -192,6 +205,10 @@ class _Builder:
             only_when=policy.only_when or None,
             starts_empty=is_optional_section and bool(defaults) and not shape.validator.is_valid(defaults),
         )
+        self._bytes_left -= size_of(field)
+        if self._bytes_left < 0:
+            limit = limits.COMPILED_DEFINITION_BYTES // limits.KIB**2
+            raise _TooLarge(f"the form's fields are over the limit of {limit} MiB when spelled out", _place_of(shape))
         return Node(field, here.path, here.unit, shape, policy, children, item)
 
     def _count(self, shape: Shape, here: _Parent, kind: Kind) -> None:

@@ -6,7 +6,7 @@ from functools import wraps
 
 from aiohttp import hdrs
 
-from codraft_contracts import cron, limits, locales
+from codraft_contracts import bodies, cron, limits, locales
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.search import search_for_typeahead
 from codraft_contracts.references.source import ReferenceMatches
@@ -48,6 +48,12 @@ async def read_form(_: Call[None], form: Form) -> FormView:
     return FormView(manifest=form.manifest, schema=form.schema)
 
 
+async def compile_definition(call: Call[bodies.CompileForm]) -> FormView | Refusal:
+    """Compile a definition that a page has derived. Nothing is stored."""
+    form = await call.app.log.form_from_page(call.person, call.body.form_id, call.body.definition)
+    return form if isinstance(form, Refusal) else FormView(manifest=form.manifest, schema=form.schema)
+
+
 @on_form
 async def references(call: Call[None], form: Form) -> ReferenceMatches | Refusal:
     """Search one of the form's reference scopes, as a typeahead does."""
@@ -84,6 +90,7 @@ def _usable(call: Call[None]) -> list[Form]:
 
 ROUTES = [
     Route("GET", "/api/forms", forms, Forms),
+    Route("POST", "/api/forms/compile", compile_definition, FormView, bodies.CompileForm),
     Route("GET", F, read_form, FormView),
     Route("GET", F + "/references", references, ReferenceMatches, query=("scope", "query")),
     Route("GET", "/api/registry", registry, Registry),

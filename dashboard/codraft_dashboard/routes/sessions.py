@@ -9,7 +9,7 @@ from codraft_broker import read_model
 from codraft_contracts import bodies, locales
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.views import Accepted, ExecutionView, ModelOptions, SessionView
+from codraft_contracts.views import Accepted, ExecutionView, FormView, ModelOptions, SessionView
 from codraft_dashboard.api import B, Call, Route
 
 S = "/api/assistance/sessions"
@@ -29,6 +29,17 @@ async def prepare(call: Call[bodies.Prepare]) -> Answer:
 async def read(call: Call[None]) -> SessionView | Refusal:
     """Read a session."""
     return await call.app.log.session(call.person, _id(call))
+
+
+async def read_form(call: Call[None]) -> FormView | Refusal:
+    """Read the definition that is in force in a session."""
+    form = await call.app.log.form_of(call.person, _id(call))
+    return form if isinstance(form, Refusal) else FormView(manifest=form.manifest, schema=form.schema)
+
+
+async def change_definition(call: Call[bodies.ChangeDefinition]) -> Answer:
+    """Give a form that came from the page its next definition. A running Launch goes on, without the new fields."""
+    return await _send(call, c.ChangeDefinition(call.person, _id(call), call.body))
 
 
 async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
@@ -115,6 +126,8 @@ async def _send(call: Call[B], command: c.SessionCommand) -> Answer:
 ROUTES = [
     Route("POST", S, prepare, SessionView, bodies.Prepare),
     Route("GET", S + "/{id}", read, SessionView),
+    Route("GET", S + "/{id}/form", read_form, FormView),
+    Route("POST", S + "/{id}/definition", change_definition, SessionView, bodies.ChangeDefinition),
     Route("GET", S + "/{id}/execution", read_execution, ExecutionView),
     Route("PATCH", S + "/{id}/execution", select_execution, SessionView, bodies.SelectExecution),
     Route("POST", S + "/{id}/start", start, SessionView, bodies.Start),

@@ -20,13 +20,17 @@ class Values(msgspec.Struct, array_like=True):
 
 
 class Turn(msgspec.Struct, array_like=True):
-    """Its snapshot, whole and in sections. `message` and `answer` are hashes: of its text, and of what a poll gives."""
+    """Its snapshot, whole and in sections. `message` and `answer` are hashes: of its text, and of what a poll gives.
+
+    `stored_as` is the key of the snapshot's content in `Content`, where a later check can need more than its hash.
+    """
 
     snapshot: Values
     sections: dict[str, Values]
     message: str | None = None
     answer: str | None = None
     may_carry: tuple[str, ...] = ()
+    stored_as: str | None = None
 
 
 class LiveConsent(msgspec.Struct, array_like=True):
@@ -59,6 +63,8 @@ class LiveConsent(msgspec.Struct, array_like=True):
     outcomes: dict[str, Refusal | None] = {}
     lookups: Lookups = msgspec.field(default_factory=Lookups)
     releases: int = 0
+    form_is_from_page: bool = False
+    was_redefined: bool = False
 
     @property
     def is_launched(self) -> bool:

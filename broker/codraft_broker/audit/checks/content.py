@@ -7,6 +7,9 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import assert_never
 
+import msgspec
+from msgspec.structs import replace
+
 from codraft_broker.audit.checks.consent import LAUNCH, LiveConsent, Turn, Values
 from codraft_broker.audit.checks.fields import Breach, FieldRules, field_rules
 from codraft_broker.audit.checks.gates import is_late
@@ -16,13 +19,17 @@ from codraft_broker.audit.checks.receipts import Receipts, end_has_hash
 from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.lineage import Lineage
 from codraft_broker.audit.logged_forms import LoggedForms
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.audit.written_fields import written_fields
 from codraft_contracts import events as e
 from codraft_contracts import sections
+from codraft_contracts.forms.definition_change import shared_part
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.values import Snapshot
 
 NOT_ITS_SNAPSHOT = "releases a context that is not its turn's snapshot"
+NOT_ITS_PAGE = "releases options or errors that are not the ones the page showed in that turn"
+SNAPSHOTS_IN_MEMORY = 256
 
 
 class Content:
@@ -36,6 +43,8 @@ class Content:
         self._forms = forms
         self._transcripts = transcripts
         self._sets_on = sets_on
+        # Snapshots that have a page's state, or that a later definition may cut down, as JSON.
+        self._snapshots = SpillMap(bytes, in_memory=SNAPSHOTS_IN_MEMORY)
 
     def follow(
         self, subject: str, consent: LiveConsent, lineage: Lineage, envelope: e.Envelope, event: e.AnyEvent
@@ -54,7 +63,9 @@ class Content:
         lineage.shown(consent.generation, event.fields)
         match event.kind:
             case "context":
-                return _check_context(consent.turns[event.turn_id or LAUNCH], event)
+                return self._check_context(consent, envelope, event)
+            case "page":
+                return self._check_page(consent, envelope, event)
             case "history":
                 return self._transcripts.check_history(subject, consent, lineage, event, envelope.format)
             case "message" | "answer":
@@ -79,10 +90,12 @@ class Content:
             case e.Started():
                 rules = self._rules(consent, envelope)
                 rules.check_shareable(event.shared + event.history_may_carry)
-                consent.turns[LAUNCH] = _turn_of(event.snapshot, consent.shared, rules)
+                consent.turns[LAUNCH] = self._take_snapshot(subject, consent, envelope, event.snapshot, consent.shared)
             case e.SnapshotStaged():
                 ticked = consent.shared.difference(event.unticked)
-                consent.staged[event.message_id] = _turn_of(event.snapshot, ticked, self._rules(consent, envelope))
+                consent.staged[event.message_id] = self._take_snapshot(
+                    subject, consent, envelope, event.snapshot, ticked
+                )
             case e.MessageSent():
                 self._message_sent(subject, consent, event)
                 if event.may_carry:
@@ -109,12 +122,51 @@ class Content:
     def _rules(self, consent: LiveConsent, envelope: e.Envelope) -> FieldRules:
         return field_rules(self._forms, consent.form_hash, envelope.format)
 
+    def _take_snapshot(
+        self, subject: str, consent: LiveConsent, envelope: e.Envelope, snapshot: Snapshot, ticked: frozenset[str]
+    ) -> Turn:
+        rules = self._rules(consent, envelope)
+        turn = _turn_of(snapshot, ticked, rules)
+        rules.ticks_for_page(snapshot.page or (), ticked)
+        if snapshot.page or consent.form_is_from_page:
+            turn.stored_as = f"{subject} {envelope.version}"
+            self._snapshots.put(turn.stored_as, msgspec.json.encode(snapshot))
+        return turn
+
+    def _snapshot_of(self, turn: Turn) -> Snapshot | None:
+        stored = self._snapshots.get(turn.stored_as) if turn.stored_as else None
+        return msgspec.json.decode(stored, type=Snapshot) if stored else None
+
+    def _check_context(self, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
+        """After a change of definition, a context holds only the part of its turn's snapshot that is still shared."""
+        turn = consent.turns[event.turn_id or LAUNCH]
+        if consent.was_redefined and (snapshot := self._snapshot_of(turn)):
+            rules = self._rules(consent, envelope)
+            fields = shared_part(rules.form.root, snapshot.fields, consent.shared)
+            try:
+                turn = _turn_of(replace(snapshot, fields=fields, hash=exact_hash(fields)), consent.shared, rules)
+            except Breach as breach:
+                return str(breach)
+        return _check_context_of(turn, event)
+
+    def _check_page(self, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
+        snapshot = self._snapshot_of(consent.turns[event.turn_id or LAUNCH])
+        page, names = (snapshot.page if snapshot else None), event.detail.get("names")
+        if not (page and isinstance(names, list) and all(isinstance(name, str) and name in page for name in names)):
+            return NOT_ITS_PAGE
+        try:
+            ticks = self._rules(consent, envelope).ticks_for_page(names, consent.shared)
+        except Breach as breach:
+            return str(breach)
+        content = msgspec.to_builtins({name: page[name] for name in names})
+        return _check_values(Values(exact_hash(content), ticks), event, NOT_ITS_PAGE)
+
     def _message_sent(self, subject: str, consent: LiveConsent, event: e.MessageSent) -> None:
         # An answer may go with the last snapshot that the person shared.
         staged = consent.staged.pop(event.message_id, None) or next(reversed(consent.turns.values()), None)
         if staged is None:
             raise Breach("is a message outside any Launch")
-        turn = Turn(staged.snapshot, staged.sections, quick_hash(event.text), may_carry=event.may_carry)
+        turn = replace(staged, message=quick_hash(event.text), answer=None, may_carry=event.may_carry)
         consent.turns[event.message_id] = turn
         if event.in_reply_to and (question := self._transcripts.get(subject, event.in_reply_to)):
             turn.answer = quick_hash(event.text == "Yes") if question.asks_yes_or_no else turn.message
@@ -159,7 +211,7 @@ def _turn_of(snapshot: Snapshot, ticked: frozenset[str], rules: FieldRules) -> T
     return Turn(whole, parts)
 
 
-def _check_context(turn: Turn, event: e.Released) -> str | None:
+def _check_context_of(turn: Turn, event: e.Released) -> str | None:
     section = event.detail.get("section")
     if section is None:
         return _check_values(turn.snapshot, event, NOT_ITS_SNAPSHOT)

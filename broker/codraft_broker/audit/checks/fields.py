@@ -13,6 +13,8 @@ from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Fields
 
+NO_DEFINITION = "rests on a form whose definition is not in the log, or cannot be read"
+
 
 class Breach(Exception):
     """What is wrong with some values, as the end of a sentence. It names a field, and never a value."""
@@ -48,6 +50,24 @@ class FieldRules(NamedTuple):
             for node in nodes_along(self.form.root, path_of(name))
         )
 
+    def ticks_for_page(self, names: Iterable[str], shared: Collection[str]) -> frozenset[str]:
+        """The ticks that these names in a page's state rest on. Raises `Breach`."""
+        ticks = set()
+        for name in names:
+            path = self.form.nodes[name].path if name in self.form.nodes else path_of(name)
+            nodes = nodes_along(self.form.root, path)
+            if len(nodes) < len(path):
+                raise Breach(f"holds the page's state of {clip(name, 80)!r}, which the form does not declare")
+            # A section has no tick of its own, so its state rests on those of all its fields.
+            for node in nodes if nodes[-1].unit else [*nodes, *nodes[-1].walk()]:
+                if node.field.disclosure == "never":
+                    raise Breach(f"holds the page's state of {node.field.name!r}, which is never shared")
+                if node.unit and node.unit not in shared:
+                    raise Breach(f"holds the page's state of {node.field.name!r}, which the person did not tick")
+                if node.unit:
+                    ticks.add(node.unit)
+        return frozenset(ticks)
+
     def check_shareable(self, names: Iterable[str]) -> None:
         """Raises `Breach`."""
         for name in names:
@@ -67,7 +87,7 @@ class FieldRules(NamedTuple):
 def field_rules(forms: LoggedForms, form_hash: str, format: int) -> FieldRules:
     """Raises `Breach`."""
     if (form := forms.get(form_hash)) is None:
-        raise Breach("rests on a form whose definition is not in the log, or cannot be read")
+        raise Breach(NO_DEFINITION)
     return FieldRules(form, format)
 
 

@@ -7,6 +7,8 @@ import msgspec
 from codraft_broker.audit.checks.confirmation import NO_YES
 from codraft_broker.audit.checks.consent import LiveConsent
 from codraft_broker.audit.checks.content import Content
+from codraft_broker.audit.checks.definitions import check_definition, check_page_form, ticks_after
+from codraft_broker.audit.checks.fields import NO_DEFINITION
 from codraft_broker.audit.checks.gates import ALLOWED, RACED, Gates, Verdict, is_late
 from codraft_broker.audit.checks.hashes import has_hash
 from codraft_broker.audit.checks.lookups import Lookups
@@ -46,6 +48,7 @@ class Head(msgspec.Struct, array_like=True):
     ended: dict[int, datetime] = {}
     form_hash: str = ""
     lineage: Lineage = msgspec.field(default_factory=Lineage)
+    form_is_from_page: bool = False
 
     def end_consent(self, at: datetime) -> None:
         if self.consent:
@@ -112,6 +115,8 @@ class Rules:
                 return _check_lookup(head, consent, envelope, event) if consent else "is a look-up with no live consent"
             case e.Started():
                 return self._start(head, envelope, event)
+            case e.DefinitionChanged():
+                return self._redefine(head, envelope, event)
             case e.Prepared() | e.BridgeAttached():
                 return self._open(head, event)
         self._follow(head, subject, envelope, event)
@@ -136,8 +141,8 @@ class Rules:
             return "opens its session a second time"
         head.person, head.form_hash = e.Actor.of(event.owner), event.form_hash
         if isinstance(event, e.Prepared):
-            head.idle_seconds = event.idle_seconds
-            return None
+            head.idle_seconds, head.form_is_from_page = event.idle_seconds, event.from_page
+            return check_page_form(self._forms.get(event.form_hash)) if event.from_page else None
         head.consent = LiveConsent(
             event.generation,
             event.recipient,
@@ -149,6 +154,24 @@ class Rules:
             session=event.session_id,
         )
         return self._gates.check_key(head.consent, head.person)
+
+    def _redefine(self, head: Head, envelope: e.Envelope, event: e.DefinitionChanged) -> str | None:
+        if envelope.actor != head.person:
+            return "is a definition that does not come from the user of an open session"
+        if not head.form_is_from_page:
+            return "changes the definition of a form that did not come from its page"
+        earlier, later = self._forms.get(head.form_hash), self._forms.get(event.form_hash)
+        if earlier is None or later is None:
+            return NO_DEFINITION
+        shared = head.consent.shared if head.consent else frozenset()
+        if wrong := check_page_form(later) or check_definition(earlier, later, shared, event):
+            return wrong
+        head.form_hash = event.form_hash
+        head.lineage.redefined(head.generation, event.withdrawn, ticks_after(earlier, later))
+        if head.consent:
+            head.consent.form_hash, head.consent.shared = event.form_hash, shared.difference(event.withdrawn)
+            head.consent.was_redefined = True
+        return None
 
     def _start(self, head: Head, envelope: e.Envelope, event: e.Started) -> str | None:
         if envelope.actor != head.person:
@@ -166,6 +189,7 @@ class Rules:
             frozenset(event.shared),
             head.form_hash,
             mode=event.mode,
+            form_is_from_page=head.form_is_from_page,
             shares_history=event.share_history,
             lookups=Lookups(frozenset(event.lookups)),
             history_may_carry=frozenset(event.history_may_carry) if envelope.format > 1 else None,

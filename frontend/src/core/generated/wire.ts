@@ -87,7 +87,7 @@ export interface Settings {
   defaultChosen: boolean;
 }
 
-/** A signed-in caller. `forms` is the forms they may use; none means all. */
+/** A signed-in caller. `forms` is the forms they may use. None means all, and so does `*` among them. */
 export interface Person {
   name: string;
   operator?: boolean;
@@ -764,6 +764,8 @@ export const FORM_FIELDS = 2000;
 export const FORM_LEVELS = 32;
 export const INSTRUCTIONS_CHARACTERS = 2000;
 export const DEFINITIONS_PER_SESSION = 100;
+export const COMPILED_DEFINITION_BYTES = 16777216;
+export const COMPILED_FORMS_BYTES = 67108864;
 export const PAGE_BYTES = 131072;
 export const PAGE_OPTIONS_PER_FIELD = 300;
 export const PAGE_LABEL_CHARACTERS = 200;
