@@ -5,15 +5,20 @@ import { defineConfig, type Plugin } from "vite";
 // They are built after the pages, into the same folder.
 const ENTRIES: Record<string, string> = { embed: "src/embed/script.ts", bridge: "src/bridge/standalone.tsx" };
 const GZIPPED_BYTES = 60_000;
-const LOAD_PART = `path=>parts[path]??=import(new URL(path+"#"+attempts++,src)).then(
-part=>part.default(shared),
-error=>{delete parts[path];throw error})`;
+const LOAD_PART = `function load(path){return parts[path]??=import(new URL(path+"#"+attempts++,src)).then(
+part=>part.default(shared,load),
+error=>{delete parts[path];throw error})}`;
 
-function asPart(module: string, imported: string[]): string {
-  const paths = imported.map((name) => JSON.stringify(name.replace("assets/", "./")));
-  const imports = paths.map((path, at) => `import part${at} from${path};`).join("");
-  const parts = paths.map((path, at) => `${path}:part${at}`).join();
-  return `${imports}let made;export default shared=>made??=(${module})({},path=>({${parts}})[path]?.(shared)??shared);`;
+/** A part may be fetched both by another's `import` and by `load`. It runs once, as `load` holds its exports. */
+function asPart(module: string, name: string, imported: string[], lazy: string[]): string {
+  const pathTo = (part: string) => JSON.stringify(part.replace("assets/", "./"));
+  const imports = imported.map((part, at) => `import part${at} from${pathTo(part)};`).join("");
+  const getters = [
+    ...lazy.map((part) => `${pathTo(part)}:()=>load("./${part}")`),
+    ...imported.map((part, at) => `${pathTo(part)}:part${at}`),
+  ];
+  const require = `path=>({${getters}})[path]?.(shared,load)??shared`;
+  return `${imports}export default(shared,load)=>load["${name}"]??=(${module})({},${require});`;
 }
 
 /**
@@ -30,10 +35,9 @@ const withLazyParts: Plugin = {
       const module = `(exports,require)=>{"use strict";${file.code}\nreturn exports}`;
       const imported = file.imports.filter((name) => name.startsWith("assets/"));
       if (file.isEntry && imported[0]) this.error(`The script would have to load ${imported[0]} before it runs.`);
-      if (!file.isEntry && file.dynamicImports[0]) this.error(`${file.fileName} is a part, which cannot load another.`);
       file.code = file.isEntry
         ? `((shared,src,parts,attempts)=>(${module})(shared,${LOAD_PART}))({},document.currentScript?.src,{},0);`
-        : asPart(module, imported);
+        : asPart(module, file.fileName, imported, file.dynamicImports);
     }
   },
 };

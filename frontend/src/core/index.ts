@@ -19,7 +19,7 @@ export { Ledger } from "./patches/ledger";
 export type { Mark } from "./patches/marks";
 export { reconcile } from "./patches/reconcile";
 export type { Assistant } from "./session/assistant";
-export { Assistants } from "./session/assistants";
+export { BundledAssistants as Assistants } from "./session/bundledAssistants";
 export type { Conversation } from "./session/conversation";
 export { type Found, type Lookup, lookup } from "./session/lookups";
 export { createStore, type Store, type Unsubscribe } from "./store";

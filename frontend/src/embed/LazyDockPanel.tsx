@@ -1,11 +1,10 @@
 import { useEffect, useState } from "react";
 import { type Assistant, createStore } from "../core";
+import { NOT_LOADED } from "../core/session/assistant";
 import { Button } from "../react/dock/Button";
 import { Failed } from "../react/dock/notices";
 import { useFocusOnSummons } from "../react/dock/useFocusOnSummons";
 import { useStore } from "../react/useStore";
-
-const NOT_LOADED = "AI help could not be loaded. If trying again does not help, reload the page.";
 
 const loaded = createStore<typeof import("./panels") | undefined>(undefined);
 
@@ -45,6 +44,6 @@ function Loading({ assistant }: { assistant: Assistant }) {
 }
 
 export function LazyDockPanel({ assistant }: { assistant: Assistant }) {
-  const Panel = useStore(loaded)?.DockPanel ?? Loading;
+  const Panel = useStore(loaded)?.PageDockPanel ?? Loading;
   return <Panel assistant={assistant} />;
 }

@@ -2,8 +2,6 @@
 // fails, a form is left exactly as the host made it, but for a note where the button would be.
 
 import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
-import { formPath } from "../core/client/routes";
-import type { FormManifest, FormView } from "../core/generated/wire";
 import { wasTypedIn } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
 import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core/hosts/page/match";
@@ -15,10 +13,10 @@ import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
 import { DraftOffer } from "./DraftOffer";
 import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
+import { loadForm, type Placement } from "./loadForm";
 import { placeButton } from "./placeButton";
-import { type Helped, type Placement, SignedInUser } from "./signedInUser";
+import { type Helped, SignedInUser } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
-import { findWidgets } from "./widgets/findWidgets";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -30,7 +28,8 @@ export interface EmbeddingOptions {
 }
 
 export interface FormOptions {
-  formId: string;
+  /** The id of a form on the server. Without one, the form is derived from its controls. */
+  formId?: string;
   /** What the form is about, such as a record's id. Each has its own draft. The page's address by default. */
   scope?: string;
   /** Where the button goes. By default the form's `[data-codraft-button]`, or else the top of the form. */
@@ -41,6 +40,11 @@ export interface FormOptions {
 export interface Embedding {
   /** The function returned says that the form has gone, which stops its agent. */
   add(form: HTMLFormElement, options: FormOptions): () => void;
+  /**
+   * The page has drawn a form again, as Turbo and htmx do, in the same element or in `next`. Its AI help goes on there.
+   * False if `next` is another form, or the page is at another address by now.
+   */
+  redrawn(form: HTMLFormElement, next?: HTMLFormElement): boolean;
   /** Asks who is signed in now. Call it after a sign-in or sign-out that does not load a new page. */
   refresh(): Promise<void>;
   /** Offers the agent a search of the site's own data, which runs in this tab. */
@@ -48,8 +52,10 @@ export interface Embedding {
 }
 
 interface FormOnPage extends Placement {
-  button: ReturnType<typeof placeButton>["root"];
-  manifest?: FormManifest;
+  button: ReturnType<typeof placeButton>;
+  buttonIn: Element | undefined;
+  /** Aborted when the form goes or its user does, and so ends whatever was begun for that user. */
+  visit?: AbortController;
   helped?: Helped;
   /** The form came by Back or a reload, so the browser may have put back what was typed, whoever is signed in now. */
   mayBeRefilled: boolean;
@@ -61,6 +67,22 @@ interface FormOnPage extends Placement {
 function address(): string {
   const route = /^#[/!]/.test(location.hash) ? location.hash : "";
   return location.pathname + location.search + route;
+}
+
+/** A derived form is named after its element, which is the same wherever the site shows it. */
+function derivedId(form: HTMLFormElement): string {
+  return `page:${(form.getAttribute("id") || form.getAttribute("name") || "form").slice(0, 100)}`;
+}
+
+function drawButton({ button, helped }: FormOnPage): void {
+  if (!helped) return;
+  button.root.render(
+    // It takes the focus when the offer's buttons go.
+    <div className="codraft-form-help" tabIndex={-1}>
+      <AssistDraftButton assist={helped} />
+      <DraftOffer draft={helped.draft} />
+    </div>,
+  );
 }
 
 /** Make one for each page. It does nothing until a form is added, so it is safe to make on a server. */
@@ -85,12 +107,14 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   function signOut(): void {
     for (const entry of entries) {
-      entry.button.render(null);
+      entry.button.root.render(null);
+      entry.visit?.abort();
       if (!entry.helped) continue;
       entry.helped.leave();
       entry.lastDraft = entry.helped.draft;
       entry.helped = undefined;
       entry.reloaded = false;
+      entry.cameWithPage = false;
     }
     awaitsNextUser ||= signedIn !== undefined;
     signedIn?.close();
@@ -100,8 +124,9 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   /** Somebody may have signed in, and the site cannot say who. The rest waits, since it may be the same user. */
   function wipeSecrets(): void {
     awaitsNextUser = false;
-    for (const { form, manifest, mayBeRefilled } of entries) {
-      if (manifest) wipeControls(secretControlsOf(manifest, form), typedIn, mayBeRefilled);
+    for (const { form, lastDraft, mayBeRefilled } of entries) {
+      const secrets = lastDraft ? secretControlsOf(lastDraft.manifest, form, lastDraft.derivedForm?.pathOf) : [];
+      wipeControls(secrets, typedIn, mayBeRefilled);
     }
   }
 
@@ -157,7 +182,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   function fail(entry: FormOnPage, cause: string): void {
     console.warn(`Codraft: no AI help for the form "${entry.formId}". ${cause}`);
-    entry.button.render(
+    entry.button.root.render(
       <Notice>
         <p>AI help is not available just now.</p>
         <Button onPress={refresh}>Try again</Button>
@@ -169,26 +194,19 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     if (entry.helped || starting.get(entry) === user) return;
     handOver(entry, user.name);
     starting.set(entry, user);
-    const [form] = await Promise.all([
-      user.client.request<FormView>("GET", formPath(entry.formId)),
-      findWidgets(entry.form),
-    ]);
+    entry.visit?.abort();
+    entry.visit = new AbortController();
+    const form = await loadForm(entry, user, entry.visit.signal);
     if (user !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
-      entry.manifest = form.value.manifest;
-      entry.helped = user.help(entry, entry.manifest);
-      return entry.button.render(
-        // It takes the focus when the offer's buttons go.
-        <div className="codraft-form-help" tabIndex={-1}>
-          <AssistDraftButton assist={entry.helped} />
-          <DraftOffer draft={entry.helped.draft} />
-        </div>,
-      );
+      entry.helped = user.help(entry, form.value);
+      return drawButton(entry);
     }
+    entry.visit.abort();
     const hints: Partial<Record<typeof form.code, string>> = {
       unavailable: `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins?`,
-      form_not_found: "Is it in --forms, and in the token's `forms`?",
+      form_not_found: entry.isDerived ? "" : "Is it in --forms, and in the token's `forms`?",
     };
     fail(entry, `${form.error} ${hints[form.code] ?? ""}`.trim());
   }
@@ -231,7 +249,8 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   }
 
   function add(form: HTMLFormElement, options: FormOptions): () => void {
-    const { formId, buttonIn, holder = DOM_VALUES } = options;
+    const { buttonIn, holder = DOM_VALUES } = options;
+    const formId = options.formId || derivedId(form);
     if (!listening) listen();
     notePasswords(form);
     for (const control of controlsOf(form).filter(wasTypedIn)) typedIn.add(control);
@@ -240,7 +259,6 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const key = JSON.stringify([formId, scope, instance]);
     const reloaded = pageCameBy("reload") && !formsLeft.has(key);
     const refilledFrom = tokenRequests === 0 ? usersRefilledFrom({ formId, scope }) : [];
-    const button = placeButton(form, buttonIn);
     const entry: FormOnPage = {
       form,
       formId,
@@ -250,7 +268,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       typedIn,
       reloaded,
       mayBeRefilled: refilledFrom.length > 0,
-      button: button.root,
+      isDerived: !options.formId,
+      isScopedByAddress: options.scope === undefined,
+      cameWithPage: !formsLeft.has(key),
+      buttonIn,
+      button: placeButton(form, buttonIn),
     };
     entries.add(entry);
     if (entry.mayBeRefilled) usedBy.set(form, refilledFrom);
@@ -261,9 +283,29 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       if (!entries.delete(entry)) return;
       if (entry.helped) formsLeft.add(key);
       entry.helped?.leave();
-      button.remove();
+      entry.visit?.abort();
+      entry.button.remove();
     };
   }
 
-  return { add, refresh, lookup };
+  function redrawn(form: HTMLFormElement, next = form): boolean {
+    const entry = [...entries].find((one) => one.form === form);
+    if (!entry?.helped || (entry.isScopedByAddress && entry.scope !== address())) return false;
+    if (next !== form) {
+      const isSameForm = ["id", "action", "hx-post"].every(
+        (name) => form.getAttribute(name) === next.getAttribute(name),
+      );
+      if (!isSameForm) return false;
+      entry.form = next;
+      notePasswords(next);
+      usedBy.set(next, usedBy.get(form) ?? []);
+      entry.button.remove();
+      entry.button = placeButton(next, entry.buttonIn);
+      drawButton(entry);
+    }
+    entry.helped.followRedraw();
+    return true;
+  }
+
+  return { add, lookup, redrawn, refresh };
 }

@@ -6,7 +6,8 @@ import { FormBridge } from "../bridge/bridge";
 import type { Registry } from "../bridge/registry";
 import type { Client } from "../core/client/client";
 
-export { DockPanel } from "../react/dock/Dock";
+export { sessionCode } from "../core/session/sessionCode";
+export { PageDockPanel } from "./PageDockPanel";
 
 /** Connects the registered forms, for as long as the client is open. */
 export function connectedAgentBar(client: Client, registry: Registry) {

@@ -1,22 +1,34 @@
-// `embed.js`: gives each `<form data-codraft="ID">` AI help, for as long as it is on the page.
+// `embed.js`: gives each `<form data-codraft>` AI help, for as long as it is on the page.
 
 import type { TokenSource } from "../core/client/bearer";
 import { lookup } from "../core/session/lookups";
 import { createEmbedding } from "./embedding";
+import { findWidgets } from "./widgets/findWidgets";
 
 declare global {
   interface Window {
     /** A page that cannot get its token by a plain GET defines this, before the script. */
     codraftToken?: TokenSource;
-    Codraft?: { refresh(): Promise<void>; lookup: typeof lookup };
+    Codraft?: { refresh(): Promise<void>; describe: typeof describe; lookup: typeof lookup };
   }
+}
+
+/** These come once a library has morphed a part of the page, which changes values with no other event. */
+const REDRAW_EVENTS = ["turbo:morph", "htmx:afterSwap", "htmx:after:swap"];
+
+/** What is derived from a form, and what is skipped and why. It takes the form or a selector, or finds the first. */
+async function describe(given: HTMLFormElement | string = "form[data-codraft]") {
+  const form = typeof given === "string" ? document.querySelector(given) : given;
+  if (!(form instanceof HTMLFormElement)) throw new TypeError("Codraft.describe takes a form, or a selector of one.");
+  const [derived] = await Promise.all([import("./derivedForm"), findWidgets(form)]);
+  return derived.describe(form);
 }
 
 function watch({ src, dataset }: HTMLScriptElement): void {
   const baseUrl = new URL(".", src).href;
   // The page may replace its function later, as at a sign-out.
   const token = window.codraftToken && (() => window.codraftToken?.());
-  const { add, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token });
+  const { add, redrawn, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token });
   const helped = new Map<HTMLFormElement, { optionsKey: string; remove(): void }>();
   const optionsOf = (form: HTMLFormElement) => ({
     formId: form.getAttribute("data-codraft")?.trim() ?? "",
@@ -24,26 +36,35 @@ function watch({ src, dataset }: HTMLScriptElement): void {
   });
 
   function scan(): void {
-    // A form whose id or scope has changed is another form.
-    for (const [form, { optionsKey, remove }] of helped) {
-      if (form.isConnected && optionsKey === JSON.stringify(optionsOf(form))) continue;
+    const forms = [...document.querySelectorAll<HTMLFormElement>("form[data-codraft]")];
+    for (const [form, help] of helped) {
+      // A form whose id or scope has changed is another form.
+      const isSame = (one: HTMLFormElement) => help.optionsKey === JSON.stringify(optionsOf(one));
+      if (forms.includes(form) && isSame(form)) continue;
       helped.delete(form);
-      remove();
+      const successor = forms.find((one) => !helped.has(one) && isSame(one) && redrawn(form, one));
+      if (successor) helped.set(successor, help);
+      else help.remove();
     }
-    for (const form of document.querySelectorAll<HTMLFormElement>("form[data-codraft]")) {
+    for (const form of forms) {
       if (helped.has(form)) continue;
       const options = optionsOf(form);
       helped.set(form, { optionsKey: JSON.stringify(options), remove: add(form, options) });
     }
   }
 
+  function onRedraw({ target }: Event): void {
+    for (const form of helped.keys()) if (target instanceof Node && target.contains(form)) redrawn(form);
+  }
+
   function begin(): void {
+    for (const type of REDRAW_EVENTS) document.addEventListener(type, onRedraw);
     const changes = { subtree: true, childList: true, attributeFilter: ["data-codraft", "data-codraft-scope"] };
     new MutationObserver(scan).observe(document, changes);
     scan();
   }
 
-  window.Codraft = { refresh, lookup };
+  window.Codraft = { describe, lookup, refresh };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
   else begin();
 }

@@ -6,8 +6,8 @@ import { jsonText } from "../form/json";
 import { getAt, setAt, type Write } from "../form/paths";
 import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";
-import type { FormManifest, Identity } from "../generated/wire";
-import { createSignal, type Unsubscribe } from "../store";
+import type { FormManifest, Identity, Snapshot } from "../generated/wire";
+import { createSignal, type Store, type Unsubscribe } from "../store";
 import { type JsonStorage, tabStorage } from "../webStorage";
 
 /**
@@ -39,12 +39,22 @@ export interface Written {
   held: unknown;
 }
 
+/** A form that was derived from a page's controls. It gains fields as the page shows them, and never loses one. */
+export interface DerivedForm extends Store<{ definition: Record<string, unknown>; manifest: FormManifest }> {
+  /** Takes in what the page has changed so far. Never rejects. */
+  refresh(): Promise<void>;
+}
+
 export abstract class Draft {
   abstract readonly identity: Identity;
   /** Where its journals are kept, so that they last as long as it does. */
   readonly journalStorage: JsonStorage = tabStorage;
   /** Tells of a submit that has emptied the form, but has not begun another draft because its AI help goes on. */
   readonly emptiedBySubmit = createSignal();
+  /** Tells that the browser is sending the form. The draft goes on if the site answers with that form again. */
+  readonly sent = createSignal();
+  /** Missing where the server has the form. */
+  readonly derivedForm: DerivedForm | undefined = undefined;
   protected readonly events = createSignal<DraftEvent>();
 
   /** The same object until something changes. */
@@ -70,6 +80,11 @@ export abstract class Draft {
   /** False for a field that the page does not offer to agents at all. */
   offers(_name: string): boolean {
     return true;
+  }
+
+  /** What the page shows at these fields beside their values: options and errors. */
+  shownAt(_shared: readonly string[]): Snapshot["page"] {
+    return undefined;
   }
 
   /** The form without anything that the person may have typed. */

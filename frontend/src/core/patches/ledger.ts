@@ -80,8 +80,9 @@ export class Ledger {
     this.draft = asDraft(options.host.draft);
     const reading = this.draft.read();
     this.epoch = reading.epoch;
-    const situation = { ...reading, manifest: options.manifest, focused: [] };
-    this.journal = new StoredJournal({ ...options, epoch: this.epoch }, (stored) => {
+    const situation = { ...reading, manifest: this.manifest, focused: [] };
+    const where = { ...options, epoch: this.epoch, presentManifest: () => this.manifest };
+    this.journal = new StoredJournal(where, (stored) => {
       const entry = recover(stored, reading);
       return { ...entry, changes: entry.changes.flatMap((change) => splitByRow(situation, change, entry.opened)) };
     });
@@ -90,6 +91,10 @@ export class Ledger {
       watchWhileSuggesting(this.entries, this.draft, () => void this.enqueue(() => this.settleFulfilled())),
       this.draft.emptiedBySubmit.subscribe(() => void this.enqueue(() => this.settleSubmitted())),
     );
+  }
+
+  private get manifest(): FormManifest {
+    return this.draft.derivedForm?.get().manifest ?? this.options.manifest;
   }
 
   /** Nothing is written after this, to the draft or to the journal. */
@@ -112,13 +117,13 @@ export class Ledger {
 
   /** The agent knows the form as it stands. That matters only where it may submit. */
   noteKnown(): void {
-    const { manifest } = this.options;
+    const { manifest } = this;
     if (manifest.submitPolicy === "agent_allowed") this.journal.setKnown(formFingerprint(manifest, this.draft.read()));
   }
 
   /** Whether the form stands as the agent knows it. `asLoaded` is what an agent knows that has been shown nothing. */
   isAsKnown(asLoaded: Values): boolean {
-    const { manifest } = this.options;
+    const { manifest } = this;
     this.journal.catchUp();
     return formFingerprint(manifest, this.draft.read()) === (this.journal.known ?? formFingerprint(manifest, asLoaded));
   }
@@ -179,7 +184,7 @@ export class Ledger {
   /** The person's "Apply all": the suggestions of every entry, except those that would tick a checkbox. */
   async applyAll(): Promise<void> {
     const shown = suggestionsIn(this.entries.get());
-    const isChosen = (change: Change) => shown.includes(change) && !ticksCheckbox(this.options.manifest, change);
+    const isChosen = (change: Change) => shown.includes(change) && !ticksCheckbox(this.manifest, change);
     const applying = this.entries.get().map(({ id, changes }) => {
       const names = changes.filter(isChosen).map(({ name }) => name);
       if (names.length === 0) return undefined;
@@ -229,12 +234,13 @@ export class Ledger {
     plan: (situation: Situation & Reading, repeated: boolean) => Entry | undefined,
     isStopped?: () => unknown,
   ): Promise<void> {
-    const { host, manifest, mayWrite } = this.options;
+    const { host, mayWrite } = this.options;
     return this.enqueue(async () => {
       let started: { entry: Entry; earlier?: Entry; before: Values; planned: Values; repeated: boolean } | undefined;
       const decide = (before: Reading, repeated: boolean) => {
         if (this.closed || before.epoch !== this.epoch || !mayWrite()) return [];
         this.journal.catchUp();
+        const { manifest } = this;
         const entry = plan({ ...before, manifest, focused: host.focused(), halfTyped: host.halfTyped?.() }, repeated);
         if (!entry) return [];
         const changes = changesToWrite(entry);
@@ -262,7 +268,7 @@ export class Ledger {
   private labelled(changes: Change[]): Change[] {
     if (!changes.some(({ address }) => address)) return changes;
     const values = this.draft.read();
-    return changes.map((change) => relabelled(this.options.manifest, values, change));
+    return changes.map((change) => relabelled(this.manifest, values, change));
   }
 
   /** Puts what `settle` makes of each suggestion in its place. */
@@ -275,7 +281,7 @@ export class Ledger {
   }
 
   private isFulfilled(change: Change, values: Values): boolean {
-    return change.state === "pending" && changesNothing(this.options.manifest, values, change);
+    return change.state === "pending" && changesNothing(this.manifest, values, change);
   }
 
   /** Settles the suggestions whose values the form has come to hold, as when the person has typed one. */

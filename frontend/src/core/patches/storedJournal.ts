@@ -55,7 +55,7 @@ export class StoredJournal {
 
   /** `settle` is given each entry that was stored, since its write may have been cut short. */
   constructor(
-    private readonly where: { storage: JsonStorage; key: string; manifest: FormManifest; epoch: string },
+    private readonly where: { storage: JsonStorage; key: string; presentManifest(): FormManifest; epoch: string },
     settle: (entry: Entry) => Entry,
   ) {
     const stored = where.storage.get<JournalRecord>(where.key);
@@ -120,7 +120,8 @@ export class StoredJournal {
 
   private save(entries: Entry[]): void {
     if (this.closed) return;
-    const { storage, key, manifest, epoch } = this.where;
+    const { storage, key, epoch } = this.where;
+    const manifest = this.where.presentManifest();
     const { bases, known } = this;
     const storable = entries.map((entry) => storableEntry(manifest, entry));
     const record: JournalRecord = { entries: storable, bases, known, epoch, formId: manifest.id, savedAt: Date.now() };

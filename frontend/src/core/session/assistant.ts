@@ -5,18 +5,22 @@
 import type { Client } from "../client/client";
 import { formPath, SESSIONS, sessionPath } from "../client/routes";
 import type { Cleanup } from "../delivery/cleanup";
-import type { FormManifest, FormView, Identity, Prepare, SessionView } from "../generated/wire";
+import type { FormView, Identity, Prepare, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
-import { identityKey, newId } from "../ids";
+import { newId } from "../ids";
 import { journalKey } from "../patches/journalKeys";
 import type { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import type { JsonStorage } from "../webStorage";
-import { Conversation } from "./conversation";
+import { phrase } from "../words/words";
+import type { Conversation } from "./conversation";
 import type { Problem } from "./conversationState";
 import { EarlierChanges } from "./earlierChanges";
-import { type LocalState, newLocalState, withoutConsent } from "./localState";
+import { type LocalState, localStateKey, newLocalState, withoutConsent } from "./localState";
+import type { LoadSessionCode } from "./sessionCode";
 import { type Unticked, untickedOf } from "./unticked";
+
+export const NOT_LOADED = phrase("AI help could not be loaded. If trying again does not help, reload the page.");
 
 export interface AssistantOptions {
   client: Client;
@@ -28,6 +32,7 @@ export interface AssistantOptions {
   marks: Marks;
   formId: string;
   identity: Identity;
+  loadCode: LoadSessionCode;
 }
 
 /** Programs may still read `options.storage` by its earlier name. */
@@ -65,7 +70,7 @@ export class Assistant {
       presentSessionId: () => this.localState?.get().sessionId,
       mayWrite: () => this.mode.get() === "operate" && !options.client.settings.get()?.readOnly,
     });
-    this.key = `codraft:binding:${identityKey(options.identity)}:${options.formId}`;
+    this.key = localStateKey(options.identity, options.formId);
     this.setLocalState(options.storage.get<LocalState>(this.key) ?? null);
   }
 
@@ -197,13 +202,18 @@ export class Assistant {
     this.update({ epoch: host.draft.read().epoch });
     if (!sessionId && client.settings.get()?.assistance === false) return;
 
-    const prepare: Prepare = { requestId: prepareRequestId, formId, identity };
-    const [form, session] = await Promise.all([
-      client.request<FormView>("GET", formPath(formId)),
+    const derived = host.draft.derivedForm?.get();
+    const prepare: Prepare = { requestId: prepareRequestId, formId, identity, definition: derived?.definition };
+    const [code, form, session] = await Promise.all([
+      this.options.loadCode().catch(() => undefined),
+      derived ? { ok: true as const, value: derived } : client.request<FormView>("GET", formPath(formId)),
       sessionId
         ? client.request<SessionView>("GET", sessionPath(sessionId))
         : client.request<SessionView>("POST", SESSIONS, prepare),
     ]);
+    // An earlier attempt, whose answer was lost, may have made a session for the form as it was then.
+    const hasFormChanged = !session.ok && session.code === "id_conflict" && derived !== undefined;
+    if (hasFormChanged && !isSuperseded()) return this.renew();
     // A session that was made for a draft which has been reset meanwhile would otherwise never be ended.
     const madeInVain = !sessionId && localState !== this.localState;
     if (session.ok && madeInVain) this.endSession(session.value.sessionId);
@@ -212,7 +222,13 @@ export class Assistant {
     if (!session.ok) return this.problem.set({ text: session.error, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
     if (!form.ok) return this.problem.set({ text: form.error, retry: this.connect });
-    this.openConversation(form.value.manifest, session.value, localState);
+    if (!code) return this.problem.set({ text: NOT_LOADED, retry: this.connect });
+    const { manifest } = form.value;
+    host.draft.keepSecretsInMemory(manifest);
+    const { options, mode, onSessionGone: onGone } = this;
+    this.openConversation(
+      new code.Conversation({ ...options, manifest, session: session.value, localState, mode, onGone }),
+    );
   };
 
   private onSessionGone = (): void => {
@@ -220,11 +236,8 @@ export class Assistant {
     else this.forget();
   };
 
-  private openConversation(manifest: FormManifest, session: SessionView, localState: WritableStore<LocalState>): void {
-    const { options, mode, onSessionGone: onGone } = this;
-    options.host.draft.keepSecretsInMemory(manifest);
-    const conversation = new Conversation({ ...options, manifest, session, localState, mode, onGone });
-    const unmark = this.marks.follow(conversation.ledger, options.host.draft);
+  private openConversation(conversation: Conversation): void {
+    const unmark = this.marks.follow(conversation.ledger, this.options.host.draft);
     this.closeConversation = () => {
       conversation.close();
       unmark();

@@ -10,6 +10,7 @@ import { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
 import { browserStorage, tabStorage } from "../webStorage";
 import { Assistant } from "./assistant";
+import type { LoadSessionCode } from "./sessionCode";
 
 /** What belongs to one draft. It may have several assistants, one for each form that it is filled in as. */
 interface DraftHelp {
@@ -28,7 +29,10 @@ export class Assistants {
   private readonly byDraft = new WeakMap<DraftSource, DraftHelp>();
   private readonly byProfile = new Map<string, Cleanup>();
 
-  constructor(readonly client: Client) {}
+  constructor(
+    readonly client: Client,
+    private readonly loadCode: LoadSessionCode,
+  ) {}
 
   controlsOf(draft: DraftSource): Controls {
     return this.helpOf(draft).controls;
@@ -36,7 +40,7 @@ export class Assistants {
 
   /** The assistant of this form on this draft, which is made on first use. */
   assistantOf(draft: DraftSource, draftName: string, formId: string): Assistant {
-    const { client } = this;
+    const { client, loadCode } = this;
     const { controls, marks, assistants } = this.helpOf(draft);
     const key = JSON.stringify([draftName, formId]);
     const known = assistants.get(key);
@@ -44,7 +48,7 @@ export class Assistants {
     const identity = { ...draft.identity, draftName };
     const cleanup = this.cleanupOf(identity.profile);
     const host = { draft: asDraft(draft), focused: () => controls.focused(), halfTyped: () => controls.halfTyped() };
-    const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity });
+    const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity, loadCode });
     assistants.set(key, assistant);
     return assistant;
   }

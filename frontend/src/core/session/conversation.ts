@@ -5,7 +5,7 @@ import { sessionPath } from "../client/routes";
 import type { Cleanup } from "../delivery/cleanup";
 import { deliveriesOf } from "../delivery/queue";
 import { sendReceipts } from "../delivery/receipts";
-import type { FormManifest, Identity, Refusal, SessionView } from "../generated/wire";
+import type { FormManifest, FormSent, Identity, Refusal, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
 import { journalKey } from "../patches/journalKeys";
@@ -14,6 +14,7 @@ import { moveFromTab } from "../patches/storedJournal";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import { adoptTabUnticks, dropOverruledTicks } from "./consent";
 import type { ConversationState, Problem } from "./conversationState";
+import { DefinitionSender } from "./definition";
 import { follow, newer } from "./follow";
 import { takePatches } from "./inbox";
 import { Launcher } from "./launcher";
@@ -42,7 +43,6 @@ const HISTORY_LOST = { text: "Codraft was restored from a backup, which lacks th
 export class Conversation implements ConversationState {
   readonly client: Client;
   readonly host: FormHost;
-  readonly manifest: FormManifest;
   readonly session: WritableStore<SessionView>;
   readonly localState: Store<LocalState>;
   readonly unticked: Unticked;
@@ -53,6 +53,7 @@ export class Conversation implements ConversationState {
   readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);
   readonly outbox = new Outbox(this);
+  private readonly definition = new DefinitionSender(this);
   private unsubscribe: Unsubscribe = () => {};
   private closed = false;
 
@@ -60,7 +61,6 @@ export class Conversation implements ConversationState {
     const { client, host, manifest, identity, session } = options;
     this.client = client;
     this.host = host;
-    this.manifest = manifest;
     this.localState = options.localState;
     this.unticked = untickedOf(host.draft);
     this.session = createStore(session);
@@ -70,13 +70,17 @@ export class Conversation implements ConversationState {
     this.ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.mayEdit() });
   }
 
+  get manifest(): FormManifest {
+    return this.host.draft.derivedForm?.get().manifest ?? this.options.manifest;
+  }
+
   /** @deprecated Use `localState`. */
   get binding(): Store<LocalState> {
     return this.localState;
   }
 
   start(): void {
-    const { client, session, options } = this;
+    const { client, host, session, options } = this;
     this.unsubscribe = unsubscribeAll(
       session.subscribe(() => this.settle()),
       lookups.subscribe(() => takeLookups(this)),
@@ -88,6 +92,8 @@ export class Conversation implements ConversationState {
       this.unticked.subscribe(() => dropOverruledTicks(this)),
       this.ledger.entries.subscribe(this.sendReceipts),
       options.mode.subscribe(this.resume),
+      host.draft.derivedForm?.subscribe(this.definition.send) ?? (() => {}),
+      host.draft.sent.subscribe(() => client.send<FormSent>({ type: "sent", sessionId: session.get().sessionId })),
       // Settings come first on every socket, so this also resumes after a reconnection.
       client.settings.subscribe(this.resume),
       options.cleanup.answers.subscribe((view) => {
@@ -125,11 +131,16 @@ export class Conversation implements ConversationState {
     return this.mayEdit() && settings?.assistance === true && !settings.restoreFence;
   }
 
+  sendDefinition(): Promise<void> {
+    return this.definition.catchUp();
+  }
+
   loadModels = (): Promise<void> => this.modelList.load();
 
   /** Sends whatever has been held up by a pause or by a lost connection. */
   private resume = (): void => {
     this.settle();
+    void this.definition.send();
     void this.outbox.drain();
     this.updateModels();
   };

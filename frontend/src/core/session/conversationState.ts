@@ -27,6 +27,8 @@ export interface ConversationState {
   readonly disconnectedHere: Store<number | null>;
   readonly ledger: Ledger;
   readonly problem: WritableStore<Problem | null>;
+  /** Resolves once the server has been told of any change to a derived form. */
+  sendDefinition(): Promise<void>;
   update(change: (localState: LocalState) => LocalState): void;
   /** False outside Operate, under read-only mode or opt-out, and for ever once closed. */
   mayAct(): boolean;

@@ -9,10 +9,11 @@ import type { FormManifest, FormView, Identity } from "../generated/wire";
 import type { FormHost } from "../hosts/host";
 import { isWaiting } from "../patches/journal";
 import { bridgeJournalPrefix, journalKey } from "../patches/journalKeys";
-import { Ledger } from "../patches/ledger";
+import type { Ledger } from "../patches/ledger";
 import type { Marks } from "../patches/marks";
 import type { JournalRecord } from "../patches/storedJournal";
 import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
+import type { LoadSessionCode } from "./sessionCode";
 
 export interface EarlierChangesOptions {
   client: Client;
@@ -20,6 +21,7 @@ export interface EarlierChangesOptions {
   marks: Marks;
   formId: string;
   identity: Identity;
+  loadCode: LoadSessionCode;
   presentSessionId(): string | null | undefined;
   mayWrite(): boolean;
 }
@@ -40,6 +42,7 @@ export class EarlierChanges {
   readonly journals = createStore<EarlierJournal[]>([]);
   private readonly prefix: string;
   private manifest: FormManifest | undefined;
+  private code: Awaited<ReturnType<LoadSessionCode>> | undefined;
   private watching = false;
 
   constructor(private readonly options: EarlierChangesOptions) {
@@ -67,10 +70,12 @@ export class EarlierChanges {
     const { client, host, formId } = this.options;
     await host.draft.flush();
     if (!this.watching) return;
+    this.manifest ??= host.draft.derivedForm?.get().manifest;
     if (!this.manifest && this.prune().length > 0) {
       const form = await client.request<FormView>("GET", formPath(formId));
       if (form.ok) this.manifest = form.value.manifest;
     }
+    if (!this.code && this.prune().length > 0) this.code = await this.options.loadCode().catch(() => undefined);
     if (this.watching) this.show(this.prune());
   };
 
@@ -113,11 +118,11 @@ export class EarlierChanges {
 
   private open(sessionId: string): EarlierJournal | undefined {
     const { client, host, marks, mayWrite } = this.options;
-    const { manifest } = this;
-    if (!manifest) return undefined;
+    const { manifest, code } = this;
+    if (!manifest || !code) return undefined;
     host.draft.keepSecretsInMemory(manifest);
     const storage = host.draft.journalStorage;
-    const ledger = new Ledger({ host, manifest, storage, key: this.prefix + sessionId, mayWrite });
+    const ledger = new code.Ledger({ host, manifest, storage, key: this.prefix + sessionId, mayWrite });
     const report = () => void sendReceipts(deliveriesOf(client), ledger, sessionId);
     const close = unsubscribeAll(marks.follow(ledger, host.draft), ledger.entries.subscribe(report), () =>
       ledger.close(),

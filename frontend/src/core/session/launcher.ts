@@ -46,7 +46,7 @@ export class Launcher {
       requestId: newId(),
       expectedControlRevision: controlRevision,
       ...execution,
-      initialSnapshot: { ...disclosure.snapshot, messageId: null },
+      initialSnapshot: { ...disclosure.snapshot, messageId: null, page: conversation.host.draft.shownAt(sharedFields) },
       sharedFields,
       shareHistory: shareHistoryNow(conversation),
       lookups,
@@ -62,13 +62,15 @@ export class Launcher {
     const { conversation } = this;
     const { launch } = conversation.localState.get();
     if (!launch || !this.isIdle()) return;
+    this.launching.set(true);
+    if (conversation.host.draft.derivedForm) await conversation.sendDefinition();
     if (
       !stillTicked(conversation, launch.sharedFields) ||
       isWider(launch.shareHistory, shareHistoryNow(conversation))
     ) {
+      this.launching.set(false);
       return conversation.problem.set(UNTICKED_SINCE);
     }
-    this.launching.set(true);
     conversation.problem.set(null);
     const result = await this.control("POST", "start", launch);
     // After `unavailable` the outcome is unknown, so the Launch is kept for a retry.

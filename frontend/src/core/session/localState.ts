@@ -1,7 +1,8 @@
 // What one tab keeps about the session of one draft. It is stored, so it outlasts a reload. Every request in flight is
 // here with its id, so that a retry is the same request.
 
-import type { SendMessage, StageSnapshot, Start } from "../generated/wire";
+import type { Identity, SendMessage, StageSnapshot, Start } from "../generated/wire";
+import { identityKey } from "../ids";
 
 /** A Launch that the server accepted. */
 export interface Consent {
@@ -42,6 +43,10 @@ export interface LocalState {
   outbox: Turn[];
   /** While the agent is awaited: since when, and after which of its replies. */
   waiting?: { after: string; sinceMs: number };
+}
+
+export function localStateKey(identity: Identity, formId: string): string {
+  return `codraft:binding:${identityKey(identity)}:${formId}`;
 }
 
 export function newLocalState(prepareRequestId: string, epoch: string, unsent = ""): LocalState {

@@ -175,7 +175,7 @@ export class Outbox {
     const turn: Turn = {
       generation: consent.generation,
       shared,
-      snapshot: { ...disclosure.snapshot, messageId },
+      snapshot: { ...disclosure.snapshot, messageId, page: conversation.host.draft.shownAt(shared) },
       message: { messageId, text, ...(inReplyTo ? { in_reply_to: inReplyTo } : {}) },
     };
     const unticked = consent.shared.filter((name) => !shared.includes(name));
@@ -191,6 +191,7 @@ export class Outbox {
   }
 
   private async deliver(turn: Turn): Promise<Result<unknown>> {
+    if (this.conversation.host.draft.derivedForm) await this.conversation.sendDefinition();
     const staged = await this.post(turn, "snapshots", turn.snapshot);
     return staged.ok ? this.post(turn, "messages", turn.message) : staged;
   }

@@ -3,7 +3,7 @@
 import { createClient } from "../client/client";
 import { deliveriesOf } from "../delivery/queue";
 import { DraftHandle } from "../hosts/stored/handle";
-import { Assistants } from "../session/assistants";
+import { BundledAssistants as Assistants } from "../session/bundledAssistants";
 import { tick, tickedNow } from "../session/consent";
 import { tabStorage } from "../webStorage";
 import { form, text } from "./forms";

@@ -10,6 +10,7 @@ import { Composer } from "./Composer";
 import { Consent, useWithheld, WithheldNotices } from "./Consent";
 import { EarlierChanges } from "./EarlierChanges";
 import { ModelNotices } from "./ModelNotices";
+import { NewFields } from "./NewFields";
 import { Notice, ProblemNotice } from "./notices";
 import { Scroller } from "./Scroller";
 import { Toolbar } from "./Toolbar";
@@ -132,6 +133,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         <div className="codraft-notices">
           <StatusNotices {...common} />
           {!over && <WithheldNotices withheld={withheld} />}
+          {!consenting && !over && <NewFields {...common} onReview={() => setReviewedGeneration(session.generation)} />}
           {!consenting && !over && <WithheldInMessage conversation={conversation} />}
         </div>
         <AllSuggestions conversation={conversation} locked={status.locked} />

@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { useMemo, useSyncExternalStore } from "react";
 import type { Assistant, Conversation } from "../../core";
 import { isDisconnected, sharedUnits, tickedUnits } from "../../core/session/consent";
 import { liveConsent } from "../../core/session/conversationState";
@@ -21,7 +21,8 @@ export type Status = ReturnType<typeof useStatus>;
 
 /** Where a conversation stands, derived in one place. It does not change as the person types. */
 export function useStatus(assistant: Assistant, conversation: Conversation) {
-  const { localState, launcher, manifest } = conversation;
+  const { localState, launcher, host } = conversation;
+  const manifest = useSyncExternalStore(host.draft.subscribe, () => conversation.manifest);
   const session = useStore(afterPaint(conversation.session));
   const settings = useStore(conversation.client.settings);
   const mode = useStore(assistant.mode);

@@ -50,6 +50,17 @@ export interface Offer extends KeptValue {
 const printOf = (value: unknown) => fingerprint(isBlank(value) ? null : value);
 const isListOfRows = ({ field }: Slot) => field.item?.kind === "object";
 
+const keyOf = (identity: Identity) => `codraft:page-draft:${identityKey(identity)}`;
+
+/** A page that draws its form again for each change would do so for ever, if each time the value were put back. */
+const PUT_BACK_INTERVAL_MS = 2000;
+
+/** A form that was submitted and then left is done with. */
+export function keptDraftOf(identity: Identity, goesOn: boolean): StoredDraft | undefined {
+  const stored = tabStorage.get<StoredDraft>(keyOf(identity));
+  return stored?.submitted && !goesOn ? undefined : stored;
+}
+
 export class KeptDraft {
   /** The draft that this tab had when the form appeared. */
   readonly found: StoredDraft | undefined;
@@ -66,16 +77,17 @@ export class KeptDraft {
   private readonly refused = new Set<Slot>();
   /** What the page itself gave each slot. The value is unknown for some that were edited before this script ran. */
   private readonly loaded = new Map<Slot, { value: unknown; prints: PagePrints; controls: Element[] }>();
+  /** The form's values when they were last kept. */
+  private lastSaved: Reading["fields"] = {};
+  private putBackAt = 0;
 
   constructor(
     private readonly page: PageFields,
     identity: Identity,
-    reloaded: boolean,
+    goesOn: boolean,
   ) {
-    this.key = `codraft:page-draft:${identityKey(identity)}`;
-    const stored = tabStorage.get<StoredDraft>(this.key);
-    // A form that was submitted and then left is done with.
-    this.found = stored?.submitted && !reloaded ? undefined : stored;
+    this.key = keyOf(identity);
+    this.found = keptDraftOf(identity, goesOn);
   }
 
   /** `typed` are the slots that have been typed in since the page loaded. That wins over what was kept. */
@@ -96,6 +108,39 @@ export class KeptDraft {
       .filter(([slot, { value }]) => !same(value, this.page.shown(slot)))
       .map(([slot, kept]) => ({ ...kept, slot }));
     this.submitted = this.found?.submitted ?? false;
+  }
+
+  /** The form has gained or lost slots. `typed` are those that have been typed in. */
+  followSlots(typed: Slot[]): void {
+    const slots = new Set(this.page.slots.values());
+    for (const slot of this.changed) if (!slots.has(slot)) this.changed.delete(slot);
+    for (const slot of slots) {
+      if (this.loaded.has(slot)) continue;
+      if (typed.includes(slot)) this.changed.add(slot);
+      this.noteLoaded(slot, undefined);
+    }
+  }
+
+  /** The page has drawn its form again, with no new page. As after a reload, what that has lost is put back or offered. */
+  followRedraw(): void {
+    const mayPutBack = Date.now() - this.putBackAt > PUT_BACK_INTERVAL_MS;
+    for (const slot of this.page.slots.values()) {
+      const loaded = this.loaded.get(slot);
+      const kept: KeptValue = { value: getAt(this.lastSaved, slot.path), ...loaded?.prints, hasAllRows: true };
+      const shown = this.page.shown(slot);
+      if (this.changed.has(slot) && same(this.heldBy(slot, shown), kept.value)) {
+        if (loaded) loaded.controls = this.page.controlsOf(slot);
+        continue;
+      }
+      const wasChanged = this.changed.delete(slot);
+      this.restored.delete(slot);
+      this.noteLoaded(slot, undefined);
+      if (!wasChanged) continue;
+      this.putBackAt = Date.now();
+      const isAsLoaded = printOf(shown) === kept.loaded;
+      if (mayPutBack && isAsLoaded && this.put(slot, kept)) continue;
+      this.offered = [...this.offered.filter((offer) => offer.slot !== slot), { ...kept, slot }];
+    }
   }
 
   /** A value that the page does not take stays on offer. */
@@ -165,6 +210,7 @@ export class KeptDraft {
   }
 
   save({ fields, epoch, revision }: Reading): void {
+    this.lastSaved = fields;
     const values: StoredDraft["values"] = [...this.changed].map((slot) => [
       slot.field.name,
       { value: getAt(fields, slot.path), ...this.loaded.get(slot)?.prints, hasAllRows: this.hasAllRows(slot) },

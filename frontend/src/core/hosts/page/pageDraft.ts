@@ -9,11 +9,20 @@ import { isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { newId } from "../../ids";
 import { unsubscribeAll } from "../../store";
-import { type Decide, Draft, type Reading, type Written } from "../host";
+import { type Decide, type DerivedForm, Draft, type Reading, type Written } from "../host";
 import { RowTracker } from "../rowTracker";
+import { watchEndings } from "./endings";
 import type { Holder } from "./holder";
 import { KeptDraft, type Offer, type PageFields } from "./keptDraft";
-import { allControls, type Control, controlsByPath, createMatcher, type Matched, matchedAt } from "./match";
+import {
+  allControls,
+  type Control,
+  controlsByPath,
+  createMatcher,
+  type Matched,
+  matchedAt,
+  type PathOf,
+} from "./match";
 import { PageWriter } from "./pageWriter";
 import { watchSilentChanges } from "./silentChanges";
 import { widgetAround, widgetEdited, widgetsChanged } from "./widget";
@@ -27,43 +36,59 @@ export interface PageDraftOptions {
   holder: Holder;
   /** The controls that were typed in while the manifest was on its way. */
   typedIn: WeakSet<EventTarget>;
+  /** The person has not left the form since its draft was last kept, as with a reload. */
   reloaded: boolean;
+  derivedForm?: DerivedForm & { pathOf: PathOf };
   /** Called before each write, since a library may have started with no sign of it. */
   findWidgets?(form: HTMLFormElement): Promise<void>;
 }
 
 export class PageDraft extends Draft {
   readonly identity: Identity;
-  private readonly slots: Map<string, Slot>;
+  readonly holder: Holder;
+  override readonly derivedForm: PageDraftOptions["derivedForm"];
+  /** A slot is the same object for as long as the draft lasts, also when a derived form changes. */
+  readonly slots = new Map<string, Slot>();
+  form: HTMLFormElement;
   private readonly listening = new AbortController();
   private readonly kept: KeptDraft;
   private readonly rowTracker: RowTracker;
-  private readonly match: () => Matched;
   private readonly writer: PageWriter;
+  private readonly settleEnding: () => void;
+  private matching = new AbortController();
+  private matcher: () => Matched;
   private reading: Reading;
-  /** A reset or a submit, until it is known whether the page has prevented it. */
-  private ending: Event | undefined;
+  /** The browser has been sending the form since the person last did anything, so the site would not get a change. */
+  private isBeingSent = false;
 
   constructor(private readonly options: PageDraftOptions) {
     super();
-    const { identity, manifest, holder, reloaded } = options;
-    this.identity = identity;
-    this.slots = slotsOf(manifest);
-    this.rowTracker = new RowTracker(identity);
-    this.match = createMatcher(manifest, options.form, this.listening.signal, () => {
-      // Adding, removing or moving a row fires no event, and rows are followed best one change at a time.
-      this.read();
-      this.events.emit({ type: "change" });
-    });
+    const { identity, holder, reloaded, findWidgets } = options;
     const { signal } = this.listening;
-    this.writer = new PageWriter({ ...options, signal, slots: () => this.slots, match: this.match, read: this.read });
+    this.identity = identity;
+    this.holder = holder;
+    this.form = options.form;
+    this.derivedForm = options.derivedForm;
+    this.updateSlots();
+    this.rowTracker = new RowTracker(identity);
+    this.matcher = this.newMatcher();
+    const { match, read } = this;
+    this.writer = new PageWriter({
+      form: this.form,
+      holder,
+      signal,
+      findWidgets,
+      slots: () => this.slots,
+      match,
+      read,
+    });
     this.kept = new KeptDraft(this.asPageFields(), identity, reloaded);
+    this.settleEnding = this.watchEndings();
     const { found } = this.kept;
     this.reading = { fields: {}, revision: found?.revision ?? 0, epoch: found?.epoch ?? newId() };
     this.kept.restore(this.typedSlots());
 
     for (const type of ["input", "change"]) addEventListener(type, this.onEdit, { signal, capture: true });
-    for (const type of ["reset", "submit"]) addEventListener(type, this.onEnding, { signal, capture: true });
     if (found?.values.length) {
       const byPerson = () => this.keepOverwrites();
       watchSilentChanges({ byPage: () => this.offerOverwritten(), byPerson }, signal);
@@ -72,20 +97,31 @@ export class PageDraft extends Draft {
     const stop = holder.subscribe?.((wasEdited) => {
       if (!this.writer.isSetting) this.edited([...this.slots.values()].filter(wasEdited).map(({ path }) => path));
     });
-    const stopWidgets = unsubscribeAll(
+    const stopFollowing = unsubscribeAll(
+      this.derivedForm?.subscribe(() => this.followFields()) ?? (() => {}),
       widgetEdited.subscribe(({ control }) => this.onEdit({ target: control })),
       widgetsChanged.subscribe((form) => {
-        if (form !== options.form) return;
+        if (form !== this.form) return;
         this.publish();
         void this.restoreAwaited();
       }),
     );
     signal.addEventListener("abort", () => {
       stop?.();
-      stopWidgets();
+      stopFollowing();
+      this.matching.abort();
     });
     this.publish();
     void this.restoreAwaited();
+  }
+
+  get manifest(): FormManifest {
+    return this.derivedForm?.get().manifest ?? this.options.manifest;
+  }
+
+  /** Nothing has been edited since the person pressed submit. */
+  get isSubmitted(): boolean {
+    return this.kept.submitted;
   }
 
   get offered(): Offer[] {
@@ -115,7 +151,7 @@ export class PageDraft extends Draft {
 
   async write(_id: string, decide: Decide, isWanted?: () => boolean): Promise<Written[]> {
     const written = await this.writer.write({
-      isWanted,
+      isWanted: () => !this.isBeingSent && (isWanted?.() ?? true),
       decide: () => {
         this.settleEnding();
         return decide(this.read(), false);
@@ -159,6 +195,31 @@ export class PageDraft extends Draft {
     return [...this.slots.values()].flatMap(({ field, path }) => controlsByPath(field, matchedAt(root, path), path));
   }
 
+  /** The page has drawn the form again, in the same element or in this other one. The draft goes on. */
+  followRedraw(form = this.form): void {
+    this.settleEnding();
+    // After a submit, whatever the site shows is its answer.
+    if (this.kept.submitted) this.leaveValuesToSite();
+    if (form !== this.form) {
+      this.form = form;
+      this.writer.page.form = form;
+      this.matcher = this.newMatcher();
+    }
+    this.kept.followRedraw();
+    this.publish();
+    void this.restoreAwaited();
+  }
+
+  /** The form has been reset, or the site has taken it. */
+  beginAnother(): void {
+    this.kept.clear();
+    this.isBeingSent = false;
+    this.reading = { ...this.reading, epoch: newId() };
+    this.save();
+    this.events.emit({ type: "reset" });
+    this.events.emit({ type: "change" });
+  }
+
   close(): void {
     this.settleEnding();
     this.listening.abort();
@@ -168,6 +229,32 @@ export class PageDraft extends Draft {
   wipe(): void {
     const entered = new Set([...this.kept.changes().map(({ slot }) => slot), ...this.typedSlots()]);
     for (const slot of this.slots.values()) if (entered.has(slot)) this.writer.put(slot, undefined);
+  }
+
+  private readonly match = (): Matched => this.matcher();
+
+  private newMatcher(): () => Matched {
+    this.matching.abort();
+    this.matching = new AbortController();
+    const onControlsChanged = () => {
+      // Adding, removing or moving a row fires no event, and rows are followed best one change at a time.
+      this.read();
+      this.events.emit({ type: "change" });
+    };
+    const { signal } = this.matching;
+    return createMatcher(() => this.manifest, this.form, signal, onControlsChanged, this.derivedForm?.pathOf);
+  }
+
+  private updateSlots(): void {
+    const known = new Map(this.slots);
+    this.slots.clear();
+    for (const [name, slot] of slotsOf(this.manifest)) this.slots.set(name, Object.assign(known.get(name) ?? {}, slot));
+  }
+
+  private followFields(): void {
+    this.updateSlots();
+    this.kept.followSlots(this.typedSlots());
+    this.publish();
   }
 
   private asPageFields(): PageFields {
@@ -220,7 +307,7 @@ export class PageDraft extends Draft {
   }
 
   private onEdit = ({ target, isTrusted }: { target: EventTarget | null; isTrusted?: boolean }): void => {
-    const { form } = this.options;
+    const { form } = this;
     if (!(target instanceof Element)) return;
     if (!form.contains(target) && (target as HTMLInputElement).form !== form) return;
     if (this.writer.caused(target, isTrusted)) return;
@@ -241,27 +328,33 @@ export class PageDraft extends Draft {
     for (const name of names) this.events.emit({ type: "edit", name });
   }
 
-  private onEnding = (event: Event): void => {
-    if (event.target !== this.options.form) return;
-    this.settleEnding();
-    this.kept.submitted ||= event.type === "submit";
-    this.publish();
-    this.ending = event;
-    setTimeout(() => {
-      if (!this.listening.signal.aborted) this.publish();
-    });
-  };
+  private watchEndings(): () => void {
+    const { signal } = this.listening;
+    const onAttempt = (type: string) => {
+      this.kept.submitted ||= type === "submit";
+      this.publish();
+    };
+    const onEnded = () => this.beginAnother();
+    const onSending = () => {
+      // An agent that submits is told that the form has gone, whatever the site answers.
+      if (this.manifest.submitPolicy === "agent_allowed") return onEnded();
+      this.leaveValuesToSite();
+      this.isBeingSent = true;
+      this.save();
+      this.sent.emit();
+    };
+    // The page stays where the site's answer is a download, or the person stops the browser.
+    const onPerson = () => {
+      this.isBeingSent = false;
+    };
+    for (const type of ["pointerdown", "keydown"]) addEventListener(type, onPerson, { signal, capture: true });
+    addEventListener("pageshow", ({ persisted }) => persisted && this.isBeingSent && onEnded(), { signal });
+    return watchEndings({ form: () => this.form, onAttempt, onEnded, onSending }, signal);
+  }
 
-  /** A form that has been reset or sent is another draft. */
-  private settleEnding(): void {
-    const { ending } = this;
-    if (ending?.eventPhase !== Event.NONE) return;
-    this.ending = undefined;
-    if (ending.defaultPrevented) return;
+  private leaveValuesToSite(): void {
     this.kept.clear();
-    this.reading = { ...this.reading, epoch: newId() };
-    this.save();
-    this.events.emit({ type: "reset" });
+    this.kept.submitted = true;
   }
 
   private publish(): void {

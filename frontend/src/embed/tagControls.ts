@@ -1,0 +1,46 @@
+// Tags each of a form's controls with its field, by which focus is read and marks are set.
+
+import type { Path } from "../core/form/paths";
+import type { PageDraft } from "../core/hosts/page/pageDraft";
+import { widgetOf, widgetsChanged } from "../core/hosts/page/widget";
+import type { Assistants } from "../core/session/assistants";
+import { type Unsubscribe, unsubscribeAll } from "../core/store";
+
+/** Keeps the tags up to date, until the function returned takes them off. */
+export function tagControls(draft: PageDraft, assistants: Assistants): Unsubscribe {
+  const { form } = draft;
+
+  function tag(element: Element, path: Path): void {
+    const attributes = assistants.controlsOf(draft).attributes(path);
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  }
+
+  function tagAll(): void {
+    for (const widget of form.querySelectorAll("[data-codraft-field]:not([data-codraft-form])")) {
+      const slot = draft.slots.get(widget.getAttribute("data-codraft-field") ?? "");
+      if (slot) tag(widget, slot.path);
+    }
+    for (const [path, control] of draft.controlsByPath()) {
+      tag(control, path);
+      tag(widgetOf(control)?.element ?? control, path);
+    }
+    assistants.paint(draft);
+    changes.takeRecords();
+  }
+
+  const changes = new MutationObserver(tagAll);
+  // A morph takes away any attribute that the server's markup lacks.
+  changes.observe(form, { subtree: true, childList: true, attributeFilter: ["name", "id", "data-codraft-form"] });
+  tagAll();
+  return unsubscribeAll(
+    widgetsChanged.subscribe((changed) => changed === form && tagAll()),
+    draft.derivedForm?.subscribe(tagAll) ?? (() => {}),
+    () => {
+      changes.disconnect();
+      for (const one of form.querySelectorAll("[data-codraft-form]")) {
+        one.removeAttribute("data-codraft-form");
+        one.removeAttribute("data-codraft-mark");
+      }
+    },
+  );
+}
