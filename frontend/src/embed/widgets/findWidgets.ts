@@ -41,6 +41,6 @@ export async function findWidgets(form: HTMLFormElement): Promise<void> {
     ADAPTERS.filter(({ sign }) => attempt(() => (typeof sign === "string" ? form.querySelector(sign) : sign(form))));
   const missing = needed().filter((one) => !loaded.has(one));
   await Promise.allSettled(missing.map(async (one) => loaded.set(one, (await one.load()).adapter)));
-  const widgets = needed().flatMap((one) => attempt(() => loaded.get(one)?.(form)) ?? []);
+  const widgets = needed().flatMap((one) => attempt(() => loaded.get(one)?.(form, () => findWidgets(form))) ?? []);
   setWidgets(form, widgets);
 }

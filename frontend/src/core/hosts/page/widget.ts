@@ -36,6 +36,10 @@ export interface Widget {
   options?(): WidgetOption[] | undefined;
   /** Finds the options of a widget that draws them only while it is open. It leaves the widget and the focus as they were. */
   loadOptions?(): Promise<void>;
+  /** Whether it takes more than its `options`: it searches the site, or the person may make up their own. */
+  hasMoreOptions?(): boolean;
+  /** Empties it for the next user of the page, with all that its own Undo or this script's could bring back. */
+  wipe?(): unknown;
   isLocked?(): boolean;
   /** For changes that come with no `input` or `change` event. */
   onChange?(listener: () => void): void;
@@ -46,8 +50,8 @@ export interface Widget {
   setTyped?(value: unknown): unknown;
 }
 
-/** Finds the widgets of one library in a form. It is called again whenever the form's elements have changed. */
-export type Adapter = (form: HTMLFormElement) => Widget[];
+/** Finds one library's widgets in a form. It is called again whenever the form's elements have changed, or at `searchAgain`. */
+export type Adapter = (form: HTMLFormElement, searchAgain?: () => void) => Widget[];
 
 const NO_WIDGETS: readonly Widget[] = [];
 const byForm = new WeakMap<HTMLFormElement, Widget[]>();
