@@ -16,7 +16,7 @@ void purgeStoredSecrets(client);
 showTheme(savedTheme());
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <CodraftProvider client={client}>
+    <CodraftProvider client={client} language="en">
       <App agents={agents} />
     </CodraftProvider>
   </StrictMode>,

@@ -5,12 +5,14 @@ import { PlugsConnectedIcon, PlugsIcon } from "@phosphor-icons/react";
 import { type ReactNode, useState } from "react";
 import { type AttachmentView, createStore, type JournalEntry, type Ledger, type Mode } from "../core";
 import { suggestionsIn } from "../core/patches/repeats";
+import { phrase, type Words } from "../core/words/words";
 import { AllSuggestions } from "../react/dock/AllSuggestions";
 import { Button } from "../react/dock/Button";
 import { useWithheld, WithheldNotices } from "../react/dock/Consent";
 import { Notice } from "../react/dock/notices";
 import { Receipt } from "../react/dock/Receipt";
 import { useStore } from "../react/useStore";
+import { useWords } from "../react/useWords";
 import type { Agent } from "./agent";
 import type { AttachedForm } from "./attachedForm";
 import type { FormBridge } from "./bridge";
@@ -19,18 +21,21 @@ const NO_LEDGER = createStore<Ledger | null>(null);
 const NO_ENTRIES = createStore<JournalEntry[]>([]);
 const ALWAYS_OPERATING = createStore<Mode>("operate");
 const STATUS_WORDS = {
-  connected: "is connected to",
-  disconnected: "is disconnected from",
-  over: "no longer has a key to",
+  connected: phrase("{agent} is connected to “{form}”."),
+  disconnected: phrase("{agent} is disconnected from “{form}”."),
+  over: phrase("{agent} no longer has a key to “{form}”."),
 };
-const WHY_NOT_SUBMITTED = {
-  typing: "you were typing in it",
-  changed: "it has changed since the agent last read it",
+const NOT_SUBMITTED = {
+  typing: phrase("{agent} asked to submit this form. It was not submitted, because you were typing in it."),
+  changed: phrase(
+    "{agent} asked to submit this form. It was not submitted, because it has changed since the agent last read it.",
+  ),
 };
 
-function nameOf({ recipient, sessionId }: AttachmentView): string {
-  if (sessionId) return "The assistant";
-  return recipient.provider === "paired" ? `${recipient.model} (paired agent)` : "A script with your token";
+function nameOf(t: Words, { recipient, sessionId }: AttachmentView): string {
+  if (sessionId) return t("The assistant");
+  if (recipient.provider === "paired") return t("{name} (paired agent)", { name: recipient.model });
+  return t("A script with your token");
 }
 
 function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; all: boolean }) {
@@ -57,6 +62,7 @@ function Changes({ form, ledger, all }: { form: AttachedForm; ledger: Ledger; al
 }
 
 function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, string> }) {
+  const t = useWords();
   const view = useStore(agent.view);
   const form = useStore(agent.form);
   const problem = useStore(agent.problem);
@@ -66,34 +72,38 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
   const [all, setAll] = useState(false);
   if (view.status === "over" && count === 0) return null;
   const connected = view.status === "connected";
+  const name = nameOf(t, view);
   const Icon = connected ? PlugsConnectedIcon : PlugsIcon;
   return (
-    <section className="codraft-agent" aria-label={nameOf(view)} data-status={view.status} tabIndex={-1}>
+    <section className="codraft-agent" aria-label={name} data-status={view.status} tabIndex={-1}>
       <div className="codraft-agent-line">
         <Icon weight="duotone" aria-hidden />
         <p role="status">
-          <strong>{nameOf(view)}</strong> {STATUS_WORDS[view.status]} “{titles[view.formId] ?? view.formId}”.
+          {t.pieces(STATUS_WORDS[view.status], {
+            agent: <strong key="agent">{name}</strong>,
+            form: <bdi key="form">{titles[view.formId] ?? view.formId}</bdi>,
+          })}
         </p>
         {count > 1 && (
           <Button kind="quiet" aria-expanded={all} onPress={() => setAll(!all)}>
-            {all ? "Show fewer" : `Show all ${count} changes`}
+            {all ? t("Show fewer") : t("Show {count} change|Show all {count} changes", { count })}
           </Button>
         )}
         {view.status !== "over" && (
-          <Button onPress={() => agent.setConnected(!connected)}>{connected ? "Disconnect" : "Allow again"}</Button>
+          <Button onPress={() => agent.setConnected(!connected)}>
+            {connected ? t("Disconnect") : t("Allow again")}
+          </Button>
         )}
       </div>
       {refusedSubmit && (
         <Notice tone="warning">
-          <p>
-            {nameOf(view)} asked to submit this form. It was not submitted, because {WHY_NOT_SUBMITTED[refusedSubmit]}.
-          </p>
+          <p>{t(NOT_SUBMITTED[refusedSubmit], { agent: name })}</p>
           <Button fleeting kind="quiet" onPress={() => agent.refusedSubmit.set(null)}>
-            OK
+            {t("OK")}
           </Button>
         </Notice>
       )}
-      {problem && <Notice tone="error">{problem}</Notice>}
+      {problem && <Notice tone="error">{t.relayed(problem)}</Notice>}
       {form && ledger && <Changes form={form} ledger={ledger} all={all} />}
     </section>
   );

@@ -10,6 +10,7 @@ import { deliveriesOf } from "../core/delivery/queue";
 import { createQueue } from "../core/store";
 import { waitAtMost } from "../core/timeout";
 import { tabStorage } from "../core/webStorage";
+import { phrase } from "../core/words/words";
 import type { AttachedForm } from "./attachedForm";
 import type { SubmitOutcome } from "./registry";
 import type { Reports } from "./reports";
@@ -100,11 +101,11 @@ export class Agent {
       sequential: true,
       finalCodes: ["not_found", "limit_reached"],
       failureText: connected
-        ? "The agent has not been allowed again yet."
-        : "The agent is disconnected in this tab, but not yet in your others.",
+        ? phrase("The agent has not been allowed again yet.")
+        : phrase("The agent is disconnected in this tab, but not yet in your others."),
       onDone: (result) => {
         tabStorage.set(key, undefined);
-        this.problem.set(result.ok ? null : `That did not take effect. ${result.error}`);
+        this.problem.set(result.ok ? null : `${phrase("That did not take effect.")} ${result.error}`);
         const view = this.view.get();
         if (result.ok && connected && view.status === "disconnected") this.view.set({ ...view, status: "connected" });
       },

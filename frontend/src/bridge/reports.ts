@@ -6,6 +6,7 @@ import { resultPath } from "../core/client/routes";
 import { deliveriesOf } from "../core/delivery/queue";
 import { sendKeptReceipts, sendReceipts } from "../core/delivery/receipts";
 import { tabStorage } from "../core/webStorage";
+import { phrase } from "../core/words/words";
 import type { SubmitOutcome } from "./registry";
 
 const OUTCOME_PREFIX = "codraft:bridge:outcome:";
@@ -38,7 +39,7 @@ export class Reports {
       path: resultPath(requestId),
       body: outcome,
       finalCodes: hasDetails ? ["not_found", "invalid_request", "too_large"] : ["not_found"],
-      failureText: "An agent has not been told what became of its submit yet.",
+      failureText: phrase("An agent has not been told what became of its submit yet."),
       onDone: (result) => {
         if (result.ok || result.code === "not_found") tabStorage.set(key, undefined);
         else this.answerSubmit(requestId, { ok: outcome.ok });

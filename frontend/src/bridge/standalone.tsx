@@ -4,6 +4,7 @@
 import { createRoot } from "react-dom/client";
 import { type ClientOptions, createClient } from "../core";
 import { DeliveryNotices } from "../react/dock/notices";
+import { InLanguageOf } from "../react/InLanguageOf";
 import { shadowOf, sheetOf } from "../react/shadowRoot";
 import chat from "../react/styles/chat.css?inline";
 import common from "../react/styles/common.css?inline";
@@ -23,8 +24,10 @@ window.wbFormBridge.connect = (options: ClientOptions = {}) => {
   const bridge = new FormBridge(createClient({ baseUrl, ...options }), registry);
   const host = document.documentElement.appendChild(document.createElement("codraft-agents"));
   createRoot(shadowOf(host, sheetOf(common, chat, bar))).render(
-    <AgentBar bridge={bridge}>
-      <DeliveryNotices client={bridge.client} />
-    </AgentBar>,
+    <InLanguageOf>
+      <AgentBar bridge={bridge}>
+        <DeliveryNotices client={bridge.client} />
+      </AgentBar>
+    </InLanguageOf>,
   );
 };

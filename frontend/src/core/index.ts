@@ -23,3 +23,5 @@ export { BundledAssistants as Assistants } from "./session/bundledAssistants";
 export type { Conversation } from "./session/conversation";
 export { type Found, type Lookup, lookup } from "./session/lookups";
 export { createStore, type Store, type Unsubscribe } from "./store";
+export { strings } from "./words/languages";
+export type { Strings, Translation } from "./words/words";

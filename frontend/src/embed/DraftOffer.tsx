@@ -3,9 +3,11 @@ import { describeValue } from "../core/form/describe";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { Button } from "../react/dock/Button";
 import { Notice } from "../react/dock/notices";
+import { useWords } from "../react/useWords";
 
 /** Offers the values of an unsaved draft that were not put back. */
 export function DraftOffer({ draft }: { draft: PageDraft }) {
+  const t = useWords();
   const offered = useSyncExternalStore(draft.subscribe, () => draft.offered);
   const [wasTried, setWasTried] = useState(false);
   const restore = () => {
@@ -18,20 +20,21 @@ export function DraftOffer({ draft }: { draft: PageDraft }) {
       <Notice tone="warning">
         <div>
           <p>
-            {wasTried ? "The page did not take these values." : "This page now has other values."} Your unsaved draft
-            had:
+            {wasTried ? t("The page did not take these values.") : t("This page now has other values.")}{" "}
+            {t("Your unsaved draft had:")}
           </p>
           {offered.map(({ slot, value }) => (
             <p key={slot.field.name} className="codraft-draft-value">
-              <strong>{slot.label}:</strong> {describeValue(slot.field, value) || <em>Empty</em>}
+              <strong>{t("{label}:", { label: slot.label })}</strong>{" "}
+              <bdi>{describeValue(slot.field, value, t) || <em>{t("Empty")}</em>}</bdi>
             </p>
           ))}
         </div>
         <Button fleeting onPress={restore}>
-          Restore draft
+          {t("Restore draft")}
         </Button>
         <Button fleeting kind="quiet" onPress={() => draft.discardOffered()}>
-          Discard draft
+          {t("Discard draft")}
         </Button>
       </Notice>
     </div>

@@ -5,8 +5,10 @@ import { Button } from "../react/dock/Button";
 import { Failed } from "../react/dock/notices";
 import { useFocusOnSummons } from "../react/dock/useFocusOnSummons";
 import { useStore } from "../react/useStore";
+import { useWords } from "../react/useWords";
 
-const loaded = createStore<typeof import("./panels") | undefined>(undefined);
+/** The lazy part, once it has come. */
+export const loaded = createStore<typeof import("./panels") | undefined>(undefined);
 
 function hasFocus(element: Element | null): boolean {
   if (!element) return false;
@@ -15,6 +17,7 @@ function hasFocus(element: Element | null): boolean {
 
 /** Stands in the dock's place while its code is fetched, and says so if that fails. */
 function Loading({ assistant }: { assistant: Assistant }) {
+  const t = useWords();
   const panel = useFocusOnSummons(assistant);
   const [failed, setFailed] = useState(false);
   useEffect(() => {
@@ -34,10 +37,10 @@ function Loading({ assistant }: { assistant: Assistant }) {
     };
   }, [assistant, failed, panel]);
   return (
-    <aside ref={panel} className="codraft-dock" aria-label="AI help" tabIndex={-1}>
+    <aside ref={panel} className="codraft-dock" aria-label={t("AI help")} tabIndex={-1}>
       <div className="codraft-blank">
-        {failed ? <Failed text={NOT_LOADED} retry={() => setFailed(false)} /> : <p role="status">Opening…</p>}
-        <Button onPress={() => assistant.hide()}>Close</Button>
+        {failed ? <Failed text={NOT_LOADED} retry={() => setFailed(false)} /> : <p role="status">{t("Opening…")}</p>}
+        <Button onPress={() => assistant.hide()}>{t("Close")}</Button>
       </div>
     </aside>
   );

@@ -1,59 +1,97 @@
 // The dock on a page whose layout is not ours: at the window's edge, with the page moved aside for it. A small
 // window shows either the dock or the page.
 
-import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Assistant, Assistants } from "../core";
 import { Divider } from "../react/Divider";
 import { Announcements, DeliveryNotices } from "../react/dock/notices";
+import { InLanguageOf, useDirectionOf } from "../react/InLanguageOf";
 import { PaneSwitch, usePanes } from "../react/panes";
-import { LazyDockPanel } from "./LazyDockPanel";
+import { useStore } from "../react/useStore";
+import { useWords } from "../react/useWords";
+import { DIALOG, keepOnPage } from "./hosts";
+import { LazyDockPanel, loaded } from "./LazyDockPanel";
 
 interface Props {
   assistants: Assistants;
   /** The element whose shadow root this is drawn in. */
   host: HTMLElement;
   formOf(assistant: Assistant): HTMLFormElement | undefined;
+  /** The agent's bar. */
+  children?: ReactNode;
 }
 
 interface EdgeProps {
   host: HTMLElement;
-  form: HTMLFormElement | undefined;
+  /** The form as it is now: the page may put another element in its place while the dock is open. */
+  getForm(): HTMLFormElement | undefined;
   layout: string;
   width: number;
+  showPage(): void;
   children: ReactNode;
 }
 
+/** Moves the page aside for the dock, by what `page.css` reads, until the function returned is called. */
+function makeRoom(edge: HTMLElement, layout: string, side: string): () => void {
+  const root = document.documentElement;
+  const { dataset, style } = root;
+  const mark = () => {
+    Object.assign(dataset, { codraftLayout: layout, codraftSide: side });
+    if (layout === "both") style.setProperty("--codraft-room", `${edge.offsetWidth}px`);
+  };
+  const resizes = new ResizeObserver(mark);
+  resizes.observe(edge);
+  // A morph of the whole document takes away the attributes that the server did not send.
+  const morphs = new MutationObserver(() => dataset.codraftLayout || mark());
+  morphs.observe(root, { attributes: true });
+  mark();
+  return () => {
+    resizes.disconnect();
+    morphs.disconnect();
+    style.removeProperty("--codraft-room");
+    if (style.length === 0) root.removeAttribute("style");
+    delete dataset.codraftLayout;
+    delete dataset.codraftSide;
+  };
+}
+
 /** A popover, because only the top layer escapes the page's stacking, clipping and transforms. */
-function Edge({ host, form, layout, width, children }: EdgeProps) {
+// biome-ignore-start lint/correctness/useExhaustiveDependencies: an Edge is for one assistant, whose callbacks do not change in effect
+function Edge({ host, getForm, layout, width, showPage, children }: EdgeProps) {
+  const t = useWords();
   const edge = useRef<HTMLElement>(null);
+  const panels = useStore(loaded);
+  const side = useDirectionOf(getForm()) === "rtl" ? "left" : "right";
+  /** The form is in a modal that is closed. */
+  const [isAway, setAway] = useState(false);
+  const latestShowPage = useRef(showPage);
+  latestShowPage.current = showPage;
   useLayoutEffect(() => {
-    // Outside a modal dialog everything is inert.
-    const dialog = form?.closest("dialog, [role=dialog]");
-    dialog?.append(host);
-    if (!host.isConnected) document.body.append(host);
+    // Outside a modal dialog everything is inert. Once the panels have loaded, `followModals` chooses the place.
+    (getForm()?.closest(DIALOG) ?? document.body).append(host);
     edge.current?.showPopover();
     return () => {
-      if (dialog) document.body.append(host);
+      if (host.isConnected && host.parentNode !== document.body) document.body.append(host);
     };
-  }, [host, form]);
+  }, [host]);
   useLayoutEffect(() => {
-    const { dataset, style } = document.documentElement;
-    const resizes = new ResizeObserver(() =>
-      style.setProperty("--codraft-room", `${edge.current?.offsetWidth ?? 0}px`),
-    );
-    if (edge.current && layout === "both") resizes.observe(edge.current);
-    dataset.codraftLayout = layout;
-    return () => {
-      resizes.disconnect();
-      style.removeProperty("--codraft-room");
-      delete dataset.codraftLayout;
-    };
-  }, [layout]);
+    if (edge.current && !isAway) return makeRoom(edge.current, layout, side);
+  }, [layout, side, isAway]);
+  useLayoutEffect(() => {
+    if (!edge.current) return;
+    return panels?.followModals({
+      host,
+      edge: edge.current,
+      getForm,
+      setAway,
+      showPage: () => latestShowPage.current(),
+    });
+  }, [panels, host]);
   const style = { "--dock-width": `${width}px` } as CSSProperties;
   return (
     <section
       ref={edge}
-      aria-label="Side panel"
+      aria-label={t("Side panel")}
       popover="manual"
       className="codraft-sidebar"
       data-layout={layout}
@@ -63,25 +101,29 @@ function Edge({ host, form, layout, width, children }: EdgeProps) {
     </section>
   );
 }
+// biome-ignore-end lint/correctness/useExhaustiveDependencies: see above
 
-export function Sidebar({ assistants, host, formOf }: Props) {
+export function Sidebar({ assistants, host, formOf, children }: Props) {
   const { assistant, layout, small, onForm, choose, width, resize } = usePanes(assistants, "page");
+  const [first] = useStore(assistants.attached);
+  const speaker = assistant ?? first;
+  const getForm = () => speaker && formOf(speaker);
+  const showPage = () => layout === "dock" && choose(true);
+  useLayoutEffect(() => keepOnPage(host), [host]);
   useEffect(() => {
     // Focus must not go on behind the dock, where it cannot be seen.
-    const follow = ({ target }: Event) => {
-      if (layout === "dock" && target !== host) choose(true);
-    };
+    const follow = ({ target }: Event) => target !== host && showPage();
     document.addEventListener("focusin", follow);
     return () => document.removeEventListener("focusin", follow);
   });
   return (
-    <>
+    <InLanguageOf element={getForm()}>
       <div className="codraft-corner">
         <DeliveryNotices client={assistants.client} />
         <Announcements assistants={assistants} />
       </div>
       {assistant && (
-        <Edge key={assistant.key} form={formOf(assistant)} {...{ host, layout, width }}>
+        <Edge key={assistant.key} {...{ host, getForm, layout, width, showPage }}>
           {layout === "both" && <Divider width={width} onResize={resize} />}
           <div className="codraft-pane">
             <LazyDockPanel assistant={assistant} />
@@ -89,6 +131,7 @@ export function Sidebar({ assistants, host, formOf }: Props) {
           {small && <PaneSwitch onForm={onForm} choose={choose} />}
         </Edge>
       )}
-    </>
+      {children}
+    </InLanguageOf>
   );
 }

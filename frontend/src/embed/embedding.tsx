@@ -8,15 +8,15 @@ import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core
 import type { Holder, PageDraft } from "../core/hosts/page/pageDraft";
 import { wipeableControlsOf, wipeControls } from "../core/hosts/page/wipe";
 import { type Lookup, lookup } from "../core/session/lookups";
+import { strings } from "../core/words/languages";
 import { AssistDraftButton } from "../react/AssistDraftButton";
-import { Button } from "../react/dock/Button";
-import { Notice } from "../react/dock/notices";
 import { DraftOffer } from "./DraftOffer";
 import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
 import { loadForm, type Placement } from "./loadForm";
 import { placeButton } from "./placeButton";
 import { type Helped, SignedInUser } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
+import { Unavailable } from "./Unavailable";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -49,6 +49,8 @@ export interface Embedding {
   refresh(): Promise<void>;
   /** Offers the agent a search of the site's own data, which runs in this tab. */
   lookup(scope: string, search: Lookup): void;
+  /** Overrides the dock's words, and lists them. */
+  strings: typeof strings;
 }
 
 interface FormOnPage extends Placement {
@@ -182,12 +184,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   function fail(entry: FormOnPage, cause: string): void {
     console.warn(`Codraft: no AI help for the form "${entry.formId}". ${cause}`);
-    entry.button.root.render(
-      <Notice>
-        <p>AI help is not available just now.</p>
-        <Button onPress={refresh}>Try again</Button>
-      </Notice>,
-    );
+    entry.button.root.render(<Unavailable retry={refresh} />);
   }
 
   async function start(entry: FormOnPage, user: SignedInUser): Promise<void> {
@@ -307,5 +304,5 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     return true;
   }
 
-  return { add, lookup, redrawn, refresh };
+  return { add, lookup, redrawn, refresh, strings };
 }

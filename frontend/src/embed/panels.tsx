@@ -7,6 +7,7 @@ import type { Registry } from "../bridge/registry";
 import type { Client } from "../core/client/client";
 
 export { sessionCode } from "../core/session/sessionCode";
+export { followModals } from "./modals/followModals";
 export { PageDockPanel } from "./PageDockPanel";
 
 /** Connects the registered forms, for as long as the client is open. */

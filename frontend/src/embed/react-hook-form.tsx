@@ -5,6 +5,7 @@ import type { FieldValues, UseFormReturn } from "react-hook-form";
 import { type HookForm, hookFormValues } from "../core/hosts/page/hookFormValues";
 import type { Embedding } from "./embedding";
 
+export { strings } from "../core/words/languages";
 export { createEmbedding, type Embedding, type EmbeddingOptions } from "./embedding";
 
 export interface AiHelpProps<Values extends FieldValues, Context, Output> {

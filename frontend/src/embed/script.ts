@@ -2,6 +2,7 @@
 
 import type { TokenSource } from "../core/client/bearer";
 import { lookup } from "../core/session/lookups";
+import { strings } from "../core/words/languages";
 import { createEmbedding } from "./embedding";
 import { findWidgets } from "./widgets/findWidgets";
 
@@ -9,7 +10,7 @@ declare global {
   interface Window {
     /** A page that cannot get its token by a plain GET defines this, before the script. */
     codraftToken?: TokenSource;
-    Codraft?: { refresh(): Promise<void>; describe: typeof describe; lookup: typeof lookup };
+    Codraft?: { refresh(): Promise<void>; describe: typeof describe; lookup: typeof lookup; strings: typeof strings };
   }
 }
 
@@ -64,7 +65,7 @@ function watch({ src, dataset }: HTMLScriptElement): void {
     scan();
   }
 
-  window.Codraft = { describe, lookup, refresh };
+  window.Codraft = { describe, lookup, refresh, strings };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
   else begin();
 }

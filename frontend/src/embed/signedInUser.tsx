@@ -55,8 +55,6 @@ export class SignedInUser {
     const helping = new AbortController();
     const lastSubmit = watchSubmits(placement, draft, scope, helping.signal);
     let untag = tagControls(draft, assistants);
-    // Some routers replace the whole body.
-    if (!this.host.isConnected) document.body.append(this.host);
     this.drafts.set(assistant, draft);
     // A page that unloads cannot tell leaving from a reload, so the Stop for leaving is sent on return.
     if (!goesOn) assistant.stop();
@@ -129,10 +127,9 @@ export class SignedInUser {
 
   private draw(): void {
     this.root.render(
-      <>
-        <Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.drafts.get(one)?.form} />
+      <Sidebar assistants={this.assistants} host={this.host} formOf={(one) => this.drafts.get(one)?.form}>
         {this.agentBar}
-      </>,
+      </Sidebar>,
     );
   }
 }

@@ -1,6 +1,9 @@
 import { createContext, type ReactNode, useContext, useMemo } from "react";
 import { Assistants, type Client, createDrafts, type Drafts, type Settings } from "../core";
+import { ENGLISH } from "../core/words/words";
+import { useWordsOf } from "./InLanguageOf";
 import { useStore } from "./useStore";
+import { WordsContext } from "./useWords";
 
 interface Codraft {
   client: Client;
@@ -10,10 +13,22 @@ interface Codraft {
 
 const Context = createContext<Codraft | null>(null);
 
+interface Props {
+  client: Client;
+  /** The language of the dock's words. The page's `lang` by default. */
+  language?: string;
+  children: ReactNode;
+}
+
 /** Goes once around the app. */
-export function CodraftProvider({ client, children }: { client: Client; children: ReactNode }) {
+export function CodraftProvider({ client, language, children }: Props) {
+  const words = useWordsOf(undefined, language) ?? ENGLISH;
   const codraft = useMemo(() => ({ client, drafts: createDrafts(), assistants: new Assistants(client) }), [client]);
-  return <Context.Provider value={codraft}>{children}</Context.Provider>;
+  return (
+    <Context.Provider value={codraft}>
+      <WordsContext.Provider value={words}>{children}</WordsContext.Provider>
+    </Context.Provider>
+  );
 }
 
 export function useCodraft(): Codraft {

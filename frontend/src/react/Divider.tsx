@@ -1,24 +1,31 @@
 import type { KeyboardEvent, PointerEvent } from "react";
+import { useWords } from "./useWords";
 
 export const DOCK_WIDTH = { least: 320, usual: 400, most: 720 };
 const STEPS: Record<string, number> = { ArrowLeft: 24, ArrowRight: -24, Home: -Infinity, End: Infinity };
 
+const isOnLeft = (divider: Element) => getComputedStyle(divider).direction === "rtl";
+
 /** Sets the width of the dock, which is its next sibling. */
 export function Divider({ width, onResize }: { width: number; onResize(width: number): void }) {
+  const t = useWords();
   const resize = (to: number) => onResize(Math.round(Math.max(DOCK_WIDTH.least, Math.min(DOCK_WIDTH.most, to))));
   // A small window may hold the dock to less than its remembered width, so moves start from what is on screen.
   const dockOf = (divider: Element) => (divider.nextElementSibling ?? divider).getBoundingClientRect();
 
   function press(event: KeyboardEvent) {
+    const isMirrored = isOnLeft(event.currentTarget) && event.key.startsWith("Arrow");
     const step = STEPS[event.key];
     if (!step) return;
     event.preventDefault();
-    resize(dockOf(event.currentTarget).width + step);
+    resize(dockOf(event.currentTarget).width + (isMirrored ? -step : step));
   }
 
   function drag({ currentTarget, pointerId, clientX }: PointerEvent) {
     if (!currentTarget.hasPointerCapture(pointerId)) return;
-    resize(dockOf(currentTarget).right - clientX - currentTarget.clientWidth / 2);
+    const { left, right } = dockOf(currentTarget);
+    const fromOuterEdge = isOnLeft(currentTarget) ? clientX - left : right - clientX;
+    resize(fromOuterEdge - currentTarget.clientWidth / 2);
   }
 
   return (
@@ -27,12 +34,12 @@ export function Divider({ width, onResize }: { width: number; onResize(width: nu
       className="codraft-divider"
       role="separator"
       tabIndex={0}
-      aria-label="Panel width"
+      aria-label={t("Panel width")}
       aria-orientation="vertical"
       aria-valuemin={DOCK_WIDTH.least}
       aria-valuemax={DOCK_WIDTH.most}
       aria-valuenow={width}
-      data-codraft-help="Drag, or press Left and Right, to resize the panel. Double-click to reset it."
+      data-codraft-help={t("Drag, or press Left and Right, to resize the panel. Double-click to reset it.")}
       onKeyDown={press}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={drag}

@@ -1,14 +1,17 @@
 import { useLayoutEffect } from "react";
 import { getAt, nameOf, type PathLike, toPath } from "../core";
 import { isCleared } from "../core/form/values";
+import { phrase } from "../core/words/words";
 import { useCodraft } from "./CodraftProvider";
 import type { AssistedDraft } from "./useAssistedDraft";
 import { useSelection } from "./useStore";
+import { useWords } from "./useWords";
 
-const WORDS = { applied: "Filled by AI", pending: "Suggestion" };
+const WORDS = { applied: phrase("Filled by AI"), pending: phrase("Suggestion") };
 
 /** Goes beside a field's label, outside the `<label>`: "Filled by AI" or "Suggestion", or nothing. */
 export function FieldMark({ assist: { assistant }, path }: { assist: AssistedDraft; path: PathLike }) {
+  const t = useWords();
   const { assistants } = useCodraft();
   const name = nameOf(toPath(path));
   const mark = useSelection(assistant.marks.marks, () => assistant.marks.of(name));
@@ -20,7 +23,7 @@ export function FieldMark({ assist: { assistant }, path }: { assist: AssistedDra
   const held = getAt(assistant.options.host.draft.read().fields, toPath(path));
   return (
     <span className="codraft-mark" data-mark={mark}>
-      {mark === "applied" && isCleared(held) ? "Cleared by AI" : WORDS[mark]}
+      {mark === "applied" && isCleared(held) ? t("Cleared by AI") : t(WORDS[mark])}
     </span>
   );
 }

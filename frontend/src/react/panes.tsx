@@ -5,6 +5,7 @@ import { type Assistants, createStore, type Store } from "../core";
 import { browserStorage } from "../core/webStorage";
 import { DOCK_WIDTH } from "./Divider";
 import { useStore } from "./useStore";
+import { useWords } from "./useWords";
 
 const SMALL_WINDOW = "(width < 860px), (height < 520px)";
 const NO_PRESSES = createStore(0);
@@ -31,13 +32,14 @@ function useDockWidth(view: string): [number, (width: number) => void] {
 }
 
 export function PaneSwitch({ onForm, choose }: { onForm: boolean; choose(form: boolean): void }) {
+  const t = useWords();
   function press(event: KeyboardEvent<HTMLElement>) {
     if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
     event.currentTarget.querySelector<HTMLElement>("[aria-selected=false]")?.focus();
     choose(!onForm);
   }
   return (
-    <div className="codraft-switch" role="tablist" aria-label="Pane" onKeyDown={press}>
+    <div className="codraft-switch" role="tablist" aria-label={t("Pane")} onKeyDown={press}>
       {[true, false].map((form) => (
         <button
           key={String(form)}
@@ -47,7 +49,7 @@ export function PaneSwitch({ onForm, choose }: { onForm: boolean; choose(form: b
           tabIndex={form === onForm ? 0 : -1}
           onClick={() => choose(form)}
         >
-          {form ? "Form" : "AI help"}
+          {form ? t("Form") : t("AI help")}
         </button>
       ))}
     </div>

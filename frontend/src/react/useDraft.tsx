@@ -12,6 +12,7 @@ import {
 } from "../core";
 import { useCodraft } from "./CodraftProvider";
 import { useStore } from "./useStore";
+import { useWords } from "./useWords";
 
 export interface DraftOptions {
   mode?: Mode;
@@ -57,10 +58,11 @@ export function useDraftFields(draft: DraftHandle): Fields {
 
 /** Says so while storage is full or denied, and is nothing otherwise. Put it in the form. */
 export function DraftNotice({ draft }: { draft: DraftHandle }) {
+  const t = useWords();
   if (useStore(draft.status) !== "unsaved") return null;
   return (
     <p className="codraft-notice" data-tone="warning" role="status">
-      This draft is not being saved, because the browser's storage is full or blocked. The form still works.
+      {t("This draft is not being saved, because the browser's storage is full or blocked. The form still works.")}
     </p>
   );
 }

@@ -2,6 +2,7 @@
 // is never sent, so nothing that one person began can go on under another's name.
 
 import { waitAtMost } from "../timeout";
+import { phrase } from "../words/words";
 
 /** Gives null while nobody is signed in. */
 export type TokenSource = () => string | null | undefined | Promise<string | null | undefined>;
@@ -33,7 +34,7 @@ export async function signIn(source: TokenSource): Promise<{ token: string; user
     if (token === undefined) throw new Error("No token was given in time.");
     return { token, user: userOf(token) };
   } catch (cause) {
-    throw new NoToken("This site could not sign you in to AI help.", { cause });
+    throw new NoToken(phrase("This site could not sign you in to AI help."), { cause });
   }
 }
 

@@ -1,6 +1,7 @@
 // Every request ends as a value: the answer, or a refusal. An outage is the refusal `unavailable`.
 
 import { COMMAND_DEADLINE_SECONDS, type Me, type Refusal } from "../generated/wire";
+import { phrase } from "../words/words";
 import { type Bearer, NoToken, type TokenSource } from "./bearer";
 import type { CookieUser } from "./cookieUser";
 
@@ -36,8 +37,8 @@ export function isTransient(result: Result<unknown>): boolean {
 export const RESEND_MS = 3000;
 /** The headers of a command whose effect the socket will bring, so that its answer need not hold the whole session. */
 export const MINIMAL_ANSWER = { Prefer: "return=minimal" };
-const UNREACHABLE = refusal("unavailable", "Codraft could not be reached.");
-const USER_CHANGED = refusal("user_changed", "Somebody else has signed in. Reload the page.");
+const UNREACHABLE = refusal("unavailable", phrase("Codraft could not be reached."));
+const USER_CHANGED = refusal("user_changed", phrase("Somebody else has signed in. Reload the page."));
 /** The longest body that is sent with `keepalive`. A browser allows 64 KiB of such requests at once. */
 const KEEPALIVE_CHARACTERS = 256;
 const TIMEOUT_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;

@@ -5,14 +5,15 @@ import { sessionPath } from "../client/routes";
 import type { End, SessionView, Stop } from "../generated/wire";
 import { createSignal, createStore } from "../store";
 import type { JsonStorage } from "../webStorage";
+import { phrase } from "../words/words";
 import type { DeliveryQueue } from "./queue";
 
 export type Intent = { sessionId: string } & ({ action: "stop"; body: Stop } | { action: "end"; body: End });
 export type Outstanding = Intent & { error?: string };
 
 const FAILURE_TEXTS = {
-  stop: "The assistant has not been stopped yet.",
-  end: "A conversation has not been ended yet.",
+  stop: phrase("The assistant has not been stopped yet."),
+  end: phrase("A conversation has not been ended yet."),
 };
 
 export class Cleanup {

@@ -8,6 +8,7 @@ import type { RecordReceipt } from "../generated/wire";
 import { type Entry, receiptOf } from "../patches/journal";
 import type { Ledger } from "../patches/ledger";
 import { tabStorage } from "../webStorage";
+import { phrase } from "../words/words";
 import type { DeliveryQueue } from "./queue";
 
 const RECEIPT_PREFIX = "codraft:receipt:";
@@ -53,7 +54,7 @@ function send(queue: DeliveryQueue, due: DueReceipt, onDone?: () => void): Promi
     sequential: true,
     // The server no longer has the patch, or has as many receipts for it as it keeps.
     finalCodes: ["not_found", "session_not_found", "limit_reached"],
-    failureText: "What became of a change has not been recorded yet.",
+    failureText: phrase("What became of a change has not been recorded yet."),
     onDone() {
       tabStorage.set(key, undefined);
       onDone?.();

@@ -8,17 +8,21 @@ import { type Address, locate, type RowIds, type Values, valueAt } from "../form
 import { filledPaths, isCleared } from "../form/values";
 import type { DraftSource } from "../hosts/draftSource";
 import { createStore, type Unsubscribe } from "../store";
+import { phrase } from "../words/words";
 import { addressOf, type Change, hasLanded, LIST_ITSELF } from "./change";
 import type { Ledger, Outcome } from "./ledger";
 
 export type Mark = "applied" | "pending";
 
+/** A phrase, and the labels of its `{fields}`. */
+type Sentence = [english: string, labels: string[]];
+
 const HIGHLIGHT_MS = 4000;
 const ANNOUNCEMENTS: [(change: Change) => boolean, string][] = [
-  [(change) => change.state === "applied" && !isCleared(change.after), "AI help filled in"],
-  [(change) => change.state === "applied" && isCleared(change.after), "AI help cleared"],
-  [({ state }) => state === "pending", "AI help has a suggestion for"],
-  [({ state }) => state === "undone", "Restored"],
+  [(change) => change.state === "applied" && !isCleared(change.after), phrase("AI help filled in {fields}.")],
+  [(change) => change.state === "applied" && isCleared(change.after), phrase("AI help cleared {fields}.")],
+  [({ state }) => state === "pending", phrase("AI help has a suggestion for {fields}.")],
+  [({ state }) => state === "undone", phrase("Restored {fields}.")],
 ];
 
 /** What a mark is on: the change's own address, or a field inside a row that it added. */
@@ -47,18 +51,17 @@ function stillHolds(values: Values, { change, address, inside }: Target): boolea
   return same(getAt(valueAt(values, address), inside), getAt(after, [position, ...inside]));
 }
 
-function announcementOf({ changes }: Outcome): string {
-  const sentences = ANNOUNCEMENTS.flatMap(([isMeant, opening]) => {
+function announcementOf({ changes }: Outcome): Sentence[] {
+  return ANNOUNCEMENTS.flatMap(([isMeant, english]): Sentence[] => {
     const labels = changes.filter(isMeant).map(({ label }) => label);
-    return labels.length > 0 ? `${opening} ${labels.join(", ")}.` : [];
+    return labels.length > 0 ? [[english, labels]] : [];
   });
-  return sentences.join(" ");
 }
 
 export class Marks {
   /** By the name of the field, with rows by position. */
   readonly marks = createStore<ReadonlyMap<string, Mark>>(new Map());
-  readonly announcement = createStore("");
+  readonly announcement = createStore<Sentence[]>([]);
   /** Several agents may work on one draft, each through a ledger of its own. */
   private readonly byLedger = new Map<Ledger, [string, Mark][]>();
 
@@ -127,7 +130,7 @@ export class Marks {
       clearTimeout(timer);
       this.byLedger.delete(ledger);
       this.publish();
-      this.announcement.set("");
+      this.announcement.set([]);
     };
   }
 

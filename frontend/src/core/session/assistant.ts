@@ -20,7 +20,9 @@ import { type LocalState, localStateKey, newLocalState, withoutConsent } from ".
 import type { LoadSessionCode } from "./sessionCode";
 import { type Unticked, untickedOf } from "./unticked";
 
-export const NOT_LOADED = phrase("AI help could not be loaded. If trying again does not help, reload the page.");
+export const NOT_LOADED = phrase(
+  phrase("AI help could not be loaded. If trying again does not help, reload the page."),
+);
 
 export interface AssistantOptions {
   client: Client;
@@ -219,9 +221,9 @@ export class Assistant {
     if (session.ok && madeInVain) this.endSession(session.value.sessionId);
     if (isSuperseded()) return;
     if (!session.ok && session.code === "session_not_found") return this.onSessionGone();
-    if (!session.ok) return this.problem.set({ text: session.error, retry: this.connect });
+    if (!session.ok) return this.problem.set({ text: session.error, code: session.code, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
-    if (!form.ok) return this.problem.set({ text: form.error, retry: this.connect });
+    if (!form.ok) return this.problem.set({ text: form.error, code: form.code, retry: this.connect });
     if (!code) return this.problem.set({ text: NOT_LOADED, retry: this.connect });
     const { manifest } = form.value;
     host.draft.keepSecretsInMemory(manifest);

@@ -12,6 +12,7 @@ import { journalKey } from "../patches/journalKeys";
 import { Ledger } from "../patches/ledger";
 import { moveFromTab } from "../patches/storedJournal";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
+import { phrase } from "../words/words";
 import { adoptTabUnticks, dropOverruledTicks } from "./consent";
 import type { ConversationState, Problem } from "./conversationState";
 import { DefinitionSender } from "./definition";
@@ -38,7 +39,9 @@ export interface ConversationOptions {
   onGone: () => void;
 }
 
-const HISTORY_LOST = { text: "Codraft was restored from a backup, which lacks the latest part of this conversation." };
+const HISTORY_LOST = {
+  text: phrase("Codraft was restored from a backup, which lacks the latest part of this conversation."),
+};
 
 export class Conversation implements ConversationState {
   readonly client: Client;
@@ -154,7 +157,7 @@ export class Conversation implements ConversationState {
       this.problem.set(null);
       followAgain();
     };
-    this.problem.set({ text: `This conversation is not being kept up to date. ${error}`, retry });
+    this.problem.set({ text: `${phrase("This conversation is not being kept up to date.")} ${error}`, code, retry });
     if (code !== "session_not_found") return;
     // The socket may be signed in as somebody else by now, so HTTP must confirm that the session is gone.
     const read = await this.client.request("GET", sessionPath(this.session.get().sessionId));

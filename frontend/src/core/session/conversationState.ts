@@ -3,7 +3,7 @@
 
 import type { Client } from "../client/client";
 import type { Disclosure } from "../form/disclose";
-import type { FormManifest, SessionView } from "../generated/wire";
+import type { FormManifest, Refusal, SessionView } from "../generated/wire";
 import type { FormHost } from "../hosts/host";
 import type { Ledger } from "../patches/ledger";
 import type { Store, WritableStore } from "../store";
@@ -12,7 +12,10 @@ import type { Unticked } from "./unticked";
 
 /** A failure to show in the dock. */
 export interface Problem {
+  /** Whole sentences, in English. The dock translates those that it knows. */
   text: string;
+  /** Of the refusal whose words end the text. */
+  code?: Refusal["code"];
   retry?: () => void;
 }
 

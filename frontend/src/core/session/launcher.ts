@@ -6,6 +6,7 @@ import { disclose } from "../form/disclose";
 import type { Execution, ModelOption, SelectExecution, SessionView, Start } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
+import { phrase } from "../words/words";
 import { shareHistoryNow, stillTicked, tickedNow } from "./consent";
 import { type ConversationState, rememberBase } from "./conversationState";
 import { newer } from "./follow";
@@ -14,7 +15,9 @@ import { isSameModel, readyPreferred } from "./models";
 /** The refusals which say that this tab's view of the session is behind the server's. */
 const OUT_OF_DATE = ["stale_revision", "execution_mismatch", "session_ended", "session_expired", "restart_required"];
 
-const UNTICKED_SINCE = { text: "That Launch shares something that you have unticked since, so it was not sent again." };
+const UNTICKED_SINCE = {
+  text: phrase("That Launch shares something that you have unticked since, so it was not sent again."),
+};
 
 function isWider(shareHistory: Start["shareHistory"], than: Start["shareHistory"]): boolean {
   const narrowestFirst = [false, null, true];
@@ -80,7 +83,7 @@ export class Launcher {
         const mistaken = state.consent?.startRequestId === launch.requestId;
         return { ...state, launch: null, consent: mistaken ? null : state.consent };
       });
-      if (result.code !== "start_cancelled") conversation.problem.set({ text: result.error });
+      if (result.code !== "start_cancelled") conversation.problem.set({ text: result.error, code: result.code });
     }
     this.launching.set(false);
   }
@@ -100,7 +103,8 @@ export class Launcher {
     conversation.update((state) => ({ ...state, modelChosen: true }));
     conversation.problem.set(null);
     const result = await this.select(execution, () => conversation.session.get().controlRevision);
-    if (!result.ok) conversation.problem.set({ text: `The model was not changed. ${result.error}` });
+    if (!result.ok)
+      conversation.problem.set({ text: `${phrase("The model was not changed.")} ${result.error}`, code: result.code });
   }
 
   /** Selects the preferred model for a session that has had no Launch and no choice. If that fails, nothing changes. */

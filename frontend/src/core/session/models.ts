@@ -5,6 +5,7 @@ import { isTransient } from "../client/http";
 import { sessionPath } from "../client/routes";
 import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
 import { createStore } from "../store";
+import { phrase } from "../words/words";
 import type { ConversationState } from "./conversationState";
 import { isOver } from "./follow";
 
@@ -37,7 +38,11 @@ export class ModelList {
     const { problem } = this.conversation;
     const result = await this.ask();
     if (result && !result.ok) {
-      problem.set({ text: `The models could not be listed. ${result.error}`, retry: this.load });
+      problem.set({
+        text: `${phrase("The models could not be listed.")} ${result.error}`,
+        code: result.code,
+        retry: this.load,
+      });
     }
   };
 

@@ -8,20 +8,21 @@ import { type Finding, findWithheld, withoutFindings } from "../form/findWithhel
 import { KIB, MESSAGE_BYTES, type MessageView, type Refusal } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue, createStore } from "../store";
+import { phrase } from "../words/words";
 import { isDisconnected, sharedNow, stillTicked } from "./consent";
 import { type ConversationState, liveConsent, rememberBase } from "./conversationState";
 import { type Turn, withTurnsReturned } from "./localState";
 import { typedAnswer } from "./typedAnswer";
 
-const PAUSED = refusal("read_only", "Sending is paused.");
-const UNTICKED_SINCE = refusal("forbidden", "You have unticked a field since. Send it again.");
-const DISCONNECTED = refusal("disconnected", "The assistant was disconnected at the time.");
+const PAUSED = refusal("read_only", phrase("Sending is paused."));
+const UNTICKED_SINCE = refusal("forbidden", phrase("You have unticked a field since. Send it again."));
+const DISCONNECTED = refusal("disconnected", phrase("The assistant was disconnected at the time."));
 /** The dock has a notice for as long as each of these holds. These words stay true after it has gone. */
 const WAS_PAUSED: Partial<Record<Refusal["code"], string>> = {
   disconnected: DISCONNECTED.error,
-  assistance_off: "AI help was turned off at the time.",
-  read_only: "Codraft was in read-only mode at the time.",
-  restore_fence: "AI help was paused at the time.",
+  assistance_off: phrase("AI help was turned off at the time."),
+  read_only: phrase("Codraft was in read-only mode at the time."),
+  restore_fence: phrase("AI help was paused at the time."),
 };
 const TOO_LONG = {
   text: `That is over the limit of ${MESSAGE_BYTES / KIB} KiB. Nothing was cut or sent: shorten it, or send it in parts.`,
@@ -135,11 +136,18 @@ export class Outbox {
         }
         if (result === PAUSED || !this.holds(turn)) return;
         if (isTransient(result)) {
-          conversation.problem.set({ text: `Your message may not have arrived. ${result.error}`, retry: this.drain });
+          conversation.problem.set({
+            text: `${phrase("Your message may not have arrived.")} ${result.error}`,
+            code: result.code,
+            retry: this.drain,
+          });
           return;
         }
         conversation.update((state) => withTurnsReturned(state, [turn]));
-        conversation.problem.set({ text: `Your message was not sent. ${WAS_PAUSED[result.code] ?? result.error}` });
+        conversation.problem.set({
+          text: `${phrase("Your message was not sent.")} ${WAS_PAUSED[result.code] ?? result.error}`,
+          code: result.code,
+        });
       }
     });
 

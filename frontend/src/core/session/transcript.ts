@@ -3,6 +3,7 @@
 
 import type { MessageView, PatchView } from "../generated/wire";
 import type { Entry } from "../patches/journal";
+import { ENGLISH, phrase } from "../words/words";
 
 /** A patch, or a walkthrough's set. */
 export type Placed = Pick<PatchView, "patchId" | "generation" | "turnId" | "version" | "receipt"> &
@@ -58,9 +59,9 @@ export function latestInView(lines: readonly Line[]): { first?: Line; pinned?: L
   return short ? { first, pinned: last } : { first: last };
 }
 
-export const SPEAKERS = { user: "You", assistant: "Assistant" } as const;
+export const SPEAKERS = { user: phrase("You:"), assistant: phrase("Assistant:") } as const;
 
 /** What Copy gives: no times, models, receipts or controls. */
-export function plainText(messages: readonly MessageView[]): string {
-  return messages.map(({ role, text }) => `${SPEAKERS[role]}: ${text}`).join("\n");
+export function plainText(messages: readonly MessageView[], t = ENGLISH): string {
+  return messages.map(({ role, text }) => `${t(SPEAKERS[role])} ${text}`).join("\n");
 }

@@ -2,6 +2,7 @@ import type { Conversation } from "../../core";
 import { ticksCheckbox } from "../../core/patches/checkboxes";
 import { suggestionsIn } from "../../core/patches/repeats";
 import { useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 
@@ -12,6 +13,7 @@ interface Props {
 
 /** Apply all and Dismiss all, once there is more than one suggestion. */
 export function AllSuggestions({ conversation: { ledger, manifest }, locked }: Props) {
+  const t = useWords();
   const entries = useStore(afterPaint(ledger.entries));
   const pending = suggestionsIn(entries);
   if (pending.length < 2) return null;
@@ -22,20 +24,24 @@ export function AllSuggestions({ conversation: { ledger, manifest }, locked }: P
   return (
     <div className="codraft-actions codraft-all-suggestions">
       <span className="codraft-aside">
-        {pending.length} suggestions
-        {checkboxes > 0 && `. ${checkboxes} ${checkboxes === 1 ? "needs its" : "need their"} own Apply`}
+        {checkboxes > 0
+          ? t("{all} suggestions. {count} needs its own Apply|{all} suggestions. {count} need their own Apply", {
+              all: pending.length,
+              count: checkboxes,
+            })
+          : t("{count} suggestion|{count} suggestions", { count: pending.length })}
       </span>
       <Button fleeting kind="quiet" disabled={locked} onPress={dismissAll}>
-        Dismiss all
+        {t("Dismiss all")}
       </Button>
       {checkboxes < pending.length && (
         <Button
           fleeting
           disabled={locked}
-          help="Applies every suggestion, except those that would tick a checkbox or a list of choices."
+          help={t("Applies every suggestion, except those that would tick a checkbox or a list of choices.")}
           onPress={() => ledger.applyAll()}
         >
-          Apply all
+          {t("Apply all")}
         </Button>
       )}
     </div>

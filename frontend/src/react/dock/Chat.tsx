@@ -3,7 +3,9 @@
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
 import { unansweredIn } from "../../core/session/unanswered";
+import { phrase, type Words } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { AllSuggestions } from "./AllSuggestions";
 import { Button } from "./Button";
 import { Composer } from "./Composer";
@@ -19,14 +21,14 @@ import { type Status, useStatus } from "./useStatus";
 import { WithheldInMessage } from "./WithheldInMessage";
 
 const OVER: Partial<Record<SessionView["phase"], string>> = {
-  ended: "This conversation has ended.",
-  expired: "This conversation has expired.",
-  restart_required: "This conversation was begun on an older version, and cannot go on.",
+  ended: phrase("This conversation has ended."),
+  expired: phrase("This conversation has expired."),
+  restart_required: phrase("This conversation was begun on an older version, and cannot go on."),
 };
 
-const SOCKET_BLOCKED =
-  "AI help needs a WebSocket, and none opens, though the server answers. A proxy or a firewall may be blocking it. " +
-  "Tell whoever runs this site.";
+const SOCKET_BLOCKED = phrase(
+  "AI help needs a WebSocket, and none opens, though the server answers. A proxy or a firewall may be blocking it. Tell whoever runs this site.",
+);
 
 interface Props {
   conversation: Conversation;
@@ -34,6 +36,7 @@ interface Props {
 }
 
 function StatusNotices({ conversation, status }: Props) {
+  const t = useWords();
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
   const socketBlocked = useStore(conversation.client.socketBlocked);
@@ -45,16 +48,22 @@ function StatusNotices({ conversation, status }: Props) {
   const isUnanswered = idle && lastMessage && unansweredIn(session, []).has(lastMessage.messageId);
   return (
     <>
-      {socketBlocked && <Notice tone="error">{SOCKET_BLOCKED}</Notice>}
-      {offline && !socketBlocked && <Notice tone="warning">The connection was lost. Reconnecting…</Notice>}
-      {status.paused && !status.over && <Notice>{status.paused}</Notice>}
-      {status.disconnected && <Notice>The assistant is disconnected. Press “Allow again” to go on.</Notice>}
-      {failure && <Notice tone="error">{failure.message}</Notice>}
-      {idle && !failure && session.phase === "stopped" && <Notice>The assistant is stopped. Launch to go on.</Notice>}
-      {isUnanswered && <p className="codraft-aside">Your last message has no answer. Launch, then press Retry.</p>}
-      {idle && !failure && status.unavailable && <Notice tone="warning">{status.unavailable}</Notice>}
+      {socketBlocked && <Notice tone="error">{t(SOCKET_BLOCKED)}</Notice>}
+      {offline && !socketBlocked && <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>}
+      {status.paused && !status.over && <Notice>{t(status.paused)}</Notice>}
+      {status.disconnected && <Notice>{t("The assistant is disconnected. Press “Allow again” to go on.")}</Notice>}
+      {failure && <Notice tone="error">{t.relayed(failure.message)}</Notice>}
+      {idle && !failure && session.phase === "stopped" && (
+        <Notice>{t("The assistant is stopped. Launch to go on.")}</Notice>
+      )}
+      {isUnanswered && (
+        <p className="codraft-aside">{t("Your last message has no answer. Launch, then press Retry.")}</p>
+      )}
+      {idle && !failure && status.unavailable && <Notice tone="warning">{t.relayed(status.unavailable)}</Notice>}
       {status.launchUnconfirmed && (
-        <Notice tone="error">Codraft did not confirm the Launch. A retry shares the fields as they were then.</Notice>
+        <Notice tone="error">
+          {t("Codraft did not confirm the Launch. A retry shares the fields as they were then.")}
+        </Notice>
       )}
       <ProblemNotice problem={conversation.problem} />
     </>
@@ -63,24 +72,27 @@ function StatusNotices({ conversation, status }: Props) {
 
 /** Launch and Send are one element, so that focus stays put when one becomes the other. */
 function Actions({ conversation, status, consenting }: Props & { consenting: boolean }) {
+  const t = useWords();
   const { launcher, outbox } = conversation;
   const { cannotLaunch, cannotSend, launching, launchUnconfirmed } = status;
   const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
   const scopes = status.lookups.flatMap(({ scope, ticked }) => (ticked ? scope : []));
   const launch = () => void launcher.launch(status.session.execution, scopes.length > 0 ? scopes : undefined);
-  let main = { words: "Send", disabled: cannotSend || blank, onPress: () => outbox.send() };
-  if (consenting) main = { words: "Launch", disabled: cannotLaunch, onPress: launch };
-  if (launchUnconfirmed) main = { words: "Retry Launch", disabled: cannotLaunch, onPress: () => void launcher.retry() };
-  if (launching) main = { ...main, words: "Launching…", disabled: true };
+  const send = { words: t("Send"), disabled: cannotSend || blank, onPress: () => outbox.send() };
+  let main = send;
+  if (consenting) main = { words: t("Launch"), disabled: cannotLaunch, onPress: launch };
+  if (launchUnconfirmed)
+    main = { words: t("Retry Launch"), disabled: cannotLaunch, onPress: () => void launcher.retry() };
+  if (launching) main = { ...main, words: t("Launching…"), disabled: true };
   const help =
-    main.words === "Send"
-      ? "Sends your message, with the shared fields as they stand now."
-      : "Shares the ticked fields with the model above, and starts it. Your message is not sent.";
+    main === send
+      ? t("Sends your message, with the shared fields as they stand now.")
+      : t("Shares the ticked fields with the model above, and starts it. Your message is not sent.");
   return (
     <>
       {launchUnconfirmed && (
         <Button fleeting disabled={cannotLaunch} onPress={launch}>
-          Launch with current fields
+          {t("Launch with current fields")}
         </Button>
       )}
       <Button kind="primary" help={help} disabled={main.disabled} onPress={main.onPress}>
@@ -90,17 +102,21 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   );
 }
 
-function placeholderOf({ sharing, over }: Status): string {
-  if (sharing) return "Describe it, or paste your notes";
-  return over ? "Kept for a new conversation" : "Write now, and send after Launch";
+function placeholderOf(t: Words, { sharing, over }: Status): string {
+  if (sharing) return t("Describe it, or paste your notes");
+  return over ? t("Kept for a new conversation") : t("Write now, and send after Launch");
 }
 
-function sharingWords({ disconnected }: Status, consenting: boolean, count: number): string {
-  if (disconnected && !consenting) return "Sharing nothing";
-  return `${consenting ? "Launch shares" : "Sharing"} ${count} ${count === 1 ? "field" : "fields"}`;
+function sharingWords(t: Words, { disconnected, recipient }: Status, consenting: boolean, count: number): string {
+  if (disconnected && !consenting) return t("Sharing nothing with {recipient}", { recipient });
+  const values = { count, recipient };
+  if (consenting)
+    return t("Launch shares {count} field with {recipient}|Launch shares {count} fields with {recipient}", values);
+  return t("Sharing {count} field with {recipient}|Sharing {count} fields with {recipient}", values);
 }
 
 export function Chat({ assistant, conversation }: { assistant: Assistant; conversation: Conversation }) {
+  const t = useWords();
   const status = useStatus(assistant, conversation);
   const { session, sharing, over } = status;
   // Sharing more with a running agent takes a fresh Launch, which is another generation and so ends the review.
@@ -139,30 +155,30 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         <AllSuggestions conversation={conversation} locked={status.locked} />
         {over ? (
           <Notice>
-            <p>{OVER[session.phase]}</p>
+            <p>{t(OVER[session.phase] ?? "")}</p>
             <Button fleeting disabled={status.locked} onPress={() => assistant.renew()}>
-              New conversation
+              {t("New conversation")}
             </Button>
           </Notice>
         ) : (
           <div className="codraft-actions">
-            <p className="codraft-aside" data-codraft-help="What leaves this page, and who receives it.">
-              {sharingWords(status, consenting, ticked.length - withheld.length)} with {status.recipient}
+            <p className="codraft-aside" data-codraft-help={t("What leaves this page, and who receives it.")}>
+              {sharingWords(t, status, consenting, ticked.length - withheld.length)}
             </p>
             {sharing && (
               <Button
                 kind="quiet"
-                help="Shows the shared fields. Unticking one holds at once. Sharing more takes a new Launch."
+                help={t("Shows the shared fields. Unticking one holds at once. Sharing more takes a new Launch.")}
                 onPress={() => setReviewedGeneration(reviewing ? null : session.generation)}
               >
-                {reviewing ? "Back" : "Review"}
+                {reviewing ? t("Back") : t("Review")}
               </Button>
             )}
           </div>
         )}
         <Composer
           conversation={conversation}
-          placeholder={placeholderOf(status)}
+          placeholder={placeholderOf(t, status)}
           onEnter={consenting || over ? undefined : send}
         >
           {!over && <Actions {...common} consenting={consenting} />}

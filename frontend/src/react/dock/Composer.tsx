@@ -1,6 +1,7 @@
 import type { KeyboardEvent, ReactNode } from "react";
 import type { Conversation } from "../../core";
 import { useSelection } from "../useStore";
+import { useWords } from "../useWords";
 
 // Safari ends the composition before the key that confirmed it arrives, and marks that key with this code alone.
 const IME_KEY_CODE = 229;
@@ -14,6 +15,7 @@ interface ComposerProps {
 }
 
 export function Composer({ conversation, placeholder, onEnter, children }: ComposerProps) {
+  const t = useWords();
   const unsent = useSelection(conversation.localState, (localState) => localState.unsent);
   function press(event: KeyboardEvent) {
     if (!onEnter || event.key !== "Enter" || event.shiftKey) return;
@@ -24,8 +26,9 @@ export function Composer({ conversation, placeholder, onEnter, children }: Compo
   return (
     <div className="codraft-composer">
       <textarea
-        aria-label="Message"
+        aria-label={t("Message")}
         rows={2}
+        dir={unsent ? "auto" : undefined}
         placeholder={placeholder}
         value={unsent}
         onChange={({ currentTarget: { value } }) =>

@@ -4,7 +4,9 @@ import { CheckIcon, CopyIcon, QuestionIcon, SparkleIcon, XIcon } from "@phosphor
 import { type ReactNode, useEffect, useId, useState } from "react";
 import type { Assistant, Conversation } from "../../core";
 import { plainText } from "../../core/session/transcript";
+import { phrase } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 import { Chat } from "./Chat";
 import { EarlierChanges } from "./EarlierChanges";
@@ -15,59 +17,66 @@ import { useFocusOnSummons } from "./useFocusOnSummons";
 const COPIED_MS = 1500;
 
 function CopyButton({ conversation }: { conversation: Conversation }) {
+  const t = useWords();
   const messages = useSelection(conversation.session, (session) => session.messages);
   const [copied, setCopied] = useState(false);
   async function copy() {
     try {
-      await navigator.clipboard.writeText(plainText(messages));
+      await navigator.clipboard.writeText(plainText(messages, t));
       setCopied(true);
       setTimeout(() => setCopied(false), COPIED_MS);
     } catch {
-      conversation.problem.set({ text: "The browser did not allow copying. Select the text and copy it instead." });
+      conversation.problem.set({
+        text: phrase("The browser did not allow copying. Select the text and copy it instead."),
+      });
     }
   }
   return (
     <>
       <Button
         kind="icon"
-        aria-label="Copy"
-        help="Copies the conversation as plain text."
+        aria-label={t("Copy")}
+        help={t("Copies the conversation as plain text.")}
         disabled={!messages[0]}
         onPress={copy}
       >
         {copied ? <CheckIcon aria-hidden /> : <CopyIcon aria-hidden />}
       </Button>
       <span className="codraft-unseen" aria-live="polite">
-        {copied && "Copied"}
+        {copied && t("Copied")}
       </span>
     </>
   );
 }
 
 function TurnOn({ assistant }: { assistant: Assistant }) {
+  const t = useWords();
   const { client } = assistant.options;
   const [operator, setOperator] = useState(false);
   useEffect(() => void client.me().then((me) => setOperator(me.ok && me.value.operator)), [client]);
   async function turnOn() {
     const result = await client.request("PATCH", "/api/settings", { assistance: true });
-    if (!result.ok) assistant.problem.set({ text: result.error });
+    if (!result.ok) assistant.problem.set({ text: result.error, code: result.code });
   }
   return (
     <>
-      <h3>Assistance is off</h3>
-      <p>Once it is on, you still choose which fields a model sees, and nothing is shared until you press Launch.</p>
+      <h3>{t("Assistance is off")}</h3>
+      <p>
+        {t("Once it is on, you still choose which fields a model sees, and nothing is shared until you press Launch.")}
+      </p>
       {operator ? (
         <Button fleeting kind="primary" onPress={turnOn}>
-          Turn on
+          {t("Turn on")}
         </Button>
       ) : (
-        <p>An operator can turn it on in Settings.</p>
+        <p>{t("An operator can turn it on in Settings.")}</p>
       )}
     </>
   );
 }
 
 function Unconnected({ assistant }: { assistant: Assistant }) {
+  const t = useWords();
   const off = useSelection(assistant.options.client.settings, (settings) => settings?.assistance === false);
   const failed = useSelection(assistant.problem, Boolean);
   return (
@@ -81,7 +90,7 @@ function Unconnected({ assistant }: { assistant: Assistant }) {
       )}
       <div className="codraft-blank">
         {off && <TurnOn assistant={assistant} />}
-        {!off && !failed && <p role="status">Opening…</p>}
+        {!off && !failed && <p role="status">{t("Opening…")}</p>}
         <ProblemNotice problem={assistant.problem} />
       </div>
     </>
@@ -94,23 +103,26 @@ export function Dock({ assistant }: { assistant: Assistant }) {
 }
 
 export function DockPanel({ assistant, notices }: { assistant: Assistant; notices?: ReactNode }) {
+  const t = useWords();
   const heading = useId();
   const panel = useFocusOnSummons(assistant);
   const conversation = useStore(assistant.conversation);
   const [helping, setHelping] = useState(false);
   return (
-    <aside ref={panel} className="codraft-dock" aria-labelledby={heading} tabIndex={-1}>
+    <aside ref={panel} className="codraft-dock" lang={t.language} aria-labelledby={heading} tabIndex={-1}>
       <div className="codraft-head">
-        <div data-codraft-help="An assistant for this form. Your typing always wins, and every change can be undone.">
+        <div
+          data-codraft-help={t("An assistant for this form. Your typing always wins, and every change can be undone.")}
+        >
           <SparkleIcon weight="duotone" aria-hidden />
-          <h2 id={heading}>AI help</h2>
-          <span>{conversation?.manifest.title}</span>
+          <h2 id={heading}>{t("AI help")}</h2>
+          <span dir="auto">{conversation?.manifest.title}</span>
         </div>
         <Button
           kind="icon"
-          aria-label="Hover Help"
+          aria-label={t("Hover Help")}
           aria-pressed={helping}
-          help="Point at a control, or move to it, to see what it does. Press this again to stop."
+          help={t("Point at a control, or move to it, to see what it does. Press this again to stop.")}
           onPress={() => setHelping(!helping)}
         >
           <QuestionIcon aria-hidden />
@@ -118,8 +130,8 @@ export function DockPanel({ assistant, notices }: { assistant: Assistant; notice
         {conversation && <CopyButton conversation={conversation} />}
         <Button
           kind="icon"
-          aria-label="Close"
-          help="Hides this panel. The conversation, your unsent message and Undo are kept."
+          aria-label={t("Close")}
+          help={t("Hides this panel. The conversation, your unsent message and Undo are kept.")}
           onPress={() => assistant.hide()}
         >
           <XIcon aria-hidden />

@@ -1,6 +1,7 @@
 import type { Assistant, JournalEntry } from "../../core";
 import type { EarlierJournal } from "../../core/session/earlierChanges";
 import { useSelection, useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { AllSuggestions } from "./AllSuggestions";
 import { afterPaint } from "./afterPaint";
 import { isBeingWritten, Receipt } from "./Receipt";
@@ -9,11 +10,12 @@ const isWorthShowing = (entry: JournalEntry) =>
   !isBeingWritten(entry) && entry.changes.some(({ state }) => state !== "unchanged");
 
 function Journal({ journal, locked }: { journal: EarlierJournal; locked: boolean }) {
+  const t = useWords();
   const entries = useStore(afterPaint(journal.ledger.entries)).filter(isWorthShowing);
   if (entries.length === 0) return null;
   return (
-    <section className="codraft-turn" aria-label="From another conversation" tabIndex={-1}>
-      <h3>From another conversation</h3>
+    <section className="codraft-turn" aria-label={t("From another conversation")} tabIndex={-1}>
+      <h3>{t("From another conversation")}</h3>
       {entries.map((entry) => (
         <Receipt key={entry.id} conversation={journal} entry={entry} locked={locked} />
       ))}

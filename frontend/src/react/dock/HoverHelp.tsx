@@ -21,7 +21,8 @@ export function HoverHelp({ panel }: { panel: RefObject<HTMLElement | null> }) {
     // A move of focus within a shadow root is not heard outside it.
     panel.current?.getRootNode().addEventListener("focusin", point, { signal });
     const dismiss = (event: KeyboardEvent) => event.key === "Escape" && setSubject(null);
-    document.addEventListener("keydown", dismiss, { signal, capture: true });
+    // On the window, because in a modal Escape goes no further than that.
+    window.addEventListener("keydown", dismiss, { signal, capture: true });
     return () => listening.abort();
   }, [panel]);
 

@@ -3,6 +3,8 @@
 import { useState } from "react";
 import type { Conversation, ModelOption } from "../../core";
 import { isPreparing, isSameModel, readyPreferred } from "../../core/session/models";
+import type { Words } from "../../core/words/words";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 import { Notice } from "./notices";
 import type { Status } from "./useStatus";
@@ -15,34 +17,42 @@ interface Props {
   status: Status;
 }
 
+const nameOf = (t: Words, { label }: ModelOption) => <strong key="model">{t.relayed(label)}</strong>;
+
 /** Only the first line is live, so that a screen reader is not told of every step. */
 function Preparing({ option, better }: { option: ModelOption; better: boolean }) {
+  const t = useWords();
+  const model = nameOf(t, option);
   return (
     <div className="codraft-preparing">
       <p role="status">
-        {better ? "A better model is on its way" : "Being prepared"}: <strong>{option.label}</strong>
+        {better
+          ? t.pieces("A better model is on its way: {model}", { model })
+          : t.pieces("Being prepared: {model}", { model })}
       </p>
-      <progress aria-label={`Preparing ${option.label}`} value={option.progress ?? 0} />
-      <p className="codraft-aside">{option.unavailable}</p>
+      <progress aria-label={t("Preparing {model}", { model: t.relayed(option.label) })} value={option.progress ?? 0} />
+      <p className="codraft-aside">{t.relayed(option.unavailable ?? "")}</p>
     </div>
   );
 }
 
 function Failed({ option, conversation }: { option: ModelOption; conversation: Conversation }) {
+  const t = useWords();
   const [tried, setTried] = useState(false);
   const retry = () => conversation.modelList.load().then(() => setTried(true));
   return (
     <Notice tone="warning">
       <p>
-        <strong>{option.label}</strong> is not ready. {option.unavailable}
-        {tried && " Codraft tries at most every 30 seconds."}
+        {t.pieces("{model} is not ready.", { model: nameOf(t, option) })} {t.relayed(option.unavailable ?? "")}
+        {tried && ` ${t("Codraft tries at most every 30 seconds.")}`}
       </p>
-      <Button onPress={retry}>Try again</Button>
+      <Button onPress={retry}>{t("Try again")}</Button>
     </Notice>
   );
 }
 
 export function ModelNotices({ conversation, status }: Props) {
+  const t = useWords();
   const { models, session } = status;
   const onOffline = session.execution.provider === OFFLINE;
   const ready = readyPreferred(models);
@@ -59,16 +69,14 @@ export function ModelNotices({ conversation, status }: Props) {
       ))}
       {offered && (
         <Notice>
-          <p>
-            A better model is ready: <strong>{ready.label}</strong>
-          </p>
+          <p>{t.pieces("A better model is ready: {model}", { model: nameOf(t, ready) })}</p>
           <Button
             fleeting
             disabled={status.cannotLaunch || status.launching || status.launchUnconfirmed}
-            help="Stops the offline helper and selects this model. It gets nothing until you press Launch."
+            help={t("Stops the offline helper and selects this model. It gets nothing until you press Launch.")}
             onPress={() => conversation.launcher.choose(ready)}
           >
-            Switch
+            {t("Switch")}
           </Button>
         </Notice>
       )}

@@ -89,7 +89,7 @@ test("Undo names the row that it restored by where it stands now", async () => {
   tab.draft.removeRow("people", 0);
   await drawn(() => tab.ledger.undo("patch"));
   expect(element.textContent).toBe("Restored: People 1 › Name");
-  expect(tab.marks.announcement.get()).toBe("Restored People 1 › Name.");
+  expect(tab.marks.announcement.get()).toEqual([["Restored {fields}.", ["People 1 › Name"]]]);
 });
 
 test("a suggestion says which hidden values Apply would delete, as they are typed", async () => {

@@ -8,7 +8,9 @@ import { suggestionsIn } from "../../core/patches/repeats";
 import type { Placed } from "../../core/session/transcript";
 import { type Citations, citationsFor, citationsOfPatch, citationsOfSet } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
+import type { Words } from "../../core/words/words";
 import { useSelection } from "../useStore";
+import { useWords } from "../useWords";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { Sourced } from "./Source";
@@ -25,29 +27,49 @@ function changedSince({ state, obstacle, label, rows, keptLabels }: Change): str
   return keptLabels ?? rows?.kept?.map((id) => `${label} ${rows.to.indexOf(id) + 1}`) ?? [];
 }
 
-function summaryLines(changes: Change[]): { words: string; fields: string }[] {
+function summaryLines(t: Words, changes: Change[]): { words: string; fields: string }[] {
   const labels = (state: Change["state"], obstacle?: Change["obstacle"]) =>
     changes.filter((one) => one.state === state && (!obstacle || one.obstacle === obstacle)).map(({ label }) => label);
   const dismissed = (lapsed?: Change["lapsed"]) =>
     changes.filter((one) => one.state === "dismissed" && one.lapsed === lapsed).map(({ label }) => label);
   const lines = [
-    { words: "Filled in", fields: inOneLine(changes.filter((one) => isFilled(one) && !isCleared(one.after))) },
-    { words: "Cleared", fields: inOneLine(changes.filter((one) => isFilled(one) && isCleared(one.after))) },
-    { words: "No change needed", fields: inOneLine(changes.filter(({ state }) => state === "unchanged")) },
-    { words: "Restored", fields: labels("undone").join(", ") },
-    { words: "Left alone, as changed since", fields: changes.flatMap(changedSince).join(", ") },
-    { words: "Left alone, as you were in it", fields: labels("applied", "focused").join(", ") },
-    { words: "Left alone, as it is half typed", fields: labels("applied", "half_typed").join(", ") },
-    { words: "Could not be restored", fields: labels("applied", "declined").join(", ") },
-    { words: "Dismissed", fields: dismissed().join(", ") },
-    { words: "Replaced by a later change", fields: dismissed("replaced").join(", ") },
-    { words: "Not applied before the submit", fields: dismissed("submitted").join(", ") },
+    {
+      words: t("Filled in:"),
+      fields: inOneLine(
+        t,
+        changes.filter((one) => isFilled(one) && !isCleared(one.after)),
+      ),
+    },
+    {
+      words: t("Cleared:"),
+      fields: inOneLine(
+        t,
+        changes.filter((one) => isFilled(one) && isCleared(one.after)),
+      ),
+    },
+    {
+      words: t("No change needed:"),
+      fields: inOneLine(
+        t,
+        changes.filter(({ state }) => state === "unchanged"),
+      ),
+    },
+    { words: t("Restored:"), fields: t.list(labels("undone")) },
+    { words: t("Left alone, as changed since:"), fields: t.list(changes.flatMap(changedSince)) },
+    { words: t("Left alone, as you were in it:"), fields: t.list(labels("applied", "focused")) },
+    { words: t("Left alone, as it is half typed:"), fields: t.list(labels("applied", "half_typed")) },
+    { words: t("Could not be restored:"), fields: t.list(labels("applied", "declined")) },
+    { words: t("Dismissed:"), fields: t.list(dismissed()) },
+    { words: t("Replaced by a later change:"), fields: t.list(dismissed("replaced")) },
+    { words: t("Not applied before the submit:"), fields: t.list(dismissed("submitted")) },
   ];
   return lines.filter(({ fields }) => fields);
 }
 
-function inOneLine(changes: Change[]): string {
-  return changes.length > NAMED_IN_LINE ? `${changes.length} fields` : changes.map(({ label }) => label).join(", ");
+function inOneLine(t: Words, changes: Change[]): string {
+  return changes.length > NAMED_IN_LINE
+    ? t("{count} field|{count} fields", { count: changes.length })
+    : t.list(changes.map(({ label }) => label));
 }
 
 /** The names of an entry's suggestions that a later entry repeats, one on each line. */
@@ -76,13 +98,15 @@ interface ValuesProps extends Pick<Props, "messages"> {
 }
 
 function Values({ rows, citations, messages }: ValuesProps) {
+  const t = useWords();
   return (
     <ul className="codraft-values">
       {rows.map(({ name, label, value }) => (
         <li key={name}>
           <Sourced citations={citationsFor(citations, name)} messages={messages}>
             <p>
-              <span>{value === undefined ? label : `${label}:`}</span> {value === "" ? <em>Empty</em> : value}
+              <span>{value === undefined ? label : t("{label}:", { label })}</span>{" "}
+              {value === "" ? <em>{t("Empty")}</em> : <bdi>{value}</bdi>}
             </p>
           </Sourced>
         </li>
@@ -93,6 +117,7 @@ function Values({ rows, citations, messages }: ValuesProps) {
 
 /** What one entry of the journal did, with its Undo and its suggestions. */
 export function Receipt(props: Props & { entry: JournalEntry; citations?: Citations }) {
+  const t = useWords();
   const { conversation, entry, messages, locked, citations = citationsOfSet(entry) } = props;
   const { ledger, host, manifest } = conversation;
   const { changes } = entry;
@@ -101,16 +126,16 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
   const standing = changes.filter(({ state, obstacle }) => state === "applied" && obstacle !== "edited");
   const listed = filled.length > NAMED_IN_LINE || standing.some(({ name }) => citationsFor(citations, name));
   const rows = (listed ? standing : []).map(({ name, label, path, after }) => {
-    return { name, label, value: describeValue(fieldAt(manifest, path)?.field, after) };
+    return { name, label, value: describeValue(fieldAt(manifest, path)?.field, after, t) };
   });
-  const lines = summaryLines(changes);
+  const lines = summaryLines(t, changes);
   const pending = changes.filter(({ state }) => state === "pending");
   const repeatedNames = useSelection(afterPaint(ledger.entries), () => repeatedIn(ledger.entries.get(), entry.id));
   const repeated = pending.filter(({ name }) => repeatedNames.split("\n").includes(name));
   const suggestions = pending.filter((change) => !repeated.includes(change));
-  if (repeated.length > 0) lines.push({ words: "Suggested again later", fields: inOneLine(repeated) });
+  if (repeated.length > 0) lines.push({ words: t("Suggested again later:"), fields: inOneLine(t, repeated) });
   // A list of values may push the suggestions out of view.
-  if (listed && suggestions.length > 0) lines.push({ words: "Suggested below", fields: inOneLine(suggestions) });
+  if (listed && suggestions.length > 0) lines.push({ words: t("Suggested below:"), fields: inOneLine(t, suggestions) });
   // A field that Undo has left alone can be undone after all, once Undo of a later patch has put its value back.
   const canUndo = (change: Change) =>
     change.state === "applied" && (change.obstacle !== "edited" || undo(host.draft.read(), change).state === "undone");
@@ -119,7 +144,7 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
     <div className="codraft-receipt" tabIndex={-1}>
       {changes.length === 0 && (
         <p className="codraft-aside">
-          {entry.refused ? "A change that did not fit this form was refused." : "There was nothing to change."}
+          {entry.refused ? t("A change that did not fit this form was refused.") : t("There was nothing to change.")}
         </p>
       )}
       {lines.length > 0 && (
@@ -127,13 +152,13 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
           <div>
             {lines.map(({ words, fields }) => (
               <p key={words}>
-                <span>{words}:</span> {fields}
+                <span>{words}</span> {fields}
               </p>
             ))}
           </div>
           {undoable && (
             <Button fleeting disabled={locked} onPress={() => ledger.undo(entry.id)}>
-              Undo
+              {t("Undo")}
             </Button>
           )}
           {listed && <Values {...{ rows, citations, messages }} />}
@@ -152,6 +177,7 @@ export function Receipt(props: Props & { entry: JournalEntry; citations?: Citati
 
 /** A session's patch. One that this tab's journal no longer holds is told from the server's receipt, without Undo. */
 export const PatchReceipt = memo(({ conversation, patch, messages, locked }: Props & { patch: Placed }) => {
+  const t = useWords();
   const { ledger, manifest } = conversation;
   const { operations, turnId } = patch;
   const entry = useSelection(afterPaint(ledger.entries), () => ledger.find(patch.patchId));
@@ -161,16 +187,18 @@ export const PatchReceipt = memo(({ conversation, patch, messages, locked }: Pro
   );
   if (entry && isBeingWritten(entry)) return null;
   if (entry) return <Receipt {...{ conversation, entry, citations, messages, locked }} />;
-  if (!patch.receipt) return locked ? <p className="codraft-aside">A change is waiting.</p> : null;
+  if (!patch.receipt) return locked ? <p className="codraft-aside">{t("A change is waiting.")}</p> : null;
   const rows = patch.receipt.appliedFields.map((name) => ({ name, label: slotsOf(manifest).get(name)?.label ?? name }));
   if (citations && rows.some(({ name }) => citationsFor(citations, name))) {
     return (
       <div className="codraft-summary">
-        <span>Filled in earlier:</span>
+        <span>{t("Filled in earlier:")}</span>
         <Values {...{ rows, citations, messages }} />
       </div>
     );
   }
-  const labels = rows.map(({ label }) => label).join(", ");
-  return <p className="codraft-aside">{labels ? `Filled in earlier: ${labels}` : "No field was changed."}</p>;
+  const labels = t.list(rows.map(({ label }) => label));
+  return (
+    <p className="codraft-aside">{labels ? `${t("Filled in earlier:")} ${labels}` : t("No field was changed.")}</p>
+  );
 });

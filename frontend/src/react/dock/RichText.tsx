@@ -27,13 +27,15 @@ function list(text: string): ReactNode {
   const lines = text.trim().split("\n");
   const items = lines.map((line) => createElement("li", null, spans(line.trim().replace(/^\S+ /, ""))));
   const start = Number.parseInt(text, 10);
-  return Number.isNaN(start) ? createElement("ul", null, ...items) : createElement("ol", { start }, ...items);
+  return Number.isNaN(start)
+    ? createElement("ul", { dir: "auto" }, ...items)
+    : createElement("ol", { start, dir: "auto" }, ...items);
 }
 
 function prose(text: string): ReactNode {
-  return renderMatches(text, LIST, list, (plain) => plain.trim() && <p>{spans(plain.trim())}</p>);
+  return renderMatches(text, LIST, list, (plain) => plain.trim() && <p dir="auto">{spans(plain.trim())}</p>);
 }
 
 export const RichText = memo(({ text }: { text: string }) =>
-  renderMatches(text.replace(/\r\n?/g, "\n"), FENCE, (code) => <pre>{code}</pre>, prose),
+  renderMatches(text.replace(/\r\n?/g, "\n"), FENCE, (code) => <pre dir="auto">{code}</pre>, prose),
 );

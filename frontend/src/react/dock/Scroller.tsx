@@ -1,4 +1,5 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { useWords } from "../useWords";
 
 const NEAR_END_PX = 48;
 const MARGIN_PX = 12;
@@ -23,6 +24,7 @@ function offsetOfFirstToRead(box: HTMLElement): number {
  * following when the person scrolls back, or opens something to read it.
  */
 export function Scroller({ follows, toEnd, turn, children }: ScrollerProps) {
+  const t = useWords();
   const frame = useRef<HTMLElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new turn must begin the following again
   useLayoutEffect(() => {
@@ -55,7 +57,7 @@ export function Scroller({ follows, toEnd, turn, children }: ScrollerProps) {
   }, [follows, toEnd, turn]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
-    <section ref={frame} className="codraft-scroller" tabIndex={0} aria-label="Chat">
+    <section ref={frame} className="codraft-scroller" tabIndex={0} aria-label={t("Chat")}>
       <div>{children}</div>
     </section>
   );

@@ -3,6 +3,7 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { type Citation, excerptOf } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 
 interface ExcerptsProps {
@@ -11,12 +12,13 @@ interface ExcerptsProps {
 }
 
 function Excerpts({ citations, messages }: ExcerptsProps) {
+  const t = useWords();
   return citations.map((citation) => {
     const found = excerptOf(citation, messages);
     return (
       <blockquote key={JSON.stringify(citation)} className="codraft-source" dir="auto">
         {found?.before}
-        {found ? <mark>{found.quote}</mark> : <em>The message is no longer available.</em>}
+        {found ? <mark>{found.quote}</mark> : <em>{t("The message is no longer available.")}</em>}
         {found?.after}
       </blockquote>
     );
@@ -30,6 +32,7 @@ interface SourcedProps extends Partial<ExcerptsProps> {
 
 /** A value, with the "Source" button if it has one. */
 export function Sourced({ citations, messages = [], children }: SourcedProps) {
+  const t = useWords();
   const id = useId();
   const [open, setOpen] = useState(false);
   const whole = useRef<HTMLDivElement>(null);
@@ -42,12 +45,12 @@ export function Sourced({ citations, messages = [], children }: SourcedProps) {
       {citations && (
         <Button
           kind="quiet"
-          help="Shows the words of your message that this value came from."
+          help={t("Shows the words of your message that this value came from.")}
           aria-expanded={open}
           aria-describedby={id}
           onPress={() => setOpen(!open)}
         >
-          Source
+          {t("Source")}
         </Button>
       )}
       {citations && open && <Excerpts citations={citations} messages={messages} />}

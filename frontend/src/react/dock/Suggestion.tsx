@@ -8,33 +8,35 @@ import { accept, addressOf, inUse, isInRowAddedBy, type Obstacle } from "../../c
 import { unsharedDroppedBy } from "../../core/patches/unshared";
 import type { Citation } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
+import { phrase } from "../../core/words/words";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 import { Sourced } from "./Source";
 
 const WHY: Record<Obstacle, string> = {
-  edited: "You changed this field",
-  overtaken: "An earlier answer changed this list",
-  focused: "You were in this field",
-  half_typed: "You have not finished typing here",
-  not_shared: "Touches what you did not share",
-  stopped: "Came after the assistant stopped",
-  form_suggests: "This form only takes suggestions",
-  interrupted: "Could not be applied safely",
-  declined: "The page did not take this value",
-  unsure: "The assistant leaves this one to you",
+  edited: phrase("You changed this field"),
+  overtaken: phrase("An earlier answer changed this list"),
+  focused: phrase("You were in this field"),
+  half_typed: phrase("You have not finished typing here"),
+  not_shared: phrase("Touches what you did not share"),
+  stopped: phrase("Came after the assistant stopped"),
+  form_suggests: phrase("This form only takes suggestions"),
+  interrupted: phrase("Could not be applied safely"),
+  declined: phrase("The page did not take this value"),
+  unsure: phrase("The assistant leaves this one to you"),
 };
 
 const WHY_FOR_ROWS = {
   ...WHY,
-  edited: "You changed this list",
-  focused: "You were in this list",
-  not_shared: "These rows have fields that you did not share",
+  edited: phrase("You changed this list"),
+  focused: phrase("You were in this list"),
+  not_shared: phrase("These rows have fields that you did not share"),
 };
 
 function whyNoRow(change: Change, entries: JournalEntry[]): string {
   const adding = entries.flatMap(({ changes }) => changes).find((other) => isInRowAddedBy(change, other));
   const wasNeverAdded = adding?.state === "pending" || adding?.state === "dismissed";
-  return wasNeverAdded ? "Its row has not been added" : "Its row has been removed";
+  return wasNeverAdded ? phrase("Its row has not been added") : phrase("Its row has been removed");
 }
 
 interface SuggestionProps {
@@ -48,6 +50,7 @@ interface SuggestionProps {
 
 /** The whole proposed value, beside the field as it stands now. */
 export function Suggestion({ conversation, entry, change, citations, messages, locked }: SuggestionProps) {
+  const t = useWords();
   const { host, manifest, ledger } = conversation;
   const { draft } = host;
   const address = addressOf(change);
@@ -61,39 +64,41 @@ export function Suggestion({ conversation, entry, change, citations, messages, l
   const dropped = unsharedDroppedBy(manifest, values, change, entry.opened);
   const field = fieldAt(manifest, path)?.field;
   const proposed = isGone ? change.steps[0]?.value : after;
-  const words = (value: unknown) => describeValue(field, value) || <em>Empty</em>;
+  const words = (value: unknown) => describeValue(field, value, t) || <em>{t("Empty")}</em>;
   const reason = [...new Set(change.steps.flatMap((step) => step.reason ?? []))].join(" ");
   const obstacles = new Set([change.obstacle]);
   if (change.steps.some(({ suggest }) => suggest)) obstacles.add("unsure");
   const reasons = change.rows ? WHY_FOR_ROWS : WHY;
-  const why = [...obstacles].flatMap((obstacle) => (obstacle ? reasons[obstacle] : [])).join(". ");
+  const why = [...obstacles].flatMap((obstacle) => (obstacle ? t(reasons[obstacle]) : [])).join(". ");
   return (
-    <fieldset className="codraft-suggestion" aria-label={`Suggestion for ${label}`}>
+    <fieldset className="codraft-suggestion" aria-label={t("Suggestion for {label}", { label })}>
       <div className="codraft-suggestion-title">
         <strong>{label}</strong>
-        <span>{isGone ? whyNoRow(change, ledger.entries.get()) : why}</span>
+        <span>{isGone ? t(whyNoRow(change, ledger.entries.get())) : why}</span>
       </div>
       <Sourced citations={citations} messages={messages}>
         <dl>
-          <dt>Current</dt>
-          <dd>{isHalfTyped ? <em>Half typed</em> : words(current)}</dd>
-          <dt>Proposed</dt>
-          <dd className="codraft-proposed">{words(proposed)}</dd>
-          {reason && <dt>Reason</dt>}
-          {reason && <dd>{reason}</dd>}
+          <dt>{t("Current")}</dt>
+          <dd dir="auto">{isHalfTyped ? <em>{t("Half typed")}</em> : words(current)}</dd>
+          <dt>{t("Proposed")}</dt>
+          <dd dir="auto" className="codraft-proposed">
+            {words(proposed)}
+          </dd>
+          {reason && <dt>{t("Reason")}</dt>}
+          {reason && <dd dir="auto">{reason}</dd>}
         </dl>
       </Sourced>
       {dropped.length > 0 && (
         <p>
-          <strong>Apply deletes what you did not share:</strong> {dropped.join(", ")}
+          <strong>{t("Apply deletes what you did not share:")}</strong> {t.list(dropped)}
         </p>
       )}
       <div className="codraft-actions">
         <Button fleeting kind="quiet" disabled={locked} onPress={() => ledger.dismiss(entry.id, change.name)}>
-          Dismiss
+          {t("Dismiss")}
         </Button>
         <Button fleeting disabled={locked || isGone} onPress={() => ledger.apply(entry.id, change.name)}>
-          Apply
+          {t("Apply")}
         </Button>
       </div>
     </fieldset>

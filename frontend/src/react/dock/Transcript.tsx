@@ -2,7 +2,9 @@ import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
 import { arrange, latestInView, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
 import { unansweredIn } from "../../core/session/unanswered";
+import { phrase, type Words } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { FoldedText } from "./FoldedText";
@@ -17,28 +19,37 @@ interface Props {
   status: Status;
 }
 
+/** The server takes these two in English, whatever their buttons say. */
+const YES_OR_NO: string[] = [phrase("Yes"), phrase("No")];
+
+function shownText(t: Words, { text }: MessageView, before: MessageView | undefined): string {
+  return before?.question?.responseType === "boolean" && YES_OR_NO.includes(text) ? t(text) : text;
+}
+
 function Bubble({ from, children }: { from: MessageView["role"]; children: ReactNode }) {
+  const t = useWords();
   return (
     <div className="codraft-bubble" data-from={from}>
-      <span className="codraft-unseen">{SPEAKERS[from]}: </span>
+      <span className="codraft-unseen">{t(SPEAKERS[from])} </span>
       {children}
     </div>
   );
 }
 
 function Choices({ conversation, status, message }: Props & { message: MessageView }) {
+  const t = useWords();
   const { question, messageId } = message;
   if (question?.status !== "pending" || !status.sharing) return null;
   return (
-    <fieldset className="codraft-choices" aria-label="Your answer">
-      {(question.responseType === "boolean" ? ["Yes", "No"] : question.choices).map((choice) => (
+    <fieldset className="codraft-choices" aria-label={t("Your answer")}>
+      {(question.responseType === "boolean" ? YES_OR_NO : question.choices).map((choice) => (
         <Button
           key={choice}
           fleeting
           disabled={status.cannotSend}
           onPress={() => conversation.outbox.answer(messageId, choice)}
         >
-          {choice}
+          {question.responseType === "boolean" ? t(choice) : choice}
         </Button>
       ))}
     </fieldset>
@@ -46,6 +57,7 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
 }
 
 export function Transcript({ conversation, status, onStop }: Props & { onStop(): void }) {
+  const t = useWords();
   const { session, locked } = status;
   const entries = useStore(afterPaint(conversation.ledger.entries));
   const { lines, history } = useMemo(
@@ -64,13 +76,13 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
   return (
     <>
       {history.length > 0 && (
-        <section className="codraft-turn" aria-label="Field changes">
-          <h3>Field changes</h3>
+        <section className="codraft-turn" aria-label={t("Field changes")}>
+          <h3>{t("Field changes")}</h3>
           {receipts(history)}
         </section>
       )}
-      <div className="codraft-log" role="log" aria-label="Conversation">
-        {lines.map(({ message, patches }) => (
+      <div className="codraft-log" role="log" aria-label={t("Conversation")}>
+        {lines.map(({ message, patches }, at) => (
           <div
             key={`${message.role}:${message.messageId}`}
             className="codraft-turn"
@@ -79,7 +91,11 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
             data-pinned={message === pinned?.message || undefined}
           >
             <Bubble from={message.role}>
-              {message.role === "assistant" ? <RichText text={message.text} /> : <FoldedText text={message.text} />}
+              {message.role === "assistant" ? (
+                <RichText text={message.text} />
+              ) : (
+                <FoldedText text={shownText(t, message, lines[at - 1]?.message)} />
+              )}
             </Bubble>
             <Choices conversation={conversation} status={status} message={message} />
             <NoAnswer {...{ conversation, status }} text={message.text} state={unanswered.get(message.messageId)} />

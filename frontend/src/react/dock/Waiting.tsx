@@ -1,17 +1,21 @@
 import { useEffect, useState } from "react";
 import type { Conversation } from "../../core";
+import type { Words } from "../../core/words/words";
 import { useSelection } from "../useStore";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 
 /** From here on the dock says how long it has been. */
 const LONG_SECONDS = 10;
 
-function inWords(seconds: number): string {
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+function noAnswerFor(t: Words, seconds: number): string {
+  if (seconds < 60) return t("No answer for {seconds} s", { seconds });
+  return t("No answer for {minutes} min {seconds} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 });
 }
 
 /** Shown while the agent is awaited. */
 export function Waiting({ conversation, onStop }: { conversation: Conversation; onStop(): void }) {
+  const t = useWords();
   const sinceMs = useSelection(conversation.localState, ({ waiting }) => waiting?.sinceMs);
   const [nowMs, setNowMs] = useState(Date.now);
   useEffect(() => {
@@ -23,16 +27,18 @@ export function Waiting({ conversation, onStop }: { conversation: Conversation; 
   return (
     <div className="codraft-actions">
       <div className="codraft-waiting" role="status">
-        <span className="codraft-unseen">{isLong ? "Still waiting" : "Waiting"} for the assistant</span>
+        <span className="codraft-unseen">
+          {isLong ? t("Still waiting for the assistant") : t("Waiting for the assistant")}
+        </span>
         <i />
         <i />
         <i />
       </div>
       {/* Outside the status, so that a screen reader does not count the seconds aloud. */}
-      <p className="codraft-aside">{isLong && `No answer for ${inWords(seconds)}`}</p>
+      <p className="codraft-aside">{isLong && noAnswerFor(t, seconds)}</p>
       {isLong && (
-        <Button fleeting help="Stops the assistant. After a Launch you can retry your message." onPress={onStop}>
-          Stop waiting
+        <Button fleeting help={t("Stops the assistant. After a Launch you can retry your message.")} onPress={onStop}>
+          {t("Stop waiting")}
         </Button>
       )}
     </div>

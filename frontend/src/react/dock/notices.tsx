@@ -3,6 +3,7 @@ import type { Assistant, Assistants, Client, Store } from "../../core";
 import { deliveriesOf } from "../../core/delivery/queue";
 import type { Problem } from "../../core/session/conversationState";
 import { useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { Button } from "./Button";
 
 export function Notice({ tone, children }: { tone?: "warning" | "error"; children: ReactNode }) {
@@ -13,13 +14,14 @@ export function Notice({ tone, children }: { tone?: "warning" | "error"; childre
   );
 }
 
-export function Failed({ text, retry }: Problem) {
+export function Failed({ text, code, retry }: Problem) {
+  const t = useWords();
   return (
     <Notice tone="error">
-      <p>{text}</p>
+      <p>{t.relayed(text, code)}</p>
       {retry && (
         <Button fleeting onPress={retry}>
-          Try again
+          {t("Try again")}
         </Button>
       )}
     </Notice>
@@ -40,7 +42,11 @@ export function DeliveryNotices({ client }: { client: Client }) {
 }
 
 function Announcement({ assistant }: { assistant: Assistant }) {
-  return <p aria-live="polite">{useStore(assistant.marks.announcement)}</p>;
+  const t = useWords();
+  const sentences = useStore(assistant.marks.announcement).map(([english, labels]) =>
+    t(english, { fields: t.list(labels) }),
+  );
+  return <p aria-live="polite">{sentences.join(" ")}</p>;
 }
 
 /** Tells a screen reader of changes to fields, whether or not the dock is open. */

@@ -6,21 +6,24 @@ import { isOver } from "../../core/session/follow";
 import { lookupOffers } from "../../core/session/lookupConsent";
 import { lookups } from "../../core/session/lookups";
 import { isPreparing, isSameModel } from "../../core/session/models";
+import { phrase } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
+import { useWords } from "../useWords";
 import { afterPaint } from "./afterPaint";
 
 const PAUSED = {
-  arrange: "AI help is paused while you arrange this view.",
-  preview: "AI help is paused in Preview.",
-  readOnly: "AI help is paused: Codraft is in read-only mode.",
-  off: "AI help is paused: it has been turned off in Settings.",
-  fence: "AI help is paused until an operator has checked a restored backup.",
+  arrange: phrase("AI help is paused while you arrange this view."),
+  preview: phrase("AI help is paused in Preview."),
+  readOnly: phrase("AI help is paused: Codraft is in read-only mode."),
+  off: phrase("AI help is paused: it has been turned off in Settings."),
+  fence: phrase("AI help is paused until an operator has checked a restored backup."),
 };
 
 export type Status = ReturnType<typeof useStatus>;
 
 /** Where a conversation stands, derived in one place. It does not change as the person types. */
 export function useStatus(assistant: Assistant, conversation: Conversation) {
+  const t = useWords();
   const { localState, launcher, host } = conversation;
   const manifest = useSyncExternalStore(host.draft.subscribe, () => conversation.manifest);
   const session = useStore(afterPaint(conversation.session));
@@ -62,7 +65,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
       () => lookupOffers(manifest, searches.keys(), ticked, unticked),
       [manifest, searches, ticked, unticked],
     ),
-    recipient: option?.label ?? `${session.execution.model} (${session.execution.provider})`,
+    recipient: option ? t.relayed(option.label) : `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
     unavailable: hasModelNotice ? null : option?.unavailable,
     over: isOver(session),
