@@ -2,13 +2,19 @@
 // an agent may submit.
 
 import { AgentBar } from "../bridge/AgentBar";
+import bar from "../bridge/bar.css?inline";
 import { FormBridge } from "../bridge/bridge";
 import type { Registry } from "../bridge/registry";
 import type { Client } from "../core/client/client";
+import chat from "../react/styles/chat.css?inline";
+import dock from "../react/styles/dock.css?inline";
+import { setStyles } from "./styledRoot";
 
 export { sessionCode } from "../core/session/sessionCode";
 export { followModals } from "./modals/followModals";
 export { PageDockPanel } from "./PageDockPanel";
+
+setStyles(dock + chat + bar);
 
 /** Connects the registered forms, for as long as the client is open. */
 export function connectedAgentBar(client: Client, registry: Registry) {

@@ -91,7 +91,7 @@ test("a refused Launch is dropped, with the reason", async () => {
   await page.launch();
   expect([page.state.launch, page.conversation.problem.get()]).toEqual([
     null,
-    { text: "Refused as provider_unavailable." },
+    { text: "Refused as provider_unavailable.", code: "provider_unavailable" },
   ]);
 });
 
