@@ -37,5 +37,15 @@ export const ADAPTERS: LazyAdapter[] = [
   { sign: ".tox-tinymce, .mce-content-body", load: () => import("./editors/tinymce") },
   { sign: "trix-editor", load: () => import("./editors/trix") },
   { sign: "[data-lexical-editor]", load: () => import("./editors/lexical") },
+  { sign: ".el-date-editor", load: () => import("./frameworks/elementPlusDate") },
+  { sign: ".MuiPickersInputBase-root", load: () => import("./frameworks/muiDateField") },
+  { sign: ".react-datepicker__input-container", load: () => import("./frameworks/reactDatepicker") },
+  { sign: "[inputmode=numeric], [inputmode=decimal]", load: () => import("./frameworks/reactNumberFormat") },
+  { sign: "[role=combobox], [aria-haspopup=listbox]", load: () => import("./aria/combobox") },
+  { sign: "[role=listbox]", load: () => import("./aria/listbox") },
+  {
+    sign: "[role=switch], [role=checkbox], [role=radio], [role=group] [type=checkbox]",
+    load: () => import("./aria/toggles"),
+  },
   { sign: "[contenteditable]", load: () => import("./editors/contentEditable") },
 ];

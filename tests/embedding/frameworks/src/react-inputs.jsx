@@ -57,8 +57,9 @@ mount(function App() {
       <label htmlFor="price">Price</label>
       <NumericFormat
         id="price"
-        prefix="$"
-        thousandSeparator
+        suffix=" €"
+        thousandSeparator="."
+        decimalSeparator=","
         value={state.price ?? ""}
         onValueChange={({ floatValue }) => set("price")(floatValue ?? null)}
       />

@@ -1,0 +1,91 @@
+// The parts of a combobox, what kind of field it is, and what it shows. The roles name only the text box and the
+// list. The rest is told by where it stands, and by the words that libraries agree on in their class names.
+
+import { componentsAround } from "../frameworks/reactComponents";
+import { holdsOtherField, mirrorsOf, tidy } from "./markup";
+
+export interface Anatomy {
+  /** The element with the role. */
+  combobox: HTMLElement;
+  /** Its text box, which may be read-only. */
+  input: HTMLInputElement | undefined;
+  /** The frame around the text box, the chosen values and the icons. */
+  frame: HTMLElement;
+  /** The button that opens the list, if there is one apart from the combobox itself. */
+  opener: HTMLElement | undefined;
+}
+
+/** How many elements a library may wrap around the text box, within its frame. */
+const FRAME_DEPTH = 4;
+export const ICON = "svg, button, i, [role=button]";
+export const CLEARER = ":is([aria-label*='clear' i], [title*='clear' i], [class*='clear' i]):not(input, :has(input))";
+const OPENER = "button:is([tabindex='-1'], [aria-haspopup], [aria-expanded], [aria-controls])";
+/** Element Plus draws the chosen value in its placeholder's element too. */
+const PLACEHOLDER =
+  "[data-placeholder], [class*='placeholder' i]:not([class*=':'], .el-select__placeholder), .is-transparent";
+const DECORATION =
+  "[class*='adornment' i], [class*='prefix' i], [class*='suffix' i], [class*='avatar' i], [class*='icon' i]:empty";
+const NO_VALUE = `${PLACEHOLDER}, ${DECORATION}, [aria-hidden=true], [hidden], [aria-live], [role=listbox], label, svg, i, select`;
+const ARROW_OR_CROSS = /^[×✕✖▾▼▴▲⌄]?$/;
+export const MULTIPLE = "[aria-multiselectable=true], [class*=-multiple], [class*=is-multi]";
+
+function hasBorder(element: Element): boolean {
+  return Number.parseFloat(getComputedStyle(element).borderBottomWidth) > 0;
+}
+
+function frameAround(input: HTMLElement): HTMLElement {
+  const follows = (icon: Element) => input.compareDocumentPosition(icon) === Node.DOCUMENT_POSITION_FOLLOWING;
+  let around: HTMLElement | null = input;
+  for (let depth = 0; around && depth <= FRAME_DEPTH; depth++, around = around.parentElement) {
+    if (around.querySelector("label") || holdsOtherField(around, input)) break;
+    if (hasBorder(around) || [...around.querySelectorAll(ICON)].some(follows)) return around;
+  }
+  return input;
+}
+
+export function anatomyOf(combobox: HTMLElement): Anatomy {
+  const input =
+    combobox instanceof HTMLInputElement
+      ? combobox
+      : (combobox.querySelector<HTMLInputElement>("input:not([type=hidden], [aria-hidden=true])") ?? undefined);
+  const frame = input === combobox ? frameAround(combobox) : combobox;
+  const candidates = input ? [...frame.querySelectorAll(OPENER), frame.nextElementSibling] : [];
+  const isOpener = (one: Element | null) =>
+    one?.matches(OPENER) &&
+    !one.matches(`${CLEARER}, [role=combobox]`) &&
+    input?.compareDocumentPosition(one) === Node.DOCUMENT_POSITION_FOLLOWING;
+  return { combobox, input, frame, opener: candidates.findLast(isOpener) as HTMLElement | undefined };
+}
+
+/** The elements whose own text is a chosen value, or a part of one. */
+export function drawnValuesIn(element: Element): { holder: Element; text: string }[] {
+  if (element.matches("[data-placeholder]")) return [];
+  const texts = [...element.childNodes].map((node) => (node instanceof Text ? node.data : ""));
+  const text = tidy(texts.join(""));
+  const inner = [...element.children].filter((child) => !child.matches(NO_VALUE)).flatMap(drawnValuesIn);
+  return ARROW_OR_CROSS.test(text) ? inner : [{ holder: element, text }, ...inner];
+}
+
+/** Whether React was given one of these settings for the combobox. */
+function hasSetting({ combobox }: Anatomy, ...names: string[]): boolean {
+  const components = componentsAround(combobox, (ancestor) => holdsOtherField(ancestor, combobox));
+  return components.some(({ props }) => names.some((name) => props[name]));
+}
+
+export function takesSeveral(anatomy: Anatomy): boolean {
+  const { frame } = anatomy;
+  return (
+    frame.matches(MULTIPLE) || frame.querySelector(MULTIPLE) !== null || hasSetting(anatomy, "multiple", "isMulti")
+  );
+}
+
+/** A text box whose list only offers completions. What is typed in it is the value. */
+export function isFreeText(anatomy: Anatomy): boolean {
+  const { input, frame, opener } = anatomy;
+  if (!input || input.readOnly || takesSeveral(anatomy)) return false;
+  if (hasSetting(anatomy, "freeSolo")) return true;
+  const drawsValue = frame.querySelector(PLACEHOLDER) !== null || drawnValuesIn(frame).length > 0;
+  if (drawsValue || (!input.name && mirrorsOf(frame).length > 0)) return false;
+  // A plain submit sends a named box's text, whatever it is.
+  return !opener || (input.name !== "" && !hasSetting(anatomy, "options"));
+}
