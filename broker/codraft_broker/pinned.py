@@ -58,9 +58,12 @@ class PinnedForms:
             return form
         schema, later = await self._read_schema(form_hash), self._loaded_by_id.get(form_id)
         async with self._compiling_from_log:
-            form = self._compiled.get(form_hash) or await asyncio.to_thread(
-                compile_pinned, schema, form_id, later=later
-            )
+            if known := self._compiled.get(form_hash):
+                return known
+            form = await asyncio.to_thread(compile_pinned, schema, form_id, later=later)
+            if session.prepared.from_page and form.manifest.hash != form_hash:
+                # Each decision would take it for a definition that has been replaced, and ask for it again.
+                raise BrokenLog(f"The definition of form {form_hash} does not have that hash.")
             self._compiled[form_hash] = form
             return form
 

@@ -69,7 +69,10 @@ class Agents:
             return await self._wait(key, binding, call, tool.timeout_seconds, deadline)
         result = await self._admit(key, binding, call, deadline)
         if isinstance(tool, t.SearchReference) and result == lookups.PENDING:
-            return await await_lookup(self._store, key, binding, form, tool, deadline)
+            result = await await_lookup(self._store, key, binding, form, tool, deadline)
+            if result is DEFINITION_OUTDATED:
+                # As a repeat, the search stores no second request, and goes on waiting under the new definition.
+                return await self.call(command, deadline)
         return result
 
     async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:

@@ -11,7 +11,7 @@ from codraft_broker.access.gates import Caller
 from codraft_broker.keys import PAIRINGS, Key
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Decision, Store
-from codraft_broker.session import guards, lookups
+from codraft_broker.session import definitions, guards, lookups
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -36,6 +36,8 @@ async def await_lookup(
         grant = grants.of_launch(session, binding.generation, key.hash, form, now)
         if isinstance(grant, Refusal):
             return grant
+        if refusal := definitions.check_in_force(grant.session, form):
+            return refusal
         return guards.within_capacity(grant.session, lookups.collect(grant, call, now))
 
     changed = asyncio.Event()
