@@ -1,0 +1,28 @@
+// Django and Rails keep a removed row in the form, hidden and with a mark that tells the server to delete it.
+
+import { isDisplayed } from "./displayed";
+import type { Control } from "./match";
+import { widgetOf } from "./widget";
+
+/** The end of the mark's name. What comes before it begins the name of each control in the row. */
+export const DELETION_MARK = /(?<=-)DELETE$|(?<=\]\[)_(destroy|delete)\]$|(?<=\]\.)(_destroy|(Is)?Deleted?)$/;
+
+export function deletionMarksIn(controls: Control[]): Control[] {
+  return controls.filter((control) => DELETION_MARK.test(control.getAttribute("name") ?? ""));
+}
+
+export function isSet(mark: Control): boolean {
+  return mark.type === "checkbox" ? mark.checked : /^(1|true|on)$/i.test(mark.value);
+}
+
+export function controlsOfDeletedRows(controls: Control[]): Control[] {
+  const isShown = (one: Control) =>
+    widgetOf(one) ? isDisplayed(widgetOf(one)?.element ?? one) : one.type !== "hidden" && isDisplayed(one);
+  return deletionMarksIn(controls)
+    .filter(isSet)
+    .flatMap((mark) => {
+      const prefix = mark.name.replace(DELETION_MARK, "");
+      const row = controls.filter((one) => one.getAttribute("name")?.startsWith(prefix));
+      return row.some((one) => one !== mark && isShown(one)) ? [] : row;
+    });
+}

@@ -1,0 +1,111 @@
+// Sorts a form's controls into fields, each with its words and the steps to it, and those that are no fields.
+
+import { isDisplayed } from "../../core/hosts/page/displayed";
+import { ownNameOf } from "../../core/hosts/page/labels";
+import { type Control, controlsOf, notePasswords } from "../../core/hosts/page/match";
+import { widgetOf } from "../../core/hosts/page/widget";
+import { type Disclosure, strictest } from "./definition";
+import { createScrub, type Scrub } from "./echoes";
+import { isPlaceholder, type Step, stepsOf } from "./names";
+import { CARD_REASON, disclosureOf, isExpiry, reasonForSecrecy, reasonToSkip } from "./privacy";
+import { findRepeatedGroups } from "./repeatedGroups";
+import { createSectionFinder, type Section } from "./sections";
+import { templateControlsOf } from "./templates";
+import { keyFrom, withoutNumbers } from "./text";
+import { labelOfField } from "./wording";
+
+/** One field as the page has it. A field of a list has one of these in each row. */
+export interface PageField {
+  controls: [Control, ...Control[]];
+  /** Each control is one option. */
+  isGroup: boolean;
+  name: string;
+  label: string;
+  /** From the innermost. */
+  sections: Section[];
+  steps: Step[];
+  disclosure?: Disclosure;
+  secretBecause?: string;
+  /** For a field of a template row: the element that stands for it on the page. */
+  template?: Element;
+}
+
+export interface Skipped {
+  control: Control;
+  label: string;
+  reason: string;
+}
+
+export interface Survey {
+  fields: PageField[];
+  skipped: Skipped[];
+  scrub: Scrub;
+}
+
+/** What the options of one question share. Any other control is a field by itself. */
+function groupOf(control: Control): unknown {
+  const name = ownNameOf(control);
+  if (widgetOf(control)) return control;
+  if (control.type === "checkbox") return name && !name.includes("[][") ? `checkbox ${name}` : control;
+  if (control.type !== "radio") return control;
+  if (name || control.name) return `radio ${name || control.name}`;
+  // Vue's `v-model` ties radios together without a name.
+  let group = control.parentElement;
+  while (group && group.querySelectorAll("[type=radio]").length < 2) group = group.parentElement;
+  return group ?? control;
+}
+
+function stepsFromLabel({ label, sections, controls }: PageField): Step[] {
+  const key = keyFrom(label) || widgetOf(controls[0])?.kind || "field";
+  const section = sections[0]?.title ?? "";
+  return [{ key, place: withoutNumbers(section), longKey: section ? `${keyFrom(section)}_${key}` : undefined }];
+}
+
+/** A card's expiry date has no name of its own kind, but stands within a few fields of the card's number. */
+function withholdExpiries(fields: PageField[]): void {
+  const isCard = fields.map(({ secretBecause }) => secretBecause === CARD_REASON);
+  for (const [at, field] of fields.entries()) {
+    const isByCard = isCard.slice(Math.max(0, at - 2), at + 3).includes(true);
+    if (isByCard && isExpiry(field.controls[0], field.label)) field.secretBecause ??= CARD_REASON;
+  }
+}
+
+export function survey(form: HTMLFormElement): Survey {
+  notePasswords(form);
+  const onPage = controlsOf(form);
+  const templates = templateControlsOf(form, onPage);
+  const scrub = createScrub(onPage);
+  const sectionsOf = createSectionFinder(form, scrub);
+  const fields: PageField[] = [];
+  const skipped: Skipped[] = [];
+  for (const members of Map.groupBy([...onPage, ...templates.keys()], groupOf).values()) {
+    const controls = members as PageField["controls"];
+    const [control] = controls;
+    const drawn = widgetOf(control)?.element;
+    const name = ownNameOf(control);
+    const isOneOfMany = control.type === "checkbox" && (controls.length > 1 || name.endsWith("[]"));
+    const isGroup = !drawn && (control.type === "radio" || isOneOfMany);
+    const hasWords = drawn || control.type !== "hidden";
+    const label = hasWords ? scrub(control, "label", labelOfField(controls, isGroup)) : "";
+    const steps = name ? stepsOf(name) : [];
+    const isHiddenTemplate = steps.some(isPlaceholder) && !templates.has(control) && !isDisplayed(drawn ?? control);
+    const template = isHiddenTemplate ? control : templates.get(control);
+    const reasons = controls.map((one) => reasonToSkip(one, label, template));
+    const [first, ...rest] = controls.filter((_, at) => !reasons[at]);
+    if (!first) {
+      if (!template) skipped.push({ control, label, reason: reasons[0] ?? "" });
+      continue;
+    }
+    const sections = sectionsOf(template ?? drawn ?? control).filter(({ title }) => title !== label);
+    const secretBecause = reasonForSecrecy(control, label);
+    fields.push({ controls: [first, ...rest], isGroup, name, label, sections, steps, secretBecause, template });
+  }
+  withholdExpiries(fields);
+  for (const field of fields) {
+    const said = field.controls.map((one) => disclosureOf(one, field.secretBecause !== undefined, field.template));
+    field.disclosure = strictest(...said);
+    if (!field.name) field.steps = stepsFromLabel(field);
+  }
+  findRepeatedGroups(form, fields);
+  return { fields, skipped, scrub };
+}
