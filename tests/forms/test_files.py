@@ -85,3 +85,15 @@ def test_check_compares_the_controls_of_a_page_both_ways(tmp_path):
     code, text = check(form, "--html", write(tmp_path / "page.html", html.replace("home[city]", "home.town")))
     assert code == 1
     assert "fields with no control: home.city; controls with no field: home.town" in text
+
+
+def test_check_reads_django_names_and_the_attributes_that_bind_or_ignore_a_control(tmp_path):
+    row = {"properties": {"what": {"type": "string"}, "cost": {"type": "number"}}}
+    schema = {"properties": {"items": {"type": "array", "items": row}, "note": {"type": "string"}}}
+    form = write(tmp_path / "claim.json", schema)
+    html = """<input type="hidden" name="items-TOTAL_FORMS"><input name="items-0-what"><input name="items-0-cost">
+        <input type="checkbox" name="items-0-DELETE"><template><input name="items-__prefix__-what"></template>
+        <div data-codraft-ignore><p><input name="search"></div><div data-codraft-field="note"><input name="n7"></div>"""
+    assert check(form, "--html", write(tmp_path / "page.html", html))[0] == 0
+    text = check(form, "--html", write(tmp_path / "page.html", html.replace("0-cost", "0-price")))[1]
+    assert "fields with no control: items.*.cost; controls with no field: items-0-price" in text

@@ -10,6 +10,9 @@ from codraft_contracts.forms.tree import Node
 
 _CONTROL_TAGS = frozenset({"input", "select", "textarea"})
 _BUTTONS = frozenset({"submit", "button", "reset", "image"})
+_VOID_TAGS = frozenset({"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"})
+# Django's and Rails' box that deletes a row is the framework's, and no field.
+_DELETION_MARK = re.compile(r"-DELETE$|\[_destroy\]$")
 # The first step of `a.b`, `a[b]`, `[0].b` or `[]`.
 _STEP = re.compile(r"\.?(?:\[([^\]]*)\]|((?:\\.|[^.\[\\])+))")
 
@@ -27,11 +30,20 @@ class _Element(NamedTuple):
     in_marked_form: bool
 
 
+class _Open(NamedTuple):
+    """An element whose end has not come yet, with what it says about the controls inside it."""
+
+    tag: str
+    is_ignored: bool
+    field: str
+
+
 class _Page(HTMLParser):
     def __init__(self, form_id: str) -> None:
         super().__init__()
         self.elements: list[_Element] = []
         self._form_id = form_id
+        self._open: list[_Open] = []
         self._in_marked_form = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -42,12 +54,23 @@ class _Page(HTMLParser):
         is_control = tag in _CONTROL_TAGS and kind not in _BUTTONS
         is_custom_element = "-" in tag
         name = attributes.get("name", "") if is_control or is_custom_element else ""
-        is_visible = is_control and kind != "hidden"
-        self.elements.append(_Element(name, attributes.get("id", ""), is_visible, self._in_marked_form))
+        is_ignored = "data-codraft-ignore" in attributes or any(each.is_ignored for each in self._open)
+        around = self._open[-1].field if self._open and (is_control or is_custom_element) else ""
+        field = attributes.get("data-codraft-field", "")
+        if tag not in _VOID_TAGS:
+            self._open.append(_Open(tag, is_ignored, field or (self._open[-1].field if self._open else "")))
+        is_visible = is_control and kind != "hidden" and not _DELETION_MARK.search(name)
+        if not is_ignored:
+            element = _Element(field or around or name, attributes.get("id", ""), is_visible, self._in_marked_form)
+            self.elements.append(element)
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "form":
             self._in_marked_form = False
+        # An end tag also closes the elements inside it whose own were left out.
+        starts = [position for position, each in enumerate(self._open) if each.tag == tag]
+        if starts:
+            del self._open[starts[-1] :]
 
 
 def compare_controls(form: Form, html: str) -> Mismatch:
@@ -73,7 +96,18 @@ def _named(node: Node, name: str) -> Node | None:
         return None
     step = re.sub(r"\\(.)", r"\1", match[1] or match[2] or "")
     child = node.item if node.item and (step.isdigit() or step in ("", "*")) else node.children.get(step)
-    return child and _named(child, name[match.end() :])
+    return (child and _named(child, name[match.end() :])) or _named_with_dashes(node, name)
+
+
+def _named_with_dashes(node: Node, name: str) -> Node | None:
+    """Django joins a form's prefix, a row's number and a field's name with dashes, as in `items-0-cost`."""
+    row = name.partition("-")[0]
+    members = {row: node.item} if node.item and (row.isdigit() or row == "__prefix__") else node.children
+    for key, member in members.items():
+        rest = name.removeprefix(f"{key}-")
+        if rest not in (name, "") and (found := _named(member, rest)):
+            return found
+    return None
 
 
 def _unbound(parent: Node, bound: set[str]) -> Iterator[str]:

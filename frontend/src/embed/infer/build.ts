@@ -4,16 +4,17 @@ import { tidy } from "../../core/hosts/page/labels";
 import type { Schema } from "./definition";
 import { DESCRIPTION_CHARACTERS, follow, schemaOfField, setDisclosure, TITLE_CHARACTERS } from "./fieldSchema";
 import { isDatePart, type Step } from "./names";
+import type { PageField } from "./pageField";
 import { isRequired } from "./rules";
 import { titleOf } from "./sections";
-import type { PageField, Survey } from "./survey";
+import type { Survey } from "./survey";
 import { clip, inWords, withoutNumbers } from "./text";
 import { isListShown, isShown } from "./visibility";
 
-// The server's limits, less room for the form's own words.
+// The server's limits. That on bytes is a request's, less room for the rest of the request.
 const FIELDS = 2000;
-const BYTES = 900_000;
-const INSTRUCTIONS_CHARACTERS = 4000;
+const BYTES = 450_000;
+const INSTRUCTIONS_CHARACTERS = 2000;
 
 export interface Built {
   definition: Schema;
@@ -72,7 +73,8 @@ function dropRequirement(root: Schema, path: Step[]): void {
 
 function describeForm(definition: Schema, form: HTMLFormElement, { scrub }: Survey): void {
   definition.title ??= clip(titleOf(form, scrub), TITLE_CHARACTERS) || "Form";
-  definition.description ??= clip(form.getAttribute("data-codraft-description") ?? "", DESCRIPTION_CHARACTERS) || undefined;
+  definition.description ??=
+    clip(form.getAttribute("data-codraft-description") ?? "", DESCRIPTION_CHARACTERS) || undefined;
   const instructions = clip(tidy(form.getAttribute("data-codraft-instructions")), INSTRUCTIONS_CHARACTERS);
   if (instructions) definition["x-codraft"] = { ...definition["x-codraft"], instructions };
 }
@@ -106,7 +108,9 @@ export function build(form: HTMLFormElement, found: Survey, paths: Map<PageField
       // The steps to a field are counted again for each, which errs on the safe side.
       const size = schema ? bytesOf([schema, path, path]) : 0;
       if (!shown || !schema || count >= FIELDS || bytes + size > BYTES) {
-        const reason = shown ? "The form is over the server's limits." : "It is not displayed. It joins the form once it is.";
+        const reason = shown
+          ? "The form is over the server's limits."
+          : "It is not displayed. It joins the form once it is.";
         for (const field of fields) leftOut.set(field, reason);
         continue;
       }

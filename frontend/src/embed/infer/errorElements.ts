@@ -10,7 +10,9 @@ const GOOD_NEWS = /success|info|notice|warning/i;
 /** The lists of a whole form's errors. */
 export function summariesIn(root: Element): Element[] {
   // Rails' scaffold gives its summary a colour and nothing else to know it by.
-  const headings = [...root.querySelectorAll(HEADING)].filter((one) => /errors? prohibited/.test(one.textContent ?? ""));
+  const headings = [...root.querySelectorAll(HEADING)].filter((one) =>
+    /errors? prohibited/.test(one.textContent ?? ""),
+  );
   const unmarked = headings.flatMap(({ parentElement }) => parentElement ?? []);
   return [...root.querySelectorAll(SUMMARY), ...unmarked].filter((summary) => !holdsField(summary));
 }
@@ -21,7 +23,11 @@ export function isMessage(element: Element): boolean {
   const label = element.closest("label");
   if (!label) return true;
   // jQuery Validation draws a message as a label. Any other label is one only in colour.
-  if (label === element) return label.id.endsWith("-error") || label.matches(".error") && (label.control?.labels?.length ?? 0) > 1;
+  if (label === element)
+    return (
+      label.id.endsWith("-error") ||
+      (label.matches(".error") && ((label.control as HTMLInputElement | null)?.labels?.length ?? 0) > 1)
+    );
   return holdsField(label);
 }
 

@@ -74,7 +74,10 @@ function beside(faces: Element[], form: Element): Element[] {
   const found = [...new Set(boxes)].flatMap((box) => [...messagesIn(box), ...outside(box, faces, form)]);
   if (found.length === 0) return [];
   const others = [...form.querySelectorAll(FIELD)].filter((field) => !isOwn(field));
-  const claimed = others.flatMap((one) => [...referredBy(one, "aria-describedby"), ...referredBy(one, "aria-errormessage")]);
+  const claimed = others.flatMap((one) => [
+    ...referredBy(one, "aria-describedby"),
+    ...referredBy(one, "aria-errormessage"),
+  ]);
   const summaries = summariesIn(form);
   const isAnothers = (message: Element) =>
     [...claimed, ...summaries].some((one) => one.contains(message)) || others.some((one) => pointsAt(message, one));
@@ -98,7 +101,9 @@ function outside(box: Element, faces: Element[], form: Element): Element[] {
   if (!isInvalid && form.querySelector(INVALID)) return [];
   const before = siblingsUntilField(box, "previousElementSibling").passed.filter((one) => one.matches(LEADING));
   const { passed, reachedField } = siblingsUntilField(box, "nextElementSibling");
-  const nextLabel = passed.findIndex((one) => one.matches("label") && !isMessage(one) && !faces.includes((one as HTMLLabelElement).control as Element));
+  const nextLabel = passed.findIndex(
+    (one) => one.matches("label") && !isMessage(one) && !faces.includes((one as HTMLLabelElement).control as Element),
+  );
   const after = (nextLabel < 0 ? passed : passed.slice(0, nextLabel)).filter(isMessage);
   const isBare = faces.includes(box) || box.matches("label,.field_with_errors,.input-group");
   // After the last wrapped field, a message is the whole form's.
@@ -126,7 +131,8 @@ function inSummary(controls: readonly Element[], form: HTMLFormElement): Element
     if (target) return controls.some(({ id }) => id === target);
     // "Name of spouse is missing" also begins with "Name".
     const words = `${spaced(line.textContent ?? "")} `;
-    const fit = (openings: string[]) => Math.max(0, ...openings.map((one) => (words.startsWith(`${one} `) ? one.length : 0)));
+    const fit = (openings: string[]) =>
+      Math.max(0, ...openings.map((one) => (words.startsWith(`${one} `) ? one.length : 0)));
     const best = Math.max(...suspects.map(({ openings }) => fit(openings)));
     const owners = suspects.filter(({ openings }) => best > 0 && fit(openings) === best).map(({ one }) => one);
     const isOwn = (one: Element) => controls.includes(one);
@@ -136,7 +142,9 @@ function inSummary(controls: readonly Element[], form: HTMLFormElement): Element
 
 /** With `aria-invalid`, a description that is no hint is the error, whatever it looks like. */
 function describing(faces: Element[]): Element[] {
-  const described = faces.filter((face) => face.matches(INVALID)).flatMap((face) => referredBy(face, "aria-describedby"));
+  const described = faces
+    .filter((face) => face.matches(INVALID))
+    .flatMap((face) => referredBy(face, "aria-describedby"));
   return described.filter((one) => !looksLikeHint(one) && !holdsField(one));
 }
 
@@ -163,7 +171,8 @@ export function errorTextOf(controls: readonly Element[]): string | undefined {
 export function showsErrors(form: HTMLFormElement): boolean {
   const summaries = summariesIn(form);
   // Red text that belongs to no field may be a standing warning.
-  const saysSo = (one: Element) => /error|invalid/i.test(one.getAttribute("class") ?? "") || one.matches("[role=alert]");
+  const saysSo = (one: Element) =>
+    /error|invalid/i.test(one.getAttribute("class") ?? "") || one.matches("[role=alert]");
   const messages = [...form.querySelectorAll("[class],[role=alert]")].filter(
     (one) => looksLikeError(one) && saysSo(one) && isInMessage(one, summaries),
   );

@@ -5,8 +5,8 @@ import { widgetOf } from "../../core/hosts/page/widget";
 import { type Disclosure, type Schema, strictest } from "./definition";
 import type { Scrub } from "./echoes";
 import { isDatePart, type Step } from "./names";
+import type { PageField } from "./pageField";
 import { dateBoundsOf, rulesOf } from "./rules";
-import type { PageField } from "./survey";
 import { clip, inWords, withoutNumbers } from "./text";
 import { hintsOf } from "./wording";
 
@@ -29,7 +29,14 @@ function labelOf(field: PageField, path: Step[]): string {
   const row = path.findLast(({ isRow }) => isRow);
   if (!row) return field.label;
   const isPartOfName = /\d/.test(ownKey) && field.name !== "";
-  return (isPartOfName ? field.label : withoutNumbers(field.label.replace(/__\w+__|NEW_RECORD/g, ""))) || inWords(ownKey);
+  return (
+    (isPartOfName ? field.label : withoutNumbers(field.label.replace(/__\w+__|NEW_RECORD/g, ""))) || inWords(ownKey)
+  );
+}
+
+function isNamedLikeCredential({ type, title = "", allOf }: Schema, key: string): boolean {
+  const titles = [title, allOf?.[0]?.title ?? ""].filter((one) => one.split(" ").length <= NAME_WORDS);
+  return type !== "boolean" && [key, ...titles].some(isCredential);
 }
 
 /** What the form says about disclosure wins on the server, so `opt_in` must not open a field named like a credential. */
@@ -38,8 +45,7 @@ export function setDisclosure(schema: Schema, key: string, wanted: Disclosure | 
   // Where the definition was silent, the server may have withheld the field. Saying `on_launch` would open it.
   let disclosure = strictest(before, wanted === "on_launch" ? undefined : wanted);
   if (disclosure === before) return;
-  const titles = [schema.title ?? "", schema.allOf?.[0]?.title ?? ""].filter((one) => one.split(" ").length <= NAME_WORDS);
-  if (!before && schema.type !== "boolean" && [key, ...titles].some(isCredential)) disclosure = "never";
+  if (!before && isNamedLikeCredential(schema, key)) disclosure = "never";
   schema["x-codraft"] = { ...schema["x-codraft"], disclosure };
 }
 
@@ -67,7 +73,8 @@ export function schemaOfField(field: PageField, path: Step[], isAmbiguous: boole
   const lookup = lookupOf(field);
   if (lookup) schema["x-codraft"] = { ...schema["x-codraft"], lookup };
   const isSaidOnControl = control.hasAttribute("data-codraft-disclosure");
-  if (field.disclosure === "on_launch" || (field.disclosure && isSaidOnControl)) {
+  const opensSection = field.disclosure === "on_launch" && !isNamedLikeCredential(schema, path.at(-1)?.key ?? "");
+  if (isSaidOnControl || opensSection) {
     schema["x-codraft"] = { ...schema["x-codraft"], disclosure: field.disclosure };
   }
   return schema;

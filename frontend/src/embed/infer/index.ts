@@ -55,7 +55,8 @@ function pathsIn(form: HTMLFormElement): Map<Control, Path> {
   for (const [field, path] of paths) {
     if (field.template) continue;
     // A control may have become a secret since the definition was made.
-    const isNewSecret = field.disclosure === "never" && schemaAlong(definition, path)?.["x-codraft"]?.disclosure !== "never";
+    const isNewSecret =
+      field.disclosure === "never" && schemaAlong(definition, path)?.["x-codraft"]?.disclosure !== "never";
     for (const control of field.controls) {
       if (isNewSecret) noteInRow(control, path);
       else byControl.set(control, keysOf(path));

@@ -3,8 +3,8 @@
 import type { Control } from "../../core/hosts/page/match";
 import type { Schema } from "./definition";
 import type { Step } from "./names";
+import type { PageField } from "./pageField";
 import { rulesOf } from "./rules";
-import type { PageField } from "./survey";
 import { clip } from "./text";
 
 const KEY_CHARACTERS = 100;
@@ -34,7 +34,9 @@ function shapeAfter([next, ...rest]: Step[], field: PageField): string {
 function takenIn(schema: Schema): Map<string, Taken> {
   if (schema.items) return takenIn(schema.items);
   const entries = Object.entries(schema.properties ?? {});
-  return new Map(entries.map(([key, one]) => [key, { shape: shapeOf(one), place: one["x-place"], inside: takenIn(one) }]));
+  return new Map(
+    entries.map(([key, one]) => [key, { shape: shapeOf(one), place: one["x-place"], inside: takenIn(one) }]),
+  );
 }
 
 function safe(key: string): string {

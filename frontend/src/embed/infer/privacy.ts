@@ -9,7 +9,8 @@ import { spaced } from "./text";
 const CSRF = /csrf|xsrf|authenticity_token|RequestVerificationToken|^_token$|^_wpnonce$/i;
 const CAPTCHA = /captcha|turnstile|altcha/i;
 const HONEYPOT_NAME = /honey ?pot|\b(hp|honey|gotcha|bot ?field|bot ?check)\b/;
-const HONEYPOT_LABEL = /leave (this|it)( field)? (blank|empty)\W*$|if you are (a )?human|(don.t|do not) fill (this|in)/i;
+const HONEYPOT_LABEL =
+  /leave (this|it)( field)? (blank|empty)\W*$|if you are (a )?human|(don.t|do not) fill (this|in)/i;
 
 const PASSWORD = /\b(pass ?word|passwd|pwd|pass ?phrase|pin|pin number)\d*$/;
 const ONE_TIME_CODE =
@@ -42,11 +43,14 @@ export function reasonToSkip(control: Control, label: string, anchor?: Element):
   if (isNative && control.localName.includes("-") && !("value" in control || "checked" in control)) {
     return "It is a custom element with no value.";
   }
-  const isHiddenFromAll = control.closest("[aria-hidden=true]") || control.matches("[autocomplete=off],[autocomplete=nope]");
-  const isTypedIn = isNative && !control.readOnly && control.matches("textarea,input:not([type=radio],[type=checkbox])");
+  const isHiddenFromAll =
+    control.closest("[aria-hidden=true]") || control.matches("[autocomplete=off],[autocomplete=nope]");
+  const isTypedIn =
+    isNative && !control.readOnly && control.matches("textarea,input:not([type=radio],[type=checkbox])");
   const isUnreachable = isTypedIn && control.getAttribute("tabindex") === "-1" && isHiddenFromAll;
   const isNamedSo = HONEYPOT_NAME.test(spaced(name)) && !(label && /^(hp|honey)$/i.test(name));
-  if (isUnreachable || isNamedSo || HONEYPOT_LABEL.test(label)) return "It is a trap for robots, or a widget's own part.";
+  if (isUnreachable || isNamedSo || HONEYPOT_LABEL.test(label))
+    return "It is a trap for robots, or a widget's own part.";
   return undefined;
 }
 
@@ -60,7 +64,8 @@ export function reasonForSecrecy(control: Control, label: string): string | unde
   const names = [control.getAttribute("name") ?? "", label].map(spaced);
   const isNamed = (pattern: RegExp) => names.some((name) => pattern.test(name));
   // Sites also put `new-password` on ordinary boxes, to keep the browser from filling them.
-  const isRevealed = autocomplete.includes("current-password") || (autocomplete.includes("new-password") && isNamed(/pass/));
+  const isRevealed =
+    autocomplete.includes("current-password") || (autocomplete.includes("new-password") && isNamed(/pass/));
   if (isRevealed || isNamed(PASSWORD)) return "It is a password.";
   if (isNamed(ONE_TIME_CODE)) return "It is a one-time code.";
   return isNamed(CARD) ? CARD_REASON : undefined;
@@ -78,7 +83,8 @@ function asDisclosure(word: string): Disclosure {
 /** The strictest that is said on or around a control. Only the control itself can open a secret, and no password. */
 export function disclosureOf(control: Control, isSecret: boolean, anchor?: Element): Disclosure | undefined {
   const said = around(control, anchor, "data-codraft-disclosure").map(asDisclosure);
-  const isOpened = control.hasAttribute("data-codraft-disclosure") && !wasPassword(control) && control.type !== "password";
+  const isOpened =
+    control.hasAttribute("data-codraft-disclosure") && !wasPassword(control) && control.type !== "password";
   if (isSecret && !isOpened) return "never";
   return strictest(...said);
 }

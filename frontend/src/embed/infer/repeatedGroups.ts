@@ -2,12 +2,13 @@
 
 import { tidy } from "../../core/hosts/page/labels";
 import { widgetOf } from "../../core/hosts/page/widget";
-import type { PageField } from "./survey";
+import type { PageField } from "./pageField";
 import { keyFrom, withoutNumbers } from "./text";
 
 const BUTTON = "button,[role=button],a,[type=button]";
 const ADD = /^\+|\b(add|another|new|ajouter|añadir|agregar|aggiungi|adicionar|toevoegen)\b|hinzufügen|添加|新增|追加/i;
-const REMOVE = /^[×✕✖x−-]$|\b(remove|delete|entfernen|supprimer|retirer|eliminar|quitar|rimuovi|remover)\b|löschen|删除|削除/i;
+const REMOVE =
+  /^[×✕✖x−-]$|\b(remove|delete|entfernen|supprimer|retirer|eliminar|quitar|rimuovi|remover)\b|löschen|删除|削除/i;
 
 /** The kinds of row that each element has held. A list that is down to one row is still a list. */
 const knownRows = new WeakMap<Element, Set<string>>();
@@ -55,7 +56,10 @@ export function findRepeatedGroups(form: HTMLFormElement, fields: PageField[]): 
   const byName = Map.groupBy(fields, ({ name }) => name);
   const isLoose = ({ name, steps }: PageField) => !name || (steps.length === 1 && byName.get(name)?.length !== 1);
   if (!fields.some(isLoose)) return;
-  const byElement = fieldsByElement(form, fields.filter(({ template }) => !template));
+  const byElement = fieldsByElement(
+    form,
+    fields.filter(({ template }) => !template),
+  );
   const inside = (element: Element) => byElement.get(element) ?? [];
 
   function kindOf(element: Element): string {
@@ -93,7 +97,8 @@ export function findRepeatedGroups(form: HTMLFormElement, fields: PageField[]): 
     const parts = [...last.children].filter((child) => byElement.has(child));
     const holdsRow = parts.some((part) => looksLikeRow(part) && (inside(part).length > 1 || hasButton(part, REMOVE)));
     const areRepeats = parts.length > 1 && new Set(parts.map(kindOf)).size === 1;
-    const isOneOfSeveral = inside(last).length === 1 && !hasButton(last, REMOVE) && inside(last.parentElement as Element).length > 1;
+    const isOneOfSeveral =
+      inside(last).length === 1 && !hasButton(last, REMOVE) && inside(last.parentElement as Element).length > 1;
     return !holdsRow && !areRepeats && !isOneOfSeveral && looksLikeRow(last) && isBeforeAddButton(last);
   }
 

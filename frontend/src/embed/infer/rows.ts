@@ -3,7 +3,7 @@
 import { widgetOf } from "../../core/hosts/page/widget";
 import type { Schema } from "./definition";
 import { isPlaceholder, type Step } from "./names";
-import type { PageField } from "./survey";
+import type { PageField } from "./pageField";
 import { withoutNumbers } from "./text";
 
 function holdsManyChoices({ controls: [control], isGroup }: PageField): boolean {

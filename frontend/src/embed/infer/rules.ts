@@ -48,7 +48,11 @@ function numberSchema(control: Control): Schema {
   // Steps count from the minimum, and `multipleOf` from zero.
   const stepsToMinimum = (minimum ?? 0) / step;
   const countsFromZero = Math.abs(stepsToMinimum - Math.round(stepsToMinimum)) < 1e-9;
-  return { type: isWhole ? "integer" : "number", ...bounds, multipleOf: countsFromZero && step !== 1 ? step : undefined };
+  return {
+    type: isWhole ? "integer" : "number",
+    ...bounds,
+    multipleOf: countsFromZero && step !== 1 ? step : undefined,
+  };
 }
 
 function isMasked(control: Control): boolean {
@@ -109,5 +113,8 @@ export function isRequired(controls: Control[]): boolean {
   const says = "[required],[aria-required=true],[data-val-required]:not([type=checkbox])";
   const group = controls[0]?.closest("[role=radiogroup]");
   // Element Plus says so only by a class on the form item.
-  return [...faces, group].some((face) => face?.matches(says)) || Boolean(controls[0]?.closest(".el-form-item")?.matches(".is-required"));
+  return (
+    [...faces, group].some((face) => face?.matches(says)) ||
+    Boolean(controls[0]?.closest(".el-form-item")?.matches(".is-required"))
+  );
 }

@@ -4,31 +4,16 @@ import { isDisplayed } from "../../core/hosts/page/displayed";
 import { ownNameOf } from "../../core/hosts/page/labels";
 import { type Control, controlsOf, notePasswords } from "../../core/hosts/page/match";
 import { widgetOf } from "../../core/hosts/page/widget";
-import { type Disclosure, strictest } from "./definition";
+import { strictest } from "./definition";
 import { createScrub, type Scrub } from "./echoes";
 import { isPlaceholder, type Step, stepsOf } from "./names";
+import type { PageField } from "./pageField";
 import { CARD_REASON, disclosureOf, isExpiry, reasonForSecrecy, reasonToSkip } from "./privacy";
 import { findRepeatedGroups } from "./repeatedGroups";
-import { createSectionFinder, type Section } from "./sections";
+import { createSectionFinder } from "./sections";
 import { templateControlsOf } from "./templates";
 import { keyFrom, withoutNumbers } from "./text";
 import { labelOfField } from "./wording";
-
-/** One field as the page has it. A field of a list has one of these in each row. */
-export interface PageField {
-  controls: [Control, ...Control[]];
-  /** Each control is one option. */
-  isGroup: boolean;
-  name: string;
-  label: string;
-  /** From the innermost. */
-  sections: Section[];
-  steps: Step[];
-  disclosure?: Disclosure;
-  secretBecause?: string;
-  /** For a field of a template row: the element that stands for it on the page. */
-  template?: Element;
-}
 
 export interface Skipped {
   control: Control;

@@ -35,7 +35,7 @@ function columnOf(cell: Element): number {
 function headersOf(element: Element): string {
   const cell = element.closest("td");
   const table = cell?.closest("table");
-  if (!cell || !table || !table.closest("form")) return "";
+  if (!cell || !table?.closest("form")) return "";
   // Element Plus draws the head as a table of its own.
   const head = table.querySelector("thead") ?? table.closest(".el-table")?.querySelector("thead");
   const headRow = head?.lastElementChild ?? table.querySelector("tr");
@@ -117,8 +117,16 @@ export function hintsOf(controls: [Control, ...Control[]], isGroup: boolean): st
     const isFaulty = looksLikeError(one) || one.parentElement?.closest(".errorlist,.invalid-feedback,[role=alert]");
     // Bootstrap 3 gives hints and errors one class, and colours the wrapper.
     const mayBeError = isInvalid ? !looksLikeHint(one) : one.matches(".has-error .help-block");
-    const isOfOption = isGroup && controls.some((option) => labelElementsOf(option).at(-1)?.parentElement === one.parentElement && one.parentElement?.querySelectorAll(FIELD).length === 1);
-    return !isFaulty && !mayBeError && !isOfOption && !holdsField(one) && !one.matches(NO_HINT) && !drawn?.contains(one);
+    const isOfOption =
+      isGroup &&
+      controls.some(
+        (option) =>
+          labelElementsOf(option).at(-1)?.parentElement === one.parentElement &&
+          one.parentElement?.querySelectorAll(FIELD).length === 1,
+      );
+    return (
+      !isFaulty && !mayBeError && !isOfOption && !holdsField(one) && !one.matches(NO_HINT) && !drawn?.contains(one)
+    );
   };
   const errorMessages = faces.flatMap((face) => referredBy(face, "aria-errormessage"));
   const tied = described.flatMap((face) => referredBy(face, "aria-describedby"));

@@ -9,7 +9,7 @@ export const FIELD =
 export const HEADING = "h1,h2,h3,h4,h5,h6,[role=heading]";
 const NO_WORDS = `${FIELD},button,output,script,style,template,svg,datalist,[hidden],[aria-hidden=true]`;
 const LIVE = "[aria-live],[role=status],[role=tooltip],[class*=counter],[class*=-count]";
-const LABEL = "label,dt,[class*=label i]";
+const LABEL = "label,dt,[class*=label],[class*=Label]";
 const ERROR_CLASS = /error|invalid|danger|text-red|destructive/i;
 const HINT_CLASS = /help|hint|form-text|description/i;
 /** A star or "(required)", and a counter such as "12/200". */
@@ -17,10 +17,15 @@ const DECORATION = /[*＊]|\(required\)|\(?\b\d+ ?\/ ?\d+\)?$/gi;
 /** React, Vue and their component libraries number these as they draw, so they differ after a reload. */
 const GENERATED = /^(el-id-|[:«_]r_?\w+[:»_]|(mui|radix|reka|headlessui|base-ui|mat-radio-group)-|react-aria|v-\d)/i;
 
+/** The nearest element with an attribute, on or around a control or its widget. */
+export function markedAround(control: Element, attribute: string): Element | undefined {
+  return control.closest(`[${attribute}]`) ?? widgetOf(control)?.element.closest(`[${attribute}]`) ?? undefined;
+}
+
 /** The name that the site gives a control, if it gives one that lasts. */
 export function ownNameOf(control: Element): string {
   const name = control.getAttribute("name") ?? "";
-  const given = control.closest("[data-codraft-field]")?.getAttribute("data-codraft-field");
+  const given = markedAround(control, "data-codraft-field")?.getAttribute("data-codraft-field");
   return given || (GENERATED.test(name) ? "" : name);
 }
 
