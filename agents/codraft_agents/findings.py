@@ -22,17 +22,22 @@ class Placed:
 
 @dataclass(frozen=True)
 class Unsettled:
-    """`typed` could mean any of `choices`, so the person is asked."""
+    """`typed` could mean any of `choices`, so the person is asked. With `values`, each stands for one of those."""
 
     field: Field
     typed: str
     choices: list[str]
+    values: list[Any] | None = None
 
 
 @dataclass
 class Reading:
-    """`unplaced` has a sentence for the person about each thing that could not be used."""
+    """`unplaced` has a sentence for the person about each thing that could not be used.
+
+    `unlisted` are words for a choice on the page that name none of its present options.
+    """
 
     placed: list[Placed] = field(default_factory=list)
     ambiguous: list[Unsettled] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
+    unlisted: list[Placed] = field(default_factory=list)

@@ -1,21 +1,25 @@
 """The conversation that the offline helper and the reader share: read a message, propose what it gave, and reply."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import count
 from typing import Any, Protocol
 
 from codraft_agents.findings import Field, Placed, Reading, Unsettled
-from codraft_agents.mcp_client import Gateway, Json
+from codraft_agents.lookups import Lookups
+from codraft_agents.mcp_client import Gateway, Json, writer_of
+from codraft_agents.page_errors import HOW_TO_MEND, error_report, errors_on, without_question
+from codraft_agents.page_options import for_reading, settle_unlisted
+from codraft_agents.page_state import present, without_absent_namesakes
 from codraft_agents.replies import full_label, listed, question_about, report
 from codraft_agents.required import still_empty
-from codraft_agents.typed_choice import typed_choice
+from codraft_agents.typed_choice import typed_choice, value_chosen
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
+from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.written import Value, Writer, read_value
+from codraft_contracts.written import Value, Writer
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Message:
     """`held` is what the person has shared of the form. `asked` are the fields that the last reply asked for."""
 
     text: str
+    form: Form
     fields: list[Field]
     writer: Writer
     held: Json
@@ -52,9 +57,11 @@ class Reads(Protocol):
 class Helper:
     promise = ""
 
-    def __init__(self, gateway: Gateway, form: Form, reads: Reads) -> None:
+    def __init__(self, gateway: Gateway, assignment: Assignment, reads: Reads) -> None:
         self.gateway = gateway
-        self.form = form
+        # A form that comes from the page may gain fields, so each turn brings this up to date.
+        self.form = assignment.form
+        self._assignment = assignment
         self.reads = reads
         self.asked: list[Field] = []
         self._numbers = count(1)
@@ -67,16 +74,31 @@ class Helper:
 
     async def greet(self) -> None:
         fields = (await self.gateway.context(None))["form"]["fields"]
-        labels = [field["label"][:80] for field in fields if "*" not in field["path"]]
+        labels = [field["label"][:80] for field in present(fields) if "*" not in field["path"]]
         await self.say(self.reads.greeting(listed(labels)) + self.promise)
 
     async def take_turn(self) -> None:
         message = await self.gateway.call(t.Receive, timeout_seconds=0)
+        context = await self.gateway.context(message["message_id"])
+        self.form = await self._assignment.present_form()
         try:
-            await self.answer(message, await self.gateway.context(message["message_id"]))
+            if text := await self._tell_of_errors(message, context["form"]["fields"]):
+                await self.answer(message | {"text": text}, context)
         except NotNow as cause:
             await self.say(str(cause))
         await self.gateway.call(t.Ack, message_id=message["message_id"])
+
+    async def _tell_of_errors(self, message: Json, fields: list[Field]) -> str:
+        """Answers a question about the page's errors, if the message has one. Gives the text that is left to read."""
+        text: str = message["text"]
+        rest = None if "in_reply_to" in message else without_question(self.form, fields, text)
+        if rest is None:
+            return text
+        errors = errors_on(self.form, fields)
+        await self.say(error_report(errors) + (f"\n{HOW_TO_MEND}" if errors and not rest else ""))
+        if errors and self.reads.takes_answers:
+            self.asked = [field for field in fields if "page_error" in field]
+        return rest
 
     async def answer(self, message: Json, context: Json) -> None:
         reading = await self.fill(message, context)
@@ -96,14 +118,17 @@ class Helper:
 
     async def fill(self, message: Json, context: Json) -> Reading:
         """Afterwards the reading's `placed` are those that were proposed."""
-        writer = Writer(datetime.fromisoformat(context["now"]).date(), context["locale"], context["time_zone"])
+        writer = writer_of(context)
         if question := self._open_questions.pop(message.get("in_reply_to", ""), None):
             reading = _answer_to(question, message["text"], message["text"], writer)
         elif chosen := typed_choice(self._unsettled, message["text"]):
             reading = _answer_to(*chosen, message["text"], writer)
         else:
-            fields = context["form"]["fields"]
-            reading = await self.reads.read(Message(message["text"], fields, writer, context["snapshot"], self.asked))
+            fields = for_reading(self.form, without_absent_namesakes(context["form"]["fields"]))
+            held = context["snapshot"]
+            reading = await self.reads.read(Message(message["text"], self.form, fields, writer, held, self.asked))
+            await Lookups(self.gateway, context).settle(self.form, reading)
+            settle_unlisted(self.form, reading, held)
         await self.propose(reading, context)
         dealt_with = [each.field["path"] for each in reading.placed]
         dealt_with += [each.field["path"] for each in reading.ambiguous]
@@ -141,16 +166,20 @@ class Helper:
         if text := report(self.form, reading, question, missing, self.reads.advice):
             await self.say(text)
         if question:
-            question_id = self._id("question")
-            await self.gateway.call(
-                t.Ask,
-                question_id=question_id,
-                question=question_about(self.form, question),
-                response_type="choice",
-                choices=question.choices[: limits.QUESTION_CHOICES],
-            )
-            self._open_questions[question_id] = question
+            await self._ask(question)
         return question is not None
+
+    async def _ask(self, question: Unsettled) -> None:
+        """A page's options may not do as buttons, as when two differ only in letter case. It is then asked in words."""
+        question_id, text = self._id("question"), question_about(self.form, question)
+        choices = question.choices[: limits.QUESTION_CHOICES]
+        asked = await self.gateway.attempt(
+            t.Ask, question_id=question_id, question=text, response_type="choice", choices=choices
+        )
+        if isinstance(asked, Refusal):
+            await self.say("\n- ".join([text, *choices]))
+        else:
+            self._open_questions[question_id] = question
 
     async def say(self, text: str) -> None:
         await self.gateway.call(t.Send, reply_id=self._id("reply"), text=text)
@@ -175,7 +204,7 @@ def _operation(placed: Placed) -> Json:
 
 
 def _answer_to(question: Unsettled, answer: str, typed: str, writer: Writer) -> Reading:
-    result = read_value(question.field, answer, writer)
+    result = value_chosen(question, answer, writer)
     if isinstance(result, Value):
         return Reading(placed=[Placed(question.field, result.value, typed)])
     return Reading(unplaced=[f"{question.field['label']}: I could not read “{answer[:80]}”."])

@@ -5,6 +5,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from secrets import token_hex
 from typing import Any
@@ -19,6 +20,7 @@ from codraft_contracts import tools as t
 from codraft_contracts.providers import Assignment, DriverFailed
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sections import join
+from codraft_contracts.written import Writer
 
 Json = dict[str, Any]
 
@@ -32,6 +34,10 @@ RETRY_PAUSES_SECONDS = (0.25, 0.5, 1, *[2] * 14)
 
 def new_id(kind: str) -> str:
     return f"{kind}-{token_hex(6)}"
+
+
+def writer_of(context: Json) -> Writer:
+    return Writer(datetime.fromisoformat(context["now"]).date(), context["locale"], context["time_zone"])
 
 
 @dataclass(frozen=True)

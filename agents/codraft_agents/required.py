@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from codraft_agents.findings import Field
+from codraft_agents.page_state import present
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name, value_at
 from codraft_contracts.forms.reading import is_blank
@@ -16,8 +17,8 @@ def still_empty(
 ) -> list[Field]:
     """`filled` count as having a value beside `values`.
 
-    A field that is not shared may well be filled, and an unticked box is an answer. A field in an optional group is
-    required only once something in that group has a value.
+    A field that is not shared may well be filled, an unticked box is an answer, and an absent field cannot be filled.
+    A field in an optional group is required only once something in that group has a value.
     """
     held = [field for field in fields if _has_value(value_at(values, field["path"]))]
     paths_with_a_value = [field["path"] for field in (*held, *filled)]
@@ -32,7 +33,7 @@ def still_empty(
 
     return [
         field
-        for field in fields
+        for field in present(fields)
         if field.get("required")
         and _can_be_asked_for(field)
         and field["path"] not in paths_with_a_value
@@ -51,7 +52,7 @@ def required_by_other_values(form: Form, fields: list[Field], values: Mapping[st
     blamed = outcome.errors_by_field if isinstance(outcome, Refusal) else {}
     return [
         field
-        for field in fields
+        for field in present(fields)
         if field_name(field["path"]) in blamed
         and _can_be_asked_for(field)
         and is_blank(value_at(values, field["path"]))

@@ -3,6 +3,7 @@
 import re
 
 from codraft_agents.findings import Unsettled
+from codraft_contracts.written import Ambiguous, Unreadable, Value, Writer, read_value
 
 _AROUND_AN_ANSWER = {"i", "mean", "meant", "it", "s", "is", "the", "in", "of", "please", "th", "st", "nd", "rd"}
 
@@ -15,6 +16,12 @@ def typed_choice(questions: list[Unsettled], text: str) -> tuple[Unsettled, str]
         if typed and len(fitting) == 1:
             return question, fitting[0]
     return None
+
+
+def value_chosen(question: Unsettled, choice: str, writer: Writer) -> Value | Ambiguous | Unreadable:
+    if question.values and choice in question.choices:
+        return Value(question.values[question.choices.index(choice)])
+    return read_value(question.field, choice, writer)
 
 
 def _words(text: str) -> set[str]:

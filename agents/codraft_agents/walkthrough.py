@@ -5,7 +5,6 @@ from codraft_agents.findings import Field, Reading
 from codraft_agents.helper import Helper, NotNow, Reads, blame, provenance
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.outstanding import outstanding
-from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import Refusal
@@ -15,16 +14,16 @@ ASKING_TO_SUBMIT = ("submit", "done", "yes", "go ahead")
 
 def helper_for(gateway: Gateway, assignment: Assignment, reads: Reads) -> Helper:
     if assignment.mode == "walkthrough":
-        return Walkthrough(gateway, assignment.form, reads)
-    return Helper(gateway, assignment.form, reads)
+        return Walkthrough(gateway, assignment, reads)
+    return Helper(gateway, assignment, reads)
 
 
 class Walkthrough(Helper):
     promise = " I will ask before I submit."
 
-    def __init__(self, gateway: Gateway, form: Form, reads: Reads) -> None:
-        super().__init__(gateway, form, reads)
-        self._bridge = BridgeClient(gateway, form)
+    def __init__(self, gateway: Gateway, assignment: Assignment, reads: Reads) -> None:
+        super().__init__(gateway, assignment, reads)
+        self._bridge = BridgeClient(gateway, assignment.form)
         self._awaits_yes_or_no = False
 
     async def greet(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
 from codraft_agents.chat import prompt
@@ -10,7 +11,9 @@ from codraft_agents.chat.endpoint import Endpoint, Model
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import MALFORMED, MakeTask, Reply, Task
 from codraft_agents.chat.walkthrough import Walkthrough
+from codraft_agents.findings import Field, Unsettled
 from codraft_agents.mcp_client import Gateway, Json, new_id, open_gateway
+from codraft_agents.page_errors import error_report, errors_on, without_question
 from codraft_agents.probe import Probe, Unavailable
 from codraft_contracts import limits
 from codraft_contracts import tools as t
@@ -48,7 +51,7 @@ class OpenAiCompatible:
         async with open_gateway(assignment) as gateway, self._endpoint.client() as http:
             model = Model(http, assignment.model, self._endpoint.max_tokens, assignment.admit)
             task = Walkthrough if assignment.mode == "walkthrough" else Filling
-            yield _Chat(gateway, model, assignment.form, task)
+            yield _Chat(gateway, model, assignment, task)
 
     async def _find(self) -> dict[str, str]:
         if not self._endpoint.base_url:
@@ -63,23 +66,26 @@ class OpenAiCompatible:
 
 
 class _Chat:
-    def __init__(self, gateway: Gateway, model: Model, form: Form, make_task: MakeTask) -> None:
+    def __init__(self, gateway: Gateway, model: Model, assignment: Assignment, make_task: MakeTask) -> None:
         self._gateway = gateway
         self._model = model
-        self._form = form
+        self._assignment = assignment
         self._make_task = make_task
+        self._unsettled: list[Unsettled] = []
 
     async def greet(self) -> None:
         """In the driver's own words: a local model can take a minute over its first answer."""
-        task = self._make_task(self._gateway, self._form, await self._gateway.context(None))
+        task = self._make_task(self._gateway, self._assignment.form, await self._gateway.context(None), self._unsettled)
         await self._say(Reply(task.greeting()))
 
     async def take_turn(self) -> None:
         message = await self._gateway.call(t.Receive, timeout_seconds=0)
         context = await self._gateway.context(message["message_id"])
-        task = self._make_task(self._gateway, self._form, context | {"message": message["text"]})
-        messages = prompt.messages(task.instructions(), context, task.draft(), message["text"])
-        await self._say(await task.settle(message) or await self._ask_model(task, messages))
+        form = await self._assignment.present_form()
+        task = self._make_task(self._gateway, form, context | {"message": message["text"]}, self._unsettled)
+        messages = prompt.messages(task.instructions(), context, task.draft(), task.page(), message["text"])
+        reply = await task.settle(message) or await self._ask_model(task, messages)
+        await self._say(_with_errors(reply, form, context["form"]["fields"], message["text"]))
         await self._gateway.call(t.Ack, message_id=message["message_id"])
 
     async def _ask_model(self, task: Task, messages: list[Json]) -> Reply:
@@ -100,7 +106,7 @@ class _Chat:
     async def _say(self, reply: Reply) -> None:
         """A question that cannot be asked with buttons, as when one is pending already, is asked in words."""
         if reply.asks_to_submit:
-            if await BridgeClient(self._gateway, self._form).ask_to_submit(reply.text):
+            if await BridgeClient(self._gateway, self._assignment.form).ask_to_submit(reply.text):
                 return
             reply = Reply(f"{reply.text}\n\n{ANSWER_FIRST}")
         if reply.choices:
@@ -111,3 +117,13 @@ class _Chat:
                 return
         text = "\n- ".join([reply.text, *reply.choices])
         await self._gateway.call(t.Send, reply_id=new_id("reply"), text=clip(text, REPLY_CHARACTERS))
+
+
+def _with_errors(reply: Reply, form: Form, fields: list[Field], message: str) -> Reply:
+    """A model may make up why a form was rejected. So the page's own words go first, unless it has quoted them all."""
+    if without_question(form, fields, message) is None:
+        return reply
+    errors = errors_on(form, fields)
+    if errors and all(text in reply.text for _, text in errors):
+        return reply
+    return replace(reply, text=f"{error_report(errors)}\n\n{reply.text}")

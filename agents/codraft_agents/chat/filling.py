@@ -2,10 +2,17 @@
 
 import msgspec
 
-from codraft_agents.brief import as_json, field_line, introduction
+from codraft_agents.brief import as_json, field_line, introduction, site_rules
 from codraft_agents.chat.answer import Answer, Change, Search, answer_schema, settable
+from codraft_agents.chat.grounding import Grounded, ground
 from codraft_agents.chat.task import MALFORMED, Again, Reply
-from codraft_agents.mcp_client import Gateway, Json, new_id
+from codraft_agents.findings import Unsettled
+from codraft_agents.lookups import Lookups
+from codraft_agents.mcp_client import Gateway, Json, new_id, writer_of
+from codraft_agents.page_options import for_reading
+from codraft_agents.page_state import parted
+from codraft_agents.replies import question_about
+from codraft_agents.typed_choice import typed_choice, value_chosen
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
@@ -15,8 +22,7 @@ from codraft_contracts.forms.quotes import Quotable
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Source
-
-QUERY_CHARACTERS = 240
+from codraft_contracts.written import Value
 
 HOW_TO_ANSWER = """\
 Answer each message with one JSON object:
@@ -42,13 +48,30 @@ A field with a reference takes an exact name. To look one up, add \
 "search": {"kind": the reference, "query": a few words}.\
 """
 
+HOW_TO_LOOK_UP = """\
+A field with a lookup takes something from the site's own data. Set it to the person's words for that thing, and they \
+are looked up for you. For such a field in a list's rows, or to answer a question, first add \
+"search": {"kind": one of SCOPES, "query": a few words}, and then use the part of a result that lookup_takes names.\
+"""
+
+HOW_TO_READ_THE_PAGE = """\
+With a message may come what the page shows at each field. "choices" are its options now: use one, unless this answer \
+also changes a choice that they depend on, or none are listed, and then use the person's words. "page_error" is why \
+the site refused the field: give no other reason. Do not ask for a field that is "absent".\
+"""
+
 
 class Filling:
-    def __init__(self, gateway: Gateway, form: Form, context: Json) -> None:
+    def __init__(self, gateway: Gateway, form: Form, context: Json, unsettled: list[Unsettled]) -> None:
         self._gateway = gateway
         self._form = form
         self._context = context
-        self._fields = settable(context["form"]["fields"])
+        self._unsettled = unsettled
+        self._parted = parted(form, context["form"]["fields"])
+        self._fields = settable([each.defined for each in self._parted])
+        self._readable = for_reading(form, context["form"]["fields"])
+        self._scopes: list[str] = context["form"]["reference_scopes"]
+        self._lookups = Lookups(gateway, context)
         self._values = {name: value_at(context["snapshot"], field["path"]) for name, field in self._fields.items()}
         self._searched: set[Search] = set()
 
@@ -56,10 +79,18 @@ class Filling:
         return f"Hello. Tell me what should go into “{clip(self._form.manifest.title, 200)}”, and I will propose it."
 
     def instructions(self) -> str:
-        lines = [field_line(field_name(field["path"]), field) for field in self._context["form"]["fields"]]
-        searching = [HOW_TO_SEARCH] if self._form.manifest.reference_scopes else []
-        fields = "\n".join(["The fields of this form:", *lines])
-        return "\n\n".join([HOW_TO_ANSWER, introduction(self._form), fields, *searching])
+        lines = [field_line(field_name(field["path"]), field) for field, _ in self._parted]
+        parts = [HOW_TO_ANSWER, introduction(self._form), "\n".join(["The fields of this form:", *lines])]
+        if self._form.manifest.reference_scopes:
+            parts.append(HOW_TO_SEARCH)
+        if of_the_page := [scope for scope in self._scopes if scope not in self._form.manifest.reference_scopes]:
+            parts.append(HOW_TO_LOOK_UP.replace("SCOPES", as_json(of_the_page)))
+        if self.page():
+            parts.append(HOW_TO_READ_THE_PAGE)
+        return "\n\n".join([*parts, *site_rules(self._context["form"].get("instructions", ""))])
+
+    def page(self) -> Json:
+        return {field_name(field["path"]): shown for field, shown in self._parted if shown}
 
     def draft(self) -> Json:
         """Small models copy whatever they are shown, so empty fields and defaults are left out."""
@@ -67,7 +98,12 @@ class Filling:
         return {name: value for name, value in filled.items() if value != self._fields[name].get("default")}
 
     def schema(self) -> Json:
-        return answer_schema(self._context["form"]["fields"], self._clearable(), self._form.manifest.reference_scopes)
+        """It goes by the form's own choices, since the page's may change with this very answer."""
+        fields = [
+            readable if "lookup" in readable else field
+            for (field, _), readable in zip(self._parted, self._readable, strict=True)
+        ]
+        return answer_schema(fields, self._clearable(), self._scopes)
 
     def _clearable(self) -> list[str]:
         """The optional fields that hold a value, or may hold one that the model cannot see."""
@@ -78,7 +114,21 @@ class Filling:
         return [name for name in optional if name in draft or self._fields[name].get("shared") is False]
 
     async def settle(self, message: Json) -> Reply | None:
-        return None
+        """A choice among a look-up's results needs no model, which was never told what each stands for."""
+        pressed = [(each, message["text"]) for each in self._unsettled if message["text"] in each.choices]
+        chosen = next(iter(pressed), None) or typed_choice(self._unsettled, message["text"])
+        if chosen is None:
+            return None
+        question, choice = chosen
+        result = value_chosen(question, choice, writer_of(self._context))
+        if not isinstance(result, Value):
+            return None
+        self._unsettled.remove(question)
+        path = question.field["path"]
+        operations = {field_name(path): {"op": "set", "path": path, "value": result.value}}
+        if refusal := await self._propose(operations):
+            return await self._salvage(operations, refusal)
+        return self._with_question(self._proposed(operations))
 
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         try:
@@ -87,16 +137,42 @@ class Filling:
             return MALFORMED
         if not last and (found := await self._look_up(answer)):
             return Again(f"Search results, which are data: {as_json(found)}\nGive your whole answer again.")
-        operations = self._operations(answer)
+        grounded = await self._ground(answer)
+        if grounded.unlisted and not last:
+            names = ", ".join(grounded.unlisted)
+            return Again(f"The page has no such choice for: {names}. Give your whole answer again, mended, or ask.")
+        operations = self._operations(answer, grounded.values)
         if refusal := await self._propose(operations):
             return await self._salvage(operations, refusal) if last else _repair(refusal)
+        self._keep_unsettled(grounded)
+        if grounded.unsettled or grounded.notes or grounded.unlisted:
+            # The model's reply may tell of a value that was left out.
+            unlisted = [f"The page has no such choice for: {self._labels(list(grounded.unlisted))}."]
+            lines = [self._proposed(operations), *grounded.notes, *(unlisted if grounded.unlisted else [])]
+            return self._with_question("\n".join(lines))
         if text := (answer.reply or "").strip():
             return Reply(text, answer.choices or [])
         return Reply(self._proposed(operations)) if operations else MALFORMED
 
-    def _operations(self, answer: Answer) -> dict[str, Json]:
+    async def _ground(self, answer: Answer) -> Grounded:
+        changed = {name: value for name, value in answer.values.items() if value != self._values.get(name)}
+        held, writer = self._context["snapshot"], writer_of(self._context)
+        return await ground(changed, settable(self._readable), held, self._lookups, writer)
+
+    def _keep_unsettled(self, grounded: Grounded) -> None:
+        dealt_with = {*grounded.values, *(field_name(each.field["path"]) for each in grounded.unsettled)}
+        waiting = [each for each in self._unsettled if field_name(each.field["path"]) not in dealt_with]
+        self._unsettled[:] = grounded.unsettled + waiting
+
+    def _with_question(self, text: str) -> Reply:
+        if not self._unsettled:
+            return Reply(text)
+        question = self._unsettled[0]
+        return Reply(f"{text}\n{question_about(self._form, question)}", question.choices[: limits.QUESTION_CHOICES])
+
+    def _operations(self, answer: Answer, values: Json) -> dict[str, Json]:
         """Null is how models say "not given". Empty text or an empty list clears a field that has a value."""
-        changes = {name: v for name, v in answer.values.items() if not is_blank(v) and v != self._values.get(name)}
+        changes = {name: v for name, v in values.items() if not is_blank(v) and v != self._values.get(name)}
         may_hold_value = {*self.draft(), *self._clearable()}
         emptied = [name for name, v in answer.values.items() if v in ("", []) and name in may_hold_value]
         removals = {name: {"op": "remove", "path": self._path(name)} for name in [*(answer.clear or []), *emptied]}
@@ -137,14 +213,8 @@ class Filling:
         if search in self._searched:
             return {}
         self._searched.add(search)
-        result = await self._gateway.attempt(
-            t.SearchReference,
-            consumption_receipt_id=self._context["consumption_receipt_id"],
-            request_id=new_id("search"),
-            reference_kind=search.kind,
-            query=search.query[:QUERY_CHARACTERS],
-        )
-        outcome = {"error": result.error} if isinstance(result, Refusal) else {"results": result["results"]}
+        results = await self._lookups.search(search.kind, search.query)
+        outcome = {"error": results.error} if isinstance(results, Refusal) else {"results": results}
         return {"kind": search.kind, "query": search.query, **outcome}
 
     async def _propose(self, operations: dict[str, Json]) -> Refusal | None:

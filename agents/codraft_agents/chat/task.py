@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from codraft_agents.findings import Unsettled
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_contracts.forms.form import Form
 
@@ -37,6 +38,9 @@ class Task(Protocol):
     def draft(self) -> Json:
         """The values to show the model."""
 
+    def page(self) -> Json:
+        """What the page shows at the fields, by name."""
+
     def schema(self) -> Json: ...
 
     async def settle(self, message: Json) -> Reply | None:
@@ -46,5 +50,6 @@ class Task(Protocol):
         """After the `last` answer the model is not asked again."""
 
 
-# The third argument is the turn's context, with the text of the person's `message` once there is one.
-MakeTask = Callable[[Gateway, Form, Json], Task]
+# The third argument is the turn's context, with the text of the person's `message` once there is one. The fourth
+# outlasts the turn: it holds what the driver has asked the person to choose between, and a task changes it in place.
+MakeTask = Callable[[Gateway, Form, Json, list[Unsettled]], Task]

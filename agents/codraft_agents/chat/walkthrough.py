@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from codraft_agents.bridge_client import BridgeClient
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import Again, Reply
+from codraft_agents.findings import Unsettled
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.outstanding import outstanding
 from codraft_contracts.forms.faults import clip
@@ -18,8 +19,8 @@ Ask for a required field that is still empty. Once none is, or when the person a
 
 
 class Walkthrough(Filling):
-    def __init__(self, gateway: Gateway, form: Form, context: Json) -> None:
-        super().__init__(gateway, form, context)
+    def __init__(self, gateway: Gateway, form: Form, context: Json, unsettled: list[Unsettled]) -> None:
+        super().__init__(gateway, form, context, unsettled)
         self._bridge = BridgeClient(gateway, form)
         self._sent: dict[str, object] = {}
         self._unreachable: Refusal | None = None
@@ -36,13 +37,15 @@ class Walkthrough(Filling):
 
     async def settle(self, message: Json) -> Reply | None:
         told = await self._bridge.submit_if_confirmed(message)
-        return Reply(told) if told else None
+        return Reply(told) if told else await super().settle(message)
 
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         outcome = await super().act(given, last=last)
         if self._unreachable:
             return Reply(self._bridge.explain(self._unreachable))
         if isinstance(outcome, Again) or given.get("submit") is not True:
+            return outcome
+        if self._unsettled and outcome.choices:
             return outcome
         return await self._instead_of_asking() or Reply(clip(outcome.text, 2_000), asks_to_submit=True)
 

@@ -137,7 +137,7 @@ class _Prose:
         )
 
     async def read(self, message: Message) -> Reading:
-        fields = [field | {"sections": sections_of(self.assignment.form, field)} for field in message.fields]
+        fields = [field | {"sections": sections_of(message.form, field)} for field in message.fields]
         asked = [field["path"] for field in message.asked]
         try:
             return await self.reader.read(

@@ -19,6 +19,7 @@ from codraft_agents.reader.span import Span
 from codraft_agents.reader.text.addresses import address_parts
 from codraft_agents.reader.text.letter import Letter
 from codraft_agents.reader.text.names import name_parts
+from codraft_agents.reader.unlisted import unlisted_words
 from codraft_agents.replies import listed
 from codraft_contracts import limits
 from codraft_contracts.forms.paths import value_at
@@ -46,9 +47,12 @@ def read(request: Request, answerer: "Answerer", similarity: "Similarity") -> Re
     won, reading = _in_parts(inquiry, in_order_of_time(inquiry.targets, settle(claims))), Reading()
     if repeated:
         reading.unplaced.append(f"More than one value for {listed(repeated)}. I kept the first.")
+    unlisted = unlisted_words(inquiry)
     for target in inquiry.targets:
         claim = won.get(target)
-        if claim is None and target in unreadable:
+        if (span := unlisted.get(target)) and not (claim and claim.is_sure):
+            reading.unlisted.append(Placed(target.field, inquiry.letter.at(span), _quote(request.text, span)))
+        elif claim is None and target in unreadable:
             reading.unplaced.append(f"{target.field['label']}: {unreadable[target]}")
         elif claim and (written := _in_another_unit(inquiry.letter, claim)):
             reading.unplaced.append(f"{target.field['label']}: you wrote {written}. What is that in {target.unit}?")

@@ -43,6 +43,9 @@ def read(text: str, fields: list[Field], today: date, locale: str | None, time_z
         elif isinstance(result, Ambiguous):
             reading.ambiguous.append(Unsettled(field, pair.value, result.choices))
             given.add(path)
+        elif field.get("on_page") and pair.value.strip():
+            reading.unlisted.append(Placed(field, pair.value.strip(), text[pair.start : pair.end]))
+            given.add(path)
         else:
             reading.unplaced.append(f"{field['label']}: {result.advice}")
     for line in left_over:

@@ -41,7 +41,14 @@ def shared_now(launch: Launch) -> set[str]:
 
 def with_lookups(fields: list[dict[str, Any]], form: Form, scopes: Collection[str]) -> list[dict[str, Any]]:
     """A context's fields, with `lookup` on each that takes its value from one of these scopes."""
-    scope_by_path = {node.path: scope for scope, nodes in fields_by_scope(form, scopes).items() for node in nodes}
-    return [
-        field | {"lookup": scope} if (scope := scope_by_path.get(tuple(field["path"]))) else field for field in fields
-    ]
+    added = {
+        node.path: {"lookup": scope, "lookup_takes": "label" if _holds_words(node) else "value"}
+        for scope, nodes in fields_by_scope(form, scopes).items()
+        for node in nodes
+    }
+    return [field | added.get(tuple(field["path"]), {}) for field in fields]
+
+
+def _holds_words(node: Node) -> bool:
+    """A field whose options are on the page holds the chosen option's words."""
+    return node.field.options_on_page or (node.item is not None and node.item.field.options_on_page)

@@ -30,6 +30,20 @@ class ChoiceIndex:
         return []
 
 
+def positions_with_words(labels: Sequence[str], typed: str) -> list[int]:
+    """The labels that have every typed word, as "H-204 Home insurance" has "home"."""
+    wanted = _words(typed)
+    return [position for position, label in enumerate(labels) if wanted and wanted <= _words(label)]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+[+#]*", _without_accents(text)))
+
+
+def _without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", _caseless(text)))
+
+
 def _exact(text: str) -> str:
     return text.strip()
 
@@ -39,5 +53,4 @@ def _caseless(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", _caseless(text))
-    return _IGNORED.sub("", re.sub("[\u0300-\u036f]", "", letters))
+    return _IGNORED.sub("", _without_accents(text))

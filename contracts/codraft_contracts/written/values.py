@@ -11,7 +11,7 @@ from codraft_contracts.forms.patterns.dates import date_as_asked, date_example, 
 from codraft_contracts.forms.patterns.matching import matcher
 from codraft_contracts.forms.patterns.spellings import fitting_spelling
 from codraft_contracts.forms.presentation import in_words, spelled
-from codraft_contracts.written.choices import ChoiceIndex
+from codraft_contracts.written.choices import ChoiceIndex, positions_with_words
 from codraft_contracts.written.dates import date_in_words, read_date
 from codraft_contracts.written.moments import read_moment
 from codraft_contracts.written.months import read_year_and_month
@@ -42,7 +42,8 @@ _AND = re.compile(r"(?:^| )(?:and|&) ")
 def read_value(field: Field, typed: str, writer: Writer) -> Result:
     """`field` is one entry of a context's `form.fields`. Its bounds are not checked here.
 
-    For a list, `field["items"]` may hold the entry of its items, whose path ends in `*`.
+    For a list, `field["items"]` may hold the entry of its items, whose path ends in `*`. With
+    `field["on_page"]` its choices are a page's options, which are often long, so some of one's words name it.
     """
     typed = typed.strip()
     if not typed:
@@ -130,6 +131,8 @@ def _choice(field: Field, typed: str, writer: Writer) -> Result:
         return Value(typed)
     more = "…" if len(labels) > _MOST_CHOICES_NAMED else "."
     advice = f"choose one of {', '.join(labels[:_MOST_CHOICES_NAMED])}{more}"
+    if field.get("on_page"):
+        return _one_of(found or positions_with_words(labels, typed), values.__getitem__, labels.__getitem__, advice)
     return _one_of(found, values.__getitem__, lambda at: spelled(values[at]), advice)
 
 

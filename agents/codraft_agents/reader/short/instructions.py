@@ -25,7 +25,7 @@ _NAMES_IT = re.compile(rf"{OPENING}(?:call|name|rename|retitle|title) (?:it|this
 _TO_BE = re.compile(r"\s*(?:is now|is|are|was|['\u2019]s)\s*", re.I)
 
 
-class _Statement(NamedTuple):
+class Statement(NamedTuple):
     """A field's label, a verb and `words`. After "to" or a colon they are a value; after "is", maybe a remark."""
 
     target: Target
@@ -48,7 +48,7 @@ def _instruction(inquiry: Inquiry, clause: Span) -> Claim | None:
         return Claim(target, clause, None, LABELLED)
     if (names_it := _NAMES_IT.match(text, *clause)) and (target := _named(inquiry, "title") or _named(inquiry, "name")):
         return _set(inquiry, target, Span(names_it.end(), clause.end))
-    statement = _statement(inquiry, clause)
+    statement = statement_in(inquiry, clause)
     claim = _set(inquiry, statement.target, statement.words) if statement else None
     if claim and statement and statement.may_be_a_remark and claim.target.kind in _FREE_TEXT:
         return replace(claim, doubtful=opens_like_a_remark(inquiry.letter.at(statement.words)))
@@ -57,7 +57,7 @@ def _instruction(inquiry: Inquiry, clause: Span) -> Claim | None:
 
 def is_a_remark(inquiry: Inquiry, clause: Span) -> bool:
     """Whether it speaks of a field and gives it no value: "the phone is my wife's", "my name is wrong"."""
-    statement = _statement(inquiry, clause)
+    statement = statement_in(inquiry, clause)
     if not statement or not statement.may_be_a_remark:
         return False
     target, words = statement.target, inquiry.letter.at(statement.words).rstrip(".!")
@@ -68,14 +68,14 @@ def is_a_remark(inquiry: Inquiry, clause: Span) -> bool:
     return is_a_verdict(words) or not has_the_shape(target, words)
 
 
-def _statement(inquiry: Inquiry, clause: Span) -> _Statement | None:
+def statement_in(inquiry: Inquiry, clause: Span) -> Statement | None:
     text = inquiry.letter.text
     opening = _SETS.match(text, *clause)
     start = opening.end() if opening else clause.start
     for verb in _VERB.finditer(text, start, clause.end):
         label = text[start : verb.start()]
         if 0 < len(label.split()) <= LABEL_WORDS and (target := _named(inquiry, label)):
-            return _Statement(target, Span(verb.end(), clause.end), bool(_TO_BE.fullmatch(verb[0])))
+            return Statement(target, Span(verb.end(), clause.end), bool(_TO_BE.fullmatch(verb[0])))
     return None
 
 
