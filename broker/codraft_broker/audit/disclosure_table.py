@@ -22,7 +22,8 @@ def position_of(sequence: int, number: int) -> int:
 
 class DisclosureTable:
     def __init__(self) -> None:
-        self._file = sqlite3.connect("")
+        # The garbage collector may close it from the thread in which forms are compiled.
+        self._file = sqlite3.connect("", check_same_thread=False)
         self._file.executescript(
             "PRAGMA journal_mode = OFF;"
             "CREATE TABLE disclosures (position INTEGER PRIMARY KEY, session TEXT, value BLOB);"

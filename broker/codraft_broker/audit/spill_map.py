@@ -24,7 +24,8 @@ class SpillMap(Generic[T]):
         self._decode = msgspec.msgpack.Decoder(kind).decode
         self._held: dict[str, T] = {}
         self._spilled = False
-        self._file = sqlite3.connect("")
+        # The garbage collector may close it from the thread in which forms are compiled.
+        self._file = sqlite3.connect("", check_same_thread=False)
         self._file.executescript("PRAGMA journal_mode = OFF; CREATE TABLE spilled (key TEXT UNIQUE, value BLOB)")
 
     def __del__(self) -> None:
