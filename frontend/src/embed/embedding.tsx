@@ -17,6 +17,8 @@ import { placeButton } from "./placeButton";
 import { type Helped, SignedInUser } from "./signedInUser";
 import { callForToken, fetchToken, SignedOut } from "./tokenUrl";
 import { Unavailable } from "./Unavailable";
+import { field } from "./widgets/findWidgets";
+import type { SiteField } from "./widgets/siteFields";
 
 export interface EmbeddingOptions {
   /** Where Codraft is served. */
@@ -51,6 +53,8 @@ export interface Embedding {
   lookup(scope: string, search: Lookup): void;
   /** Overrides the dock's words, and lists them. */
   strings: typeof strings;
+  /** Makes a field of a widget that no adapter knows. The function returned takes that back. */
+  field(selector: string, given: SiteField): () => void;
 }
 
 interface FormOnPage extends Placement {
@@ -304,5 +308,5 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     return true;
   }
 
-  return { add, lookup, redrawn, refresh, strings };
+  return { add, field, lookup, redrawn, refresh, strings };
 }

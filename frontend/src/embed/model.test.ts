@@ -100,6 +100,11 @@ class EmbeddedRows extends RowsModel {
     return pass();
   }
 
+  /** A write waits for the page to settle. */
+  checked(id, write) {
+    return super.checked(id, () => Promise.all([write(), pass(1000)]));
+  }
+
   receipt(id) {
     return this.session.patches.find(({ patchId }) => patchId === id).receipt;
   }

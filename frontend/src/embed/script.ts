@@ -4,13 +4,19 @@ import type { TokenSource } from "../core/client/bearer";
 import { lookup } from "../core/session/lookups";
 import { strings } from "../core/words/languages";
 import { createEmbedding } from "./embedding";
-import { findWidgets } from "./widgets/findWidgets";
+import { field, findWidgets } from "./widgets/findWidgets";
 
 declare global {
   interface Window {
     /** A page that cannot get its token by a plain GET defines this, before the script. */
     codraftToken?: TokenSource;
-    Codraft?: { refresh(): Promise<void>; describe: typeof describe; lookup: typeof lookup; strings: typeof strings };
+    Codraft?: {
+      refresh(): Promise<void>;
+      describe: typeof describe;
+      field: typeof field;
+      lookup: typeof lookup;
+      strings: typeof strings;
+    };
   }
 }
 
@@ -65,7 +71,7 @@ function watch({ src, dataset }: HTMLScriptElement): void {
     scan();
   }
 
-  window.Codraft = { describe, lookup, refresh, strings };
+  window.Codraft = { describe, field, lookup, refresh, strings };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
   else begin();
 }

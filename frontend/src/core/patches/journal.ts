@@ -107,13 +107,23 @@ export function withReadBack(entry: Entry, before: Values, planned: Values, writ
     .map(({ write, held }) => ({ path: write.path, value: held }));
   const after = { ...planned, fields: writeAll(planned.fields, readBack) };
   const refusedSlots = written.filter(({ taken }) => !taken).map(({ write }) => nameOf(write.path));
-  return finish(entry, (change, earlier) => {
+  // Another field's value may have made the page empty one that needed no change.
+  const wasEmptied = (change: Change) =>
+    change.state === "unchanged" &&
+    !change.obstacle &&
+    !sameFilling(valueAt(before, addressOf(change)), valueAt(after, addressOf(change)));
+  const settled = finish(entry, (change, earlier) => {
     const [old, wanted, held] = [before, planned, after].map((values) => valueAt(values, addressOf(change)));
     // A host takes or refuses a whole list, but the page may have ignored one field of it.
     const wasIgnored = change.address && same(held, old) && !sameFilling(wanted, old);
     if (wasIgnored || refusedSlots.includes(slotNameOf(change))) return { ...earlier, obstacle: "declined" };
     return change.state === "applied" ? { ...change, after: held } : change;
   });
+  if (settled.undone) return settled;
+  const changes = settled.changes.map(
+    (one): Change => (wasEmptied(one) ? { ...one, state: "pending", obstacle: "declined" } : one),
+  );
+  return { ...settled, changes };
 }
 
 /**

@@ -8,6 +8,8 @@ import { isPlaceholder } from "./options";
 
 /** What a date or number box holds while it is half typed. The browser does not tell what that is. */
 const UNFINISHED = "(unfinished)";
+/** What a mask shows in a box that has no value, such as `+1 (___) ___-____`. */
+const EMPTY_MASK = /^(?=.*__)(\+\d{1,3})?[^\p{L}\d]*$/u;
 const WITH_ZONE = /T.*(z|[+-]\d\d:\d\d)$/i;
 
 /** React watches the element's own property, and takes a change made through it for no change. */
@@ -24,7 +26,9 @@ export function isLocked(control: Control): boolean {
 }
 
 export function textIn(control: Control): string {
-  return control.validity?.badInput ? UNFINISHED : String(control.value ?? "");
+  if (control.validity?.badInput) return UNFINISHED;
+  const text = String(control.value ?? "");
+  return control.localName === "input" && EMPTY_MASK.test(text) ? "" : text;
 }
 
 export function differsFromMarkup(control: Control): boolean {
@@ -47,7 +51,7 @@ export function holdsUnfinished(value: unknown): boolean {
 }
 
 /** The text in a spelling that this kind of control accepts. */
-function fitted({ type, localName }: Control, text: string): string {
+export function fitted({ type, localName }: Pick<Control, "type" | "localName">, text: string): string {
   if (text === UNFINISHED) return "";
   if (type === "datetime-local" && WITH_ZONE.test(text) && !Number.isNaN(Date.parse(text))) {
     const offsetMs = new Date(text).getTimezoneOffset() * 60_000;
@@ -63,7 +67,9 @@ export function type(control: Control, text: string): boolean {
   // A list is written whole, with any half-typed value that its other rows hold.
   if ([text, wanted].includes(textIn(control))) return true;
   if (isLocked(control) || (control.maxLength >= 0 && wanted.length > control.maxLength)) return false;
-  setNatively(control, "value", wanted);
+  // Inputmask redefines `value`, and takes a change made past that for a keystroke.
+  if ("inputmask" in control) control.value = wanted;
+  else setNatively(control, "value", wanted);
   const clamped = ["range", "color"].includes(control.type) && control.value !== wanted.toLowerCase();
   if (wanted.trim() && (clamped || !control.value)) {
     setNatively(control, "value", before);
@@ -74,15 +80,40 @@ export function type(control: Control, text: string): boolean {
   return control.value !== before;
 }
 
+/**
+ * No click unticks a radio, so no page expects it. Its listeners copy the radio's value into their state, and here they
+ * are shown an empty one. Angular, Vue 2 and a Vue listener that is not `v-model` would not look, so nothing is done.
+ */
+function untickRadio(radio: Control): void {
+  const symbols = Object.getOwnPropertySymbols(radio).map(({ description }) => description);
+  const hasVueListener = symbols.includes("_vei") && !symbols.includes("_assign");
+  let isInVue2 = false;
+  for (let one: Element | null = radio; one; one = one.parentElement) isInVue2 ||= "__vue__" in one;
+  if (hasVueListener || isInVue2 || radio.matches(".ng-valid, .ng-invalid")) return;
+  // Vue keeps a radio's value in `_value`, and Svelte in `__value`.
+  const properties = ["value", "_value", "__value"].filter((name) => name in radio);
+  const own = properties.map((name) => [name, Object.getOwnPropertyDescriptor(radio, name)] as const);
+  for (const name of properties) {
+    const empty = typeof Reflect.get(radio, name) === "string" ? "" : null;
+    Object.defineProperty(radio, name, { get: () => empty, set() {}, configurable: true });
+  }
+  setNatively(radio, "checked", false);
+  // React listens for the click.
+  announce(radio, ["click", "input", "change"]);
+  for (const [name, descriptor] of own) {
+    if (descriptor) Object.defineProperty(radio, name, descriptor);
+    else Reflect.deleteProperty(radio, name);
+  }
+}
+
 export function tick(control: Control, on: boolean): boolean {
   if (control.checked === on) return true;
   if (isLocked(control)) return false;
-  if (control.localName === "input" && (on || control.type === "checkbox")) control.click();
-  else {
-    // No click unticks a radio, but a click is what React listens for.
+  if (control.localName !== "input") {
     setNatively(control, "checked", on);
     announce(control, ["click", "input", "change"]);
-  }
+  } else if (on || control.type === "checkbox") control.click();
+  else untickRadio(control);
   return control.checked === on;
 }
 

@@ -37,7 +37,8 @@ interface View {
 const SHOWN: View = {
   text: textIn,
   isTicked: (control) => control.checked,
-  chosen: (select) => [...select.selectedOptions],
+  chosen: ({ multiple, options, selectedIndex }) =>
+    multiple ? [...options].filter(({ selected }) => selected) : [options[selectedIndex] ?? []].flat(),
 };
 
 /** A custom element may have no defaults. */

@@ -134,7 +134,6 @@ export class PageDraft extends Draft {
     const root = this.match();
     let { fields } = this.reading;
     for (const slot of this.slots.values()) {
-      if (this.writer.isPending(slot)) continue;
       const now = this.held(slot, root);
       if (!same(now, getAt(fields, slot.path))) fields = setAt(fields, slot.path, now);
     }
@@ -156,7 +155,7 @@ export class PageDraft extends Draft {
         this.settleEnding();
         return decide(this.read(), false);
       },
-      onTaken: (slot, write, shown) => {
+      onWritten: (slot, write, shown) => {
         this.kept.noteChange(slot);
         this.rowTracker.noteWritten(write, shown);
       },
@@ -275,12 +274,15 @@ export class PageDraft extends Draft {
   /** Writes the kept values that the page could not take at once. They stay on offer until it has. */
   private async restoreAwaited(): Promise<void> {
     if (this.kept.awaited().length === 0) return;
-    await this.writer.write({
+    const written = await this.writer.write({
       isPageChanging: true,
       isWanted: () => this.kept.offered.length > 0,
       decide: () => this.kept.awaited().map(({ slot, value }) => ({ path: slot.path, value })),
-      onTaken: (slot) => this.kept.noteRestored(slot),
     });
+    for (const { write, taken } of written) {
+      const slot = this.slots.get(nameOf(write.path));
+      if (slot && taken) this.kept.noteRestored(slot);
+    }
     if (!this.listening.signal.aborted) this.publish();
   }
 

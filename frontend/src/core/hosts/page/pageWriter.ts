@@ -24,11 +24,6 @@ export class PageWriter implements Writer {
 
   constructor(readonly page: WritablePage) {}
 
-  /** Whether a slot is being written. What it shows meanwhile may yet be put back, and so is not to be read. */
-  isPending(slot: Slot): boolean {
-    return this.latest?.isPending(slot) ?? false;
-  }
-
   /** Must be asked about every edit of the form: one that a write did not cause is the person's, and wins over it. */
   caused(target: Element, isTrusted = false): boolean {
     return this.isSetting || (this.latest?.caused(target, isTrusted) ?? false);

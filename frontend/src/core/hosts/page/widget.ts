@@ -94,11 +94,17 @@ export function setWidgets(form: HTMLFormElement, found: Widget[]): void {
   const before = widgetsIn(form);
   const widgets: Widget[] = [];
   for (const widget of found) {
-    const overlaps = (other: Widget) => other.control === widget.control || other.element.contains(widget.element);
+    const overlaps = (other: Widget) =>
+      other.control === widget.control ||
+      other.element.contains(widget.element) ||
+      // A field that the site has registered also stands against a widget around it.
+      (other.setTyped && widget.element.contains(other.element));
     if (widgets.some(overlaps)) continue;
     // A widget that is known already is kept, with whatever it has learned, such as its options.
     const known = widgetOf(widget.control);
-    widgets.push(known?.element === widget.element && known.kind === widget.kind ? known : widget);
+    const isKnown =
+      known?.element === widget.element && known.kind === widget.kind && known.setTyped === widget.setTyped;
+    widgets.push(isKnown ? known : widget);
   }
   if (widgets.length === before.length && widgets.every((widget, at) => widget === before[at])) return;
   for (const { control } of before) byControl.delete(control);

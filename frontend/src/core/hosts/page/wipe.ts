@@ -1,9 +1,29 @@
 // Takes what one user entered out of a form, for the next user of the page. That goes beyond the form's fields, to
 // `never` fields, passwords, files and controls that are no field. None of their values is kept or sent.
 
+import { isBlank } from "../../form/values";
 import { announce, differsFromMarkup, isLocked, setNatively } from "./control";
 import { type Control, controlsOf, elementsOf, isTickable } from "./match";
 import { selectOf } from "./options";
+import { type Widget, widgetOf } from "./widget";
+
+const wipes = new WeakMap<Widget, number>();
+
+/** How often a widget has been wiped. A write that was under way meanwhile must wipe it again. */
+export function wipesOf(widget: Widget): number {
+  return wipes.get(widget) ?? 0;
+}
+
+/** A widget does not tell what the page had given it, so it is emptied. */
+export async function emptyWidget(widget: Widget): Promise<void> {
+  if (widget.wipe) await widget.wipe();
+  else if (!isBlank(widget.get())) await widget.set(widget.kind === "choices" ? [] : undefined);
+}
+
+function wipeWidget(widget: Widget): void {
+  wipes.set(widget, wipesOf(widget) + 1);
+  emptyWidget(widget).catch(console.error);
+}
 
 /** Chromium lets Undo and Redo bring back what was typed in a box, until the box is taken out of the page. */
 function clearUndoHistory(control: Control): void {
@@ -45,5 +65,9 @@ export function wipeControls(controls: Control[], typedIn: WeakSet<EventTarget>,
   const looksEntered = (control: Control) =>
     control.validity?.badInput || differsFromMarkup(control) || (mayBeRefilled && selectOf(control) !== undefined);
   const entered = controls.filter((control) => typedIn.has(control) || (looksEntered(control) && !isLocked(control)));
-  for (const control of entered) wipeControl(control, typedIn.has(control));
+  for (const control of controls) {
+    const widget = widgetOf(control);
+    if (widget) wipeWidget(widget);
+    else if (entered.includes(control)) wipeControl(control, typedIn.has(control));
+  }
 }

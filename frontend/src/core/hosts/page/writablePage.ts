@@ -25,8 +25,8 @@ export interface WriteRequest {
   isWanted?(): boolean;
   /** The page is loading or has just been changed, so a field that is not ready is waited for in any case. */
   isPageChanging?: boolean;
-  /** The slot has taken its write, and shows this. It has not been read since the write began. */
-  onTaken(slot: Slot, write: Write, shown: unknown): void;
+  /** The slot now shows this. It is told again if the page rewords the value, or if that is put back. */
+  onWritten?(slot: Slot, write: Write, shown: unknown): void;
 }
 
 export interface Writer {
@@ -34,7 +34,6 @@ export interface Writer {
   /** A control is being changed at this very moment. */
   isSetting: boolean;
   shown(slot: Slot): unknown;
-  put(slot: Slot, value: unknown): boolean;
   /** Runs something that changes the page. An error in the page's own code gives `undefined`. */
   asOwn<T>(change: () => T): T | undefined;
 }
