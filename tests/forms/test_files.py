@@ -93,7 +93,7 @@ def test_check_reads_django_names_and_the_attributes_that_bind_or_ignore_a_contr
     form = write(tmp_path / "claim.json", schema)
     html = """<input type="hidden" name="items-TOTAL_FORMS"><input name="items-0-what"><input name="items-0-cost">
         <input type="checkbox" name="items-0-DELETE"><template><input name="items-__prefix__-what"></template>
-        <div data-codraft-ignore><p><input name="search"></div><div data-codraft-field="note"><input name="n7"></div>"""
+        <div data-codraft-ignore><p><input name="search"></div><div data-codraft-field="note"><input></div>"""
     assert check(form, "--html", write(tmp_path / "page.html", html))[0] == 0
     text = check(form, "--html", write(tmp_path / "page.html", html.replace("0-cost", "0-price")))[1]
     assert "fields with no control: items.*.cost; controls with no field: items-0-price" in text

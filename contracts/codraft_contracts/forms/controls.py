@@ -61,7 +61,7 @@ class _Page(HTMLParser):
             self._open.append(_Open(tag, is_ignored, field or (self._open[-1].field if self._open else "")))
         is_visible = is_control and kind != "hidden" and not _DELETION_MARK.search(name)
         if not is_ignored:
-            element = _Element(field or around or name, attributes.get("id", ""), is_visible, self._in_marked_form)
+            element = _Element(field or name or around, attributes.get("id", ""), is_visible, self._in_marked_form)
             self.elements.append(element)
 
     def handle_endtag(self, tag: str) -> None:

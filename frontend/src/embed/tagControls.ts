@@ -1,6 +1,7 @@
 // Tags each of a form's controls with its field, by which focus is read and marks are set.
 
 import type { Path } from "../core/form/paths";
+import { SITES_TAG } from "../core/hosts/page/labels";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { widgetOf, widgetsChanged } from "../core/hosts/page/widget";
 import type { Assistants } from "../core/session/assistants";
@@ -11,6 +12,8 @@ export function tagControls(draft: PageDraft, assistants: Assistants): Unsubscri
   const { form } = draft;
 
   function tag(element: Element, path: Path): void {
+    const given = !element.hasAttribute("data-codraft-form") && element.getAttribute("data-codraft-field");
+    if (given) element.setAttribute(SITES_TAG, given);
     const attributes = assistants.controlsOf(draft).attributes(path);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   }
@@ -38,6 +41,9 @@ export function tagControls(draft: PageDraft, assistants: Assistants): Unsubscri
     () => {
       changes.disconnect();
       for (const one of form.querySelectorAll("[data-codraft-form]")) {
+        const given = one.getAttribute(SITES_TAG);
+        if (given) one.setAttribute("data-codraft-field", given);
+        else one.removeAttribute("data-codraft-field");
         one.removeAttribute("data-codraft-form");
         one.removeAttribute("data-codraft-mark");
       }

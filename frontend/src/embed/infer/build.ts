@@ -30,9 +30,10 @@ export function schemaAlong(root: Schema, path: Step[]): Schema | undefined {
   return path.reduce(child, root);
 }
 
+/** Lists and objects count too, because they take as much of the server's memory. */
 function countFields(schema: Schema): number {
-  if (schema.items) return countFields(schema.items);
-  return schema.properties ? Object.values(schema.properties).reduce((sum, one) => sum + countFields(one), 0) : 1;
+  const inside = schema.items ? [schema.items] : Object.values(schema.properties ?? {});
+  return inside.reduce((sum, one) => sum + 1 + countFields(one), 0);
 }
 
 function bytesOf(schema: unknown): number {
@@ -105,16 +106,17 @@ export function build(form: HTMLFormElement, found: Survey, paths: Map<PageField
       );
       const isAmbiguous = byLabel.get(placeOf([first, path]))?.length !== 1;
       schema = shown && schemaOfField(shown, path, isAmbiguous, found.scrub);
+      const added = path.filter((_, at) => !schemaAlong(definition, path.slice(0, at + 1))).length;
       // The steps to a field are counted again for each, which errs on the safe side.
       const size = schema ? bytesOf([schema, path, path]) : 0;
-      if (!shown || !schema || count >= FIELDS || bytes + size > BYTES) {
+      if (!shown || !schema || count + added > FIELDS || bytes + size > BYTES) {
         const reason = shown
           ? "The form is over the server's limits."
           : "It is not displayed. It joins the form once it is.";
         for (const field of fields) leftOut.set(field, reason);
         continue;
       }
-      count += 1;
+      count += added;
       bytes += size;
       insert(definition, path, shown, schema);
       // The tick that the person gave a list does not cover what its rows have gained since.

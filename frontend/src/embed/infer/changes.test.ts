@@ -81,3 +81,13 @@ test("a box that appears before another of its name does not take its key", () =
   form.insertAdjacentHTML("afterbegin", '<label>Doctor <input name="phone" value="2"></label>');
   expect(bound(matcherOf(form, derive(form, first)))).toEqual({ phone: "1", phone_2: "2" });
 });
+
+test("the tags that Codraft puts on controls are not taken for the site's names", () => {
+  const form = show('<label>Town <input></label><input data-codraft-field="note">');
+  const first = derive(form);
+  const [town, note] = form.elements;
+  Object.assign(town.dataset, { codraftForm: "1", codraftField: "town" });
+  Object.assign(note.dataset, { codraftForm: "1", codraftField: "note", codraftGiven: "note" });
+  expect(Object.keys(first.properties)).toEqual(["town", "note"]);
+  expect(derive(form, first)).toEqual(first);
+});

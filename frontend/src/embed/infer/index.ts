@@ -37,11 +37,6 @@ export function derive(form: HTMLFormElement, earlier?: Definition): Definition 
   return definition;
 }
 
-/** The server compiles no form without a field. */
-export function hasFields(definition: Definition): boolean {
-  return Object.keys(definition.properties ?? {}).length > 0;
-}
-
 function pathsIn(form: HTMLFormElement): Map<Control, Path> {
   const definition = definitions.get(form) ?? NOTHING;
   const { found, paths } = locate(form, definition);

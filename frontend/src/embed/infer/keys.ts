@@ -23,7 +23,8 @@ const lastPaths = new WeakMap<Control, string>();
 
 function shapeOf(schema: Schema): string {
   if (schema.items) return `list of ${shapeOf(schema.items)}`;
-  return schema.type === "object" ? "object" : "value";
+  // The server shares a yes or no under a name for which it withholds a text, so one must not become the other.
+  return schema.type === "object" || schema.type === "boolean" ? schema.type : "value";
 }
 
 function shapeAfter([next, ...rest]: Step[], field: PageField): string {

@@ -17,6 +17,10 @@ const DECORATION = /[*＊]|\(required\)|\(?\b\d+ ?\/ ?\d+\)?$/gi;
 /** React, Vue and their component libraries number these as they draw, so they differ after a reload. */
 const GENERATED = /^(el-id-|[:«_]r_?\w+[:»_]|(mui|radix|reka|headlessui|base-ui|mat-radio-group)-|react-aria|v-\d)/i;
 
+/** Codraft tags each control with `data-codraft-field` too, and then keeps here what the site had written there. */
+export const SITES_TAG = "data-codraft-given";
+const TAGGED_BY_SITE = `[${SITES_TAG}],[data-codraft-field]:not([data-codraft-form])`;
+
 /** The nearest element with an attribute, on or around a control or its widget. */
 export function markedAround(control: Element, attribute: string): Element | undefined {
   return control.closest(`[${attribute}]`) ?? widgetOf(control)?.element.closest(`[${attribute}]`) ?? undefined;
@@ -25,8 +29,10 @@ export function markedAround(control: Element, attribute: string): Element | und
 /** The name that the site gives a control, if it gives one that lasts. */
 export function ownNameOf(control: Element): string {
   const name = control.getAttribute("name") ?? "";
-  const given = markedAround(control, "data-codraft-field")?.getAttribute("data-codraft-field");
-  return given || (GENERATED.test(name) ? "" : name);
+  const own = GENERATED.test(name) ? "" : name;
+  const tagged = control.closest(TAGGED_BY_SITE) ?? widgetOf(control)?.element.closest(TAGGED_BY_SITE);
+  if (!tagged || (own && tagged !== control)) return own;
+  return tagged.getAttribute(SITES_TAG) ?? tagged.getAttribute("data-codraft-field") ?? own;
 }
 
 export function holdsField(element: Element): boolean {

@@ -40,8 +40,8 @@ const BINDING = [
   "multiple",
   "aria-label",
   "placeholder",
-  "data-codraft-field",
   "data-codraft-ignore",
+  "data-codraft-disclosure",
 ];
 const LOOKS = ["class", "style", "hidden"];
 const WORDING = `label,legend,th,${HEADING},[class*=label],[class*=Label],[id*=label]`;
