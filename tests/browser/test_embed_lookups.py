@@ -6,7 +6,7 @@ from browser.embedded import Embedded
 from support.api import refusal
 from support.lookups import search
 
-FORM = """<form data-codraft="trip"><label>Name <input name="name"></label><label>Locker <input name="locker"></label></form>
+FORM = """<form data-codraft><label>Name <input name="name"></label><label>Locker <input name="locker"></label></form>
 <script>
   addEventListener("DOMContentLoaded", () => Codraft.lookup("locker", async (query) => {
     if (query === "crash") throw new Error("SQL went wrong");
@@ -16,9 +16,7 @@ FORM = """<form data-codraft="trip"><label>Name <input name="name"></label><labe
 
 
 async def test_an_agent_searches_the_sites_data_for_as_long_as_that_is_ticked(host, page):
-    url = host.real_page(FORM)
-    host.forms = ("trip",)
-    dock = await Embedded.at(host, page, url)
+    dock = await Embedded.at(host, page, host.real_page(FORM))
     await dock.open()
     lockers, manuals = (dock.panel.get_by_role("checkbox", name=f"may search “{s}”") for s in ("locker", "manuals"))
     await expect(lockers).to_be_checked()
