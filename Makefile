@@ -25,7 +25,7 @@ VUE_EXAMPLE := examples/vue-element-plus
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
+.PHONY: run examples example-django example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -34,6 +34,10 @@ run: $(RUNTIME) $(PAGES)
 	$(BIN)/codraft serve $(ARGS)
 
 examples: $(PAGES) $(EXAMPLE)/dist/index.html $(VUE_EXAMPLE)/dist/index.html
+
+example-django: $(RUNTIME) $(PAGES)
+	$(INSTALL) --constraint requirements-dev.txt django
+	$(BIN)/python examples/run.py --site "$(BIN)/python examples/django-claims/manage.py demo {port}" $(ARGS)
 
 example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 	$(BIN)/python examples/run.py --site "$(BIN)/python examples/server.py $(VUE_EXAMPLE)/dist {port}" $(ARGS)

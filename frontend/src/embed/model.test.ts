@@ -7,6 +7,8 @@ import { halfType } from "../core/testing/hosts";
 import { checkRowsModel, RowsModel } from "../core/testing/rowsModel";
 import { pass, Server, tokenFor } from "../core/testing/server";
 import { createEmbedding } from "./embedding";
+// Loaded now, because the model settles a page without waiting for a file.
+import "./panels";
 import { SignedInUser } from "./signedInUser";
 import { SignedOut } from "./tokenUrl";
 

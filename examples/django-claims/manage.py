@@ -1,0 +1,10 @@
+"""`make example-django` runs `python manage.py demo PORT` beside Codraft."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+if __name__ == "__main__":
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "claims.settings")
+    execute_from_command_line(sys.argv)
