@@ -6,6 +6,7 @@ from playwright.async_api import expect
 from browser.embedded import MARK, Embedded
 from browser.firefox import also_in_firefox
 from browser.locators import button, field
+from support.waiting import until
 
 TURBO = '<script src="/lib/@hotwired/turbo/dist/turbo.es2017-umd.js"></script>'
 HTMX = '<script src="/lib/htmx.org/dist/htmx.js"></script>'
@@ -79,12 +80,12 @@ async def test_a_form_that_the_site_takes_and_shows_empty_is_another_draft(host,
 async def test_a_patch_that_comes_while_the_form_is_being_sent_is_not_called_filled_in(host, page):
     dock = await Embedded.launched(host, page, host.real_page(claim()))
     await dock.send()
-    await page.route("**/claims", lambda route: route.fulfill(status=204))
-    await button(page, "Save").click()
+    host.post_status = 204
+    await button(page, "Save").click(no_wait_after=True)
+    await until(lambda: host.posted)
     await dock.agent.propose({"name": "Late"})
     await dock.statuses("pending")
-    await dock.suggestion("Name").get_by_role("button", name="Apply").click()
-    await dock.shows(Name="Late")
+    assert await page.evaluate("document.forms[0].elements.name.value") == ""
 
 
 @pytest.mark.parametrize("method", [MORPH, ""], ids=["morph", "replace"])

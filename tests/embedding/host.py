@@ -57,6 +57,7 @@ class Host:
     def reset(self):
         self.user, self.lifetimes, self.status = new_id("ann"), [], 200
         self.pages, self.tokens, self.posted, self.folder = {}, [], [], None
+        self.post_status = 200
         self.headers, self.forms = {}, ("trip", "note")
         return self
 
@@ -81,7 +82,7 @@ class Host:
         if request.method == "POST":
             self.posted.append(list((await request.post()).items()))
             if request.path not in self.pages:
-                return web.Response(text="Thank you.")
+                return web.Response(text="Thank you.", status=self.post_status)
         if self.folder and (file := self.folder / request.path[1:]).is_file():
             return web.FileResponse(file)
         url = self.codraft.dashboard_url
