@@ -127,6 +127,11 @@ def test_a_refusal_of_many_faults_fits_one_tool_result_and_counts_the_rest(famil
     assert refusal.error.endswith("19999.")
 
 
+def test_a_value_on_which_a_pattern_gives_up_is_refused():
+    form = compile_form({"properties": {"code": {"type": "string", "pattern": r"^(?=a)(a+)+\1$"}}}, "f")
+    assert "too long to check" in check_patch(form, [put(["code"], "a" * 40 + "b")]).error
+
+
 KEYS = st.sampled_from(["owner", "children", "name", "age", "pin", "tags", "spot", "extra", "income", "0", "*"])
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.sampled_from(["[1]", "1e999"]),

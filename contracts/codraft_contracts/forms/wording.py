@@ -136,6 +136,9 @@ def sentence(keyword: str, details: dict[str, Any], value: Any = None) -> str:
             return one_of(details["options"])
         case "const":
             return one_of([details["expected_value"]])
+        case "pattern" if "pattern" not in details:
+            # The validator has reached its limit on backtracking.
+            return "This value takes too long to check against the field's pattern."
         case "pattern":
             return advice(details["pattern"], value)
         case "format" if details["format"] == "cron":
