@@ -12,7 +12,7 @@ import pytest
 from bridge.tab import B, Driver, Tab
 from codraft_contracts import frames, probes
 from codraft_dashboard.app import make_app
-from embedding.host import sign
+from embedding.host import NOTE, sign
 from support.api import IDENTITY, S, new_id, snapshot
 from support.waiting import PATIENCE_SECONDS
 
@@ -46,15 +46,19 @@ def attempts(ann):
         "DELETE /api/agents/{name}": ({"name": ann.agent.name}, None, operators),
         f"POST {S}": ({}, again | {"formId": "note", "identity": IDENTITY}, own),
         f"GET {S}/{{id}}": (session, None, no_session),
+        f"GET {S}/{{id}}/form": (session, None, no_session),
+        f"POST {S}/{{id}}/definition": (session, {"requestId": new_id(), "definition": NOTE}, no_session),
         f"GET {S}/{{id}}/execution": (session, None, no_session),
         f"PATCH {S}/{{id}}/execution": (session, control | offline, no_session),
         f"POST {S}/{{id}}/start": (session, ann.session.start_body(), no_session),
         f"POST {S}/{{id}}/snapshots": (session, {"messageId": "other", **snapshot({})}, no_session),
         f"POST {S}/{{id}}/messages": (session, {"messageId": "staged", "text": "Hello."}, no_session),
         f"POST {S}/{{id}}/receipts": (session, receipt | {"patchId": "patch"}, no_session),
+        f"POST {S}/{{id}}/lookups": (session, {"requestId": new_id(), "lookupId": "one", "results": []}, no_session),
         f"POST {S}/{{id}}/stop": (session, control, no_session),
         f"POST {S}/{{id}}/end": (session, {"requestId": new_id()}, no_session),
         "GET /api/forms": ({}, None, anyone),
+        "POST /api/forms/compile": ({}, {"formId": "page:note", "definition": NOTE}, ("forbidden",) * 2),
         f"GET {F}": (form, None, own),
         f"GET {F}/records": (form, None, own),
         f"POST {F}/records": (form, again | {"values": {"text": "Mine"}}, own),
