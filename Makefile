@@ -132,7 +132,10 @@ $(FRAMEWORKS)/dist/mui.js: $(FRAMEWORKS)/node_modules/.package-lock.json $(FRAME
 	cd $(FRAMEWORKS) && npm run build
 
 # The libraries of real pages, for the browser tests.
-libraries: $(LIBRARIES)/node_modules/.package-lock.json
+libraries: $(LIBRARIES)/node_modules/.bundled/editors.js
+
+$(LIBRARIES)/node_modules/.bundled/editors.js: $(LIBRARIES)/node_modules/.package-lock.json $(LIBRARIES)/src/editors.js
+	cd $(LIBRARIES) && npm run build
 
 $(LIBRARIES)/node_modules/.package-lock.json: $(LIBRARIES)/package-lock.json | node
 	cd $(LIBRARIES) && npm ci --include=dev --ignore-scripts --no-audit --no-fund

@@ -12,7 +12,7 @@ FORM = """<form data-codraft><label>Name <input name="name"></label><label>Locke
     if (query === "crash") throw new Error("SQL went wrong");
     return [{ value: 17, label: `Locker by the ${query}`, code: "4711" }];
   }));
-</script>"""  # noqa: E501
+</script>"""
 
 
 async def test_an_agent_searches_the_sites_data_for_as_long_as_that_is_ticked(host, page):

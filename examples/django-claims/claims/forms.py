@@ -19,7 +19,10 @@ class ClaimForm(forms.ModelForm):
     class Meta:
         model = Claim
         fields = ("policy", "happened_on", "description", "repairer", "iban")
-        widgets: ClassVar = {"happened_on": forms.DateInput({"type": "date"}), "description": forms.Textarea({"rows": 3})}
+        widgets: ClassVar = {
+            "happened_on": forms.DateInput({"type": "date"}),
+            "description": forms.Textarea({"rows": 3}),
+        }
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -69,6 +69,8 @@ export function shownAt(draft: PageDraft, shared: readonly string[]): Record<str
     const field = fieldAt(draft.manifest, path)?.field;
     const options = field && attempt(() => optionsOf(field, controls));
     if (options?.length) note(nameInEveryRow(draft, path), { options: sendable(options) });
+    const hasMore = controls.some((control) => widgetOf(control)?.hasMoreOptions?.());
+    if (hasMore) note(nameInEveryRow(draft, path), { options: [], moreOptions: true });
     // A site's error may quote another field, which the person may have withheld.
     const error = attempt(() => errorTextOf(controls));
     const safeError = error && withoutFindings(error, findWithheld(error, draft.manifest, fields, shared));

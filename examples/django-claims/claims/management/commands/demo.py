@@ -3,11 +3,10 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
+from claims.models import Claim, Item, Policy, Repairer
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, call_command
 from django.db import connection
-
-from claims.models import Claim, Item, Policy, Repairer
 
 POLICIES = {"ada": ["Home H-1042", "Bicycle B-2210"], "bob": ["Car C-7731"]}
 REPAIRERS = [

@@ -65,7 +65,7 @@ function readWidget(field: Field, widget: Widget): unknown {
   if (widget.kind === "boolean") return field.kind === "boolean" ? shown === true : shown ? "true" : undefined;
   if (!shown) return undefined;
   const texts = [shown].flat().map(String);
-  const options = one.optionsOnPage ? undefined : widgetOptions(widget);
+  const options = one.optionsOnPage ? undefined : (widget.chosenOptions?.() ?? widgetOptions(widget));
   const values = texts.map((label) =>
     valueOfOption(one, options?.find((option) => option.label === label) ?? { label }),
   );

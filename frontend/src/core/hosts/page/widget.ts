@@ -36,6 +36,8 @@ export interface Widget {
   options?(): WidgetOption[] | undefined;
   /** Finds the options of a widget that draws them only while it is open. It leaves the widget and the focus as they were. */
   loadOptions?(): Promise<void>;
+  /** The options that `get` names, where that is cheaper than listing them all. */
+  chosenOptions?(): WidgetOption[];
   /** Whether it takes more than its `options`: it searches the site, or the person may make up their own. */
   hasMoreOptions?(): boolean;
   /** Empties it for the next user of the page, with all that its own Undo or this script's could bring back. */

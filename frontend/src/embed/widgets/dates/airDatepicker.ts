@@ -4,13 +4,12 @@ import { announce } from "../../../core/hosts/page/control";
 import type { Adapter, Widget } from "../../../core/hosts/page/widget";
 import { datePicker, periodPicker } from "./datePicker";
 import { type DateKind, dateWrittenAs, toIso } from "./isoDates";
-import { signal, textBoxesOf } from "./unmarkedInputs";
+import { looksLikeDateBox, signal, textBoxesOf } from "./unmarkedInputs";
 
 interface AirDatepicker {
   $el: HTMLElement;
   $datepicker: HTMLElement;
   isDestroyed: boolean;
-  visible: boolean;
   selectedDates: Date[];
   minDate: Date | false;
   maxDate: Date | false;
@@ -40,10 +39,23 @@ function noteDrawnCalendars(): void {
   }
 }
 
+/** A picker asks which key was let go. A box that does not is spared `focus` and `blur`, on which pages validate. */
+function listensToKeys(input: HTMLInputElement): boolean {
+  const event = new KeyboardEvent("keyup");
+  let wasAsked = false;
+  const get = () => {
+    wasAsked ||= event.currentTarget === input;
+    return "Shift";
+  };
+  input.dispatchEvent(Object.defineProperty(event, "key", { get }));
+  return wasAsked;
+}
+
 /** The calendar is closed again before the browser has drawn it. */
 function tryToOpen(input: HTMLInputElement): void {
   if (tried.has(input) || pickers.has(input) || input.matches(":focus")) return;
   tried.add(input);
+  if (!listensToKeys(input) && !looksLikeDateBox(input)) return;
   signal(input, "focus");
   noteDrawnCalendars();
   const picker = pickers.get(input);
@@ -97,10 +109,8 @@ function widgetFor(input: HTMLInputElement, picker: AirDatepicker): Widget {
 
 export const adapter: Adapter = (form) => {
   noteDrawnCalendars();
-  const { likely, others } = textBoxesOf(form);
-  likely.forEach(tryToOpen);
-  if (![...likely, ...others].some((input) => pickers.has(input))) others.forEach(tryToOpen);
-  return [...likely, ...others].flatMap((input) => {
+  return textBoxesOf(form).flatMap((input) => {
+    tryToOpen(input);
     const picker = pickers.get(input);
     return picker && !picker.isDestroyed ? widgetFor(input, picker) : [];
   });

@@ -5,7 +5,7 @@ import type { Adapter, Widget } from "../../../core/hosts/page/widget";
 import { withoutFocusing } from "../withoutFocusing";
 import { datePicker } from "./datePicker";
 import { dateWrittenAs } from "./isoDates";
-import { signal, textBoxesOf } from "./unmarkedInputs";
+import { looksLikeDateBox, signal, textBoxesOf } from "./unmarkedInputs";
 
 interface Pikaday {
   getDate(): Date | null;
@@ -105,8 +105,8 @@ function widgetFor(input: HTMLInputElement, calendar: HTMLElement): Widget {
 }
 
 export const adapter: Adapter = (form) => {
-  const { likely, others } = textBoxesOf(form);
-  for (const input of [...likely, ...others]) {
+  const boxes = textBoxesOf(form);
+  for (const input of [...boxes.filter(looksLikeDateBox), ...boxes]) {
     if (calendars().every((calendar) => claimed.has(calendar))) break;
     if (widgets.has(input) || tried.get(input) === calendars().length || input.matches(":focus")) continue;
     tried.set(input, calendars().length);
@@ -116,5 +116,5 @@ export const adapter: Adapter = (form) => {
     });
     closing.set(input, closed);
   }
-  return [...likely, ...others].flatMap((input) => widgets.get(input) ?? []);
+  return boxes.flatMap((input) => widgets.get(input) ?? []);
 };

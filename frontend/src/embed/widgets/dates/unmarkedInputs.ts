@@ -1,16 +1,16 @@
 // Some pickers leave no mark on their input. Which input is theirs shows only by trying to open a calendar from it.
 
-const ABOUT_DATES = /date|datum|fecha|day|time|when|pick|calendar|birth|dob|from|until|start|end|yy/i;
+const ABOUT_DATES = /(?<!up|candi|vali)date|datum|fecha|picker|calendar|birth|yyyy/i;
 const OTHER_WIDGETS = ".flatpickr-input, .flatpickr-input + input, .hasDatepicker, [role=combobox], [role=searchbox]";
 
-/** The form's text boxes: those that look like a date's, and the others. */
-export function textBoxesOf(form: HTMLFormElement): { likely: HTMLInputElement[]; others: HTMLInputElement[] } {
-  const boxes = [...form.querySelectorAll("input")].filter(
+export function textBoxesOf(form: HTMLFormElement): HTMLInputElement[] {
+  return [...form.querySelectorAll("input")].filter(
     (input) => input.type === "text" && !input.hidden && !input.matches(OTHER_WIDGETS),
   );
-  const isLikely = ({ readOnly, name, id, className, placeholder, labels }: HTMLInputElement) =>
-    readOnly || ABOUT_DATES.test([name, id, className, placeholder, labels?.[0]?.textContent].join(" "));
-  return { likely: boxes.filter(isLikely), others: boxes.filter((input) => !isLikely(input)) };
+}
+
+export function looksLikeDateBox({ name, id, className, placeholder, labels }: HTMLInputElement): boolean {
+  return ABOUT_DATES.test([name, id, className, placeholder, labels?.[0]?.textContent].join(" "));
 }
 
 /** An event for the input's own listeners. It does not bubble to the rest of the page. */

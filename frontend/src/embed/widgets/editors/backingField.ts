@@ -5,7 +5,7 @@ import { announce } from "../../../core/hosts/page/control";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
-const EDITABLE = "[contenteditable]:not([contenteditable] *)";
+const EDITABLE = "[contenteditable]:not([contenteditable=false], .ql-clipboard)";
 const TOOLBAR = "[role=toolbar], [class*=toolbar], [id*=toolbar], [class*=menubar]";
 const NO_CONTENT = /csrf|xsrf|token|nonce|captcha|method|next|redirect|return|_FORMS$|^__|(^|[^a-z])id\]?$/i;
 /** The letters of an empty document: none in HTML, and the keys in the JSON of Quill, ProseMirror and Lexical. */
@@ -18,15 +18,18 @@ function lettersOf(text: string): string {
   return text.replace(/<[^>]*>|&\w+;|\\n/g, "").replace(/[^\p{L}\p{N}]/gu, "");
 }
 
+function isHidden(field: Field): boolean {
+  return field.type === "hidden" || getComputedStyle(field).display === "none";
+}
+
 function hiddenFieldsIn(scope: Element): Field[] {
   return [...scope.querySelectorAll<Field>("input[type=hidden][name], input[hidden][name], textarea[name]")].filter(
-    (field) =>
-      !editors.get(field)?.isConnected && !NO_CONTENT.test(field.name) && getComputedStyle(field).display === "none",
+    (field) => !editors.get(field)?.isConnected && !NO_CONTENT.test(field.name) && isHidden(field),
   );
 }
 
 function distance(element: Element, field: Field): number {
-  const all = [...(field.form?.querySelectorAll("input, select, textarea, label, [contenteditable]") ?? [])].filter(
+  const all = [...(field.form?.querySelectorAll(`input, select, textarea, label, ${EDITABLE}`) ?? [])].filter(
     (one) => !one.closest(`${TOOLBAR}, .ql-tooltip`),
   );
   return Math.abs(all.indexOf(element) - all.indexOf(field));

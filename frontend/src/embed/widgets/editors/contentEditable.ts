@@ -6,7 +6,7 @@ import { blocksIn, copiesOf, paragraphOf } from "./markup";
 import { linesOf } from "./plainText";
 import { keepsBreaks, richText } from "./richText";
 
-const EDITABLE = "[contenteditable]:not([contenteditable=false], [contenteditable] *)";
+const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 /** CodeMirror draws only the lines in view. The roles are parts of other widgets, and the rest have their own adapters. */
 const NOT_THESE = `.cm-content, [role=combobox], [role=spinbutton], .ql-container > *, .ProseMirror, trix-editor, .ck,
   .mce-content-body, [data-lexical-editor]`;
@@ -35,5 +35,5 @@ function widgetFor(form: HTMLFormElement, editable: HTMLElement): Widget {
 
 export const adapter: Adapter = (form) =>
   [...form.querySelectorAll<HTMLElement>(EDITABLE)]
-    .filter((editable) => !editable.matches(NOT_THESE))
+    .filter((editable) => !editable.matches(NOT_THESE) && !editable.parentElement?.closest("[contenteditable]"))
     .map((editable) => widgetFor(form, editable));

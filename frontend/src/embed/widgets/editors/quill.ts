@@ -16,6 +16,7 @@ function instanceOf(container: HTMLElement & { __quill?: Quill }): Quill | undef
 
 function widgetFor(form: HTMLFormElement, editable: HTMLElement, container: HTMLElement): Widget {
   const paragraph = (line: string) => paragraphOf(line, { keepsSpaces: true });
+  const history = instanceOf(container)?.history;
   // A toolbar may stand anywhere, and its selects are no fields wherever that is.
   const toolbars = [...form.querySelectorAll(".ql-toolbar")];
   const own = toolbars.find((toolbar) => toolbar.nextElementSibling === container);
@@ -35,7 +36,7 @@ function widgetFor(form: HTMLFormElement, editable: HTMLElement, container: HTML
       await undefined;
       letPageCopy(editable);
     },
-    clearHistory: () => instanceOf(container)?.history?.clear(),
+    clearHistory: history && (() => history.clear()),
   });
 }
 

@@ -6,6 +6,8 @@ import { linesOf, textOfLines } from "./plainText";
 
 /** How many replaced texts an editor keeps the formatting of. */
 const REMEMBERED_TEXTS = 50;
+/** More than the editors keep by default. */
+const HISTORY_STEPS = 200;
 
 /** A paragraph, a list or a table at the top of the document, in the editor's own terms. */
 export interface Block<Content> {
@@ -39,6 +41,12 @@ export function compose<Content>(lines: string[], present: Block<Content>[], par
 
 export function keepsBreaks(editable: HTMLElement): boolean {
   return /^(pre|break-spaces)/.test(getComputedStyle(editable).whiteSpace);
+}
+
+/** For a history that cannot be cleared: all of it is undone, and the next change then leaves nothing to redo. */
+function rewind(editable: HTMLElement): void {
+  const undo = () => new InputEvent("beforeinput", { inputType: "historyUndo", cancelable: true });
+  for (let step = 0; step < HISTORY_STEPS; step++) if (editable.dispatchEvent(undo())) return;
 }
 
 export function richText<Content>(editor: Editor<Content>): Widget {
@@ -102,6 +110,7 @@ export function richText<Content>(editor: Editor<Content>): Widget {
     },
     async wipe() {
       replaced.clear();
+      if (!editor.clearHistory) rewind(editable);
       await editor.load([]);
       editor.clearHistory?.();
     },

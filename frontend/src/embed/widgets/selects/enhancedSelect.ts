@@ -8,7 +8,7 @@ const POLL_MS = 25;
 
 export type Native = HTMLSelectElement | HTMLInputElement;
 /** `isNew`: a tag that the library has yet to make. */
-export type Choice = Required<WidgetOption> & { isNew?: boolean };
+export type Choice = Required<WidgetOption> & { group?: string; isNew?: boolean };
 
 export interface Enhancer extends Pick<Widget, "element" | "parts" | "isLocked" | "onChange"> {
   control: Native;
@@ -68,8 +68,8 @@ function labelsIn(value: WidgetValue): string[] {
 
 /** Where options share their words, each gets its group's name, or else a number. */
 function toldApart(choices: Choice[], control: Native): Choice[] {
-  const groupOf = ({ value }: Choice) =>
-    [...control.querySelectorAll("option")].find((one) => one.value === value)?.closest("optgroup")?.label;
+  const groupOf = ({ value, group }: Choice) =>
+    group ?? [...control.querySelectorAll("option")].find((one) => one.value === value)?.closest("optgroup")?.label;
   const distinct = [...new Map(choices.map((choice) => [choice.value, choice])).values()];
   const byLabel = Map.groupBy(distinct, ({ label }) => label);
   return distinct.map((choice) => {
@@ -88,19 +88,16 @@ export function enhancedSelect(enhancer: Enhancer): Widget {
   const chosen = () => enhancer.chosen().filter(isReal);
   const known = () => toldApart([...enhancer.offered().filter(isReal), ...chosen()], control);
   /** Telling options apart takes a pass over them all, which is too slow for every keystroke. */
-  let last = { key: "[]", labels: [] as string[] };
+  let last = { key: "[]", choices: [] as Choice[] };
 
-  function chosenLabels(): string[] {
+  function chosenOptions(): Choice[] {
     const now = chosen();
     const key = JSON.stringify(now);
     if (key !== last.key) {
       const all = known();
-      last = {
-        key,
-        labels: now.map((choice) => all.find(({ value }) => value === choice.value)?.label ?? choice.label),
-      };
+      last = { key, choices: now.map((choice) => all.find(({ value }) => value === choice.value) ?? choice) };
     }
-    return last.labels;
+    return last.choices;
   }
 
   /** A search may take a while. If the person has chosen something meanwhile, that stands. */
@@ -122,7 +119,7 @@ export function enhancedSelect(enhancer: Enhancer): Widget {
     onChange,
     kind: isMultiple ? "choices" : "choice",
     get() {
-      const labels = chosenLabels();
+      const labels = chosenOptions().map(({ label }) => label);
       return isMultiple && labels[0] ? labels : labels[0];
     },
     isInStep() {
@@ -141,6 +138,7 @@ export function enhancedSelect(enhancer: Enhancer): Widget {
       return choices.length === labels.length ? enhancer.choose(choices) : obtainAndChoose(labels, atHand);
     },
     options: known,
+    chosenOptions,
     hasMoreOptions: enhancer.isOpenEnded,
     isLocked: () => control.matches(":disabled") || enhancer.isLocked?.() === true,
   };

@@ -14,6 +14,7 @@ interface TomSelect {
     labelField: string;
     disabledField: string;
     optgroupField: string;
+    optgroupLabelField: string;
     create: unknown;
     load: unknown;
   };
@@ -39,14 +40,15 @@ type Enhanced = Native & { tomselect?: TomSelect; selectize?: TomSelect };
 function widgetFor(control: Enhanced, instance: TomSelect, element: HTMLElement): Widget {
   const { settings } = instance;
   const dropdown = instance.dropdown ?? instance.$dropdown?.[0];
+  const groupOf = (value: string) => instance.optgroups[String(instance.options[value]?.[settings.optgroupField])];
   const choiceFor = (value: string): Choice => ({
+    group: wordsOf(groupOf(value)?.[settings.optgroupLabelField]),
     label: wordsOf(instance.options[value]?.[settings.labelField] ?? value),
     value,
   });
   const isEnabled = (value: string) => {
     const option = instance.options[value];
-    const group = instance.optgroups[String(option?.[settings.optgroupField])];
-    return !option?.[settings.disabledField] && !group?.[settings.disabledField];
+    return !option?.[settings.disabledField] && !groupOf(value)?.[settings.disabledField];
   };
   const order = (value: string) => Number(instance.options[value]?.$order);
   const all = () => Object.keys(instance.options).sort((one, other) => order(one) - order(other));
