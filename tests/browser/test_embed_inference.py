@@ -21,7 +21,23 @@ LAYOUT = """<style>.away {position: absolute; left: -9999px} .flat {height: 0; o
 <label class="unseen">Company <input name="unseen"></label>
 <input name="clear" style="opacity: 0"><input name="invisible" style="visibility: hidden">
 <div class="later"><label><input type="checkbox" name="later"> Later</label></div></form>"""
-NAMES = ["__proto__", "constructor", "a", "a[b]", "a[]", "a.b.c", "*", " ", "x" * 5000, "d" + "[d]" * 40, "\\", "[0]"]
+NAMES = [
+    "children",
+    "elements",
+    "id",
+    "__proto__",
+    "constructor",
+    "a",
+    "a[b]",
+    "a[]",
+    "a.b.c",
+    "*",
+    " ",
+    "x" * 5000,
+    "d" + "[d]" * 40,
+    "\\",
+    "[0]",
+]
 PATTERNS = [r"\p{RGI_Emoji}", r"\ud800", "(a{1000}){1000}", "a{99999999999}", "(", r"[\(\-\&]+", r"\p{L}{1,255}"]
 FORMSET = """<form data-codraft method="post" action="/claims">
 <input type="hidden" name="items-TOTAL_FORMS" value="3">

@@ -91,3 +91,9 @@ test("the tags that Codraft puts on controls are not taken for the site's names"
   expect(Object.keys(first.properties)).toEqual(["town", "note"]);
   expect(derive(form, first)).toEqual(first);
 });
+
+test("a nameless field keeps its key on a page that comes back with a word of its label typed", () => {
+  const page = (value) => `<label>Purpose <input value="${value}"></label><label>Travel date <input></label>`;
+  const first = derive(show(page("")));
+  expect(derive(show(page("Travel")), first)).toEqual(first);
+});

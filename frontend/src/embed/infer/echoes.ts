@@ -2,8 +2,9 @@
 // because the definition leaves the page before any consent.
 
 import { tidy } from "../../core/hosts/page/labels";
-import { type Control, isTickable } from "../../core/hosts/page/match";
-import { widgetOf } from "../../core/hosts/page/widget";
+import { type Control, isTickable, wasPassword } from "../../core/hosts/page/match";
+import { attempt, widgetOf } from "../../core/hosts/page/widget";
+import type { Schema } from "./definition";
 
 /** Shorter text may well be one of the page's own words, unless it stands where a value would. */
 const TELLING_CHARACTERS = 4;
@@ -19,8 +20,8 @@ function enteredIn(control: Control): { value: string; isTyped: boolean }[] {
   const widget = widgetOf(control);
   const entered = (values: unknown[], isTyped: boolean) =>
     values.flatMap((value) => (typeof value === "string" && value.trim() ? { value: tidy(value), isTyped } : []));
-  if (widget) return entered([widget.get()].flat(), !widget.kind.startsWith("choice"));
-  if (control.type === "hidden") return [];
+  if (widget) return entered([attempt(() => widget.get())].flat(), !widget.kind.startsWith("choice"));
+  if (control.type === "hidden" || wasPassword(control)) return [];
   if (isTickable(control)) return entered(control.checked ? [control.labels?.[0]?.textContent] : [], false);
   const element: Element = control;
   if (!(element instanceof HTMLSelectElement)) return entered([control.value], true);
@@ -28,9 +29,17 @@ function enteredIn(control: Control): { value: string; isTyped: boolean }[] {
   return entered(chosen, false);
 }
 
-export function createScrub(controls: Control[]): Scrub {
+function wordsIn(schema: Schema): string[] {
+  const inside = schema.items ? [schema.items] : Object.values(schema.properties ?? {});
+  return [schema.allOf?.[0]?.title ?? schema.title ?? "", schema["x-place"] ?? "", ...inside.flatMap(wordsIn)];
+}
+
+/** Words that `earlier` has are the page's own, whatever has been entered since. Keys are made from them. */
+export function createScrub(controls: Control[], earlier: Schema): Scrub {
+  const known = new Set(wordsIn(earlier));
   const entered = controls.flatMap(enteredIn).sort((one, other) => other.value.length - one.value.length);
   function scrub(text: string, hasChanged: boolean): string {
+    if (known.has(text)) return text;
     let scrubbed = text;
     for (const { value, isTyped } of entered) {
       if (!scrubbed.includes(value)) continue;

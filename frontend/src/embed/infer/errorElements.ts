@@ -19,7 +19,8 @@ export function summariesIn(root: Element): Element[] {
 
 export function isMessage(element: Element): boolean {
   if (!looksLikeError(element) || holdsField(element) || element.querySelector("label:not(.error)")) return false;
-  if (element.closest("button,a,legend") || GOOD_NEWS.test(element.getAttribute("class") ?? "")) return false;
+  if (element.closest("button,a,legend,[contenteditable]") || GOOD_NEWS.test(element.getAttribute("class") ?? ""))
+    return false;
   const label = element.closest("label");
   if (!label) return true;
   // jQuery Validation draws a message as a label. Any other label is one only in colour.

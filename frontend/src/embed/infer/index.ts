@@ -23,7 +23,7 @@ const NOTHING: Schema = { type: "object", properties: {} };
 const definitions = new WeakMap<HTMLFormElement, Schema>();
 
 function locate(form: HTMLFormElement, earlier: Schema) {
-  const found = survey(form);
+  const found = survey(form, earlier);
   settleRows(found.fields, earlier);
   return { found, paths: assignKeys(found.fields, earlier) };
 }

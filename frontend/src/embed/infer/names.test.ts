@@ -65,6 +65,15 @@ test("numbered questions with their own labels are no list", () => {
   });
 });
 
+test("numbered questions are no list for sharing one label either", () => {
+  const question = (n, label) => box(`q[${n}][answer]`, "", label) + box(`q[${n}][note]`, "", "Note");
+  expect(labels(show(question(0, "Age") + question(1, "Town")))).toMatchObject({ "q.1.answer": "Town" });
+});
+
+test("an ASP.NET model may itself be a list", () => {
+  expect(read(box("[0].Cost", "a") + box("[1].Cost", "b"))).toEqual({ "rows.0.Cost": "a", "rows.1.Cost": "b" });
+});
+
 test.each([
   ["a template", `<template>${box("items[NEW_RECORD][cost]", "", "Cost")}</template>`],
   ["a hidden row", `<div style="display: none">${box("items-__prefix__-cost", "", "Cost")}</div>`],

@@ -29,6 +29,8 @@ function stepsOfKey(key: string): Step[] {
 
 /** The row of `tags[]` has the empty key. A name that follows no convention is one key. */
 export function stepsOf(name: string): Step[] {
+  // ASP.NET binds a page whose model is itself a list from names such as `[0].Cost`.
+  if (/^\[[^\]]+\]\./.test(name)) return stepsOf(`rows${name}`);
   if (!BRACKETS_AND_DOTS.test(name)) return [{ key: name }];
   const steps: Step[] = [];
   for (const { 0: whole, 1: bracketed, index } of name.matchAll(/\[([^\]]*)\]|[^.[\]]+/g)) {

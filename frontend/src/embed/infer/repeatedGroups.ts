@@ -2,6 +2,7 @@
 
 import { tidy } from "../../core/hosts/page/labels";
 import { widgetOf } from "../../core/hosts/page/widget";
+import { childrenOf } from "./childrenOf";
 import type { PageField } from "./pageField";
 import { keyFrom, withoutNumbers } from "./text";
 
@@ -94,7 +95,7 @@ export function findRepeatedGroups(form: HTMLFormElement, fields: PageField[]): 
       return areGroups || hasButton(last, REMOVE) || isBeforeAddButton(last);
     }
     // Of the elements around a lone row, the row is the one whose children are its fields.
-    const parts = [...last.children].filter((child) => byElement.has(child));
+    const parts = childrenOf(last).filter((child) => byElement.has(child));
     const holdsRow = parts.some((part) => looksLikeRow(part) && (inside(part).length > 1 || hasButton(part, REMOVE)));
     const areRepeats = parts.length > 1 && new Set(parts.map(kindOf)).size === 1;
     const isOneOfSeveral =
@@ -103,7 +104,7 @@ export function findRepeatedGroups(form: HTMLFormElement, fields: PageField[]): 
   }
 
   function search(parent: Element): void {
-    const children = [...parent.children].filter((child) => byElement.has(child));
+    const children = childrenOf(parent).filter((child) => byElement.has(child));
     for (const [kind, alike] of Map.groupBy(children, kindOf)) {
       const areLoose = alike.every((one) => inside(one).every(isLoose));
       if (areLoose && (knownRows.get(parent)?.has(kind) || areRows(alike))) {

@@ -35,7 +35,7 @@ function areRows(members: PageField[], depth: number): boolean {
   if (areValues && members.every(({ controls }) => controls[0].type === "checkbox")) return false;
   const columns = [...Map.groupBy(members, ({ steps }) => spelling(steps)).values()];
   const labelsOf = (column: PageField[]) => new Set(column.map(({ label }) => withoutNumbers(label)).filter(Boolean));
-  return columns.some((column) => labelsOf(column).size <= 1);
+  return columns.every((column) => labelsOf(column).size <= 1);
 }
 
 function schemaAt(root: Schema, steps: Step[]): Schema | undefined {

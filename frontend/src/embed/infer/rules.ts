@@ -41,7 +41,8 @@ function numberSchema(control: Control): Schema {
   const maximum = numberIn(faces, "max", "aria-valuemax") ?? (isRange ? 100 : undefined);
   const bounds = (minimum ?? -Infinity) <= (maximum ?? Infinity) ? { minimum, maximum } : {};
   // A widget's step is what its arrows add. Without validation, the default step of 1 binds nobody either.
-  const isFree = widgetOf(control) || control.getAttribute("step")?.toLowerCase() === "any";
+  const isDrawn = widgetOf(control) || control.matches("[role=spinbutton]");
+  const isFree = isDrawn || control.getAttribute("step")?.toLowerCase() === "any";
   const step = numberIn(faces, "step") ?? (control.form?.noValidate && !isRange ? 0 : 1);
   if (isFree || step <= 0) return { type: "number", ...bounds };
   const isWhole = Number.isInteger(step) && Number.isInteger(minimum ?? 0);

@@ -2,6 +2,7 @@
 
 import { isDisplayed } from "../../core/hosts/page/displayed";
 import { ariaLabelOf, HEADING, holdsField, labelIn, nameOfGroup } from "../../core/hosts/page/labels";
+import { childrenOf } from "./childrenOf";
 import type { Scrub } from "./echoes";
 import { isInMessage, summariesIn } from "./errorElements";
 
@@ -12,9 +13,17 @@ export interface Section {
 
 const GROUP = "fieldset,[role=group],[role=radiogroup],section[aria-label],section[aria-labelledby]";
 
+/** An editor's content has headings too, and so has a summary of errors. */
+function isSitesOwn(heading: Element, summaries: Element[]): boolean {
+  const preview = heading.closest("[class*=preview]");
+  return (
+    !heading.closest("[contenteditable]") && !(preview && !holdsField(preview)) && !isInMessage(heading, summaries)
+  );
+}
+
 function headingIn(element: Element, summaries: Element[]): Element | undefined {
   const headings = element.matches(HEADING) ? [element] : [...element.querySelectorAll(HEADING)];
-  return headings.findLast((heading) => !isInMessage(heading, summaries));
+  return headings.findLast((heading) => isSitesOwn(heading, summaries));
 }
 
 /** Gives the sections around an element, from the innermost. */
@@ -26,7 +35,7 @@ export function createSectionFinder(form: HTMLFormElement, scrub: Scrub): (eleme
   function headingBefore(element: Element): Element | undefined {
     if (!headingsBefore.has(element)) {
       let last: Element | undefined;
-      for (const sibling of element.parentElement?.children ?? []) {
+      for (const sibling of childrenOf(element.parentElement)) {
         headingsBefore.set(sibling, last);
         if (!holdsField(sibling) && !sibling.matches("legend,[hidden]")) last = headingIn(sibling, summaries) ?? last;
       }
@@ -49,7 +58,7 @@ export function createSectionFinder(form: HTMLFormElement, scrub: Scrub): (eleme
 /** The form's accessible name, or the heading that opens it or stands just before it. */
 export function titleOf(form: HTMLFormElement, scrub: Scrub): string {
   const summaries = summariesIn(form.parentElement ?? form);
-  const headings = [...form.querySelectorAll(HEADING)].filter((one) => !isInMessage(one, summaries));
+  const headings = [...form.querySelectorAll(HEADING)].filter((one) => isSitesOwn(one, summaries));
   const [first] = headings;
   const isOnlyOfItsRank = headings.filter(({ localName }) => localName === first?.localName).length === 1;
   let heading = isOnlyOfItsRank && first && opens(form, first) ? first : undefined;

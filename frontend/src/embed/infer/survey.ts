@@ -4,7 +4,7 @@ import { isDisplayed } from "../../core/hosts/page/displayed";
 import { ownNameOf } from "../../core/hosts/page/labels";
 import { type Control, controlsOf, notePasswords } from "../../core/hosts/page/match";
 import { widgetOf } from "../../core/hosts/page/widget";
-import { strictest } from "./definition";
+import { type Schema, strictest } from "./definition";
 import { createScrub, type Scrub } from "./echoes";
 import { isPlaceholder, type Step, stepsOf } from "./names";
 import type { PageField } from "./pageField";
@@ -55,11 +55,11 @@ function withholdExpiries(fields: PageField[]): void {
   }
 }
 
-export function survey(form: HTMLFormElement): Survey {
+export function survey(form: HTMLFormElement, earlier: Schema): Survey {
   notePasswords(form);
   const onPage = controlsOf(form);
   const templates = templateControlsOf(form, onPage);
-  const scrub = createScrub(onPage);
+  const scrub = createScrub(onPage, earlier);
   const sectionsOf = createSectionFinder(form, scrub);
   const fields: PageField[] = [];
   const skipped: Skipped[] = [];

@@ -71,6 +71,14 @@ test("a widget is labelled through its parts, and not by the value that it shows
   expect(JSON.stringify(describe(form))).not.toMatch(/Gold|Family/);
 });
 
+test("a switch is named by its content, but not by its state", () => {
+  const form = show(
+    '<div id="a" role="switch">Gift</div><span class="label">Insured</span><div id="b" role="switch">On</div>',
+  );
+  drawWidgets(form, ["#a", "#a", "boolean"], ["#b", "#b", "boolean"]);
+  expect(labels(form)).toEqual({ gift: "Gift", insured: "Insured" });
+});
+
 test("hints are taken, and errors and counters are not", () => {
   const { a, b, c, d } = schemas(`
     <div><label for="a">A</label><ul class="errorlist" id="ae"><li>Wrong.</li></ul>
@@ -118,4 +126,10 @@ test("words in which the page repeats a value are cut", () => {
   expect(JSON.stringify(describe(form))).not.toMatch(/Ines|7|Family/);
   expect(labels(form)).toMatchObject({ resident: "Is … a resident?", pain: "Pain" });
   expect(derive(form).properties.to.description).toContain("Not after 2030-01-01.");
+});
+
+test("a heading in an editor, or in its preview, is neither the form's title nor a section", () => {
+  const editor =
+    '<div contenteditable="true"><h2>Dear Ines</h2></div><div class="editor-preview"><h3>Dear Ines</h3></div>';
+  expect(JSON.stringify(derive(show(`${editor}<input name="a">`)))).not.toContain("Ines");
 });

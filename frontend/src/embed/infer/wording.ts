@@ -21,7 +21,8 @@ import { type Control, isTickable } from "../../core/hosts/page/match";
 import { widgetOf } from "../../core/hosts/page/widget";
 
 const COUNTER = /\d+ ?(\/|of) ?\d+$|\d+ \p{L}+ (left|remaining|used|too many)/iu;
-const NO_HINT = "[aria-live],[role=status],[class*=counter],[class*=-count],[id*=placeholder],[id*=live-region]";
+const NO_HINT =
+  "[aria-live],[role=status],[class*=counter],[class*=-count],[id*=placeholder],[id*=live-region],[class*=preview]";
 
 function columnOf(cell: Element): number {
   let column = 0;

@@ -11,7 +11,8 @@ const NO_WORDS = `${FIELD},button,output,script,style,template,svg,datalist,[hid
 const LIVE = "[aria-live],[role=status],[role=tooltip],[class*=counter],[class*=-count]";
 const LABEL = "label,dt,[class*=label],[class*=Label]";
 const ERROR_CLASS = /error|invalid|danger|text-red|destructive/i;
-const HINT_CLASS = /help|hint|form-text|description/i;
+const HINT_CLASS = /help|hint|form-text|description( |$)/i;
+const STATE = /^(on|off|yes|no|(en|dis)abled|(in)?active|ja|nein|ein|aus|oui|non|s[ií]|\P{L})*$/iu;
 /** A star or "(required)", and a counter such as "12/200". */
 const DECORATION = /[*＊]|\(required\)|\(?\b\d+ ?\/ ?\d+\)?$/gi;
 /** React, Vue and their component libraries number these as they draw, so they differ after a reload. */
@@ -164,5 +165,8 @@ export function labelOf(control: Element): string {
   if (drawn && isGroup) return ariaLabelOf(drawn, drawn) || groupLabelOf(drawn);
   if (isOption(control)) return groupLabelOf(control);
   const ofPart = () => facesOf(control).map((face) => bare(face.getAttribute("aria-label")));
-  return ownLabelOf(control) || labelBefore(drawn ?? control) || ofPart().find(Boolean) || "";
+  // A switch is named by its content, unless that only shows its state.
+  const content = drawn?.matches("[role=switch],[role=checkbox]") ? labelIn(drawn).replace(STATE, "") : "";
+  const before = () => labelBefore(drawn ?? control);
+  return ownLabelOf(control) || content || before() || ofPart().find(Boolean) || "";
 }
