@@ -1,9 +1,10 @@
-import { useLayoutEffect } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import type { Assistant } from "../core";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { NOT_LOADED } from "../core/session/assistant";
 import { DockPanel } from "../react/dock/Dock";
 import { shownAt } from "./shownAt";
+import { keepOptionsLoaded } from "./widgets/keepOptionsLoaded";
 
 interface Props {
   assistant: Assistant;
@@ -17,5 +18,6 @@ export function PageDockPanel({ assistant }: Props) {
     // The conversation's code comes with this panel, so it is here now.
     if (assistant.problem.get()?.text === NOT_LOADED) assistant.problem.get()?.retry?.();
   }, [assistant, draft]);
+  useEffect(() => keepOptionsLoaded(draft), [draft]);
   return <DockPanel assistant={assistant} />;
 }

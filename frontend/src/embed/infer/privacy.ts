@@ -61,7 +61,7 @@ export function reasonForSecrecy(control: Control, label: string): string | unde
   if (/\bcc-/.test(autocomplete)) return CARD_REASON;
   if (autocomplete.includes("one-time-code")) return "It is a one-time code.";
   if (control.type === "checkbox" || control.type === "radio") return undefined;
-  const names = [control.getAttribute("name") ?? "", label].map(spaced);
+  const names = [widgetOf(control)?.name ?? control.getAttribute("name") ?? "", label].map(spaced);
   const isNamed = (pattern: RegExp) => names.some((name) => pattern.test(name));
   // Sites also put `new-password` on ordinary boxes, to keep the browser from filling them.
   const isRevealed =

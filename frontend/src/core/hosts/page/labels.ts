@@ -29,7 +29,7 @@ export function markedAround(control: Element, attribute: string): Element | und
 
 /** The name that the site gives a control, if it gives one that lasts. */
 export function ownNameOf(control: Element): string {
-  const name = control.getAttribute("name") ?? "";
+  const name = widgetOf(control)?.name ?? control.getAttribute("name") ?? "";
   const own = GENERATED.test(name) ? "" : name;
   const tagged = control.closest(TAGGED_BY_SITE) ?? widgetOf(control)?.element.closest(TAGGED_BY_SITE);
   if (!tagged || (own && tagged !== control)) return own;

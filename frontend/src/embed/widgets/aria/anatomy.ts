@@ -27,10 +27,12 @@ const DECORATION =
   "[class*='adornment' i], [class*='prefix' i], [class*='suffix' i], [class*='avatar' i], [class*='icon' i]:empty";
 const NO_VALUE = `${PLACEHOLDER}, ${DECORATION}, [aria-hidden=true], [hidden], [aria-live], [role=listbox], label, svg, i, select`;
 const ARROW_OR_CROSS = /^[×✕✖▾▼▴▲⌄]?$/;
-export const MULTIPLE = "[aria-multiselectable=true], [class*=-multiple], [class*=is-multi]";
+export const MULTIPLE =
+  "[aria-multiselectable=true], [class*=-multiple], [class*=is-multi], [class*=MultiSelect], .p-multiselect";
 
 function hasBorder(element: Element): boolean {
-  return Number.parseFloat(getComputedStyle(element).borderBottomWidth) > 0;
+  const { borderBottomWidth, boxShadow } = getComputedStyle(element);
+  return Number.parseFloat(borderBottomWidth) > 0 || /\d/.test(boxShadow);
 }
 
 function frameAround(input: HTMLElement): HTMLElement {
@@ -74,15 +76,22 @@ function hasSetting({ combobox }: Anatomy, ...names: string[]): boolean {
 
 export function takesSeveral(anatomy: Anatomy): boolean {
   const { frame } = anatomy;
-  return (
-    frame.matches(MULTIPLE) || frame.querySelector(MULTIPLE) !== null || hasSetting(anatomy, "multiple", "isMulti")
-  );
+  let wrapper: Element = frame;
+  while (wrapper.parentElement && !holdsOtherField(wrapper.parentElement, frame)) wrapper = wrapper.parentElement;
+  const isMarked = wrapper.contains(frame.closest(MULTIPLE)) || frame.querySelector(MULTIPLE) !== null;
+  return isMarked || hasSetting(anatomy, "multiple", "isMulti");
+}
+
+/** The text box, if the person can type in it. */
+export function searchBoxOf({ input }: Anatomy): HTMLInputElement | undefined {
+  return input?.matches("[readonly], [aria-readonly=true], [inputmode=none]") ? undefined : input;
 }
 
 /** A text box whose list only offers completions. What is typed in it is the value. */
 export function isFreeText(anatomy: Anatomy): boolean {
-  const { input, frame, opener } = anatomy;
-  if (!input || input.readOnly || takesSeveral(anatomy)) return false;
+  const { frame, opener } = anatomy;
+  const input = searchBoxOf(anatomy);
+  if (!input || hasSetting(anatomy, "searchable")) return false;
   if (hasSetting(anatomy, "freeSolo")) return true;
   const drawsValue = frame.querySelector(PLACEHOLDER) !== null || drawnValuesIn(frame).length > 0;
   if (drawsValue || (!input.name && mirrorsOf(frame).length > 0)) return false;

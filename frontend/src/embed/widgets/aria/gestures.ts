@@ -18,7 +18,7 @@ export async function until<T>(check: () => T, timeoutMs = RENDER_MS): Promise<T
   }
 }
 
-export function mouse(target: Element, ...types: string[]): void {
+function mouse(target: Element, ...types: string[]): void {
   const { x, y, width, height } = target.getBoundingClientRect();
   for (const type of types) {
     const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
@@ -43,6 +43,17 @@ export async function press(target: Element): Promise<void> {
   mouse(target, "pointerup", "mouseup", "click");
   removeEventListener("submit", preventSubmit, true);
   await pause();
+}
+
+/** For a button that may be drawn only while the pointer is over `frame`. False if there is none. */
+export async function pressUnderPointer(frame: Element, selector: string): Promise<boolean> {
+  const hovered = [frame, frame.parentElement ?? frame];
+  for (const one of hovered) mouse(one, "mouseover", "mouseenter");
+  await pause();
+  const button = [...frame.querySelectorAll(selector)].at(-1);
+  if (button) await press(button);
+  for (const one of hovered) mouse(one, "mouseout", "mouseleave");
+  return button !== undefined;
 }
 
 /** Enter is left out, because pages submit on it. */

@@ -45,7 +45,12 @@ export function asOption(option: Element): WidgetOption {
 }
 
 export function optionsIn(list: Element | undefined): HTMLElement[] {
-  return [...(list?.querySelectorAll<HTMLElement>("[role=option]") ?? [])];
+  const all = (root: Element | null | undefined, selector: string) => [
+    ...(root?.querySelectorAll<HTMLElement>(selector) ?? []),
+  ];
+  // Ant Design's listbox is a stand-in for screen readers. The options that can be pressed are beside it.
+  const beside = list?.closest(".ant-select-dropdown");
+  return beside ? all(beside, ".ant-select-item-option") : all(list, "[role=option]");
 }
 
 export function isChosen(option: Element): boolean {
@@ -60,15 +65,21 @@ export function isReadOnly(element: Element): boolean {
   return isDisabled(element) || element.matches("[aria-readonly=true]");
 }
 
+/** Only within `around`, because an open modal hides the whole page from screen readers. */
+function isConcealed(control: Element, around: Element): boolean {
+  const hider = control.closest("[aria-hidden=true]");
+  return control.matches(CONCEALED) || (hider !== around && around.contains(hider));
+}
+
 /** Whether `around` holds a field that the person can see, apart from `widget`. */
 export function holdsOtherField(around: Element, widget: Element): boolean {
-  const isOther = (field: Element) => !field.matches(CONCEALED) && !widget.contains(field) && !field.contains(widget);
+  const isOther = (field: Element) => !isConcealed(field, around) && !widget.contains(field) && !field.contains(widget);
   return around.localName === "form" || [...around.querySelectorAll(FIELD)].some(isOther);
 }
 
 function concealedControlsIn(element: Element): Element[] {
   const controls = element.matches(NATIVE) ? [element] : [...element.querySelectorAll(NATIVE)];
-  return controls.every((control) => control.matches(CONCEALED)) ? controls : [];
+  return controls.every((control) => isConcealed(control, element.parentElement ?? element)) ? controls : [];
 }
 
 /** The native controls that a library keeps out of sight beside a widget, so that a plain submit sends its value. */

@@ -2,7 +2,7 @@
 
 import { announce, setNatively } from "../../../core/hosts/page/control";
 import type { Adapter, Widget } from "../../../core/hosts/page/widget";
-import { pause, until } from "../aria/gestures";
+import { pause, pressUnderPointer, until } from "../aria/gestures";
 import { keepingFocus } from "../aria/keepFocus";
 import { onMarkupChange, referredTo } from "../aria/markup";
 import { Popup } from "../aria/popup";
@@ -68,7 +68,8 @@ function widgetFor(input: HTMLInputElement): Widget {
     parts: () => referredTo(input, "aria-controls"),
     parse: (text) => parseDate(text, String(props.format)),
     pick: (date) => enterText(formatDate(date, String(props.format))),
-    clear: () => enterText(""),
+    // A time picker that is opened empty takes the present time, so its cross is the surer way.
+    clear: async () => (await keepingFocus(() => pressUnderPointer(element, ".clear-icon"))) || enterText(""),
     isInStep: () => Boolean(props.modelValue) === Boolean(input.value),
     onChange: onMarkupChange(element, () => input.value),
   });

@@ -93,8 +93,8 @@ export class FocusGuard {
     this.isStolen = false;
   }
 
-  private onFocus = ({ target }: Event): void => {
-    if (this.isRestoring || !(target instanceof Element)) return;
+  private onFocus = ({ target, isTrusted }: Event): void => {
+    if (!isTrusted || this.isRestoring || !(target instanceof Element)) return;
     this.isStolen = !this.isPersonMoving && this.isThief(target);
     this.isPersonMoving = false;
     this.note();
