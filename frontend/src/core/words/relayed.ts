@@ -76,9 +76,8 @@ export function relay(t: Words, table: Table, text: string, code = ""): string {
   while (sentences.length > 0) {
     const runs = sentences.map((_, last) => translateWhole(t, table, sentences.slice(0, last + 1).join(" ")));
     const longest = runs.findLastIndex((run) => run !== undefined);
-    // In English the refusal's own words say more than its code's do.
-    const isEnglish = t.language.startsWith("en");
-    if (longest < 0 && forCode && table.has(forCode) && !isEnglish) return [...said, t(forCode)].join(" ");
+    // English has no table but the site's overrides, so it keeps the refusal's own words, which say more.
+    if (longest < 0 && forCode && table.has(forCode)) return [...said, t(forCode)].join(" ");
     const [untranslated = ""] = sentences.splice(0, Math.max(longest, 0) + 1);
     said.push(runs[longest] ?? untranslated);
   }
