@@ -29,6 +29,12 @@ OTHER_MODALS = {
         "box.hidden = false",
         "box.hidden = true",
     ),
+    "fixed layers in a wrapper": (
+        '<div id="box" role="dialog" aria-modal="true" hidden><div style="position: fixed; inset: 0">'
+        f'<div style="margin: 15vh auto; width: 700px; background: white">{CONTROLS}</div></div></div>',
+        "box.hidden = false",
+        "box.hidden = true",
+    ),
     "nested overlays": (
         '<div id="box" hidden style="position: fixed; inset: 0">'
         '<div role="dialog" aria-modal="true" style="position: fixed; inset: 0">'
@@ -117,6 +123,21 @@ async def test_a_modal_that_opens_while_the_dock_is_open_is_neither_covered_nor_
     await page.evaluate(hide)
     await expect(page.locator("body > codraft-dock")).to_be_attached()
     await takes_typing(dock, "After")
+
+
+async def test_neither_the_dock_nor_the_agents_bar_covers_the_overlay_that_holds_the_form(host, page):
+    place = "position: fixed; right: 0; bottom: 0; width: 500px; transform: scale(1)"
+    overlay = f'<div id="box" style="{place}">{NOTE}{CONTROLS}</div>'
+    dock = await Embedded.at(host, page, host.real_page(overlay.replace("<div", '<div role="dialog"')))
+    await button(page, "AI help").click()
+    await dock.button("Launch").click()
+    await expect(button(page, "Disconnect")).to_be_visible()
+    await nothing_is_covered(page)
+
+    await page.goto(host.real_page(overlay, "/no-role"))
+    await button(page, "AI help").click()
+    await expect(dock.message).to_be_visible()
+    await nothing_is_covered(page)
 
 
 async def test_each_step_of_a_wizard_has_a_button_and_the_visible_one_gets_the_focus_back(host, page):

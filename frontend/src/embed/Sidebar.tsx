@@ -11,6 +11,7 @@ import { useStore } from "../react/useStore";
 import { useWords } from "../react/useWords";
 import { DIALOG, keepOnPage } from "./hosts";
 import { LazyDockPanel, loaded } from "./LazyDockPanel";
+import type { Place } from "./modals/followModals";
 
 interface Props {
   assistants: Assistants;
@@ -27,6 +28,8 @@ interface EdgeProps {
   getForm(): HTMLFormElement | undefined;
   layout: string;
   width: number;
+  place: Place;
+  setPlace(place: Place): void;
   showPage(): void;
   children: ReactNode;
 }
@@ -56,14 +59,13 @@ function makeRoom(edge: HTMLElement, layout: string, side: string): () => void {
 }
 
 /** A popover, because only the top layer escapes the page's stacking, clipping and transforms. */
-// biome-ignore-start lint/correctness/useExhaustiveDependencies: an Edge is for one assistant, whose callbacks do not change in effect
-function Edge({ host, getForm, layout, width, showPage, children }: EdgeProps) {
+// biome-ignore-start lint/correctness/useExhaustiveDependencies: an Edge is for one assistant, so any `getForm` that it was given will do
+function Edge({ host, getForm, layout, width, place, setPlace, showPage, children }: EdgeProps) {
   const t = useWords();
   const edge = useRef<HTMLElement>(null);
   const panels = useStore(loaded);
   const side = useDirectionOf(getForm()) === "rtl" ? "left" : "right";
-  /** The form is in a modal that is closed. */
-  const [isAway, setAway] = useState(false);
+  const isAway = place === "away";
   const latestShowPage = useRef(showPage);
   latestShowPage.current = showPage;
   useLayoutEffect(() => {
@@ -83,7 +85,7 @@ function Edge({ host, getForm, layout, width, showPage, children }: EdgeProps) {
       host,
       edge: edge.current,
       getForm,
-      setAway,
+      setPlace,
       showPage: () => latestShowPage.current(),
     });
   }, [panels, host]);
@@ -109,6 +111,10 @@ export function Sidebar({ assistants, host, formOf, children }: Props) {
   const speaker = assistant ?? first;
   const getForm = () => speaker && formOf(speaker);
   const showPage = () => layout === "dock" && choose(true);
+  const [place, setPlace] = useState<Place>("page");
+  // What floats in the window's corners would lie over a modal, so there it goes under the dock.
+  const isInModal = assistant && place === "modal";
+  const deliveries = <DeliveryNotices client={assistants.client} />;
   useLayoutEffect(() => keepOnPage(host), [host]);
   useEffect(() => {
     // Focus must not go on behind the dock, where it cannot be seen.
@@ -119,19 +125,25 @@ export function Sidebar({ assistants, host, formOf, children }: Props) {
   return (
     <InLanguageOf element={getForm()}>
       <div className="codraft-corner">
-        <DeliveryNotices client={assistants.client} />
+        {!isInModal && deliveries}
         <Announcements assistants={assistants} />
       </div>
       {assistant && (
-        <Edge key={assistant.key} {...{ host, getForm, layout, width, showPage }}>
+        <Edge key={assistant.key} {...{ host, getForm, layout, width, place, setPlace, showPage }}>
           {layout === "both" && <Divider width={width} onResize={resize} />}
           <div className="codraft-pane">
             <LazyDockPanel assistant={assistant} />
           </div>
+          {isInModal && (
+            <div className="codraft-under-dock">
+              {deliveries}
+              {children}
+            </div>
+          )}
           {small && <PaneSwitch onForm={onForm} choose={choose} />}
         </Edge>
       )}
-      {children}
+      {!isInModal && children}
     </InLanguageOf>
   );
 }

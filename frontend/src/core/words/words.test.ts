@@ -24,10 +24,26 @@ test("a language has its own plurals and lists, whatever its region", async () =
 
 describe("a text that was put together elsewhere", () => {
   test.each([
-    ["Your message was not sent. Codraft could not be reached.", "unavailable", "Ihre Nachricht wurde nicht gesendet. Codraft war nicht erreichbar."],
-    ["The model was not changed. Any words. And more.", "timeout", "Das Modell wurde nicht gewechselt. Das hat zu lange gedauert."],
-    ["The model's provider refused the sign-in. Run `login`.", undefined, "Der Anbieter des Modells hat die Anmeldung abgelehnt. Run `login`."],
-    ["The assistant gave no answer for 1.5 seconds.", undefined, "Der Assistent hat 1.5 Sekunden lang nicht geantwortet."],
+    [
+      "Your message was not sent. Codraft could not be reached.",
+      "unavailable",
+      "Ihre Nachricht wurde nicht gesendet. Codraft war nicht erreichbar.",
+    ],
+    [
+      "The model was not changed. Any words. And more.",
+      "timeout",
+      "Das Modell wurde nicht gewechselt. Das hat zu lange gedauert.",
+    ],
+    [
+      "The model's provider refused the sign-in. Run `login`.",
+      undefined,
+      "Der Anbieter des Modells hat die Anmeldung abgelehnt. Run `login`.",
+    ],
+    [
+      "The assistant gave no answer for 1.5 seconds.",
+      undefined,
+      "Der Assistent hat 1.5 Sekunden lang nicht geantwortet.",
+    ],
     ["ada (paired agent)", undefined, "ada (gekoppelter Agent)"],
     ["", undefined, ""],
   ])("%j with the code %s is %j", async (text, code, expected) => {
@@ -50,7 +66,12 @@ describe("strings", () => {
     await strings({ Send: "Go", Close: "Bye" });
     await strings({ Send: "Los" }, "de");
     const [english, german] = [await wordsIn("en"), await wordsIn("de-AT")];
-    expect([english("Send"), german("Send"), german("Close"), german("Undo")]).toEqual(["Go", "Los", "Bye", "Rückgängig"]);
+    expect([english("Send"), german("Send"), german("Close"), german("Undo")]).toEqual([
+      "Go",
+      "Los",
+      "Bye",
+      "Rückgängig",
+    ]);
   });
 
   test("adds a language, with its plural forms, once most of its words are given", async () => {
@@ -60,7 +81,12 @@ describe("strings", () => {
     expect((await wordsIn("pl")).language).toBe("en");
     await strings({ ...all, ...polish }, "pl");
     const t = await wordsIn("pl");
-    expect([t.language, ...[1, 3, 5].map((count) => t(FIELDS, { count }))]).toEqual(["pl", "1 pole", "3 pola", "5 pól"]);
+    expect([t.language, ...[1, 3, 5].map((count) => t(FIELDS, { count }))]).toEqual([
+      "pl",
+      "1 pole",
+      "3 pola",
+      "5 pól",
+    ]);
   });
 
   test("works under a lang that is malformed", async () => {

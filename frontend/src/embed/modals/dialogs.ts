@@ -13,6 +13,8 @@ export function isShown(element: Element): boolean {
 
 /** Whether an open dialog shuts off the rest of the page. A date picker or a cookie banner may be a dialog, and does not. */
 export function isModal(dialog: Element): boolean {
+  // One that is closed may be only transparent, or out of the window.
+  if (dialog.closest("[aria-hidden=true], [inert]")) return false;
   if (dialog.matches(":modal, [aria-modal=true], .modal")) return true;
   // Radix, and MUI before version 6, say so only by what they do to everything else.
   const { body } = document;
@@ -31,4 +33,19 @@ export function overlayOf(dialog: Element): Element {
     if (isFixed(around)) overlay = around;
   }
   return overlay;
+}
+
+/**
+ * Where a click counts as inside a dialog. That is the dialog, unless it is only a wrapper around fixed layers, as in
+ * Headless UI. Then it is the panel: the first element on the way to the controls that has a background.
+ */
+export function boxOf(dialog: Element): Element {
+  if (dialog.clientHeight > 0) return dialog;
+  let box = dialog;
+  while (getComputedStyle(box).backgroundColor === "rgba(0, 0, 0, 0)") {
+    const [only, another] = box.querySelectorAll(":scope > :not(form):has(button, input)");
+    if (!only || another) break;
+    box = only;
+  }
+  return box;
 }

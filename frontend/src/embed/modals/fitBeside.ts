@@ -4,13 +4,19 @@
 // That is done with finished animations, not styles: they change no attribute that the page's framework owns, add to
 // the modal's own `translate`, and leave nothing behind when they are cancelled.
 
-import { isFixed, overlayOf } from "./dialogs";
+import { isFixed } from "./dialogs";
 
 /** The part of the window that the dock leaves, along one axis. */
 export interface Room {
   axis: "x" | "y";
   start: number;
   end: number;
+}
+
+export interface Overlaid {
+  dialog: Element;
+  /** What places it in the window, which may be the dialog itself. */
+  overlay: Element;
 }
 
 /** A scroll bar's width, by which an element may fall short of the window and still fill it. */
@@ -27,7 +33,7 @@ function spanOf(element: Element, { axis }: Room) {
 /** An overlay, and the children of whatever in it fills the window: backdrops, wrappers, and at last the box. */
 function layersOf(element: Element, dialog: Element, room: Room): Element[] {
   const fillsWindow = spanOf(element, room).size >= windowSize(room) - SLACK_PX;
-  const children = [...element.children].filter((child) => fillsWindow || child.contains(dialog));
+  const children = [...element.children].filter((child) => fillsWindow || child.contains(dialog) || isFixed(child));
   return [element, ...children.flatMap((child) => layersOf(child, dialog, room))];
 }
 
@@ -76,8 +82,7 @@ function asOpened<T>(overlay: Element, measure: () => T): T {
 }
 
 /** Cancelling what is `held` puts the dialog back. A change in the size of any of its `layers` calls for a new fit. */
-export function fitBeside(dialog: Element, room: Room): { layers: Element[]; held: Animation[] } {
-  const overlay = overlayOf(dialog);
+export function fitBeside({ dialog, overlay }: Overlaid, room: Room): { layers: Element[]; held: Animation[] } {
   return asOpened(overlay, () => {
     const layers = layersOf(overlay, dialog, room);
     return { layers, held: layers.flatMap((layer) => fit(layer, room)) };

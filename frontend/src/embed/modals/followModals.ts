@@ -1,17 +1,20 @@
 // Keeps the open dock usable beside a page's modals. It lives in the topmost one, because everything outside that is
 // inert or has its focus taken away, and it covers none. While its own form's modal is closed, it is not shown.
 
-import { ANY_DIALOG, isModal, isShown } from "./dialogs";
+import { ANY_DIALOG, boxOf, isFixed, isModal, isShown, overlayOf } from "./dialogs";
 import { dockPlace } from "./dockPlace";
-import { fitBeside, type Room } from "./fitBeside";
+import { fitBeside, type Overlaid, type Room } from "./fitBeside";
 import { shieldModal } from "./shield";
+
+/** The dock is `away` while the modal that holds its form is closed. */
+export type Place = "page" | "modal" | "away";
 
 interface Dock {
   host: HTMLElement;
   /** The popover. */
   edge: HTMLElement;
   getForm(): HTMLFormElement | undefined;
-  setAway(isAway: boolean): void;
+  setPlace(place: Place): void;
   /** In a small window, brings the page in front of the dock. */
   showPage(): void;
 }
@@ -40,7 +43,7 @@ function keepingScroll(within: Element[], change: () => void): void {
   for (const [at, box] of boxes.entries()) if (box.scrollTop !== tops[at]) box.scrollTop = tops[at] ?? 0;
 }
 
-export function followModals({ host, edge, getForm, setAway, showPage }: Dock): () => void {
+export function followModals({ host, edge, getForm, setPlace, showPage }: Dock): () => void {
   const listening = new AbortController();
   const { signal } = listening;
   const place = dockPlace(host, edge, signal);
@@ -52,14 +55,17 @@ export function followModals({ host, edge, getForm, setAway, showPage }: Dock): 
   let held: Animation[] = [];
   let frame = 0;
 
-  function fit(room: Room | undefined): void {
+  function fit(toFit: Overlaid[], room: Room | undefined): void {
     const earlier = layers;
-    keepingScroll(open, () => {
-      for (const animation of held) animation.cancel();
-      const fitted = room ? open.map((dialog) => fitBeside(dialog, room)) : [];
-      held = fitted.flatMap((one) => one.held);
-      layers = fitted.flatMap((one) => one.layers);
-    });
+    keepingScroll(
+      toFit.map(({ overlay }) => overlay),
+      () => {
+        for (const animation of held) animation.cancel();
+        const fitted = room ? toFit.map((one) => fitBeside(one, room)) : [];
+        held = fitted.flatMap((one) => one.held);
+        layers = fitted.flatMap((one) => one.layers);
+      },
+    );
     for (const layer of earlier) if (!layers.includes(layer)) resizes.unobserve(layer);
     for (const layer of layers) if (!earlier.includes(layer)) resizes.observe(layer);
   }
@@ -76,11 +82,23 @@ export function followModals({ host, edge, getForm, setAway, showPage }: Dock): 
     home = isAway ? undefined : open.findLast((dialog) => dialog === own || isModal(dialog));
     if (home && opened.includes(home) && home !== own && !home.contains(form ?? null)) showPage();
     if (isAway) place.hide();
-    else place.showIn(home ?? document.body);
+    else place.showIn(home ? boxOf(home) : document.body);
     // A modal hides its siblings as it opens, and the dock may have been one of them then.
     for (const name of ["aria-hidden", "inert"]) host.removeAttribute(name);
-    setAway(isAway);
-    fit(isAway ? undefined : roomBeside(edge));
+    const shownIn = home ? "modal" : "page";
+    setPlace(isAway ? "away" : shownIn);
+
+    // A popup, such as a date picker, is moved by itself, without whatever it stands in.
+    const toFit = open.map((dialog) => ({
+      dialog,
+      overlay: dialog === own || isModal(dialog) ? overlayOf(dialog) : dialog,
+    }));
+    // A modal that has no role is known only by the form in it.
+    if (form && !own && isFixed(overlayOf(form))) {
+      dialogs.push(form);
+      toFit.unshift({ dialog: form, overlay: overlayOf(form) });
+    }
+    fit(toFit, isAway ? undefined : roomBeside(edge));
   }
 
   function updateSoon(): void {

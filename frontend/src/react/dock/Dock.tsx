@@ -1,4 +1,4 @@
-// The panel. It fills whatever box it is given, and needs nothing but its assistant and `dock.css`.
+// The panel. It fills whatever box it is given, and needs nothing but its assistant and `styles/index.css`.
 
 import { CheckIcon, CopyIcon, QuestionIcon, SparkleIcon, XIcon } from "@phosphor-icons/react";
 import { type ReactNode, useEffect, useId, useState } from "react";
