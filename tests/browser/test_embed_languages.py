@@ -41,7 +41,9 @@ async def test_the_dock_follows_the_lang_around_its_form_and_shows_no_english_fi
 async def test_a_site_overrides_words_as_text_before_and_after_the_dock_is_drawn(host, page):
     asked, warnings = language_files(page), []
     page.on("console", lambda message: warnings.append(message.text))
-    early = """<script>addEventListener("DOMContentLoaded", () => Codraft.strings({"AI help": "<b>Ask</b>"}))</script>"""
+    early = (
+        """<script>addEventListener("DOMContentLoaded", () => Codraft.strings({"AI help": "<b>Ask</b>"}))</script>"""
+    )
     await page.goto(host.real_page(NOTE + early))
     await button(page, "<b>Ask</b>").click()
     await expect(button(page, "Launch")).to_be_visible()

@@ -145,7 +145,9 @@ async def test_each_step_of_a_wizard_has_a_button_and_the_visible_one_gets_the_f
     steps = f'<form data-codraft="note"><input name="text">{step.format("id=one")}{step.format("hidden")}</form>'
     dock = await Embedded.at(host, page, host.real_page(steps))
     await button(page, "AI help").click()
-    await page.evaluate("step => { one.hidden = true; one.form.insertAdjacentHTML('beforeend', step) }", step.format(""))
+    await page.evaluate(
+        "step => { one.hidden = true; one.form.insertAdjacentHTML('beforeend', step) }", step.format("")
+    )
     await expect(page.locator("fieldset codraft-button")).to_have_count(3)
     await dock.button("Close").click()
     await expect(button(page.locator("fieldset").last, "AI help")).to_be_focused()
