@@ -74,6 +74,8 @@ export function followModals({ host, edge, getForm, setPlace, showPage }: Dock):
     const form = getForm();
     dialogs = [...document.querySelectorAll(ANY_DIALOG)];
     const shown = dialogs.filter(isShown);
+    // Its overlay may open or close too.
+    if (form && isFixed(overlayOf(form))) dialogs.push(form);
     const opened = shown.filter((dialog) => !open.includes(dialog));
     open = [...open.filter((dialog) => shown.includes(dialog)), ...opened];
 
@@ -85,8 +87,6 @@ export function followModals({ host, edge, getForm, setPlace, showPage }: Dock):
     else place.showIn(home ? boxOf(home) : document.body);
     // A modal hides its siblings as it opens, and the dock may have been one of them then.
     for (const name of ["aria-hidden", "inert"]) host.removeAttribute(name);
-    const shownIn = home ? "modal" : "page";
-    setPlace(isAway ? "away" : shownIn);
 
     // A popup, such as a date picker, is moved by itself, without whatever it stands in.
     const toFit = open.map((dialog) => ({
@@ -94,10 +94,12 @@ export function followModals({ host, edge, getForm, setPlace, showPage }: Dock):
       overlay: dialog === own || isModal(dialog) ? overlayOf(dialog) : dialog,
     }));
     // A modal that has no role is known only by the form in it.
-    if (form && !own && isFixed(overlayOf(form))) {
-      dialogs.push(form);
+    const isInOverlay = form && !own && isShown(form) && isFixed(overlayOf(form));
+    if (isInOverlay) {
       toFit.unshift({ dialog: form, overlay: overlayOf(form) });
     }
+    const shownIn = home || isInOverlay ? "modal" : "page";
+    setPlace(isAway ? "away" : shownIn);
     fit(toFit, isAway ? undefined : roomBeside(edge));
   }
 
