@@ -40,9 +40,9 @@ async def test_a_mask_that_reformats_has_taken_a_value_and_one_that_mangles_has_
     _, receipt = await dock.statuses("pending", "partial")
     filled = await page.evaluate(SENT)
     assert filled == {
-        **dict.fromkeys(("imask_phone", "inputmask_phone", "inputmask_mobile", "maska_phone"), "(202) 555-0143"),
+        **dict.fromkeys(("imask_phone", "inputmask_phone", "maska_phone"), "(202) 555-0143"),
         **{"imask_mobile": "+1 (202) 555-0143", "imask_amount": "1.500,50", "imask_date": "04.03.2027"},
-        **{"inputmask_amount": "$ 1,500.50", "inputmask_date": "03/04/2027"},
+        **{"inputmask_mobile": "2025550143", "inputmask_amount": "$ 1,500.50", "inputmask_date": "03/04/2027"},
         **{"cleave_phone": "202.555.0143", "cleave_amount": "1,500.5", "cleave_date": "04/03/2027"},
         **{"maska_amount": "1.500,5", "maska_date": "04/03/2027", "either_date": ""},
     }
@@ -55,7 +55,7 @@ async def test_a_mask_that_reformats_has_taken_a_value_and_one_that_mangles_has_
 
 
 async def test_dependent_choices_and_rows_are_filled_come_back_after_a_reload_and_are_undone(host, page):
-    host.pages["/models"] = '<label>Model <select name="model"><option></option><option>V70</option></select></label>'
+    host.pages["/models"] = '<label>Car model <select name="model"><option></option><option>V70</option></select></label>'
     dock, _ = await launched(host, page, "dependent.html")
     before = await page.evaluate(SENT)
     items = [{"what": "Taxi", "cost": 18.5}, {"what": "Hotel", "cost": 90}]
@@ -77,23 +77,22 @@ async def test_dependent_choices_and_rows_are_filled_come_back_after_a_reload_an
 
 async def test_hidden_controls_count_only_where_they_are_seen_and_undo_reaches_vues_state(host, page):
     dock, _ = await launched(host, page, "home-made.html")
-    await dock.agent.propose(
-        {"deaf": "One", "heeds": "One", "urgent": True, "later": "Yes", "size": "Large", "side": "Left"}
-    )
+    hidden = {"notes": "One", ("address", "city"): "One", "insured": True, "name": "Ada"}
+    await dock.agent.propose(hidden | {("address", "zip"): "Large", "phone": "Left"})
     [receipt] = await dock.statuses("partial")
-    assert receipt["pendingFields"] == ["deaf"]
-    filled = {"deaf": "", "heeds": "One", "urgent": "on", "later": "Yes", "size": "l", "side": "l", "note": ""}
+    assert receipt["pendingFields"] == ["notes"]
+    filled = {"notes": "", "address.city": "One", "insured": "on", "name": "Ada", "address.zip": "l", "phone": "l"}
     assert await page.evaluate(SENT) == filled
 
     await dock.button("Undo").click()
     await dock.statuses("undone")
     await expect(page.locator("samp")).to_have_text("[] [l]")
-    assert await page.evaluate(SENT) == {"deaf": "", "heeds": "", "later": "", "side": "l", "note": ""}
-    await expect(dock.panel.get_by_text("Could not be restored")).to_contain_text("Side")
+    assert await page.evaluate(SENT) == {"notes": "", "address.city": "", "name": "", "phone": "l"}
+    await expect(dock.panel).to_contain_text("Could not be restored: Phone")
 
 
 async def test_a_sites_own_field_takes_neither_keystrokes_nor_focus_and_is_emptied_for_the_next_user(host, page):
-    dock, _ = await launched(host, page, "home-made.html")
+    dock, _ = await launched(host, page, "own-field.html")
     stars, note = page.locator("#stars"), dock.field("Note")
     await page.evaluate("() => { window.held = new Promise((resolve) => { window.release = resolve; }); }")
     await note.press_sequentially("ac")

@@ -59,6 +59,17 @@ function listIn(item: Field, control: Control, text: string): unknown {
   return withoutSpareRows(words.map((word) => fromText(item, word.trim())));
 }
 
+/** The boxes whose mask has been seen to write 1500 as `1.500`. */
+export const groupsWithPoint = new WeakSet<Element>();
+
+/** `1.500` stays text where it may well be 1500: behind such a mask, or in a language whose decimals have a comma. */
+function valueIn(field: Field, box: Control, text: string): unknown {
+  const value = fromText(field, text);
+  if (typeof value !== "number" || box.type === "number" || !/^-?[1-9]\d{0,2}\.\d{3}$/.test(text)) return value;
+  const language = box.closest("[lang]")?.getAttribute("lang") ?? "";
+  return groupsWithPoint.has(box) || /^(de|es|it|nl|pt|da|tr|id)\b/i.test(language) ? text : value;
+}
+
 function readWidget(field: Field, widget: Widget): unknown {
   const shown = attempt(() => widget.get());
   const one = optionField(field);
@@ -96,7 +107,7 @@ function read(field: Field, matched: Matched | undefined, place: string, view: V
   if (isSwitch(field, first)) return view.isTicked(first);
   const select = selectOf(first);
   const chosen = isTickable(first) ? controls.filter(view.isTicked) : select && view.chosen(select);
-  if (!chosen) return item ? listIn(item, first, view.text(first)) : fromText(field, view.text(first));
+  if (!chosen) return item ? listIn(item, first, view.text(first)) : valueIn(field, first, view.text(first));
   const values = chosen.map((option) => valueOfNative(optionField(field), option, select?.options ?? controls));
   return item ? withoutSpareRows(values) : values[0];
 }

@@ -120,6 +120,8 @@ export function ariaLabelOf(element: Element, drawn?: Element): string {
 
 /** The label that the markup ties to a control. */
 export function ownLabelOf(control: Element): string {
+  const registered = widgetOf(control)?.label;
+  if (registered) return registered;
   const drawn = widgetOf(control)?.element;
   const tied = (face: Element) => labelledBy(face, drawn) || labelElementsOf(face).map(labelIn).find(Boolean);
   const ofCustomElement = bare(control.getAttribute("label"));
@@ -162,7 +164,7 @@ export function isOption(control: Element): boolean {
 export function labelOf(control: Element): string {
   const drawn = widgetOf(control)?.element;
   const isGroup = drawn?.matches("[role=radiogroup],[role=group]") || drawn?.querySelector("[type=radio],[role=radio]");
-  if (drawn && isGroup) return ariaLabelOf(drawn, drawn) || groupLabelOf(drawn);
+  if (drawn && isGroup) return widgetOf(control)?.label || ariaLabelOf(drawn, drawn) || groupLabelOf(drawn);
   if (isOption(control)) return groupLabelOf(control);
   const ofPart = () => facesOf(control).map((face) => bare(face.getAttribute("aria-label")));
   // A switch is named by its content, unless that only shows its state.

@@ -34,6 +34,14 @@ describe("a text box", () => {
     expect([await page.undo(), page.values("code")]).toEqual([{ code: "undone" }, ["2,000.00"]]);
   });
 
+  test("does not read 1500, which its mask shows as 1.500, for one and a half", async () => {
+    const page = await open("input", (typed) => Number(typed).toLocaleString("de"), 0, { kind: "number" }, "");
+    expect([await page.patch({ code: 1500 }), page.draft.read().fields]).toEqual([
+      { code: "applied" },
+      { code: "1.500" },
+    ]);
+  });
+
   test("keeps what the person types while the page settles, which Undo leaves too", async () => {
     const page = await writtenPage({ code: text() }, `<input name="code">`);
     await page.begin({ code: "Agent's" });

@@ -5,7 +5,7 @@ import { getAt, type Path } from "../../../form/paths";
 import { filledPaths, isBlank, isCleared } from "../../../form/values";
 import type { Field } from "../../../generated/wire";
 import { fitted, isLocked, type } from "../control";
-import { chosenValues, optionFor } from "../domValues";
+import { chosenValues, groupsWithPoint, optionFor } from "../domValues";
 import { allControls, type Control, isTickable, type Matched } from "../match";
 import { labelOf, nativeOptionsOf, optionField, valueOfNative, valueOfOption, widgetOptions } from "../options";
 import { textOf } from "../values";
@@ -13,7 +13,7 @@ import { attempt, isPartOf, type Widget, type WidgetValue, widgetOf } from "../w
 import { emptyWidget, wipesOf } from "../wipe";
 import type { Writer } from "../writablePage";
 import { dateForMask } from "./maskedDate";
-import { essenceOf, isIsoDate, means, otherSpellings } from "./spelling";
+import { amountsIn, essenceOf, isIsoDate, means, otherSpellings } from "./spelling";
 import { hasFollowed, type Look, lookOfStandIn } from "./standIn";
 import { answerOf } from "./waiting";
 
@@ -86,6 +86,10 @@ export class FieldWrite {
   /** Reads the field back, and judges it. */
   look(): void {
     if (this.isEdited) return;
+    const { textBox, wanted } = this;
+    const isThousands = Number.isInteger(wanted) && Math.abs(Number(wanted)) >= 1000;
+    if (this.entries > 0 && isThousands && textBox?.value === Number(wanted).toLocaleString("de"))
+      groupsWithPoint.add(textBox);
     this.held = this.read();
     this.isTaken = this.entries > 0 ? this.hasTaken() : this.isExactly(this.held, this.wanted);
   }
@@ -125,6 +129,8 @@ export class FieldWrite {
     const { textBox, writer } = this;
     if (!textBox || this.field.item || !["text", "tel", "search"].includes(textBox.type)) return false;
     const text = textOf(this.wanted);
+    // Text such as `1.500` is what the box itself once showed, and may be either of two amounts.
+    if (typeof this.wanted === "string" && this.isNumber && amountsIn(text).length > 1) return false;
     this.otherSpellings ??= isIsoDate(text)
       ? [writer.asOwn(() => dateForMask(textBox, text)) ?? []].flat()
       : otherSpellings(text, this.isNumber);
