@@ -55,7 +55,9 @@ async def test_a_mask_that_reformats_has_taken_a_value_and_one_that_mangles_has_
 
 
 async def test_dependent_choices_and_rows_are_filled_come_back_after_a_reload_and_are_undone(host, page):
-    host.pages["/models"] = '<label>Car model <select name="model"><option></option><option>V70</option></select></label>'
+    host.pages["/models"] = (
+        '<label>Car model <select name="model"><option></option><option>V70</option></select></label>'
+    )
     dock, _ = await launched(host, page, "dependent.html")
     before = await page.evaluate(SENT)
     items = [{"what": "Taxi", "cost": 18.5}, {"what": "Hotel", "cost": 90}]

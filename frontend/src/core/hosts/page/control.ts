@@ -61,6 +61,10 @@ export function fitted({ type, localName }: Pick<Control, "type" | "localName">,
   return localName === "input" && type !== "hidden" ? text.replace(/\s*[\r\n]\s*/g, " ") : text;
 }
 
+export function digitsOf(text: unknown): string {
+  return String(text).replace(/\D/g, "");
+}
+
 export function type(control: Control, text: string): boolean {
   const before = control.value;
   const wanted = fitted(control, text);
@@ -76,8 +80,10 @@ export function type(control: Control, text: string): boolean {
     return false;
   }
   if (control.value === before) return true;
+  const digits = digitsOf(control.value);
   announce(control);
-  return control.value !== before;
+  // A mask may not take even its own spelling, and read 1.500,50 as 1,50.
+  return control.value !== before && digitsOf(control.value).includes(digits);
 }
 
 /**

@@ -13,7 +13,7 @@ import { attempt, isPartOf, type Widget, type WidgetValue, widgetOf } from "../w
 import { emptyWidget, wipesOf } from "../wipe";
 import type { Writer } from "../writablePage";
 import { dateForMask } from "./maskedDate";
-import { amountsIn, essenceOf, isIsoDate, means, otherSpellings } from "./spelling";
+import { essenceOf, isIsoDate, means, otherSpellings } from "./spelling";
 import { hasFollowed, type Look, lookOfStandIn } from "./standIn";
 import { answerOf } from "./waiting";
 
@@ -129,11 +129,9 @@ export class FieldWrite {
     const { textBox, writer } = this;
     if (!textBox || this.field.item || !["text", "tel", "search"].includes(textBox.type)) return false;
     const text = textOf(this.wanted);
-    // Text such as `1.500` is what the box itself once showed, and may be either of two amounts.
-    if (typeof this.wanted === "string" && this.isNumber && amountsIn(text).length > 1) return false;
     this.otherSpellings ??= isIsoDate(text)
       ? [writer.asOwn(() => dateForMask(textBox, text)) ?? []].flat()
-      : otherSpellings(text, this.isNumber);
+      : otherSpellings(this.wanted, this.isNumber);
     const spelling = this.otherSpellings.shift();
     if (spelling === undefined) return false;
     this.retype(textBox, spelling);
@@ -192,8 +190,9 @@ export class FieldWrite {
   private set(value: unknown): boolean {
     const { writer, matched, field, path, textBox } = this;
     const set = () => {
+      const before = textBox?.value;
       const isSet = writer.page.holder.set({ field, path, label: "" }, matched, value);
-      if (textBox && isSet) leave(textBox);
+      if (textBox && textBox.value !== before) leave(textBox);
       return isSet;
     };
     return writer.asOwn(set) ?? false;
@@ -201,7 +200,11 @@ export class FieldWrite {
 
   private retype(box: Control, text: string): void {
     // A mask reads a change as an edit of what the box held.
-    this.writer.asOwn(() => type(box, "") && type(box, text) && leave(box));
+    this.writer.asOwn(() => {
+      type(box, "");
+      type(box, text);
+      leave(box);
+    });
   }
 
   private noteStandIn(): Look | undefined {

@@ -23,6 +23,8 @@ test.each([
   ["202555", "(202) 555-____"],
   ["1500", "15.00"],
   ["18.5", "185"],
+  ["1.500", "1,5"],
+  ["1.500", "1500"],
   ["18.567", "18.57"],
   ["-18", "18"],
   ["02134", "2134"],
@@ -34,7 +36,7 @@ test.each([
 ])("%s is not %s", (written, shown) => expect(means(written, shown)).toBe(false));
 
 test("another spelling of an amount is the same amount", () => {
-  expect(otherSpellings("18.5", true)).toEqual(["18,5", "18.50", "18,50"]);
+  expect(otherSpellings(18.5, true)).toEqual(["18,5", "18.50", "18,50"]);
   expect(otherSpellings("1,500.00", false)[0]).toBe("1500");
 });
 

@@ -1,6 +1,8 @@
 // A mask or a page may spell a value in its own way. This says whether it still means what was written, and in what
 // other spellings a box might take it.
 
+import { digitsOf } from "../control";
+
 const ISO_DATE = /^(\d{4})-(\d\d)-(\d\d)$/;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d(:\d\d(\.\d+)?)?$/;
 const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
@@ -10,7 +12,6 @@ const AMOUNT = /^[^\d]{0,5}?(\d[\d.,'’\s]*|[.,]\d+)[^\d]{0,5}$/;
 export type DateOrder = "dmy" | "mdy" | "ymd";
 
 const looksLikeAmount = (text: string) => PLAIN_NUMBER.test(text) || /^[^\p{L}]*\d[.,]\d\d[^\p{L}\d]{0,2}$/u.test(text);
-const digitsOf = (text: string) => text.replace(/\D/g, "");
 
 /** Letters and digits, without case or accents. `@` counts too, since an address without it is none. */
 export function essenceOf(text: string): string {
@@ -62,7 +63,9 @@ export function means(written: string, shown: string, isNumber = false): boolean
   }
   // A mask that is left with gaps has not had a whole value.
   if (shown.includes("_") && !written.includes("_") && !/\p{L}/u.test(written)) return false;
-  const [amount] = amountsIn(written);
+  const [amount, otherAmount] = amountsIn(written);
+  // `1.500` may have meant 1500, which `1,5` does not.
+  if (otherAmount !== undefined && !digitsOf(shown).includes(digitsOf(written))) return false;
   const isAmount = amount !== undefined && (isNumber || looksLikeAmount(written));
   // A code such as 02134 is not the number 2134.
   if (isAmount && (isNumber || !/^0\d/.test(written)) && amountsIn(shown).includes(amount)) return true;
@@ -90,7 +93,10 @@ export function spellDate(iso: string, order: DateOrder, separator: string): str
 }
 
 /** Other spellings of a number, or of digits such as a phone number's, for a mask that has refused the first. */
-export function otherSpellings(text: string, isNumber: boolean): string[] {
+export function otherSpellings(value: unknown, isNumber: boolean): string[] {
+  const text = String(value);
+  // Text such as `1.500` may be either of two amounts. Its digits are right if the mask gives that very text back.
+  if (typeof value === "string" && amountsIn(text).length > 1) return [text.replace(/[.,]/, "")];
   const amounts = isNumber || looksLikeAmount(text) ? amountsIn(text) : [];
   // With two decimals for a mask that fills from the right, as a till does.
   const numbers = amounts.slice(0, 1).flatMap((amount) => [String(amount), amount.toFixed(2)]);
