@@ -41,10 +41,18 @@ async def test_a_mask_that_reformats_has_taken_a_value_and_one_that_mangles_has_
     filled = await page.evaluate(SENT)
     assert filled == {
         **dict.fromkeys(("imask_phone", "inputmask_phone", "maska_phone"), "(202) 555-0143"),
-        **{"imask_mobile": "+1 (202) 555-0143", "imask_amount": "1.500,50", "imask_date": "04.03.2027"},
-        **{"inputmask_mobile": "2025550143", "inputmask_amount": "$ 1,500.50", "inputmask_date": "03/04/2027"},
-        **{"cleave_phone": "202.555.0143", "cleave_amount": "1,500.5", "cleave_date": "04/03/2027"},
-        **{"maska_amount": "1.500,5", "maska_date": "04/03/2027", "either_date": ""},
+        "imask_mobile": "+1 (202) 555-0143",
+        "imask_amount": "1.500,50",
+        "imask_date": "04.03.2027",
+        "inputmask_mobile": "2025550143",
+        "inputmask_amount": "$ 1,500.50",
+        "inputmask_date": "03/04/2027",
+        "cleave_phone": "202.555.0143",
+        "cleave_amount": "1,500.5",
+        "cleave_date": "04/03/2027",
+        "maska_amount": "1.500,5",
+        "maska_date": "04/03/2027",
+        "either_date": "",
     }
     assert receipt["pendingFields"] == ["either_date"]
 
