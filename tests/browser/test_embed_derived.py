@@ -91,3 +91,15 @@ async def test_a_token_that_does_not_allow_derived_forms_is_named_in_the_console
         await page.goto(url)
     assert '"*"' in (await warning.value).text
     await expect(page.get_by_text("AI help is not available")).to_be_visible()
+
+
+async def test_a_field_that_the_page_makes_stricter_leaves_the_running_launch(host, page):
+    dock = await Embedded.at(host, page, host.real_page(CLAIM))
+    await dock.field("Name").fill("Ines")
+    await dock.open()
+    await field(page, "Share Name").uncheck()
+    await field(page, "Share Name").check()
+    await dock.launch()
+    await dock.field("Name").evaluate("(box) => box.dataset.codraftDisclosure = 'opt_in'")
+    await expect(dock.panel.get_by_text("Sharing 1 field")).to_be_visible()
+    assert (await dock.send())["snapshot"] == {}

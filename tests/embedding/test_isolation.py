@@ -163,6 +163,7 @@ async def test_no_frame_lets_a_user_hear_anothers_session_records_or_bridge(host
     tried = {
         "follow": {"sessionId": ann.session.id, "version": 0},
         "unfollow": {"sessionId": ann.session.id},
+        "sent": {"sessionId": ann.session.id},
         "audit": {"on": True, "sessionId": ann.session.id},
         "tab": offer,
     }

@@ -19,10 +19,11 @@ import { findWidgets } from "./widgets/findWidgets";
 export { describe, showsErrors } from "./infer";
 
 const LOOK_INTERVAL_MS = 100;
+const DISCLOSURE = "data-codraft-disclosure";
 const WATCHED = {
   subtree: true,
   childList: true,
-  attributeFilter: ["class", "style", "hidden", "open", "name", "type"],
+  attributeFilter: ["class", "style", "hidden", "open", "name", "type", DISCLOSURE],
 };
 
 type Compiled = { definition: Definition; manifest: FormManifest };
@@ -55,7 +56,9 @@ function hasFields({ properties }: Definition): boolean {
 /** Much cheaper than deriving, and different whenever a field may have come. */
 function outlineOf(form: HTMLFormElement): unknown[] {
   const isShown = (control: Control) => (widgetOf(control)?.element ?? control).checkVisibility?.();
-  return controlsOf(form).flatMap((control) => [control, control.getAttribute("name"), control.type, isShown(control)]);
+  const disclosures = [...form.querySelectorAll(`[${DISCLOSURE}]`)].map((one) => one.getAttribute(DISCLOSURE));
+  const controls = controlsOf(form).flatMap((one) => [one, one.getAttribute("name"), one.type, isShown(one)]);
+  return [...controls, ...disclosures];
 }
 
 export class DerivedPageForm implements DerivedForm {

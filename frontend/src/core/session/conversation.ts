@@ -182,6 +182,7 @@ export class Conversation implements ConversationState {
   /** Brings the Launch, the outbox and the draft up to date with the session. */
   private settle(): void {
     this.launcher.settle();
+    this.definition.narrowConsent();
     this.outbox.settle();
     noteWaiting(this);
     takeLookups(this);

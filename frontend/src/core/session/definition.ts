@@ -7,7 +7,8 @@ import type { ChangeDefinition, SessionView } from "../generated/wire";
 import { newId } from "../ids";
 import { createQueue } from "../store";
 import { phrase } from "../words/words";
-import type { ConversationState } from "./conversationState";
+import { sharedUnits } from "./consent";
+import { type ConversationState, liveConsent } from "./conversationState";
 import { isOver, newer } from "./follow";
 
 const NOT_FOLLOWED = {
@@ -19,6 +20,16 @@ export class DefinitionSender {
   private refusedHash: string | undefined;
 
   constructor(private readonly conversation: ConversationState) {}
+
+  /** A field that the page has made stricter leaves the running Launch, even if it is ticked. */
+  narrowConsent(): void {
+    const { conversation } = this;
+    const consent = conversation.host.draft.derivedForm && liveConsent(conversation);
+    if (!consent) return;
+    const shared = sharedUnits(conversation.session.get().sharedFields, consent.shared);
+    if (shared.length < consent.shared.length)
+      conversation.update((state) => ({ ...state, consent: { ...consent, shared } }));
+  }
 
   /** Looks at the page once more first, since a field may have appeared a moment ago. */
   async catchUp(): Promise<void> {
