@@ -68,7 +68,7 @@ async def test_a_revealed_field_is_known_at_once_and_read_only_after_consent(hos
     await dock.shows(Street="Rua Nova")
 
     await page.reload()
-    await expect(dock.panel.get_by_text("Not shared yet: Town and Street.")).to_be_visible()
+    await expect(dock.panel.get_by_text("Not shared yet: Town, Street.")).to_be_visible()
     await dock.button("Choose what to share").click()
     context = await dock.launch()
     assert context["snapshot"] == {"name": "Ines", "town": "Filled by the site", "street": "Rua Nova"}
@@ -76,10 +76,10 @@ async def test_a_revealed_field_is_known_at_once_and_read_only_after_consent(hos
 
 
 async def test_a_form_gets_its_help_when_its_first_field_shows(host, page):
-    dock = await Embedded.at(host, page, host.real_page(f'<div id="later" hidden>{CLAIM}</div>'))
+    dock = await Embedded.at(host, page, host.real_page("<form data-codraft></form>"))
     described = await page.evaluate("Codraft.describe(document.forms[0])")
     assert described["fields"] == []
-    await page.evaluate("later.hidden = false")
+    await page.evaluate("document.forms[0].innerHTML = '<label>Name <input name=name></label>'")
     await dock.open()
     await expect(field(page, "Share Name")).to_be_checked()
 
