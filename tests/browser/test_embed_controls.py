@@ -94,7 +94,7 @@ async def test_typing_focus_and_composition_win_and_undo_leaves_later_typing_alo
 
 
 async def test_what_a_control_cannot_take_stays_a_suggestion_and_changes_nothing(host, page):
-    locked = TRIP.replace('name="name"', 'name="name" readonly').replace('name="notes"', "")
+    locked = TRIP.replace('name="name"', 'name="name" readonly').replace('name="notes"', 'name="other"')
     dock = await Embedded.launched(host, page, host.page(locked.replace('value="dinner"', 'value="dinner" disabled')))
     before = await page.evaluate(ENTRIES)
     await dock.send()

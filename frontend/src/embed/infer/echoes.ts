@@ -2,7 +2,7 @@
 // because the definition leaves the page before any consent.
 
 import { tidy } from "../../core/hosts/page/labels";
-import { type Control, isTickable, wasPassword } from "../../core/hosts/page/match";
+import { type Control, isTickable } from "../../core/hosts/page/match";
 import { attempt, widgetOf } from "../../core/hosts/page/widget";
 import type { Schema } from "./definition";
 
@@ -21,7 +21,6 @@ function enteredIn(control: Control): { value: string; isTyped: boolean }[] {
   const entered = (values: unknown[], isTyped: boolean) =>
     values.flatMap((value) => (typeof value === "string" && value.trim() ? { value: tidy(value), isTyped } : []));
   if (widget) return entered([attempt(() => widget.get())].flat(), !widget.kind.startsWith("choice"));
-  if (control.type === "hidden" || wasPassword(control)) return [];
   if (isTickable(control)) return entered(control.checked ? [control.labels?.[0]?.textContent] : [], false);
   const element: Element = control;
   if (!(element instanceof HTMLSelectElement)) return entered([control.value], true);

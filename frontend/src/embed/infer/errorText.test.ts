@@ -78,3 +78,10 @@ test("a red star, a red button and good news are no errors", () => {
     <div>${label("a")}<span class="text-danger">*</span>${box("a")}<button class="btn-danger">Remove</button></div>`);
   expect(showsErrors(form)).toBe(false);
 });
+
+test("a message that the markup gives to another field is not this one's, however near it stands", () => {
+  const form = show(
+    `<div>${box("a")}<p class="error" id="m">Wrong.</p></div><div>${box("b", 'aria-describedby="m"')}</div>`,
+  );
+  expect(errorsIn(form)).toEqual([undefined, "Wrong."]);
+});

@@ -85,7 +85,18 @@ test("describe says what was skipped and why, and holds no value", () => {
   expect(JSON.stringify(describe(form))).not.toContain("VALUE");
 });
 
-test("a hidden checkbox with a visible label is a field, and so are those of a form in a closed dialog", () => {
+test("a hidden checkbox with a visible label is a field, once its form is shown", () => {
   const markup = '<label><input type="checkbox" name="a" style="display: none"> Agree</label><input name="b">';
-  expect(Object.keys(schemas(markup, "hidden"))).toEqual(["a", "b"]);
+  expect(Object.keys(schemas(markup))).toEqual(["a", "b"]);
+  expect(schemas(markup, "hidden")).toEqual({});
+});
+
+test("deriving does not even read a secret, or a control that is no field", () => {
+  const form = show(`<input type="password" name="a"><label>Card number <input name="b"></label><input name="api_key">
+    <input name="c" data-codraft-disclosure="never"><input name="d" data-codraft-ignore><input type="hidden" name="e">
+    <input name="open">`);
+  const read = new Set();
+  for (const box of form.elements) Object.defineProperty(box, "value", { get: () => read.add(box.name) && "" });
+  derive(form);
+  expect([...read]).toEqual(["open"]);
 });

@@ -1,5 +1,6 @@
 // Sorts a form's controls into fields, each with its words and the steps to it, and those that are no fields.
 
+import { isCredential } from "../../core/form/credentials";
 import { isDisplayed } from "../../core/hosts/page/displayed";
 import { ownNameOf } from "../../core/hosts/page/labels";
 import { type Control, controlsOf, notePasswords } from "../../core/hosts/page/match";
@@ -55,12 +56,10 @@ function withholdExpiries(fields: PageField[]): void {
   }
 }
 
-export function survey(form: HTMLFormElement, earlier: Schema): Survey {
-  notePasswords(form);
+/** Sorts the controls. The labels are still as the page has them, and there are no sections yet. */
+function sortControls(form: HTMLFormElement): Omit<Survey, "scrub"> {
   const onPage = controlsOf(form);
   const templates = templateControlsOf(form, onPage);
-  const scrub = createScrub(onPage, earlier);
-  const sectionsOf = createSectionFinder(form, scrub);
   const fields: PageField[] = [];
   const skipped: Skipped[] = [];
   for (const members of Map.groupBy([...onPage, ...templates.keys()], groupOf).values()) {
@@ -71,24 +70,43 @@ export function survey(form: HTMLFormElement, earlier: Schema): Survey {
     const isOneOfMany = control.type === "checkbox" && (controls.length > 1 || name.endsWith("[]"));
     const isGroup = !drawn && (control.type === "radio" || isOneOfMany);
     const hasWords = drawn || control.type !== "hidden";
-    const label = hasWords ? scrub(control, "label", labelOfField(controls, isGroup)) : "";
+    const label = hasWords ? labelOfField(controls, isGroup) : "";
     const steps = name ? stepsOf(name) : [];
     const isHiddenTemplate = steps.some(isPlaceholder) && !templates.has(control) && !isDisplayed(drawn ?? control);
     const template = isHiddenTemplate ? control : templates.get(control);
     const reasons = controls.map((one) => reasonToSkip(one, label, template));
     const [first, ...rest] = controls.filter((_, at) => !reasons[at]);
-    if (!first) {
-      if (!template) skipped.push({ control, label, reason: reasons[0] ?? "" });
-      continue;
+    if (first) {
+      const secretBecause = reasonForSecrecy(control, label);
+      fields.push({ controls: [first, ...rest], isGroup, name, label, sections: [], steps, secretBecause, template });
+    } else if (!template) {
+      skipped.push({ control, label, reason: reasons[0] ?? "" });
     }
-    const sections = sectionsOf(template ?? drawn ?? control).filter(({ title }) => title !== label);
-    const secretBecause = reasonForSecrecy(control, label);
-    fields.push({ controls: [first, ...rest], isGroup, name, label, sections, steps, secretBecause, template });
   }
   withholdExpiries(fields);
   for (const field of fields) {
     const said = field.controls.map((one) => disclosureOf(one, field.secretBecause !== undefined, field.template));
     field.disclosure = strictest(...said);
+  }
+  return { fields, skipped };
+}
+
+function mayBeRead({ disclosure, name, label, template }: PageField): boolean {
+  return disclosure !== "never" && !template && !isCredential(name || label);
+}
+
+export function survey(form: HTMLFormElement, earlier: Schema): Survey {
+  notePasswords(form);
+  const { fields, skipped } = sortControls(form);
+  const readable = fields.filter(mayBeRead).flatMap(({ controls }) => controls);
+  const scrub = createScrub(readable, earlier);
+  const sectionsOf = createSectionFinder(form, scrub);
+  for (const one of skipped) one.label = scrub(one.control, "label", one.label);
+  for (const field of fields) {
+    const [control] = field.controls;
+    field.label = scrub(control, "label", field.label);
+    const sections = sectionsOf(field.template ?? widgetOf(control)?.element ?? control);
+    field.sections = sections.filter(({ title }) => title !== field.label);
     if (!field.name) field.steps = stepsFromLabel(field);
   }
   findRepeatedGroups(form, fields);
