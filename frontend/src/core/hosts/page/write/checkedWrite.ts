@@ -10,19 +10,19 @@ import { isBlank, sameFilling } from "../../../form/values";
 import type { Reading, Written } from "../../host";
 import { allControls, controlsOf, matchedAt } from "../match";
 import { widgetOptions } from "../options";
-import { attempt, isPartOf, type Widget, widgetAround, widgetsIn } from "../widget";
+import { attempt, isPartOf, type Widget, widgetAround } from "../widget";
 import type { WriteRequest, Writer } from "../writablePage";
+import { Casualties } from "./casualties";
 import type { FieldWrite } from "./fieldWrite";
 import { FocusGuard } from "./focusGuard";
-import { addButtonOf, press, removeButtonOf } from "./rowButtons";
-import { inAddedRow, type RowCount, SlotWrite } from "./slotWrite";
+import { RowFitter } from "./rowFitter";
+import { SlotWrite } from "./slotWrite";
 import {
   isFetching,
   PAGE_TIMEOUT_MS,
   pause,
   QUIET_AFTER_CHOICE_MS,
   QUIET_MS,
-  ROW_TIMEOUT_MS,
   until,
   WRITE_TIMEOUT_MS,
 } from "./waiting";
@@ -34,18 +34,17 @@ const MAX_ENTRIES = 4;
 /** A widget that draws its options only while it is open is opened this often, to see whether one has come. */
 const REOPEN_INTERVAL_MS = 800;
 
-/** What the page emptied when a slot was written. It is filled again if that slot gets its old value back. */
-interface Casualty {
-  cause: Write;
-  lost: Write;
-}
-
 /** When a field was last entered. */
 interface Entry {
-  /** How many of the other fields' first entries, or later successes, there had been before its round. */
+  /** How many entries had changed the page before its round. */
   progress: number;
   time: number;
   options: unknown;
+}
+
+function hasFreshlyReadyField({ isImpossible, shortList, fields }: SlotWrite): boolean {
+  const isWaiting = (field: FieldWrite) => field.entries === 0 && !field.isTaken && !field.isClaimed;
+  return !isImpossible && !shortList && [...fields.values()].some((one) => isWaiting(one) && one.readiness() === "now");
 }
 
 export class CheckedWrite {
@@ -60,13 +59,13 @@ export class CheckedWrite {
   private readonly leftShowing = new Map<Widget, unknown>();
   private readonly editedByPerson = new Set<Element>();
   private slotWrites: SlotWrite[] = [];
-  private casualties: Casualty[];
+  private readonly casualties: Casualties;
+  private readonly rows: RowFitter;
   /** The widget that is being set, or the button that has been pressed. */
   private atWork: { widget?: Widget; controlsBefore: Element[] } | undefined;
-  /** The buttons that were pressed to no effect. */
-  private readonly deadButtons = new Set<Element>();
   private hasChosen = false;
   private isSubmitted = false;
+  /** The write has its result. What follows is `keepFilled`. */
   private isAnswered = false;
 
   constructor(
@@ -77,7 +76,12 @@ export class CheckedWrite {
   ) {
     earlier?.running.abort();
     this.reading = writer.page.read();
-    this.casualties = earlier?.reading.epoch === this.reading.epoch ? earlier.casualties : [];
+    const { epoch } = this.reading;
+    this.casualties = earlier?.casualties.epoch === epoch ? earlier.casualties : new Casualties(epoch);
+    this.rows = new RowFitter(writer, {
+      work: (near, work) => this.work(near, undefined, work),
+      isInUse: (control) => this.editedByPerson.has(control) || control === document.activeElement,
+    });
     const { signal } = this.running;
     this.guard = new FocusGuard(signal, (element) => this.isThief(element));
     const options = { signal, capture: true };
@@ -108,8 +112,8 @@ export class CheckedWrite {
   }
 
   async run(): Promise<Written[]> {
-    const own = this.writes.flatMap((write) => this.slotWriteOf(write) ?? []);
-    this.slotWrites = [...own, ...this.refills()];
+    const own = this.slotWritesOf(this.writes);
+    this.slotWrites = [...own, ...this.slotWritesOf(this.casualties.take(this.writes, this.reading))];
     await this.fill(this.request.isPageChanging);
     const refused = await this.putBackRefused();
     const isTaken = (one: SlotWrite) => !refused.includes(one) || this.isStuck(one);
@@ -117,20 +121,16 @@ export class CheckedWrite {
     for (const one of this.slotWrites) this.report(one, isTaken(one));
 
     const emptied = this.emptiedSlots();
-    for (const { slot, before } of own.filter(isTaken)) {
-      this.casualties.push(...emptied.map((lost) => ({ cause: { path: slot.path, value: before }, lost })));
-    }
+    const causes = own.filter(isTaken).map(({ slot, before }) => ({ path: slot.path, value: before }));
+    this.casualties.note(causes, emptied);
     const written = this.writes.map((write): Written => {
       const one = own.find((candidate) => candidate.write === write);
       return one ? { write, taken: isTaken(one), held: one.held } : { write, taken: true, held: undefined };
     });
     this.slotWrites = this.slotWrites.filter((one) => !refused.includes(one));
-    for (const widget of widgetsIn(this.form)) {
-      if (this.entered.size > 0)
-        this.leftShowing.set(
-          widget,
-          attempt(() => widget.get()),
-        );
+    for (const { widget } of this.entered.keys()) {
+      const shown = attempt(() => widget?.get());
+      if (widget) this.leftShowing.set(widget, shown);
     }
     this.isAnswered = true;
     void this.keepFilled();
@@ -154,21 +154,11 @@ export class CheckedWrite {
     return !this.isOver && !this.isSubmitted && (this.request.isWanted?.() ?? true);
   }
 
-  private slotWriteOf(write: Write): SlotWrite | undefined {
-    const slot = this.writer.page.slots().get(nameOf(write.path));
-    return slot && new SlotWrite(this.writer, slot, write, this.reading);
-  }
-
-  /** Undoing a country brings back the region that the page had emptied for it. */
-  private refills(): SlotWrite[] {
-    const writeTo = ({ path }: Write) => this.writes.find((write) => same(write.path, path));
-    const due = this.casualties.filter(({ cause, lost }) => {
-      const write = writeTo(cause);
-      const isStillEmpty = isBlank(getAt(this.reading.fields, lost.path));
-      return write && sameFilling(write.value, cause.value) && !writeTo(lost) && isStillEmpty;
+  private slotWritesOf(writes: Write[]): SlotWrite[] {
+    return writes.flatMap((write) => {
+      const slot = this.writer.page.slots().get(nameOf(write.path));
+      return slot ? new SlotWrite(this.writer, slot, write, this.reading) : [];
     });
-    this.casualties = this.casualties.filter(({ cause, lost }) => !writeTo(cause) && !writeTo(lost));
-    return [...new Set(due.map(({ lost }) => lost))].flatMap((write) => this.slotWriteOf(write) ?? []);
   }
 
   /** Enters what can be entered, and goes on for as long as the page may yet take more. */
@@ -217,8 +207,9 @@ export class CheckedWrite {
     let hasActed = false;
     for (const one of [...emptying, ...inOrder.filter((other) => !emptying.includes(other))]) {
       if (one.isImpossible || one.isAbandoned) continue;
-      const fitting = this.fitRows(one);
-      if (fitting) hasActed = (await fitting) || hasActed;
+      const fitting = this.rows.fit(one, () => this.mayEnter);
+      hasActed ||= fitting !== undefined;
+      if (fitting) await fitting;
       if (one.shortList || one.isImpossible) continue;
       const fields = [...one.fields.values()];
       for (const field of emptying.includes(one) ? fields.reverse() : fields) {
@@ -228,7 +219,7 @@ export class CheckedWrite {
         if (typeof entering !== "boolean") await entering;
       }
       // Its rows have their ids before anything reads them, and a reload during the wait finds it kept.
-      if (one.fields.size > 0 && fields.some(({ entries }) => entries > 0)) this.report(one, true);
+      if (fields.some(({ entries }) => entries > 0)) this.report(one, true);
     }
     return hasActed;
   }
@@ -273,56 +264,6 @@ export class CheckedWrite {
     this.look();
   }
 
-  /** Adds the rows that a value needs, and removes those that a write had added and it does not need. */
-  private fitRows(one: SlotWrite, isPuttingBack = false): Promise<boolean> | undefined {
-    const next = () => {
-      if (one.isAbandoned || one.isImpossible || this.isOver) return undefined;
-      for (const list of one.lists) {
-        const button = this.rowButton(one, list);
-        if (button && !this.deadButtons.has(button)) return { list, button };
-      }
-      return undefined;
-    };
-    const fit = async () => {
-      for (let step = next(); step && (this.mayEnter || isPuttingBack); step = next())
-        await this.pressForRow(one, step.list, step.button);
-      return true;
-    };
-    return next() && fit();
-  }
-
-  private rowButton(one: SlotWrite, list: RowCount): HTMLElement | undefined {
-    const matched = one.listAt(list);
-    const rows = [...(matched?.children.values() ?? [])];
-    if (rows.length < list.wanted) return addButtonOf(this.form, list.field, matched);
-    const last = allControls(rows.at(-1));
-    const isSpare = matched && rows.length > list.wanted && last.some((control) => inAddedRow.has(control));
-    const isInUse = last.some((control) => this.editedByPerson.has(control) || control === document.activeElement);
-    return isSpare && !isInUse ? removeButtonOf(this.form, matched) : undefined;
-  }
-
-  private async pressForRow(one: SlotWrite, list: RowCount, button: HTMLElement): Promise<void> {
-    const count = one.rowsOnPage(list);
-    const isAdding = count < list.wanted;
-    const before = new Set(allControls(one.listAt(list)));
-    const isDone = () => this.isOver || (isAdding ? one.rowsOnPage(list) > count : one.rowsOnPage(list) < count);
-    await this.work(button, undefined, async () => {
-      this.writer.asOwn(() => press(button));
-      // A framework draws the row in a microtask.
-      await undefined;
-      await until(isDone, ROW_TIMEOUT_MS);
-      await until(() => isDone() || !isFetching(this.form), PAGE_TIMEOUT_MS);
-      if (!isDone()) this.deadButtons.add(button);
-      if (!isAdding || this.isOver) return;
-      // The new row's widgets must be known before its fields are written.
-      await this.writer.page.findWidgets?.(this.form);
-      // If the page has drawn all its rows anew, the last are the new ones.
-      const rows = [...(one.listAt(list)?.children.values() ?? [])].map(allControls);
-      const fresh = rows.filter((controls) => !controls.some((control) => before.has(control)));
-      for (const control of rows.length > count ? fresh.slice(count - rows.length).flat() : []) inAddedRow.add(control);
-    });
-  }
-
   /** Waits until the page has been quiet for a while, and has done any fetching that it shows. */
   private async settle(): Promise<void> {
     const quietMs = this.hasChosen ? QUIET_AFTER_CHOICE_MS : QUIET_MS;
@@ -336,18 +277,12 @@ export class CheckedWrite {
       if (!same(now, last) || isFetchingNow) quietSince = performance.now();
       last = now;
       // A field that has just become ready need not wait for the others to be confirmed.
-      const hasReadyField = this.fields.some((one) => this.isFreshlyReady(one));
+      const hasReadyField = this.mayEnter && this.slotWrites.some(hasFreshlyReadyField);
       return (hasReadyField && !isFetchingNow) || performance.now() - quietSince >= quietMs;
     };
     await undefined;
-    await until(() => !this.mayEnter || isQuiet(), deadline - performance.now());
+    await until(() => this.isOver || this.isSubmitted || isQuiet(), deadline - performance.now());
     if (this.mayEnter) await this.writer.page.findWidgets?.(this.form);
-  }
-
-  private isFreshlyReady(field: FieldWrite): boolean {
-    const owner = this.slotWrites.find(({ fields }) => fields.get(nameOf(field.path)) === field);
-    if (owner?.isImpossible || owner?.shortList) return false;
-    return field.entries === 0 && !field.isTaken && !field.isClaimed && field.readiness() === "now";
   }
 
   /** Putting one slot back may make the page empty another, which is then not taken either. */
@@ -375,9 +310,9 @@ export class CheckedWrite {
   private async putBack(slotWrites: SlotWrite[]): Promise<boolean> {
     let hasActed = false;
     for (const one of slotWrites.filter(({ isAbandoned }) => !isAbandoned)) {
-      const back = this.slotWriteOf({ path: one.slot.path, value: one.before });
+      const [back] = this.slotWritesOf([{ path: one.slot.path, value: one.before }]);
       // The rows come back first, or go last, so that no value is left in a row that cannot be removed.
-      if (back?.shortList) await this.fitRows(back, true);
+      if (back?.shortList) await this.rows.fit(back, () => !this.isOver);
       for (const field of one.fields.values()) {
         if (this.isOver) return hasActed;
         hasActed ||= !field.isAsBefore();
@@ -385,7 +320,7 @@ export class CheckedWrite {
         if (widget) await this.work(widget.element, widget, async () => field.putBack());
         else field.putBack();
       }
-      if (back) await this.fitRows(back, true);
+      if (back) await this.rows.fit(back, () => !this.isOver);
     }
     return hasActed;
   }
@@ -426,7 +361,7 @@ export class CheckedWrite {
   private async restore(writes: Write[]): Promise<void> {
     if (writes.length === 0) return;
     const { slotWrites } = this;
-    this.slotWrites = writes.flatMap((write) => this.slotWriteOf(write) ?? []);
+    this.slotWrites = this.slotWritesOf(writes);
     await this.fill(true);
     this.slotWrites = slotWrites;
   }

@@ -44,6 +44,8 @@ export class FieldWrite {
   isEdited = false;
   private otherSpellings: string[] | undefined;
   private standIn: Look | undefined;
+  /** The control whose stand-in has been looked for. The page may bring another. */
+  private noted: Control | undefined;
   /** What the control or the widget itself showed, which a value in the field's type may not spell exactly. */
   private shownBefore: { value: WidgetValue } | undefined;
   private wasRefused = false;
@@ -116,7 +118,7 @@ export class FieldWrite {
   enter(): Promise<void> | undefined {
     const { widget, textBox } = this;
     if (this.entries++ === 0) {
-      this.standIn ??= this.noteStandIn();
+      if (this.ownControls[0] !== this.noted) this.noteStandIn();
       if (widget || textBox) this.shownBefore = { value: widget ? attempt(() => widget.get()) : textBox?.value };
     }
     if (widget) return this.setWidget(widget, this.wanted, this.forWidget(widget, this.wanted));
@@ -207,9 +209,9 @@ export class FieldWrite {
     });
   }
 
-  private noteStandIn(): Look | undefined {
+  private noteStandIn(): void {
+    this.noted = this.ownControls[0];
     this.standIn = this.widget ? undefined : lookOfStandIn(this.ownControls);
-    return this.standIn;
   }
 
   private async setWidget(widget: Widget, typed: unknown, value: WidgetValue): Promise<void> {

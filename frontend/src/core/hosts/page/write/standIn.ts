@@ -8,10 +8,10 @@ import { essenceOf } from "./spelling";
 const PROSE = "label, legend, p, br, hr, small, h1, h2, h3, h4, h5, h6, codraft-button, [type=submit], [type=reset]";
 const NAMED = ":is(input:not([type=hidden]), select, textarea)[name], [data-codraft-form]";
 
-export function isDisplayed(element: Element): boolean {
+function isSeen(element: Element): boolean {
   const { width, height, right } = element.getBoundingClientRect();
   const { visibility, opacity, clip, clipPath, display } = getComputedStyle(element);
-  if (display === "contents") return [...element.children].some(isDisplayed);
+  if (display === "contents") return [...element.children].some(isSeen);
   const isClipped = /^rect\(([01]px,? ?){4}\)/.test(clip) || /^inset\((50|100)%/.test(clipPath);
   return width > 2 && height > 2 && right + scrollX > -999 && visibility === "visible" && opacity !== "0" && !isClipped;
 }
@@ -23,8 +23,8 @@ function holdsOtherField(element: Element, controls: Element[]): boolean {
 
 function standInsOf(control: Control, controls: Control[]): Element[] {
   const isCovering = isTickable(control) && control.getBoundingClientRect().width > 2;
-  if (isCovering || (isTickable(control) && [...(control.labels ?? [])].some(isDisplayed))) return [];
-  if (isDisplayed(control)) return [];
+  if (isCovering || (isTickable(control) && [...(control.labels ?? [])].some(isSeen))) return [];
+  if (isSeen(control)) return [];
   // The control may be hidden with a wrapper of its own. One that also hides a label or a field is a part of the form.
   let hidden: Element = control;
   while (hidden.parentElement && !hidden.parentElement.getClientRects()[0]) {
@@ -37,7 +37,7 @@ function standInsOf(control: Control, controls: Control[]): Element[] {
   const near = isAlone ? [...parent.children] : [hidden.previousElementSibling, hidden.nextElementSibling];
   return near.flatMap((one) => {
     const isSubmit = one instanceof HTMLButtonElement && one.type === "submit" && !isAlone;
-    return one && !isSubmit && !one.matches(PROSE) && !holdsOtherField(one, controls) && isDisplayed(one) ? one : [];
+    return one && !isSubmit && !one.matches(PROSE) && !holdsOtherField(one, controls) && isSeen(one) ? one : [];
   });
 }
 
@@ -56,7 +56,7 @@ export function lookOfStandIn(controls: Control[]): Look | undefined {
       one.matches("input, textarea"),
     );
     // biome-ignore lint/performance/useDomNodeTextContent: only the text that is displayed counts
-    return [(element as HTMLElement).innerText, ...boxes.filter(isDisplayed).map((box) => (box as Control).value)];
+    return [(element as HTMLElement).innerText, ...boxes.filter(isSeen).map((box) => (box as Control).value)];
   });
   return { text: essenceOf(texts.join()), markup: elements.map(({ outerHTML }) => outerHTML).join() };
 }
