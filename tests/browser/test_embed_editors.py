@@ -16,12 +16,13 @@ KEPT = "<p>Kept <strong>words</strong></p>"
 OLD = f"<p>Old <strong>words</strong></p>{KEPT}"
 NEW = "New <b>text</b> & more\nKept words\nLast"
 NEW_HTML = f"<p>New &lt;b&gt;text&lt;/b&gt; &amp; more</p>{KEPT}<p>Last</p>"
+TINY_HTML = NEW_HTML.replace("</p><p>", "</p>\n<p>")
 HIDDEN = f'<input type="hidden" id="NAME" name="NAME" value="{OLD}">'
 TEXTAREA = f'<textarea id="NAME" name="NAME">{OLD}</textarea>'
 EDITABLE = "[contenteditable=true]"
 QUILL = """((one = new Quill(NAME.nextElementSibling, {theme: 'snow'})) => {
 one.on('text-change', () => NAME.value = one.root.innerHTML); delete window.Quill })()"""
-TINY = "tinymce.init({target: NAME, license_key: 'gpl', menubar: false, height: 200}).then(([one]) => one.save())"
+TINY = "tinymce.init({selector: '#NAME', license_key: 'gpl', menubar: false, height: 200}).then(([one]) => one.save())"
 
 
 async def type_at_the_end(widget, text="!"):
@@ -59,7 +60,8 @@ def editors():
         editor("prose", f"{HIDDEN}<div></div>", "startProseMirror(NAME.nextElementSibling, NAME)"),
         editor("lexical", lexical, "startLexical(NAME.previousElementSibling, NAME)", as_lexical(NEW_HTML)),
         editor("ck", TEXTAREA, "startCKEditor(NAME)"),
-        editor("tiny", TEXTAREA, TINY, NEW_HTML.replace("</p><p>", "</p>\n<p>"), "iframe"),
+        editor("tiny", TEXTAREA, TINY, TINY_HTML, "iframe"),
+        editor("inline", f'<div id="NAME">{OLD}</div>', TINY.replace("height: 200", "inline: true"), TINY_HTML),
         editor("rails", trix, "", as_divs(NEW_HTML), "trix-editor"),
         editor("plain", on_blur, ""),
     ]

@@ -139,6 +139,9 @@ def cases_of(name):
         change=library.choosing("Riga"),
         changed=["Oslo", "Riga"],
     )
+    if name == "choices":
+        prompt = select('<option value="" disabled selected>Choose</option><option value="7">Basic</option>')
+        yield Case("prompted", prompt, script(), shown_in, "Basic", "7", options=["Basic"])
     if library.remote:
         empty = select('<option value="">Choose</option>')
         yield Case(f"{name}remote", empty, script(library.remote), shown_in, "Ada Lovelace", "42", options=[])

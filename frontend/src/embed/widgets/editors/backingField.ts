@@ -11,7 +11,8 @@ const NO_CONTENT = /csrf|xsrf|token|nonce|captcha|method|next|redirect|return|_F
 /** The letters of an empty document: none in HTML, and the keys in the JSON of Quill, ProseMirror and Lexical. */
 const EMPTY_DOCUMENT = /^(|opsinsert|typedoccontent\w*|rootchildren\w*)$/;
 
-const found = new WeakMap<Element, Field>();
+/** What stands for each editor is settled once. Content that comes to match another field's must not change it. */
+const found = new WeakMap<Element, HTMLElement>();
 const editors = new WeakMap<Field, Element>();
 
 function lettersOf(text: string): string {
@@ -22,9 +23,17 @@ function isHidden(field: Field): boolean {
   return field.type === "hidden" || getComputedStyle(field).display === "none";
 }
 
+/** TinyMCE, CKEditor and Trix know their own fields. */
+function isKeptByEditor({ id, form, previousElementSibling, nextElementSibling }: Field): boolean {
+  if (previousElementSibling?.matches(".mce-content-body")) return true;
+  if (nextElementSibling?.matches(".tox-tinymce, .ck-editor")) return true;
+  return [...(form?.querySelectorAll("trix-editor") ?? [])].some((editor) => editor.getAttribute("input") === id);
+}
+
 function hiddenFieldsIn(scope: Element): Field[] {
   return [...scope.querySelectorAll<Field>("input[type=hidden][name], input[hidden][name], textarea[name]")].filter(
-    (field) => !editors.get(field)?.isConnected && !NO_CONTENT.test(field.name) && isHidden(field),
+    (field) =>
+      !editors.get(field)?.isConnected && !NO_CONTENT.test(field.name) && isHidden(field) && !isKeptByEditor(field),
   );
 }
 
@@ -35,6 +44,12 @@ function distance(element: Element, field: Field): number {
   return Math.abs(all.indexOf(element) - all.indexOf(field));
 }
 
+/** Whether the field is grouped with a label or an editor of its own. That editor may not have started yet. */
+function isAnothers(field: Field, scope: Element): boolean {
+  const group = [...scope.children].find((child) => child.contains(field));
+  return Boolean(group?.querySelector("label, [contenteditable], input:not([type=hidden]), select"));
+}
+
 function search(form: HTMLFormElement, editable: HTMLElement): Field | undefined {
   const start = lettersOf(editable.textContent).slice(0, 12);
   const holdsIt = (field: Field) => start !== "" && lettersOf(field.value).includes(start);
@@ -42,7 +57,7 @@ function search(form: HTMLFormElement, editable: HTMLElement): Field | undefined
   const fields = hiddenFieldsIn(form).filter((field) => holdsIt(field) || isEmpty(field));
   // Of the fields in the smallest element around the editor, the nearest.
   for (let scope = editable.parentElement; scope && form.contains(scope); scope = scope.parentElement) {
-    const near = fields.filter((field) => scope.contains(field));
+    const near = fields.filter((field) => scope.contains(field) && (holdsIt(field) || !isAnothers(field, scope)));
     near.sort((one, other) => distance(editable, one) - distance(editable, other));
     const [nearest, next] = near;
     if (!nearest) continue;
@@ -55,11 +70,11 @@ function search(form: HTMLFormElement, editable: HTMLElement): Field | undefined
 /** The hidden field that the site gets for this editor or, if there seems to be none, the editor itself. */
 function backingField(form: HTMLFormElement, editable: HTMLElement): HTMLElement {
   const known = found.get(editable);
-  const field = known?.isConnected ? known : search(form, editable);
-  if (!field) return editable;
-  found.set(editable, field);
-  editors.set(field, editable);
-  return field;
+  if (known?.isConnected) return known;
+  const field = search(form, editable);
+  if (field) editors.set(field, editable);
+  found.set(editable, field ?? editable);
+  return field ?? editable;
 }
 
 function toolbarOf(editable: HTMLElement): Element[] {

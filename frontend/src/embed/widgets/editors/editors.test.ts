@@ -46,10 +46,17 @@ test("a picture comes back with Undo, but not for the next user", async () => {
 
 test.each([
   [hidden("csrf") + hidden("id") + editable(), [null]],
+  [`<div><label>Other</label><div></div>${hidden("other")}</div><div>${editable()}</div>`, [null]],
   [hidden("step", "two") + editable(), [null]],
   [hidden("one") + editable() + hidden("two") + editable(), ["one", "two"]],
   [editable() + hidden("one") + editable() + hidden("two"), ["one", "two"]],
   [hidden("two", "<p>Second</p>") + hidden("one", "First") + editable("First") + editable("Second"), ["one", "two"]],
 ])("the editors in %s stand for the fields %j", (html, names) => {
   expect(widgetsOf(html).map(({ control }) => control.getAttribute("name"))).toEqual(names);
+});
+
+test("an editor does not take another's field when their texts come to be the same", () => {
+  const [editor] = widgetsOf(hidden("summary", "Same words") + editable());
+  editor?.set("Same words");
+  expect(adapter(document.forms[0] as HTMLFormElement)[0]?.control).toBe(editor?.element);
 });

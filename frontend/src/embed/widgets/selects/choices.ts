@@ -7,6 +7,12 @@ import type { Adapter, Widget } from "../../../core/hosts/page/widget";
 import { withoutFocusing } from "../withoutFocusing";
 import { type Choice, enhancedSelect, type Native, searchResult, wordsOf } from "./enhancedSelect";
 
+interface Choices {
+  removeActiveItems(): void;
+  setChoiceByValue(value: string): void;
+  _handleButtonAction?(this: Choices): void;
+}
+
 const KEY_CODES = { Enter: 13, Backspace: 8 };
 
 function choiceDrawnAs(item: HTMLElement): Choice {
@@ -22,6 +28,28 @@ function press(target: Element | null | undefined): void {
 /** The event does not bubble, or the page might take Enter for a wish to submit. */
 function pressKey(box: Element, key: keyof typeof KEY_CODES): void {
   box.dispatchEvent(new KeyboardEvent("keydown", { key, keyCode: KEY_CODES[key], cancelable: true }));
+}
+
+/**
+ * No person can go back to a disabled placeholder. Where the class is a global, the instance can: it shows itself when
+ * it handles the press of a button.
+ */
+function emptyByInstance(control: Native, element: HTMLElement): void {
+  const prototype = (window as { Choices?: { prototype: Choices } }).Choices?.prototype;
+  const handle = prototype?._handleButtonAction;
+  if (!prototype || !handle) return;
+  prototype._handleButtonAction = function () {
+    this.removeActiveItems();
+    this.setChoiceByValue("");
+  };
+  const button = element.appendChild(document.createElement("div"));
+  button.dataset.button = "";
+  press(button);
+  button.remove();
+  prototype._handleButtonAction = handle;
+  // A select that is left with no choice would take its first option.
+  control.value = "";
+  announce(control);
 }
 
 function widgetFor(control: Native, element: HTMLElement): Widget {
@@ -94,6 +122,7 @@ function widgetFor(control: Native, element: HTMLElement): Widget {
     Object.assign(standIn.dataset, { choice: "", id: placeholderId });
     press(rowFor("") ?? element.appendChild(standIn));
     standIn.remove();
+    if (chosen().some(({ value }) => value !== "")) emptyByInstance(control, element);
   }
 
   async function choose(choices: Choice[]): Promise<void> {
