@@ -48,7 +48,7 @@ test: lint examples libraries frameworks nats-server chromium firefox provider-t
 
 # ARGS names the measures to take, if not all.
 bench: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)
-bench: $(DEV) $(PAGES) nats-server chromium reader-model
+bench: $(DEV) $(PAGES) libraries nats-server chromium reader-model
 	PYTHONPATH=tests:tools $(BIN)/python -m bench $(ARGS)
 
 chaos: $(DEV) nats-server

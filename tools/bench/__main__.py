@@ -11,8 +11,8 @@ from codraft.running import run
 MEASURES = {
     measure.__name__: measure
     for measure in (
-        *(latency.command, latency.patch, pages.paint, pages.keystroke, latency.rendezvous, latency.throughput),
-        *(idle.idle, latency.long_session, large_log.large_log, reader.reader),
+        *(latency.command, latency.patch, pages.paint, pages.keystroke, pages.derived_keystroke),
+        *(latency.rendezvous, latency.throughput, idle.idle, latency.long_session, large_log.large_log, reader.reader),
     )
 }
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import re
 from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,9 @@ from playwright.async_api import async_playwright, expect
 from bench.rig import Figure, serving
 from browser.chromium import launch
 from browser.dock import Dock
+from browser.embedded import Embedded
 from codraft_contracts import limits
+from embedding.host import running_host
 
 FIELDS = 300
 FRAME_SECONDS = 1 / 60
@@ -84,6 +87,20 @@ async def keystroke(rig):
         await bare.goto(f"{server.dashboard_url}/bare")
         rounds = [[await _typing(page, n, rig.count(40)) for page in (dock.page, bare)] for n in range(rig.count(11))]
     return [Figure("a keystroke in a 300-field form", *map(median, zip(*rounds[1:], strict=True)), "ms", 1.2)]
+
+
+async def derived_keystroke(rig):
+    """As `keystroke`, on a site's plain HTML, where the page itself does almost nothing for a key."""
+    (folder := rig.folder / "site").mkdir()
+    boxes = "".join(f'<p><label>Field {n} <input id="field_{n}" name="field_{n}"></label>' for n in range(FIELDS))
+    async with running_host(folder) as host, chromium() as context:
+        url = host.real_page(f"<form data-codraft>{boxes}</form>")
+        host.pages["/bare"] = re.sub("<script.*?</script>", "", host.pages["/"])
+        dock, bare = await Embedded.launched(host, await context.new_page(), url), await context.new_page()
+        await bare.goto(f"{host.url}/bare")
+        rounds = [[await _typing(page, n, rig.count(40)) for page in (dock.page, bare)] for n in range(rig.count(11))]
+    times = map(median, zip(*rounds[1:], strict=True))
+    return [Figure("a keystroke in a site's derived form of 300 fields", *times, "ms", 1.2)]
 
 
 async def _typing(page, number, keys):
