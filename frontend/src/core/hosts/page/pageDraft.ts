@@ -57,7 +57,10 @@ export class PageDraft extends Draft {
   private readonly settleEnding: () => void;
   private matching = new AbortController();
   private matcher: () => Matched;
+  private readonly pathsByMatch = new WeakMap<Matched, Map<unknown, [Path, Control][]>>();
   private reading: Reading;
+  /** While an edit is being told of, only its slots are read, so that a keystroke costs no more in a large form. */
+  private beingEdited: Slot[] | undefined;
   /** The browser has been sending the form since the person last did anything, so the site would not get a change. */
   private isBeingSent = false;
 
@@ -133,7 +136,7 @@ export class PageDraft extends Draft {
     if (this.writer.isSetting || this.listening.signal.aborted) return this.reading;
     const root = this.match();
     let { fields } = this.reading;
-    for (const slot of this.slots.values()) {
+    for (const slot of this.beingEdited ?? this.slots.values()) {
       const now = this.held(slot, root);
       if (!same(now, getAt(fields, slot.path))) fields = setAt(fields, slot.path, now);
     }
@@ -313,21 +316,30 @@ export class PageDraft extends Draft {
     if (!(target instanceof Element)) return;
     if (!form.contains(target) && (target as HTMLInputElement).form !== form) return;
     if (this.writer.caused(target, isTrusted)) return;
-    const all = this.controlsByPath();
-    const pathsOf = (element?: Element) => all.flatMap(([path, control]) => (control === element ? [path] : []));
-    const paths = pathsOf(target);
-    this.edited(paths.length > 0 ? paths : pathsOf(widgetAround(form, target)?.control));
+    this.edited(this.pathsOf(target) ?? this.pathsOf(widgetAround(form, target)?.control) ?? []);
   };
+
+  private pathsOf(control: Element | undefined): Path[] | undefined {
+    const root = this.match();
+    const byControl = this.pathsByMatch.get(root) ?? Map.groupBy(this.controlsByPath(), ([, one]): unknown => one);
+    this.pathsByMatch.set(root, byControl);
+    return byControl.get(control)?.map(([path]) => path);
+  }
 
   private edited(paths: Path[]): void {
     this.settleEnding();
     const names = paths.map(nameOf);
-    for (const [slotName, slot] of this.slots) {
-      if (names.some((name) => overlaps(name, slotName))) this.kept.noteChange(slot);
+    const slots = [...this.slots.values()].filter(({ field }) => names.some((name) => overlaps(name, field.name)));
+    for (const slot of slots) this.kept.noteChange(slot);
+    // An edit of something that is no field may have changed any.
+    this.beingEdited = slots.length > 0 ? slots : undefined;
+    try {
+      this.save();
+      if (names.length === 0) this.events.emit({ type: "change" });
+      for (const name of names) this.events.emit({ type: "edit", name });
+    } finally {
+      this.beingEdited = undefined;
     }
-    this.save();
-    if (names.length === 0) this.events.emit({ type: "change" });
-    for (const name of names) this.events.emit({ type: "edit", name });
   }
 
   private watchEndings(): () => void {
