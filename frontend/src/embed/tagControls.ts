@@ -2,10 +2,18 @@
 
 import type { Path } from "../core/form/paths";
 import { SITES_TAG } from "../core/hosts/page/labels";
+import { type Control, isTickable } from "../core/hosts/page/match";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { widgetOf, widgetsChanged } from "../core/hosts/page/widget";
 import type { Assistants } from "../core/session/assistants";
 import { type Unsubscribe, unsubscribeAll } from "../core/store";
+
+/** Frameworks make a checkbox or a radio transparent and draw their own, so a mark must go on what is around it. */
+function drawnFor(control: Control): Element {
+  const group = control.type === "radio" ? control.closest("[role=radiogroup]") : null;
+  const drawn = isTickable(control) ? (group ?? control.closest("label")) : null;
+  return drawn && getComputedStyle(control).opacity === "0" ? drawn : control;
+}
 
 /** Keeps the tags up to date, until the function returned takes them off. */
 export function tagControls(draft: PageDraft, assistants: Assistants): Unsubscribe {
@@ -25,7 +33,7 @@ export function tagControls(draft: PageDraft, assistants: Assistants): Unsubscri
     }
     for (const [path, control] of draft.controlsByPath()) {
       tag(control, path);
-      tag(widgetOf(control)?.element ?? control, path);
+      tag(widgetOf(control)?.element ?? drawnFor(control), path);
     }
     assistants.paint(draft);
     changes.takeRecords();

@@ -125,7 +125,15 @@ export function ownLabelOf(control: Element): string {
   const drawn = widgetOf(control)?.element;
   const tied = (face: Element) => labelledBy(face, drawn) || labelElementsOf(face).map(labelIn).find(Boolean);
   const ofCustomElement = bare(control.getAttribute("label"));
-  return ariaLabelOf(control, drawn) || facesOf(control).map(tied).find(Boolean) || ofCustomElement;
+  return (
+    ariaLabelOf(control, drawn) || facesOf(control).map(tied).find(Boolean) || ofCustomElement || wordsOnToggle(control)
+  );
+}
+
+/** A switch or a checkbox may hold its own label. A word for its state is none. */
+function wordsOnToggle(control: Element): string {
+  const words = control.matches("[role=switch],[role=checkbox]") ? labelIn(control) : "";
+  return /\p{L}{4}/u.test(words) && !/^(en|dis)abled$|^(in)?active$/i.test(words) ? words : "";
 }
 
 /** The label that stands before an element with no field between them, as in a framework's form item. */

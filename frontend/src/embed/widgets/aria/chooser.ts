@@ -11,7 +11,7 @@ import { scrollThrough } from "./virtualList";
 
 /** Time for a site to fetch options: when the list opens, and for words that were typed. */
 const FIRST_OPTIONS_MS = 600;
-const SEARCH_MS = 3000;
+const SEARCH_MS = 2000;
 /** How far a virtual list is scrolled: to tell the agent of its options, and to find one that is wanted. */
 const SCREENS_TO_READ = 30;
 const SCREENS_TO_SEARCH = 100;

@@ -4,8 +4,18 @@ const POLL_MS = 15;
 /** Time for a framework to draw what an event has changed. */
 export const RENDER_MS = 120;
 
-export function pause(ms = 0): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** A hidden tab runs its timers once a second at best, so there a message stands in for each. */
+export async function pause(ms = 0): Promise<void> {
+  if (!document.hidden) return new Promise((resolve) => setTimeout(resolve, ms));
+  const end = performance.now() + ms;
+  const { port1, port2 } = new MessageChannel();
+  do {
+    port2.postMessage(null);
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+    });
+  } while (performance.now() < end);
+  port1.close();
 }
 
 /** The first truthy result of `check`, or `undefined` once the time is up. It counts polls, so a busy page gets longer. */

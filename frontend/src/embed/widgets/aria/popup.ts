@@ -3,10 +3,11 @@
 
 import type { Anatomy } from "./anatomy";
 import { enter, leave, pause, press, pressKey, until } from "./gestures";
+import { holdingFocus } from "./keepFocus";
 import { referredTo } from "./markup";
 
 /** Time for a list to fade out, after which its library hands the focus back. */
-const FADE_OUT_MS = 600;
+const FADE_OUT_MS = 1000;
 const HAND_BACK_MS = 40;
 
 function isShown(element: Element): boolean {
@@ -85,12 +86,16 @@ export class Popup {
       await work();
       await this.close();
       if (this.wasEntered && !this.isTakenOver) this.leave();
-      await until(() => this.isTakenOver || ![...veils.keys()].some(isShown), FADE_OUT_MS);
-      await pause(HAND_BACK_MS);
     } finally {
-      for (const type of ["pointerdown", "keydown"]) removeEventListener(type, yieldToPerson, true);
       this.wasEntered = false;
-      unveil();
+      changes.disconnect();
+      // The next widget need not wait for this list to fade.
+      void holdingFocus(async () => {
+        await until(() => this.isTakenOver || ![...veils.keys()].some(isShown), FADE_OUT_MS);
+        await pause(HAND_BACK_MS);
+        for (const type of ["pointerdown", "keydown"]) removeEventListener(type, yieldToPerson, true);
+        unveil();
+      });
     }
   }
 

@@ -46,7 +46,7 @@ function widgetFor(input: HTMLInputElement): Widget {
   const props = pickerPropsOf(input);
   const kind = KINDS[String(props?.type)];
   if (!props || !kind) return periodPicker(input, input);
-  const element = input.closest<HTMLElement>(".el-date-editor") ?? input;
+  const element = input.closest<HTMLElement>(".el-input__wrapper") ?? input;
 
   const calendar = new Popup({ combobox: input, input, frame: element, opener: undefined });
 

@@ -44,11 +44,28 @@ function numeric(
   };
 }
 
+/** `PatternFormat`, or a format of the page's own. */
+function masked(input: HTMLInputElement): Widget {
+  return {
+    control: input,
+    element: input,
+    kind: "text",
+    // An empty box may show its pattern.
+    get: () => (/\d/.test(input.value) ? input.value : undefined),
+    async set(value) {
+      await enterText(input, "");
+      if (value) await enterText(input, String(value));
+    },
+    isLocked: () => input.matches(":disabled, [readonly]"),
+  };
+}
+
 export const adapter: Adapter = (form) =>
   [...form.querySelectorAll<HTMLInputElement>("input[inputmode]")].flatMap((input) => {
     const components = componentsAround(input, (ancestor) => ancestor === form).map(({ props }) => props);
     const base = components.findIndex((props) => props.removeFormatting && props.getCaretBoundary);
-    // Only `NumericFormat` hands no `format` of its own to the base. A pattern is a mask like any other.
+
     const settings = base < 0 ? undefined : components[base + 1];
-    return settings && !settings.format ? numeric(input, settings) : [];
+    if (!settings) return [];
+    return settings.format ? masked(input) : numeric(input, settings);
   });

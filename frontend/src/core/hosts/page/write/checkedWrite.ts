@@ -27,8 +27,6 @@ import {
   WRITE_TIMEOUT_MS,
 } from "./waiting";
 
-export { loadOptionsIn } from "./loadOptions";
-
 /** Two fields may each empty the other, so a value is entered only so often. */
 const MAX_ENTRIES = 4;
 /** A widget that draws its options only while it is open is opened this often, to see whether one has come. */
