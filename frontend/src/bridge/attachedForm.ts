@@ -6,6 +6,7 @@
 import type { ActionView, AttachmentView, Fields, FormManifest, Store, Unsubscribe } from "../core";
 import { createStore, disclose, Ledger, nameOf } from "../core";
 import type { FormHost } from "../core/hosts/host";
+import { followLedger } from "../core/patches/followLedger";
 import { bridgeJournalPrefix } from "../core/patches/journalKeys";
 import { moveFromTab } from "../core/patches/storedJournal";
 import { liveConsent } from "../core/session/conversationState";
@@ -176,7 +177,7 @@ export class AttachedForm {
     moveFromTab(storage, key);
     for (const old of storage.keys(prefix)) if (old !== key) storage.set(old, undefined);
     const ledger = new Ledger({ host, manifest, storage, key, mayWrite: () => this.isOperating() });
-    const unmark = handlers.assistant?.marks.follow(ledger, host.draft);
+    const unmark = handlers.assistant && followLedger(handlers.assistant.marks, ledger, host.draft);
     this.setLedger(ledger, () => {
       ledger.close();
       unmark?.();

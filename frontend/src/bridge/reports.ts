@@ -3,8 +3,9 @@
 
 import type { Client, Fields, Ledger } from "../core";
 import { resultPath } from "../core/client/routes";
+import { sendKeptReceipts } from "../core/delivery/keptReceipts";
 import { deliveriesOf } from "../core/delivery/queue";
-import { sendKeptReceipts, sendReceipts } from "../core/delivery/receipts";
+import { sendReceipts } from "../core/delivery/receipts";
 import { tabStorage } from "../core/webStorage";
 import { phrase } from "../core/words/words";
 import type { SubmitOutcome } from "./registry";

@@ -2,14 +2,11 @@
 
 import { type Field, FORM_LEVELS } from "../generated/wire";
 import { isCredential } from "./credentials";
+import { jsonText } from "./jsonText";
 import { isObject } from "./paths";
 import { childOf } from "./slots";
 
 export type ParsedJson = { value: unknown; withheld?: undefined } | { value?: undefined; withheld: string };
-
-export function jsonText(value: unknown): string {
-  return value === undefined || value === null ? "" : JSON.stringify(value, null, 2);
-}
 
 /** A value from the wire as a draft holds it: with each `json` field in it as text. */
 export function withJsonText(field: Field | undefined, value: unknown): unknown {

@@ -57,3 +57,10 @@ export function nameOf(path: Path): string {
 export function overlaps(one: string, other: string): boolean {
   return one === other || one.startsWith(`${other}.`) || other.startsWith(`${one}.`);
 }
+
+/** Ends the name of a change or a mark that is about a list's rows, and not about the fields in them. */
+export const LIST_ITSELF = ".*";
+
+export function fieldNameOf(name: string): string {
+  return name.endsWith(LIST_ITSELF) ? name.slice(0, -LIST_ITSELF.length) : name;
+}

@@ -1,8 +1,7 @@
 // Finds a form's controls by two attributes, so that focus and marks need no handler and no render for each field.
 
-import { nameOf, type PathLike, toPath } from "../form/paths";
+import { fieldNameOf, LIST_ITSELF, nameOf, type PathLike, toPath } from "../form/paths";
 import { newId } from "../ids";
-import { fieldNameOf, LIST_ITSELF } from "../patches/change";
 import type { Marks } from "../patches/marks";
 import type { Unsubscribe } from "../store";
 import { isPartOf, widgetOf } from "./page/widget";

@@ -2,7 +2,8 @@
 // A handler's word is not trusted: after each write the page's state is read back.
 
 import { same } from "../form/canonical";
-import { jsonText, shareJson } from "../form/json";
+import { shareJson } from "../form/json";
+import { jsonText } from "../form/jsonText";
 import { type Fields, getAt, nameOf, overlaps, setAt, type Write } from "../form/paths";
 import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";

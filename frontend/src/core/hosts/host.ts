@@ -2,7 +2,7 @@
 // between hosts is a method of `Draft`. `conformance.test.ts` holds every host to the rules that are stated here.
 
 import { same } from "../form/canonical";
-import { jsonText } from "../form/json";
+import { jsonText } from "../form/jsonText";
 import { getAt, setAt, type Write } from "../form/paths";
 import type { Values } from "../form/rows";
 import { slotsOf } from "../form/slots";

@@ -76,13 +76,6 @@ export interface Situation extends Values {
   halfTyped?: string[];
 }
 
-/** Ends the name of a change or a mark that is about a list's rows, and not about the fields in them. */
-export const LIST_ITSELF = ".*";
-
-export function fieldNameOf(name: string): string {
-  return name.endsWith(LIST_ITSELF) ? name.slice(0, -LIST_ITSELF.length) : name;
-}
-
 export function addressOf(change: Change): Address {
   return change.address ?? change.path;
 }

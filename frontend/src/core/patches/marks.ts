@@ -1,62 +1,13 @@
-// Which fields are marked, and what is announced. A highlight comes only from a write seen as it happens, so none
-// returns after a reload. A pending mark comes from the journal, so it stays while its suggestion waits.
-// A highlight goes when its value does, whoever changed it. A mark in a list follows its row.
+// Which of a draft's fields are marked, and what is announced. `followLedger` keeps both up to date.
 
-import { same } from "../form/canonical";
-import { getAt, nameOf, overlaps, type Path } from "../form/paths";
-import { type Address, locate, type RowIds, type Values, valueAt } from "../form/rows";
-import { filledPaths, isCleared } from "../form/values";
-import type { DraftSource } from "../hosts/draftSource";
-import { createStore, type Unsubscribe } from "../store";
-import { phrase } from "../words/words";
-import { addressOf, type Change, hasLanded, LIST_ITSELF } from "./change";
-import type { Ledger, Outcome } from "./ledger";
+import { LIST_ITSELF } from "../form/paths";
+import { createStore } from "../store";
+import type { Ledger } from "./ledger";
 
 export type Mark = "applied" | "pending";
 
 /** A phrase, and the labels of its `{fields}`. */
-type Sentence = [english: string, labels: string[]];
-
-const HIGHLIGHT_MS = 4000;
-const ANNOUNCEMENTS: [(change: Change) => boolean, string][] = [
-  [(change) => change.state === "applied" && !isCleared(change.after), phrase("AI help filled in {fields}.")],
-  [(change) => change.state === "applied" && isCleared(change.after), phrase("AI help cleared {fields}.")],
-  [({ state }) => state === "pending", phrase("AI help has a suggestion for {fields}.")],
-  [({ state }) => state === "undone", phrase("Restored {fields}.")],
-];
-
-/** What a mark is on: the change's own address, or a field inside a row that it added. */
-interface Target {
-  change: Change;
-  address: Address;
-  inside?: Path;
-}
-
-function targetsOf(change: Change): Target[] {
-  const { rows, after } = change;
-  const address = addressOf(change);
-  const inNewRows = (rows?.to ?? []).flatMap((id, position) => {
-    const filled = rows?.from.includes(id) ? [] : filledPaths(getAt(after, [position]));
-    return filled.map((inside) => ({ change, address: [...address, id], inside }));
-  });
-  return inNewRows.length > 0 ? inNewRows : [{ change, address }];
-}
-
-/** Whether the form still holds what an applied change put there. */
-function stillHolds(values: Values, { change, address, inside }: Target): boolean {
-  const { rows, after } = change;
-  if (!rows) return same(valueAt(values, address), after);
-  if (!inside) return hasLanded(values, change);
-  const position = rows.to.indexOf(Number(address.at(-1)));
-  return same(getAt(valueAt(values, address), inside), getAt(after, [position, ...inside]));
-}
-
-function announcementOf({ changes }: Outcome): Sentence[] {
-  return ANNOUNCEMENTS.flatMap(([isMeant, english]): Sentence[] => {
-    const labels = changes.filter(isMeant).map(({ label }) => label);
-    return labels.length > 0 ? [[english, labels]] : [];
-  });
-}
+export type Sentence = [english: string, labels: string[]];
 
 export class Marks {
   /** By the name of the field, with rows by position. */
@@ -66,7 +17,7 @@ export class Marks {
   private readonly byLedger = new Map<Ledger, [string, Mark][]>();
 
   /** `shownOn` gives the name under which the page can show a mark in a list. See `Controls.shownOn`. */
-  constructor(private readonly shownOn = (name: string) => name) {}
+  constructor(readonly shownOn = (name: string) => name) {}
 
   /** The mark of a field, or of the field that it lies in. */
   of(name: string): Mark | undefined {
@@ -76,65 +27,10 @@ export class Marks {
     return undefined;
   }
 
-  follow(ledger: Ledger, draft: DraftSource): Unsubscribe {
-    let highlighted: Target[] = [];
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    /** The rows' ids when the marks were last placed, if any mark is in a list. */
-    let placedFor: RowIds | undefined;
-
-    const namesOf = ({ change, address, inside }: Target): string[] => {
-      if (!change.address) return [change.name];
-      const reading = draft.read();
-      placedFor = reading.rows;
-      const path = locate(reading, address);
-      const suffix = change.rows && !inside ? LIST_ITSELF : "";
-      return path ? [this.shownOn(nameOf([...path, ...(inside ?? [])]) + suffix)] : [];
-    };
-
-    const show = (targets = highlighted) => {
-      highlighted = targets;
-      placedFor = undefined;
-      const changes = ledger.entries.get().flatMap((entry) => entry.writing ?? entry.changes);
-      const pending = changes.filter(({ state }) => state === "pending").flatMap(targetsOf);
-      const marked = (some: Target[], mark: Mark) => some.flatMap(namesOf).map((name): [string, Mark] => [name, mark]);
-      this.byLedger.set(ledger, [...marked(highlighted, "applied"), ...marked(pending, "pending")]);
-      this.publish();
-    };
-
-    const stops = [
-      ledger.entries.subscribe(() => show()),
-      ledger.outcomes.subscribe((outcome) => {
-        this.announcement.set(announcementOf(outcome));
-        const applied = outcome.changes.filter(({ state }) => state === "applied");
-        if (applied.length === 0) {
-          const names = outcome.changes.map(({ name }) => name);
-          return show(highlighted.filter(({ change }) => !names.includes(change.name)));
-        }
-        show(applied.flatMap(targetsOf));
-        clearTimeout(timer);
-        timer = setTimeout(() => show([]), HIGHLIGHT_MS);
-      }),
-      draft.subscribe((event) => {
-        if (highlighted.length === 0 && placedFor === undefined) return;
-        const reading = draft.read();
-        const haveRowsChanged = placedFor !== undefined && placedFor !== reading.rows;
-        const isEdited = (target: Target) =>
-          event.type === "edit" && namesOf(target).some((name) => overlaps(name, event.name));
-        const untouched = highlighted.filter((target) => !isEdited(target) && stillHolds(reading, target));
-        if (haveRowsChanged || untouched.length < highlighted.length) show(untouched);
-      }),
-    ];
-    show();
-    return () => {
-      for (const stop of stops) stop();
-      clearTimeout(timer);
-      this.byLedger.delete(ledger);
-      this.publish();
-      this.announcement.set([]);
-    };
-  }
-
-  private publish(): void {
+  /** Replaces one ledger's marks. */
+  setFor(ledger: Ledger, marks: [string, Mark][] | undefined): void {
+    if (marks) this.byLedger.set(ledger, marks);
+    else this.byLedger.delete(ledger);
     const all = [...this.byLedger.values()].flat();
     // A later pair replaces an earlier one, so a suggestion shows over a highlight.
     this.marks.set(new Map([...all, ...all.filter(([, mark]) => mark === "pending")]));

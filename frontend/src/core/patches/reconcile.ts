@@ -3,7 +3,7 @@
 
 import { fingerprint, same } from "../form/canonical";
 import type { Base } from "../form/disclose";
-import { getAt, nameOf } from "../form/paths";
+import { getAt, LIST_ITSELF, nameOf } from "../form/paths";
 import { idsOf, locate, type Values, valueAt } from "../form/rows";
 import { fieldAt, hasRows, type Slot, slotsOf } from "../form/slots";
 import type { Operation } from "../generated/wire";
@@ -15,7 +15,6 @@ import {
   type Change,
   changesNothing,
   inUse,
-  LIST_ITSELF,
   type Obstacle,
   type Situation,
   slotNameOf,

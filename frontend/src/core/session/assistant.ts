@@ -228,23 +228,21 @@ export class Assistant {
     const { manifest } = form.value;
     host.draft.keepSecretsInMemory(manifest);
     const { options, mode, onSessionGone: onGone } = this;
-    this.openConversation(
-      new code.Conversation({ ...options, manifest, session: session.value, localState, mode, onGone }),
-    );
+    const conversation = new code.Conversation({
+      ...options,
+      manifest,
+      session: session.value,
+      localState,
+      mode,
+      onGone,
+    });
+    this.closeConversation = () => conversation.close();
+    conversation.start();
+    this.conversation.set(conversation);
   };
 
   private onSessionGone = (): void => {
     if (this.open.get()) this.renew();
     else this.forget();
   };
-
-  private openConversation(conversation: Conversation): void {
-    const unmark = this.marks.follow(conversation.ledger, this.options.host.draft);
-    this.closeConversation = () => {
-      conversation.close();
-      unmark();
-    };
-    conversation.start();
-    this.conversation.set(conversation);
-  }
 }

@@ -2,8 +2,8 @@
 
 import type { Client } from "../client/client";
 import { Cleanup } from "../delivery/cleanup";
+import { sendKeptReceipts } from "../delivery/keptReceipts";
 import { deliveriesOf } from "../delivery/queue";
-import { sendKeptReceipts } from "../delivery/receipts";
 import { Controls } from "../hosts/controls";
 import { asDraft, type DraftSource } from "../hosts/draftSource";
 import { Marks } from "../patches/marks";

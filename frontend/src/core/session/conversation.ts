@@ -8,8 +8,10 @@ import { sendReceipts } from "../delivery/receipts";
 import type { FormManifest, FormSent, Identity, Refusal, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
+import { followLedger } from "../patches/followLedger";
 import { journalKey } from "../patches/journalKeys";
 import { Ledger } from "../patches/ledger";
+import type { Marks } from "../patches/marks";
 import { moveFromTab } from "../patches/storedJournal";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import { phrase } from "../words/words";
@@ -32,6 +34,7 @@ export interface ConversationOptions {
   cleanup: Cleanup;
   identity: Identity;
   manifest: FormManifest;
+  marks: Marks;
   session: SessionView;
   localState: WritableStore<LocalState>;
   mode: Store<Mode>;
@@ -85,6 +88,7 @@ export class Conversation implements ConversationState {
   start(): void {
     const { client, host, session, options } = this;
     this.unsubscribe = unsubscribeAll(
+      followLedger(options.marks, this.ledger, host.draft),
       session.subscribe(() => this.settle()),
       lookups.subscribe(() => takeLookups(this)),
       this.models.subscribe(this.updateModels),

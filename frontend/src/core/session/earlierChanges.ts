@@ -3,16 +3,13 @@
 
 import type { Client } from "../client/client";
 import { formPath } from "../client/routes";
-import { deliveriesOf } from "../delivery/queue";
-import { sendReceipts } from "../delivery/receipts";
 import type { FormManifest, FormView, Identity } from "../generated/wire";
 import type { FormHost } from "../hosts/host";
-import { isWaiting } from "../patches/journal";
 import { bridgeJournalPrefix, journalKey } from "../patches/journalKeys";
-import type { Ledger } from "../patches/ledger";
 import type { Marks } from "../patches/marks";
 import type { JournalRecord } from "../patches/storedJournal";
 import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
+import type { EarlierJournal } from "./earlierJournal";
 import type { LoadSessionCode } from "./sessionCode";
 
 export interface EarlierChangesOptions {
@@ -24,14 +21,6 @@ export interface EarlierChangesOptions {
   loadCode: LoadSessionCode;
   presentSessionId(): string | null | undefined;
   mayWrite(): boolean;
-}
-
-export interface EarlierJournal {
-  sessionId: string;
-  host: FormHost;
-  manifest: FormManifest;
-  ledger: Ledger;
-  close: Unsubscribe;
 }
 
 /** Beyond this many, the oldest journals go, but none that waits for the person or for the server. */
@@ -99,7 +88,7 @@ export class EarlierChanges {
     // A journal with no entry may be another tab's, which needs its bases. It never displaces one with an Undo.
     const withoutChanges = newestFirst.filter((one) => !withChanges.includes(one));
     const surplus = [...withChanges.slice(MAX_JOURNALS), ...withoutChanges.slice(MAX_JOURNALS)].filter(
-      ([, { entries }]) => !entries.some(isWaiting),
+      ([, { entries }]) => this.code && !entries.some(this.code.isWaiting),
     );
     for (const [sessionId] of surplus) storage.set(this.prefix + sessionId, undefined);
     const firstReceivedAt = ({ entries }: JournalRecord) => entries[0]?.receivedAt ?? 0;
@@ -117,17 +106,7 @@ export class EarlierChanges {
   }
 
   private open(sessionId: string): EarlierJournal | undefined {
-    const { client, host, marks, mayWrite } = this.options;
     const { manifest, code } = this;
-    if (!manifest || !code) return undefined;
-    host.draft.keepSecretsInMemory(manifest);
-    const storage = host.draft.journalStorage;
-    const ledger = new code.Ledger({ host, manifest, storage, key: this.prefix + sessionId, mayWrite });
-    const report = () => void sendReceipts(deliveriesOf(client), ledger, sessionId);
-    const close = unsubscribeAll(marks.follow(ledger, host.draft), ledger.entries.subscribe(report), () =>
-      ledger.close(),
-    );
-    report();
-    return { sessionId, host, manifest, ledger, close };
+    return manifest && code?.openEarlierJournal({ ...this.options, manifest, sessionId, key: this.prefix + sessionId });
   }
 }

@@ -1,8 +1,9 @@
 // The code that only an open conversation, or a journal with changes, needs. `embed.js` loads it with the dock.
 
-import { Ledger } from "../patches/ledger";
+import { isWaiting } from "../patches/journal";
 import { Conversation } from "./conversation";
+import { openEarlierJournal } from "./earlierJournal";
 
-export const sessionCode = { Conversation, Ledger };
+export const sessionCode = { Conversation, isWaiting, openEarlierJournal };
 
 export type LoadSessionCode = () => Promise<typeof sessionCode>;

@@ -2,9 +2,8 @@
 // not, so no quote is written to browser storage. A patch's quotes are read from the session; for a walkthrough's
 // set, which the session does not hold, the journal keeps the place in the message.
 
-import { nameOf, overlaps } from "../form/paths";
+import { fieldNameOf, nameOf, overlaps } from "../form/paths";
 import type { FormManifest, PatchView, Source } from "../generated/wire";
-import { fieldNameOf } from "../patches/change";
 import type { Entry } from "../patches/journal";
 import { stepsBySlot } from "../patches/steps";
 import { type Excerpt, excerpt } from "./excerpt";

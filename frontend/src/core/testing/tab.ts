@@ -3,6 +3,7 @@
 import { disclose } from "../form/disclose";
 import { slotsOf } from "../form/slots";
 import { DraftHandle } from "../hosts/stored/handle";
+import { followLedger } from "../patches/followLedger";
 import { Ledger } from "../patches/ledger";
 import { Marks } from "../patches/marks";
 
@@ -48,7 +49,7 @@ export class Tab {
     this.host = host;
     this.ledger = new Ledger({ host, manifest: this.manifest, storage: this.storage, key, mayWrite: () => true });
     this.marks = new Marks();
-    this.marks.follow(this.ledger, this.draft);
+    followLedger(this.marks, this.ledger, this.draft);
     return this;
   }
 

@@ -1,5 +1,5 @@
 import type { Assistant, JournalEntry } from "../../core";
-import type { EarlierJournal } from "../../core/session/earlierChanges";
+import type { EarlierJournal } from "../../core/session/earlierJournal";
 import { useSelection, useStore } from "../useStore";
 import { useWords } from "../useWords";
 import { AllSuggestions } from "./AllSuggestions";

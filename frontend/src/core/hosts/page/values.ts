@@ -1,6 +1,6 @@
 // Between the text that a control holds and a value in its field's own type. A blank of any kind is no value.
 
-import { jsonText } from "../../form/json";
+import { jsonText } from "../../form/jsonText";
 import { isBlank } from "../../form/values";
 import type { Field } from "../../generated/wire";
 import type { Matched } from "./match";
