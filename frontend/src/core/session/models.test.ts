@@ -2,6 +2,7 @@
 
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { refusal } from "../client/http";
+import { Marks } from "../patches/marks";
 import { createSignal, createStore } from "../store";
 import { form, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
@@ -53,6 +54,7 @@ async function openDock(server) {
   const ignored = () => () => {};
   const socket = { onChanged: ignored, onFrame: ignored, onOpen: ignored, send: () => {} };
   const conversation = new Conversation({
+    marks: new Marks(),
     client: { ...socket, request: server.request, settings: createStore({ assistance: true }) },
     host: { draft: tab.draft, focused: () => [] },
     storage: tab.storage,
