@@ -1,20 +1,15 @@
 """The Vue 3 and Element Plus example as it is shipped, started by the launcher that `make example-vue` runs."""
 
-import asyncio
 import json
-import re
-import shlex
-import sys
 
 import pytest
 from playwright.async_api import expect
 
 from browser.embedded import Embedded
+from browser.launcher import Launcher
 from browser.locators import button
 from browser.widget_watch import NOTICED, WATCH, choices_in
 from embedding.host import ROOT
-from support.processes import environment
-from support.server import Server
 
 BUILT = ROOT / "examples/vue-element-plus/dist"
 TRIP = {
@@ -40,28 +35,10 @@ MODEL = {
 }
 
 
-class Launcher(Server):
-    """`examples/run.py`, which passes its options on to a Codraft that it starts."""
-
-    def __init__(self, data):
-        site = shlex.join([sys.executable, str(ROOT / "examples/server.py"), str(BUILT), "{port}"])
-        super().__init__(data, "--site", site, "--site-port", 0, run=self._launch)
-
-    async def _launch(self, _serve, *options, env, **streams):
-        command = (sys.executable, ROOT / "examples/run.py", *map(str, options))
-        return await asyncio.create_subprocess_exec(*command, env=environment(), **streams)
-
-    def _runtime(self):
-        assert self.process.returncode is None, self.output
-        if announced := re.search(r"The example is at (\S+)", self.output):
-            self.site_url = announced[1]
-        return announced and json.loads((self.data / "runtime.json").read_bytes())
-
-
 @pytest.fixture
 async def dock(tmp_path, page):
     assert BUILT.is_dir(), "Run `make examples` first."
-    launcher = Launcher(tmp_path / "data")
+    launcher = Launcher(tmp_path / "data", ROOT / "examples/server.py", BUILT)
     try:
         await launcher.start()
         dock = Embedded(launcher, page, await launcher.pair())
