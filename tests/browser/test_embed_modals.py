@@ -46,7 +46,8 @@ OTHER_MODALS = {
 NONE_IS_COVERED = """box => !box.getAnimations({subtree: true}).some(one => one.playState === "running") &&
   [...box.querySelectorAll("button, input")].every(control => {
     const {left, right, top, bottom} = control.getBoundingClientRect();
-    return [[left + 4, top + 4], [right - 4, bottom - 4]].every(at => control.contains(document.elementFromPoint(...at)));
+    return [[left + 4, top + 4], [right - 4, bottom - 4]]
+      .every(at => control.contains(document.elementFromPoint(...at)));
   })"""
 ROOM = "getComputedStyle(document.documentElement).getPropertyValue('--codraft-room')"
 

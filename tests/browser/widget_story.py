@@ -59,7 +59,8 @@ def page_with(head, cases, form=""):
     scripts = "".join(f"await {one.script.replace('NAME', one.name)};" for one in cases if one.script)
     return f"""{head}<style>form {{ width: 700px; padding-bottom: 400px }} select {{ width: 300px }}</style>
     <form data-codraft="{form}" method="post">{fields}<button>Save</button></form>
-    <script>var started = (async ($) => {{ {scripts} delete window.$; delete window.jQuery }})(window.jQuery)</script>"""
+    <script>var started = (async ($) => {{ {scripts}
+      delete window.$; delete window.jQuery }})(window.jQuery)</script>"""
 
 
 async def launched(host, page, head, cases):
