@@ -4,28 +4,21 @@
 import { same } from "../../form/canonical";
 import { getAt, nameOf, overlaps, type Path, setAt } from "../../form/paths";
 import type { Values } from "../../form/rows";
-import { type Slot, slotsOf } from "../../form/slots";
+import type { Slot } from "../../form/slots";
 import { isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { newId } from "../../ids";
 import { unsubscribeAll } from "../../store";
 import { type Decide, type DerivedForm, Draft, type Reading, type Written } from "../host";
 import { RowTracker } from "../rowTracker";
+import { BoundForm } from "./boundForm";
 import { watchEndings } from "./endings";
 import type { Holder } from "./holder";
 import { KeptDraft, type Offer, type PageFields } from "./keptDraft";
-import {
-  allControls,
-  type Control,
-  controlsByPath,
-  createMatcher,
-  type Matched,
-  matchedAt,
-  type PathOf,
-} from "./match";
+import { type Control, type Matched, matchedAt, type PathOf } from "./match";
 import { PageWriter } from "./pageWriter";
 import { watchSilentChanges } from "./silentChanges";
-import { widgetAround, widgetEdited, widgetsChanged } from "./widget";
+import { widgetEdited, widgetsChanged } from "./widget";
 
 export type { Holder };
 
@@ -47,17 +40,13 @@ export class PageDraft extends Draft {
   readonly identity: Identity;
   readonly holder: Holder;
   override readonly derivedForm: PageDraftOptions["derivedForm"];
-  /** A slot is the same object for as long as the draft lasts, also when a derived form changes. */
-  readonly slots = new Map<string, Slot>();
-  form: HTMLFormElement;
+  readonly slots: Map<string, Slot>;
+  private readonly bound: BoundForm;
   private readonly listening = new AbortController();
   private readonly kept: KeptDraft;
   private readonly rowTracker: RowTracker;
   private readonly writer: PageWriter;
   private readonly settleEnding: () => void;
-  private matching = new AbortController();
-  private matcher: () => Matched;
-  private readonly pathsByMatch = new WeakMap<Matched, Map<unknown, [Path, Control][]>>();
   private reading: Reading;
   /** While an edit is being told of, only its slots are read, so that a keystroke costs no more in a large form. */
   private beingEdited: Slot[] | undefined;
@@ -70,21 +59,21 @@ export class PageDraft extends Draft {
     const { signal } = this.listening;
     this.identity = identity;
     this.holder = holder;
-    this.form = options.form;
     this.derivedForm = options.derivedForm;
-    this.updateSlots();
-    this.rowTracker = new RowTracker(identity);
-    this.matcher = this.newMatcher();
-    const { match, read } = this;
-    this.writer = new PageWriter({
-      form: this.form,
-      holder,
+    this.bound = new BoundForm(options.form, {
+      manifest: () => this.manifest,
+      pathOf: this.derivedForm?.pathOf,
       signal,
-      findWidgets,
-      slots: () => this.slots,
-      match,
-      read,
+      onControlsChanged: () => {
+        // Adding, removing or moving a row fires no event, and rows are followed best one change at a time.
+        this.read();
+        this.events.emit({ type: "change" });
+      },
     });
+    const { slots, match, element: form } = this.bound;
+    this.slots = slots;
+    this.rowTracker = new RowTracker(identity);
+    this.writer = new PageWriter({ form, holder, signal, findWidgets, slots: () => slots, match, read: this.read });
     this.kept = new KeptDraft(this.asPageFields(), identity, reloaded);
     this.settleEnding = this.watchEndings();
     const { found } = this.kept;
@@ -112,10 +101,13 @@ export class PageDraft extends Draft {
     signal.addEventListener("abort", () => {
       stop?.();
       stopFollowing();
-      this.matching.abort();
     });
     this.publish();
     void this.restoreAwaited();
+  }
+
+  get form(): HTMLFormElement {
+    return this.bound.element;
   }
 
   get manifest(): FormManifest {
@@ -134,7 +126,7 @@ export class PageDraft extends Draft {
   /** The same object until something changes. */
   read = (): Reading => {
     if (this.writer.isSetting || this.listening.signal.aborted) return this.reading;
-    const root = this.match();
+    const root = this.bound.match();
     let { fields } = this.reading;
     for (const slot of this.beingEdited ?? this.slots.values()) {
       const now = this.held(slot, root);
@@ -187,14 +179,12 @@ export class PageDraft extends Draft {
 
   /** Each slot with its controls, as the form stands now. */
   controls(): [Slot, HTMLElement[]][] {
-    const root = this.match();
-    return [...this.slots.values()].map((slot) => [slot, allControls(matchedAt(root, slot.path))]);
+    const root = this.bound.match();
+    return [...this.slots.values()].map((slot) => [slot, this.bound.controlsOf(slot, root)]);
   }
 
-  /** Each control with the path of its own field, down to a field of a row. */
   controlsByPath(): [Path, Control][] {
-    const root = this.match();
-    return [...this.slots.values()].flatMap(({ field, path }) => controlsByPath(field, matchedAt(root, path), path));
+    return this.bound.controlsByPath();
   }
 
   /** The page has drawn the form again, in the same element or in this other one. The draft goes on. */
@@ -202,11 +192,8 @@ export class PageDraft extends Draft {
     this.settleEnding();
     // After a submit, whatever the site shows is its answer.
     if (this.kept.submitted) this.leaveValuesToSite();
-    if (form !== this.form) {
-      this.form = form;
-      this.writer.page.form = form;
-      this.matcher = this.newMatcher();
-    }
+    this.bound.moveTo(form);
+    this.writer.page.form = form;
     this.kept.followRedraw();
     this.publish();
     void this.restoreAwaited();
@@ -233,39 +220,19 @@ export class PageDraft extends Draft {
     for (const slot of this.slots.values()) if (entered.has(slot)) this.writer.put(slot, undefined);
   }
 
-  private readonly match = (): Matched => this.matcher();
-
-  private newMatcher(): () => Matched {
-    this.matching.abort();
-    this.matching = new AbortController();
-    const onControlsChanged = () => {
-      // Adding, removing or moving a row fires no event, and rows are followed best one change at a time.
-      this.read();
-      this.events.emit({ type: "change" });
-    };
-    const { signal } = this.matching;
-    return createMatcher(() => this.manifest, this.form, signal, onControlsChanged, this.derivedForm?.pathOf);
-  }
-
-  private updateSlots(): void {
-    const known = new Map(this.slots);
-    this.slots.clear();
-    for (const [name, slot] of slotsOf(this.manifest)) this.slots.set(name, Object.assign(known.get(name) ?? {}, slot));
-  }
-
   private followFields(): void {
-    this.updateSlots();
+    this.bound.updateSlots();
     this.kept.followSlots(this.typedSlots());
     this.publish();
   }
 
   private asPageFields(): PageFields {
-    const matched = (slot: Slot) => matchedAt(this.match(), slot.path);
+    const matched = (slot: Slot) => matchedAt(this.bound.match(), slot.path);
     return {
       slots: this.slots,
       shown: (slot) => this.writer.shown(slot),
       inMarkup: (slot) => this.options.holder.inMarkup?.(slot, matched(slot)),
-      controlsOf: (slot) => allControls(matched(slot)),
+      controlsOf: (slot) => this.bound.controlsOf(slot),
       put: (slot, value) => this.writer.put(slot, value),
     };
   }
@@ -292,10 +259,10 @@ export class PageDraft extends Draft {
   /** The slots that hold something that was typed, also while nothing here was listening. */
   private typedSlots(): Slot[] {
     const { holder, typedIn } = this.options;
-    const root = this.match();
+    const root = this.bound.match();
     return [...this.slots.values()].filter((slot) => {
       if (isBlank(this.writer.shown(slot, root))) return false;
-      return holder.isEdited?.(slot) || allControls(matchedAt(root, slot.path)).some((one) => typedIn.has(one));
+      return holder.isEdited?.(slot) || this.bound.controlsOf(slot, root).some((one) => typedIn.has(one));
     });
   }
 
@@ -312,19 +279,9 @@ export class PageDraft extends Draft {
   }
 
   private onEdit = ({ target, isTrusted }: { target: EventTarget | null; isTrusted?: boolean }): void => {
-    const { form } = this;
-    if (!(target instanceof Element)) return;
-    if (!form.contains(target) && (target as HTMLInputElement).form !== form) return;
-    if (this.writer.caused(target, isTrusted)) return;
-    this.edited(this.pathsOf(target) ?? this.pathsOf(widgetAround(form, target)?.control) ?? []);
+    if (!(target instanceof Element) || !this.bound.holds(target)) return;
+    if (!this.writer.caused(target, isTrusted)) this.edited(this.bound.pathsOf(target));
   };
-
-  private pathsOf(control: Element | undefined): Path[] | undefined {
-    const root = this.match();
-    const byControl = this.pathsByMatch.get(root) ?? Map.groupBy(this.controlsByPath(), ([, one]): unknown => one);
-    this.pathsByMatch.set(root, byControl);
-    return byControl.get(control)?.map(([path]) => path);
-  }
 
   private edited(paths: Path[]): void {
     this.settleEnding();
