@@ -119,6 +119,15 @@ class BridgeLaws(Machine):
         self.issue(flight.command, second)
         self.post_a_state(0, False, second)
 
+    @rule(agent=agents, trip=trips)
+    def disconnect_during_a_long_read(self, agent, trip):
+        """Meanwhile the agent's actions have moved on to the next attachment of its series."""
+        answered = (0, "answered")
+        self.read(agent, True, False, answered, answered)
+        for _ in range(limits.STORED_MESSAGES_PER_ATTACHMENT):
+            self.set_a_field(agent, answered)
+        self.connect(0, False, answered, trip)
+
     @rule(trip=trips)
     def revoke(self, trip):
         if len(self.sent) > 35:

@@ -51,6 +51,16 @@ describe("a text box", () => {
     expect([page.values("code"), page.edits]).toEqual([["Mine"], ["code"]]);
   });
 
+  test("keeps what a button of the page gives it when the person presses that while the page settles", async () => {
+    const page = await writtenPage({ code: text() }, `<input name="code"><button type="button">Usual code</button>`);
+    await page.begin({ code: "Agent's" });
+    const press = Object.defineProperty(new Event("pointerdown", { bubbles: true }), "isTrusted", { value: true });
+    document.querySelector("button").dispatchEvent(press);
+    document.querySelector("input").value = "Usual";
+    await pass(5000);
+    expect(page.values("code")).toEqual(["Usual"]);
+  });
+
   test("has no value while it shows only its mask", async () => {
     const page = await writtenPage({ code: text() }, `<input name="code" value="+1 (___) ___-____">`);
     expect(page.draft.read().fields).toEqual({});

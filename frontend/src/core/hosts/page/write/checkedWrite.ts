@@ -400,6 +400,13 @@ export class CheckedWrite {
       if (!field.isClaimed) field.look();
       field.isClaimed = true;
     }
+    // A button, or a widget that has no control, may change any field with no event. What has been taken stands.
+    const isUnknown = !target.matches("input, select, textarea") && !widgetAround(this.form, target);
+    if (!isUnknown || !this.form.contains(target)) return;
+    for (const field of this.fields.filter(({ entries }) => entries > 0)) {
+      field.look();
+      if (field.isTaken) field.isClaimed = field.isEdited = true;
+    }
   };
 
   private onRowGesture = ({ target, isTrusted, type }: Event): void => {
