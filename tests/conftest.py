@@ -9,6 +9,16 @@ from embedding.host import running_host
 from support.server import Server
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first. At the end, one of them would keep every other worker waiting."""
+
+    def is_long(item):
+        timeout = item.get_closest_marker("timeout")
+        return timeout is not None and timeout.args[0] >= 400
+
+    items.sort(key=is_long, reverse=True)
+
+
 @pytest.fixture
 async def serve(tmp_path):
     """`await serve("--forms", folder)` starts one on a data folder of its own, with assistance still off."""

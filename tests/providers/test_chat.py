@@ -29,7 +29,9 @@ async def ask(hosting, model):
     yield start
     for session in sessions:
         await session.end()
-    assert not any(text in hosting.output for text in ("RAW-PROVIDER-OUTPUT", FAKE_KEY, "Q3 report", '"level": "error"'))
+    assert not any(
+        text in hosting.output for text in ("RAW-PROVIDER-OUTPUT", FAKE_KEY, "Q3 report", '"level": "error"')
+    )
 
 
 def last_words(request):
