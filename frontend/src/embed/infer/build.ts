@@ -85,7 +85,7 @@ export function build(form: HTMLFormElement, found: Survey, paths: Map<PageField
   describeForm(definition, form, found);
   const leftOut = new Map<PageField, string>();
   const nameOf = (path: Step[]) => JSON.stringify(path.map(({ key, isRow }) => (isRow ? 0 : key)));
-  const placeOf = ([field, path]: [PageField, Step[]]) => nameOf(path.slice(0, -1)) + field.label;
+  const placeOf = ([field, path]: [PageField, Step[]]) => [nameOf(path.slice(0, -1)), field.label, field.part].join();
   const byLabel = Map.groupBy(paths, placeOf);
   let count = countFields(definition);
   let bytes = bytesOf(definition);

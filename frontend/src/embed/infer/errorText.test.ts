@@ -85,3 +85,17 @@ test("a message that the markup gives to another field is not this one's, howeve
   );
   expect(errorsIn(form)).toEqual([undefined, "Wrong."]);
 });
+
+test("Django's error for a field of several boxes is each box's, and not that of a field with a like name", () => {
+  const list = (id) => `<ul class="errorlist" id="${id}_error"><li>Wrong ${id}.</li></ul>`;
+  const form = show(`${list("at")}<p>${box("at_0", INVALID)}${box("at_1", INVALID)}</p>
+    ${list("line")}<p>${box("line", INVALID)}</p><p>${box("line_2")}</p>`);
+  expect(errorsIn(form)).toEqual(["Wrong at.", "Wrong at.", "Wrong line.", undefined]);
+});
+
+test("a summary's line may name a date of several boxes, or begin as Laravel's and ASP.NET's do", () => {
+  const lines = ["Born on can't be blank", "The first name field is required.", "The town is closed today."];
+  const form = show(`<div class="alert-danger"><ul>${lines.map((line) => `<li>${line}</li>`).join("")}</ul></div>
+    <input name="user[born_on(1i)]"><input name="user[born_on(2i)]"><input name="first_name"><input name="town">`);
+  expect(errorsIn(form)).toEqual([lines[0], lines[0], lines[1], undefined]);
+});

@@ -15,7 +15,8 @@ import {
 import { type Control, controlsOf } from "../../core/hosts/page/match";
 import { widgetOf } from "../../core/hosts/page/widget";
 import { isInMessage, isMessage, summariesIn } from "./errorElements";
-import { stepsOf } from "./names";
+import { isDatePart, stepsOf, withoutDatePart } from "./names";
+import { stemOf } from "./parts";
 import { clip, inWords, spaced } from "./text";
 
 const MESSAGE_CHARACTERS = 300;
@@ -55,7 +56,10 @@ function tiedTo(faces: Element[], form: Element): Element[] {
 function pointsAt(message: Element, face: Element): boolean {
   const name = message.getAttribute("data-valmsg-for");
   if (name !== null) return name === face.getAttribute("name");
-  return face.id !== "" && face.id === (message.getAttribute("for") ?? message.id.replace(/[-_]error$/, ""));
+  const id = message.getAttribute("for") ?? message.id.replace(/[-_]error$/, "");
+  if (!id || face.id === id) return id !== "";
+  // Django has one list of errors for all the boxes of a field, and no box has that field's id.
+  return message.matches(".errorlist") && stemOf(face.id) === id && !document.getElementById(id)?.matches(FIELD);
 }
 
 function messagesIn(element: Element): Element[] {
@@ -111,9 +115,13 @@ function outside(box: Element, faces: Element[], form: Element): Element[] {
   return [...before, ...after.filter((one) => !one.matches(LEADING) || (!reachedField && before.length === 0))];
 }
 
+function wholeNameOf(control: Element): string {
+  return withoutDatePart(control.getAttribute("name") ?? "");
+}
+
 /** The ways in which a summary's line may begin: Rails writes "Items cost" for `claim[items_attributes][0][cost]`. */
 function openingsOf(control: Element): string[] {
-  const keys = stepsOf(control.getAttribute("name") ?? "").filter(({ isRow }) => !isRow);
+  const keys = stepsOf(wholeNameOf(control)).filter(({ isRow }) => !isRow);
   const attribute = keys.slice(keys.length > 1 ? 1 : 0).map(({ key }) => inWords(key));
   return [labelOf(control), attribute.join(" ")].map(spaced).filter(Boolean);
 }
@@ -129,14 +137,17 @@ function inSummary(controls: readonly Element[], form: HTMLFormElement): Element
   return lines.filter((line) => {
     const target = line.querySelector("a[href^='#']")?.getAttribute("href")?.slice(1);
     if (target) return controls.some(({ id }) => id === target);
+    // Laravel and ASP.NET write "The name field is required".
+    const words = `${spaced(line.textContent ?? "")} `.replace(/^the (?=.+ field )/, "");
     // "Name of spouse is missing" also begins with "Name".
-    const words = `${spaced(line.textContent ?? "")} `;
     const fit = (openings: string[]) =>
       Math.max(0, ...openings.map((one) => (words.startsWith(`${one} `) ? one.length : 0)));
     const best = Math.max(...suspects.map(({ openings }) => fit(openings)));
     const owners = suspects.filter(({ openings }) => best > 0 && fit(openings) === best).map(({ one }) => one);
     const isOwn = (one: Element) => controls.includes(one);
-    return owners.some(isOwn) && owners.every(isOwn);
+    const isOfSameDate = (one: Control) =>
+      isDatePart(one.name) && controls.some((own) => wholeNameOf(own) === wholeNameOf(one));
+    return owners.some(isOwn) && owners.every((one) => isOwn(one) || isOfSameDate(one));
   });
 }
 

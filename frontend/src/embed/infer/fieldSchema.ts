@@ -55,12 +55,15 @@ export function schemaOfField(field: PageField, path: Step[], isAmbiguous: boole
   const { schema, notes } = rulesOf(control, field.isGroup);
   const label = clip(labelOf(field, path), TITLE_CHARACTERS);
   const section = path.some(({ isRow }) => isRow) ? undefined : field.sections[0]?.title;
-  schema.title = label;
-  if (isAmbiguous && section) {
-    schema.title = `${clip(section, TITLE_CHARACTERS / 2)}: ${label}`;
-    // The server knows a sensitive field by a short title too.
-    schema.allOf = [{ title: label }];
-  }
+  // "Month" says nothing without the question that its fieldset asks.
+  const isDateBox =
+    /^(day|month|year)$/i.test(label) &&
+    !isDatePart(field.name) &&
+    field.sections[0]?.element.matches("fieldset,[role=group]");
+  const before = section && (isAmbiguous || isDateBox) ? clip(section, TITLE_CHARACTERS / 2) : "";
+  schema.title = [before, label, clip(field.part ?? "", TITLE_CHARACTERS / 2)].filter(Boolean).join(": ");
+  // The server knows a sensitive field by a short title too.
+  if (schema.title !== label) schema.allOf = [{ title: label }];
   const hints = [...hintsOf(field.controls, field.isGroup), ...dateBoundsOf(control)].filter(
     // A hint that repeats a value is left out whole: the rest of it is about that value.
     (hint, at) => hint !== `Placeholder: ${label}` && hint !== label && scrub(control, `hint ${at}`, hint) === hint,

@@ -50,6 +50,11 @@ export function isPlaceholder({ key, isRow }: Step): boolean {
   return isRow === true && (PLACEHOLDER.test(key) || /^new_\D+$/.test(key));
 }
 
+/** `claim[day]` for Rails' `claim[day(1i)]`. */
+export function withoutDatePart(name: string): string {
+  return name.replace(/\([1-6]i\)(?=\]?$)/, "");
+}
+
 export function isDatePart(name: string): boolean {
-  return /\([1-6]i\)\]?$/.test(name);
+  return withoutDatePart(name) !== name;
 }

@@ -10,6 +10,8 @@ export interface PageField {
   isGroup: boolean;
   name: string;
   label: string;
+  /** Which of several boxes under that label it is: "Month". */
+  part?: string;
   /** From the innermost. */
   sections: Section[];
   steps: Step[];

@@ -17,6 +17,22 @@ test.each([
   '<label>Card number <input name="x"></label>',
   '<div data-codraft-disclosure="on_launch"><label>CVC <input name="x"></label></div>',
   '<label>Expiry <input name="x"></label><input name="ccNum">',
+  '<label>Card # <input name="x"></label>',
+  '<label>Long number on the front of your card <input name="x"></label>',
+  '<label>3 digits on the back <input name="x"></label>',
+  '<label>Verification value <input name="x"></label>',
+  '<label>Number <input name="x" id="cc-number"></label>',
+  '<label>Number <input name="x" placeholder="1234 5678 9012 3456"></label>',
+  '<fieldset><legend>Card details</legend><label>Number <input name="x"></label></fieldset>',
+  '<h3>Credit card</h3><label>Name <input name="x"></label>',
+  '<input name="ccNum"><input name="cvc"><input name="month"><input name="year"><label>Code <input name="x"></label>',
+  '<label>Enter the 6-digit code <input name="x"></label>',
+  '<label>The code that we sent you <input name="x"></label>',
+  '<label>Backup code <input name="x"></label>',
+  '<label>Security answer <input name="x"></label>',
+  '<input name="p" type="password"><label>Confirmation code <input name="x"></label>',
+  '<fieldset><legend>Verification code</legend><label>Code <input name="x"></label></fieldset>',
+  ["a", "b", "c", "x"].map((name) => `<input name="${name}" maxlength="1">`).join(""),
   '<div data-codraft-disclosure="never"><input name="x" data-codraft-disclosure="on_launch"></div>',
   '<input name="x" data-codraft-disclosure="opt-inn">',
   '<div data-codraft-disclosure="opt_in"><label>API key <input name="x"></label></div>',
@@ -33,6 +49,26 @@ test("names that only resemble a secret's are left to the server", () => {
     schemas(`<input name="passport_expiry"><input name="town" autocomplete="new-password"><input name="pin_code">
     <input name="show_password" type="checkbox"><input name="shipping">`);
   expect(Object.values(all).map(disclosureOf)).toEqual(Array(5).fill(undefined));
+});
+
+test("words that a card or a code shares with other things are no secret by themselves", () => {
+  const fields = describe(
+    show(`<h2>Gift card</h2><label>Name <input name="card[name]"></label><label>Month <input name="month"></label>
+    <label>Confirmation code <input name="booking"></label><label>Initial <input name="initial" maxlength="1"></label>
+    <h2>Credit card</h2><label>Postal code <input name="zip"></label><label>Phone number <input name="phone"></label>`),
+  ).fields;
+  expect(fields.map(({ disclosure }) => disclosure)).toEqual(Array(6).fill("by name"));
+});
+
+test("every box of a secret that is split over several is secret", () => {
+  const boxes = '<label for="a">Card number</label><input id="a" name="n1"><input name="n2"><input name="n3">';
+  expect(Object.values(schemas(boxes)).map(disclosureOf)).toEqual(["never", "never", "never"]);
+});
+
+test("the two lists of Django's admin are no fields, because what is selected in them is not what is sent", () => {
+  const form = show(`<div class="selector"><div class="selector-available"><input><select multiple></select></div>
+    <div class="selector-chosen"><input><select name="groups" multiple></select></div></div>`);
+  expect(describe(form).fields).toEqual([]);
 });
 
 test("a control can open its own field, and a section can ask for a tick", () => {

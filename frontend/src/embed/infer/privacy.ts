@@ -12,15 +12,20 @@ const HONEYPOT_NAME = /honey ?pot|\b(hp|honey|gotcha|bot ?field|bot ?check)\b/;
 const HONEYPOT_LABEL =
   /leave (this|it)( field)? (blank|empty)\W*$|if you are (a )?human|(don.t|do not) fill (this|in)/i;
 
-const PASSWORD = /\b(pass ?word|passwd|pwd|pass ?phrase|pin|pin number)\d*$/;
-const ONE_TIME_CODE =
-  /\b(t?otp|[2m]fa|(one time|verification|authentication|authenticator|sms|two factor) (code|pass ?(code|word)))\b/;
+const PASSWORD = /\b(pass ?word|passwd|pwd|pass ?phrase|pin|pin number|(security|secret) answer)\d*$/;
+export const ONE_TIME_CODE = new RegExp(
+  "\\b(t?otp|[2m]fa|code (that )?(we|was) (just |have |ve )?(sent|texted|emailed)" +
+    "|(one time|verification|authentication|authenticator|sms|two factor|backup|recovery|log ?in|sign in|digit)" +
+    " (code|pass ?(code|word)))\\b",
+);
 const CARD = new RegExp(
-  "\\b((card|cc) ?(number|num|no|holder|exp\\w*|code|cvv|cvc|csc)|(credit|debit) ?card$|name on card|cvv2?|cvc2?|csc" +
+  "\\b((card|cc) ?(number|num|no|holder|exp\\w*|code|cvv|cvc|csc|verification)|(credit|debit) ?card$|cvv2?|cvc2?|cv2|csc" +
+    "|(name|number|digits) on (the )?((front|back) of )?(the |your )?card|digits on the back|verification value" +
     "|security code|exp (month|year)|(kredit)?karten ?(nummer|prüfnummer)|numéro de carte|número de (la )?tarjeta)\\b",
 );
-/** An expiry date is a card's only beside a card's number: passports and policies have one too. */
-const EXPIRY = /\b(exp|expiry|expiration|expires|mm yy(yy)?|valid (thru|until))\b/;
+const CARD_PLACEHOLDER = /^([\d•*x]{4} ){3}[\d•*x]{4}$/i;
+export const PASSWORD_REASON = "It is a password.";
+export const CODE_REASON = "It is a one-time code.";
 export const CARD_REASON = "It is a payment card's.";
 
 function around(control: Element, anchor: Element | undefined, attribute: string): string[] {
@@ -40,6 +45,9 @@ export function reasonToSkip(control: Control, label: string, anchor?: Element):
   if (isNative && control.type === "hidden") return "It is a hidden input.";
   if (CAPTCHA.test(`${name} ${control.id} ${label}`)) return "It is a captcha.";
   if (DELETION_MARK.test(name)) return "It marks its row for deletion, which is left to the person.";
+  if (isNative && control.closest(".selector-available,.selector-chosen")) {
+    return "It is part of a chooser with two lists, which is left to the person.";
+  }
   if (isNative && control.localName.includes("-") && !("value" in control || "checked" in control)) {
     return "It is a custom element with no value.";
   }
@@ -57,22 +65,21 @@ export function reasonToSkip(control: Control, label: string, anchor?: Element):
 /** Why a field is never read or filled, unless the control itself says otherwise. */
 export function reasonForSecrecy(control: Control, label: string): string | undefined {
   const autocomplete = control.getAttribute("autocomplete")?.toLowerCase() ?? "";
-  if (wasPassword(control) || control.type === "password") return "It is a password.";
+  if (wasPassword(control) || control.type === "password") return PASSWORD_REASON;
   if (/\bcc-/.test(autocomplete)) return CARD_REASON;
-  if (autocomplete.includes("one-time-code")) return "It is a one-time code.";
+  if (autocomplete.includes("one-time-code")) return CODE_REASON;
   if (control.type === "checkbox" || control.type === "radio") return undefined;
-  const names = [widgetOf(control)?.name ?? control.getAttribute("name") ?? "", label].map(spaced);
+  const ownName = widgetOf(control)?.name ?? control.getAttribute("name") ?? "";
+  const names = [ownName, label.replace("#", " number ")].map(spaced);
   const isNamed = (pattern: RegExp) => names.some((name) => pattern.test(name));
   // Sites also put `new-password` on ordinary boxes, to keep the browser from filling them.
   const isRevealed =
     autocomplete.includes("current-password") || (autocomplete.includes("new-password") && isNamed(/pass/));
-  if (isRevealed || isNamed(PASSWORD)) return "It is a password.";
-  if (isNamed(ONE_TIME_CODE)) return "It is a one-time code.";
-  return isNamed(CARD) ? CARD_REASON : undefined;
-}
-
-export function isExpiry(control: Control, label: string): boolean {
-  return EXPIRY.test(spaced(`${control.getAttribute("name") ?? ""} ${label}`));
+  if (isRevealed || isNamed(PASSWORD)) return PASSWORD_REASON;
+  if (isNamed(ONE_TIME_CODE)) return CODE_REASON;
+  const looksLikeCard =
+    CARD.test(spaced(control.id)) || CARD_PLACEHOLDER.test(control.getAttribute("placeholder") ?? "");
+  return isNamed(CARD) || looksLikeCard ? CARD_REASON : undefined;
 }
 
 /** A word that is no disclosure counts as `never`, because a slip of the pen must not share a field. */

@@ -12,12 +12,17 @@ export interface Section {
 }
 
 const GROUP = "fieldset,[role=group],[role=radiogroup],section[aria-label],section[aria-labelledby]";
+/** Django's admin shows the name of the record here, which is often a person's. */
+const RECORD_NAME = "#content > h1 + h2";
 
 /** An editor's content has headings too, and so has a summary of errors. */
 function isSitesOwn(heading: Element, summaries: Element[]): boolean {
   const preview = heading.closest("[class*=preview]");
   return (
-    !heading.closest("[contenteditable]") && !(preview && !holdsField(preview)) && !isInMessage(heading, summaries)
+    !heading.matches(RECORD_NAME) &&
+    !heading.closest("[contenteditable]") &&
+    !(preview && !holdsField(preview)) &&
+    !isInMessage(heading, summaries)
   );
 }
 

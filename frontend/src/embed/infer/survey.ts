@@ -9,8 +9,10 @@ import { type Schema, strictest } from "./definition";
 import { createScrub, type Scrub } from "./echoes";
 import { isPlaceholder, type Step, stepsOf } from "./names";
 import type { PageField } from "./pageField";
-import { CARD_REASON, disclosureOf, isExpiry, reasonForSecrecy, reasonToSkip } from "./privacy";
+import { labelParts } from "./parts";
+import { disclosureOf, reasonForSecrecy, reasonToSkip } from "./privacy";
 import { findRepeatedGroups } from "./repeatedGroups";
+import { withholdByPlace } from "./secretsByPlace";
 import { createSectionFinder } from "./sections";
 import { templateControlsOf } from "./templates";
 import { keyFrom, withoutNumbers } from "./text";
@@ -47,15 +49,6 @@ function stepsFromLabel({ label, sections, controls }: PageField): Step[] {
   return [{ key, place: withoutNumbers(section), longKey: section ? `${keyFrom(section)}_${key}` : undefined }];
 }
 
-/** A card's expiry date has no name of its own kind, but stands within a few fields of the card's number. */
-function withholdExpiries(fields: PageField[]): void {
-  const isCard = fields.map(({ secretBecause }) => secretBecause === CARD_REASON);
-  for (const [at, field] of fields.entries()) {
-    const isByCard = isCard.slice(Math.max(0, at - 2), at + 3).includes(true);
-    if (isByCard && isExpiry(field.controls[0], field.label)) field.secretBecause ??= CARD_REASON;
-  }
-}
-
 /** Sorts the controls. The labels are still as the page has them, and there are no sections yet. */
 function sortControls(form: HTMLFormElement): Omit<Survey, "scrub"> {
   const onPage = controlsOf(form);
@@ -77,13 +70,14 @@ function sortControls(form: HTMLFormElement): Omit<Survey, "scrub"> {
     const reasons = controls.map((one) => reasonToSkip(one, label, template));
     const [first, ...rest] = controls.filter((_, at) => !reasons[at]);
     if (first) {
-      const secretBecause = reasonForSecrecy(control, label);
-      fields.push({ controls: [first, ...rest], isGroup, name, label, sections: [], steps, secretBecause, template });
+      fields.push({ controls: [first, ...rest], isGroup, name, label, sections: [], steps, template });
     } else if (!template) {
       skipped.push({ control, label, reason: reasons[0] ?? "" });
     }
   }
-  withholdExpiries(fields);
+  labelParts(fields);
+  for (const field of fields) field.secretBecause = reasonForSecrecy(field.controls[0], field.label);
+  withholdByPlace(form, fields);
   for (const field of fields) {
     const said = field.controls.map((one) => disclosureOf(one, field.secretBecause !== undefined, field.template));
     field.disclosure = strictest(...said);
@@ -105,6 +99,7 @@ export function survey(form: HTMLFormElement, earlier: Schema): Survey {
   for (const field of fields) {
     const [control] = field.controls;
     field.label = scrub(control, "label", field.label);
+    field.part &&= scrub(control, "part", field.part);
     const sections = sectionsOf(field.template ?? widgetOf(control)?.element ?? control);
     field.sections = sections.filter(({ title }) => title !== field.label);
     if (!field.name) field.steps = stepsFromLabel(field);

@@ -45,6 +45,10 @@ test.each([
     "radios after their labels",
     '<p class="label">Full name</p><label for="r0">A</label><input type="radio" id="r0" name="x"><label for="r1">B</label><input type="radio" id="r1" name="x">',
   ],
+  [
+    "a paragraph before Bootstrap's radios",
+    '<p>Full name</p><div><input type="radio" id="r0" name="x"><label for="r0">A</label></div><div><input type="radio" id="r1" name="x"><label for="r1">B</label></div>',
+  ],
 ])("a label comes from %s", (_, markup) => {
   expect(labels(show(markup))).toEqual({ x: "Full name" });
 });
@@ -132,4 +136,37 @@ test("a heading in an editor, or in its preview, is neither the form's title nor
   const editor =
     '<div contenteditable="true"><h2>Dear Ines</h2></div><div class="editor-preview"><h3>Dear Ines</h3></div>';
   expect(JSON.stringify(derive(show(`${editor}<input name="a">`)))).not.toContain("Ines");
+});
+
+const DATE_PARTS = ["month", "day", "year"]
+  .map((part) => `<select id="${part}" name="born_${part}"></select>`)
+  .join("");
+
+test.each([
+  `<p><label for="month">Birthday:</label>${DATE_PARTS}</p>`,
+  `<table><tr><th><label for="month">Birthday:</label></th><td>${DATE_PARTS}</td></tr></table>`,
+  `<fieldset><legend>Birthday:</legend>${DATE_PARTS}</fieldset>`,
+  `<fieldset><legend>Birthday</legend>${DATE_PARTS.replace(/<select id="(.)(\w+)"/g, (all, first, rest) => `<label for="${first}${rest}">${first.toUpperCase()}${rest}</label>${all}`)}</fieldset>`,
+])("each part of a date is called by the whole and the part: %#", (markup) => {
+  expect(Object.values(labels(show(markup)))).toEqual(["Birthday: Month", "Birthday: Day", "Birthday: Year"]);
+});
+
+test("numbered parts are called by the words beside them, or else counted", () => {
+  const form = show(`<div><label>Start:</label><p>Date: <input name="start_0"><br>Time: <input name="start_1"></p></div>
+    <p><label>End:</label><input name="end_0"><input name="end_1"></p>
+    <p><input name="name1" placeholder="First"><input name="name2" placeholder="Last"></p>`);
+  const expected = ["Start: Date", "Start: Time", "End: Part 1", "End: Part 2", "First", "Last"];
+  expect(Object.values(labels(form))).toEqual(expected);
+});
+
+test("the hint of a fieldset of boxes is each box's", () => {
+  const { a, b } = schemas(`<fieldset aria-describedby="h"><p id="h">Such as 27 3</p>
+    <label>A <input name="a"></label><label>B <input name="b"></label></fieldset>`);
+  expect([a.description, b.description]).toEqual(["Such as 27 3.", "Such as 27 3."]);
+});
+
+test("the record's name, which Django's admin shows under its heading, is not the form's title", () => {
+  document.body.innerHTML =
+    '<div id="content"><h1>Change claim</h1><h2>Ines Lopez</h2><div><form><input name="a"></form></div></div>';
+  expect(derive(document.querySelector("form")).title).toBe("Change claim");
 });

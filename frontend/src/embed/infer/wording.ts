@@ -56,9 +56,16 @@ function legendOf(controls: Control[]): string {
   return group && !holdsOthers ? nameOfGroup(group) : "";
 }
 
+/** The outermost wrapper that begins with an element. */
+function openedBy(element: Element): Element {
+  const parent = element.parentElement;
+  const first = [...(parent?.childNodes ?? [])].find((node) => node instanceof Element || node.textContent?.trim());
+  return parent?.matches("div,span,ul,li") && first === element ? openedBy(parent) : element;
+}
+
 /** Bare words next to a control, as in `Name: <input>` and `<input type=checkbox> I agree`. */
-function looseWordsBy(control: Control, isGroup: boolean): string {
-  const start = widgetOf(control)?.element ?? (isGroup ? control.closest("label") : null) ?? control;
+export function looseWordsBy(control: Control, isGroup: boolean): string {
+  const start = widgetOf(control)?.element ?? (isGroup ? openedBy(control.closest("label") ?? control) : control);
   const direction = isTickable(control) && !isGroup ? "nextSibling" : "previousSibling";
   let node: Node | null = start[direction] ?? start.closest("td")?.previousElementSibling ?? null;
   while (node && (node.nodeName === "BR" || node instanceof Comment || (node instanceof Text && !node.data.trim()))) {
@@ -111,8 +118,11 @@ export function hintsOf(controls: [Control, ...Control[]], isGroup: boolean): st
   const [control] = controls;
   const drawn = widgetOf(control)?.element;
   const faces = controls.flatMap(facesOf);
-  // What describes one radio describes that option.
-  const described = isGroup ? [control.closest("fieldset,[role=radiogroup],[role=group]") ?? []].flat() : faces;
+  const group = control.closest("fieldset,[role=radiogroup],[role=group]");
+  // What describes one radio describes that option, and what describes radios is not about a box among them.
+  const isOfGroup =
+    isGroup || (group?.hasAttribute("aria-describedby") && !group.querySelector("[type=radio],[type=checkbox]"));
+  const described = [...(isGroup ? [] : faces), ...(group && isOfGroup ? [group] : [])];
   const isInvalid = [...faces, ...described].some((face) => face.matches("[aria-invalid=true]"));
   const isHint = (one: Element) => {
     const isFaulty = looksLikeError(one) || one.parentElement?.closest(".errorlist,.invalid-feedback,[role=alert]");
