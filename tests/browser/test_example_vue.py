@@ -53,6 +53,8 @@ async def dock(tmp_path, page):
 
 async def test_a_travel_request_is_filled_in_undone_filled_in_around_the_persons_choices_and_sent(dock, page):
     await page.evaluate(WATCH)
+    # On a phone the dock and the form take turns, and working a widget must not put the dock away.
+    await page.set_viewport_size({"width": 390, "height": 844})
     await dock.open()
     await dock.launch()
     assert choices_in(await dock.send()) == {
@@ -63,6 +65,8 @@ async def test_a_travel_request_is_filled_in_undone_filled_in_around_the_persons
     }
     await dock.agent.propose(TRIP)
     await dock.statuses("applied")
+    await expect(dock.message).to_be_visible()
+    await page.set_viewport_size({"width": 1280, "height": 900})
     await expect(page.locator(".el-select")).to_have_text(["Oslo", "Jonas WeberMei Tanaka"])
     await expect(page.locator("label.is-checked")).to_have_text(["Train", "Hotel", "Meeting room"])
     await dock.shows(Departure="04/03/2027", Nights="3")

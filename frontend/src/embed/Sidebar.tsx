@@ -3,6 +3,7 @@
 
 import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Assistant, Assistants } from "../core";
+import { borrowedFocus } from "../core/hosts/page/borrowedFocus";
 import { Divider } from "../react/Divider";
 import { Announcements, DeliveryNotices } from "../react/dock/notices";
 import { InLanguageOf, useDirectionOf } from "../react/InLanguageOf";
@@ -118,7 +119,8 @@ export function Sidebar({ assistants, host, formOf, children }: Props) {
   useLayoutEffect(() => keepOnPage(host), [host]);
   useEffect(() => {
     // Focus must not go on behind the dock, where it cannot be seen.
-    const follow = ({ target }: Event) => target !== host && showPage();
+    const follow = (event: Event) =>
+      event.target !== host && event.isTrusted && !borrowedFocus.has(event) && showPage();
     document.addEventListener("focusin", follow);
     return () => document.removeEventListener("focusin", follow);
   });

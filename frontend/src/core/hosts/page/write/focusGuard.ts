@@ -1,6 +1,8 @@
 // Widgets and new rows like to take the focus. While a write runs, this keeps the person's focus, caret and scroll
 // position, and sends their keystrokes where they meant them to go. Where the person moves the focus, it stays.
 
+import { borrowedFocus } from "../borrowedFocus";
+
 function focusedElement(): Element | null {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
@@ -93,9 +95,11 @@ export class FocusGuard {
     this.isStolen = false;
   }
 
-  private onFocus = ({ target, isTrusted }: Event): void => {
+  private onFocus = (event: Event): void => {
+    const { target, isTrusted } = event;
     if (!isTrusted || this.isRestoring || !(target instanceof Element)) return;
     this.isStolen = !this.isPersonMoving && this.isThief(target);
+    if (this.isStolen) borrowedFocus.add(event);
     this.isPersonMoving = false;
     this.note();
     if (this.isStolen && !this.isLent) queueMicrotask(() => this.isStolen && this.restore());
