@@ -107,3 +107,11 @@ def test_what_a_table_holds_beyond_one_value_for_each_field_is_reported():
         "“Title: Call”: Title is given twice, so I kept the first.",
         "“Shoe size: 38”: I see no field that I may fill in it.",
     ]
+
+
+def test_words_for_a_list_of_rows_are_answered_with_how_to_write_rows():
+    row = {"type": "object", "properties": {"what": {"type": "string"}, "cost": {"type": "number"}}}
+    fields = describe_fields(compile_form({"properties": {"items": {"type": "array", "items": row}}}, "claim"), ())
+    reading = read("Items: Wheel 120, Lock 25", fields, TODAY, None)
+    assert (reading.placed, reading.unplaced) == ([], ['Items: write its rows as JSON: [{"what": …, "cost": …}]'])
+    assert read('Items: [{"what": "Lock"}]', fields, TODAY, None).placed[0].value == [{"what": "Lock"}]

@@ -220,3 +220,10 @@ def test_any_text_is_read_without_an_error_and_with_true_quotes(read):
             assert each.quote.strip()
             assert each.quote in message
     assert placed
+
+
+def test_rows_in_json_are_not_taken_for_a_templates_blank(read):
+    row = {"type": "object", "properties": {"what": text("What")}}
+    form = form_of(town=text("Town"), items={"type": "array", "title": "Items", "items": row})
+    reading = read(form, 'Town: York\nItems: [{"what": "Wheel"}, {"what": "Lock"}]')
+    assert applied(reading) == {"town": "York", "items": [{"what": "Wheel"}, {"what": "Lock"}]}

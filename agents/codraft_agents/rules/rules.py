@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from datetime import date
 
 from codraft_agents.findings import Field, Placed, Reading, Unsettled
+from codraft_agents.list_items import items_by_list
 from codraft_contracts.written import Ambiguous, Value, Writer, read_value, split_labelled
 
 _SHOWN_CHARACTERS = 80
@@ -17,7 +18,7 @@ def read(text: str, fields: list[Field], today: date, locale: str | None, time_z
     """Without `time_zone`, a date with a time is read only if it has its own offset."""
     writer = Writer(today, locale, time_zone)
     named = _fields_by_name(fields)
-    items = {tuple(field["path"][:-1]): field for field in fields if field["path"][-1] == "*"}
+    items = items_by_list(fields)
     pairs, left_over = split_labelled(text, lambda label: _plain(label) in named)
     reading = Reading()
     given: set[tuple[str | int, ...]] = set()

@@ -36,14 +36,16 @@ _RFC_3339_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 _RFC_3339_OFFSET = r"(?:[Zz]|[+-]\d\d:\d\d)"
 _STANDARD_TIME = re.compile(f"{_RFC_3339_TIME}{_RFC_3339_OFFSET}?", re.A)
 _STANDARD_MOMENT = re.compile(rf"\d{{4}}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?{_RFC_3339_OFFSET}", re.A)
+_KEYS_SHOWN = 8
 _AND = re.compile(r"(?:^| )(?:and|&) ")
 
 
 def read_value(field: Field, typed: str, writer: Writer) -> Result:
     """`field` is one entry of a context's `form.fields`. Its bounds are not checked here.
 
-    For a list, `field["items"]` may hold the entry of its items, whose path ends in `*`. With
-    `field["on_page"]` its choices are a page's options, which are often long, so some of one's words name it.
+    For a list, `field["items"]` may hold the entry of its items, whose path ends in `*`, and which has `keys` if they
+    are rows. With `field["on_page"]` its choices are a page's options, which are often long, so some of one's words
+    name it.
     """
     typed = typed.strip()
     if not typed:
@@ -167,6 +169,9 @@ def _list(field: Field, typed: str, writer: Writer) -> Result:
     if typed.startswith("["):
         return _json(typed)
     item = field.get("items") or field | {"type": "text"}
+    if item.get("keys") and not typed.startswith("{"):
+        row = ", ".join(f'"{key}": …' for key in item["keys"][:_KEYS_SHOWN])
+        return Unreadable(f"write its rows as JSON: [{{{row}}}]")
     pieces = _pieces(item, typed, writer)
     if len(pieces) > _MOST_ITEMS and item.keys() & {"choices", "format", "pattern"}:
         return Unreadable(f"write at most {_MOST_ITEMS} items, or a JSON list.")

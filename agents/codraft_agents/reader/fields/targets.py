@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any
 
 from codraft_agents.findings import Field
+from codraft_agents.list_items import items_by_list
 from codraft_agents.reader.fields.declarations import declares, ticking_declares
 from codraft_agents.reader.text.words import any_of, stems
 
@@ -153,7 +154,7 @@ class Target:
 
 def targets_of(fields: list[Field]) -> list[Target]:
     """In the form's order. Rows of a list are left out."""
-    items = {tuple(each["path"][:-1]): each for each in fields if each["path"][-1] == "*"}
+    items = items_by_list(fields)
     targets = [
         _target(each, items.get(tuple(each["path"])))
         for each in fields

@@ -16,7 +16,8 @@ from codraft_contracts.written import Labelled, Unreadable, find_labelled, read_
 # A short field's labelled value is cut to its first sentence if it is longer than this.
 PHRASE_CHARACTERS = 120
 LOOSELY_LABELLED = 9.0
-_NO_VALUE = re.compile(r"(?:n/?a|not (?:applicable|provided|specified)|tbd|-+|\[[^\]]*\]|_+)\.?", re.I)
+# Words in brackets are a template's blank, unless they are a JSON list.
+_NO_VALUE = re.compile(r"(?:n/?a|not (?:applicable|provided|specified)|tbd|-+|\[(?!\s*[{\"])[^\]]*\]|_+)\.?", re.I)
 _INLINE_LABEL = re.compile(r"[.;,]\s+((?:[\w/&'()$-]+ ){0,5}[\w/&'()$?-]+):\s")
 
 
