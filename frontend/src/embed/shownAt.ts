@@ -1,6 +1,6 @@
 // What the page shows at the shared fields beside their values: present options, errors, and which fields are missing.
 
-import { findWithheld, withoutFindings } from "../core/form/findWithheld";
+import { finderOf, findWithheld, withoutFindings } from "../core/form/findWithheld";
 import { nameOf, type Path } from "../core/form/paths";
 import { fieldAt } from "../core/form/slots";
 import {
@@ -18,6 +18,7 @@ import { optionsOf } from "../core/hosts/page/options";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { attempt, widgetOf } from "../core/hosts/page/widget";
 import { errorTextOf } from "./infer/errorText";
+import { unsharedTexts } from "./unsharedTexts";
 
 const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();
 const bytesOf = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
@@ -62,19 +63,27 @@ export function shownAt(draft: PageDraft, shared: readonly string[]): Record<str
   const note = (name: string, shown: PageField) => page.set(name, { ...shown, ...page.get(name) });
   const { fields } = draft.read();
   const sharedControls = draft.controlsByPath().filter(([path]) => isShared(draft, path, shared));
+  const sharedBoxes = sharedControls.map(([, control]) => control);
+  const findInError = finderOf(unsharedTexts(draft.form, sharedBoxes, { withHidden: true }));
+  const findInOption = finderOf(unsharedTexts(draft.form, sharedBoxes, { withHidden: false }));
 
   for (const [name, group] of Map.groupBy(sharedControls, ([path]) => nameOf(path))) {
     const path = group[0]?.[0] ?? [];
     const controls = group.map(([, control]) => control);
     const field = fieldAt(draft.manifest, path)?.field;
     const options = field && attempt(() => optionsOf(field, controls));
-    if (options?.length) note(nameInEveryRow(draft, path), { options: sendable(options) });
-    const hasMore = controls.some((control) => widgetOf(control)?.hasMoreOptions?.());
+    // A page may make options of what was typed elsewhere, as in "Who was driving?".
+    const safeOptions = options?.filter(({ label }) => findInOption(label).length === 0) ?? [];
+    if (safeOptions.length > 0) note(nameInEveryRow(draft, path), { options: sendable(safeOptions) });
+    const hasMore =
+      safeOptions.length < (options?.length ?? 0) || controls.some((control) => widgetOf(control)?.hasMoreOptions?.());
     if (hasMore) note(nameInEveryRow(draft, path), { options: [], moreOptions: true });
     // A site's error may quote another field, which the person may have withheld.
     const error = attempt(() => errorTextOf(controls));
-    const safeError = error && withoutFindings(error, findWithheld(error, draft.manifest, fields, shared));
-    if (safeError) note(name, { error: cut(safeError, PAGE_ERROR_CHARACTERS) });
+    if (!error) continue;
+    const quotes = [...findWithheld(error, draft.manifest, fields, shared), ...findInError(error)];
+    quotes.sort((one, other) => one.start - other.start);
+    note(name, { error: cut(withoutFindings(error, quotes, "…"), PAGE_ERROR_CHARACTERS) });
   }
   // A form library holds values that have no control, and a list may have no row yet.
   const slots = draft.holder === DOM_VALUES ? draft.controls() : [];

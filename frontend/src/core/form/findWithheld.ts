@@ -35,13 +35,14 @@ function fold(text: string): { folded: string; places: Span[] } {
   return { folded, places };
 }
 
+type Folded = ReturnType<typeof fold>;
+
 /** Whether a word or a number goes on across this place. Scripts that have no spaces have no such test. */
 function splitsWord(text: string, place: number): boolean {
   return place > 0 && /^(\p{N}{2}|\p{LC}{2})$/u.test(text.slice(place - 1, place + 1));
 }
 
-function findValue(text: string, { folded, places }: ReturnType<typeof fold>, value: string): Span[] {
-  const wanted = fold(value).folded;
+function findValue(text: string, { folded, places }: Folded, value: string, wanted = fold(value).folded): Span[] {
   const spans: Span[] = [];
   if (wanted.length < SHORTEST_VALUE) return spans;
   for (let at = folded.indexOf(wanted); at >= 0; at = folded.indexOf(wanted, at + 1)) {
@@ -54,6 +55,16 @@ function findValue(text: string, { folded, places }: ReturnType<typeof fold>, va
     spans.push(isExact ? { start: exactStart, end: exactStart + value.length } : { start, end });
   }
   return spans;
+}
+
+/** Gives a search for these values, in any of their spellings, for use on many texts. */
+export function finderOf(values: readonly string[]): (text: string) => Span[] {
+  const wanted = values.flatMap(spellingsOf).map((value) => [value, fold(value).folded] as const);
+  return (text) => {
+    if (wanted.length === 0) return [];
+    const foldedText = fold(text);
+    return wanted.flatMap(([value, folded]) => findValue(text, foldedText, value, folded));
+  };
 }
 
 /** The texts and numbers in a value. Yes and No say nothing out of their place. */
@@ -115,12 +126,12 @@ export function findWithheld(text: string, manifest: FormManifest, fields: Field
     .sort((one, other) => one.start - other.start);
 }
 
-/** The text with nothing in place of the findings. */
-export function withoutFindings(text: string, findings: readonly Span[]): string {
+/** The text with `gap` in place of the findings, which are in the text's order. */
+export function withoutFindings(text: string, findings: readonly Span[], gap = ""): string {
   let kept = "";
   let from = 0;
   for (const { start, end } of findings) {
-    kept += text.slice(from, start);
+    if (start >= from) kept += text.slice(from, start) + gap;
     from = Math.max(from, end);
   }
   return kept + text.slice(from);
