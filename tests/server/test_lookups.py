@@ -12,7 +12,7 @@ from codraft_broker.log.stream import everything
 from codraft_contracts import subjects
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.connection import connect
-from support.api import Api, Session, refusal
+from support.api import IDENTITY, Api, S, Session, new_id, refusal
 from support.lookups import answer, answering_tab, pending, search
 from support.processes import spawn
 from support.server import Server
@@ -80,6 +80,26 @@ async def test_of_two_tabs_on_two_dashboards_one_answer_wins_and_a_retry_gets_it
     events = [event for envelope in await server.stored(f"session.{near.id}") for event in envelope["events"]]
     kinds = [event.get("kind", event["type"]) for event in events]
     assert [kinds.count(kind) for kind in ("LookupRequested", "LookupAnswered", "reference")] == [8, 8, 8]
+
+
+@pytest.mark.parametrize("disclosure", ["on_launch", "never"])
+async def test_a_waiting_search_goes_by_a_definition_that_changes_meanwhile(server, disclosure):
+    agent, api = await server.pair(), server.api()
+    prepare = {"requestId": new_id(), "formId": "page:order", "identity": IDENTITY, "definition": ORDER}
+    session = Session(api, await api.post(S, prepare))
+    await session.select("paired", agent.name)
+    await session.start(lookups=["customers"])
+    await agent.launch()
+    searching = search(agent, "customers", "acme")
+    lookup = await pending(session)
+    buyer = {"type": "string", "x-codraft": {"lookup": "customers", "disclosure": disclosure}}
+    later = {"properties": {"buyer": buyer, "note": {"type": "string"}}}
+    await session.command("definition", {"requestId": new_id(), "definition": later})
+    await answer(api, session, lookup, results=[ACME])
+    if disclosure == "never":
+        assert (await refusal(searching)).code == "forbidden"
+    else:
+        assert (await searching)["results"] == [ACME]
 
 
 async def test_a_stop_ends_the_wait(server):
