@@ -15,12 +15,13 @@ export function DraftOffer({ draft }: { draft: PageDraft }) {
     setWasTried(true);
   };
   if (offered.length === 0) return null;
+  const hasOtherValues = !wasTried && offered.some(({ slot }) => draft.isOnPage(slot.field.name));
   return (
     <div className="codraft-draft-offer">
       <Notice tone="warning">
         <div>
           <p>
-            {wasTried ? t("The page did not take these values.") : t("This page now has other values.")}{" "}
+            {hasOtherValues ? t("This page now has other values.") : t("The page did not take these values.")}{" "}
             {t("Your unsaved draft had:")}
           </p>
           {offered.map(({ slot, value }) => (

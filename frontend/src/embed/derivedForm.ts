@@ -7,6 +7,7 @@ import { same } from "../core/form/canonical";
 import type { CompileForm, FormManifest, FormView, Identity } from "../core/generated/wire";
 import type { DerivedForm } from "../core/hosts/host";
 import { keptDraftOf } from "../core/hosts/page/keptDraft";
+import { labelOf, ownNameOf } from "../core/hosts/page/labels";
 import { type Control, controlsOf } from "../core/hosts/page/match";
 import { widgetOf } from "../core/hosts/page/widget";
 import { identityKey } from "../core/ids";
@@ -23,6 +24,7 @@ const DISCLOSURE = "data-codraft-disclosure";
 const WATCHED = {
   subtree: true,
   childList: true,
+  characterData: true,
   attributeFilter: ["class", "style", "hidden", "open", "name", "type", DISCLOSURE],
 };
 
@@ -55,14 +57,19 @@ function hasFields({ properties }: Definition): boolean {
 
 /** Much cheaper than deriving, and different whenever a field may have come. */
 function outlineOf(form: HTMLFormElement): unknown[] {
-  const isShown = (control: Control) => (widgetOf(control)?.element ?? control).checkVisibility?.();
+  const isShown = (control: Control) =>
+    (widgetOf(control)?.element ?? control).checkVisibility?.({ visibilityProperty: true, opacityProperty: true });
+  // A framework may keep a nameless box for the wizard's next step, and only change the words around it.
+  const nameOf = (control: Control) => ownNameOf(control) || labelOf(control);
   const disclosures = [...form.querySelectorAll(`[${DISCLOSURE}]`)].map((one) => one.getAttribute(DISCLOSURE));
-  const controls = controlsOf(form).flatMap((one) => [one, one.getAttribute("name"), one.type, isShown(one)]);
-  return [...controls, ...disclosures];
+  const controls = controlsOf(form).flatMap((one) => [one, nameOf(one), one.type, isShown(one)]);
+  // A panel that unfolds changes nothing but heights.
+  return [...controls, ...disclosures, form.offsetHeight];
 }
 
 export class DerivedPageForm implements DerivedForm {
-  readonly pathOf = pathOf;
+  /** By the definition that the manifest is of. A newer one may not have been taken, and a new element has none. */
+  readonly pathOf = (control: Control) => pathOf(control, this.compiled.get()?.definition);
   private readonly inOrder = createQueue();
   private compiled: WritableStore<Compiled | undefined> = createStore(undefined);
   private refused: { definition: Definition; refusal: Refused } | undefined;
@@ -72,7 +79,12 @@ export class DerivedPageForm implements DerivedForm {
   private onFirstAnswer: (refusal?: Refused) => void = () => {};
 
   constructor(private readonly options: DerivingOptions) {
-    options.signal.addEventListener("abort", () => this.watching?.abort());
+    // A field may have appeared while the server was away.
+    const stop = options.client.onOpen(() => this.watching && this.lookSoon());
+    options.signal.addEventListener("abort", () => {
+      stop();
+      this.watching?.abort();
+    });
   }
 
   get = (): Compiled => this.compiled.get() as Compiled;
@@ -98,7 +110,7 @@ export class DerivedPageForm implements DerivedForm {
     const observers = [new MutationObserver(this.lookSoon), new ResizeObserver(this.lookSoon)] as const;
     observers[0].observe(form, WATCHED);
     observers[1].observe(form);
-    form.addEventListener("change", this.lookSoon, { signal });
+    for (const type of ["change", "transitionend"]) form.addEventListener(type, this.lookSoon, { signal });
     signal.addEventListener("abort", () => {
       for (const observer of observers) observer.disconnect();
     });

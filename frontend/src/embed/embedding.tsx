@@ -11,7 +11,7 @@ import { type Lookup, lookup } from "../core/session/lookups";
 import { strings } from "../core/words/languages";
 import { AssistDraftButton } from "../react/AssistDraftButton";
 import { DraftOffer } from "./DraftOffer";
-import { noteUser, pageCameBy, usersRefilledFrom } from "./formUsers";
+import { noteUser, pageCameBy, usersOf, usersRefilledFrom } from "./formUsers";
 import { loadForm, type Placement } from "./loadForm";
 import { placeButton } from "./placeButton";
 import { type Helped, SignedInUser } from "./signedInUser";
@@ -80,6 +80,21 @@ function derivedId(form: HTMLFormElement): string {
   return `page:${(form.getAttribute("id") || form.getAttribute("name") || "form").slice(0, 100)}`;
 }
 
+const ACTIONS = ["hx-post", "hx-put", "hx-patch", "data-hx-post", "data-hx-put", "data-hx-patch", "action"];
+
+function actionOf(form: HTMLFormElement): string {
+  return ACTIONS.map((name) => form.getAttribute(name)).find(Boolean) ?? "";
+}
+
+/** Whether what the page has drawn in a form's place is still that form, about the same thing. */
+function isSameForm({ form, action, helped, scope, isScopedByAddress }: FormOnPage, next: HTMLFormElement): boolean {
+  const sent = helped?.lastSubmit();
+  // A boosted htmx form takes the page to the address that it was sent to.
+  if (isScopedByAddress && scope !== address() && !sent?.mayReturnAs.includes(address())) return false;
+  if (next === form) return !isScopedByAddress || sent !== undefined || actionOf(form) === action;
+  return form.getAttribute("id") === next.getAttribute("id") && [action, actionOf(form)].includes(actionOf(next));
+}
+
 function drawButton({ button, helped }: FormOnPage): void {
   if (!helped) return;
   button.root.render(
@@ -110,6 +125,8 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   let newestAnswered = 0;
   let refreshDue = false;
   let listening = false;
+  /** Where Back or Forward last led without loading a page. Turbo then shows its copy, with what was typed in it. */
+  let wentBackTo: string | undefined;
 
   function signOut(): void {
     for (const entry of entries) {
@@ -229,8 +246,17 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     }
   }
 
+  /** Forms that arrive together share one request for a token. */
+  function refreshSoon(): void {
+    if (!refreshDue) queueMicrotask(refresh);
+    refreshDue = true;
+  }
+
   function listen(): void {
     listening = true;
+    addEventListener("popstate", () => {
+      wentBackTo = address();
+    });
     addEventListener("input", ({ target }) => target && typedIn.add(target), { capture: true });
     // Somebody else may have signed in from another tab or window.
     const onReturn = () => {
@@ -259,13 +285,15 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     const instance = freeInstance(form, formId, scope);
     const key = JSON.stringify([formId, scope, instance]);
     const reloaded = pageCameBy("reload") && !formsLeft.has(key);
-    const refilledFrom = tokenRequests === 0 ? usersRefilledFrom({ formId, scope }) : [];
+    let refilledFrom = tokenRequests === 0 ? usersRefilledFrom({ formId, scope }) : [];
+    if (wentBackTo === address()) refilledFrom = usersOf({ formId, scope });
     const entry: FormOnPage = {
       form,
       formId,
       holder,
       instance,
       scope,
+      action: actionOf(form),
       typedIn,
       reloaded,
       mayBeRefilled: refilledFrom.length > 0,
@@ -277,12 +305,12 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     };
     entries.add(entry);
     if (entry.mayBeRefilled) usedBy.set(form, refilledFrom);
-    // Forms that arrive together share one request for a token.
-    if (!refreshDue) queueMicrotask(refresh);
-    refreshDue = true;
+    refreshSoon();
     return () => {
       if (!entries.delete(entry)) return;
       if (entry.helped) formsLeft.add(key);
+      // A form that goes after a submit was taken.
+      if (entry.helped?.lastSubmit()) entry.helped.draft.beginAnother();
       entry.helped?.leave();
       entry.visit?.abort();
       entry.button.remove();
@@ -291,12 +319,11 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   function redrawn(form: HTMLFormElement, next = form): boolean {
     const entry = [...entries].find((one) => one.form === form);
-    if (!entry?.helped || (entry.isScopedByAddress && entry.scope !== address())) return false;
+    if (!entry || !isSameForm(entry, next)) return false;
+    if (!entry.helped) return next === form;
+    entry.action = actionOf(next);
+    if (entry.isScopedByAddress) entry.scope = address();
     if (next !== form) {
-      const isSameForm = ["id", "action", "hx-post"].every(
-        (name) => form.getAttribute(name) === next.getAttribute(name),
-      );
-      if (!isSameForm) return false;
       entry.form = next;
       notePasswords(next);
       usedBy.set(next, usedBy.get(form) ?? []);
@@ -305,6 +332,8 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       drawButton(entry);
     }
     entry.helped.followRedraw();
+    // The site may have drawn it for somebody else.
+    refreshSoon();
     return true;
   }
 

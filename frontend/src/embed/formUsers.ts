@@ -16,7 +16,7 @@ export function pageCameBy(type: NavigationTimingType): boolean {
   return navigation?.type === type;
 }
 
-function usersOf(form: Form): string[] {
+export function usersOf(form: Form): string[] {
   return tabStorage.get<string[]>(keyOf(form)) ?? [];
 }
 

@@ -24,6 +24,8 @@ export interface Placement {
   scope: string;
   /** The scope was not given, and is the page's address. */
   isScopedByAddress: boolean;
+  /** Where the form's markup sends it, if it says. */
+  action: string;
   /** The controls that the person has typed in. */
   typedIn: WeakSet<EventTarget>;
   /** The form came with a reload, which is not leaving it and coming back. */
@@ -44,6 +46,12 @@ export interface LoadedForm {
 
 const PART_NOT_LOADED = refusal("unavailable", "A part of the script could not be loaded.");
 
+/** One address may show several records in turn, each with an action of its own. Its query may differ at each load. */
+function ownScopeOf({ scope, action, isDerived, isScopedByAddress }: Placement): string {
+  const [path] = action.split(/[?#;]/);
+  return isDerived && isScopedByAddress && path ? `${scope} ${path}` : scope;
+}
+
 export async function loadForm(
   placement: Placement,
   user: { name: string; client: Client },
@@ -52,7 +60,7 @@ export async function loadForm(
   const { formId, instance } = placement;
   const { name, client } = user;
   const sentFrom = placement.cameWithPage ? await scopeSentFrom(name, placement) : undefined;
-  const scope = sentFrom ?? placement.scope;
+  const scope = sentFrom ?? ownScopeOf(placement);
   const goesOn = placement.reloaded || sentFrom !== undefined;
   // The identity goes into the log, and an address may hold anything, such as a sign-in code. So it is hashed.
   const where = { workspace: "embedded", app: location.host || "file", view: "page" };

@@ -4,6 +4,7 @@ import type { TokenSource } from "../core/client/bearer";
 import { lookup } from "../core/session/lookups";
 import { strings } from "../core/words/languages";
 import { createEmbedding } from "./embedding";
+import { forgetTakenForms } from "./sentForm";
 import { field, findWidgets } from "./widgets/findWidgets";
 
 declare global {
@@ -60,8 +61,16 @@ function watch({ src, dataset }: HTMLScriptElement): void {
     }
   }
 
-  function onRedraw({ target }: Event): void {
-    for (const form of helped.keys()) if (target instanceof Node && target.contains(form)) redrawn(form);
+  function onRedraw(event: Event): void {
+    // htmx 4 fires its event at the element that made the request.
+    const target: unknown = (event as CustomEvent).detail?.ctx?.target ?? event.target;
+    for (const [form, help] of [...helped]) {
+      if (!(target instanceof Node && target.contains(form)) || redrawn(form)) continue;
+      // It has been morphed into another form.
+      helped.delete(form);
+      help.remove();
+      scan();
+    }
   }
 
   function begin(): void {
@@ -71,6 +80,7 @@ function watch({ src, dataset }: HTMLScriptElement): void {
     scan();
   }
 
+  forgetTakenForms();
   window.Codraft = { describe, field, lookup, refresh, strings };
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", begin);
   else begin();

@@ -2,12 +2,17 @@
 // Its draft and its conversation then go on. After any other answer, the form that was sent is done with.
 
 import { fingerprint, hashOf } from "../core/form/canonical";
-import { type Control, controlsOf } from "../core/hosts/page/match";
+import type { Identity } from "../core/generated/wire";
+import { htmxSubmitterOf } from "../core/hosts/page/endings";
+import { keptDraftOf } from "../core/hosts/page/keptDraft";
+import { type Control, controlsOf, isTickable } from "../core/hosts/page/match";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
+import { journalKey } from "../core/patches/journalKeys";
 import { tabStorage } from "../core/webStorage";
 import { pageCameBy } from "./formUsers";
 
 export interface SentForm {
+  identity: Identity;
   /** The draft's scope, which stays that of the address where the form first stood. */
   scope: string;
   /** The scopes that the form would have where it stood, and at the address that it was sent to. */
@@ -33,17 +38,25 @@ interface FormPlace {
 
 /** The clocks of two pages may differ a little. */
 const CLOCK_SLACK_MS = 100;
+/** A form that has not come back after this long was taken. */
+const ANSWER_WAIT_MS = 30_000;
+const PREFIX = "codraft:sent-form:";
 
-const keyOf = (user: string, { formId, instance }: FormPlace) =>
-  `codraft:sent-form:${hashOf([user, formId, instance])}`;
+const keyOf = (user: string, { formId, instance }: FormPlace) => PREFIX + hashOf([user, formId, instance]);
+/** The page that answers a submit was asked for before the page that sent it was left. */
+const isAnswerTo = ({ leftAt = 0 }: SentForm) =>
+  pageCameBy("navigate") && performance.timeOrigin < leftAt + CLOCK_SLACK_MS;
 const nameOf = (control: Control) => control.getAttribute("name") ?? "";
 const printOf = (control: Control) => fingerprint([control.value ?? "", control.checked ?? false]);
 
 function asSent({ form, scope, isScopedByAddress, typedIn }: FormPlace, draft: PageDraft, submitter: Element | null) {
   const action = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", document.baseURI);
   const fieldControls = draft.controlsByPath().map(([, control]) => control);
-  const entered = fieldControls.filter((control) => typedIn.has(control) && control.value && nameOf(control));
+  // A box that was ticked and unticked again looks the same in an empty form.
+  const holdsEntry = (control: Control) => (isTickable(control) ? control.checked : control.value);
+  const entered = fieldControls.filter((control) => typedIn.has(control) && holdsEntry(control) && nameOf(control));
   return {
+    identity: draft.identity,
     mayReturnAs: isScopedByAddress ? [scope, action.pathname + action.search] : [scope],
     names: controlsOf(form).map(nameOf),
     entered: entered.map((control): [string, string] => [nameOf(control), printOf(control)]),
@@ -53,12 +66,25 @@ function asSent({ form, scope, isScopedByAddress, typedIn }: FormPlace, draft: P
 /** Notes each submit, for the next page too. The function returned gives the last, if nothing has been edited since. */
 export function watchSubmits(place: FormPlace, draft: PageDraft, scope: string, signal: AbortSignal) {
   let last: SentForm | undefined;
+  let isLeftToBrowser = () => false;
   const sent = () => (draft.isSubmitted ? last : undefined);
-  const onSubmit = ({ target, submitter }: SubmitEvent) => {
-    if (target === place.form) last = { scope, ...asSent(place, draft, submitter) };
+  const onSubmit = (event: SubmitEvent) => {
+    if (event.target !== place.form) return;
+    last = { scope, ...asSent(place, draft, event.submitter) };
+    const { epoch } = draft.read();
+    isLeftToBrowser = () => !event.defaultPrevented && epoch === draft.read().epoch;
   };
-  const onLeave = () => sent() && tabStorage.set(keyOf(draft.identity.profile, place), { ...last, leftAt: Date.now() });
+  const onClick = (event: Event) => {
+    const submitter = htmxSubmitterOf(event, place.form);
+    if (submitter) last = { scope, ...asSent(place, draft, submitter) };
+  };
+  const onLeave = () => {
+    // An edit while a slow site is answering does not call the submit back.
+    if (!sent() && !isLeftToBrowser()) return;
+    tabStorage.set(keyOf(draft.identity.profile, place), { ...last, leftAt: Date.now() });
+  };
   addEventListener("submit", onSubmit, { signal, capture: true });
+  addEventListener("click", onClick, { signal, capture: true });
   addEventListener("pagehide", onLeave, { signal });
   return sent;
 }
@@ -69,8 +95,11 @@ export async function isShownAgain(sent: SentForm, form: HTMLFormElement, wasRed
   const stillHolds = ([name, print]: [string, string]) =>
     controls.some((control) => nameOf(control) === name && printOf(control) === print);
   const shown = controls.filter((control) => control.type !== "hidden");
-  const isNextStep = shown.length > 0 && shown.every((control) => !sent.names.includes(nameOf(control)));
-  if (isNextStep || (!wasRedirected && sent.entered.some(stillHolds))) return true;
+  const isNew = (control: Control) => !sent.names.includes(nameOf(control));
+  const isNextStep = shown.length > 0 && shown.every(isNew);
+  // As after a submit button that adds a row.
+  const hasGrown = shown.some(isNew) && sent.names.every((name) => controls.some((one) => nameOf(one) === name));
+  if (isNextStep || (!wasRedirected && (hasGrown || sent.entered.some(stillHolds)))) return true;
   const derived = await import("./derivedForm").catch(() => undefined);
   return derived?.showsErrors(form) ?? false;
 }
@@ -81,11 +110,34 @@ export async function scopeSentFrom(user: string, place: FormPlace): Promise<str
   const sent = tabStorage.get<SentForm>(keyOf(user, place));
   if (!sent?.mayReturnAs.includes(scope)) return undefined;
   if (pageCameBy("reload") && sent.returnedAs === scope) return sent.scope;
-  // The page that answers a submit was asked for before the page that sent it was left.
-  const isAnswer = pageCameBy("navigate") && performance.timeOrigin < (sent.leftAt ?? 0) + CLOCK_SLACK_MS;
+  const isAnswer = isAnswerTo(sent);
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   const wasRefused = (navigation?.responseStatus ?? 0) >= 400;
   const goesOn = isAnswer && (wasRefused || (await isShownAgain(sent, form, Boolean(navigation?.redirectCount))));
   tabStorage.set(keyOf(user, place), goesOn ? { ...sent, leftAt: undefined, returnedAs: scope } : undefined);
+  if (isAnswer && !goesOn) dropJournals(sent);
   return goesOn ? sent.scope : undefined;
+}
+
+/** They hold the values that an agent filled in, and those that it replaced. */
+function dropJournals({ identity }: SentForm): void {
+  if (!keptDraftOf(identity, true)?.submitted) return;
+  for (const key of tabStorage.keys(journalKey(identity, ""))) tabStorage.set(key, undefined);
+}
+
+/** Deletes what is kept for the forms that earlier pages sent, once this page has not shown them again. */
+export function forgetTakenForms(): void {
+  // A reload is not leaving, even after a submit.
+  if (pageCameBy("reload")) return;
+  for (const key of tabStorage.keys(PREFIX)) {
+    const sent = tabStorage.get<SentForm>(key);
+    if (!sent?.leftAt) continue;
+    const forget = () => {
+      if (tabStorage.get<SentForm>(key)?.leftAt !== sent.leftAt) return;
+      tabStorage.set(key, undefined);
+      dropJournals(sent);
+    };
+    if (isAnswerTo(sent)) setTimeout(forget, ANSWER_WAIT_MS);
+    else forget();
+  }
 }

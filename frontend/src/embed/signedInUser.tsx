@@ -11,7 +11,7 @@ import { Assistants } from "../core/session/assistants";
 import type { Unsubscribe } from "../core/store";
 import type { LoadedForm, Placement } from "./loadForm";
 import { Sidebar } from "./Sidebar";
-import { isShownAgain, watchSubmits } from "./sentForm";
+import { isShownAgain, type SentForm, watchSubmits } from "./sentForm";
 import { styledRoot } from "./styledRoot";
 import { submit } from "./submit";
 import { tagControls } from "./tagControls";
@@ -23,6 +23,8 @@ export interface Helped {
   draft: PageDraft;
   /** The page has drawn the form again, in the element that its placement now names. */
   followRedraw(): void;
+  /** The last submit, if nothing has been edited since. */
+  lastSubmit(): SentForm | undefined;
   leave(): void;
 }
 
@@ -79,7 +81,7 @@ export class SignedInUser {
       detach();
       untag();
     };
-    return { assistant, draft, followRedraw, leave };
+    return { assistant, draft, followRedraw, lastSubmit, leave };
   }
 
   close(): void {

@@ -82,6 +82,11 @@ export abstract class Draft {
     return true;
   }
 
+  /** False for a slot whose controls the page has taken away, as a wizard does with another step's. */
+  isOnPage(_name: string): boolean {
+    return true;
+  }
+
   /** What the page shows at these fields beside their values: options and errors. */
   shownAt(_shared: readonly string[]): Snapshot["page"] {
     return undefined;

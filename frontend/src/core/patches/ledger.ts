@@ -197,7 +197,13 @@ export class Ledger {
     return this.transact("undo", newId(), (situation) => {
       const entry = this.find(id);
       if (!entry?.changes.some(({ state }) => state === "applied") || entry.submitted) return undefined;
-      return { ...entry, writing: undoChanges(situation, entry.changes) };
+      // A field that is off the page reads as empty, and yet nobody has changed it.
+      const isAway = (one: Change) => one.obstacle === "edited" && !this.draft.isOnPage(slotNameOf(one));
+      const planned = undoChanges(situation, entry.changes);
+      return {
+        ...entry,
+        writing: planned.map((one): Change => (isAway(one) ? { ...one, obstacle: "declined" } : one)),
+      };
     });
   }
 

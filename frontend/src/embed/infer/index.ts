@@ -37,8 +37,7 @@ export function derive(form: HTMLFormElement, earlier?: Definition): Definition 
   return definition;
 }
 
-function pathsIn(form: HTMLFormElement): Map<Control, Path> {
-  const definition = definitions.get(form) ?? NOTHING;
+function pathsIn(form: HTMLFormElement, definition: Schema): Map<Control, Path> {
   const { found, paths } = locate(form, definition);
   const byControl = new Map<Control, Path>();
   const keysOf = (steps: Step[]) => steps.map(({ key }) => key);
@@ -66,10 +65,12 @@ function pathsIn(form: HTMLFormElement): Map<Control, Path> {
   return byControl;
 }
 
-/** Where a control is in the definition that was last derived for its form. */
-export function pathOf(control: Control): Path | undefined {
+/** Where a control is in a definition, by default the one that was last derived for its form. */
+export function pathOf(control: Control, given?: Definition): Path | undefined {
   const form = control.form ?? control.closest("form");
-  return form ? whileUnchanged(form, definitions.get(form), () => pathsIn(form)).get(control) : undefined;
+  if (!form) return undefined;
+  const definition = (given as Schema | undefined) ?? definitions.get(form) ?? NOTHING;
+  return whileUnchanged(form, definition, () => pathsIn(form, definition)).get(control);
 }
 
 /** What was derived and what was skipped, and why, for a developer. It holds no field's value. */

@@ -16,6 +16,22 @@ function replacesPage({ submitter }: SubmitEvent, form: HTMLFormElement): boolea
   return setting("method") === "post" && ["", "_self"].includes(setting("target") ?? "");
 }
 
+const HTMX_SENDING = ["post", "put", "patch"].map((verb) => `[hx-${verb}],[data-hx-${verb}]`).join();
+
+/** htmx sends a form from its submit button's own `hx-post`, with no submit event. */
+export function htmxSubmitterOf({ target }: Event, form: HTMLFormElement): Element | undefined {
+  const button = target instanceof Element ? target.closest<HTMLButtonElement>("button,input") : null;
+  if (button?.form !== form || button.type !== "submit" || !button.matches(HTMX_SENDING)) return undefined;
+  // Of several buttons that name no type, this may be the one that adds a row.
+  const isOnly = form.querySelectorAll("button:not([type]),[type=submit]").length <= 1;
+  return isOnly || button.hasAttribute("type") ? button : undefined;
+}
+
+/** Turbo and htmx mark a form, or its button, until the site has answered. */
+export function isSentByScript(form: HTMLFormElement): boolean {
+  return form.matches("[aria-busy=true],.htmx-request") || form.querySelector("button.htmx-request") !== null;
+}
+
 /** The function returned settles an event that has passed. Call it before anything that depends on the outcome. */
 export function watchEndings(listeners: EndingListeners, signal: AbortSignal): () => void {
   let pending: Event | undefined;
@@ -38,5 +54,7 @@ export function watchEndings(listeners: EndingListeners, signal: AbortSignal): (
   }
 
   for (const type of ["reset", "submit"]) addEventListener(type, onEvent, { signal, capture: true });
+  const onClick = (event: Event) => htmxSubmitterOf(event, listeners.form()) && listeners.onAttempt("submit");
+  addEventListener("click", onClick, { signal, capture: true });
   return settle;
 }

@@ -79,6 +79,8 @@ export class KeptDraft {
   private readonly loaded = new Map<Slot, { value: unknown; prints: PagePrints; controls: Element[] }>();
   /** The form's values when they were last kept. */
   private lastSaved: Reading["fields"] = {};
+  /** What each changed slot held when it was last on the page. A wizard may take an earlier step's controls away. */
+  private readonly lastShown = new Map<Slot, unknown>();
   private putBackAt = 0;
 
   constructor(
@@ -204,6 +206,7 @@ export class KeptDraft {
 
   clear(): void {
     this.changed.clear();
+    this.lastShown.clear();
     this.restored.clear();
     this.offered = [];
     this.submitted = false;
@@ -211,9 +214,14 @@ export class KeptDraft {
 
   save({ fields, epoch, revision }: Reading): void {
     this.lastSaved = fields;
+    for (const slot of this.changed) {
+      const value = getAt(fields, slot.path);
+      const hasGone = value === undefined && !slot.field.item && this.page.controlsOf(slot).length === 0;
+      if (!hasGone) this.lastShown.set(slot, value);
+    }
     const values: StoredDraft["values"] = [...this.changed].map((slot) => [
       slot.field.name,
-      { value: getAt(fields, slot.path), ...this.loaded.get(slot)?.prints, hasAllRows: this.hasAllRows(slot) },
+      { value: this.lastShown.get(slot), ...this.loaded.get(slot)?.prints, hasAllRows: this.hasAllRows(slot) },
     ]);
     const offered: StoredDraft["offered"] = this.offered.map(({ slot, ...kept }) => [slot.field.name, kept]);
     tabStorage.set(this.key, { epoch, revision, values, offered, submitted: this.submitted } satisfies StoredDraft);

@@ -12,7 +12,8 @@ import { unsubscribeAll } from "../../store";
 import { type Decide, type DerivedForm, Draft, type Reading, type Written } from "../host";
 import { RowTracker } from "../rowTracker";
 import { BoundForm } from "./boundForm";
-import { watchEndings } from "./endings";
+import { DOM_VALUES } from "./domValues";
+import { isSentByScript, watchEndings } from "./endings";
 import type { Holder } from "./holder";
 import { KeptDraft, type Offer, type PageFields } from "./keptDraft";
 import { type Control, type Matched, matchedAt, type PathOf } from "./match";
@@ -52,6 +53,8 @@ export class PageDraft extends Draft {
   private beingEdited: Slot[] | undefined;
   /** The browser has been sending the form since the person last did anything, so the site would not get a change. */
   private isBeingSent = false;
+  /** The values at a submit that came since the last write began. */
+  private atSubmit: Reading["fields"] | undefined;
 
   constructor(private readonly options: PageDraftOptions) {
     super();
@@ -144,14 +147,21 @@ export class PageDraft extends Draft {
   }
 
   async write(_id: string, decide: Decide, isWanted?: () => boolean): Promise<Written[]> {
+    // Asked only once, because a page may submit itself for each change that the write makes.
+    const isTooLate = this.kept.submitted && isSentByScript(this.form);
     const written = await this.writer.write({
-      isWanted: () => !this.isBeingSent && (isWanted?.() ?? true),
+      isWanted: () => !isTooLate && !this.isBeingSent && (isWanted?.() ?? true),
       decide: () => {
         this.settleEnding();
+        this.atSubmit = undefined;
         return decide(this.read(), false);
       },
       onWritten: (slot, write, shown) => {
+        // A write is checked for a while, and the person may submit its value meanwhile.
+        const { submitted } = this.kept;
+        const wasSent = submitted && this.atSubmit && same(getAt(this.atSubmit, slot.path), this.writer.shown(slot));
         this.kept.noteChange(slot);
+        this.kept.submitted = Boolean(wasSent);
         this.rowTracker.noteWritten(write, shown);
       },
     });
@@ -181,6 +191,12 @@ export class PageDraft extends Draft {
   controls(): [Slot, HTMLElement[]][] {
     const root = this.bound.match();
     return [...this.slots.values()].map((slot) => [slot, this.bound.controlsOf(slot, root)]);
+  }
+
+  override isOnPage(name: string): boolean {
+    const slot = this.slots.get(name);
+    // A form library holds values that have no control, and a list may have no row.
+    return !slot || this.holder !== DOM_VALUES || Boolean(slot.field.item) || this.bound.controlsOf(slot).length > 0;
   }
 
   controlsByPath(): [Path, Control][] {
@@ -303,6 +319,7 @@ export class PageDraft extends Draft {
     const { signal } = this.listening;
     const onAttempt = (type: string) => {
       this.kept.submitted ||= type === "submit";
+      this.atSubmit = this.read().fields;
       this.publish();
     };
     const onEnded = () => this.beginAnother();
