@@ -67,7 +67,7 @@ function pathsIn(form: HTMLFormElement, definition: Schema): Map<Control, Path> 
 
 /** Where a control is in a definition, by default the one that was last derived for its form. */
 export function pathOf(control: Control, given?: Definition): Path | undefined {
-  const form = control.form ?? control.closest("form");
+  const form = control.form || control.closest("form");
   if (!form) return undefined;
   const definition = (given as Schema | undefined) ?? definitions.get(form) ?? NOTHING;
   return whileUnchanged(form, definition, () => pathsIn(form, definition)).get(control);

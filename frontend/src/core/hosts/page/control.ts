@@ -10,6 +10,9 @@ import { isPlaceholder } from "./options";
 const UNFINISHED = "(unfinished)";
 /** What a mask shows in a box that has no value, such as `+1 (___) ___-____`. */
 const EMPTY_MASK = /^(?=.*__)(\+\d{1,3})?[^\p{L}\d]*$/u;
+const DIAL_CODE = /^[^+\d]*(\+\d{1,4})\s*$/;
+/** The cross in a text box. */
+const CLEAR_BUTTON = ":scope > :is([role=button]:not(button, a), [type=button])[class*=-clear]";
 const WITH_ZONE = /T.*(z|[+-]\d\d:\d\d)$/i;
 
 /** React watches the element's own property, and takes a change made through it for no change. */
@@ -25,10 +28,20 @@ export function isLocked(control: Control): boolean {
   return control.matches(":disabled") || control.readOnly === true;
 }
 
+/** A phone box may keep its number's dial code in a picker of countries before it. */
+function dialCodeOf(box: Control): string | undefined {
+  const picker = box.type === "tel" && box.previousElementSibling?.querySelector("button, [role=combobox]");
+  return picker && !box.previousElementSibling?.querySelector("[name]")
+    ? DIAL_CODE.exec(picker.textContent)?.[1]
+    : undefined;
+}
+
 export function textIn(control: Control): string {
   if (control.validity?.badInput) return UNFINISHED;
   const text = String(control.value ?? "");
-  return control.localName === "input" && EMPTY_MASK.test(text) ? "" : text;
+  if (!text || (control.localName === "input" && EMPTY_MASK.test(text))) return "";
+  const code = text.startsWith("+") ? undefined : dialCodeOf(control);
+  return code ? `${code} ${text}` : text;
 }
 
 export function differsFromMarkup(control: Control): boolean {
@@ -84,6 +97,27 @@ export function type(control: Control, text: string): boolean {
   announce(control);
   // A mask may not take even its own spelling, and read 1.500,50 as 1,50.
   return control.value !== before && digitsOf(control.value).includes(digits);
+}
+
+function clearButtonOf({ parentElement: frame }: Control): HTMLElement | undefined {
+  const isOwnFrame = frame?.querySelectorAll("input, select, textarea").length === 1 && !frame.textContent.trim();
+  return isOwnFrame ? (frame.querySelector<HTMLElement>(CLEAR_BUTTON) ?? undefined) : undefined;
+}
+
+/** Many pages format or store a value only when its box is left. */
+export function typeAndLeave(box: Control, text: string): boolean {
+  const before = box.value;
+  // A picker may keep its date when its text is deleted.
+  if (before && !text && !isLocked(box)) clearButtonOf(box)?.click();
+  const isTaken = type(box, text);
+  if (box.value !== before && box !== document.activeElement) leave(box);
+  return isTaken;
+}
+
+/** Tells an element that it has lost the focus, which really stays where the person has it. */
+export function leave(element: Element): void {
+  element.dispatchEvent(new FocusEvent("blur"));
+  element.dispatchEvent(new FocusEvent("focusout", { bubbles: true, composed: true }));
 }
 
 /**

@@ -5,7 +5,7 @@ import { same } from "../../form/canonical";
 import { getAt } from "../../form/paths";
 import { asList, isBlank, isUnread, sameFilling } from "../../form/values";
 import type { Field } from "../../generated/wire";
-import { choose, textIn, tick, type } from "./control";
+import { choose, textIn, tick, typeAndLeave } from "./control";
 import type { Holder } from "./holder";
 import { type Control, isTickable, type Matched } from "./match";
 import {
@@ -163,10 +163,10 @@ function write(field: Field, matched: Matched | undefined, value: unknown, place
   if (widget) return sameFilling(readWidget(field, widget), value);
   if (isSwitch(field, first)) return tick(first, value === true);
   if (isTickable(first) || selectOf(first)) return writeChoices(field, controls, first, value);
-  if (!item) return type(first, textOf(value));
+  if (!item) return typeAndLeave(first, textOf(value));
   const separator = first.localName === "textarea" ? "\n" : ",";
   const fits = items.every((one) => typeof one !== "object" && !textOf(one).includes(separator));
-  return fits && type(first, items.map(textOf).join(separator === "," ? ", " : separator));
+  return fits && typeAndLeave(first, items.map(textOf).join(separator === "," ? ", " : separator));
 }
 
 /** A framework such as React keeps the markup the same as what is shown, and then this tells nothing. */

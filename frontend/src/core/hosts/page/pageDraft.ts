@@ -16,10 +16,11 @@ import { DOM_VALUES } from "./domValues";
 import { isSentByScript, watchEndings } from "./endings";
 import type { Holder } from "./holder";
 import { KeptDraft, type Offer, type PageFields } from "./keptDraft";
-import { type Control, type Matched, matchedAt, type PathOf } from "./match";
+import { allControls, type Control, type Matched, matchedAt, type PathOf } from "./match";
 import { PageWriter } from "./pageWriter";
 import { watchSilentChanges } from "./silentChanges";
-import { widgetEdited, widgetsChanged } from "./widget";
+import { widgetEdited, widgetOf, widgetsChanged } from "./widget";
+import { lookOfStandIn } from "./write/standIn";
 
 export type { Holder };
 
@@ -249,8 +250,15 @@ export class PageDraft extends Draft {
       shown: (slot) => this.writer.shown(slot),
       inMarkup: (slot) => this.options.holder.inMarkup?.(slot, matched(slot)),
       controlsOf: (slot) => this.bound.controlsOf(slot),
-      put: (slot, value) => this.writer.put(slot, value),
+      // Only a checked write tells whether what stands in for a hidden control follows it.
+      put: (slot, value) =>
+        this.hasStandIn(slot) ? same(value, this.writer.shown(slot)) : this.writer.put(slot, value),
     };
+  }
+
+  private hasStandIn(slot: Slot): boolean {
+    const controls = allControls(matchedAt(this.bound.match(), slot.path)).filter((one) => !widgetOf(one));
+    return this.options.holder.isControls && lookOfStandIn(controls) !== undefined;
   }
 
   private held(slot: Slot, root: Matched): unknown {

@@ -15,18 +15,26 @@ export interface Anatomy {
   opener: HTMLElement | undefined;
 }
 
+interface DrawnValue {
+  holder: Element;
+  text: string;
+}
+
 /** How many elements a library may wrap around the text box, within its frame. */
-const FRAME_DEPTH = 4;
+const FRAME_DEPTH = 5;
 export const ICON = "svg, button, i, [role=button]";
 export const CLEARER = ":is([aria-label*='clear' i], [title*='clear' i], [class*='clear' i]):not(input, :has(input))";
-const OPENER = "button:is([tabindex='-1'], [aria-haspopup], [aria-expanded], [aria-controls])";
+const OPENER =
+  "button:is([aria-haspopup], [aria-expanded], [aria-controls]), :is(button, [role=button])[tabindex='-1']";
 /** Element Plus draws the chosen value in its placeholder's element too. */
 const PLACEHOLDER =
   "[data-placeholder], [class*='placeholder' i]:not([class*=':'], .el-select__placeholder), .is-transparent";
+/** On the frame itself, a class such as Tailwind's `placeholder-gray-400` says nothing of what it shows. */
+const SHOWS_PLACEHOLDER = "[data-placeholder], [class$=-placeholder], [class*='-placeholder ']";
 const DECORATION =
   "[class*='adornment' i], [class*='prefix' i], [class*='suffix' i], [class*='avatar' i], [class*='icon' i]:empty";
 const NO_VALUE = `${PLACEHOLDER}, ${DECORATION}, [aria-hidden=true], [hidden], [aria-live], [role=listbox], label, svg, i, select`;
-const ARROW_OR_CROSS = /^[×✕✖▾▼▴▲⌄]?$/;
+const ARROW_OR_CROSS = /^[×✕✖▾▼▴▲⌄⌃↓↑]?$/;
 export const MULTIPLE =
   "[aria-multiselectable=true], [class*=-multiple], [class*=is-multi], [class*=MultiSelect], .p-multiselect";
 
@@ -59,12 +67,22 @@ export function anatomyOf(combobox: HTMLElement): Anatomy {
   return { combobox, input, frame, opener: candidates.findLast(isOpener) as HTMLElement | undefined };
 }
 
+/** The frame, with the icons that a library draws over it from beside it. */
+export function withIcons(frame: HTMLElement): HTMLElement {
+  const parent = frame.parentElement;
+  if (!parent || parent.querySelector("label") || holdsOtherField(parent, frame)) return frame;
+  return textsIn(parent).every(({ holder }) => frame.contains(holder)) ? parent : frame;
+}
+
 /** The elements whose own text is a chosen value, or a part of one. */
-export function drawnValuesIn(element: Element): { holder: Element; text: string }[] {
-  if (element.matches("[data-placeholder]")) return [];
+export function drawnValuesIn(frame: Element): DrawnValue[] {
+  return frame.matches(SHOWS_PLACEHOLDER) ? [] : textsIn(frame);
+}
+
+function textsIn(element: Element): DrawnValue[] {
   const texts = [...element.childNodes].map((node) => (node instanceof Text ? node.data : ""));
   const text = tidy(texts.join(""));
-  const inner = [...element.children].filter((child) => !child.matches(NO_VALUE)).flatMap(drawnValuesIn);
+  const inner = [...element.children].filter((child) => !child.matches(NO_VALUE)).flatMap(textsIn);
   return ARROW_OR_CROSS.test(text) ? inner : [{ holder: element, text }, ...inner];
 }
 

@@ -37,6 +37,8 @@ export class Choices {
   isMultiple: boolean;
   /** The options when the list was last seen, if it has been. */
   seen: WidgetOption[] | undefined;
+  /** The list was too long to be read to its end. */
+  isPartlyRead = false;
   /** Those that the list last marked as chosen, if it marks any at all. */
   private marked: string[] | undefined;
   /** What was chosen while the box showed a text that is no option: a prompt, or a summary such as "3 chosen". */
@@ -82,7 +84,7 @@ export class Choices {
   /** The options of a library that keeps them all in the page, so that nothing need be opened. */
   standingOptions(): WidgetOption[] | undefined {
     const native = [...(this.nativeSelect?.options ?? [])].filter(({ value, disabled }) => value && !disabled);
-    if (native[0]) {
+    if (native[0]?.text) {
       this.seen = native.map(({ text, value }) => ({ label: tidy(text), value }));
       return this.seen;
     }

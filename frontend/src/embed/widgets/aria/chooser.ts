@@ -2,7 +2,7 @@
 
 import { announce, setNatively, type } from "../../../core/hosts/page/control";
 import type { WidgetOption } from "../../../core/hosts/page/widget";
-import { type Anatomy, CLEARER, drawnValuesIn, ICON, searchBoxOf } from "./anatomy";
+import { type Anatomy, CLEARER, drawnValuesIn, ICON, searchBoxOf, withIcons } from "./anatomy";
 import type { Choices } from "./choices";
 import { press, pressKey, pressUnderPointer, RENDER_MS, until } from "./gestures";
 import { asOption, isDisabled, keyOf, optionsIn } from "./markup";
@@ -26,6 +26,12 @@ async function emptyNative(select: HTMLSelectElement, isEmptied: () => boolean):
   if (!(await until(isEmptied))) setNatively(control, "value", before);
 }
 
+/** A pointer meets the innermost element, and a library may listen there. */
+function pressWords(option: Element): Promise<void> {
+  const inner = [...option.children].find((child) => child.textContent.trim() === option.textContent.trim());
+  return inner?.textContent.trim() && !inner.matches("a[href]") ? pressWords(inner) : press(option);
+}
+
 export class Chooser {
   constructor(
     private readonly anatomy: Anatomy,
@@ -38,10 +44,11 @@ export class Chooser {
     await this.openList();
     if (!popup.isOpen && !this.searchBox) return;
     const scrolled: WidgetOption[] = [];
-    await scrollThrough(popup, SCREENS_TO_READ, () => {
+    const isWhole = await scrollThrough(popup, SCREENS_TO_READ, () => {
       scrolled.push(...choices.listedOptions());
       return popup.isTakenOver;
     });
+    choices.isPartlyRead = !isWhole;
     choices.noteOptions([...scrolled, ...choices.listedOptions()]);
   }
 
@@ -73,16 +80,18 @@ export class Chooser {
     const [chosen = ""] = choices.chosen();
     const isEmptied = () => choices.chosen().length === 0;
     const ways = [
+      // Before the text is deleted, since some boxes then look empty and keep their choice.
+      () => searchBox?.value && this.popup.escapeIn(searchBox),
       () => searchBox?.value && type(searchBox, ""),
       () => input && pressKey(input, "Backspace"),
-      () => pressUnderPointer(frame, CLEARER),
+      () => pressUnderPointer(withIcons(frame), CLEARER),
       () => choices.nativeSelect && emptyNative(choices.nativeSelect, isEmptied),
       async () => {
         await this.openList();
         const blank = optionsIn(this.popup.list).find((option) => keyOf(option) === "" && !isDisabled(option));
         // Some lists let go of their choice when it is pressed again.
         const option = blank ?? this.listed(chosen);
-        if (option) await press(option);
+        if (option) await pressWords(option);
       },
     ];
     for (const way of ways) {
@@ -94,10 +103,11 @@ export class Chooser {
 
   /** A completion that is the very text is pressed, since some boxes keep nothing else. */
   async typeText(text: string): Promise<void> {
-    const { input } = this.anatomy;
+    const { input, frame } = this.anatomy;
+    if (!text && drawnValuesIn(frame)[0]) return this.clear();
     if (!input || !type(input, text) || !text) return;
     const completion = await until(() => this.listed(text), 2 * RENDER_MS);
-    if (completion && !this.popup.isTakenOver) await press(completion);
+    if (completion && !this.popup.isTakenOver) await pressWords(completion);
   }
 
   private get searchBox(): HTMLInputElement | undefined {
@@ -128,8 +138,7 @@ export class Chooser {
     const option = this.listed(label);
     if (!option || popup.isTakenOver) return false;
     const textBefore = String(choices.shownTexts());
-
-    await press(option);
+    await pressWords(option);
     await until(() => String(choices.shownTexts()) !== textBefore);
     return true;
   }

@@ -47,7 +47,8 @@ function widgetFor(combobox: HTMLElement): Widget {
   };
   if (!choices.isMultiple && isFreeText(anatomy)) {
     const set = (value: WidgetValue) => change(() => chooser.typeText(String(value ?? "")));
-    return { ...common, kind: "text", get: () => input?.value || undefined, set };
+    // An empty box does not show that it will draw a completion beside itself, once that is chosen.
+    return { ...common, kind: "text", get: () => input?.value || choices.shownTexts().join(" ") || undefined, set };
   }
   return {
     ...common,
@@ -68,6 +69,7 @@ function widgetFor(combobox: HTMLElement): Widget {
       // An empty list under a text box is waiting for a search.
       return options?.length === 0 && searchBoxOf(anatomy) ? undefined : options;
     },
+    hasMoreOptions: () => choices.isPartlyRead,
     async loadOptions() {
       if (choices.standingOptions()) return;
       await keepingFocus(async () => {

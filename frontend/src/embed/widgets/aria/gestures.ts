@@ -79,8 +79,3 @@ export function enter(target: Element): void {
   target.dispatchEvent(new FocusEvent("focus"));
   target.dispatchEvent(new FocusEvent("focusin", { bubbles: true }));
 }
-
-export function leave(target: Element): void {
-  target.dispatchEvent(new FocusEvent("blur"));
-  target.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
-}

@@ -1,8 +1,9 @@
 // Opens and closes a combobox's list, unseen. No gesture here chooses an option, or reaches the page's own dialog as a
 // wish to close it.
 
+import { leave } from "../../../core/hosts/page/control";
 import type { Anatomy } from "./anatomy";
-import { enter, leave, pause, press, pressKey, until } from "./gestures";
+import { enter, pause, press, pressKey, until } from "./gestures";
 import { holdingFocus } from "./keepFocus";
 import { referredTo } from "./markup";
 
@@ -114,16 +115,21 @@ export class Popup {
     await this.tryEach(input ? [byKey, byPress] : [byPress, byKey], () => this.isOpen);
   }
 
+  /** False where the key would close more than the list. */
+  escapeIn(target: Element | undefined): boolean {
+    if (!target || this.isInOverlay()) return false;
+    pressKey(target, "Escape");
+    return true;
+  }
+
   private async close(): Promise<void> {
     const { combobox, input, opener } = this.anatomy;
     const pressOn = (target: Element | null | undefined) => (target ? press(target) : false);
-    // Some libraries move the focus into the list, and listen there.
-    const escapeIn = (target: Element | undefined) =>
-      target && !this.isInOverlay() ? pressKey(target, "Escape") : false;
     const gestures = [
       () => pressOn(this.backdrop()),
-      () => escapeIn(input ?? this.list),
-      () => escapeIn(input ? undefined : combobox),
+      // Some libraries move the focus into the list, and listen there.
+      () => this.escapeIn(input ?? this.list),
+      () => this.escapeIn(input ? undefined : combobox),
       () => pressOn(combobox.closest("form")),
       () => pressOn(input ? opener : combobox),
       () => this.leave(),

@@ -16,22 +16,27 @@ function scrollerOf(list: Element | undefined, layer: Element | undefined): Elem
   return undefined;
 }
 
-/** Calls `look` at each screenful of such a list, from the top, until it gives true. Of any other list, never. */
+/**
+ * Calls `look` at each screenful of such a list, from the top, until it gives true. Of any other list, never.
+ * The result says whether the end of the list was reached.
+ */
 export async function scrollThrough(
   { list, layer }: { list: Element | undefined; layer: Element | undefined },
   mostScreens: number,
   look: () => unknown,
-): Promise<void> {
+): Promise<boolean> {
   const scroller = scrollerOf(list, layer);
-  for (let screen = 0; scroller && screen < mostScreens; screen++) {
+  if (!scroller) return true;
+  for (let screen = 0; screen < mostScreens; screen++) {
     const top = screen * scroller.clientHeight;
-    if (top >= scroller.scrollHeight) return;
+    if (top >= scroller.scrollHeight) return true;
     const drawn = scroller.textContent;
     const topBefore = scroller.scrollTop;
     scroller.scrollTop = top;
     // The browser's own event waits for a frame, and a tab in the background draws none.
     scroller.dispatchEvent(new Event("scroll"));
     if (scroller.scrollTop !== topBefore) await until(() => scroller.textContent !== drawn);
-    if (look() === true) return;
+    if (look() === true) break;
   }
+  return false;
 }

@@ -7,9 +7,9 @@ import { linesOf } from "./plainText";
 import { keepsBreaks, richText } from "./richText";
 
 const EDITABLE = "[contenteditable]:not([contenteditable=false])";
-/** CodeMirror draws only the lines in view. The roles are parts of other widgets, and the rest have their own adapters. */
-const NOT_THESE = `.cm-content, [role=combobox], [role=spinbutton], .ql-container > *, .ProseMirror, trix-editor, .ck,
-  .mce-content-body, [data-lexical-editor]`;
+/** CodeMirror draws only the lines in view. ARIA marks the parts of other widgets, and the rest have their own adapters. */
+const NOT_THESE = `.cm-content, [role=combobox], [role=spinbutton], [aria-autocomplete][aria-multiline=false],
+  .ql-container > *, .ProseMirror, trix-editor, .ck, .mce-content-body, [data-lexical-editor]`;
 
 /** Slate and Draft.js have React draw their content, and would break if it were changed under them. */
 function isDrawnByReact(editable: HTMLElement): boolean {
@@ -35,5 +35,5 @@ function widgetFor(form: HTMLFormElement, editable: HTMLElement): Widget {
 
 export const adapter: Adapter = (form) =>
   [...form.querySelectorAll<HTMLElement>(EDITABLE)]
-    .filter((editable) => !editable.matches(NOT_THESE) && !editable.parentElement?.closest("[contenteditable]"))
+    .filter((editable) => !editable.matches(NOT_THESE) && !editable.parentElement?.closest(EDITABLE))
     .map((editable) => widgetFor(form, editable));

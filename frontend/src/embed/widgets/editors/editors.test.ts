@@ -55,6 +55,11 @@ test.each([
   expect(widgetsOf(html).map(({ control }) => control.getAttribute("name"))).toEqual(names);
 });
 
+test("an editor may lie in a frame that is not editable, and the text box of a list of tags is none", () => {
+  expect(widgetsOf(`<div contenteditable="false">${editable()}</div>`)).toHaveLength(1);
+  expect(widgetsOf('<span contenteditable aria-autocomplete="both" aria-multiline="false"></span>')).toEqual([]);
+});
+
 test("an editor does not take another's field when their texts come to be the same", () => {
   const [editor] = widgetsOf(hidden("summary", "Same words") + editable());
   editor?.set("Same words");

@@ -61,6 +61,46 @@ describe("a text box", () => {
     expect(page.values("code")).toEqual(["Usual"]);
   });
 
+  test("is left after a kept value is put back, for a page that stores it only then", async () => {
+    const stored = vi.fn();
+    const load = () =>
+      writtenPage({ code: text() }, `<input name="code">`, (box) =>
+        box("code").addEventListener("blur", ({ target }) => stored(target.value)),
+      );
+    const left = await load();
+    left.type("code", "Mine");
+    left.leave();
+    await load();
+    expect(stored.mock.calls).toEqual([["Mine"]]);
+  });
+
+  test("keeps the dial code that moves into a picker beside it, also over a reload", async () => {
+    const html = `<div><div><button type="button">+1</button></div><input name="phone" type="tel"></div>`;
+    const load = () =>
+      writtenPage({ phone: text() }, html, (box, form) =>
+        box("phone").addEventListener("input", ({ target }) => {
+          const [, code, rest] = /^(\+\d+) (.*)/.exec(target.value) ?? [];
+          if (code) [form.querySelector("button").textContent, target.value] = [code, rest];
+        }),
+      );
+    const left = await load();
+    expect(await left.patch({ phone: "+44 20 7946 0958" })).toEqual({ phone: "applied" });
+    left.leave();
+    const page = await load();
+    await pass(5000);
+    expect([page.element.textContent, page.values("phone")]).toEqual(["+44", ["20 7946 0958"]]);
+  });
+
+  test("is emptied by its own clear button too, for a picker that ignores an empty text", async () => {
+    const cleared = vi.fn();
+    const html = `<div><input name="day"><span role="button" class="picker-clear"></span></div>`;
+    const page = await writtenPage({ day: text() }, html, (box) =>
+      box("day").nextSibling.addEventListener("click", cleared),
+    );
+    await page.patch({ day: "2027-03-04" });
+    expect([await page.undo(), cleared.mock.calls.length]).toEqual([{ day: "undone" }, 1]);
+  });
+
   test("has no value while it shows only its mask", async () => {
     const page = await writtenPage({ code: text() }, `<input name="code" value="+1 (___) ___-____">`);
     expect(page.draft.read().fields).toEqual({});
@@ -205,6 +245,27 @@ describe("a widget", () => {
     await pass(5000);
     expect([page.state.shown, page.state.sent]).toEqual([undefined, undefined]);
   });
+});
+
+test.each([
+  [true, "Mine", 0],
+  [false, "", 1],
+])("a kept value returns to a hidden control only if its stand-in follows: %s", async (follows, value, offers) => {
+  const html = `<div><input name="code" style="opacity: 0"><span></span></div>`;
+  const load = () =>
+    writtenPage({ code: text() }, html, (box) => {
+      const standIn = box("code").nextSibling;
+      standIn.style = "visibility: visible";
+      standIn.getBoundingClientRect = () => new DOMRect(0, 0, 200, 20);
+      standIn.parentElement.getClientRects = () => [{}];
+      if (follows) box("code").addEventListener("input", ({ target }) => standIn.replaceChildren(target.value));
+    });
+  const left = await load();
+  left.type("code", "Mine");
+  left.leave();
+  const page = await load();
+  await pass(5000);
+  expect([page.values("code"), page.draft.offered.length]).toEqual([[value], offers]);
 });
 
 describe("a select's options", () => {

@@ -4,7 +4,7 @@ import { same } from "../../../form/canonical";
 import { getAt, type Path } from "../../../form/paths";
 import { filledPaths, isBlank, isCleared } from "../../../form/values";
 import type { Field } from "../../../generated/wire";
-import { fitted, isLocked, type } from "../control";
+import { fitted, isLocked, leave, textIn, type } from "../control";
 import { chosenValues, groupsWithPoint, optionFor } from "../domValues";
 import { allControls, type Control, isTickable, type Matched } from "../match";
 import { labelOf, nativeOptionsOf, optionField, valueOfNative, valueOfOption, widgetOptions } from "../options";
@@ -119,7 +119,8 @@ export class FieldWrite {
     const { widget, textBox } = this;
     if (this.entries++ === 0) {
       if (this.ownControls[0] !== this.noted) this.noteStandIn();
-      if (widget || textBox) this.shownBefore = { value: widget ? attempt(() => widget.get()) : textBox?.value };
+      if (widget) this.shownBefore = { value: attempt(() => widget.get()) };
+      else if (textBox) this.shownBefore = { value: textIn(textBox) };
     }
     if (widget) return this.setWidget(widget, this.wanted, this.forWidget(widget, this.wanted));
     this.wasRefused = !this.set(this.wanted) && !textBox;
@@ -190,14 +191,8 @@ export class FieldWrite {
   }
 
   private set(value: unknown): boolean {
-    const { writer, matched, field, path, textBox } = this;
-    const set = () => {
-      const before = textBox?.value;
-      const isSet = writer.page.holder.set({ field, path, label: "" }, matched, value);
-      if (textBox && textBox.value !== before) leave(textBox);
-      return isSet;
-    };
-    return writer.asOwn(set) ?? false;
+    const { writer, matched, field, path } = this;
+    return writer.asOwn(() => writer.page.holder.set({ field, path, label: "" }, matched, value)) ?? false;
   }
 
   private retype(box: Control, text: string): void {
@@ -205,7 +200,7 @@ export class FieldWrite {
     this.writer.asOwn(() => {
       type(box, "");
       type(box, text);
-      leave(box);
+      if (box !== document.activeElement) leave(box);
     });
   }
 
@@ -278,7 +273,7 @@ export class FieldWrite {
       const values = options.map((option) => option && valueOfNative(optionField(field), option, all));
       return sameSet(values, [held].flat());
     }
-    if (textBox && !field.item) return this.isRespelling(fitted(textBox, textOf(wanted)), String(textBox.value));
+    if (textBox && !field.item) return this.isRespelling(fitted(textBox, textOf(wanted)), textIn(textBox));
     // A form library may order a list of choices in its own way.
     if (field.item?.kind === "choice" && sameSet([held].flat(), [wanted].flat())) return true;
     return filledPaths(wanted).every((path) =>
@@ -291,11 +286,4 @@ export class FieldWrite {
     const isUnchanged = asked !== shown && same(this.held, this.before) && /\p{L}/u.test(essenceOf(asked));
     return !isUnchanged && means(asked, shown, this.isNumber);
   }
-}
-
-/** Many pages format or store a value only when its box is left. */
-function leave(box: Control): void {
-  if (box === document.activeElement) return;
-  box.dispatchEvent(new FocusEvent("blur"));
-  box.dispatchEvent(new FocusEvent("focusout", { bubbles: true, composed: true }));
 }
