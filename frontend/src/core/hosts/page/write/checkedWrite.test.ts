@@ -236,6 +236,27 @@ describe("a widget", () => {
     expect([page.state.shown, page.draft.read().fields]).toEqual(["Car", { policy: "8" }]);
   });
 
+  test("does not keep a value that arrives after the form was reset", async () => {
+    const page = await open();
+    await page.begin({ policy: "Car" });
+    page.element.reset();
+    await pass(5000);
+    expect(page.state.shown).toBe("Home");
+  });
+
+  test.each(["Car", "Bike"])("that is taken over half way, and left at %s, is reported as filled", async (last) => {
+    const page = await open();
+    await page.begin({ policy: "Boat" });
+    await pass(60);
+    page.state.shown = page.state.sent = "Car";
+    const press = Object.defineProperty(new Event("pointerdown", { bubbles: true }), "isTrusted", { value: true });
+    page.element.firstChild.dispatchEvent(press);
+    page.state.shown = page.state.sent = last;
+    if (last !== "Car") page.state.tell();
+    await pass(5000);
+    expect([page.outcome(), page.state.shown]).toEqual([{ policy: "applied" }, last]);
+  });
+
   test("is emptied for the next user, also of a value that was on its way", async () => {
     const page = await open();
     await page.begin({ policy: "Car" });

@@ -63,6 +63,7 @@ export class CheckedWrite {
   private atWork: { widget?: Widget; controlsBefore: Element[] } | undefined;
   private hasChosen = false;
   private isSubmitted = false;
+  private isReset = false;
   /** The write has its result. What follows is `keepFilled`. */
   private isAnswered = false;
 
@@ -237,10 +238,18 @@ export class CheckedWrite {
       this.changed.push(field);
       this.hasChosen ||= field.isChoice;
     };
-    if (widget) return this.work(widget.element, widget, async () => field.enter()).then(note);
+    if (widget) return this.enterWidget(field, widget).then(note);
     field.enter();
     note();
     return true;
+  }
+
+  /** A widget cannot be stopped half way, so what it enters after a reset is taken out again. */
+  private enterWidget(field: FieldWrite, widget: Widget): Promise<void> {
+    return this.work(widget.element, widget, async () => {
+      await field.enter();
+      if (this.isReset && !this.writer.page.signal.aborted) await field.putBack();
+    });
   }
 
   /** Another field's value may have made the page empty this one, or give its widget the option. */
@@ -326,7 +335,10 @@ export class CheckedWrite {
   /** The write has changed a slot that cannot be put back. The receipt then says what it holds, and offers Undo. */
   private isStuck(one: SlotWrite): boolean {
     const isLeftChanged = (field: FieldWrite) => {
-      if (!this.changed.includes(field) || sameFilling(field.held, field.before)) return false;
+      if (sameFilling(field.held, field.before)) return false;
+      // The person has taken a widget over half way, and what had been entered by then stays.
+      if (field.widget && field.isEdited && field.entries > 0) return true;
+      if (!this.changed.includes(field)) return false;
       if (field.isEdited) return field.isTaken && one.fields.size > 1;
       return field.isTaken || (!isBlank(field.held) && field.readiness(field.before) === "now");
     };
@@ -374,7 +386,7 @@ export class CheckedWrite {
         const isLost = field.entries > 0 && field.entries < MAX_ENTRIES && !field.isTaken && isBlank(field.held);
         if (!this.mayEnter || !isLost || field.isClaimed || field.readiness() !== "now") continue;
         const { widget } = field;
-        if (widget) await this.work(widget.element, widget, async () => field.enter());
+        if (widget) await this.enterWidget(field, widget);
         else field.enter();
       }
     }
@@ -420,6 +432,7 @@ export class CheckedWrite {
     if (target !== this.form) return;
     this.look();
     this.isSubmitted = true;
-    if (type === "reset") this.running.abort();
+    this.isReset = type === "reset";
+    if (this.isReset) this.running.abort();
   };
 }

@@ -145,7 +145,9 @@ export class FieldWrite {
     const { widget, textBox, shownBefore } = this;
     if (this.isEdited) return undefined;
     if (widget) {
-      if (this.isAsBefore() && (this.entries === 0 || attempt(() => widget.isInStep?.()) !== false)) return undefined;
+      const isInStep = this.entries === 0 || attempt(() => widget.isInStep?.()) !== false;
+      // Working a widget that the person is in would close their list, and take away what they see.
+      if (isInStep && (this.isClaimed || this.isAsBefore())) return undefined;
       const isKnown = shownBefore && !isBlank(shownBefore.value);
       return this.setWidget(widget, this.before, isKnown ? shownBefore.value : this.forWidget(widget, this.before));
     }
