@@ -258,7 +258,7 @@ export class PageDraft extends Draft {
 
   private hasStandIn(slot: Slot): boolean {
     const controls = allControls(matchedAt(this.bound.match(), slot.path)).filter((one) => !widgetOf(one));
-    return this.options.holder.isControls && lookOfStandIn(controls) !== undefined;
+    return Boolean(this.options.holder.isControls) && lookOfStandIn(controls) !== undefined;
   }
 
   private held(slot: Slot, root: Matched): unknown {

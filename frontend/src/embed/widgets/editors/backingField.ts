@@ -1,7 +1,7 @@
 // Many editors know nothing of forms, and the page's own script copies their content to a hidden field. Finding that
 // field gives the editor its name. It is never written: only the page knows whether it wants HTML, JSON or Markdown.
 
-import { announce } from "../../../core/hosts/page/control";
+import { announce, leave } from "../../../core/hosts/page/control";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
@@ -92,5 +92,5 @@ export function pageElements(form: HTMLFormElement, editable: HTMLElement) {
 /** A page copies the content as it changes, when the person leaves the editor, or at the submit. */
 export function letPageCopy(editable: HTMLElement): void {
   announce(editable, ["input", "keyup"]);
-  if (!editable.matches(":focus")) editable.dispatchEvent(new FocusEvent("blur"));
+  if (!editable.matches(":focus")) leave(editable);
 }

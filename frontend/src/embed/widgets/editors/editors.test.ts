@@ -55,6 +55,16 @@ test.each([
   expect(widgetsOf(html).map(({ control }) => control.getAttribute("name"))).toEqual(names);
 });
 
+test("a page that copies the content on `focusout`, as React's `onBlur` does, gets it", () => {
+  const editor = editorOf("");
+  let copied = "";
+  document.forms[0]?.addEventListener("focusout", () => {
+    copied = editor.element.textContent;
+  });
+  editor.set("Words");
+  expect(copied).toBe("Words");
+});
+
 test("an editor may lie in a frame that is not editable, and the text box of a list of tags is none", () => {
   expect(widgetsOf(`<div contenteditable="false">${editable()}</div>`)).toHaveLength(1);
   expect(widgetsOf('<span contenteditable aria-autocomplete="both" aria-multiline="false"></span>')).toEqual([]);
