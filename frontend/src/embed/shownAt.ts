@@ -13,7 +13,7 @@ import {
 } from "../core/generated/wire";
 import { isLocked } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
-import type { Control } from "../core/hosts/page/match";
+import { type Control, controlsOf } from "../core/hosts/page/match";
 import { optionsOf } from "../core/hosts/page/options";
 import type { PageDraft } from "../core/hosts/page/pageDraft";
 import { attempt, widgetOf } from "../core/hosts/page/widget";
@@ -64,8 +64,9 @@ export function shownAt(draft: PageDraft, shared: readonly string[]): Record<str
   const { fields } = draft.read();
   const sharedControls = draft.controlsByPath().filter(([path]) => isShared(draft, path, shared));
   const sharedBoxes = sharedControls.map(([, control]) => control);
-  const findInError = finderOf(unsharedTexts(draft.form, sharedBoxes, { withHidden: true }));
-  const findInOption = finderOf(unsharedTexts(draft.form, sharedBoxes, { withHidden: false }));
+  const fieldBoxes = draft.controlsByPath().map(([, control]) => control);
+  const findInOption = finderOf(unsharedTexts(fieldBoxes, sharedBoxes));
+  let findInError: ReturnType<typeof finderOf> | undefined;
 
   for (const [name, group] of Map.groupBy(sharedControls, ([path]) => nameOf(path))) {
     const path = group[0]?.[0] ?? [];
@@ -81,6 +82,8 @@ export function shownAt(draft: PageDraft, shared: readonly string[]): Record<str
     // A site's error may quote another field, which the person may have withheld.
     const error = attempt(() => errorTextOf(controls));
     if (!error) continue;
+    // Only an error is reason to look into passwords, and into controls that are no field.
+    findInError ??= finderOf(unsharedTexts(controlsOf(draft.form), sharedBoxes));
     const quotes = [...findWithheld(error, draft.manifest, fields, shared), ...findInError(error)];
     quotes.sort((one, other) => one.start - other.start);
     note(name, { error: cut(withoutFindings(error, quotes, "…"), PAGE_ERROR_CHARACTERS) });

@@ -1,7 +1,7 @@
 // What a form holds outside its shared fields, which the site may repeat in a shared field's error or options. It is
 // looked at only to be cut out of those, and is neither kept nor sent.
 
-import { type Control, controlsOf, isTickable } from "../core/hosts/page/match";
+import { type Control, isTickable } from "../core/hosts/page/match";
 import { selectOf } from "../core/hosts/page/options";
 import { attempt, widgetOf } from "../core/hosts/page/widget";
 
@@ -17,11 +17,10 @@ function textsIn(control: Control): string[] {
   return texts.filter((text): text is string => typeof text === "string" && text.length >= shortest);
 }
 
-/** The texts in every box but these, and that none of these holds too. */
-export function unsharedTexts(form: HTMLFormElement, shared: Control[], { withHidden }: { withHidden: boolean }) {
+/** The texts in those of `controls` that are not shared, less any that a shared one holds too. */
+export function unsharedTexts(controls: Control[], shared: Control[]): string[] {
   const isShared = new Set(shared);
   const known = new Set(shared.flatMap((control) => [control.value, selectOf(control)?.selectedOptions[0]?.text]));
-  const others = controlsOf(form).filter((one) => !isShared.has(one));
-  const boxes = others.filter((one) => withHidden || one.type !== "hidden" || widgetOf(one));
-  return [...new Set(boxes.flatMap(textsIn))].filter((text) => !known.has(text));
+  const others = controls.filter((one) => !isShared.has(one));
+  return [...new Set(others.flatMap(textsIn))].filter((text) => !known.has(text));
 }
