@@ -8,6 +8,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from codraft.cancellation import mend_wait_for
 from codraft.problem import Problem
 from codraft_contracts.refusals import Refusal
 
@@ -18,6 +19,7 @@ OBJECTS_PER_COLLECTION = 50_000
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
+    mend_wait_for()
     if sys.platform == "win32":
         return asyncio.run(work)
     import uvloop
