@@ -17,6 +17,8 @@ export interface JournalRecord {
   savedAt?: number;
   /** A fingerprint of the form as the agent knows it. */
   known?: string;
+  /** Of two copies of `known`, the later stands. */
+  knownAt?: number;
 }
 
 const MAX_BASES = 16;
@@ -50,6 +52,7 @@ export class StoredJournal {
   readonly entries = createStore<Entry[]>([]);
   bases: [string, Base][];
   known: string | undefined;
+  private knownAt: number;
   private readonly unwatch: Unsubscribe | undefined;
   private closed = false;
 
@@ -61,6 +64,7 @@ export class StoredJournal {
     const stored = where.storage.get<JournalRecord>(where.key);
     this.bases = stored?.bases ?? [];
     this.known = stored?.known;
+    this.knownAt = stored?.knownAt ?? 0;
     this.save((stored?.entries ?? []).map(settle));
     this.unwatch = where.storage.watch?.((key) => key === where.key && this.catchUp());
   }
@@ -75,10 +79,12 @@ export class StoredJournal {
     const stored = this.where.storage.get<JournalRecord>(this.where.key);
     if (!stored || this.closed) return;
     this.bases = [...new Map([...this.bases, ...stored.bases])].slice(-MAX_BASES);
-    this.known = stored.known;
+    const { known, knownAt = 0 } = stored;
+    const isKnownLost = knownAt < this.knownAt;
+    if (!isKnownLost) [this.known, this.knownAt] = [known, knownAt];
     const entries = merged(this.entries.get(), stored.entries);
     const isLost = (entry: Entry) => changedAt(entry) > changedAt(stored.entries.find(({ id }) => id === entry.id));
-    if (entries.some(isLost)) this.save(entries);
+    if (isKnownLost || entries.some(isLost)) this.save(entries);
     else this.entries.set(entries);
   }
 
@@ -115,6 +121,7 @@ export class StoredJournal {
   setKnown(known: string): void {
     this.catchUp();
     this.known = known;
+    this.knownAt = Math.max(Date.now(), this.knownAt + 1);
     this.save(this.entries.get());
   }
 
@@ -122,9 +129,17 @@ export class StoredJournal {
     if (this.closed) return;
     const { storage, key, epoch } = this.where;
     const manifest = this.where.presentManifest();
-    const { bases, known } = this;
+    const { bases, known, knownAt } = this;
     const storable = entries.map((entry) => storableEntry(manifest, entry));
-    const record: JournalRecord = { entries: storable, bases, known, epoch, formId: manifest.id, savedAt: Date.now() };
+    const record: JournalRecord = {
+      entries: storable,
+      bases,
+      known,
+      knownAt,
+      epoch,
+      formId: manifest.id,
+      savedAt: Date.now(),
+    };
     storage.set(key, record);
     this.entries.set(entries);
   }
