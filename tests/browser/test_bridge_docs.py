@@ -66,7 +66,10 @@ async def test_the_example_adds_a_form_to_the_dashboard_and_to_a_page_of_ones_ow
     await driver.set(seats=6)
     await expect(page.get_by_role("group", name="Suggestion for Purpose")).to_contain_text("Overruled")
     await expect(page.locator("[name=seats]")).to_have_value("6")
+    # A value shows before its receipt does. Until then, Undo is that of the set before.
+    assert (await driver.state())["receipts"][-1]["status"] == "applied"
     await button(page, "Undo").click()
+    await expect(page.locator("[name=seats]")).to_have_value("5")
     assert (await driver.state())["fields"] == {"purpose": "Retro", "seats": 5}
     assert await driver.submit() == {"ok": True}
     assert bookings == [{"purpose": "Retro", "seats": "5"}]

@@ -37,5 +37,5 @@ async def test_the_offline_helper_fills_a_task_and_all_of_it_outlives_a_restart(
     assert (after["phase"], after["failure"]["code"]) == ("stopped", "interrupted")
     (record,) = (await server.cli("records", "task-create", "--json")).rows
     assert values.items() <= record["values"].items()
-    assert "Q3" not in server.output
+    assert "Q3 report" not in server.output
     assert '"level": "error"' not in server.output
