@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from codraft.cancellation import mend_wait_for
 from embedding.host import running_host
 from support.server import Server
+
+# Every command does this, and some tests run parts of a command in this process.
+mend_wait_for()
 
 
 def pytest_collection_modifyitems(items):

@@ -79,7 +79,8 @@ async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Clie
     try:
         yield client
     finally:
-        await client.close()
+        # If the server has just gone, `close` may raise a CancelledError of its own, which would end the caller's task.
+        await asyncio.gather(client.close(), return_exceptions=True)
 
 
 def _is_lasting(error: Exception) -> bool:

@@ -101,6 +101,18 @@ async def test_it_syncs_every_append_where_the_server_can(folder):
     assert jetstream.get("sync_interval") == ("always" if find_program().version >= (2, 10) else None)
 
 
+async def test_a_connection_that_is_closed_just_as_its_server_dies_cancels_nobody(folder):
+    async def use(access):
+        async with connect(access, "operator") as client:
+            # nats-py's reconnection waits here, and closing the client cancels it.
+            reconnection = asyncio.create_task(client._transport.wait_closed())
+            await client.flush()
+            reconnection.cancel()
+
+    async with private_server(folder) as access:
+        assert await asyncio.gather(use(access), return_exceptions=True) == [None]
+
+
 async def test_a_server_that_dies_comes_back_on_its_port_with_its_data(folder):
     async with private_server(folder) as access:
         await store(access, b"kept")
