@@ -44,7 +44,7 @@ example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 
 test: lint examples libraries frameworks nats-server chromium firefox provider-tools reader-model
 	$(NPM) test
-	$(BIN)/pytest --numprocesses $(WORKERS) $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 # ARGS names the measures to take, if not all.
 bench: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)

@@ -7,5 +7,12 @@ export default defineConfig({
     // The CSP allows no data: URLs.
     assetsInlineLimit: 0,
   },
-  test: { include: ["src/**/*.test.{ts,tsx}"], setupFiles: ["src/core/testing/setup.ts"] },
+  test: {
+    include: ["src/**/*.test.{ts,tsx}"],
+    setupFiles: ["src/core/testing/setup.ts"],
+    // By default one core is left free, which on two cores doubles the time.
+    maxWorkers: "100%",
+    // The limit is for a test that hangs. A slow machine must not reach it.
+    testTimeout: 60_000,
+  },
 });
