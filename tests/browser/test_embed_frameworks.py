@@ -200,6 +200,34 @@ async def test_widgets_are_read_filled_and_undone_unnoticed_and_the_persons_own_
     assert await page.evaluate("submits") == 0
 
 
+# The page's timers stand still from the start of the script's press on a backdrop until the person has clicked.
+HOLD_THE_PRESS = """() => {
+  const { setTimeout } = window, held = [];
+  window.isPressHeld = false;
+  addEventListener("pointerdown", ({ isTrusted, target }) => {
+    if (isTrusted || isPressHeld || !target.matches(".MuiBackdrop-root")) return;
+    isPressHeld = true;
+    window.setTimeout = (...call) => held.push(call);
+    addEventListener("click", () => {
+      window.setTimeout = setTimeout;
+      for (const call of held) setTimeout(...call);
+    }, { capture: true, once: true });
+  }, true);
+}"""
+
+
+async def test_a_list_stays_open_if_the_person_clicks_it_just_as_it_is_being_closed_unseen(host, page):
+    dock = await opened(host, page, "mui")
+    team = page.locator("form [role=combobox]").first
+    await page.evaluate(HOLD_THE_PRESS)
+    await dock.open()
+    await page.wait_for_function("() => isPressHeld")
+    box = await team.bounding_box()
+    await page.mouse.click(box["x"] + 20, box["y"] + 20)
+    await page.get_by_role("option", name="Design", exact=True).click()
+    await expect(team).to_have_text("Design")
+
+
 async def test_an_option_that_is_not_there_changes_nothing_and_is_only_suggested(host, page):
     dock = await opened(host, page, "mui")
     await choose(page, page.get_by_role("combobox", name="Team"), "Design")

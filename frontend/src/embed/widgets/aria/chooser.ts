@@ -4,7 +4,7 @@ import { announce, setNatively, type } from "../../../core/hosts/page/control";
 import type { WidgetOption } from "../../../core/hosts/page/widget";
 import { type Anatomy, CLEARER, drawnValuesIn, ICON, searchBoxOf, withIcons } from "./anatomy";
 import type { Choices } from "./choices";
-import { press, pressKey, pressUnderPointer, RENDER_MS, until } from "./gestures";
+import { pressKey, pressUnderPointer, RENDER_MS, until } from "./gestures";
 import { asOption, isDisabled, keyOf, optionsIn } from "./markup";
 import type { Popup } from "./popup";
 import { scrollThrough } from "./virtualList";
@@ -27,9 +27,9 @@ async function emptyNative(select: HTMLSelectElement, isEmptied: () => boolean):
 }
 
 /** A pointer meets the innermost element, and a library may listen there. */
-function pressWords(option: Element): Promise<void> {
+function wordsOf(option: Element): Element {
   const inner = [...option.children].find((child) => child.textContent.trim() === option.textContent.trim());
-  return inner?.textContent.trim() && !inner.matches("a[href]") ? pressWords(inner) : press(option);
+  return inner?.textContent.trim() && !inner.matches("a[href]") ? wordsOf(inner) : option;
 }
 
 export class Chooser {
@@ -91,7 +91,7 @@ export class Chooser {
         const blank = optionsIn(this.popup.list).find((option) => keyOf(option) === "" && !isDisabled(option));
         // Some lists let go of their choice when it is pressed again.
         const option = blank ?? this.listed(chosen);
-        if (option) await pressWords(option);
+        if (option) await this.popup.press(wordsOf(option));
       },
     ];
     for (const way of ways) {
@@ -107,7 +107,7 @@ export class Chooser {
     if (!text && drawnValuesIn(frame)[0]) return this.clear();
     if (!input || !type(input, text) || !text) return;
     const completion = await until(() => this.listed(text), 2 * RENDER_MS);
-    if (completion && !this.popup.isTakenOver) await pressWords(completion);
+    if (completion && !this.popup.isTakenOver) await this.popup.press(wordsOf(completion));
   }
 
   private get searchBox(): HTMLInputElement | undefined {
@@ -138,7 +138,7 @@ export class Chooser {
     const option = this.listed(label);
     if (!option || popup.isTakenOver) return false;
     const textBefore = String(choices.shownTexts());
-    await pressWords(option);
+    await this.popup.press(wordsOf(option));
     await until(() => String(choices.shownTexts()) !== textBefore);
     return true;
   }
@@ -164,7 +164,7 @@ export class Chooser {
     while (chip && !chip.querySelector(ICON)) chip = chip.parentElement;
     const cross = chip && !chip.contains(input) ? [...chip.querySelectorAll(ICON)].at(-1) : undefined;
     const isGone = () => !this.choices.chosen().includes(label);
-    if (cross) await press(cross);
+    if (cross) await this.popup.press(cross);
     if (!cross || !(await until(isGone))) await this.pressOption(label);
   }
 }

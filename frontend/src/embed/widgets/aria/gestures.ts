@@ -46,9 +46,11 @@ function preventSubmit(event: Event): void {
   event.stopImmediatePropagation();
 }
 
-export async function press(target: Element): Promise<void> {
+/** The person may act between the press and its release. There is no click if that has made it unwanted. */
+export async function press(target: Element, isStillWanted = () => true): Promise<void> {
   mouse(target, "pointerdown", "mousedown");
   await pause();
+  if (!isStillWanted()) return;
   addEventListener("submit", preventSubmit, true);
   mouse(target, "pointerup", "mouseup", "click");
   removeEventListener("submit", preventSubmit, true);

@@ -111,8 +111,12 @@ export class Popup {
     const { combobox, input, opener } = this.anatomy;
     // With Alt, the arrow opens a list without moving in it.
     const byKey = () => pressKey(input ?? combobox, "ArrowDown", true);
-    const byPress = () => press(opener ?? input ?? combobox);
+    const byPress = () => this.press(opener ?? input ?? combobox);
     await this.tryEach(input ? [byKey, byPress] : [byPress, byKey], () => this.isOpen);
+  }
+
+  press(target: Element): Promise<void> {
+    return press(target, () => !this.isTakenOver);
   }
 
   /** False where the key would close more than the list. */
@@ -124,7 +128,7 @@ export class Popup {
 
   private async close(): Promise<void> {
     const { combobox, input, opener } = this.anatomy;
-    const pressOn = (target: Element | null | undefined) => (target ? press(target) : false);
+    const pressOn = (target: Element | null | undefined) => (target ? this.press(target) : false);
     const gestures = [
       () => pressOn(this.backdrop()),
       // Some libraries move the focus into the list, and listen there.
