@@ -19,7 +19,7 @@ def mend_wait_for() -> None:
         asyncio.wait_for = _wait_for  # type: ignore[assignment]
 
 
-async def _wait_for(fut: Awaitable[T], timeout: float | None) -> T:
+async def _wait_for(fut: Awaitable[T], timeout: float | None) -> T:  # noqa: ASYNC109  The standard signature.
     future = asyncio.ensure_future(fut)
     try:
         await asyncio.wait([future], timeout=timeout)
