@@ -85,6 +85,9 @@ async def test_connected_clients_go_on_after_the_gateway_is_killed_and_restarted
     assignment = Assignment("model", None, binding, gateway.url, agent.key, None)
 
     async with agent.connect() as modern, agent.connect("legacy") as legacy, open_gateway(assignment) as driver:
+        # A client's handshake ends with a notification, which may still be on its way until a call has been answered.
+        for client in (modern, legacy, driver.client):
+            await client.list_tools()
         await gateway.kill()
         waiting = asyncio.create_task(driver.attempt(Send, reply_id="driver", text="driver"))
         await gateway.start()
