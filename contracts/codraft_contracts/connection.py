@@ -80,7 +80,10 @@ async def connect(access: NatsAccess, role: subjects.Role) -> AsyncIterator[Clie
         yield client
     finally:
         # If the server has just gone, `close` may raise a CancelledError of its own, which would end the caller's task.
-        await asyncio.gather(client.close(), return_exceptions=True)
+        closing = asyncio.create_task(client.close())
+        await asyncio.wait([closing])
+        if not closing.cancelled() and isinstance(failure := closing.exception(), Exception):
+            await on_error(failure)
 
 
 def _is_lasting(error: Exception) -> bool:
