@@ -84,7 +84,7 @@ export class Chooser {
       () => searchBox?.value && this.popup.escapeIn(searchBox),
       () => searchBox?.value && type(searchBox, ""),
       () => input && pressKey(input, "Backspace"),
-      () => pressUnderPointer(withIcons(frame), CLEARER),
+      () => pressUnderPointer(withIcons(frame), CLEARER, () => !this.popup.isTakenOver),
       () => choices.nativeSelect && emptyNative(choices.nativeSelect, isEmptied),
       async () => {
         await this.openList();

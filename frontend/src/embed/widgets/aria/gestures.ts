@@ -58,12 +58,16 @@ export async function press(target: Element, isStillWanted = () => true): Promis
 }
 
 /** For a button that may be drawn only while the pointer is over `frame`. False if there is none. */
-export async function pressUnderPointer(frame: Element, selector: string): Promise<boolean> {
+export async function pressUnderPointer(
+  frame: Element,
+  selector: string,
+  isStillWanted?: () => boolean,
+): Promise<boolean> {
   const hovered = [frame, frame.parentElement ?? frame];
   for (const one of hovered) mouse(one, "mouseover", "mouseenter");
   await pause();
   const button = [...frame.querySelectorAll(selector)].at(-1);
-  if (button) await press(button);
+  if (button) await press(button, isStillWanted);
   for (const one of hovered) mouse(one, "mouseout", "mouseleave");
   return button !== undefined;
 }
