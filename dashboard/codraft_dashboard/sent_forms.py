@@ -26,6 +26,7 @@ RETURN_SECONDS = 8
 class SentForms:
     def __init__(self, bus: Bus, return_seconds: float) -> None:
         self._bus = bus
+        self._id = uuid4().hex
         self._return_seconds = return_seconds
         self._senders: dict[str, Person] = {}
         self._endings: dict[str, asyncio.Task[None]] = {}
@@ -49,10 +50,13 @@ class SentForms:
     async def followed(self, session_id: str) -> None:
         self._keep(session_id)
         with suppress(nats.errors.Error):
-            await self._bus.client.publish(SUBJECT, session_id.encode())
+            await self._bus.client.publish(SUBJECT, f"{self._id} {session_id}".encode())
 
     async def _hear(self, message: Msg) -> None:
-        self._keep(message.data.decode())
+        dashboard_id, _, session_id = message.data.decode().partition(" ")
+        # A dashboard's own message comes back too, perhaps after the tab that it tells of has sent its form.
+        if dashboard_id != self._id:
+            self._keep(session_id)
 
     def _keep(self, session_id: str) -> None:
         self._senders.pop(session_id, None)
