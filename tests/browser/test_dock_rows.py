@@ -36,7 +36,7 @@ async def dock(serve, page, tmp_path):
         await button(page, "Add to Dependants").click()
         await field(page, "Name").last.fill(name)
         await field(page, "SSN").last.fill(ssn)
-    assert '"111"' not in json.dumps((await dock.send())["snapshot"])
+    assert "111" not in json.dumps((await dock.send())["snapshot"])
     return dock
 
 

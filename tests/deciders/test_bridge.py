@@ -148,7 +148,7 @@ def test_an_error_on_a_field_that_is_not_shared_tells_nothing_of_its_value(bridg
     bridge.post_outcome(ok=False, error=errors["ssn"], errors_by_field=errors, suggestions=["078-05-1120", "lunch"])
     told = bridge.submit("once")
     assert (list(told.errors_by_field), told.suggestions) == (["ssn", "meal"], ["lunch"])
-    assert "05-1120" not in repr(told)
+    assert "1120" not in repr(told)
 
 
 def test_a_read_is_recorded_with_its_recipient_fields_and_hash(bridge):
