@@ -89,12 +89,18 @@ class StageSnapshot(Wire):
 
 
 class SendMessage(Wire):
-    """`mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same."""
+    """`mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same.
+
+    `files` are the ids of attached files, whose text goes with this turn. `text` may then be empty. `struckLines` has,
+    by a file's id, the numbers of the lines to leave out. They count from 1, through all of its pages.
+    """
 
     message_id: Id
     text: str
     in_reply_to: Id | None = msgspec.field(default=None, name="in_reply_to")
     may_carry: Annotated[list[str], Meta(max_length=limits.FORM_FIELDS)] | None = None
+    files: Annotated[list[Id], Meta(max_length=limits.FILES_PER_LAUNCH)] | None = None
+    struck_lines: dict[Id, list[Annotated[int, Meta(ge=1)]]] | None = None
 
 
 class RecordReceipt(Wire):

@@ -30,6 +30,16 @@ BODY_BYTES: Final = 512 * KIB
 # A value at the bottom of the deepest form, with room for the body around it.
 BODY_LEVELS: Final = 2 * FORM_LEVELS
 
+FILE_BYTES: Final = 20 * 1024 * KIB
+FILE_PAGES: Final = 100
+FILE_PIXELS: Final = 50_000_000
+FILE_TEXT_BYTES: Final = 200 * KIB
+FILE_NAME_CHARACTERS: Final = 240
+# A Launch may attach this many, and send this many.
+FILES_PER_LAUNCH: Final = 10
+FILE_READING_SECONDS: Final = 60
+FILE_READING_BYTES: Final = 1024 * 1024 * KIB
+
 # Agent clients cut longer results, so a larger context comes as an outline and sections.
 TOOL_RESULT_BYTES: Final = 30_000
 HISTORY_BYTES: Final = 8_000

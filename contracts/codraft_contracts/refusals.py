@@ -11,6 +11,7 @@ Code = Literal[
     "invalid_patch",
     "invalid_answer",
     "invalid_values",
+    "unreadable_file",
     "too_large",
     "id_conflict",
     # The caller may not.
@@ -94,7 +95,7 @@ _STATUSES: dict[int, tuple[Code, ...]] = {
     403: ("forbidden", "user_changed", "assistance_off", "read_only", "restore_fence", "disconnected"),
     404: ("not_found", "form_not_found", "session_not_found", "no_launch"),
     413: ("too_large",),
-    422: ("invalid_values",),
+    422: ("invalid_values", "unreadable_file"),
     429: ("rate_limited",),
     503: ("unavailable",),
     504: ("timeout",),

@@ -116,6 +116,19 @@ class Source(Wire, omit_defaults=True):
     page: Annotated[int, Meta(ge=1, le=100_000, description="The page of that file.")] | None = None
 
 
+class FileText(Wire):
+    """All that is kept of a file. `size` and `hash`, a SHA-256, are those of its bytes. `file_text` describes `text`.
+
+    `notes` tell the person of each part that was not read, such as an attachment of an unknown kind.
+    """
+
+    name: Annotated[str, Meta(min_length=1, max_length=limits.FILE_NAME_CHARACTERS)]
+    size: int
+    hash: Sha256
+    text: str
+    notes: list[str]
+
+
 class Operation(Wire, omit_defaults=True):
     op: Annotated[Literal["set", "remove"], Meta(description="`set` writes `value`; `remove` clears optional fields.")]
     path: Annotated[Path, Meta(description='The field, as a list of names and list positions: ["address", "city"].')]

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from codraft_contracts.forms.manifest import FormManifest
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import (
     Execution,
     Failure,
@@ -32,6 +33,43 @@ class QuestionView(Wire, omit_defaults=True):
     confirms_submit: bool = False
 
 
+class FileView(Wire):
+    """A file that was attached to a session. `size` and `hash`, a SHA-256, are those of its bytes, which are gone.
+
+    In `text`, a form feed ends a page and a tab ends a cell. `notes` name each part of the file that was not read.
+    """
+
+    file_id: str
+    name: str
+    size: int
+    hash: str
+    pages: int
+    text: str
+    notes: list[str]
+
+
+class FileProgress(Wire, omit_defaults=True):
+    """One line of an upload's answer under `Accept: application/x-ndjson`. The last has `file` or `refusal`.
+
+    A file is `waiting` while others are read. Then its `page` is being read, of `pages` if that is known.
+    """
+
+    waiting: bool | UnsetType = UNSET
+    page: int | UnsetType = UNSET
+    pages: int | UnsetType = UNSET
+    file: FileView | UnsetType = UNSET
+    refusal: Refusal | UnsetType = UNSET
+
+
+class SentFileView(Wire):
+    """A file that went with a message, without its `struckLines`."""
+
+    file_id: str
+    name: str
+    pages: int
+    struck_lines: list[int]
+
+
 class MessageView(Wire):
     """`turnId` is the person's message that this belongs to; none for the Launch. An answer to a question names
     the question's `messageId` in `in_reply_to`, and is one of its `choices` ("Yes" and "No" for a boolean)."""
@@ -45,6 +83,7 @@ class MessageView(Wire):
     question: QuestionView | None
     in_reply_to: str | None = msgspec.field(name="in_reply_to")
     version: int
+    files: list[SentFileView] | UnsetType = UNSET
 
 
 class PatchView(Wire):

@@ -1,6 +1,6 @@
 """The reader: an extractive model on this machine, which points at the words that give each field its value.
 
-In the server: `provider`, `process` and `fair_queue`. In the worker process: `worker`, and `read`, which is the place
+In the server: `provider` and `process`. In the worker process: `worker`, and `read`, which is the place
 to start. It works with these packages:
 
     model/    fetching, preparing and running the models

@@ -12,12 +12,12 @@ from codraft_agents.findings import Reading
 from codraft_agents.helper import Message, NotNow
 from codraft_agents.mcp_client import open_gateway
 from codraft_agents.reader import DEFAULT_MODEL, process
-from codraft_agents.reader.fair_queue import FairQueue, QueueFull
 from codraft_agents.reader.messages import NotPrepared, Progress, Ready, Request
 from codraft_agents.reader.model import folder
 from codraft_agents.replies import sections_of
 from codraft_agents.walkthrough import helper_for
 from codraft_contracts import limits
+from codraft_contracts.fair_queue import FairQueue, QueueFull
 from codraft_contracts.providers import Assignment, Driver, DriverFailed
 from codraft_contracts.views import ModelOption
 

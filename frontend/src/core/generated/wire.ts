@@ -48,6 +48,15 @@ export interface Source {
   page?: number | null;
 }
 
+/** All that is kept of a file. `size` and `hash`, a SHA-256, are those of its bytes. `file_text` describes `text`. `notes` tell the person of each part that was not read, such as an attachment of an unknown kind. */
+export interface FileText {
+  name: string;
+  size: number;
+  hash: string;
+  text: string;
+  notes: string[];
+}
+
 export interface Operation {
   op: "remove" | "set";
   path: (string | number)[];
@@ -96,7 +105,7 @@ export interface Person {
 }
 
 export interface Refusal {
-  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "user_changed";
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];
@@ -105,7 +114,7 @@ export interface Refusal {
 
 /** `related_fields` has, for an error such as "Fill in Phone or Email", the other fields that could settle it. */
 export interface RefusalWithRelatedFields {
-  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "user_changed";
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];
@@ -240,12 +249,14 @@ export interface StageSnapshot {
   page?: Record<string, PageField> | null;
 }
 
-/** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. */
+/** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. `files` are the ids of attached files, whose text goes with this turn. `text` may then be empty. `struckLines` has, by a file's id, the numbers of the lines to leave out. They count from 1, through all of its pages. */
 export interface SendMessage {
   messageId: string;
   text: string;
   in_reply_to?: string | null;
   mayCarry?: string[] | null;
+  files?: string[] | null;
+  struckLines?: Record<string, number[]> | null;
 }
 
 export interface RecordReceipt {
@@ -327,6 +338,34 @@ export interface QuestionView {
   confirmsSubmit?: boolean;
 }
 
+/** A file that was attached to a session. `size` and `hash`, a SHA-256, are those of its bytes, which are gone. In `text`, a form feed ends a page and a tab ends a cell. `notes` name each part of the file that was not read. */
+export interface FileView {
+  fileId: string;
+  name: string;
+  size: number;
+  hash: string;
+  pages: number;
+  text: string;
+  notes: string[];
+}
+
+/** One line of an upload's answer under `Accept: application/x-ndjson`. The last has `file` or `refusal`. A file is `waiting` while others are read. Then its `page` is being read, of `pages` if that is known. */
+export interface FileProgress {
+  waiting?: boolean;
+  page?: number;
+  pages?: number;
+  file?: FileView;
+  refusal?: Refusal;
+}
+
+/** A file that went with a message, without its `struckLines`. */
+export interface SentFileView {
+  fileId: string;
+  name: string;
+  pages: number;
+  struckLines: number[];
+}
+
 /** `turnId` is the person's message that this belongs to; none for the Launch. An answer to a question names the question's `messageId` in `in_reply_to`, and is one of its `choices` ("Yes" and "No" for a boolean). */
 export interface MessageView {
   messageId: string;
@@ -338,6 +377,7 @@ export interface MessageView {
   question: QuestionView | null;
   in_reply_to: string | null;
   version: number;
+  files?: SentFileView[];
 }
 
 /** A patch and all that it is bound to. Its values are already checked and in their fields' own types. */
@@ -778,6 +818,14 @@ export const QUOTE_CHARACTERS = 2000;
 export const MESSAGE_BYTES = 24576;
 export const BODY_BYTES = 524288;
 export const BODY_LEVELS = 64;
+export const FILE_BYTES = 20971520;
+export const FILE_PAGES = 100;
+export const FILE_PIXELS = 50000000;
+export const FILE_TEXT_BYTES = 204800;
+export const FILE_NAME_CHARACTERS = 240;
+export const FILES_PER_LAUNCH = 10;
+export const FILE_READING_SECONDS = 60;
+export const FILE_READING_BYTES = 1073741824;
 export const TOOL_RESULT_BYTES = 30000;
 export const HISTORY_BYTES = 8000;
 export const HISTORY_MESSAGES = 20;

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from codraft_agents.reader.fair_queue import FairQueue, QueueFull
+from codraft_contracts.fair_queue import FairQueue, QueueFull
 from support.waiting import until
 
 
