@@ -11,13 +11,21 @@ Field = dict[str, Any]
 class Placed:
     """`quote` is the words of the message that gave the value. One that is not `sure` is only suggested.
 
-    A `value` of None clears the field.
+    A `value` of None clears the field. With `row`, the value is the row at that position of the list `field`. With
+    `file_id`, the quote is on that `page` of that file.
     """
 
     field: Field
     value: Any
     quote: str
     sure: bool = True
+    row: int | None = None
+    file_id: str | None = None
+    page: int | None = None
+
+    @property
+    def path(self) -> list[str | int]:
+        return [*self.field["path"]] if self.row is None else [*self.field["path"], self.row]
 
 
 @dataclass(frozen=True)
@@ -34,10 +42,12 @@ class Unsettled:
 class Reading:
     """`unplaced` has a sentence for the person about each thing that could not be used.
 
-    `unlisted` are words for a choice on the page that name none of its present options.
+    `unlisted` are words for a choice on the page that name none of its present options. `notes` are sentences
+    about the reading itself, such as which part of a file was not read.
     """
 
     placed: list[Placed] = field(default_factory=list)
     ambiguous: list[Unsettled] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
     unlisted: list[Placed] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

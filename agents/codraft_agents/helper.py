@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Protocol
 
+from codraft_agents.files import File, with_files
 from codraft_agents.findings import Field, Placed, Reading, Unsettled
 from codraft_agents.lookups import Lookups
 from codraft_agents.mcp_client import Gateway, Json, writer_of
@@ -24,7 +25,10 @@ from codraft_contracts.written import Value, Writer
 
 @dataclass(frozen=True)
 class Message:
-    """`held` is what the person has shared of the form. `asked` are the fields that the last reply asked for."""
+    """`held` is what the person has shared of the form. `asked` are the fields that the last reply asked for.
+
+    With `files`, the text may be empty.
+    """
 
     text: str
     form: Form
@@ -32,6 +36,7 @@ class Message:
     writer: Writer
     held: Json
     asked: list[Field]
+    files: list[File]
 
 
 class NotNow(Exception):
@@ -51,7 +56,11 @@ class Reads(Protocol):
 
     def greeting(self, labels: str) -> str: ...
 
-    async def read(self, message: Message) -> Reading: ...
+    async def read(self, message: Message) -> Reading:
+        """What the message's own text gives."""
+
+    async def read_file(self, message: Message, file: File) -> Reading:
+        """What one of its files gives, whatever the form holds."""
 
 
 class Helper:
@@ -82,7 +91,8 @@ class Helper:
         context = await self.gateway.context(message["message_id"])
         self.form = await self._assignment.present_form()
         try:
-            if text := await self._tell_of_errors(message, context["form"]["fields"]):
+            text = await self._tell_of_errors(message, context["form"]["fields"])
+            if text or context.get("files"):
                 await self.answer(message | {"text": text}, context)
         except NotNow as cause:
             await self.say(str(cause))
@@ -119,14 +129,15 @@ class Helper:
     async def fill(self, message: Json, context: Json) -> Reading:
         """Afterwards the reading's `placed` are those that were proposed."""
         writer = writer_of(context)
+        files = [File(each["file_id"], each["name"], each["text"]) for each in context.get("files", [])]
         if question := self._open_questions.pop(message.get("in_reply_to", ""), None):
             reading = _answer_to(question, message["text"], message["text"], writer)
-        elif chosen := typed_choice(self._unsettled, message["text"]):
+        elif not files and (chosen := typed_choice(self._unsettled, message["text"])):
             reading = _answer_to(*chosen, message["text"], writer)
         else:
             fields = for_reading(self.form, without_absent_namesakes(context["form"]["fields"]))
             held = context["snapshot"]
-            reading = await self.reads.read(Message(message["text"], self.form, fields, writer, held, self.asked))
+            reading = await self._read(Message(message["text"], self.form, fields, writer, held, self.asked, files))
             await Lookups(self.gateway, context).settle(self.form, reading)
             settle_unlisted(self.form, reading, held)
         await self.propose(reading, context)
@@ -135,6 +146,13 @@ class Helper:
         waiting = [each for each in self._unsettled if each.field["path"] not in dealt_with]
         self._unsettled = reading.ambiguous + waiting
         return reading
+
+    async def _read(self, message: Message) -> Reading:
+        own = await self.reads.read(message) if message.text.strip() else Reading()
+        if not message.files:
+            return own
+        read = [(file, await self.reads.read_file(message, file)) for file in message.files]
+        return with_files(self.form, message.held, own, read)
 
     async def propose(self, reading: Reading, context: Json) -> None:
         """One bad value refuses a whole patch, so those that a refusal names are set aside and the rest go again."""
@@ -189,18 +207,21 @@ class Helper:
 
 
 def blame(placed: Placed, refusal: Refusal) -> str | None:
-    prefix = f"{field_name(placed.field['path'])}."
+    prefix = f"{field_name(placed.path)}."
     return next((why for name, why in refusal.errors_by_field.items() if f"{name}.".startswith(prefix)), None)
 
 
 def provenance(placed: Placed) -> dict[str, Any]:
     """The `source` and `suggest` of an operation or of a bridge's set."""
-    return {"source": {"quote": placed.quote[: limits.QUOTE_CHARACTERS]}, "suggest": not placed.sure}
+    source: Json = {"quote": placed.quote[: limits.QUOTE_CHARACTERS]}
+    if placed.file_id:
+        source |= {"fileId": placed.file_id, "page": placed.page}
+    return {"source": source, "suggest": not placed.sure}
 
 
 def _operation(placed: Placed) -> Json:
     change = {"op": "remove"} if placed.value is None else {"op": "set", "value": placed.value}
-    return change | {"path": placed.field["path"]} | provenance(placed)
+    return change | {"path": placed.path} | provenance(placed)
 
 
 def _answer_to(question: Unsettled, answer: str, typed: str, writer: Writer) -> Reading:

@@ -1,6 +1,8 @@
 """What the offline helper and the reader say. They say "proposed": only the page knows what was applied."""
 
-from codraft_agents.findings import Field, Reading, Unsettled
+from collections import Counter
+
+from codraft_agents.findings import Field, Placed, Reading, Unsettled
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
@@ -12,8 +14,8 @@ LABEL_CHARACTERS = 80
 
 def report(form: Form, reading: Reading, asking: Unsettled | None, missing: list[Field], advice: str) -> str:
     """`asking` gets a question of its own, so it is left out here."""
-    proposed = [placed.field for placed in reading.placed if placed.sure]
-    suggested = [placed.field for placed in reading.placed if not placed.sure]
+    proposed = [placed for placed in reading.placed if placed.sure]
+    suggested = [placed for placed in reading.placed if not placed.sure]
     unplaced = reading.unplaced + [
         f"{full_label(form, unsure.field)}: {unsure.typed[:80]} could be {' or '.join(unsure.choices)}. Which is it?"
         for unsure in reading.ambiguous
@@ -28,8 +30,9 @@ def report(form: Form, reading: Reading, asking: Unsettled | None, missing: list
         lines += ["I could not place:", *(f"- {line[:240]}" for line in unplaced[:MOST_LISTED])]
     if len(unplaced) > MOST_LISTED:
         lines.append(f"…and {len(unplaced) - MOST_LISTED} more.")
+    lines += reading.notes
     if not reading.placed and not asking:
-        lines.append(advice if unplaced else f"I found nothing new for this form in that. {advice}")
+        lines.append(advice if unplaced or reading.notes else f"I found nothing new for this form in that. {advice}")
     if missing:
         lines.append(still_needed(form, missing, ask=not reading.ambiguous))
     return "\n".join(lines)
@@ -45,9 +48,12 @@ def question_about(form: Form, unsure: Unsettled) -> str:
     return f"{full_label(form, unsure.field)}: which {thing} is {unsure.typed[:80]}?"
 
 
-def _named_or_counted(form: Form, fields: list[Field]) -> str:
+def _named_or_counted(form: Form, placed: list[Placed]) -> str:
     """The receipt under the reply lists them all."""
-    return labels_of(form, fields) if len(fields) <= MOST_NAMED else f"{len(fields)} values"
+    labels = [full_label(form, each.field) for each in placed if each.row is None]
+    rows = Counter(full_label(form, each.field) for each in placed if each.row is not None)
+    named = labels if len(labels) <= MOST_NAMED else [f"{len(labels)} values"]
+    return listed(named + [f"{count} {'row' if count == 1 else 'rows'} of {label}" for label, count in rows.items()])
 
 
 def labels_of(form: Form, fields: list[Field]) -> str:

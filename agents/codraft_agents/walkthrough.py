@@ -36,11 +36,12 @@ class Walkthrough(Helper):
             await self.say(told)
             return
         typed = message["text"].strip().rstrip(".!").casefold()
-        if typed in (*ASKING_TO_SUBMIT, self.form.manifest.submit_label.casefold()):
+        asks_to_submit = typed in (*ASKING_TO_SUBMIT, self.form.manifest.submit_label.casefold())
+        if asks_to_submit and not context.get("files"):
             await self._ask_what_is_next(context["form"]["fields"], [])
             return
         asked_before = self.asked
-        reading = await self.fill(message, context)
+        reading = await self.fill(message | {"text": ""} if asks_to_submit else message, context)
         if await self.reply(reading, missing=[]):
             return
         # A typed yes or no answers only the last message, so a question that was passed over is asked again.
@@ -51,7 +52,7 @@ class Walkthrough(Helper):
 
     async def propose(self, reading: Reading, context: Json) -> None:
         for placed in list(reading.placed):
-            name = field_name(placed.field["path"])
+            name = field_name(placed.path)
             result = await self._bridge.do("form_field_set", field=name, value=placed.value, **provenance(placed))
             if isinstance(result, Refusal):
                 why = blame(placed, result)

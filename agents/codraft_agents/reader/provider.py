@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import structlog
 
+from codraft_agents.files import File
 from codraft_agents.findings import Reading
 from codraft_agents.helper import Message, NotNow
 from codraft_agents.mcp_client import open_gateway
@@ -15,6 +16,7 @@ from codraft_agents.reader import DEFAULT_MODEL, process
 from codraft_agents.reader.messages import NotPrepared, Progress, Ready, Request
 from codraft_agents.reader.model import folder
 from codraft_agents.replies import sections_of
+from codraft_agents.rules.rules import read_file
 from codraft_agents.walkthrough import helper_for
 from codraft_contracts import limits
 from codraft_contracts.fair_queue import FairQueue, QueueFull
@@ -135,6 +137,9 @@ class _Prose:
             "Hello. Paste an e-mail or a letter, or tell me in your own words, and I will fill in what it says. "
             "I read English, and I run on this server."
         )
+
+    async def read_file(self, message: Message, file: File) -> Reading:
+        return read_file(file.text, message.fields, message.writer)
 
     async def read(self, message: Message) -> Reading:
         fields = [field | {"sections": sections_of(message.form, field)} for field in message.fields]

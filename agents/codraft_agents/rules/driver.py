@@ -1,12 +1,14 @@
 """The provider that needs no model and no network."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from codraft_agents.files import File
 from codraft_agents.findings import Reading
 from codraft_agents.helper import Message
 from codraft_agents.mcp_client import open_gateway
-from codraft_agents.rules.rules import read
+from codraft_agents.rules.rules import NO_FIELD, read, read_file
 from codraft_agents.walkthrough import helper_for
 from codraft_contracts.providers import Assignment, Driver
 from codraft_contracts.views import ModelOption
@@ -34,4 +36,11 @@ class _Rules:
 
     async def read(self, message: Message) -> Reading:
         writer = message.writer
-        return read(message.text, message.fields, writer.today, writer.locale, writer.time_zone)
+        reading = read(message.text, message.fields, writer.today, writer.locale, writer.time_zone)
+        if message.files:
+            # Words such as "here is my receipt" need no answer.
+            reading.unplaced = [line for line in reading.unplaced if not line.endswith(NO_FIELD)]
+        return reading
+
+    async def read_file(self, message: Message, file: File) -> Reading:
+        return await asyncio.to_thread(read_file, file.text, message.fields, message.writer)

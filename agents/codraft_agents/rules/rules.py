@@ -7,8 +7,9 @@ from datetime import date
 
 from codraft_agents.findings import Field, Placed, Reading, Unsettled
 from codraft_agents.list_items import items_by_list
-from codraft_contracts.written import Ambiguous, Value, Writer, read_value, split_labelled
+from codraft_contracts.written import Ambiguous, Labelled, Value, Writer, find_labelled, read_value, split_labelled
 
+NO_FIELD = "I see no field that I may fill in it."
 _SHOWN_CHARACTERS = 80
 # Finding that a value has no reading is the slow case, so a long text cannot repeat it without end.
 _MOST_TRIES_FOR_A_FIELD = 3
@@ -53,7 +54,28 @@ def read(text: str, fields: list[Field], today: date, locale: str | None, time_z
         if _plain(line) in named:
             reading.unplaced.append(f"{named[_plain(line)][0]['label']}: there is nothing after the colon.")
         else:
-            reading.unplaced.append(f"“{line[:_SHOWN_CHARACTERS]}”: I see no field that I may fill in it.")
+            reading.unplaced.append(f"“{line[:_SHOWN_CHARACTERS]}”: {NO_FIELD}")
+    return reading
+
+
+def read_file(text: str, fields: list[Field], writer: Writer) -> Reading:
+    """Most lines of a file are for no field, so those go unmentioned. A label with two values gives neither."""
+    writer = Writer(writer.today, (writer.locale or "").partition("-")[0] or None, writer.time_zone)
+    named, items = _fields_by_name(fields), items_by_list(fields)
+    given: dict[tuple[str | int, ...], dict[str, Labelled]] = defaultdict(dict)
+    for pair in find_labelled(text, lambda label: len(named.get(_plain(label), ())) == 1):
+        given[tuple(named[_plain(pair.label)][0]["path"])].setdefault(pair.value, pair)
+    reading = Reading()
+    for path, pairs in given.items():
+        pair, *others = pairs.values()
+        field = named[_plain(pair.label)][0]
+        result = read_value(field | {"items": items.get(path)}, pair.value, writer)
+        if others:
+            reading.unplaced.append(f"{field['label']}: the file has more than one value for it.")
+        elif isinstance(result, Value):
+            reading.placed.append(Placed(field, result.value, text[pair.start : pair.end]))
+        elif isinstance(result, Ambiguous):
+            reading.ambiguous.append(Unsettled(field, pair.value, result.choices))
     return reading
 
 
