@@ -35,7 +35,7 @@ field, and not whether to submit.
 In `question`, say only what the form holds: Codraft adds the question itself. Acknowledge, and end your turn.
 3. When you receive "Yes" with that `in_reply_to`, call `form_submit` before you acknowledge it, and set nothing first.
 One Yes allows one submit. A "yes" with no `in_reply_to`, or with any other, allows none. After a set, or another \
-message from the person, ask again.\
+message from the person, ask again. A turn that brought a file cannot submit.\
 """
 
 AFTER_A_SUBMIT = """\

@@ -71,7 +71,18 @@ class Gateway:
         ]
         context["form"].setdefault("fields", [f for s in sections for f in s.get("form", {}).get("fields", [])])
         context.setdefault("snapshot", join(part for s in sections for part in s.get("snapshot_parts", [])))
+        for file in context.get("files", []):
+            file.setdefault("text", _text_of(file, sections))
         return context
+
+    async def earlier_file(self, message_id: str, file: Json) -> Json:
+        """One of a context's `earlier_files`, with its `text`."""
+        sections = [await self.call(t.GetContext, message_id=message_id, section=name) for name in file["sections"]]
+        return file | {"text": _text_of(file, sections)}
+
+
+def _text_of(file: Json, sections: list[Json]) -> str:
+    return "".join(each["files"][0]["text"] for each in sections if each["section"] in file.get("sections", ()))
 
 
 class _Insistent(httpx2.AsyncHTTPTransport):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from nats.aio.client import Client
 
 from codraft_broker import keys
+from codraft_broker.access.gates import check_settings
 from codraft_broker.audit import kinds
 from codraft_broker.audit.index import NO_SUCH_PAGE, Index
 from codraft_broker.audit.replay import state_at
@@ -28,6 +29,8 @@ from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
 from codraft_broker.pinned import PinnedForms
+from codraft_broker.session.decide import launch_to_converse_in
+from codraft_broker.session.files import check_room, file_id, file_view
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.stamps import session_id
 from codraft_broker.session.state import Session
@@ -41,7 +44,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
-from codraft_contracts.views import SessionView, SettingsView
+from codraft_contracts.views import FileView, SessionView, SettingsView
 
 __all__ = [
     "NO_SUCH_AGENT",
@@ -59,6 +62,7 @@ __all__ = [
     "Stored",
     "Stream",
     "everything",
+    "file_id",
     "is_agent_key",
     "is_agent_name",
     "moment",
@@ -120,17 +124,29 @@ class ReadModel:
     # Sessions
 
     async def session(self, person: Person, name: str) -> SessionView | Refusal:
-        session = (await self._replica.load(SESSIONS, name)).state
-        if session is None or not belongs_to(session, person):
-            return SESSION_NOT_FOUND
-        return await self._view(session, datetime.now(UTC))
+        session = await self._own_session(person, name)
+        return session if isinstance(session, Refusal) else await self._view(session, datetime.now(UTC))
 
     async def form_of(self, person: Person, name: str) -> Form | Refusal:
         """The definition that is in force in this session."""
-        session = (await self._replica.load(SESSIONS, name)).state
-        if session is None or not belongs_to(session, person):
-            return SESSION_NOT_FOUND
-        return await self._pinned.of(session)
+        session = await self._own_session(person, name)
+        return session if isinstance(session, Refusal) else await self._pinned.of(session)
+
+    async def file(self, person: Person, name: str, wanted_id: str) -> FileView | Refusal:
+        session = await self._own_session(person, name)
+        return session if isinstance(session, Refusal) else file_view(session, wanted_id)
+
+    async def check_may_attach(self, person: Person, name: str, *, is_new: bool) -> Refusal | None:
+        """Why the broker would refuse a file now, so that none is read in vain. Only a new file needs room."""
+        session = await self._own_session(person, name)
+        if isinstance(session, Refusal):
+            return session
+        if refusal := check_settings(await self.settings()):
+            return refusal
+        launch = launch_to_converse_in(as_of(session, datetime.now(UTC)))
+        if isinstance(launch, Refusal):
+            return launch
+        return check_room(launch) if is_new else None
 
     async def form_from_page(self, person: Person, form_id: str, definition: dict[str, Any]) -> Form | Refusal:
         return await self._pinned.from_page(person, form_id, definition)
@@ -147,6 +163,10 @@ class ReadModel:
 
     def watch_session(self, name: str, on_change: OnChange) -> Watch:
         return self._replica.watching(on_change, SESSIONS.subject(name))
+
+    async def _own_session(self, person: Person, name: str) -> Session | Refusal:
+        session = (await self._replica.load(SESSIONS, name)).state
+        return session if session and belongs_to(session, person) else SESSION_NOT_FOUND
 
     async def _view(self, session: Session, now: datetime, since: int = 0) -> SessionView:
         return view(session, await self._pinned.of(session), now, since=since)

@@ -1,4 +1,7 @@
-"""What the audit says about the log. Only `content` and `quote` can hold what anyone wrote, and only on request."""
+"""What the audit says about the log. Only `content` and `quote` can hold what anyone wrote, and only on request.
+
+A file's name is always shown.
+"""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -57,6 +60,7 @@ class AuditDisclosure(Wire):
     """One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`.
 
     `what` is its kind in words. `formHash` names the pinned form that its fields are of.
+    A file's release has its name, and the SHA-256 of its bytes.
     """
 
     id: str
@@ -76,6 +80,8 @@ class AuditDisclosure(Wire):
     consent_at: datetime | None
     form_hash: str
     what: str
+    file_name: str | None = None
+    file_hash: str | None = None
 
 
 class AuditDisclosures(Wire):
@@ -92,12 +98,14 @@ class AuditDisclosures(Wire):
 
 
 class AuditSource(Wire):
-    """An operation that was `quoted` from a message, or that its agent only meant to `suggest`."""
+    """An operation that was `quoted`, or that is only to `suggest`. A quote from a file has its name and `page`."""
 
     field: str
     suggest: bool
     quoted: bool
     quote: str | None
+    file_name: str | None = None
+    page: int | None = None
 
 
 class AuditStep(Wire):

@@ -21,7 +21,7 @@ class Interact(Tool, tag="dashboard_interact"):
     `form_get_state` reads the fields that you may see, and in `receipts` what became of your sets. `form_field_set`
     proposes one value: where the person has typed something that you have not read, it becomes a suggestion.
     So does a set with `suggest`, for when you are unsure. If you read the value in a message from
-    `conversation_receive`, quote those words in `source`; without that tool, leave `source` out.
+    `conversation_receive`, or in its files, quote those words in `source`; without that tool, leave `source` out.
     `form_submit` submits the form, if the form allows that: ask the person first. If you have `conversation_ask`,
     each submit needs their Yes to a question with `confirm_submit`. If a submit is refused, mend each of
     `errors_by_field`, ask again and use a new `request_id`; after a `timeout`, repeat the same `request_id`.

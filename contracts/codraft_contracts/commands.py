@@ -11,7 +11,7 @@ from codraft_contracts.events import RetireReason
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.users import DEFAULT_SITE
-from codraft_contracts.values import Id, Person
+from codraft_contracts.values import FileText, Id, Person
 
 
 @dataclass_transform(frozen_default=True)
@@ -45,6 +45,12 @@ class Start(OnSession):
 
 class StageSnapshot(OnSession):
     body: bodies.StageSnapshot
+
+
+class AttachFile(OnSession):
+    """A dashboard has read this from the person's upload."""
+
+    body: FileText
 
 
 class SendMessage(OnSession):
@@ -199,6 +205,7 @@ SessionCommand = (
     | SelectExecution
     | Start
     | StageSnapshot
+    | AttachFile
     | SendMessage
     | RecordReceipt
     | AnswerLookup

@@ -17,6 +17,7 @@ from codraft_contracts.values import (
     Execution,
     Failure,
     Fields,
+    FileText,
     Identity,
     LookupFailure,
     LookupResult,
@@ -34,7 +35,7 @@ FORMAT: Final = stored.FORMAT
 PROTOCOL: Final = 1
 
 ReleaseKind = Literal[
-    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page"
+    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page", "file"
 ]
 RetireReason = Literal["session", "user", "age"]
 StopCause = Literal["person", "tab_gone", "driver"]
@@ -135,13 +136,28 @@ class SnapshotStaged(Event):
     unticked: tuple[str, ...] = ()
 
 
+class FileAttached(Event):
+    """A file has been read. Its text goes to no agent until a message sends it."""
+
+    file_id: str
+    file: FileText
+
+
+class SentFile(Wire):
+    """Its text goes with `struck_lines` empty. They count from 1, through all of its pages."""
+
+    file_id: str
+    struck_lines: tuple[int, ...] = ()
+
+
 class MessageSent(Event):
-    """The person chose to send this text after being told that it `may_carry` these withheld fields."""
+    """The person chose to send this text and these files after being told that they `may_carry` withheld fields."""
 
     message_id: str
     text: str
     in_reply_to: str | None = None
     may_carry: tuple[str, ...] = ()
+    files: tuple[SentFile, ...] = ()
 
 
 class ReceiptRecorded(Event):
@@ -155,6 +171,7 @@ class Released(Event):
     `turn_id` is the person's message that it belongs to, or none for the Launch. `detail` holds what the rest of
     the log cannot tell: a section's name, the messages in a history, a search and its results. A `page`
     release is of the `names` in its turn's `Snapshot.page`, and its `fields` are the ticks that those rest on.
+    A `file` release is of the text that its turn sent of `fileId`, or of a `span` of that, in code points.
 
     A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
     that were ticked then and are not now, and those that were released then and are not in the context beside it.
@@ -341,6 +358,7 @@ AnyEvent = (
     | Expired
     | Ended
     | SnapshotStaged
+    | FileAttached
     | MessageSent
     | ReceiptRecorded
     | Released

@@ -18,6 +18,10 @@ def pages_of(text: str) -> list[str]:
     return text.split(PAGE_BREAK)
 
 
+def count_pages(text: str) -> int:
+    return text.count(PAGE_BREAK) + 1
+
+
 def page_at(text: str, offset: int) -> int:
     """Pages count from 1."""
     return text.count(PAGE_BREAK, 0, offset) + 1

@@ -34,7 +34,7 @@ FILE_BYTES: Final = 20 * 1024 * KIB
 FILE_PAGES: Final = 100
 FILE_PIXELS: Final = 50_000_000
 FILE_TEXT_BYTES: Final = 200 * KIB
-FILE_NAME_CHARACTERS: Final = 240
+FILE_NAME_CHARACTERS: Final = 255
 # A Launch may attach this many, and send this many.
 FILES_PER_LAUNCH: Final = 10
 FILE_READING_SECONDS: Final = 60

@@ -7,7 +7,7 @@ from typing import Final, Protocol, runtime_checkable
 
 from codraft_contracts.forms.form import Form
 from codraft_contracts.users import User
-from codraft_contracts.values import Failure, FailureCode, Mode
+from codraft_contracts.values import Failure, FailureCode, Mode, Usage
 from codraft_contracts.views import ModelOption
 
 # Stands in the picker for a provider whose models are not known.
@@ -48,6 +48,10 @@ def is_walkthrough(form: Form) -> bool:
     return form.manifest.submit_policy == "agent_allowed"
 
 
+async def _record_nothing(_: object) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Assignment:
     """`form` is the definition, for writing a brief. It holds none of the person's values.
@@ -56,6 +60,8 @@ class Assignment:
     In the `mode` walkthrough, the key has `dashboard_interact` in place of `assisted_draft_propose_patch`.
 
     A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
+    One that makes requests of a model's API awaits `record_request` in its place, with the SHA-256 of the request's
+    body: that admits the request and puts it on record. Whatever an answer says of its tokens goes to `record_usage`.
 
     A form that came from its page may gain fields during a Launch. `form` is as it was at the Launch, and a driver
     awaits `present_form` for the one that is in force.
@@ -70,6 +76,8 @@ class Assignment:
     user: User | None = None
     mode: Mode = "patches"
     fetch_form: Callable[[], Awaitable[Form]] | None = field(default=None, repr=False)
+    record_request: Callable[[str], Awaitable[None]] = field(default=_record_nothing, repr=False)
+    record_usage: Callable[[Usage], Awaitable[None]] = field(default=_record_nothing, repr=False)
 
     async def present_form(self) -> Form:
         return await self.fetch_form() if self.fetch_form else self.form

@@ -14,9 +14,12 @@ SECTION_BYTES = limits.TOOL_RESULT_BYTES - 2_000
 PART_BYTES = SECTION_BYTES // 2
 # JSON spends up to six bytes on a character.
 TEXT_PART_CHARACTERS = PART_BYTES // 6
+# The rest of a section is for the file's name.
+FILE_PART_BYTES = SECTION_BYTES - 2_000
 HOW_TO_READ = (
     "Too large for one result. Call again with `section` for each one you need. A `fields-` section lists fields. "
-    "A `snapshot-` section gives the draft as paths and values; text goes on in the next part with the same path."
+    "A `snapshot-` section gives the draft as paths and values; text goes on in the next part with the same path. "
+    "The `file-` sections of one file, in order, make up its text."
 )
 
 
@@ -36,11 +39,25 @@ def pack(prefix: str, entries: Iterable[Json]) -> dict[str, list[Json]]:
     return {f"{prefix}-{number}": section for number, section in enumerate(packed, 1)}
 
 
-def table(parts: dict[str, list[Json]]) -> Json:
+def text_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Cuts a file's text into parts that each fit a section. A part ends with a whole line, where it has one."""
+    start = 0
+    while start < len(text):
+        end = min(start + FILE_PART_BYTES, len(text))
+        while (needed := size(text[start:end])) > FILE_PART_BYTES:
+            end = start + (end - start) * FILE_PART_BYTES // needed
+        if end < len(text):
+            last_break = max(text.rfind("\n", start, end), text.rfind("\f", start, end))
+            end = last_break + 1 if last_break > (start + end) // 2 else end
+        yield start, end
+        start = end
+
+
+def table(parts: dict[str, list[Json]], file_sections: Iterable[str] = ()) -> Json:
     """Names the form's own top-level fields at each end of a section, so it tells nothing of the draft's values."""
     spans = {name: [str(entries[end]["path"][0])[:40] for end in (0, -1)] for name, entries in parts.items()}
     return {
-        "sections": list(parts),
+        "sections": [*parts, *file_sections],
         "section_spans": {name: span for name, span in spans.items() if name.startswith("fields")},
         "how_to_read": HOW_TO_READ,
     }

@@ -110,10 +110,10 @@ class Source(Wire, omit_defaults=True):
 
     quote: Annotated[
         str,
-        Meta(max_length=limits.QUOTE_CHARACTERS, description="The person's own words that gave it, copied exactly."),
+        Meta(max_length=limits.QUOTE_CHARACTERS, description="The words of a message or a file, copied exactly."),
     ]
-    file_id: Annotated[Id, Meta(description="Only for a quote from a file.")] | None = None
-    page: Annotated[int, Meta(ge=1, le=100_000, description="The page of that file.")] | None = None
+    file_id: Annotated[Id, Meta(description="For a quote from a file: its `file_id`.")] | None = None
+    page: Annotated[int, Meta(ge=1, le=100_000, description="Its page. If left out, it is looked up.")] | None = None
 
 
 class FileText(Wire):
@@ -160,6 +160,19 @@ class Failure(Wire):
 
     code: FailureCode
     message: str
+
+
+class Usage(Wire):
+    """What a model's provider said of one answer. Whatever it did not say is none.
+
+    `model` is the one that answered, which may not be the one that was asked for. A program that makes its own
+    requests has no `requestHash`, and reports a whole turn as one.
+    """
+
+    request_hash: Sha256 | None = None
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
 
 
 class Settings(Wire):

@@ -16,7 +16,9 @@ async def test_a_replay_marks_an_operation_and_shows_its_quote_only_with_the_val
         table, as_json = await show(*options), await show("--json", *options)
         assert f"project: suggested, {words}" in table.out
         sources = [source for step in as_json.rows[0]["steps"] for source in step["sources"]]
-        assert sources == [{"field": "project", "suggest": True, "quoted": True, "quote": quote}]
+        assert sources == [
+            {"field": "project", "suggest": True, "quoted": True, "quote": quote, "fileName": None, "page": None}
+        ]
         assert ("WORDS" in (await show("--csv", *options)).out) is bool(quote)
 
 

@@ -125,3 +125,14 @@ async def test_a_release_of_the_conversation_after_disconnect_is_found(messages)
     position = forgery.find("BridgeReconnected")[2]
     forgery.insert(position, forgery.entries[position][0], context, basis=envelope["basis"])
     assert "release with no live consent" in await error_in(forgery)
+
+
+async def test_a_submit_in_a_turn_that_brought_a_file_is_named(messages):
+    forgery = Forgery(messages)
+    answer, envelope, position = forgery.find("MessageSent")
+    answer["files"] = [{"fileId": "file-1"}]
+    forgery.find("BridgeRequested", action="form_submit")[0]["provenance"]["turnId"] = "answer"
+    file = {"name": "a.txt", "size": 1, "hash": "0" * 64, "text": "a", "notes": []}
+    attached = {"type": "FileAttached", "fileId": "file-1", "file": file}
+    forgery.insert(position, forgery.entries[position][0], attached, actor=envelope["actor"])
+    assert "a turn that brought a file" in await error_in(forgery)

@@ -21,7 +21,7 @@ from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.registry import load_registry
-from codraft_contracts.values import Execution, Identity, Operation, Person, Settings, Snapshot
+from codraft_contracts.values import Execution, FileText, Identity, Operation, Person, Settings, Snapshot
 from support.api import IDENTITY, new_id
 
 FORMS, REGISTRY = load_forms(None), load_registry(None)
@@ -91,8 +91,12 @@ def stage(message_id, fields=None, revision=1, unticked=None):
     return c.StageSnapshot(ANN, ID, body)
 
 
-def send(message_id, text="Hello", in_reply_to=None, may_carry=None):
-    return c.SendMessage(ANN, ID, bodies.SendMessage(message_id, text, in_reply_to, may_carry))
+def send(message_id, text="Hello", in_reply_to=None, may_carry=None, **more):
+    return c.SendMessage(ANN, ID, bodies.SendMessage(message_id, text, in_reply_to, may_carry, **more))
+
+
+def attach(text, name="receipt.pdf"):
+    return c.AttachFile(ANN, ID, FileText(name, len(text), sha256(text.encode()), text, []))
 
 
 def receipt(patch_id, status="applied", applied=("title",), pending=()):

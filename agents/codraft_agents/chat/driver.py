@@ -8,6 +8,7 @@ from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
 from codraft_agents.chat import prompt
 from codraft_agents.chat.answer import read_answer
 from codraft_agents.chat.endpoint import Endpoint, Model
+from codraft_agents.chat.files import files_to_show
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.task import MALFORMED, MakeTask, Reply, Task
 from codraft_agents.chat.walkthrough import Walkthrough
@@ -81,6 +82,7 @@ class _Chat:
     async def take_turn(self) -> None:
         message = await self._gateway.call(t.Receive, timeout_seconds=0)
         context = await self._gateway.context(message["message_id"])
+        context["files"] = await files_to_show(self._gateway, context, message["message_id"])
         form = await self._assignment.present_form()
         task = self._make_task(self._gateway, form, context | {"message": message["text"]}, self._unsettled)
         messages = prompt.messages(task.instructions(), context, task.draft(), task.page(), message["text"])

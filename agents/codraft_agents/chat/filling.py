@@ -1,5 +1,7 @@
 """Acts on a model's answer by proposing a patch. The person is never told of a change that the broker refused."""
 
+from functools import cached_property
+
 import msgspec
 
 from codraft_agents.brief import as_json, field_line, introduction, site_rules
@@ -18,7 +20,7 @@ from codraft_contracts import tools as t
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name, value_at
-from codraft_contracts.forms.quotes import Quotable
+from codraft_contracts.forms.quotes import Quotable, QuotableFile
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Source
@@ -115,6 +117,8 @@ class Filling:
 
     async def settle(self, message: Json) -> Reply | None:
         """A choice among a look-up's results needs no model, which was never told what each stands for."""
+        if message.get("files"):
+            return None
         pressed = [(each, message["text"]) for each in self._unsettled if message["text"] in each.choices]
         chosen = next(iter(pressed), None) or typed_choice(self._unsettled, message["text"])
         if chosen is None:
@@ -125,7 +129,8 @@ class Filling:
             return None
         self._unsettled.remove(question)
         path = question.field["path"]
-        operations = {field_name(path): {"op": "set", "path": path, "value": result.value}}
+        source = {"quote": message["text"][: limits.QUOTE_CHARACTERS]}
+        operations = {field_name(path): {"op": "set", "path": path, "value": result.value, "source": source}}
         if refusal := await self._propose(operations):
             return await self._salvage(operations, refusal)
         return self._with_question(self._proposed(operations))
@@ -187,10 +192,14 @@ class Filling:
         added: Json = {"suggest": True} if change.unsure else {}
         if not isinstance(change.quote, str) or len(change.quote) > limits.QUOTE_CHARACTERS:
             return added
+        located = self._quotable.locate(Source(change.quote))
+        return added if isinstance(located, str) else added | {"source": msgspec.to_builtins(located)}
+
+    @cached_property
+    def _quotable(self) -> Quotable:
         earlier = [message["text"] for message in self._context["history"] if message["role"] == "user"]
-        if Quotable([*earlier, self._context["message"]]).fault(Source(change.quote)):
-            return added
-        return added | {"source": {"quote": change.quote}}
+        files = [QuotableFile(file["file_id"], file["text"]) for file in self._context["files"] if "text" in file]
+        return Quotable([*earlier, self._context["message"]], files)
 
     def _path(self, name: str) -> list[str]:
         """A name that is no field goes to the broker as it is, for a refusal that suggests the nearest."""

@@ -50,6 +50,7 @@ class Task(Protocol):
         """After the `last` answer the model is not asked again."""
 
 
-# The third argument is the turn's context, with the text of the person's `message` once there is one. The fourth
-# outlasts the turn: it holds what the driver has asked the person to choose between, and a task changes it in place.
+# The third argument is the turn's context, with the text of the person's `message` and the `files` that the model is
+# shown, once there is a message. The fourth outlasts the turn: it holds what the driver has asked the person to choose
+# between, and a task changes it in place.
 MakeTask = Callable[[Gateway, Form, Json, list[Unsettled]], Task]

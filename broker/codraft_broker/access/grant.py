@@ -40,9 +40,6 @@ class Grant:
     def provenance(self, turn_id: str | None) -> Provenance:
         return Provenance(self.recipient, self.generation, turn_id, len(self.release_ids))
 
-    def quotable_messages(self) -> list[str]:
-        return []
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LaunchGrant(Grant):
@@ -51,17 +48,6 @@ class LaunchGrant(Grant):
     session: Session
     launch: Launch
     mode: Mode
-
-    def quotable_messages(self) -> list[str]:
-        """The person's messages that are on record as released: as a turn, as a polled answer or in a history."""
-        message_ids: set[str | None] = set()
-        for release in self.launch.releases.values():
-            if release.kind in ("message", "answer"):
-                message_ids.add(release.turn_id)
-            elif release.kind == "history":
-                message_ids.update(release.detail["messageIds"])
-        messages = (self.session.messages[message_id] for message_id in message_ids if message_id)
-        return [message.text for message in messages if message.role == "user"]
 
 
 def of_launch(

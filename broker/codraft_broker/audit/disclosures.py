@@ -9,7 +9,7 @@ from codraft_broker.audit import notes
 from codraft_broker.audit.checks.outcomes import SUCCESS
 from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Overview, Overviews, label
-from codraft_broker.audit.release_names import name_of_release
+from codraft_broker.audit.release_names import file_of_release, name_of_release
 from codraft_broker.audit.selection import Selection
 from codraft_broker.log.stream import Stored
 from codraft_contracts.events import Released
@@ -22,6 +22,7 @@ class Disclosure(msgspec.Struct):
 
     `fields` had values in it. A message or a history has none, but its text may hold those in `may_carry`.
     `form_hash` names the pinned form that those fields are of. `what` is its kind in words.
+    A file's release has its name, and the SHA-256 of its bytes; `hash` is that of the text which was given.
     """
 
     at: datetime
@@ -40,6 +41,8 @@ class Disclosure(msgspec.Struct):
     may_carry: tuple[str, ...]
     form_hash: str
     what: str
+    file_name: str | None = None
+    file_hash: str | None = None
 
 
 class Search:
@@ -47,7 +50,7 @@ class Search:
 
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
-        self._written = self._refusals = 0
+        self._written = self._files = self._refusals = 0
 
     def takes(self, disclosure: Disclosure, forms: LoggedForms) -> bool:
         selection = self.selection
@@ -59,6 +62,8 @@ class Search:
             return False
         if disclosure.kind in WRITTEN_KINDS:
             self._written += 1
+        elif disclosure.kind == "file":
+            self._files += 1
         elif disclosure.kind == "bridge_outcome" and disclosure.hash != SUCCESS:
             self._refusals += 1
         return selection.matches_released(disclosure.fields + disclosure.may_carry, forms, disclosure.form_hash)
@@ -66,7 +71,8 @@ class Search:
     def unsearched(self, overviews: Overviews) -> Iterator[str]:
         """Sentences that name what the answer could not look into. With a field, all must have been offered first."""
         if self.selection.field:
-            for what, count in (("Messages and history", self._written), ("A page's errors", self._refusals)):
+            counts = {"Messages and history": self._written, "Files": self._files, "A page's errors": self._refusals}
+            for what, count in counts.items():
                 if count:
                     yield f"{what} were released ({count:,}), and not searched. Their text may hold this field's value."
         yield from notes.unsearched_retired(sum(map(self.selection.might_have_matched, overviews.retired())))
@@ -81,6 +87,7 @@ def disclosures_in(stored: Stored, overviews: Overviews) -> Iterator[Disclosure]
 
 def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure:
     consent = overview.consent if overview.consent and overview.consent.recipient == label(event.recipient) else None
+    file_name, file_hash = file_of_release(event)
     return Disclosure(
         at=at,
         session=overview.name,
@@ -98,4 +105,6 @@ def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure
         may_carry=event.may_carry,
         form_hash=overview.form_hash,
         what=name_of_release(event),
+        file_name=file_name,
+        file_hash=file_hash,
     )

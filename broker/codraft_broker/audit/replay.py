@@ -12,8 +12,9 @@ from codraft_broker.audit.closings import Closing, revocation_in
 from codraft_broker.audit.kinds import audited, subject_of
 from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
-from codraft_broker.audit.release_names import name_of_release
+from codraft_broker.audit.release_names import file_of_release, name_of_release
 from codraft_broker.audit.source import Source
+from codraft_broker.audit.turn_files import TurnFiles
 from codraft_broker.audit.turn_pages import TurnPages
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_contracts import events as e
@@ -59,14 +60,14 @@ class State(NamedTuple):
 async def state_at(source: Source, name: str, version: int | None, now: datetime, *, values: bool) -> State | Refusal:
     """At `version`, or else now. A session with a gap has no true state, so that ends in `BrokenLog`."""
     overviews, steps, overview = Overviews(), [], None
-    pages = TurnPages()
+    pages, files = TurnPages(), TurnFiles()
     form_hashes: dict[int, str] = {}
     async with aclosing(source.on(*audited(name))) as messages:
         async for stored in messages:
             for overview, envelope, event in overviews.follow(stored):
-                step = _step(overview, envelope, event, values=values)
-                page = pages.follow(event) if values else None
-                steps.append(replace(step, content=page) if page else step)
+                released = pages.follow(event) or files.follow(event)
+                step = _step(overview, envelope, event, files, values=values)
+                steps.append(replace(step, content=released) if released and values else step)
                 form_hashes[envelope.version] = overview.form_hash
             if overviews.newer:
                 raise NewerLog(f"A newer Codraft wrote message {stored.sequence} of this session. Upgrade to read it.")
@@ -136,7 +137,7 @@ def _with_closing(steps: list[AuditStep], closing: Closing) -> list[AuditStep]:
     return [*steps[:count], closed, *(replace(step, phase=closing.phase, recipient=None) for step in steps[count:])]
 
 
-def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values: bool) -> AuditStep:
+def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, files: TurnFiles, *, values: bool) -> AuditStep:
     described, provenance = _describe(event, envelope), getattr(event, "provenance", None)
     return AuditStep(
         version=envelope.version,
@@ -149,18 +150,20 @@ def _step(overview: Overview, envelope: e.Envelope, event: e.AnyEvent, *, values
         recipient=overview.consent.recipient if overview.consent else None,
         given=provenance.releases if provenance else None,
         content=described.content if values else None,
-        sources=[_source(each, values=values) for each in described.operations if each.source or each.suggest],
+        sources=[_source(each, files, values=values) for each in described.operations if each.source or each.suggest],
         may_carry=list(event.may_carry) if isinstance(event, e.Released | e.MessageSent) else [],
     )
 
 
-def _source(operation: Operation, *, values: bool) -> AuditSource:
+def _source(operation: Operation, files: TurnFiles, *, values: bool) -> AuditSource:
     source = operation.source
     return AuditSource(
         field=field_name(operation.path),
         suggest=operation.suggest,
         quoted=source is not None,
         quote=source.quote if source and values else None,
+        file_name=files.name_of(source.file_id) if source else None,
+        page=source.page if source else None,
     )
 
 
@@ -207,9 +210,22 @@ def _describe_conversation(event: e.AnyEvent) -> Description:
             fields, revision = event.snapshot.fields, event.snapshot.draft_revision
             unticked = f", with {', '.join(event.unticked)} unticked since the Launch" if event.unticked else ""
             return Description("snapshot", f"Staged revision {revision} of the draft{unticked}", _names(fields), fields)
+        case e.FileAttached(file=file):
+            summary = f"Attached the file “{file.name}” ({file.size:,} bytes, SHA-256 {file.hash})"
+            return Description("message", summary)
+        case e.MessageSent() if event.files:
+            struck = sum(len(each.struck_lines) for each in event.files)
+            summary = f"Sent a message with {_counted(len(event.files), 'file')}"
+            summary += f", and {_counted(struck, 'line')} struck out" if struck else ""
+            return Description("message", summary, (), event.text or None)
         case e.MessageSent():
             return Description(
                 "message", "Answered the question" if event.in_reply_to else "Sent a message", (), event.text
+            )
+        case e.Released(kind="file"):
+            _, file_hash = file_of_release(event)
+            return Description(
+                "release", f"{name_of_release(event)} (SHA-256 {file_hash}) went to {label(event.recipient)}"
             )
         case e.Released():
             summary = f"{name_of_release(event)} went to {label(event.recipient)}"
@@ -269,6 +285,10 @@ def _consent_behind(attached: e.BridgeAttached) -> str:
     if attached.session_id:
         return "the Launch"
     return "its pairing" if attached.key_hash else "the user's own token"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _names(fields: Fields) -> tuple[str, ...]:

@@ -10,12 +10,12 @@ from codraft_broker.bridge import answers
 from codraft_broker.bridge.state import Attachment, LastRead, Request, hashed_id
 from codraft_broker.log.digests import digest
 from codraft_broker.log.store import Answer
-from codraft_broker.session.confirmation import NO_YES
+from codraft_broker.session.confirmation import check_submit
+from codraft_broker.session.sources import check_operations
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts.bridge import Interact
-from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.paths import path_of
 from codraft_contracts.forms.wording import UNDECLARED, nearest_field
 from codraft_contracts.refusals import ID_CONFLICT, Refusal
@@ -103,15 +103,15 @@ def _check_call(grant: Grant, call: Interact) -> Operation | Refusal | None:
         source=call.source,
         suggest=call.suggest,
     )
-    checked = check_patch(form, [operation], grant.quotable_messages())
+    checked = check_operations(grant, [operation], grant.turn_id)
     return checked if isinstance(checked, Refusal) else checked[0]
 
 
 def _check_new_action(grant: Grant, attachment: Attachment, call: Interact) -> Refusal | None:
     if not isinstance(grant, LaunchGrant):
         return FULL if attachment.is_full else None
-    if call.action == "form_submit" and grant.launch.yes is None:
-        return NO_YES
+    if call.action == "form_submit":
+        return check_submit(grant.launch)
     if call.action == "form_field_set" and attachment.value_bytes > limits.ATTACHMENT_VALUE_BYTES:
         return NO_MORE_SETS
     return None

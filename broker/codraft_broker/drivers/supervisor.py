@@ -73,7 +73,9 @@ class Supervisor:
     def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
         watch, binding = Watch(self._replica, ref), str(Binding(ref.session_id, ref.generation))
         admit, fetch_form = watch.raise_if_paused, partial(self._present_form, watch)
-        assignment = Assignment(execution.model, form, binding, self._mcp_url, key, admit, user, mode, fetch_form)
+        assignment = Assignment(
+            execution.model, form, binding, self._mcp_url, key, admit, user, mode, fetch_form, lambda _: admit()
+        )
         # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
         if self.check_capacity(execution.provider, ref.session_id):
             self._ending.add(ref)

@@ -1,7 +1,8 @@
 """In a walkthrough, the agent may submit only on the person's Yes to a question that the broker has worded.
 
 One Yes allows one submit, of the form as it was when they were asked. It lapses when the agent submits, changes the
-form, asks again or acknowledges the Yes, and when the person writes again or presses Disconnect.
+form, asks again or acknowledges the Yes, and when the person writes again or presses Disconnect. A turn that brought a
+file cannot submit, whatever has been answered.
 """
 
 from msgspec.structs import replace
@@ -18,6 +19,17 @@ NO_YES = Refusal(
     "confirm_submit true, acknowledge their message, and end your turn. When their Yes comes, call form_submit before "
     "you acknowledge it. One Yes allows one submit. After a set, or another message from them, ask again.",
 )
+TURN_HAS_A_FILE = Refusal(
+    "confirmation_required",
+    "Nothing was submitted: a turn with a file cannot submit. Acknowledge this message. A submit then takes the "
+    "person's Yes to a question with confirm_submit.",
+)
+
+
+def check_submit(launch: Launch) -> Refusal | None:
+    if launch.current in launch.queue and launch.turns[launch.current].files:
+        return TURN_HAS_A_FILE
+    return NO_YES if launch.yes is None else None
 
 
 def question_text(form: Form, agents_words: str) -> str:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.access.release import hash_of, release, released_event
 from codraft_broker.log.store import Answer
+from codraft_broker.session import file_context
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.history import may_carry, shared_generations
 from codraft_broker.session.lookup_scopes import allowed_scopes, with_lookups
@@ -47,6 +48,8 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     turn = _as_shared_now(grant, turn)
     if grant.form.withheld_since and check_snapshot(grant.form, turn.snapshot.fields, turn.snapshot.hash, grant.shared):
         return WITHHELD_SINCE
+    if call.section and call.section.startswith("file-"):
+        return file_context.section(grant, turn, call.section)
     history, receipts = _history(session, launch, turn, grant.form), _host_receipts(session, launch)
     ticked, page = set(grant.shared).difference(turn.unticked), PageDescription(grant.form, turn.snapshot.page or {})
     fields = [page.added_to(entry) for entry in describe_fields(grant.form, ticked, also=page.field_names)]
@@ -61,9 +64,12 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
         "time_zone": launch.started.time_zone,
         "locale": launch.started.locale,
     }
-    result = outline | {"form": outline["form"] | {"fields": fields}, "snapshot": turn.snapshot.fields}
+    values = {"form": outline["form"] | {"fields": fields}, "snapshot": turn.snapshot.fields}
+    files = file_context.of_turn(grant, turn, fits=lambda entries: _fits(outline | values | entries))
+    outline |= files.entries
+    result = outline | values | (sections.table({}, files.sections) if files.sections else {})
     if call.section or not _fits(result):
-        result, by_name = _split_into_sections(outline, fields, turn)
+        result, by_name = _split_into_sections(outline, fields, turn, files.sections)
         if call.section:
             return _section(grant, turn, outline["binding"], call.section, by_name, page)
 
@@ -82,7 +88,7 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
         )
     if receipts:
         events.append(released_event(grant, "receipts", turn.message_id, hash_of(receipts)))
-    return release(grant, result | {"consumption_receipt_id": events[0].release_id}, *events)
+    return release(grant, result | {"consumption_receipt_id": events[0].release_id}, *events, *files.released)
 
 
 def _as_shared_now(grant: LaunchGrant, turn: Turn) -> Turn:
@@ -96,13 +102,15 @@ def _as_shared_now(grant: LaunchGrant, turn: Turn) -> Turn:
     return replace(turn, snapshot=snapshot)
 
 
-def _split_into_sections(outline: Json, fields: list[Json], turn: Turn) -> tuple[Json, dict[str, list[Json]]]:
+def _split_into_sections(
+    outline: Json, fields: list[Json], turn: Turn, file_sections: list[str]
+) -> tuple[Json, dict[str, list[Json]]]:
     """The field list goes into sections first. The snapshot follows only if the result still does not fit."""
     by_name = sections.pack("fields", fields)
-    result = outline | {"snapshot": turn.snapshot.fields} | sections.table(by_name)
+    result = outline | {"snapshot": turn.snapshot.fields} | sections.table(by_name, file_sections)
     if not _fits(result):
         by_name |= sections.pack("snapshot", sections.split(turn.snapshot.fields))
-        result = outline | sections.table(by_name)
+        result = outline | sections.table(by_name, file_sections)
     return result, by_name
 
 

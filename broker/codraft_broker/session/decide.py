@@ -13,12 +13,12 @@ from codraft_broker.access.gates import check_settings
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Answer
-from codraft_broker.session import context, control, definitions, guards, lookups, messages, outputs, reads
+from codraft_broker.session import context, control, definitions, files, guards, lookups, messages, outputs, reads
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import tools_of
 from codraft_broker.session.projector import as_of, has_lapsed
-from codraft_broker.session.state import Session
+from codraft_broker.session.state import Launch, Session
 from codraft_broker.session.view import belongs_to
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
@@ -36,6 +36,7 @@ SessionChange = (
     | c.SelectExecution
     | c.Start
     | c.StageSnapshot
+    | c.AttachFile
     | c.SendMessage
     | c.RecordReceipt
     | c.AnswerLookup
@@ -125,6 +126,12 @@ def after_expiry(session: Session, now: datetime, events: Events) -> Events:
     return [e.Expired(), *events] if has_lapsed(session, now) else events
 
 
+def launch_to_converse_in(session: Session) -> Launch | Refusal:
+    if session.launch is None:
+        return refuse(session.phase, "converse") or grants.STALE_BINDING
+    return AGENT_DISCONNECTED if session.is_disconnected else session.launch
+
+
 def _person(
     session: Session, command: SessionChange, inputs: Inputs, recipient: Recipient, now: datetime
 ) -> Events | Refusal:
@@ -146,15 +153,17 @@ def _person(
             return control.select(session, command.body)
         case c.Start():
             return control.start(session, command.body, inputs.form, recipient)
-    if session.launch is None:
-        return refuse(session.phase, "converse") or grants.STALE_BINDING
-    if session.is_disconnected:
-        return AGENT_DISCONNECTED
-    if isinstance(command, c.AnswerLookup):
-        return lookups.record_answer(session.launch, command.body, now)
-    if isinstance(command, c.StageSnapshot):
-        return messages.stage(session, session.launch, command.body, inputs.form)
-    return messages.send(session, session.launch, command.body, inputs.form)
+    launch = launch_to_converse_in(session)
+    if isinstance(launch, Refusal):
+        return launch
+    match command:
+        case c.AnswerLookup():
+            return lookups.record_answer(launch, command.body, now)
+        case c.StageSnapshot():
+            return messages.stage(session, launch, command.body, inputs.form)
+        case c.AttachFile():
+            return files.attach(session, launch, command.body)
+    return messages.send(session, launch, command.body, inputs.form)
 
 
 def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refusal:

@@ -2,6 +2,7 @@
 
 from msgspec import UNSET
 
+from codraft_broker.session import files
 from codraft_broker.session.receipts import read_receipt
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import bodies, limits
@@ -22,10 +23,10 @@ NO_MORE_TURNS = Refusal(
 _BOOLEAN_SPELLINGS = {"true": "yes", "false": "no"}
 
 
-def check_text(text: str) -> Refusal | None:
+def check_text(text: str, *, may_be_empty: bool = False) -> Refusal | None:
     if len(text.encode()) > limits.MESSAGE_BYTES:
         return too_large("The message", limits.MESSAGE_BYTES)
-    return None if text.strip() else Refusal("invalid_request", "The message is empty.")
+    return None if text.strip() or may_be_empty else Refusal("invalid_request", "The message is empty.")
 
 
 def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Form) -> Events | Refusal:
@@ -44,14 +45,16 @@ def stage(session: Session, launch: Launch, body: bodies.StageSnapshot, form: Fo
 
 
 def send(session: Session, launch: Launch, body: bodies.SendMessage, form: Form) -> Events | Refusal:
-    if refusal := check_text(body.text):
+    if refusal := check_text(body.text, may_be_empty=bool(body.files)):
         return refusal
     if body.message_id in session.messages:
         return ID_CONFLICT
     if len(launch.turns) > limits.TURNS_PER_LAUNCH:
         return NO_MORE_TURNS
     if body.in_reply_to is None:
-        return _typed_message(body, form) if body.message_id in launch.staged else SNAPSHOT_REQUIRED
+        return _typed_message(session, launch, body, form) if body.message_id in launch.staged else SNAPSHOT_REQUIRED
+    if body.files or body.struck_lines:
+        return Refusal("invalid_answer", "An answer takes no files. Send them with a message of their own.")
     is_pending = body.in_reply_to == launch.pending_question
     question = session.messages[body.in_reply_to].question if is_pending else None
     if question is None:
@@ -71,11 +74,14 @@ def record_receipt(session: Session, body: bodies.RecordReceipt) -> Events | Ref
     return receipt if isinstance(receipt, Refusal) else [e.ReceiptRecorded(patch_id=body.patch_id, receipt=receipt)]
 
 
-def _typed_message(body: bodies.SendMessage, form: Form) -> Events | Refusal:
+def _typed_message(session: Session, launch: Launch, body: bodies.SendMessage, form: Form) -> Events | Refusal:
     may_carry = tuple(dict.fromkeys(body.may_carry or ()))
     if not all(name in form.nodes for name in may_carry):
         return Refusal("invalid_request", "`mayCarry` names a field that this session's form does not have.")
-    return [e.MessageSent(message_id=body.message_id, text=body.text, may_carry=may_carry)]
+    sent = files.sent_with(session, launch, body)
+    if isinstance(sent, Refusal):
+        return sent
+    return [e.MessageSent(message_id=body.message_id, text=body.text, may_carry=may_carry, files=sent)]
 
 
 def _choice(question: QuestionView, text: str) -> str | None:

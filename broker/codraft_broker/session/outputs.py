@@ -6,13 +6,13 @@ from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.store import Answer
 from codraft_broker.session import confirmation
 from codraft_broker.session.messages import check_text
+from codraft_broker.session.sources import check_operations
 from codraft_broker.session.state import Launch, Session, Turn
 from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.page_options import with_page_options
 from codraft_contracts.forms.page_state import shared_page
-from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.refusals import Refusal
 
 TURN_NOT_RECEIVED = Refusal("turn_not_received", "You have not received that message. Call conversation_receive.")
@@ -27,7 +27,7 @@ def consumed_turn(launch: Launch, receipt_id: str) -> Turn | Refusal:
     turn = launch.turns[release.turn_id] if release and release.kind == "context" else None
     if turn and turn.number >= launch.turns[launch.current].number:
         return turn
-    return _context_required(launch.current)
+    return context_required(launch.current)
 
 
 def send(grant: LaunchGrant, call: t.Send) -> Answer | Refusal:
@@ -73,9 +73,7 @@ def propose(grant: LaunchGrant, call: t.ProposePatch) -> Answer | Refusal:
     if turn.patches >= limits.PATCHES_PER_TURN:
         return NO_MORE_PATCHES
     page = shared_page(grant.form, turn.snapshot.page or {}, grant.shared)
-    operations = check_patch(
-        grant.form, with_page_options(grant.form, call.operations, page), grant.quotable_messages()
-    )
+    operations = check_operations(grant, with_page_options(grant.form, call.operations, page), turn.message_id)
     if isinstance(operations, Refusal):
         return operations
     proposed = e.PatchProposed(
@@ -98,7 +96,7 @@ def acknowledge(launch: Launch, call: t.Ack) -> Answer | Refusal:
     if call.message_id not in launch.queue:
         return Answer({"acked": True}, [])
     if not turn.consumed:
-        return _context_required(call.message_id)
+        return context_required(call.message_id)
     return Answer({"acked": True}, [e.TurnAcknowledged(message_id=call.message_id)])
 
 
@@ -120,6 +118,6 @@ def _free_id(wanted: str, taken: Container[str], session: Session) -> str:
     return candidate
 
 
-def _context_required(message_id: str | None) -> Refusal:
+def context_required(message_id: str | None) -> Refusal:
     argument = f"message_id {message_id}" if message_id else "no message_id"
     return Refusal("context_required", f"First call assisted_draft_context_get with {argument}, for its receipt.")

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from codraft_broker.bridge import state as bridge
@@ -10,8 +11,9 @@ from codraft_broker.session import confirmation, history
 from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move, move_of
 from codraft_broker.session.state import Exposure, Launch, Lookup, Seen, Session, Turn
 from codraft_contracts import events as e
+from codraft_contracts.file_text import count_pages
 from codraft_contracts.values import Phase, QuestionStatus
-from codraft_contracts.views import MessageView, PatchView, QuestionView
+from codraft_contracts.views import MessageView, PatchView, QuestionView, SentFileView
 
 
 def fold(session: Session | None, envelope: e.Envelope) -> Session | None:
@@ -104,6 +106,9 @@ def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
     match event:
         case e.SnapshotStaged():
             launch = replace(launch, staged=launch.staged | {event.message_id: event})
+        case e.FileAttached():
+            session = replace(session, files=session.files | {event.file_id: event.file})
+            launch = replace(launch, files_attached=launch.files_attached + 1)
         case e.MessageSent():
             session, launch = _message_sent(session, launch, event)
         case e.Released():
@@ -158,7 +163,14 @@ def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tup
     staged = dict(launch.staged)
     # An answer needs no snapshot of its own: it may go with the last one that the person shared.
     shown = staged.pop(message_id, None) or next(reversed(launch.turns.values()))
-    turn = Turn(len(launch.turns), message_id, shown.snapshot, unticked=shown.unticked, may_carry=event.may_carry)
+    turn = Turn(
+        len(launch.turns),
+        message_id,
+        shown.snapshot,
+        unticked=shown.unticked,
+        may_carry=event.may_carry,
+        files=event.files,
+    )
     turns = launch.turns | {message_id: turn}
     launch = replace(launch, staged=staged, turns=turns, queue=(*launch.queue, message_id), awaiting_agent=True)
     if event.in_reply_to:
@@ -174,8 +186,17 @@ def _message_sent(session: Session, launch: Launch, event: e.MessageSent) -> tup
         question=None,
         in_reply_to=event.in_reply_to,
         version=session.version,
+        files=[_sent_file_view(session, sent) for sent in event.files] or UNSET,
     )
     return replace(session, messages=session.messages | {message_id: message}), launch
+
+
+def _sent_file_view(session: Session, sent: e.SentFile) -> SentFileView:
+    file = session.files.get(sent.file_id)
+    if file is None:
+        raise BrokenLog("A session has a message with a file that was never attached.")
+    pages, struck_lines = count_pages(file.text), list(sent.struck_lines)
+    return SentFileView(file_id=sent.file_id, name=file.name, pages=pages, struck_lines=struck_lines)
 
 
 def _released(launch: Launch, event: e.Released) -> Launch:

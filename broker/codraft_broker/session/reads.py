@@ -19,11 +19,13 @@ def receive(grant: LaunchGrant) -> Answer:
     if not launch.queue:
         return Answer({"status": "empty"}, [])
     message = grant.session.messages[launch.queue[0]]
-    result = {"status": "message", "message_id": message.message_id, "text": message.text}
+    result: dict[str, object] = {"status": "message", "message_id": message.message_id, "text": message.text}
     if message.in_reply_to:
         result["in_reply_to"] = next(own for own, asked in launch.questions.items() if asked == message.in_reply_to)
-    may_carry = launch.turns[message.message_id].may_carry
-    released = released_event(grant, "message", message.message_id, hash_of(message.text), may_carry=may_carry)
+    turn = launch.turns[message.message_id]
+    if turn.files:
+        result["files"] = [sent.file_id for sent in turn.files]
+    released = released_event(grant, "message", message.message_id, hash_of(message.text), may_carry=turn.may_carry)
     return release(grant, result, released)
 
 

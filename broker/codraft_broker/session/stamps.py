@@ -25,10 +25,13 @@ def start_id(request_id: str) -> str:
 
 
 def of_person(command: c.SessionCommand, basis: int) -> Stamp:
+    actor = Actor.of(command.person.user)
+    if isinstance(command, c.AttachFile):
+        # A file has no request id. The state alone shows that it has been attached already.
+        return Stamp("AttachFile", actor, basis=basis)
     own_id = (
         command.body.message_id if isinstance(command, c.StageSnapshot | c.SendMessage) else command.body.request_id
     )
-    actor = Actor.of(command.person.user)
     return Stamp(f"{type(command).__name__}:{own_id}", actor, digest(command.body), basis, command.body)
 
 

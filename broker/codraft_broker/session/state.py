@@ -15,10 +15,11 @@ from codraft_contracts.events import (
     LookupRequested,
     Prepared,
     Released,
+    SentFile,
     SnapshotStaged,
     Started,
 )
-from codraft_contracts.values import Execution, Failure, Phase, Snapshot
+from codraft_contracts.values import Execution, Failure, FileText, Phase, Snapshot
 from codraft_contracts.views import MessageView, PatchView
 
 
@@ -54,6 +55,7 @@ class Turn(msgspec.Struct, frozen=True):
     unticked: tuple[str, ...] = ()
     # The withheld fields that the person was warned of, and sent the message all the same.
     may_carry: tuple[str, ...] = ()
+    files: tuple[SentFile, ...] = ()
 
 
 class Lookup(NamedTuple):
@@ -84,6 +86,7 @@ class Launch(msgspec.Struct, frozen=True):
     submit_question: str | None = None
     yes: str | None = None
     disconnect_count: int = 0
+    files_attached: int = 0
 
     @property
     def generation(self) -> int:
@@ -107,6 +110,7 @@ class Session(msgspec.Struct, frozen=True):
     cancelled_starts: frozenset[str] = frozenset()
     messages: dict[str, MessageView] = {}
     patches: dict[str, PatchView] = {}
+    files: dict[str, FileText] = {}
     # The version at which a message or a patch was last changed, where that is not its own.
     revised_messages: dict[str, int] = {}
     revised_patches: dict[str, int] = {}

@@ -66,7 +66,7 @@ def disclosures(filters: Filters, format: Format, where: Where, export: FromExpo
 
     async def query(source: Source) -> AsyncIterator[Row]:
         async for disclosure in queries.disclosures(source, overviews, search):
-            yield _with_what_it_may_carry(asdict(disclosure), format)
+            yield _with_what_it_may_carry(_with_its_file(disclosure, format), format)
 
     shown = ["at", "session", "user", "form", "provider", "model", "kind", "consent_by", "fields"]
     rows = RowPrinter(format, Disclosure.__struct_fields__, shown)
@@ -106,6 +106,13 @@ def _qualify(overviews: Overviews, selection: Selection, *, is_empty: bool) -> N
         raise Problem(NEWER)
 
 
+def _with_its_file(disclosure: Disclosure, format: Format) -> Row:
+    """JSON and CSV have columns for that. A table says it in place of the fields."""
+    if not (format.is_table and disclosure.file_hash):
+        return asdict(disclosure)
+    return asdict(disclosure) | {"fields": f"{disclosure.what} (SHA-256 {disclosure.file_hash})"}
+
+
 def _with_what_it_may_carry(row: Row, format: Format) -> Row:
     """JSON and CSV have a column for that. A table says it among the fields."""
     if not (format.is_table and row["may_carry"]):
@@ -121,7 +128,7 @@ def show(
     format: Format,
     where: Where,
     at: Annotated[int | None, typer.Option(metavar="VERSION", min=1, help="As it was at this version.")] = None,
-    values: Annotated[bool, typer.Option("--values", help="Show field values, quotes and message text.")] = False,
+    values: Annotated[bool, typer.Option("--values", help="Show values, quotes, messages and files' text.")] = False,
     export: FromExport = None,
 ) -> None:
     """One session: its state, what each recipient was given, and its timeline. Filters narrow the timeline."""
@@ -158,6 +165,8 @@ def _in_words(source: AuditSource) -> str:
     facts = ["suggested"] if source.suggest else []
     if source.quoted:
         facts.append("quoted" if source.quote is None else f'from "{source.quote}"')
+    if source.file_name:
+        facts.append(f"on page {source.page} of {source.file_name}")
     return f"{source.field}: {', '.join(facts)}"
 
 

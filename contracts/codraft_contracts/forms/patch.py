@@ -19,7 +19,7 @@ from codraft_contracts.forms.credentials import credential_key, keys_in
 from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS
-from codraft_contracts.forms.quotes import Quotable
+from codraft_contracts.forms.quotes import Quotable, QuotableFile
 from codraft_contracts.forms.reading import UNPORTABLE, fits_type, in_own_type, is_blank, portable
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
@@ -36,9 +36,9 @@ _COMPLETENESS = frozenset({"required", "minItems", "minProperties", "contains", 
 
 
 def check_patch(
-    form: Form, operations: list[Operation], messages: Iterable[str] | None = None
+    form: Form, operations: list[Operation], messages: Iterable[str] | None = None, files: Iterable[QuotableFile] = ()
 ) -> list[Operation] | Refusal:
-    """`messages` is what a `source` may quote. Without it, sources are not checked."""
+    """`messages` and `files` are what a `source` may quote. Without `messages`, sources are not checked."""
     if not operations:
         return Refusal("invalid_patch", "A patch needs at least one operation.")
     if len(operations) > limits.PATCH_OPERATIONS:
@@ -49,8 +49,9 @@ def check_patch(
         if len(msgspec.json.encode(operations)) > limits.PATCH_BYTES:
             return too_large("The patch", limits.PATCH_BYTES)
         operations = [check.operation(operation) for operation in operations]
-        if messages is not None:
-            check.sources(operations, messages)
+        if messages is not None and any(operation.source for operation in operations):
+            quotable = Quotable(messages, files)
+            operations = [check.source(operation, quotable) for operation in operations]
     return check.faults.refusal("invalid_patch", "Nothing was changed.") if check.faults else operations
 
 
@@ -67,14 +68,14 @@ class _Check:
             if portable([each.path, each.reason, quote, None if each.value is UNSET else each.value]) is None:
                 self.faults.add(each.path, UNPORTABLE)
 
-    def sources(self, operations: list[Operation], messages: Iterable[str]) -> None:
-        cited = [(operation.path, operation.source) for operation in operations if operation.source]
-        if not cited:
-            return
-        quotable = Quotable(messages)
-        for path, source in cited:
-            if fault := quotable.fault(source):
-                self.faults.add(path, fault)
+    def source(self, operation: Operation, quotable: Quotable) -> Operation:
+        if operation.source is None:
+            return operation
+        located = quotable.locate(operation.source)
+        if isinstance(located, str):
+            self.faults.add(operation.path, located)
+            return operation
+        return replace(operation, source=located)
 
     def operation(self, operation: Operation) -> Operation:
         if (found := self._resolve(operation.path)) is None:

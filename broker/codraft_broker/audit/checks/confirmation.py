@@ -12,14 +12,24 @@ _BROKERS_QUESTION = re.compile(r"(^|\n\n)Shall I submit the form as it stands \(
 
 
 class Confirmation(msgspec.Struct, array_like=True):
-    """Message ids: of the question that a Yes could answer, and of the Yes that would allow a submit now."""
+    """Message ids: of the question that a Yes could answer, and of the Yes that would allow a submit now.
+
+    `file_turns` are the messages that brought a file, until they are acknowledged.
+    """
 
     question: str | None = None
     yes: str | None = None
+    file_turns: set[str] = set()
 
     def follow(self, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
+        if isinstance(event, e.MessageSent) and event.files:
+            self.file_turns.add(event.message_id)
+        elif isinstance(event, e.TurnAcknowledged):
+            self.file_turns.discard(event.message_id)
         match event:
+            case e.BridgeRequested(action="form_submit") if event.provenance.turn_id in self.file_turns:
+                return "is a submit in a turn that brought a file"
             case e.Asked(confirms_submit=True):
                 self.question = event.message_id if _BROKERS_QUESTION.search(event.text) else None
                 self.yes = None

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from codraft_broker.audit.checks.consent import LAUNCH, LiveConsent, Turn, Values
 from codraft_broker.audit.checks.fields import Breach, FieldRules, field_rules
+from codraft_broker.audit.checks.files import Files
 from codraft_broker.audit.checks.gates import is_late
 from codraft_broker.audit.checks.hashes import exact_hash, has_hash, quick_hash
 from codraft_broker.audit.checks.outcomes import NOT_THE_OUTCOME, check_outcome
@@ -38,10 +39,13 @@ class Content:
     `sets_on` gives the sets of the attachment on a subject, unless that is not in the log or has been retired.
     """
 
-    def __init__(self, forms: LoggedForms, transcripts: Transcripts, sets_on: Callable[[str], Receipts | None]) -> None:
+    def __init__(
+        self, forms: LoggedForms, transcripts: Transcripts, files: Files, sets_on: Callable[[str], Receipts | None]
+    ) -> None:
         self.unchecked = 0
         self._forms = forms
         self._transcripts = transcripts
+        self._files = files
         self._sets_on = sets_on
         # Snapshots that have a page's state, or that a later definition may cut down, as JSON.
         self._snapshots = SpillMap(bytes, in_memory=SNAPSHOTS_IN_MEMORY)
@@ -70,6 +74,9 @@ class Content:
                 return self._transcripts.check_history(subject, consent, lineage, event, envelope.format)
             case "message" | "answer":
                 return _check_message(consent.turns[event.turn_id or LAUNCH], event)
+            case "file":
+                turn = consent.turns[event.turn_id or LAUNCH]
+                return self._files.check_release(subject, event) or _check_may_carry(turn, event, "a file")
             case "reference":
                 if not has_hash(event.detail.get("results"), event.hash):
                     return "releases search results that are not the ones on record"
@@ -96,7 +103,10 @@ class Content:
                 consent.staged[event.message_id] = self._take_snapshot(
                     subject, consent, envelope, event.snapshot, ticked
                 )
+            case e.FileAttached():
+                self._files.attached(subject, event)
             case e.MessageSent():
+                self._files.sent(subject, event)
                 self._message_sent(subject, consent, event)
                 if event.may_carry:
                     lineage.learned(consent.generation, event.may_carry)
@@ -224,8 +234,12 @@ def _check_context_of(turn: Turn, event: e.Released) -> str | None:
 def _check_message(turn: Turn, event: e.Released) -> str | None:
     if event.hash != (turn.message if event.kind == "message" else turn.answer):
         return "releases a message that is not the one the person sent"
+    return _check_may_carry(turn, event, "a message")
+
+
+def _check_may_carry(turn: Turn, event: e.Released, what: str) -> str | None:
     if unsaid := set(turn.may_carry).difference(event.may_carry):
-        return f"releases a message that may carry {min(unsaid)!r}, and does not say so"
+        return f"releases {what} that may carry {min(unsaid)!r}, and does not say so"
     return None
 
 

@@ -9,6 +9,7 @@ from codraft_broker.audit.checks.consent import LiveConsent
 from codraft_broker.audit.checks.content import Content
 from codraft_broker.audit.checks.definitions import check_definition, check_page_form, ticks_after
 from codraft_broker.audit.checks.fields import NO_DEFINITION
+from codraft_broker.audit.checks.files import Files
 from codraft_broker.audit.checks.gates import ALLOWED, RACED, Gates, Verdict, is_late
 from codraft_broker.audit.checks.hashes import has_hash
 from codraft_broker.audit.checks.lookups import Lookups
@@ -26,6 +27,7 @@ from codraft_contracts.values import Execution
 # Not yet a fault: the session may turn out to have been retired.
 NO_SESSION = "is part of a walkthrough whose session is not in the log"
 HOSTED_AGENT = e.Actor(kind="agent", name="hosted")
+_FROM_THE_PERSON = {e.SnapshotStaged: "a snapshot", e.FileAttached: "a file", e.MessageSent: "a message"}
 
 
 class Head(msgspec.Struct, array_like=True):
@@ -68,9 +70,9 @@ class Rules:
         self._heads = heads
         self._gates = Gates()
         self._forms = LoggedForms()
-        transcripts = Transcripts()
-        self._quotes = Quotes(transcripts)
-        self.content = Content(self._forms, transcripts, self._sets_on)
+        transcripts, files = Transcripts(), Files()
+        self._quotes = Quotes(transcripts, files)
+        self.content = Content(self._forms, transcripts, files, self._sets_on)
 
     def check(self, head: Head, subject: str, envelope: e.Envelope, event: e.AnyEvent) -> str | None:
         """What is wrong, as the end of a sentence, or nothing."""
@@ -104,8 +106,8 @@ class Rules:
                 if consent is None:
                     return "is an agent's output with no live consent"
                 return consent.produce(envelope.actor, event.provenance) or self._sources(subject, consent, event)
-            case e.SnapshotStaged() | e.MessageSent():
-                what = "a snapshot" if isinstance(event, e.SnapshotStaged) else "a message"
+            case e.SnapshotStaged() | e.FileAttached() | e.MessageSent():
+                what = _FROM_THE_PERSON[type(event)]
                 if consent is None:
                     return f"is {what} with no live consent"
                 return (
@@ -124,17 +126,17 @@ class Rules:
 
     def _sources(self, subject: str, consent: LiveConsent, event: e.AnyEvent) -> str | None:
         if isinstance(event, e.PatchProposed):
-            return self._quotes.check(subject, consent.generation, event.operations)
-        if not (isinstance(event, e.BridgeRequested) and event.operation and event.operation.source):
+            return self._quotes.check(subject, event.provenance, event.operations)
+        if not (isinstance(event, e.BridgeRequested) and event.operation):
             return None
-        if consent.session:
+        if consent.session and event.operation.source:
             # This is a walkthrough of format 1. Its messages are on its session's subject, unless that was retired.
             subject = subject_of("session", consent.session)
             if (session := self._heads.get(subject)) is None:
                 return NO_SESSION
             if session.retired:
                 return None
-        return self._quotes.check(subject, consent.generation, [event.operation])
+        return self._quotes.check(subject, event.provenance, [event.operation])
 
     def _open(self, head: Head, event: e.Prepared | e.BridgeAttached) -> str | None:
         if head.form_hash:

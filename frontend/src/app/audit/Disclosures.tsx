@@ -43,6 +43,11 @@ function Row({ question, disclosure }: { question: Question; disclosure: AuditDi
         </span>
       </div>
       <FieldNames fields={disclosure.fields} mayCarry={disclosure.mayCarry} />
+      {disclosure.fileHash && (
+        <p className="muted">
+          SHA-256 <code>{disclosure.fileHash}</code>
+        </p>
+      )}
       <p className="muted">
         <Link href={addressOf(question, session)}>{`${user} on ${form}`}</Link>
         {consentAt ? ` · consent by ${consentBy}, ${formatMoment(consentAt)}` : " · no consent is on record"}

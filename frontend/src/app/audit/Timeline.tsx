@@ -69,17 +69,18 @@ function Step({ step }: { step: AuditStep }) {
   );
 }
 
-function Source({ field, suggest, quoted, quote }: AuditSource) {
+function Source({ field, suggest, quoted, quote, fileName, page }: AuditSource) {
   return (
     <p className="muted audit-source">
       <code>{field}</code>: {suggest && "suggested"}
       {suggest && quoted && ", "}
-      {quoted && quote === null && "quoted from a message"}
+      {quoted && quote === null && `quoted from ${fileName === null ? "a message" : "a file"}`}
       {quote !== null && (
         <>
           from <q>{quote}</q>
         </>
       )}
+      {fileName !== null && `, on page ${page} of ${fileName}`}
     </p>
   );
 }
