@@ -39,6 +39,18 @@ FILE_NAME_CHARACTERS: Final = 255
 FILES_PER_LAUNCH: Final = 10
 FILE_READING_SECONDS: Final = 60
 FILE_READING_BYTES: Final = 1024 * 1024 * KIB
+# A file that needs longer than this, or needs OCR, moves to the worker for slow files.
+FILE_QUICK_SECONDS: Final = 5
+# For each of the two workers.
+FILE_QUEUE: Final = 30
+FILE_QUEUE_PER_USER: Final = FILES_PER_LAUNCH
+# What the XML in a DOCX or an XLSX may unpack to.
+FILE_UNPACKED_BYTES: Final = 50 * 1024 * KIB
+# From A1 to a sheet's last row and column that hold something.
+FILE_SHEET_CELLS: Final = 2_000_000
+# A mail that is attached to a mail is on level 2.
+FILE_MAIL_LEVELS: Final = 5
+FILE_ATTACHMENTS: Final = 100
 
 # Agent clients cut longer results, so a larger context comes as an outline and sections.
 TOOL_RESULT_BYTES: Final = 30_000
