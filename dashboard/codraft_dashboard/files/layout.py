@@ -1,0 +1,234 @@
+"""From words and their places on a page to lines, blocks and cells that line up. PDF, OCR and plain text share it.
+
+1. Words at the same height make a line. Those that nearly touch make one cell.
+2. A gap between lines ends a block, unless the lines are rows of one table.
+3. In a block, the lines with the most cells set the columns, and each other cell goes to the column that it is in.
+
+Distances are in heights of the text at hand, so the unit of the places does not matter.
+"""
+
+from itertools import pairwise
+from math import inf
+
+from codraft_dashboard.files.rows import Row
+
+# Left, right, top, bottom and text, with y growing downwards. It may be several words that belong together.
+Word = tuple[float, float, float, float, str]
+
+# Words that are closer than this are in one cell.
+CELL_GAP = 0.5
+# Lines that are further apart than this are in different blocks, unless they are rows of a table.
+BLOCK_GAP = 0.9
+# The rows of a table are never further apart than this.
+ROW_GAP = 3.0
+# Accounts set these at the left of a cell and the amount at its right. A list's marks stand apart from its items.
+_PREFIXES = frozenset("$£¥₹•◦▪")
+
+
+class _Line:
+    __slots__ = ("bottom", "cells", "height", "top")
+
+    def __init__(self, cells: list[Word], top: float, bottom: float, height: float) -> None:
+        self.cells = cells
+        self.top = top
+        self.bottom = bottom
+        self.height = height
+
+
+def lay_out(words: list[Word]) -> list[Row]:
+    """Each block is followed by an empty row."""
+    rows: list[Row] = []
+    for block in _blocks(_lines(words)):
+        rows += _aligned(block)
+    return rows
+
+
+def _lines(words: list[Word]) -> list[_Line]:
+    lines: list[_Line] = []
+    level: list[Word] = []
+    lowest_middle = -inf
+    for word in sorted(words, key=lambda word: word[2] + word[3]):
+        _, _, top, bottom, _ = word
+        if (top + bottom) / 2 > lowest_middle:
+            if level:
+                _add_line(lines, level)
+            level = []
+            lowest_middle = (top + bottom) / 2 + 0.3 * (bottom - top)
+        level.append(word)
+    if level:
+        _add_line(lines, level)
+    return lines
+
+
+def _add_line(lines: list[_Line], words: list[Word]) -> None:
+    """Words that are a little lower than the line above, and beside its cells, join it.
+
+    That is where a table puts the amount of a row whose description takes two lines.
+    """
+    _, _, top, bottom, _ = words[0]
+    if lines:
+        above = lines[-1]
+        height = min(bottom - top, above.height)
+        if above.top + above.height - top > 0.15 * height and not _any_overlap(above.cells, words):
+            above.cells = _cells(above.cells + words, height)
+            above.bottom = max(above.bottom, bottom)
+            return
+    lines.append(_Line(_cells(words, bottom - top), top, bottom, bottom - top))
+
+
+def _any_overlap(some: list[Word], others: list[Word]) -> bool:
+    return any(one[0] < other[1] and other[0] < one[1] for one in some for other in others)
+
+
+def _cells(words: list[Word], height: float) -> list[Word]:
+    words.sort()
+    cells = words[:1]
+    for word in words[1:]:
+        last = cells[-1]
+        gap = word[0] - last[1]
+        if gap > CELL_GAP * height and last[4] not in _PREFIXES:
+            cells.append(word)
+        elif gap > CELL_GAP * (word[3] - word[2]) and last[4] not in _PREFIXES:
+            # Small print on the line of a large heading.
+            cells.append(word)
+        else:
+            cells[-1] = (last[0], max(last[1], word[1]), last[2], last[3], f"{last[4]} {word[4]}")
+    return cells
+
+
+def _blocks(lines: list[_Line]) -> list[list[_Line]]:
+    if not lines:
+        return []
+    blocks = [[lines[0]]]
+    fullest, widest_gap = lines[0].cells, -inf
+    for above, line in pairwise(lines):
+        gap = (line.top - above.bottom) / min(above.height, line.height)
+        if gap <= BLOCK_GAP or _is_next_row(fullest, line.cells, gap, widest_gap):
+            blocks[-1].append(line)
+            if gap > widest_gap:
+                widest_gap = gap
+            if len(line.cells) > len(fullest):
+                fullest = line.cells
+        else:
+            blocks.append([line])
+            fullest, widest_gap = line.cells, -inf
+    return blocks
+
+
+def _is_next_row(fullest: list[Word], cells: list[Word], gap: float, widest_gap: float) -> bool:
+    """`fullest` is the line of the block so far that has the most cells. `widest_gap` is between any two of them."""
+    if gap > ROW_GAP or len(fullest) == 1:
+        return False
+    is_usual_gap = gap < widest_gap + 0.4
+    if len(cells) == 1:
+        # A heading among the rows.
+        return len(fullest) > 2 and is_usual_gap
+    if len(fullest) == 2 and widest_gap > -inf and not is_usual_gap:
+        return False
+    if _fills(fullest, cells):
+        return True
+    fewer, more = sorted((fullest, cells), key=len)
+    places = [_overlapped(more, cell) for cell in fewer]
+    in_one_column = {found[0] for found in places if len(found) == 1}
+    return len(in_one_column) >= max(2, len(fewer) - 1) or (is_usual_gap and len(in_one_column) == len(fewer) - 1)
+
+
+def _fills(columns: list[Word], cells: list[Word]) -> bool:
+    """Whether there is one cell for each column, and none reaches its neighbour's.
+
+    A cell need not touch its own: a header may stand at the left of its column, and the numbers at the right.
+    """
+    if len(columns) != len(cells):
+        return False
+    for place in range(1, len(cells)):
+        if cells[place - 1][1] > columns[place][0] or cells[place][0] < columns[place - 1][1]:
+            return False
+    return True
+
+
+def _overlapped(columns: list[Word], cell: Word) -> list[int]:
+    return [place for place, column in enumerate(columns) if column[0] < cell[1] and cell[0] < column[1]]
+
+
+def _aligned(block: list[_Line]) -> list[Row]:
+    """Where two cells of a line would share a column, the lines are not one table, and the block is split."""
+    rows: list[Row] = []
+    pending = [block]
+    while pending:
+        lines = pending.pop()
+        fullest = max(lines, key=lambda line: len(line.cells))
+        if all(_fills(fullest.cells, line.cells) for line in lines):
+            rows += [[cell[4] for cell in line.cells] for line in lines]
+            rows.append([])
+            continue
+        placed = _place_in_columns(lines)
+        if isinstance(placed, int):
+            split = placed if placed > lines.index(fullest) else placed + 1
+            pending += [lines[split:], lines[:split]]
+        else:
+            _join_headers_to_their_columns(placed)
+            _raise_centred_cells(lines, placed)
+            rows += [*placed, []]
+    return rows
+
+
+def _place_in_columns(lines: list[_Line]) -> list[Row] | int:
+    """The rows, or the position of a line that does not fit the others."""
+    order = sorted(range(len(lines)), key=lambda position: -len(lines[position].cells))
+    columns = list(lines[order[0]].cells)
+    rows: list[Row] = [[] for _ in lines]
+    for position in order:
+        cells = lines[position].cells
+        is_full = _fills(columns, cells)
+        row = rows[position] = [""] * len(columns)
+        for number, cell in enumerate(cells):
+            found = [number] if is_full else _overlapped(columns, cell)
+            if not found:
+                found = [sum(column[0] < cell[0] for column in columns)]
+                columns.insert(found[0], cell)
+                for other in filter(None, rows):
+                    other.insert(found[0], "")
+            free = [place for place in found if not any(row[place:])]
+            if not free:
+                return position
+            row[free[0]] = cell[4]
+            if len(found) == 1:
+                left, right = columns[found[0]][:2]
+                if cell[0] < left or cell[1] > right:
+                    columns[found[0]] = (min(left, cell[0]), max(right, cell[1]), *cell[2:])
+    return rows
+
+
+def _join_headers_to_their_columns(rows: list[Row]) -> None:
+    """A header with nothing beneath it, beside a column with no header, is that column's header."""
+    header, *body = rows
+    if sum(map(bool, header)) < 3:
+        return
+    for place in reversed(range(len(header))):
+        if not header[place] or any(row[place] for row in body):
+            continue
+        for beside in (place + 1, place - 1):
+            if 0 <= beside < len(header) and not header[beside]:
+                header[beside] = header[place]
+                for row in rows:
+                    del row[place]
+                break
+
+
+def _raise_centred_cells(lines: list[_Line], rows: list[Row]) -> None:
+    """Where a row of a table takes three lines or more and its short cells are centred, moves them to its first."""
+    if len(rows[0]) < 3 or len(lines) < 4:
+        return
+    steps = [(line.top - above.top) / line.height for above, line in pairwise(lines)]
+    within_a_row = 1.12 * min(steps)
+    starts = [0, *(position for position, step in enumerate(steps, 1) if step > within_a_row), len(lines)]
+    for start, end in pairwise(starts):
+        if end - start < 3 or end - start == len(lines):
+            continue
+        first, middle = rows[start], rows[(start + end - 1) // 2]
+        lone = [
+            place for place, cell in enumerate(middle) if cell and sum(bool(r[place]) for r in rows[start:end]) == 1
+        ]
+        if len(lone) >= 2 and any(cell for place, cell in enumerate(middle) if place not in lone):
+            for place in lone:
+                first[place], middle[place] = middle[place], ""

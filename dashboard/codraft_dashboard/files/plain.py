@@ -1,0 +1,121 @@
+"""Plain text, and tables saved as text: CSV with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import groupby, islice
+
+from codraft_contracts import limits
+from codraft_contracts.file_text import PAGE_BREAK
+from codraft_dashboard.files.document import Document
+from codraft_dashboard.files.layout import Word, lay_out
+from codraft_dashboard.files.rows import Row, clean, page_of
+
+# Of two that fit equally well, the first is taken: a table with semicolons may have a decimal comma in every row.
+_SEPARATORS = "\t;|,"
+_SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 10
+# Excel's way to name the separator, on a line of its own.
+_DECLARED = re.compile(r'\A"?sep=(.)"?[ \t,;]*\n', re.IGNORECASE)
+# Words with single spaces between them, or two after the end of a sentence.
+_PHRASE = re.compile(r"\S+(?:(?: |(?<=[a-z][.!?])  (?=[A-Z]))\S+)*")
+_FOUR_WORDS = re.compile(r"\S+ \S+ \S+ \S")
+
+csv.field_size_limit(limits.FILE_BYTES)
+
+
+def read(text: str, document: Document) -> None:
+    document.expect_text(len(text) - sum(map(text.count, ' \r\n\f\0"' + _SEPARATORS)))
+    pages = text.rstrip().split(PAGE_BREAK)
+    for number, page in enumerate(pages, 1):
+        document.begin_page(number, len(pages))
+        document.add_page(page_of(_rows(re.sub("\r\n?", "\n", page))))
+
+
+def rows_of_prose(text: str) -> list[Row]:
+    """Only tabs, and columns that are lined up with spaces, make cells."""
+    rows: list[Row] = []
+    for has_text, paragraph in groupby(text.splitlines(), key=lambda line: bool(line.strip())):
+        if has_text:
+            rows += [*_paragraph(list(paragraph)), []]
+    return rows
+
+
+def _paragraph(lines: list[str]) -> list[Row]:
+    if any("\t" in line.strip() for line in lines):
+        return [re.split("\t+", line.strip()) for line in lines]
+    words: list[Word] = [
+        (found.start(), found.end(), 2 * number, 2 * number + 2, phrase)
+        for number, line in enumerate(lines)
+        for found in _PHRASE.finditer(line)
+        if (phrase := clean(found[0]))
+    ]
+    return lay_out(words) if len(words) > len(lines) else [[line] for line in lines]
+
+
+def _rows(text: str) -> list[Row]:
+    if declared := _DECLARED.match(text):
+        return _table(text[declared.end() :], declared[1])
+    fits = {separator: _rows_that_fit(text, separator) for separator in _SEPARATORS if separator in text}
+    for separator, fit in fits.items():
+        if fit and fit >= 0.7 * max(fits.values()):
+            return _table(text, separator)
+    return rows_of_prose(text)
+
+
+def _parse(text: str, separator: str, most_rows: int | None = None) -> list[Row] | None:
+    """None if the quotes are not those of a table. One that is never closed would swallow the lines after it."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return list(islice(reader, most_rows))
+    except csv.Error:
+        return None
+
+
+def _split(text: str, separator: str, most_rows: int | None = None) -> list[Row]:
+    # Spaces after a closing quote are the one slip that strict parsing should forgive.
+    tidy = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    return _parse(tidy, separator, most_rows) or [line.split(separator) for line in text.split("\n")[:most_rows]]
+
+
+def _rows_that_fit(text: str, separator: str) -> int:
+    """How many of the first rows make a table with this separator. 0 if the text is no such table."""
+    sample = text[: 64 * limits.KIB]
+    rows = [row for row in _split(sample, separator, _SAMPLE_ROWS) if any(map(str.strip, row))]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width = max(widths, key=lambda each: (widths[each], each))
+    start = next(place for place, row in enumerate(rows) if len(row) >= width)
+    table = rows[start:]
+    # Some programs leave out the empty cells at the end of a row.
+    fit = sum(1 < len(row) <= len(table[0]) for row in table)
+    if start > _MOST_TITLE_ROWS or fit < 2 or fit < 0.6 * len(table):
+        return 0
+    return 0 if separator in ",;" and _is_punctuation(sample, separator, table) else fit
+
+
+def _is_punctuation(text: str, separator: str, table: list[Row]) -> bool:
+    """Whether the commas or semicolons are those of sentences, addresses and numbers."""
+    unquoted = re.sub('"[^"]*"', "x", text)
+    in_numbers = r"(?<=\d),(?=\d)|" if separator == "," and not _has_header(table) else ""
+    bare = re.sub(rf"{in_numbers}{separator}(?=\s)", "", unquoted).count(separator)
+    if bare >= max(2, len(table) / 2):
+        return False
+    # With a space after each separator, only a header over rows as long as it tells a table from sentences.
+    is_even = all(len(row) == len(table[0]) and not row[-1].endswith((".", "!", "?")) for row in table)
+    has_numbers = any(cell.strip()[-1:].isdigit() for row in table for cell in row)
+    return not (is_even and has_numbers and _has_header(table))
+
+
+def _has_header(table: list[Row]) -> bool:
+    return all(cell.strip()[:1] not in "0123456789" and not _FOUR_WORDS.search(cell) for cell in table[0])
+
+
+def _table(text: str, separator: str) -> list[Row]:
+    rows = _split(text, separator)
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:_MOST_TITLE_ROWS]]
+    header = next((place for place, count in enumerate(filled) if count > 1), 0)
+    # A title above the header is a block of its own.
+    return [*rows[:header], [], *rows[header:]]
