@@ -96,7 +96,7 @@ class SendMessage(Wire):
     """
 
     message_id: Id
-    text: str = ""
+    text: str
     in_reply_to: Id | None = msgspec.field(default=None, name="in_reply_to")
     may_carry: Annotated[list[str], Meta(max_length=limits.FORM_FIELDS)] | None = None
     files: Annotated[list[Id], Meta(max_length=limits.FILES_PER_LAUNCH)] | None = None

@@ -13,8 +13,8 @@ from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.events import ReleaseKind
 from codraft_contracts.tools import Ack
 
-# A page's options and errors have a story of their own.
-KINDS = set(ReleaseKind.__args__) - {"page"}
+# A page's options and errors have a story of their own, and so have files.
+KINDS = set(ReleaseKind.__args__) - {"page", "file"}
 FIRST, SECOND, THIRD = ({"provider": "paired", "model": name} for name in ("first", "second", "third"))
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import rule
 
 from codraft_broker.access import grant
-from codraft_broker.bridge import actions, answers
+from codraft_broker.bridge import answers
 from codraft_broker.bridge.series import Series
 from codraft_broker.bridge.service import Bridge
 from codraft_broker.log.replica import Replica
@@ -174,7 +174,7 @@ def ignore_a_disconnect(real):
 
 
 SAFEGUARDS = {
-    "the Yes": (actions, "NO_YES", lambda _: None, "no Yes of its own"),
+    "the Yes": (confirmation, "NO_YES", lambda _: None, "no Yes of its own"),
     "the lapse of a Yes": (confirmation, "changes_the_form", returning(False), "no Yes of its own"),
     "the claim": (Bridge, "_claim", claim_nothing, "stored twice"),
     "the check of a state": (answers, "check_snapshot", returning(None), "marker is in"),

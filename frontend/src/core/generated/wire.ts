@@ -260,7 +260,7 @@ export interface StageSnapshot {
 /** `mayCarry` names the withheld fields that the person was told this text may hold, and sent it all the same. `files` are the ids of attached files, whose text goes with this turn. `text` may then be empty. `struckLines` has, by a file's id, the numbers of the lines to leave out. They count from 1, through all of its pages. */
 export interface SendMessage {
   messageId: string;
-  text?: string;
+  text: string;
   in_reply_to?: string | null;
   mayCarry?: string[] | null;
   files?: string[] | null;
