@@ -93,8 +93,8 @@ def _codex(options: ProviderOptions) -> Provider:
 
 
 def _openai_compatible(options: ProviderOptions) -> Provider:
-    from codraft_agents.chat.driver import OpenAiCompatible
     from codraft_agents.chat.endpoint import Endpoint
+    from codraft_agents.chat.provider import OpenAiCompatible
 
     key = options.openai_api_key.strip()
     if not (key.isascii() and key.isprintable()):

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import httpx2
 import msgspec
 
+from codraft_agents.chat.model import OnText
 from codraft_agents.mcp_client import Json, tls
 from codraft_agents.probe import Unavailable
 from codraft_contracts.hosts import LOOPBACK
@@ -75,12 +76,15 @@ class Model:
         self._admit = admit
         self._dialect = 0
 
-    async def answer(self, messages: list[Json], schema: Json) -> str:
+    async def answer(self, messages: list[Json], schema: Json, on_text: OnText | None = None) -> str:
         for dialect, settings in list(enumerate(self._dialects(schema)))[self._dialect :]:
             response = await self._post({"model": self._name, "messages": messages, **settings})
             if response.status_code not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
                 self._dialect = dialect
-                return _content(response)
+                text = _content(response)
+                if on_text:
+                    on_text(text)
+                return text
         raise DriverFailed("exited", REFUSED)
 
     def _dialects(self, schema: Json) -> list[Json]:
