@@ -9,7 +9,7 @@ import type { FormHost } from "../core/hosts/host";
 import { followLedger } from "../core/patches/followLedger";
 import { bridgeJournalPrefix } from "../core/patches/journalKeys";
 import { moveFromTab } from "../core/patches/storedJournal";
-import { liveConsent } from "../core/session/conversationState";
+import { liveConsent, wasGivenFile } from "../core/session/conversationState";
 import { spanOf } from "../core/sources/citations";
 import { unsubscribeAll } from "../core/store";
 import type { Handlers } from "./registry";
@@ -113,13 +113,17 @@ export class AttachedForm {
     }
     const handled = host.draft.offers(nameOf(operation.path));
     const source = operation.source ?? undefined;
-    const sourceSpan = source && spanOf(source, this.messages(), turnId);
+    const conversation = this.walkthrough();
+    const sourceSpan = source?.fileId
+      ? await conversation?.fileTexts.spanOf(source, this.messages(), turnId)
+      : source && spanOf(source, this.messages(), turnId);
     await ledger.receive({
       id: key,
       operations: handled ? [operation] : null,
       baseKey,
       origin: { attachment: attachment.id, requestId, generation: attachment.generation, turnId, sourceSpan },
       source,
+      afterFile: conversation && wasGivenFile(conversation, attachment.generation),
       obstacle: () => (this.isLive() ? undefined : "stopped"),
     });
     return ledger.find(key) !== undefined || this.takesActions();
@@ -159,12 +163,19 @@ export class AttachedForm {
     conversation?.disconnectedHere.set(status === "disconnected" ? generation : null);
   }
 
+  /** The conversation of a walkthrough's agent. An outside agent has none. */
+  private walkthrough() {
+    const { view, handlers } = this.options;
+    return (view.get().sessionId && handlers.assistant?.conversation.get()) || undefined;
+  }
+
   /** A walkthrough's messages, with those still in the outbox: a set may overtake the news of its own turn. */
   private messages() {
-    const { view, handlers } = this.options;
-    const conversation = handlers.assistant?.conversation.get();
-    if (!conversation || !view.get().sessionId) return [];
-    const sending = conversation.localState.get().outbox.map(({ message }) => ({ ...message, role: "user" as const }));
+    const conversation = this.walkthrough();
+    if (!conversation) return [];
+    const sending = conversation.localState
+      .get()
+      .outbox.map(({ message, files }) => ({ ...message, files, role: "user" as const }));
     return [...conversation.session.get().messages, ...sending];
   }
 

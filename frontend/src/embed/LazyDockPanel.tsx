@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { type DragEvent, useEffect, useState } from "react";
 import { type Assistant, createStore } from "../core";
 import { NOT_LOADED } from "../core/session/assistant";
 import { Button } from "../react/dock/Button";
@@ -13,6 +13,12 @@ export const loaded = createStore<typeof import("./panels") | undefined>(undefin
 function hasFocus(element: Element | null): boolean {
   if (!element) return false;
   return element.contains((element.getRootNode() as ShadowRoot).activeElement);
+}
+
+/** The pointer shows that nothing can be dropped yet, and the browser does not open the file in the page's place. */
+function refuseDrop(event: DragEvent): void {
+  event.preventDefault();
+  event.dataTransfer.dropEffect = "none";
 }
 
 /** Stands in the dock's place while its code is fetched, and says so if that fails. */
@@ -37,7 +43,7 @@ function Loading({ assistant }: { assistant: Assistant }) {
     };
   }, [assistant, failed, panel]);
   return (
-    <aside ref={panel} className="codraft-dock" aria-label={t("AI help")} tabIndex={-1}>
+    <aside ref={panel} className="codraft-dock" aria-label={t("AI help")} tabIndex={-1} onDragOver={refuseDrop}>
       <div className="codraft-blank">
         {failed ? <Failed text={NOT_LOADED} retry={() => setFailed(false)} /> : <p role="status">{t("Opening…")}</p>}
         <Button onPress={() => assistant.hide()}>{t("Close")}</Button>

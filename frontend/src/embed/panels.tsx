@@ -8,13 +8,14 @@ import type { Registry } from "../bridge/registry";
 import type { Client } from "../core/client/client";
 import chat from "../react/styles/chat.css?inline";
 import dock from "../react/styles/dock.css?inline";
+import files from "../react/styles/files.css?inline";
 import { setStyles } from "./styledRoot";
 
 export { sessionCode } from "../core/session/sessionCode";
 export { followModals } from "./modals/followModals";
 export { PageDockPanel } from "./PageDockPanel";
 
-setStyles(dock + chat + bar);
+setStyles(dock + chat + files + bar);
 
 /** Connects the registered forms, for as long as the client is open. */
 export function connectedAgentBar(client: Client, registry: Registry) {

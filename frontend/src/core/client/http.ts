@@ -16,9 +16,19 @@ export interface ClientOptions {
   token?: TokenSource;
 }
 
+/** A request whose body is not JSON. It has no time limit but its signal. */
+export interface Upload<T> {
+  body: Blob;
+  signal: AbortSignal;
+  /** Reads the answer. Gives nothing to have it read as JSON, like any other. */
+  read(response: Response): Promise<Result<T> | undefined>;
+}
+
 export interface Http {
   /** Never rejects. After `unavailable` the outcome is unknown: repeat the request with the same id. */
   request<T>(method: Method, path: string, body?: unknown, headers?: Record<string, string>): Promise<Result<T>>;
+  /** A POST, which never rejects either. */
+  upload<T>(path: string, headers: Record<string, string>, upload: Upload<T>): Promise<Result<T>>;
   /** Who is signed in. Asked once. */
   me(): Promise<Result<Me>>;
   /** Asks again who is signed in. */
@@ -37,7 +47,7 @@ export function isTransient(result: Result<unknown>): boolean {
 export const RESEND_MS = 3000;
 /** The headers of a command whose effect the socket will bring, so that its answer need not hold the whole session. */
 export const MINIMAL_ANSWER = { Prefer: "return=minimal" };
-const UNREACHABLE = refusal("unavailable", phrase("Codraft could not be reached."));
+export const UNREACHABLE = refusal("unavailable", phrase("Codraft could not be reached."));
 const USER_CHANGED = refusal("user_changed", phrase("Somebody else has signed in. Reload the page."));
 /** The longest body that is sent with `keepalive`. A browser allows 64 KiB of such requests at once. */
 const KEEPALIVE_CHARACTERS = 256;
@@ -71,7 +81,13 @@ export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUs
     return result.ok ? { "X-CSRF-Token": result.value.csrfToken } : {};
   }
 
-  async function sendOnce<T>(method: Method, path: string, body: unknown, headers = {}): Promise<Result<T>> {
+  async function sendOnce<T>(
+    method: Method,
+    path: string,
+    body: unknown,
+    headers = {},
+    upload?: Upload<T>,
+  ): Promise<Result<T>> {
     if (cookieUser.changed.get()) return USER_CHANGED;
     try {
       const text: string | undefined = JSON.stringify(body);
@@ -81,12 +97,14 @@ export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUs
       const response = await fetch(baseUrl + path, {
         method,
         headers: { ...contentType, ...credentials, ...headers },
-        body: text,
+        body: upload?.body ?? text,
         credentials: token ? "omit" : "same-origin",
         // A host's submit may unload the page just as an End, or the submit's outcome, is being sent.
         keepalive: Boolean(token && text && text.length < KEEPALIVE_CHARACTERS),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        signal: upload?.signal ?? AbortSignal.timeout(TIMEOUT_MS),
       });
+      const streamed = upload && (await upload.read(response));
+      if (streamed) return streamed;
       const value = response.status === 204 ? null : await response.json();
       if (response.ok) return { ok: true, value };
       if (response.status === 401) bearer?.drop(token);
@@ -99,13 +117,24 @@ export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUs
   }
 
   /** Tries once more with fresh credentials: a token expires, and a sign-in in another tab changes the CSRF token. */
-  async function request<T>(method: Method, path: string, body?: unknown, headers = {}): Promise<Result<T>> {
-    const result = await sendOnce<T>(method, path, body, headers);
+  async function request<T>(
+    method: Method,
+    path: string,
+    body?: unknown,
+    headers = {},
+    upload?: Upload<T>,
+  ): Promise<Result<T>> {
+    const result = await sendOnce<T>(method, path, body, headers, upload);
     const staleCredentials = bearer ? "unauthorized" : "forbidden";
     if (result.ok || result.code !== staleCredentials) return result;
     if (!bearer && method !== "GET") cachedMe = undefined;
-    return sendOnce(method, path, body, headers);
+    return sendOnce(method, path, body, headers, upload);
   }
 
-  return { request, me, checkSignIn };
+  return {
+    request,
+    upload: (path, headers, upload) => request("POST", path, undefined, headers, upload),
+    me,
+    checkSignIn,
+  };
 }

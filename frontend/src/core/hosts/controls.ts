@@ -34,6 +34,9 @@ export class Controls {
     return halfTypedIn(document).flatMap((input) => this.fieldOf(input) ?? []);
   }
 
+  isInForm = (element: Element): boolean =>
+    Boolean(element.closest(this.selector) ?? element.closest("form")?.querySelector(this.selector));
+
   /** No draft knows of a half-typed value, so none would take it off the screen. */
   emptyHalfTyped(): void {
     for (const input of halfTypedIn(document)) if (input.closest(this.selector)) input.value = "";

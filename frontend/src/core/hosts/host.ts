@@ -130,6 +130,8 @@ export interface FormHost {
   focused(): string[];
   /** Those of them that are half typed. */
   halfTyped?(): string[];
+  /** Whether an element is one of the form's controls, or in the `<form>` that holds them. */
+  isInForm?(element: Element): boolean;
 }
 
 /** Only `operate` sends turns and applies patches. */

@@ -22,8 +22,8 @@ import {
 } from "../form/rows";
 import { fieldAt } from "../form/slots";
 import { sameFilling } from "../form/values";
-import type { FormManifest, Operation } from "../generated/wire";
-import { afterSteps, type Step } from "./steps";
+import type { FormManifest } from "../generated/wire";
+import { afterSteps, type KeptOperation, type Step } from "./steps";
 
 /** Why a change was only suggested, or why Undo left it alone. */
 export type Obstacle =
@@ -54,7 +54,7 @@ export interface Change {
   isWholeList?: boolean;
   /** The rearrangement as it was proposed, if the list had become another by the time that it was applied. */
   proposedRows?: Rearrangement;
-  steps: (Operation & Pick<Step, "implied">)[];
+  steps: (KeptOperation & Pick<Step, "implied">)[];
   /** `unchanged`: the field holds this value already, so there is nothing to write, to suggest or to undo. */
   state: "applied" | "pending" | "dismissed" | "undone" | "unchanged";
   obstacle?: Obstacle;

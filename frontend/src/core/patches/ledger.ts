@@ -50,6 +50,8 @@ export interface Incoming {
   operations: readonly Operation[] | null;
   /** Names a base given to `remember`. With any other, all is suggested. */
   baseKey: string;
+  /** The agent had been given a file by then. */
+  afterFile?: boolean;
   /** Asked at the moment of the write, if everything might have to be a suggestion. */
   obstacle?(): Obstacle | undefined;
 }
@@ -138,9 +140,11 @@ export class Ledger {
   }
 
   /** Does nothing for an id that it has seen. While writing is not allowed, the patch stays unseen. */
-  receive({ id, origin, source, operations: given, baseKey, obstacle }: Incoming): Promise<void> {
+  receive({ id, origin, source, operations: given, baseKey, afterFile, obstacle }: Incoming): Promise<void> {
     // A change's steps are stored, and a quote must not be.
-    const operations = given?.map(({ source: _, ...operation }) => operation);
+    const operations = given?.map(({ source, ...operation }) =>
+      afterFile && operation.suggest && !source ? { ...operation, unquoted: true } : operation,
+    );
     const plan = (situation: Situation & Reading, repeated: boolean): Entry | undefined => {
       if (this.find(id)) return undefined;
       const known = this.journal.bases.find(([key]) => key === baseKey)?.[1];

@@ -10,7 +10,7 @@ import { hasRows, isHidden } from "../form/slots";
 import { asList, isBlank, lostPaths, sameFilling } from "../form/values";
 import type { Field, Operation } from "../generated/wire";
 import { originsOf, type ProposedRow } from "./rowIdentity";
-import { afterSteps, rowsAfterSteps, stepsInto, wholeStep } from "./steps";
+import { afterSteps, type KeptOperation, rowsAfterSteps, stepsInto, wholeStep } from "./steps";
 import { holdsUnshared } from "./unshared";
 
 /** A change, before it is known whether it may be applied. */
@@ -102,9 +102,10 @@ function candidatesInList(context: Context, list: Place, item: Field, steps: Ope
 }
 
 /** One step that sets a value, with the reasons and the doubt of all these. */
-function mergedStep(steps: Operation[], value: unknown): Operation {
+function mergedStep(steps: KeptOperation[], value: unknown): KeptOperation {
   const reason = [...new Set(steps.flatMap((step) => step.reason ?? []))].join(" ") || undefined;
-  return { op: "set", path: [], value, reason, suggest: steps.some(({ suggest }) => suggest) };
+  const suggest = steps.some((step) => step.suggest);
+  return { op: "set", path: [], value, reason, suggest, unquoted: steps.some((step) => step.unquoted) || undefined };
 }
 
 function isStale({ current, seen, opened }: Context, place: Place, compared = [place]): boolean {

@@ -6,8 +6,14 @@ import { childOf } from "../form/slots";
 import { asList } from "../form/values";
 import { type Field, type FormManifest, type Operation, PATCH_OPERATIONS } from "../generated/wire";
 
+/** An operation as the journal keeps it. */
+export interface KeptOperation extends Operation {
+  /** It came after a file, and with no quote. The broker makes a suggestion of that, however sure the agent is. */
+  unquoted?: boolean;
+}
+
 /** An operation whose `path` starts at its slot. */
-export interface Step extends Operation {
+export interface Step extends KeptOperation {
   slot: string;
   /** The agent did not name this field. It set the object around it, and left this field out. */
   implied?: boolean;
@@ -25,14 +31,14 @@ function isWritable(field: Field | undefined, value: unknown): boolean {
 }
 
 /** An operation on an object becomes one step for each slot in it. */
-function expand(field: Field, operation: Operation, implied: boolean): Step[] {
+function expand(field: Field, operation: KeptOperation, implied: boolean): Step[] {
   if (field.kind !== "object") return [{ ...operation, slot: field.name, path: [], implied }];
   return field.children.flatMap((child) => {
     const value = operation.op === "set" ? getAt(operation.value, [child.key]) : undefined;
     if (value !== undefined) return expand(child, { ...operation, value }, false);
     const stays = child.disclosure === "never" || (child.required && isObject(operation.value));
-    const { reason, suggest } = operation;
-    return stays ? [] : expand(child, { op: "remove", path: [], reason, suggest }, true);
+    const { reason, suggest, unquoted } = operation;
+    return stays ? [] : expand(child, { op: "remove", path: [], reason, suggest, unquoted }, true);
   });
 }
 

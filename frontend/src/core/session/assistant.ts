@@ -16,7 +16,7 @@ import { phrase } from "../words/words";
 import type { Conversation } from "./conversation";
 import type { Problem } from "./conversationState";
 import { EarlierChanges } from "./earlierChanges";
-import { type LocalState, localStateKey, newLocalState, withoutConsent } from "./localState";
+import { type LocalState, localStateKey, newLocalState, withoutConsent, withTurnsReturned } from "./localState";
 import type { LoadSessionCode } from "./sessionCode";
 import { type Unticked, untickedOf } from "./unticked";
 
@@ -138,11 +138,15 @@ export class Assistant {
     this.update(withoutConsent(localState));
   }
 
-  /** Leaves a session that is over for a new one. The unsent message comes along, and Undo and suggestions stay. */
+  /**
+   * Leaves a session that is over for a new one. The unsent message comes along, and Undo and suggestions stay. Its
+   * files come without their ids, so the new session reads them again.
+   */
   renew(): void {
-    const unsent = this.localState?.get().unsent;
+    const earlier = this.localState && withTurnsReturned(this.localState.get());
+    const files = earlier?.files?.map((file) => ({ ...file, fileId: undefined }));
     this.disconnect();
-    this.setLocalState(newLocalState(newId(), this.options.host.draft.read().epoch, unsent));
+    this.setLocalState({ ...newLocalState(newId(), this.options.host.draft.read().epoch, earlier?.unsent), files });
     void this.earlierChanges.refresh();
     void this.connect();
   }

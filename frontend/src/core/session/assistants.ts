@@ -47,7 +47,12 @@ export class Assistants {
     if (known) return known;
     const identity = { ...draft.identity, draftName };
     const cleanup = this.cleanupOf(identity.profile);
-    const host = { draft: asDraft(draft), focused: () => controls.focused(), halfTyped: () => controls.halfTyped() };
+    const host = {
+      draft: asDraft(draft),
+      focused: () => controls.focused(),
+      halfTyped: () => controls.halfTyped(),
+      isInForm: controls.isInForm,
+    };
     const assistant = new Assistant({ client, host, cleanup, storage: tabStorage, marks, formId, identity, loadCode });
     assistants.set(key, assistant);
     return assistant;

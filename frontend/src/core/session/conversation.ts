@@ -5,6 +5,8 @@ import { sessionPath } from "../client/routes";
 import type { Cleanup } from "../delivery/cleanup";
 import { deliveriesOf } from "../delivery/queue";
 import { sendReceipts } from "../delivery/receipts";
+import { ComposerFiles } from "../files/composerFiles";
+import { FileTexts } from "../files/fileTexts";
 import type { FormManifest, FormSent, Identity, Refusal, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { identityKey } from "../ids";
@@ -58,7 +60,9 @@ export class Conversation implements ConversationState {
   readonly modelList = new ModelList(this);
   readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);
-  readonly outbox = new Outbox(this);
+  readonly fileTexts = new FileTexts(this);
+  readonly files = new ComposerFiles(this, this.fileTexts);
+  readonly outbox = new Outbox(this, this.files, this.fileTexts);
   private readonly definition = new DefinitionSender(this);
   private unsubscribe: Unsubscribe = () => {};
   private closed = false;
@@ -90,6 +94,8 @@ export class Conversation implements ConversationState {
     this.unsubscribe = unsubscribeAll(
       followLedger(options.marks, this.ledger, host.draft),
       session.subscribe(() => this.settle()),
+      this.files.start(),
+      this.files.cards.subscribe(() => this.outbox.dropOutdatedFileProblem()),
       lookups.subscribe(() => takeLookups(this)),
       this.models.subscribe(this.updateModels),
       this.onOpenOrClose(this.updateModels),
@@ -149,6 +155,7 @@ export class Conversation implements ConversationState {
     this.settle();
     void this.definition.send();
     void this.outbox.drain();
+    this.files.settle();
     this.updateModels();
   };
 

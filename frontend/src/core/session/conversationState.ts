@@ -47,6 +47,14 @@ export function liveConsent({
   return phase === "active" && consent?.generation === generation ? consent : null;
 }
 
+/** Whether a generation had been sent a file before this version of the session, or by now. */
+export function wasGivenFile({ session, localState }: ConversationState, generation: number, version?: number) {
+  const earlier = session.get().messages.filter((message) => version === undefined || message.version < version);
+  // A walkthrough's set may overtake the news of its own turn.
+  const sending = version === undefined ? localState.get().outbox : [];
+  return [...earlier, ...sending].some((turn) => turn.generation === generation && Boolean(turn.files?.length));
+}
+
 /** Names the snapshot that a patch was made against. */
 export function baseKey(generation: number, turnId: string | null, revision: number, hash: string): string {
   return JSON.stringify([generation, turnId, revision, hash]);

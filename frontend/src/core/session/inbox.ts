@@ -3,7 +3,7 @@
 
 import type { PatchView } from "../generated/wire";
 import { identityKey } from "../ids";
-import { baseKey, type ConversationState, liveConsent } from "./conversationState";
+import { baseKey, type ConversationState, liveConsent, wasGivenFile } from "./conversationState";
 
 /** `draftKey` is the `identityKey` of the conversation's draft. */
 export function takePatches(conversation: ConversationState, draftKey: string): void {
@@ -21,6 +21,7 @@ export function takePatches(conversation: ConversationState, draftKey: string): 
       id: patch.patchId,
       operations: isForThisDraft(patch, conversation, draftKey) ? patch.operations : null,
       baseKey: baseKey(patch.generation, patch.turnId, patch.baseRevision, patch.baseHash),
+      afterFile: wasGivenFile(conversation, patch.generation, patch.version),
       obstacle,
     });
   }

@@ -1,7 +1,7 @@
 // What one tab keeps about the session of one draft. It is stored, so it outlasts a reload. Every request in flight is
 // here with its id, so that a retry is the same request.
 
-import type { Identity, SendMessage, StageSnapshot, Start } from "../generated/wire";
+import type { Identity, Refusal, SendMessage, StageSnapshot, Start } from "../generated/wire";
 import { identityKey } from "../ids";
 
 /** A Launch that the server accepted. */
@@ -11,6 +11,18 @@ export interface Consent {
   shared: string[];
 }
 
+/** A file in the composer. Neither its bytes nor its text are stored. */
+export interface AttachedFile {
+  /** Names its card, and its bytes in memory. */
+  key: string;
+  name: string;
+  /** Missing until this session has read it. */
+  fileId?: string;
+  struckLines: number[];
+  /** Why it cannot be read. */
+  refusal?: { error: string; code?: Refusal["code"] };
+}
+
 /** A message that the person has sent, with the shared fields as they stood at that moment. */
 export interface Turn {
   generation: number;
@@ -18,6 +30,8 @@ export interface Turn {
   shared?: string[];
   snapshot: StageSnapshot;
   message: SendMessage;
+  /** The message's files, as they would return to the composer. */
+  files?: AttachedFile[];
 }
 
 export interface LocalState {
@@ -29,6 +43,8 @@ export interface LocalState {
   open: boolean;
   /** The text in the composer. */
   unsent: string;
+  /** The files in the composer. */
+  files?: AttachedFile[];
   /** The consent boxes that the person has ticked. Unticks are kept with the draft, in `Unticked`. */
   ticks: Record<string, boolean>;
   shareHistory: boolean;
@@ -64,11 +80,24 @@ export function newLocalState(prepareRequestId: string, epoch: string, unsent = 
   };
 }
 
-/** Takes turns out of the outbox, and puts their text back in the composer. An answer to a question was not typed. */
+/** Puts files before those in the composer. One that is there twice becomes one, with the struck lines of both. */
+export function withFiles(state: LocalState, added: AttachedFile[]): LocalState {
+  if (added.length === 0) return state;
+  const files = new Map<string, AttachedFile>();
+  for (const file of [...added, ...(state.files ?? [])]) {
+    const id = file.fileId ?? file.key;
+    const struckLines = [...new Set([...(files.get(id)?.struckLines ?? []), ...file.struckLines])];
+    files.set(id, { ...file, struckLines });
+  }
+  return { ...state, files: [...files.values()] };
+}
+
+/** Takes turns out of the outbox, and puts their text and files back in the composer. An answer to a question was not typed. */
 export function withTurnsReturned(state: LocalState, turns = state.outbox): LocalState {
   const typed = turns.filter(({ message }) => !message.in_reply_to).map(({ message }) => message.text);
+  const files = turns.flatMap((turn) => turn.files ?? []);
   return {
-    ...state,
+    ...withFiles(state, files),
     outbox: state.outbox.filter((turn) => !turns.includes(turn)),
     unsent: [...typed, state.unsent].filter(Boolean).join("\n\n"),
   };

@@ -61,7 +61,11 @@ export function latestInView(lines: readonly Line[]): { first?: Line; pinned?: L
 
 export const SPEAKERS = { user: phrase("You:"), assistant: phrase("Assistant:") } as const;
 
-/** What Copy gives: no times, models, receipts or controls. */
+/** What Copy gives: no times, models, receipts or controls, and of a file only its name. */
 export function plainText(messages: readonly MessageView[], t = ENGLISH): string {
-  return messages.map(({ role, text }) => `${t(SPEAKERS[role])} ${text}`).join("\n");
+  const lines = messages.map(({ role, text, files = [] }) => {
+    const names = files.map(({ name }) => t("[File: {name}]", { name }));
+    return [t(SPEAKERS[role]), text, ...names].filter(Boolean).join(" ");
+  });
+  return lines.join("\n");
 }

@@ -2,10 +2,15 @@
 
 import type { MessageView, SessionView } from "../generated/wire";
 
-/** `sent_again`: the person has sent the same words since. */
+/** `sent_again`: the person has sent the same words and files since. */
 export type Unanswered = "unanswered" | "sent_again";
 
 type Output = Pick<MessageView, "generation" | "turnId" | "version">;
+
+/** Equal for two messages with the same words and the same files. */
+export function contentOf({ text, files = [] }: { text: string; files?: readonly { fileId?: string }[] }): string {
+  return [text, ...files.map(({ fileId }) => fileId)].join("\0");
+}
 
 /** An agent may read on, and answer a message together with the person's `later` ones, under the last one's turn. */
 function wasAnswered(message: MessageView, later: MessageView[], outputs: Output[]): boolean {
@@ -17,7 +22,7 @@ function wasAnswered(message: MessageView, later: MessageView[], outputs: Output
   });
 }
 
-/** By message id. While its agent runs, a message may yet be answered. `sending` are the texts in the outbox. */
+/** By message id. While its agent runs, a message may yet be answered. `sending` has `contentOf` each waiting turn. */
 export function unansweredIn(session: SessionView, sending: readonly string[]): Map<string, Unanswered> {
   const messages = session.messages.filter(({ role }) => role === "user");
   const outputs = [...session.messages.filter(({ role }) => role === "assistant"), ...session.patches];
@@ -25,7 +30,7 @@ export function unansweredIn(session: SessionView, sending: readonly string[]): 
   for (const [index, message] of messages.entries()) {
     const later = messages.slice(index + 1);
     if (message.generation === session.generation || wasAnswered(message, later, outputs)) continue;
-    const isRepeated = later.some(({ text }) => text === message.text) || sending.includes(message.text);
+    const isRepeated = [...later.map(contentOf), ...sending].includes(contentOf(message));
     found.set(message.messageId, isRepeated ? "sent_again" : "unanswered");
   }
   return found;

@@ -1,6 +1,6 @@
 // The sources of a receipt's values. A quote is the person's own words, which the server keeps and the browser does
 // not, so no quote is written to browser storage. A patch's quotes are read from the session; for a walkthrough's
-// set, which the session does not hold, the journal keeps the place in the message.
+// set, which the session does not hold, the journal keeps the place in the message or in its file.
 
 import { fieldNameOf, nameOf, overlaps } from "../form/paths";
 import type { FormManifest, PatchView, Source } from "../generated/wire";
@@ -28,7 +28,9 @@ export function citationsOfPatch(manifest: FormManifest, operations: PatchView["
 /** The sources of a change or a slot: those of each field that it is, holds or lies in. A quote is given once. */
 export function citationsFor(citations: Citations, name: string): Citation[] | undefined {
   const found = [...citations].flatMap(([cited, some]) => (overlaps(cited, fieldNameOf(name)) ? some : []));
-  const byQuote = new Map(found.map((citation) => ["source" in citation ? citation.source.quote : "", citation]));
+  const byQuote = new Map(
+    found.map((citation) => ["source" in citation ? JSON.stringify(citation.source) : "", citation]),
+  );
   return byQuote.size > 0 ? [...byQuote.values()] : undefined;
 }
 
@@ -39,6 +41,12 @@ export function citationsOfSet({ origin, source, changes }: Entry): Citations {
   else return new Map();
   const stated = changes.filter(({ steps }) => !steps[0]?.implied);
   return new Map(stated.map(({ name }) => [name, [citation]]));
+}
+
+/** The file that a citation names, and its page. */
+export function fileOf(citation: Citation): { fileId: string; page?: number } | undefined {
+  const { fileId, page } = "span" in citation ? citation.span : citation.source;
+  return fileId ? { fileId, page: page ?? undefined } : undefined;
 }
 
 /** The quote alone if its message is not at hand, and nothing if only a place in that message is known. */

@@ -22,13 +22,13 @@ export function excerpt(text: string, start: number, end: number): Excerpt {
   };
 }
 
-function lastWords(text: string): string {
+export function lastWords(text: string): string {
   if (text.length <= CONTEXT_CHARACTERS) return text;
   const kept = text.slice(-CONTEXT_CHARACTERS).replace(/^\S{0,30}\s+/, "");
   return `…${kept.toWellFormed()}`;
 }
 
-function firstWords(text: string): string {
+export function firstWords(text: string): string {
   if (text.length <= CONTEXT_CHARACTERS) return text;
   const kept = text.slice(0, CONTEXT_CHARACTERS).replace(/\s+\S{0,30}$/, "");
   return `${kept.toWellFormed()}…`;

@@ -7,9 +7,16 @@ export interface Span {
   messageId: string;
   start: number;
   end: number;
+  /** The stretch is in this file of the message, and not in its text. */
+  fileId?: string;
+  page?: number;
 }
 
-export type Searched = Pick<MessageView, "messageId" | "role" | "text">;
+export interface Searched extends Pick<MessageView, "messageId" | "role" | "text"> {
+  files?: readonly { fileId?: string; name: string; struckLines: number[] }[];
+}
+
+type Stretch = [start: number, end: number];
 
 const SPACE = /[\s\u0085]/;
 const ENDS_IN_WORD = /[\p{L}\p{N}]$/u;
@@ -39,27 +46,30 @@ function splitsWord(text: string, at: number): boolean {
 }
 
 /** The first occurrence. One inside a longer word, as "male" is in "female", counts only if there is no other. */
-function findIn({ messageId, text }: Searched, wanted: string): Span | undefined {
+export function findInText(quote: string, text: string): Stretch | undefined {
+  const wanted = fold(quote).folded;
+  if (!wanted) return undefined;
   const { folded, starts, ends } = fold(text);
-  let insideWord: Span | undefined;
+  let insideWord: Stretch | undefined;
   for (let at = folded.indexOf(wanted); at >= 0; at = folded.indexOf(wanted, at + 1)) {
-    const span = { messageId, start: starts[at] ?? 0, end: ends[at + wanted.length - 1] ?? 0 };
-    if (!splitsWord(text, span.start) && !splitsWord(text, span.end)) return span;
-    insideWord ??= span;
+    const [start, end] = [starts[at] ?? 0, ends[at + wanted.length - 1] ?? 0];
+    if (!splitsWord(text, start) && !splitsWord(text, end)) return [start, end];
+    insideWord ??= [start, end];
   }
   return insideWord;
 }
 
-/** Searches the turn's own message, and then the earlier ones from the newest. With no turn, it searches them all. */
-export function findQuote(quote: string, messages: readonly Searched[], turnId: string | null): Span | undefined {
-  const wanted = fold(quote).folded;
-  if (!wanted) return undefined;
+/** The turn's own message, and then the person's earlier ones from the newest. With no turn, all of theirs. */
+export function messagesUpTo(messages: readonly Searched[], turnId: string | null): Searched[] {
   const own = messages.filter(({ role }) => role === "user");
   const turn = own.findIndex(({ messageId }) => messageId === turnId);
-  const candidates = turnId === null ? own : own.slice(0, turn + 1);
-  for (const message of candidates.toReversed()) {
-    const span = findIn(message, wanted);
-    if (span) return span;
+  return (turnId === null ? own : own.slice(0, turn + 1)).toReversed();
+}
+
+export function findQuote(quote: string, messages: readonly Searched[], turnId: string | null): Span | undefined {
+  for (const { messageId, text } of messagesUpTo(messages, turnId)) {
+    const found = findInText(quote, text);
+    if (found) return { messageId, start: found[0], end: found[1] };
   }
   return undefined;
 }

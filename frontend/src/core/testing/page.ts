@@ -2,6 +2,7 @@
 
 import { createClient } from "../client/client";
 import { deliveriesOf } from "../delivery/queue";
+import { heldFilesOf } from "../files/heldFiles";
 import { DraftHandle } from "../hosts/stored/handle";
 import { BundledAssistants as Assistants } from "../session/bundledAssistants";
 import { tick, tickedNow } from "../session/consent";
@@ -97,6 +98,24 @@ export class Page {
 
   compose(unsent) {
     this.conversation.update((state) => ({ ...state, unsent }));
+  }
+
+  /** Takes files, or the text of each by its name. */
+  attach(files) {
+    const given = Array.isArray(files) ? files : Object.entries(files).map(([name, text]) => new File([text], name));
+    heldFilesOf(this.assistant.options.host).offer(given.map((file) => ({ file })));
+    return pass();
+  }
+
+  get cards() {
+    return this.conversation.files.cards.get();
+  }
+
+  /** The state of each file in the composer, by its name. For one that has failed, the cause. */
+  get fileStates() {
+    return this.cards.map(
+      ({ file, state }) => `${file.name}: ${state.is}${state.cause ? `, ${state.cause.error}` : ""}`,
+    );
   }
 
   send(text) {

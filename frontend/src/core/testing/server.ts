@@ -29,6 +29,12 @@ export class Server {
   takesSockets = true;
   /** While this is false, changes to sessions are not sent to the sockets. */
   sendsChanges = true;
+  /** The files that have been read, by session and file id. A file's bytes are its text. */
+  files = new Map();
+  /** While this is true, an upload's answer stays open, for the test to go on with through `readings`. */
+  readsSlowly = false;
+  /** For each upload: `say` sends a line, `finish` the file, and `cut` ends the answer without one. */
+  readings = [];
   #interceptors = new Map();
   #answers = new Map();
 
@@ -60,6 +66,12 @@ export class Server {
   /** Refuses a route until `mend`. */
   refuse(route, code) {
     this.#interceptors.set(route, () => refused(code));
+  }
+
+  /** Answers a route as a proxy would, with a page of HTML, until `mend`. */
+  answerAsProxy(route, status) {
+    const headers = { "Content-Type": "text/html" };
+    this.#interceptors.set(route, () => new Response("<h1>Error</h1>", { status, headers }));
   }
 
   /** Carries out a route's requests and loses their answers, until `mend`. */
@@ -121,19 +133,28 @@ export class Server {
     return pass();
   }
 
-  #fetch = async (url, { method, headers, body }) => {
-    const path = new URL(url, "http://codraft.test").pathname;
+  #fetch = async (url, { method, headers, body, signal }) => {
+    const { pathname: path, searchParams } = new URL(url, "http://codraft.test");
     const token = headers.Authorization?.replace("Bearer ", "");
-    const request = { method, path, token, csrf: headers["X-CSRF-Token"], body: body && JSON.parse(body) };
+    const request = { method, path, token, csrf: headers["X-CSRF-Token"], body };
+    if (body instanceof Blob) request.body = { name: searchParams.get("name"), text: await body.text(), signal };
+    else request.body = body && JSON.parse(body);
     request.user = headers["X-Codraft-User"];
     this.requests.push(request);
     await null;
     const carryOut = () => this.#answer(request);
     const [, interceptor] = [...this.#interceptors].find(([route]) => isOn(route, path)) ?? [];
-    const answer = structuredClone(await (interceptor ? interceptor(carryOut) : carryOut()));
+    const given = await (interceptor ? interceptor(carryOut) : carryOut());
+    if (given.headers) return given;
+    const answer = structuredClone(given);
     const ok = answer.ok !== false;
     const failure = answer.code === "unauthorized" ? 401 : 409;
-    return { ok, status: ok ? 200 : failure, json: async () => answer };
+    return {
+      ok,
+      status: ok ? 200 : failure,
+      headers: new Headers({ "Content-Type": "application/json" }),
+      json: async () => answer,
+    };
   };
 
   #answer({ method, path, token, user, body }) {
@@ -142,14 +163,40 @@ export class Server {
     if (path === "/api/me") return { user: this.cookieUser, csrfToken: `csrf-${this.requests.length}` };
     if (path.startsWith("/api/forms/")) return { manifest: this.manifest };
     if (path.startsWith("/api/dashboard/")) return { ok: true };
-    const [sessionId, route] = path.split("/").slice(4);
+    const [sessionId, route, fileId] = path.split("/").slice(4);
     const session = this.sessions.find((one) => one.sessionId === sessionId);
     if (sessionId && !session) return refused("session_not_found");
+    if (route === "files" && method === "POST") return this.#read(session, body);
+    if (route === "files") return this.files.get(`${sessionId}/${fileId}`) ?? refused("not_found");
     if (method === "GET") return route === "execution" ? { options: [OFFLINE] } : session;
     // A repeated command gets its first answer, and has no second effect.
     const id = `${route}:${body.requestId ?? body.messageId}`;
     if (!this.#answers.has(id)) this.#answers.set(id, this.#decide(session, route, body));
     return this.#answers.get(id);
+  }
+
+  #read(session, { name, text, signal }) {
+    if (session.phase !== "active") return refused("not_active");
+    const known = [...this.files.values()].find((file) => file.name === name && file.text === text);
+    const fileId = known?.fileId ?? `file-${this.files.size + 1}`;
+    const file = { fileId, name, text, size: text.length, hash: fileId, pages: text.split("\f").length, notes: [] };
+    const start = (stream) => {
+      // A line arrives in two pieces, as it may over a network.
+      const say = (line) => {
+        const bytes = new TextEncoder().encode(`${JSON.stringify(line)}\n`);
+        stream.enqueue(bytes.slice(0, bytes.length / 2));
+        stream.enqueue(bytes.slice(bytes.length / 2));
+      };
+      const finish = (more = {}) => {
+        this.files.set(`${session.sessionId}/${fileId}`, { ...file, ...more });
+        say({ file: { ...file, ...more } });
+      };
+      signal.addEventListener("abort", () => stream.error(signal.reason));
+      this.readings.push({ say, finish, cut: () => stream.close(), signal });
+      if (!this.readsSlowly) finish();
+    };
+    const headers = new Headers({ "Content-Type": "application/x-ndjson" });
+    return { ok: true, status: 200, headers, body: new ReadableStream({ start }) };
   }
 
   #decide(session, route, body) {
@@ -174,6 +221,11 @@ export class Server {
     if (route === "snapshots") session.snapshot = body;
     if (route === "messages") {
       const message = { ...body, role: "user", generation: session.generation, version: session.version + 1 };
+      const sent = (fileId) => {
+        const { name, pages } = this.files.get(`${session.sessionId}/${fileId}`);
+        return { fileId, name, pages, struckLines: body.struckLines?.[fileId] ?? [] };
+      };
+      if (body.files) message.files = body.files.map(sent);
       change({ messages: [...session.messages, message] });
     }
     if (route === "receipts") {

@@ -31,6 +31,8 @@ const WITH_A_VALUE: string[] = [
   phrase("The assistant gave no answer for {seconds} seconds."),
   phrase("This Launch is at its limit of {turns} turns."),
   phrase("That is over the limit of {size} KiB. Nothing was cut or sent: shorten it, or send it in parts."),
+  phrase("This file is over the limit of {size} MiB."),
+  phrase("One Launch takes at most {number} files."),
 ];
 
 /** Said in place of a refusal's own words, of which a code has many, when those are not known. */

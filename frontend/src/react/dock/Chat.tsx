@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
+import { isAttached } from "../../core/files/composerFiles";
 import { unansweredIn } from "../../core/session/unanswered";
 import { phrase, type Words } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
@@ -11,6 +12,8 @@ import { Button } from "./Button";
 import { Composer } from "./Composer";
 import { Consent, useWithheld, WithheldNotices } from "./Consent";
 import { EarlierChanges } from "./EarlierChanges";
+import { AttachButton } from "./files/AttachButton";
+import { FileCards } from "./files/FileCards";
 import { ModelNotices } from "./ModelNotices";
 import { NewFields } from "./NewFields";
 import { Notice, ProblemNotice } from "./notices";
@@ -76,9 +79,10 @@ function Actions({ conversation, status, consenting }: Props & { consenting: boo
   const { launcher, outbox } = conversation;
   const { cannotLaunch, cannotSend, launching, launchUnconfirmed } = status;
   const blank = useSelection(conversation.localState, ({ unsent }) => unsent.trim() === "");
+  const hasFiles = useSelection(conversation.files.cards, (cards) => cards.some(isAttached));
   const scopes = status.lookups.flatMap(({ scope, ticked }) => (ticked ? scope : []));
   const launch = () => void launcher.launch(status.session.execution, scopes.length > 0 ? scopes : undefined);
-  const send = { words: t("Send"), disabled: cannotSend || blank, onPress: () => outbox.send() };
+  const send = { words: t("Send"), disabled: cannotSend || (blank && !hasFiles), onPress: () => outbox.send() };
   let main = send;
   if (consenting) main = { words: t("Launch"), disabled: cannotLaunch, onPress: launch };
   if (launchUnconfirmed)
@@ -145,6 +149,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         <Transcript {...common} onStop={() => assistant.stop()} />
         {consenting && <Consent {...common} />}
       </Scroller>
+      <FileCards {...common} />
       <div className="codraft-foot">
         <div className="codraft-notices">
           <StatusNotices {...common} />
@@ -181,6 +186,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
           placeholder={placeholderOf(t, status)}
           onEnter={consenting || over ? undefined : send}
         >
+          <AttachButton host={conversation.host} />
           {!over && <Actions {...common} consenting={consenting} />}
         </Composer>
       </div>

@@ -1,44 +1,11 @@
 // @vitest-environment happy-dom
 
-import { createRoot } from "react-dom/client";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { set } from "../../core/testing/forms";
 import { Page } from "../../core/testing/page";
 import { pass } from "../../core/testing/server";
 import { drawn } from "../testing/drawn";
-import { Dock } from "./Dock";
-
-async function launchedDock(given?: Page) {
-  const page = given ?? (await Page.launched());
-  const element = document.body.appendChild(document.createElement("div"));
-  const root = createRoot(element);
-  onTestFinished(async () => {
-    // A paint that is still awaited when this test's clock goes would hold up the next test's dock.
-    await drawn();
-    root.unmount();
-    element.remove();
-  });
-  await drawn(() => root.render(<Dock assistant={page.assistant} />));
-  const { server } = page;
-  const all = (selector) => [...element.querySelectorAll(selector)];
-  const button = (name) => all("button").find((one) => (one.getAttribute("aria-label") ?? one.textContent) === name);
-  return {
-    ...{ page, server, element, all, button },
-    press: (name) => drawn(() => button(name).click()),
-    say(text, more = {}) {
-      const message = { messageId: text, role: "assistant", text, generation: 1, turnId: null, ...more };
-      const { messages } = server.session;
-      const at = messages.findIndex(({ messageId }) => messageId === text);
-      server.change({ messages: at < 0 ? [...messages, message] : messages.with(at, message), awaitingAgent: false });
-      return drawn();
-    },
-    async pressEnter(options = {}) {
-      await drawn();
-      all("textarea")[0].dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true, ...options }));
-      await drawn();
-    },
-  };
-}
+import { launchedDock } from "../testing/launchedDock";
 
 test("while the agent is awaited that is said, and the picker and the composer stay usable", async () => {
   const dock = await launchedDock();

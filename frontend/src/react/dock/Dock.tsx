@@ -10,6 +10,8 @@ import { useWords } from "../useWords";
 import { Button } from "./Button";
 import { Chat } from "./Chat";
 import { EarlierChanges } from "./EarlierChanges";
+import { DropTarget } from "./files/DropTarget";
+import { OfferedFiles } from "./files/FileCards";
 import { HoverHelp } from "./HoverHelp";
 import { DeliveryNotices, ProblemNotice } from "./notices";
 import { useFocusOnSummons } from "./useFocusOnSummons";
@@ -92,6 +94,7 @@ function Unconnected({ assistant }: { assistant: Assistant }) {
         {off && <TurnOn assistant={assistant} />}
         {!off && !failed && <p role="status">{t("Opening…")}</p>}
         <ProblemNotice problem={assistant.problem} />
+        <OfferedFiles host={assistant.options.host} />
       </div>
     </>
   );
@@ -143,6 +146,7 @@ export function DockPanel({ assistant, notices }: { assistant: Assistant; notice
       ) : (
         <Unconnected assistant={assistant} />
       )}
+      <DropTarget assistant={assistant} panel={panel} />
       {helping && <HoverHelp panel={panel} />}
     </aside>
   );

@@ -1,4 +1,4 @@
-import type { Conversation } from "../../core";
+import type { Conversation, MessageView } from "../../core";
 import type { Unanswered } from "../../core/session/unanswered";
 import type { Words } from "../../core/words/words";
 import { useWords } from "../useWords";
@@ -8,7 +8,7 @@ import type { Status } from "./useStatus";
 interface Props {
   conversation: Conversation;
   status: Status;
-  text: string;
+  message: MessageView;
   state: Unanswered | undefined;
 }
 
@@ -18,7 +18,7 @@ function words(t: Words, state: Unanswered, { sharing, over }: Status): string {
 }
 
 /** Goes under a message of the person's. Retry starts no model: only Launch is a consent. */
-export function NoAnswer({ conversation: { outbox }, status, text, state }: Props) {
+export function NoAnswer({ conversation: { outbox }, status, message: { text, files }, state }: Props) {
   const t = useWords();
   if (!state) return null;
   return (
@@ -29,13 +29,13 @@ export function NoAnswer({ conversation: { outbox }, status, text, state }: Prop
           fleeting
           help={t("Sends this message again, with the shared fields as they stand now.")}
           disabled={!status.sharing || status.cannotSend}
-          onPress={() => outbox.retry(text)}
+          onPress={() => outbox.retry(text, files)}
         >
           {t("Retry")}
         </Button>
       )}
       {state === "unanswered" && status.over && (
-        <Button onPress={() => outbox.putInComposer(text)}>{t("Keep for a new conversation")}</Button>
+        <Button onPress={() => outbox.putInComposer(text, files)}>{t("Keep for a new conversation")}</Button>
       )}
     </div>
   );

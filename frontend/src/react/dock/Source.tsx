@@ -1,10 +1,11 @@
-// "Source": the words that a value was read from, highlighted in their sentence. They are drawn only as text.
+// "Source": the words that a value was read from, highlighted in their sentence or their row. They are drawn only as text.
 
 import { type ReactNode, useEffect, useId, useRef, useState } from "react";
-import { type Citation, excerptOf } from "../../core/sources/citations";
+import { type Citation, excerptOf, fileOf } from "../../core/sources/citations";
 import type { Searched } from "../../core/sources/findQuote";
 import { useWords } from "../useWords";
 import { Button } from "./Button";
+import { FileExcerpt } from "./files/FileExcerpt";
 
 interface ExcerptsProps {
   citations: Citation[];
@@ -14,9 +15,12 @@ interface ExcerptsProps {
 function Excerpts({ citations, messages }: ExcerptsProps) {
   const t = useWords();
   return citations.map((citation) => {
+    const key = JSON.stringify(citation);
+    const file = fileOf(citation);
+    if (file) return <FileExcerpt key={key} {...{ citation, messages }} {...file} />;
     const found = excerptOf(citation, messages);
     return (
-      <blockquote key={JSON.stringify(citation)} className="codraft-source" dir="auto">
+      <blockquote key={key} className="codraft-source" dir="auto">
         {found?.before}
         {found ? <mark>{found.quote}</mark> : <em>{t("The message is no longer available.")}</em>}
         {found?.after}
@@ -45,7 +49,11 @@ export function Sourced({ citations, messages = [], children }: SourcedProps) {
       {citations && (
         <Button
           kind="quiet"
-          help={t("Shows the words of your message that this value came from.")}
+          help={
+            citations.some(fileOf)
+              ? t("Shows the lines of your file that this value came from.")
+              : t("Shows the words of your message that this value came from.")
+          }
           aria-expanded={open}
           aria-describedby={id}
           onPress={() => setOpen(!open)}

@@ -13,7 +13,7 @@ import { useWords } from "../useWords";
 import { Button } from "./Button";
 import { Sourced } from "./Source";
 
-const WHY: Record<Obstacle, string> = {
+const WHY: Record<Obstacle | "unquoted", string> = {
   edited: phrase("You changed this field"),
   overtaken: phrase("An earlier answer changed this list"),
   focused: phrase("You were in this field"),
@@ -24,6 +24,7 @@ const WHY: Record<Obstacle, string> = {
   interrupted: phrase("Could not be applied safely"),
   declined: phrase("The page did not take this value"),
   unsure: phrase("The assistant leaves this one to you"),
+  unquoted: phrase("It came with no quote"),
 };
 
 const WHY_FOR_ROWS = {
@@ -66,8 +67,12 @@ export function Suggestion({ conversation, entry, change, citations, messages, l
   const proposed = isGone ? change.steps[0]?.value : after;
   const words = (value: unknown) => describeValue(field, value, t) || <em>{t("Empty")}</em>;
   const reason = [...new Set(change.steps.flatMap((step) => step.reason ?? []))].join(" ");
-  const obstacles = new Set([change.obstacle]);
+  const obstacles = new Set<keyof typeof WHY | undefined>([change.obstacle]);
   if (change.steps.some(({ suggest }) => suggest)) obstacles.add("unsure");
+  if (change.steps.some(({ unquoted }) => unquoted)) {
+    obstacles.add("unquoted");
+    if (change.steps.every(({ suggest, unquoted }) => unquoted || !suggest)) obstacles.delete("unsure");
+  }
   const reasons = change.rows ? WHY_FOR_ROWS : WHY;
   const why = [...obstacles].flatMap((obstacle) => (obstacle ? t(reasons[obstacle]) : [])).join(". ");
   return (

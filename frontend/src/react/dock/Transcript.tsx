@@ -1,13 +1,15 @@
 import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
 import { arrange, latestInView, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
-import { unansweredIn } from "../../core/session/unanswered";
+import { contentOf, unansweredIn } from "../../core/session/unanswered";
 import { phrase, type Words } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
 import { useWords } from "../useWords";
 import { afterPaint } from "./afterPaint";
 import { Button } from "./Button";
 import { FoldedText } from "./FoldedText";
+import { SentFiles } from "./files/SentFiles";
+import { FileTextsContext } from "./files/useFileText";
 import { NoAnswer } from "./NoAnswer";
 import { PatchReceipt } from "./Receipt";
 import { RichText } from "./RichText";
@@ -66,7 +68,7 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
   );
   const outbox = useSelection(conversation.localState, (localState) => localState.outbox);
   const unanswered = useMemo(() => {
-    const sending = outbox.map(({ message }) => message.text);
+    const sending = outbox.map(({ message, files }) => contentOf({ text: message.text, files }));
     return unansweredIn(session, sending);
   }, [session, outbox]);
   const { first, pinned } = latestInView(lines);
@@ -74,7 +76,7 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
   const receipts = (patches: Placed[]) =>
     patches.map((patch) => <PatchReceipt key={patch.patchId} {...{ conversation, patch, messages, locked }} />);
   return (
-    <>
+    <FileTextsContext.Provider value={conversation.fileTexts}>
       {history.length > 0 && (
         <section className="codraft-turn" aria-label={t("Field changes")}>
           <h3>{t("Field changes")}</h3>
@@ -91,28 +93,29 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
             data-pinned={message === pinned?.message || undefined}
           >
             <Bubble from={message.role}>
-              {message.role === "assistant" ? (
-                <RichText text={message.text} />
-              ) : (
+              {message.role === "assistant" && <RichText text={message.text} />}
+              {message.role === "user" && message.text && (
                 <FoldedText text={shownText(t, message, lines[at - 1]?.message)} />
               )}
+              <SentFiles files={message.files} />
             </Bubble>
             <Choices conversation={conversation} status={status} message={message} />
-            <NoAnswer {...{ conversation, status }} text={message.text} state={unanswered.get(message.messageId)} />
+            <NoAnswer {...{ conversation, status, message }} state={unanswered.get(message.messageId)} />
             {receipts(patches)}
           </div>
         ))}
       </div>
-      {outbox.map(({ message }) => (
+      {outbox.map(({ message, files }) => (
         <div key={message.messageId} className="codraft-turn" data-sending>
           <Bubble from="user">
-            <FoldedText text={message.text} />
+            {message.text && <FoldedText text={message.text} />}
+            <SentFiles files={files} />
           </Bubble>
         </div>
       ))}
       {session.awaitingAgent && status.sharing && !status.disconnected && (
         <Waiting conversation={conversation} onStop={onStop} />
       )}
-    </>
+    </FileTextsContext.Provider>
   );
 }
