@@ -7,11 +7,7 @@ from codraft_contracts import limits
 from codraft_contracts.file_text import PAGE_BREAK
 from codraft_dashboard.files import refusals
 from codraft_dashboard.files.messages import Ocr
-from codraft_dashboard.files.refusals import Unreadable
-
-
-class NeedsOcr(Exception):
-    """The file is for the worker that has OCR."""
+from codraft_dashboard.files.refusals import NeedsOcr, Unreadable
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from codraft_contracts.file_text import PAGE_BREAK
-from codraft_dashboard.files import pdf, plain, refusals
-from codraft_dashboard.files.document import Document, NeedsOcr
+from codraft_dashboard.files import mail, office, pdf, pictures, plain, refusals, sheets, web_page, word
+from codraft_dashboard.files.document import Document
 from codraft_dashboard.files.encoding import decode
 from codraft_dashboard.files.kinds import kind_of
 from codraft_dashboard.files.messages import Ocr, Read
@@ -31,15 +31,8 @@ def warm_up() -> None:
 def _read_into(data: bytes, document: Document) -> None:
     if not data:
         raise Unreadable(refusals.EMPTY)
-    try:
+    with refusals.instead_of_errors():
         _read_by_kind(data, document)
-    except (Unreadable, NeedsOcr):
-        raise
-    except MemoryError as error:
-        raise Unreadable(refusals.TOO_MUCH_MEMORY) from error
-    except Exception as error:
-        # Each library has its own errors for a file that it cannot parse.
-        raise Unreadable(refusals.DAMAGED) from error
     if not any(document.pages):
         raise Unreadable(refusals.NO_TEXT)
 
@@ -48,7 +41,18 @@ def _read_by_kind(data: bytes, document: Document) -> None:
     match kind_of(data):
         case "pdf":
             pdf.read(data, document)
+        case "picture":
+            pictures.read(pictures.opened(data, otherwise=refusals.DAMAGED), document)
+        case "docx":
+            word.read(data, document)
+        case "xlsx":
+            sheets.read(data, document)
+        case "mail":
+            mail.read(data, document, _read_into)
+        case "html":
+            web_page.read(decode(data), document)
         case "text":
             plain.read(decode(data), document)
-        case _:
-            raise Unreadable(refusals.UNKNOWN_KIND)
+        case "other":
+            # Magika has no label for HEIC, and mostly calls it MP4, which has the same container.
+            pictures.read(pictures.opened(data, otherwise=office.why_not_read(data)), document)

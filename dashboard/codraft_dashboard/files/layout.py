@@ -7,6 +7,7 @@
 Distances are in heights of the text at hand, so the unit of the places does not matter.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
 
@@ -16,7 +17,7 @@ from codraft_dashboard.files.rows import Row
 Word = tuple[float, float, float, float, str]
 
 # Words that are closer than this are in one cell.
-CELL_GAP = 0.5
+CELL_GAP = 0.33
 # Lines that are further apart than this are in different blocks, unless they are rows of a table.
 BLOCK_GAP = 0.9
 # The rows of a table are never further apart than this.
@@ -35,25 +36,26 @@ class _Line:
         self.height = height
 
 
-def lay_out(words: list[Word]) -> list[Row]:
-    """Each block is followed by an empty row."""
+def lay_out(words: list[Word], asides: Sequence[str] = ()) -> list[Row]:
+    """Each block is followed by an empty row. `asides` run in another direction, such as up the margin, and go last."""
     rows: list[Row] = []
     for block in _blocks(_lines(words)):
         rows += _aligned(block)
-    return rows
+    return rows + [[aside] for aside in asides]
 
 
 def _lines(words: list[Word]) -> list[_Line]:
     lines: list[_Line] = []
     level: list[Word] = []
-    lowest_middle = -inf
+    level_middle, level_height = -inf, 0.0
     for word in sorted(words, key=lambda word: word[2] + word[3]):
         _, _, top, bottom, _ = word
-        if (top + bottom) / 2 > lowest_middle:
+        drop = (top + bottom) / 2 - level_middle
+        if drop > 0.3 * level_height or drop > 0.3 * (bottom - top):
             if level:
                 _add_line(lines, level)
             level = []
-            lowest_middle = (top + bottom) / 2 + 0.3 * (bottom - top)
+            level_middle, level_height = (top + bottom) / 2, bottom - top
         level.append(word)
     if level:
         _add_line(lines, level)
@@ -86,10 +88,7 @@ def _cells(words: list[Word], height: float) -> list[Word]:
     for word in words[1:]:
         last = cells[-1]
         gap = word[0] - last[1]
-        if gap > CELL_GAP * height and last[4] not in _PREFIXES:
-            cells.append(word)
-        elif gap > CELL_GAP * (word[3] - word[2]) and last[4] not in _PREFIXES:
-            # Small print on the line of a large heading.
+        if (gap > CELL_GAP * height or gap > CELL_GAP * (word[3] - word[2])) and last[4] not in _PREFIXES:
             cells.append(word)
         else:
             cells[-1] = (last[0], max(last[1], word[1]), last[2], last[3], f"{last[4]} {word[4]}")
@@ -100,10 +99,22 @@ def _blocks(lines: list[_Line]) -> list[list[_Line]]:
     if not lines:
         return []
     blocks = [[lines[0]]]
+    # Of the last block: the line that has the most cells, and the widest gap between two of its lines.
     fullest, widest_gap = lines[0].cells, -inf
-    for above, line in pairwise(lines):
+    for position, (above, line) in enumerate(pairwise(lines), 1):
         gap = (line.top - above.bottom) / min(above.height, line.height)
-        if gap <= BLOCK_GAP or _is_next_row(fullest, line.cells, gap, widest_gap):
+        is_usual_gap = gap < widest_gap + 0.4
+        if gap <= BLOCK_GAP:
+            goes_on = len(fullest) > 1 or len(line.cells) > 1 or _any_overlap(above.cells, line.cells)
+        elif gap > ROW_GAP or len(fullest) == 1:
+            goes_on = False
+        elif len(line.cells) == 1:
+            # A heading among the rows of a table, or the first line of a row's description.
+            rows_follow = any(len(below.cells) > 2 for below in lines[position + 1 : position + 3])
+            goes_on = len(fullest) > 2 and rows_follow and (is_usual_gap or len(blocks[-1]) == 1)
+        else:
+            goes_on = _is_next_row(fullest, line.cells, is_usual_gap or len(blocks[-1]) == 1)
+        if goes_on:
             blocks[-1].append(line)
             if gap > widest_gap:
                 widest_gap = gap
@@ -115,22 +126,16 @@ def _blocks(lines: list[_Line]) -> list[list[_Line]]:
     return blocks
 
 
-def _is_next_row(fullest: list[Word], cells: list[Word], gap: float, widest_gap: float) -> bool:
-    """`fullest` is the line of the block so far that has the most cells. `widest_gap` is between any two of them."""
-    if gap > ROW_GAP or len(fullest) == 1:
-        return False
-    is_usual_gap = gap < widest_gap + 0.4
-    if len(cells) == 1:
-        # A heading among the rows.
-        return len(fullest) > 2 and is_usual_gap
-    if len(fullest) == 2 and widest_gap > -inf and not is_usual_gap:
-        return False
+def _is_next_row(fullest: list[Word], cells: list[Word], is_usual_gap: bool) -> bool:
+    if not is_usual_gap:
+        # Only the first row beneath a header that takes two lines.
+        return len(cells) > 2 and _fills(fullest, cells)
     if _fills(fullest, cells):
         return True
     fewer, more = sorted((fullest, cells), key=len)
     places = [_overlapped(more, cell) for cell in fewer]
     in_one_column = {found[0] for found in places if len(found) == 1}
-    return len(in_one_column) >= max(2, len(fewer) - 1) or (is_usual_gap and len(in_one_column) == len(fewer) - 1)
+    return len(in_one_column) >= len(fewer) - 1
 
 
 def _fills(columns: list[Word], cells: list[Word]) -> bool:

@@ -1,6 +1,7 @@
-"""The words in a picture, with their places once it is upright and level. Needs the extra `ocr`."""
+"""The text in a picture, laid out once the picture is upright and level. Needs the extra `ocr`."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,9 @@ import numpy as np
 import rapidocr
 from numpy.typing import NDArray
 from PIL import Image
-from rapidocr.utils.process_img import get_rotate_crop_image
 
-from codraft_dashboard.files.layout import Word
-from codraft_dashboard.files.rows import clean
+from codraft_dashboard.files.layout import Word, lay_out
+from codraft_dashboard.files.rows import clean, page_of
 
 # Four corners for each line of text, clockwise from its top left.
 Boxes = NDArray[np.float32]
@@ -30,24 +30,45 @@ _MARGIN = 0.12
 cv2.setNumThreads(0)
 
 
-def words_of(picture: Image.Image) -> list[Word]:
+def text_in(picture: Image.Image) -> str:
     pixels = np.ascontiguousarray(np.asarray(picture)[:, :, ::-1])
     boxes = _find_lines(pixels)
     if not len(boxes):
-        return []
+        return ""
     if _is_sideways(boxes):
         pixels, boxes = _turned(pixels, boxes)
     if _is_upside_down(pixels, boxes):
         pixels, boxes = _turned(*_turned(pixels, boxes))
-    lines = _read_lines([get_rotate_crop_image(pixels, box) for box in boxes])
-    words: list[Word] = []
-    for box, (text, score) in zip(_levelled(boxes), lines, strict=True):
-        if score >= _LEAST_SCORE and (text := clean(text)):
-            left, right = float(box[:, 0].min()), float(box[:, 0].max())
-            top, bottom = float(box[:2, 1].mean()), float(box[2:, 1].mean())
+    widths, heights = _lengths(boxes)
+    is_aside = heights > 3 * widths
+    words = list(_words(pixels, boxes[~is_aside])) if not is_aside.all() else []
+    return page_of(lay_out(words, [_aside(pixels, box) for box in boxes[is_aside]]))
+
+
+def _words(pixels: Pixels, boxes: Boxes) -> Iterator[Word]:
+    for box, level in zip(boxes, _levelled(boxes), strict=True):
+        text, score = _read_line(_crop(pixels, box))
+        if text and score >= _LEAST_SCORE:
+            left, right = float(level[:, 0].min()), float(level[:, 0].max())
+            top, bottom = float(level[:2, 1].mean()), float(level[2:, 1].mean())
             margin = _MARGIN * min(bottom - top, right - left)
-            words.append((left + margin, right - margin, top + margin, max(bottom - margin, top + margin + 1), text))
-    return words
+            yield left + margin, right - margin, top + margin, max(bottom - margin, top + margin + 1), text
+
+
+def _aside(pixels: Pixels, box: Boxes) -> str:
+    crop = _crop(pixels, box)
+    text, score = max((_read_line(np.rot90(crop, turns)) for turns in (1, 3)), key=lambda line: line[1])
+    return text if score >= _LEAST_SCORE else ""
+
+
+def _crop(pixels: Pixels, box: Boxes) -> Pixels:
+    width, height = (max(1, round(float(side[0]))) for side in _lengths(box[None]))
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    transform = cv2.getPerspectiveTransform(np.asarray(box, np.float32), corners)
+    crop = cv2.warpPerspective(
+        pixels, transform, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return np.asarray(crop, np.uint8)
 
 
 @cache
@@ -59,8 +80,7 @@ def _engine() -> Any:
         "Det.limit_type": "max",
         "Det.limit_side_len": 100_000,
         "Rec.model_path": str(_MODELS / "PP-OCRv6_rec_small.onnx"),
-        # A batch is padded to its longest line, which costs more than it saves.
-        "Rec.rec_batch_num": 1,
+        # The least width of a line. The default pads each short number to three times its size.
         "Rec.rec_img_shape": [3, 48, 96],
         "EngineConfig.onnxruntime.intra_op_num_threads": min(4, max(1, (os.cpu_count() or 1) // 2)),
     }
@@ -78,9 +98,10 @@ def _find_lines(pixels: Pixels) -> Boxes:
     return np.asarray(found * (width / size[0], height / size[1]), np.float32)
 
 
-def _read_lines(crops: list[Pixels]) -> list[tuple[str, float]]:
-    read = _engine().recognize_txt(crops)
-    return list(zip(read.txts, read.scores, strict=True))
+def _read_line(crop: Pixels) -> tuple[str, float]:
+    """One at a time: a batch is padded to its longest line, which costs more than it saves."""
+    read = _engine().recognize_txt([crop])
+    return clean(read.txts[0]), float(read.scores[0])
 
 
 def _lengths(boxes: Boxes) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -97,10 +118,9 @@ def _is_upside_down(pixels: Pixels, boxes: Boxes) -> bool:
     widths, heights = _lengths(boxes)
     # Lines of about ten characters say enough, and are quick to read.
     trial = np.argsort(np.abs(widths / heights - 7))[:_TRIAL_LINES]
-    crops = [get_rotate_crop_image(pixels, box) for box in boxes[trial]]
-    as_it_is = np.mean([score for _, score in _read_lines(crops)])
-    turned = np.mean([score for _, score in _read_lines([np.rot90(crop, 2) for crop in crops])])
-    return bool(turned > as_it_is)
+    crops = [_crop(pixels, box) for box in boxes[trial]]
+    as_it_is, turned = (sum(_read_line(np.rot90(crop, turns))[1] for crop in crops) for turns in (0, 2))
+    return turned > as_it_is
 
 
 def _turned(pixels: Pixels, boxes: Boxes) -> tuple[Pixels, Boxes]:

@@ -92,8 +92,8 @@ def _loaded(pdf: Any, number: int) -> Iterator[tuple[Any, Any]]:
 
 
 def _page_text(words: list[Word], asides: list[str]) -> str:
-    lines = [CELL_BREAK.join(row).rstrip(CELL_BREAK) for row in lay_out(words)]
-    return "\n".join(lines + asides).rstrip("\n")
+    """The words are clean already, so this is `page_of` without its cost."""
+    return "\n".join([CELL_BREAK.join(row).rstrip(CELL_BREAK) for row in lay_out(words, asides)]).rstrip("\n")
 
 
 def _has_scan(page: Any, found: PageWords) -> bool:
@@ -132,9 +132,8 @@ def _read_scans(pdf: Any, scans: dict[int, PageWords], document: Document) -> No
         document.begin_page(number, len(pdf))
         started = time.monotonic()
         picture = _render(pdf, number, LONGEST_SIDE, without=found)
-        seen = ocr.words_of(picture)
         # The page's own text is exact, so OCR is not asked to read it again. What OCR adds goes beneath it.
-        parts = (document.pages[number - 1], _page_text(seen, []))
+        parts = (document.pages[number - 1], ocr.text_in(picture))
         document.replace_page(number, "\n\n".join(filter(None, parts)))
         quickest = min(quickest, time.monotonic() - started)
         if done >= 2 and quickest * len(scans) > 1.5 * limits.FILE_READING_SECONDS:

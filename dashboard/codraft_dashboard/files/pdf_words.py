@@ -24,8 +24,8 @@ Box = tuple[float, float, float, float]
 
 # PDFium's marks for a hyphen at the end of a line. No line break follows them.
 _LINE_END_HYPHENS = ("\ufffe", "\x02")
-# In heights of the text. A typed space is never taken for a gap between cells below the first, and always above the
-# second. Between them it is one, unless the line is justified.
+# In heights of the text. A space that is wider than the first parts two cells, unless its line is justified. One that
+# is wider than the second always does.
 _WIDE_SPACE, _WIDEST_SPACE = 0.7, 1.5
 _BOX_BYTES = ctypes.sizeof(pdfium.FS_RECTF)
 _BATCH = 2048
@@ -101,10 +101,7 @@ def words_of_page(text_page: Any, text: str) -> PageWords:
 
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height[1:]
     on_one_line = np.abs(bottom[1:] - bottom[:-1]) < 0.3 * height[1:]
-    joins = on_one_line & (gaps <= CELL_GAP)
-    for word in np.flatnonzero(on_one_line & (gaps > CELL_GAP) & (gaps < _WIDEST_SPACE)).tolist():
-        if starts[word + 1] - ends[word] == 1 and not _is_generated(handle, int(ends[word])):
-            joins[word] = gaps[word] < _WIDE_SPACE or _is_justified(gaps, word)
+    joins = on_one_line & _are_spaces(gaps, on_one_line, handle, ends[:-1], starts[1:])
     joins = np.where(is_aside[1:] | is_aside[:-1], is_aside[1:] & is_aside[:-1], joins)
 
     firsts = np.flatnonzero(np.concatenate(([True], ~joins)))
@@ -141,8 +138,21 @@ def _quarter_turns(text_page: Any, character: int) -> int:
     return int(round(pdfium.FPDFText_GetCharAngle(text_page, character) / (math.pi / 2)) % 4)
 
 
-def _is_justified(gaps: NDArray[np.float32], word: int) -> bool:
-    return any(abs(gaps[other] - gaps[word]) < 0.1 for other in (word - 1, word + 1) if 0 <= other < len(gaps))
+def _are_spaces(gaps: Any, on_one_line: Any, handle: Any, starts: Any, ends: Any) -> NDArray[np.bool_]:
+    """Which gaps between words are spaces, and not gaps between cells. `starts` and `ends` bound their characters."""
+    are_spaces: NDArray[np.bool_] = gaps <= CELL_GAP
+    doubtful = np.flatnonzero(on_one_line & ~are_spaces & (gaps < _WIDEST_SPACE) & (ends - starts == 1))
+    if not len(doubtful):
+        return are_spaces
+    # PDFium adds a space of its own at a gap where the file has none. Some programs, such as TeX, never write one.
+    narrow = np.flatnonzero(on_one_line & (gaps < _WIDE_SPACE))
+    sample = starts[narrow[:: len(narrow) // 15 + 1]].tolist()
+    if len(sample) < 5 or not all(map(_is_generated, repeat(handle), sample)):
+        doubtful = doubtful[np.fromiter(map(_is_generated, repeat(handle), starts[doubtful].tolist()), int) == 0]
+    like_next = np.abs(np.diff(gaps, prepend=np.inf, append=np.inf)) < 0.1
+    is_justified = like_next[:-1] | like_next[1:]
+    are_spaces[doubtful] = (gaps[doubtful] < _WIDE_SPACE) | is_justified[doubtful]
+    return are_spaces
 
 
 def _phrases(text: str, starts: list[int], ends: list[int]) -> list[str]:

@@ -6,11 +6,10 @@ import pi_heif
 from PIL import Image, ImageChops, ImageOps, ImageStat, UnidentifiedImageError
 
 from codraft_contracts import limits
+from codraft_contracts.refusals import Refusal
 from codraft_dashboard.files import refusals
 from codraft_dashboard.files.document import Document
-from codraft_dashboard.files.layout import lay_out
 from codraft_dashboard.files.refusals import Unreadable
-from codraft_dashboard.files.rows import page_of
 
 # An A4 page at 200 dots an inch. More pixels take longer, and OCR reads them no better.
 LONGEST_SIDE = 2340
@@ -22,11 +21,15 @@ pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=Fa
 Image.MAX_IMAGE_PIXELS = None
 
 
-def read(data: bytes, document: Document, unless_a_picture: Unreadable | None = None) -> None:
+def opened(data: bytes, otherwise: Refusal) -> Image.Image:
+    """Its pixels are not decoded yet."""
     try:
-        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+        return Image.open(io.BytesIO(data), formats=_FORMATS)
     except UnidentifiedImageError:
-        raise unless_a_picture or Unreadable(refusals.DAMAGED) from None
+        raise Unreadable(otherwise) from None
+
+
+def read(picture: Image.Image, document: Document) -> None:
     if picture.width * picture.height > limits.FILE_PIXELS:
         raise Unreadable(refusals.TOO_MANY_PIXELS)
     if not document.can_ocr():
@@ -39,8 +42,8 @@ def read(data: bytes, document: Document, unless_a_picture: Unreadable | None = 
         document.note(refusals.FIRST_PICTURE_ONLY)
     prepared = _opaque(_smaller(picture))
     # Frees the full-sized pixels before OCR needs the memory.
-    del picture
-    document.add_page("" if is_blank(prepared) else page_of(lay_out(ocr.words_of(prepared))))
+    picture.close()
+    document.add_page("" if is_blank(prepared) else ocr.text_in(prepared))
 
 
 def is_blank(picture: Image.Image) -> bool:

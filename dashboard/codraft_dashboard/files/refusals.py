@@ -1,5 +1,7 @@
 """Every sentence that tells a person why a file, or a part of one, was not read. The page translates them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 from codraft_contracts import limits
@@ -16,6 +18,23 @@ class Unreadable(Exception):
     def __init__(self, refusal: Refusal) -> None:
         super().__init__(refusal.error)
         self.refusal = refusal
+
+
+class NeedsOcr(Exception):
+    """No refusal: the file is for the worker that has OCR."""
+
+
+@contextmanager
+def instead_of_errors() -> Iterator[None]:
+    """Each library has its own errors for a file that it cannot parse. Their texts may quote the file."""
+    try:
+        yield
+    except (Unreadable, NeedsOcr):
+        raise
+    except MemoryError as error:
+        raise Unreadable(TOO_MUCH_MEMORY) from error
+    except Exception as error:
+        raise Unreadable(DAMAGED) from error
 
 
 def _unreadable(sentence: str) -> Refusal:

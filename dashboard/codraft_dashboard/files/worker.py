@@ -27,10 +27,10 @@ from codraft_dashboard.files.messages import (
     Refused,
     Request,
 )
-from codraft_dashboard.files.refusals import Unreadable
+from codraft_dashboard.files.refusals import NeedsOcr, Unreadable
 
-# The server's own work comes first.
-NICENESS = 15
+# The server's own work comes first. Any nicer, and a file would run out of time on a busy machine.
+NICENESS = 5
 
 
 def main() -> None:
@@ -65,7 +65,6 @@ def _serve_one_file(answers: BinaryIO, is_confined: bool) -> NoReturn:
         answers.write(msgspec.json.encode(message) + b"\n")
         answers.flush()
 
-    from codraft_dashboard.files.document import NeedsOcr
     from codraft_dashboard.files.extract import read
 
     tell(Ready(is_confined))
