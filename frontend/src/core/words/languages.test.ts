@@ -3,6 +3,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { wordsIn } from "./languages";
 import de from "./languages/de.json";
 import es from "./languages/es.json";
 import fr from "./languages/fr.json";
@@ -19,8 +20,10 @@ function sourcesIn(folders: string[], wanted: RegExp): [path: string, text: stri
 }
 
 const SOURCES = sourcesIn(["src/core", "src/react", "src/embed", "src/bridge"], /\.tsx?$/);
-const PHRASE = /\b(?:t|t\.pieces|phrase)\(\s*("(?:[^"\\]|\\.)+")/g;
-const found = SOURCES.flatMap(([, text]) => [...text.matchAll(PHRASE)].map((match) => JSON.parse(match[1])));
+const PHRASE = /\b(?:t|t\.pieces|phrase)\(\s*(?:("(?:[^"\\]|\\.)+")|'([^'\\]+)')/g;
+const found = SOURCES.flatMap(([, text]) =>
+  [...text.matchAll(PHRASE)].map((match) => match[2] ?? JSON.parse(match[1])),
+);
 const KEYS: string[] = [...new Set(found)].sort();
 
 test("keys.json lists the phrases of the source", async () => {
@@ -36,10 +39,22 @@ test("no component shows English that is not a phrase", () => {
   );
 });
 
+const withLiteralsJoined = (python: string) => python.replace(/"\n\s+f?"/g, "");
+
 test("the server still says each of its texts that the dock translates", () => {
-  const packages = ["../agents", "../broker", "../contracts", "../cli"];
-  const python = sourcesIn(packages, /\.py$/).join();
+  const packages = ["../agents", "../broker", "../contracts", "../cli", "../dashboard/codraft_dashboard/files"];
+  const python = withLiteralsJoined(sourcesIn(packages, /\.py$/).join());
   expect(SERVER_TEXTS.filter((text) => !python.includes(text))).toEqual([]);
+});
+
+test("each sentence of the file reader's is translated", async () => {
+  const python = withLiteralsJoined(readFileSync("../dashboard/codraft_dashboard/files/refusals.py", "utf8"));
+  const literals = [...python.matchAll(/(?<!")(["'])([A-Z][a-z]* .*)\1/g)].map((match) => match[2]);
+  const texts = literals.map((text) => text.replace(/(?<=\.) \{.*\}$/, "").replace(/\{.*?\}/g, "7"));
+  const t = await wordsIn("de");
+  const isLeftEnglish = (text) => text.split(/(?<=\.) /).some((sentence) => t.relayed(text).includes(sentence));
+  expect(texts.length).toBeGreaterThan(30);
+  expect(texts.filter(isLeftEnglish)).toEqual([]);
 });
 
 describe.each(Object.entries({ de, es, fr }))("%s", (_, table) => {

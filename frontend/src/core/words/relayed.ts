@@ -2,6 +2,7 @@
 // and the core's problems, which end in such a text. Each known run of sentences is translated, and the rest is kept.
 
 import type { Refusal } from "../generated/wire";
+import { FILE_TEXTS, FILE_TEXTS_WITH_A_VALUE } from "./fileRefusals";
 import { phrase, type Translation, type Words } from "./words";
 
 /** The server's own fixed texts, to the letter. */
@@ -23,6 +24,8 @@ export const SERVER_TEXTS = [
   phrase("This session was restored from a backup."),
   phrase("Launch again to go on."),
   phrase("If the model is only slow, an operator can raise --silence-seconds."),
+  phrase("Every line of a file is struck out. Take the file out, or restore a line."),
+  ...FILE_TEXTS,
 ];
 
 /** Texts that come with their one value filled in. */
@@ -30,9 +33,9 @@ const WITH_A_VALUE: string[] = [
   phrase("{name} (paired agent)"),
   phrase("The assistant gave no answer for {seconds} seconds."),
   phrase("This Launch is at its limit of {turns} turns."),
+  phrase("This Launch is at its limit of {number} files."),
   phrase("That is over the limit of {size} KiB. Nothing was cut or sent: shorten it, or send it in parts."),
-  phrase("This file is over the limit of {size} MiB."),
-  phrase("One Launch takes at most {number} files."),
+  ...FILE_TEXTS_WITH_A_VALUE,
 ];
 
 /** Said in place of a refusal's own words, of which a code has many, when those are not known. */
@@ -57,6 +60,7 @@ const BY_CODE: Partial<Record<string, string>> = {
   too_large: phrase("That is too large to send."),
   unauthorized: phrase("This site could not sign you in to AI help."),
   unavailable: phrase("AI help is not available just now."),
+  unreadable_file: phrase("This file could not be read."),
 } satisfies Partial<Record<Refusal["code"], string>>;
 
 type Table = ReadonlyMap<string, Translation>;
@@ -65,8 +69,10 @@ function translateWhole(t: Words, table: Table, text: string): string | undefine
   if (table.has(text)) return t(text);
   for (const english of WITH_A_VALUE) {
     const [before = "", name = "", after = ""] = english.split(/[{}]/);
-    const value = text.slice(before.length, -after.length);
-    if (text === before + value + after) return t(english, { [name]: value });
+    const value = text.slice(before.length, text.length - after.length);
+    // Otherwise the start of one sentence and the end of a later one could pass for a known text.
+    const spansSentences = value.includes(". ");
+    if (text === before + value + after && !spansSentences) return t(english, { [name]: value });
   }
   return undefined;
 }

@@ -44,6 +44,11 @@ describe("a text that was put together elsewhere", () => {
       undefined,
       "Der Assistent hat 1.5 Sekunden lang nicht geantwortet.",
     ],
+    [
+      'The attachment "a.xlsx" was read in part. The hidden sheet "B" was not read.',
+      undefined,
+      "Der Anhang „a.xlsx“ wurde teilweise gelesen. Das ausgeblendete Blatt „B“ wurde nicht gelesen.",
+    ],
     ["ada (paired agent)", undefined, "ada (gekoppelter Agent)"],
     ["", undefined, ""],
   ])("%j with the code %s is %j", async (text, code, expected) => {
