@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from aiohttp import hdrs, web
@@ -29,12 +29,22 @@ class Call(Generic[B]):
     body: B
 
 
+class Streamed(NamedTuple):
+    """An answer that a handler has written itself. `outcome` is what it came to."""
+
+    response: web.StreamResponse
+    outcome: object
+
+
 Handler = Callable[[Call[Any]], Awaitable[object]]
 
 
 @dataclass(frozen=True)
 class Route:
-    """The handler's docstring is the route's summary. An `urgent` command is never held back by the rate limit."""
+    """The handler's docstring is the route's summary. An `urgent` command is never held back by the rate limit.
+
+    A handler that `takes_a_file` reads the request's bytes itself.
+    """
 
     method: str
     path: str
@@ -43,11 +53,15 @@ class Route:
     body: type | None = None
     urgent: bool = False
     query: tuple[str, ...] = ()
+    takes_a_file: bool = False
 
-    async def serve(self, request: web.Request) -> web.Response:
+    async def serve(self, request: web.Request) -> web.StreamResponse:
         began, outcome = time.perf_counter(), object()
         try:
             outcome = await self._answer(request)
+            if isinstance(outcome, Streamed):
+                response, outcome = outcome
+                return response
             return respond(outcome)
         except Exception as error:
             outcome = refusal_for(error) or UNAVAILABLE

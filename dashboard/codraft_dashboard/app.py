@@ -14,9 +14,17 @@ from codraft_dashboard import openapi, static_pages
 from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import audit, bridge, forms, records, sessions, settings
+from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings
 
-ROUTES = [*settings.ROUTES, *sessions.ROUTES, *forms.ROUTES, *records.ROUTES, *bridge.ROUTES, *audit.ROUTES]
+ROUTES = [
+    *settings.ROUTES,
+    *sessions.ROUTES,
+    *files.ROUTES,
+    *forms.ROUTES,
+    *records.ROUTES,
+    *bridge.ROUTES,
+    *audit.ROUTES,
+]
 
 log = structlog.get_logger()
 

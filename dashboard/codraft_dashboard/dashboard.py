@@ -13,6 +13,7 @@ from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tabs import Tabs
+from codraft_dashboard.uploads import Uploads
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Dashboard:
     presence: Presence
     tabs: Tabs
     bridge: Rendezvous
+    uploads: Uploads
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

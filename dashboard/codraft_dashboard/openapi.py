@@ -49,13 +49,20 @@ def _operation(route: Route, schemas: Schemas) -> dict[str, Any]:
         "summary": " ".join(summary.split()),
         "description": more,
         "parameters": in_path + [_parameter(name, "query") for name in route.query],
-        "requestBody": route.body and {"required": True, **_json(schemas[route.body])},
+        "requestBody": _request_body(route, schemas),
         "responses": {
             "200": {"description": "Done.", **_json(schemas[route.result])},
             "default": {"description": "Refused.", **_json(schemas[Refusal])},
         },
     }
     return {key: value for key, value in operation.items() if value}
+
+
+def _request_body(route: Route, schemas: Schemas) -> dict[str, Any] | None:
+    if route.takes_a_file:
+        as_bytes = {"schema": {"type": "string", "format": "binary"}}
+        return {"required": True, "content": {"application/octet-stream": as_bytes}}
+    return {"required": True, **_json(schemas[route.body])} if route.body else None
 
 
 def _parameter(name: str, place: str) -> dict[str, Any]:

@@ -17,11 +17,13 @@ from codraft_dashboard.app import make_app
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
+from codraft_dashboard.files.reading import FileReader
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.tabs import Tabs
+from codraft_dashboard.uploads import Uploads
 
 FINISH_SECONDS = 2
 
@@ -40,8 +42,10 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         bridge = Rendezvous(bus, log, Responder(client, relay))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
         tabs = Tabs(log, presence, sent_forms, bridge.tabs.offered)
+        file_reader = FileReader()
+        uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(
-            config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge
+            config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge, uploads
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
@@ -53,3 +57,4 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
                 yield
             finally:
                 await runner.cleanup()
+                await file_reader.close()

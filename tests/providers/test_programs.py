@@ -34,7 +34,9 @@ async def launch(hosting, shared_machine, model, program):
         await session.end()
     await until(shared_machine.is_clean)
     assert model.strays == []
-    assert not any(text in hosting.output for text in ("RAW-PROVIDER-OUTPUT", FAKE_KEY, "Q3", '"level": "error"'))
+    assert not any(
+        text in hosting.output_without_links for text in ("RAW-PROVIDER-OUTPUT", FAKE_KEY, "Q3", '"level": "error"')
+    )
 
 
 async def test_a_greeting_and_two_turns_reach_the_model_with_our_tools_and_nothing_else(
@@ -188,3 +190,14 @@ async def test_a_walkthrough_has_the_bridge_in_place_of_patches(launch, model, h
 
     tools = {*ASSISTANCE_TOOLS, "dashboard_interact"} - {"assisted_draft_propose_patch"}
     assert {frozenset(request.tools) for request in model.requests} == {frozenset(tools)}
+
+
+async def test_a_files_text_reaches_the_model_and_a_value_with_no_quote_is_only_suggested(launch, model):
+    session, puppet = await launch()
+    await puppet.greet()
+    file = await session.attach("note.txt", b"Lunch at Corner Shop\n")
+    await session.say("", files=[file["fileId"]])
+    assert (await puppet.read())["files"][0]["text"] == file["text"]
+    await puppet.propose(title="Lunch")
+    await puppet.finish("I proposed a title.")
+    assert (await session.read())["patches"][0]["operations"][0]["suggest"] is True

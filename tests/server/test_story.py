@@ -20,7 +20,6 @@ async def test_the_offline_helper_fills_a_task_and_all_of_it_outlives_a_restart(
     await api.post("/api/forms/task-create/records", {"requestId": new_id(), "values": values})
     before = await session.read()
 
-    first_login_url = server.login_url
     assert await server.stop() == 0
     assert not (server.data / "runtime.json").exists()
     disclosures = (await server.cli("audit", "disclosures", "--json")).rows
@@ -38,6 +37,5 @@ async def test_the_offline_helper_fills_a_task_and_all_of_it_outlives_a_restart(
     assert (after["phase"], after["failure"]["code"]) == ("stopped", "interrupted")
     (record,) = (await server.cli("records", "task-create", "--json")).rows
     assert values.items() <= record["values"].items()
-    # The sign-in link has a random token, which may hold any two characters.
-    assert "Q3" not in server.output.replace(first_login_url, "").replace(server.login_url, "")
+    assert "Q3" not in server.output_without_links
     assert '"level": "error"' not in server.output

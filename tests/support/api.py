@@ -120,6 +120,9 @@ class Session:
         await self.command("messages", {"messageId": message_id, "text": text, **more})
         return message_id
 
+    async def attach(self, name, data):
+        return await self.api.request("POST", f"{self.path}/files", params={"name": name}, data=data)
+
     async def answered(self):
         """Waits until the agent has replied, or has failed."""
         return await self.until(lambda view: not view["awaitingAgent"])

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -63,6 +64,11 @@ class Server:
     @property
     def output(self):
         return self._output.read_text()
+
+    @property
+    def output_without_links(self):
+        """For a search for leaks. A sign-in link's token is random, and may hold any short text."""
+        return re.sub(r"http\S+/login\?\S+", "", self.output)
 
     @property
     def nats(self):

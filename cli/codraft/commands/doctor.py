@@ -26,7 +26,7 @@ from codraft_contracts.connection import Outage, connect
 def doctor(
     where: Where, forms: FormOptions, providers: ProviderOptions, store_limit: StoreLimit = "0", json: Json = False
 ) -> None:
-    """Check NATS, the store, the forms and the named providers. Give it the options that the server has."""
+    """Check NATS, the store, the forms, OCR and the named providers. Give it the options that the server has."""
     quota = quota_of(store_limit, where)
 
     async def main() -> list[Finding]:
@@ -36,7 +36,7 @@ def doctor(
                 found.append(finding)
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
-        return [*found, checks.forms(forms), *await checks.providers(providers)]
+        return [*found, checks.forms(forms), checks.pictures(), *await checks.providers(providers)]
 
     rows = [finding._asdict() for finding in run(main())]
     if json:

@@ -23,6 +23,7 @@ from codraft_contracts import subjects
 from codraft_contracts.forms.catalog import load_catalog
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.providers import Provider
+from codraft_dashboard.files.reading import has_ocr
 
 NEARLY_FULL = 0.8
 LOW_DISK_BYTES = 10**9
@@ -106,6 +107,12 @@ def forms(options: FormOptions) -> Finding:
         return Finding("forms", "ok", ", ".join(load_catalog(options.forms, options.registry).forms))
     except FormError as error:
         return Finding("forms", "failed", str(error))
+
+
+def pictures() -> Finding:
+    if has_ocr():
+        return Finding("pictures", "ok", "OCR is installed.")
+    return Finding("pictures", "note", "Photos and scans are not read, because the extra `ocr` is not installed.")
 
 
 async def providers(options: ProviderOptions) -> list[Finding]:

@@ -28,18 +28,18 @@ async def prepare(call: Call[bodies.Prepare]) -> Answer:
 
 async def read(call: Call[None]) -> SessionView | Refusal:
     """Read a session."""
-    return await call.app.log.session(call.person, _id(call))
+    return await call.app.log.session(call.person, session_id_of(call))
 
 
 async def read_form(call: Call[None]) -> FormView | Refusal:
     """Read the definition that is in force in a session."""
-    form = await call.app.log.form_of(call.person, _id(call))
+    form = await call.app.log.form_of(call.person, session_id_of(call))
     return form if isinstance(form, Refusal) else FormView(manifest=form.manifest, schema=form.schema)
 
 
 async def change_definition(call: Call[bodies.ChangeDefinition]) -> Answer:
     """Give a form that came from the page its next definition. A running Launch goes on, without the new fields."""
-    return await _send(call, c.ChangeDefinition(call.person, _id(call), call.body))
+    return await _send(call, c.ChangeDefinition(call.person, session_id_of(call), call.body))
 
 
 async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
@@ -58,14 +58,14 @@ async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
 
 async def select_execution(call: Call[bodies.SelectExecution]) -> Answer:
     """Change the model. The new one gets nothing until a Launch."""
-    return await _send(call, c.SelectExecution(call.person, _id(call), call.body))
+    return await _send(call, c.SelectExecution(call.person, session_id_of(call), call.body))
 
 
 async def start(call: Call[bodies.Start]) -> Answer:
     """Launch: consent to share these fields with this model."""
     from_tab = hdrs.ORIGIN in call.request.headers
     body = _without_unknown_locale(call.body) if from_tab else call.body
-    answer = await _send(call, c.Start(call.person, _id(call), body, from_tab))
+    answer = await _send(call, c.Start(call.person, session_id_of(call), body, from_tab))
     if from_tab and not isinstance(answer, Refusal):
         call.app.presence.seen(answer.session_id)
     return answer
@@ -73,32 +73,32 @@ async def start(call: Call[bodies.Start]) -> Answer:
 
 async def stage_snapshot(call: Call[bodies.StageSnapshot]) -> Answer:
     """Stage the snapshot for a message that is about to be sent."""
-    return await _send(call, c.StageSnapshot(call.person, _id(call), call.body))
+    return await _send(call, c.StageSnapshot(call.person, session_id_of(call), call.body))
 
 
 async def send_message(call: Call[bodies.SendMessage]) -> Answer:
     """Send a message, or answer a question."""
-    return await _send(call, c.SendMessage(call.person, _id(call), call.body))
+    return await _send(call, c.SendMessage(call.person, session_id_of(call), call.body))
 
 
 async def record_receipt(call: Call[bodies.RecordReceipt]) -> Answer:
     """Record what the page did with a patch."""
-    return await _send(call, c.RecordReceipt(call.person, _id(call), call.body))
+    return await _send(call, c.RecordReceipt(call.person, session_id_of(call), call.body))
 
 
 async def answer_lookup(call: Call[bodies.AnswerLookup]) -> Answer:
     """Answer an agent's search of the site's own data."""
-    return await _send(call, c.AnswerLookup(call.person, _id(call), call.body))
+    return await _send(call, c.AnswerLookup(call.person, session_id_of(call), call.body))
 
 
 async def stop(call: Call[bodies.Stop]) -> Answer:
     """Stop the agent, and cancel a Launch that is still on its way."""
-    return await _send(call, c.Stop(call.person, _id(call), call.body))
+    return await _send(call, c.Stop(call.person, session_id_of(call), call.body))
 
 
 async def end(call: Call[bodies.End]) -> Answer:
     """End the session for good."""
-    return await _send(call, c.End(call.person, _id(call), call.body))
+    return await _send(call, c.End(call.person, session_id_of(call), call.body))
 
 
 def _without_unknown_locale(body: bodies.Start) -> bodies.Start:
@@ -110,7 +110,7 @@ def _without_unknown_locale(body: bodies.Start) -> bodies.Start:
     return body
 
 
-def _id(call: Call[B]) -> str:
+def session_id_of(call: Call[B]) -> str:
     """What could not be a session's id must not reach a subject, so it becomes one that no session has."""
     given = call.request.match_info["id"]
     return given if _SESSION_ID.fullmatch(given) else NO_SESSION
