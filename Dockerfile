@@ -1,7 +1,7 @@
 # One image for every role and command. Node is needed only to build the pages.
 FROM python:3.13-slim AS build
 WORKDIR /source
-# The pins include those of the extra `ocr`.
+# The pins include those of the extras `ocr` and `vendors`.
 COPY requirements.txt .
 RUN python -m venv /opt/codraft && /opt/codraft/bin/pip install --no-cache-dir --requirement requirements.txt
 COPY . .

@@ -8,7 +8,7 @@ WORKERS ?= 3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
-LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra ocr pyproject.toml
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra ocr --extra vendors pyproject.toml
 NPM := cd frontend && npm
 
 RUNTIME := .venv/runtime.done
@@ -91,7 +91,7 @@ $(BIN)/uv:
 
 # The build hook is off here, because the rules below build the pages only when they are stale.
 $(RUNTIME): pyproject.toml requirements.txt | $(BIN)/uv
-	HATCH_BUILD_NO_HOOKS=true $(INSTALL) --constraint requirements-dev.txt --editable '.[ocr]' hatchling
+	HATCH_BUILD_NO_HOOKS=true $(INSTALL) --constraint requirements-dev.txt --editable '.[ocr,vendors]' hatchling
 	touch $@
 
 $(DEV): requirements-dev.txt $(RUNTIME)
