@@ -38,7 +38,18 @@ QuestionStatus = Literal["pending", "answered", "superseded"]
 BridgeAction = Literal["form_field_set", "form_open", "form_cancel", "form_submit", "form_get_state"]
 LookupFailure = Literal["failed", "too_slow", "unusable", "unticked"]
 FailureCode = Literal[
-    "sign_in", "rate_limited", "timeout", "cut_off", "no_reply", "busy", "interrupted", "exited", "revoked"
+    "sign_in",
+    "rate_limited",
+    "timeout",
+    "cut_off",
+    "no_reply",
+    "busy",
+    "interrupted",
+    "exited",
+    "revoked",
+    "no_credit",
+    "filtered",
+    "too_large",
 ]
 
 

@@ -83,7 +83,7 @@ export interface LookupResult {
 
 /** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
-  code: "busy" | "cut_off" | "exited" | "interrupted" | "no_reply" | "rate_limited" | "revoked" | "sign_in" | "timeout";
+  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "rate_limited" | "revoked" | "sign_in" | "timeout" | "too_large";
   message: string;
 }
 

@@ -21,6 +21,11 @@ export const SERVER_TEXTS = [
   phrase("The assistant stopped because Codraft did."),
   phrase("The assistant stopped unexpectedly."),
   phrase("An operator revoked this agent's key. Choose another model to go on."),
+  phrase("The account with the model's provider has run out of credit or quota."),
+  phrase("The model or its provider declined to answer. Launch again, and try other words."),
+  phrase(
+    "The form and the messages are too large for this model. Launch again and send less, or choose another model.",
+  ),
   phrase("This session was restored from a backup."),
   phrase("Launch again to go on."),
   phrase("If the model is only slow, an operator can raise --silence-seconds."),
