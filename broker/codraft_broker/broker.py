@@ -25,6 +25,7 @@ from codraft_broker.service.operators import Operators
 from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.usage import count_in_metrics
 from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
@@ -56,7 +57,7 @@ class BrokerConfig:
 class Broker:
     def __init__(self, config: BrokerConfig, stream: Stream, live: Stream, clock: Clock) -> None:
         self.id = token_hex(8)
-        self.store = store = Store(stream, clock)
+        self.store = store = Store(stream, clock, count_in_metrics)
         pinned = PinnedForms(store, config.forms.values())
         self._deps = deps = Dependencies(
             self.id, store, LiveIndex(live), pinned, config.forms, config.references, config.idle_seconds

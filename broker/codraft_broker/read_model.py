@@ -5,7 +5,7 @@ Nothing here appends to the log. The folded states and their subjects stay behin
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
 
 from nats.aio.client import Client
@@ -37,7 +37,7 @@ from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
-from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
+from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions, AuditUsage
 from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
@@ -216,6 +216,9 @@ class ReadModel:
 
     async def disclosures(self, selection: Selection, limit: int, before: int | None) -> AuditDisclosures:
         return await self._audit_index.disclosures(self._stream, selection, limit, before)
+
+    async def usage(self, selection: Selection, limit: int, zone: tzinfo | None) -> AuditUsage:
+        return await self._audit_index.usage(self._stream, selection, limit, zone)
 
     async def replay(self, name: str, *, values: bool) -> AuditReplay | Refusal:
         if not kinds.ID.fullmatch(name):

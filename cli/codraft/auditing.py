@@ -1,7 +1,7 @@
-"""What `audit` and `retire` share: the filters, the way to the log or an export, and a progress bar."""
+"""What `audit` and `retire` share: the filters, the way to the log or an export, and how a list is printed."""
 
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,14 +14,22 @@ from codraft.connecting import open_nats
 from codraft.options import Where
 from codraft.problem import Problem
 from codraft.progress import progress
-from codraft_broker.audit import times
+from codraft.row_printer import Format, Row, RowPrinter
+from codraft.running import run
+from codraft_broker.audit import queries, times
 from codraft_broker.audit.export import ExportSource
+from codraft_broker.audit.kinds import shorten
+from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.selection import EmptySpan, Selection
 from codraft_broker.audit.source import LogSource, Source
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 
+DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
+NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
+
+Query = Callable[[Source], AsyncIterator[Row]]
 FromExport = Annotated[
     Path | None, typer.Option("--from", help="Read this export, and no server.", exists=True, dir_okay=False)
 ]
@@ -92,6 +100,35 @@ async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[
             if not await stream.exists():
                 raise Problem("There is no log there yet. Start Codraft on it first.")
             yield LogSource(stream, bar.advance_to)
+
+
+def print_rows(query: Query, rows: RowPrinter, format: Format, where: Where, export: Path | None) -> None:
+    bar = Bar("Reading")
+    shortens = format.is_table and sys.stdout.isatty()
+
+    async def main() -> None:
+        async with reading(where, export, bar) as source:
+            async for row in query(source):
+                if rows.is_about_to_print:
+                    bar.make_way()
+                rows.add({**row, "session": shorten(str(row["session"]))} if shortens and "session" in row else row)
+
+    run(main())
+
+
+def print_notes(notes: list[str], format: Format) -> None:
+    for note in notes:
+        print(note, file=sys.stdout if format.is_table else sys.stderr)
+
+
+def qualify(overviews: Overviews, selection: Selection, *, is_empty: bool) -> None:
+    """Says why a list may not be the whole answer."""
+    for warning in run(queries.unknown_names(overviews, selection)) if is_empty else ():
+        print(f"codraft: {warning}", file=sys.stderr)
+    if overviews.damaged:
+        raise Problem(DAMAGED)
+    if overviews.newer:
+        raise Problem(NEWER)
 
 
 def counted(number: int, noun: str) -> str:

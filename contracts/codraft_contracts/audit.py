@@ -11,6 +11,7 @@ from msgspec import field
 from codraft_contracts.values import Phase, Wire
 
 AuditPhase = Phase | Literal["attached", "disconnected", "revoked", "retired"]
+PeriodUnit = Literal["hour", "day", "month"]
 StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply", "patch", "receipt", "stop"]
 
 
@@ -89,6 +90,61 @@ class AuditDisclosures(Wire):
 
     disclosures: list[AuditDisclosure]
     next: str | None
+    notes: list[str]
+    since: datetime | None
+    until: datetime | None
+    damaged: bool
+    newer: bool
+    read: float
+
+
+class UsageCounts(Wire):
+    """Requests to models and their tokens, and the fields that pages reported as applied, suggested and so on.
+
+    The tokens leave out the `answersWithoutTokens`, for which a provider gave no count.
+    """
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    applied: int = 0
+    suggested: int = 0
+    dismissed: int = 0
+    undone: int = 0
+    answers_without_tokens: int = 0
+
+
+class UsageGroup(Wire):
+    """One user, form or `provider/model`. `answeredBy` has the names that the models gave of themselves."""
+
+    name: str
+    counts: UsageCounts
+    answered_by: list[str]
+
+
+class UsageGroups(Wire):
+    """The largest groups, and how many are `leftOut`."""
+
+    groups: list[UsageGroup]
+    left_out: int
+
+
+class UsagePeriod(Wire):
+    """`start` has no offset: it is by the clocks of the question's time zone."""
+
+    start: str
+    counts: UsageCounts
+
+
+class AuditUsage(Wire):
+    """Each of the `periods` is one `unit` long. The properties from `notes` on are as in `AuditSessions`."""
+
+    total: UsageCounts
+    by_user: UsageGroups
+    by_form: UsageGroups
+    by_model: UsageGroups
+    unit: PeriodUnit
+    periods: list[UsagePeriod]
     notes: list[str]
     since: datetime | None
     until: datetime | None

@@ -27,6 +27,7 @@ from codraft_contracts.values import (
     ResponseType,
     Settings,
     Snapshot,
+    Usage,
     Wire,
 )
 
@@ -249,6 +250,22 @@ class LookupAnswered(Event):
     failure: LookupFailure | None = None
 
 
+class ModelRequested(Event):
+    """A hosted driver is about to send its model a request, whose body has this SHA-256. A retry has its own event."""
+
+    generation: int
+    recipient: Execution
+    hash: str
+
+
+class ModelAnswered(Event):
+    """What an answer cost. It may be stored after its generation has ended."""
+
+    generation: int
+    recipient: Execution
+    usage: Usage
+
+
 class TurnAcknowledged(Event):
     message_id: str
 
@@ -367,6 +384,8 @@ AnyEvent = (
     | PatchProposed
     | LookupRequested
     | LookupAnswered
+    | ModelRequested
+    | ModelAnswered
     | TurnAcknowledged
     | BridgeAttached
     | BridgeRequested

@@ -216,3 +216,18 @@ async def test_a_replay_marks_sources_and_suggestions_and_shows_a_quote_only_wit
     assert "Secret" not in await page.content()
     await page.get_by_label("Show values and messages").check()
     await expect(newest).to_contain_text(f"title: suggested, from {MARKUP}")
+
+
+async def test_usage_is_charted_and_totalled_as_it_comes_and_a_retired_session_leaves_it(server, page, open_page):
+    await open_page("/audit?view=usage")
+    await expect(page.get_by_text("Nothing has been used.")).to_be_visible()
+    session, agent = await launch_as_ann(server)
+    await agent.propose({"title": "A title", "project": "Finance"}, patch_id="patch")
+    await session.receipt("patch", "partial", ["title"], ["project"])
+    row = page.get_by_role("region", name="By user").get_by_role("row", name="ann")
+    await expect(row.get_by_role("cell")).to_have_text(["0", "0", "0", "1", "1", "0", "0"])
+    await expect(page.locator(".usage-bars i")).to_have_count(2)
+    assert await violations_everywhere(page) == []
+    await server.cli("retire", "--session", session.id)
+    await expect(page.get_by_text("1 retired session was not counted.")).to_be_visible()
+    await expect(row).to_have_count(0)

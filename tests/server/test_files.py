@@ -123,4 +123,5 @@ async def test_only_the_text_is_stored_and_backup_restore_and_retire_cover_it(se
 
     await copy.cli("retire", "--session", session.id, "--yes")
     assert (await refusal(copy.api().get(path))).code == "session_not_found"
-    assert not any(words in json.dumps(await copy.stored()) for words in ("IN-THE-TEXT", "page.html"))
+    left = json.dumps(await copy.stored())
+    assert not any(words in left for words in ("IN-THE-TEXT", "page.html"))

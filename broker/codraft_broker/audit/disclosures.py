@@ -82,10 +82,10 @@ def disclosures_in(stored: Stored, overviews: Overviews) -> Iterator[Disclosure]
     """It also brings `overviews` up to this message."""
     for overview, envelope, event in overviews.follow(stored):
         if isinstance(event, Released):
-            yield _disclosure(overview, envelope.at, event)
+            yield disclosure_of(overview, envelope.at, event)
 
 
-def _disclosure(overview: Overview, at: datetime, event: Released) -> Disclosure:
+def disclosure_of(overview: Overview, at: datetime, event: Released) -> Disclosure:
     consent = overview.consent if overview.consent and overview.consent.recipient == label(event.recipient) else None
     file_name, file_hash = file_of_release(event)
     return Disclosure(

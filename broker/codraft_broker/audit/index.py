@@ -3,19 +3,22 @@
 import asyncio
 import time
 from contextlib import aclosing
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from msgspec.structs import asdict
 
-from codraft_broker.audit.disclosure_table import DisclosureTable, position_of
-from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit.disclosures import Disclosure, Search, disclosure_of
 from codraft_broker.audit.kinds import audited
 from codraft_broker.audit.overview import Overviews
-from codraft_broker.audit.queries import paced, unknown_names, unsearched_sessions
+from codraft_broker.audit.queries import paced, uncounted, unknown_names, unsearched_sessions
+from codraft_broker.audit.row_table import RowTable, position_of
 from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.usage import Use, Uses
+from codraft_broker.audit.usage_report import UsageReport, largest
 from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts import subjects
-from codraft_contracts.audit import AuditDisclosure, AuditDisclosures, AuditSession, AuditSessions
+from codraft_contracts.audit import AuditDisclosure, AuditDisclosures, AuditSession, AuditSessions, AuditUsage
+from codraft_contracts.events import Released
 from codraft_contracts.refusals import Refusal
 
 # A long log is read over several requests, each of which answers in time.
@@ -30,7 +33,9 @@ class Index:
 
     def __init__(self) -> None:
         self._overviews = Overviews()
-        self._disclosures = DisclosureTable()
+        self._disclosures = RowTable(Disclosure)
+        self._uses = Uses()
+        self._usage = RowTable(Use)
         self._read = 0
         self._lock = asyncio.Lock()
 
@@ -85,6 +90,34 @@ class Index:
             read=read,
         )
 
+    async def usage(self, stream: Stream, selection: Selection, limit: int, zone: tzinfo | None) -> AuditUsage:
+        report = UsageReport(zone)
+        notes: list[str] = []
+        async with self._lock:
+            read = await self._catch_up(stream)
+            if read == 1:
+                async for _, use in paced(self._usage.newest_first()):
+                    if use.is_in(selection):
+                        report.add(use)
+                if not report.by_user.by_key:
+                    notes += await unknown_names(self._overviews, selection)
+                notes += uncounted(self._overviews, selection, report.total())
+        unit, periods = report.over_time()
+        return AuditUsage(
+            total=report.total(),
+            by_user=largest(report.by_user, limit),
+            by_form=largest(report.by_form, limit),
+            by_model=largest(report.by_model, limit),
+            unit=unit,
+            periods=periods,
+            notes=notes,
+            since=selection.since,
+            until=selection.until,
+            damaged=self._overviews.damaged,
+            newer=self._overviews.newer,
+            read=read,
+        )
+
     async def _catch_up(self, stream: Stream) -> float:
         end, deadline = await stream.last_sequence(), time.monotonic() + READ_SECONDS
         async with aclosing(stream.read(f"{subjects.LOG}.>", after=self._read, until=end)) as batches:
@@ -97,11 +130,15 @@ class Index:
         return 1
 
     def _take(self, stored: Stored) -> None:
-        for number, disclosure in enumerate(disclosures_in(stored, self._overviews)):
-            self._disclosures.add(position_of(stored.sequence, number), disclosure)
-        overview = self._overviews.get(stored.subject)
-        if overview and overview.phase == "retired":
-            self._disclosures.drop(overview.name)
+        for number, (overview, envelope, event) in enumerate(self._overviews.follow(stored)):
+            position = position_of(stored.sequence, number)
+            if isinstance(event, Released):
+                self._disclosures.add(position, overview.name, disclosure_of(overview, envelope.at, event))
+            elif use := self._uses.of(overview, envelope, event):
+                self._usage.add(position, overview.name, use)
+            elif overview.phase == "retired":
+                self._disclosures.drop(overview.name)
+                self._usage.drop(overview.name)
 
     async def _find_sessions(
         self, selection: Selection, now: datetime, most: int, before: str | None

@@ -2,10 +2,20 @@
 
 
 def unsearched_retired(count: int) -> list[str]:
-    if not count:
-        return []
-    sessions = "1 retired session was" if count == 1 else f"{count:,} retired sessions were"
-    return [f"{sessions} not searched. What a session had released goes with it."]
+    return [f"{_retired_sessions_were(count)} not searched. What a session had released goes with it."] if count else []
+
+
+def uncounted_retired(count: int) -> list[str]:
+    return [f"{_retired_sessions_were(count)} not counted. What a session had used goes with it."] if count else []
+
+
+def uncounted_tokens(answers: int) -> list[str]:
+    some = "1 answer" if answers == 1 else f"{answers:,} answers"
+    return [f"{some} came with no count of tokens, so the true totals are higher."] if answers else []
+
+
+def _retired_sessions_were(count: int) -> str:
+    return "1 retired session was" if count == 1 else f"{count:,} retired sessions were"
 
 
 def unknown_name(kind: str, name: str, *, has_retired: bool) -> str:

@@ -13,6 +13,8 @@ from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, ab
 from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Batches, Messages, Source, picked
+from codraft_broker.audit.usage import Use, Uses
+from codraft_contracts.audit import UsageCounts
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 
 T = TypeVar("T")
@@ -41,6 +43,21 @@ async def disclosures(source: Source, overviews: Overviews, search: Search) -> A
             for disclosure in disclosures_in(stored, overviews):
                 if search.takes(disclosure, overviews.forms):
                     yield disclosure
+
+
+async def uses(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Use]:
+    followed = Uses()
+    async for batch in source.read():
+        for stored in batch:
+            for overview, envelope, event in overviews.follow(stored):
+                if (use := followed.of(overview, envelope, event)) and use.is_in(selection):
+                    yield use
+
+
+def uncounted(overviews: Overviews, selection: Selection, total: UsageCounts) -> list[str]:
+    """Notes on what a total of use leaves out."""
+    retired = sum(map(selection.might_have_matched, overviews.retired()))
+    return notes.uncounted_tokens(total.answers_without_tokens) + notes.uncounted_retired(retired)
 
 
 def unsearched_sessions(overviews: Overviews, selection: Selection) -> list[str]:

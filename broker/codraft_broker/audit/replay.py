@@ -250,6 +250,10 @@ def _describe_conversation(event: e.AnyEvent) -> Description:
         case e.LookupAnswered():
             summary = f"The page answered the search ({len(event.results)} found)"
             return Description("receipt", summary, (), to_builtins(event.results))
+        case e.ModelRequested():
+            return Description("reply", f"Made a request of {label(event.recipient)} (SHA-256 {event.hash})")
+        case e.ModelAnswered():
+            return Description("reply", _cost_in_words(event))
         case e.TurnAcknowledged():
             return Description("reply", "Finished its turn")
     return _describe_bridge(event)
@@ -285,6 +289,14 @@ def _consent_behind(attached: e.BridgeAttached) -> str:
     if attached.session_id:
         return "the Launch"
     return "its pairing" if attached.key_hash else "the user's own token"
+
+
+def _cost_in_words(event: e.ModelAnswered) -> str:
+    usage = event.usage
+    answered = f"{usage.model or label(event.recipient)} answered"
+    if usage.input_tokens is None or usage.output_tokens is None:
+        return f"{answered}, and did not count its tokens"
+    return f"{answered}, with {_counted(usage.input_tokens, 'token')} in and {usage.output_tokens:,} out"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -11,10 +11,11 @@ from functools import partial
 
 import structlog
 
+from codraft_broker.drivers.recorder import Recorder
 from codraft_broker.drivers.turns import CallTool, Patience, Silent, Turns
 from codraft_broker.drivers.watch import GenerationOver, Watch
 from codraft_broker.live import GenerationRef
-from codraft_broker.log.replica import Replica
+from codraft_broker.log.store import Store
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.binding import Binding
@@ -32,7 +33,7 @@ log = structlog.get_logger()
 class Supervisor:
     def __init__(
         self,
-        replica: Replica,
+        store: Store,
         pinned: PinnedForms,
         providers: Sequence[Provider],
         mcp_url: str,
@@ -41,7 +42,7 @@ class Supervisor:
         patience: Patience,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
-        self._replica = replica
+        self._store = store
         self._pinned = pinned
         self._mcp_url = mcp_url
         self._on_exit = on_exit
@@ -71,15 +72,25 @@ class Supervisor:
         return Refusal("provider_unavailable", failure("busy").message) if full else None
 
     def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
-        watch, binding = Watch(self._replica, ref), str(Binding(ref.session_id, ref.generation))
-        admit, fetch_form = watch.raise_if_paused, partial(self._present_form, watch)
+        watch, binding = Watch(self._store, ref), str(Binding(ref.session_id, ref.generation))
+        recorder = Recorder(self._store, watch, execution)
         assignment = Assignment(
-            execution.model, form, binding, self._mcp_url, key, admit, user, mode, fetch_form, lambda _: admit()
+            model=execution.model,
+            form=form,
+            binding=binding,
+            mcp_url=self._mcp_url,
+            key=key,
+            admit=watch.raise_if_paused,
+            user=user,
+            mode=mode,
+            fetch_form=partial(self._present_form, watch),
+            record_request=recorder.request,
+            record_usage=recorder.usage,
         )
         # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
         if self.check_capacity(execution.provider, ref.session_id):
             self._ending.add(ref)
-        task = asyncio.create_task(self._supervise(watch, self.providers[execution.provider], assignment))
+        task = asyncio.create_task(self._supervise(watch, recorder, self.providers[execution.provider], assignment))
         self._running[ref] = (execution.provider, task)
         task.add_done_callback(lambda _: self._forget(ref))
 
@@ -90,7 +101,7 @@ class Supervisor:
         del self._running[ref]
         self._ending.discard(ref)
 
-    async def _supervise(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
+    async def _supervise(self, watch: Watch, recorder: Recorder, provider: Provider, assignment: Assignment) -> None:
         cause = failure("interrupted")
         try:
             if watch.ref in self._ending:
@@ -112,6 +123,7 @@ class Supervisor:
             self._ending.add(watch.ref)
             with suppress(Outage, StoreFull):
                 await self._on_exit(watch.ref, cause)
+            await recorder.finish()
 
     async def _drive(self, watch: Watch, provider: Provider, assignment: Assignment) -> None:
         """A driver has as long to start as it has for a turn."""

@@ -16,6 +16,8 @@ from codraft_contracts.refusals import UNAVAILABLE, Refusal
 S = TypeVar("S")
 
 Clock = Callable[[], datetime]
+# Is given a subject's state before an append, and the events of that append.
+OnAppend = Callable[[Any, list[AnyEvent]], None]
 
 
 class Answer(NamedTuple):
@@ -35,8 +37,9 @@ class Outcome(Generic[S]):
 
 
 class Store(Replica):
-    def __init__(self, stream: Stream, clock: Clock) -> None:
+    def __init__(self, stream: Stream, clock: Clock, on_append: OnAppend | None = None) -> None:
         super().__init__(stream)
+        self._on_append = on_append
         self.clock = clock
         # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -67,6 +70,8 @@ class Store(Replica):
                 elif deadline and now > deadline:
                     return UNAVAILABLE
                 elif appended := await self._append(subject, known, seal(known, stamp, now, events)):
+                    if self._on_append:
+                        self._on_append(known.state, events)
                     return Outcome(appended, result)
                 else:
                     head = await self.load(aggregate, name)

@@ -63,7 +63,7 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
             return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
         case e.Stopped():
             return replace(session, failure=event.failure)
-        case e.Expired() | e.Ended():
+        case e.Expired() | e.Ended() | e.ModelRequested() | e.ModelAnswered():
             return session
         case e.ReceiptRecorded() if event.patch_id in session.patches:
             patch = replace(session.patches[event.patch_id], receipt=event.receipt)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import IO, Annotated
 import typer
 from msgspec.structs import asdict
 
-from codraft.auditing import Bar, Filters, FromExport, counted, reading
+from codraft.auditing import Bar, Filters, FromExport, counted, print_notes, print_rows, qualify, reading
+from codraft.commands.audit_usage import usage
 from codraft.options import Json, Where, grouped
 from codraft.output import cell, print_json
 from codraft.problem import Problem
@@ -22,18 +23,13 @@ from codraft_broker.audit import export as exports
 from codraft_broker.audit import queries
 from codraft_broker.audit import verify as checks
 from codraft_broker.audit.disclosures import Disclosure, Search
-from codraft_broker.audit.kinds import shorten
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import State, state_at
-from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Source
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
-DAMAGED = "The log is damaged, so this answer may be incomplete. Run `codraft audit verify`."
-NEWER = "A newer Codraft wrote part of the log, so this answer may be incomplete. Upgrade to read it all."
 GONE = "What it shared is no longer on record."
 
-Query = Callable[[Source], AsyncIterator[Row]]
 
 app = typer.Typer(help="Read the log: who shared what, with which model.", no_args_is_help=True)
 
@@ -52,10 +48,10 @@ def sessions(filters: Filters, format: Format, where: Where, export: FromExport 
 
     shown = ["began_at", "session", "user", "form", "phase", "closed_at", "releases", "patches", "recipients"]
     rows = RowPrinter(format, AuditSession.__struct_fields__, shown)
-    _list(query, rows, format, where, export)
+    print_rows(query, rows, format, where, export)
     rows.close("No session matches.")
-    _print_notes(queries.unsearched_sessions(overviews, selection), format)
-    _qualify(overviews, selection, is_empty=not rows.count)
+    print_notes(queries.unsearched_sessions(overviews, selection), format)
+    qualify(overviews, selection, is_empty=not rows.count)
 
 
 @app.command()
@@ -70,40 +66,11 @@ def disclosures(filters: Filters, format: Format, where: Where, export: FromExpo
 
     shown = ["at", "session", "user", "form", "provider", "model", "kind", "consent_by", "fields"]
     rows = RowPrinter(format, Disclosure.__struct_fields__, shown)
-    _list(query, rows, format, where, export)
+    print_rows(query, rows, format, where, export)
     unsearched = list(search.unsearched(overviews))
     rows.close("Nothing has been disclosed." if filters == Filters() and not unsearched else "No disclosure matches.")
-    _print_notes(unsearched, format)
-    _qualify(overviews, search.selection, is_empty=not rows.count)
-
-
-def _list(query: Query, rows: RowPrinter, format: Format, where: Where, export: Path | None) -> None:
-    bar = Bar("Reading")
-    shortens = format.is_table and sys.stdout.isatty()
-
-    async def main() -> None:
-        async with reading(where, export, bar) as source:
-            async for row in query(source):
-                if rows.is_about_to_print:
-                    bar.make_way()
-                rows.add({**row, "session": shorten(str(row["session"]))} if shortens else row)
-
-    run(main())
-
-
-def _print_notes(notes: list[str], format: Format) -> None:
-    for note in notes:
-        print(note, file=sys.stdout if format.is_table else sys.stderr)
-
-
-def _qualify(overviews: Overviews, selection: Selection, *, is_empty: bool) -> None:
-    """Says why a list may not be the whole answer."""
-    for warning in run(queries.unknown_names(overviews, selection)) if is_empty else ():
-        print(f"codraft: {warning}", file=sys.stderr)
-    if overviews.damaged:
-        raise Problem(DAMAGED)
-    if overviews.newer:
-        raise Problem(NEWER)
+    print_notes(unsearched, format)
+    qualify(overviews, search.selection, is_empty=not rows.count)
 
 
 def _with_its_file(disclosure: Disclosure, format: Format) -> Row:
@@ -118,6 +85,9 @@ def _with_what_it_may_carry(row: Row, format: Format) -> Row:
     if not (format.is_table and row["may_carry"]):
         return row
     return {**row, "fields": f"{cell(row['fields'])} may carry {cell(row['may_carry'])}".strip()}
+
+
+app.command()(usage)
 
 
 @app.command()

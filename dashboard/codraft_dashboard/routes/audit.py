@@ -2,20 +2,30 @@
 
 import re
 from datetime import UTC, datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from codraft_broker.read_model import NO_SUCH_PAGE, Selection, moment
 from codraft_contracts import limits, locales
-from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
+from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions, AuditUsage
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_dashboard.api import Call, Route
 
 NAMES = ("user", "form", "field", "provider")
 LIST_QUERY = (*NAMES, "since", "until", "timeZone", "limit", "before")
+USAGE_QUERY = tuple(name for name in LIST_QUERY if name not in ("field", "before"))
 
+NOT_BY_FIELD = Refusal("invalid_request", "Tokens belong to no field, so this takes no `field`.")
 BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.AUDIT_PAGE_ITEMS}.")
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
+
+
+class Question(NamedTuple):
+    selection: Selection
+    limit: int
+    before: str | None
+    zone: ZoneInfo | None
 
 
 async def disclosures(call: Call[None]) -> AuditDisclosures | Refusal:
@@ -23,7 +33,7 @@ async def disclosures(call: Call[None]) -> AuditDisclosures | Refusal:
     question = _read_question(call)
     if isinstance(question, Refusal):
         return question
-    selection, limit, before = question
+    selection, limit, before, _ = question
     if before and not _WHOLE_NUMBER.fullmatch(before):
         return NO_SUCH_PAGE
     return await call.app.log.disclosures(selection, limit, int(before) if before else None)
@@ -32,7 +42,19 @@ async def disclosures(call: Call[None]) -> AuditDisclosures | Refusal:
 async def sessions(call: Call[None]) -> AuditSessions | Refusal:
     """List the newest sessions that match, whoever's they are. Operators only."""
     question = _read_question(call)
-    return question if isinstance(question, Refusal) else await call.app.log.audited_sessions(*question)
+    if isinstance(question, Refusal):
+        return question
+    return await call.app.log.audited_sessions(question.selection, question.limit, question.before)
+
+
+async def usage(call: Call[None]) -> AuditUsage | Refusal:
+    """Total the requests, tokens and values that match: by user, form and model, and over time. Operators only."""
+    question = _read_question(call)
+    if isinstance(question, Refusal):
+        return question
+    if question.selection.field:
+        return NOT_BY_FIELD
+    return await call.app.log.usage(question.selection, question.limit, question.zone)
 
 
 async def replay(call: Call[None]) -> AuditReplay | Refusal:
@@ -43,8 +65,7 @@ async def replay(call: Call[None]) -> AuditReplay | Refusal:
     return await call.app.log.replay(call.request.match_info["id"], values=values)
 
 
-def _read_question(call: Call[None]) -> tuple[Selection, int, str | None] | Refusal:
-    """A list's filters, its `limit` and its `before`."""
+def _read_question(call: Call[None]) -> Question | Refusal:
     if not call.person.operator:
         return OPERATORS_ONLY
     given = {name: call.request.query.get(name, "").strip() for name in LIST_QUERY}
@@ -62,11 +83,12 @@ def _read_question(call: Call[None]) -> tuple[Selection, int, str | None] | Refu
     limit = given["limit"] or str(limits.AUDIT_PAGE_ITEMS)
     if not (_WHOLE_NUMBER.fullmatch(limit) and 1 <= int(limit) <= limits.AUDIT_PAGE_ITEMS):
         return BAD_LIMIT
-    return selection, int(limit), given["before"] or None
+    return Question(selection, int(limit), given["before"] or None, zone)
 
 
 ROUTES = [
     Route("GET", "/api/audit/disclosures", disclosures, AuditDisclosures, query=LIST_QUERY),
     Route("GET", "/api/audit/sessions", sessions, AuditSessions, query=LIST_QUERY),
+    Route("GET", "/api/audit/usage", usage, AuditUsage, query=USAGE_QUERY),
     Route("GET", "/api/audit/sessions/{id}", replay, AuditReplay, query=("values",)),
 ]

@@ -115,6 +115,11 @@ class Rules:
                 )
             case e.LookupRequested() | e.LookupAnswered():
                 return _check_lookup(head, consent, envelope, event) if consent else "is a look-up with no live consent"
+            case e.ModelRequested():
+                is_covered = consent and (consent.generation, consent.recipient) == (event.generation, event.recipient)
+                return None if is_covered else "is a request to a model with no live consent for it"
+            case e.ModelAnswered() if event.generation not in head.lineage.generations and head.person:
+                return "is a model's answer under a Launch that there never was"
             case e.Started():
                 return self._start(head, envelope, event)
             case e.DefinitionChanged():

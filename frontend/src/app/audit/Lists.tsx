@@ -1,10 +1,10 @@
-// The answer to the question in the address: one page of disclosures, or of sessions, newest first.
+// The answer to the question in the address: one page of disclosures or of sessions, or the totals of use.
 
-import { ClockCounterClockwiseIcon, PaperPlaneTiltIcon } from "@phosphor-icons/react";
+import { ChartBarIcon, ClockCounterClockwiseIcon, PaperPlaneTiltIcon } from "@phosphor-icons/react";
 import { useRef } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
-import type { AuditDisclosures, AuditSessions } from "../../core";
+import type { AuditDisclosures, AuditSessions, AuditUsage } from "../../core";
 import { localeAndZone } from "../forms/values";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
@@ -12,23 +12,28 @@ import { addressOf, routeOf, useQuestion, type View } from "./address";
 import { Disclosures } from "./Disclosures";
 import { FilterForm } from "./FilterForm";
 import { Sessions } from "./Sessions";
+import { Usage } from "./Usage";
 import { useAudit } from "./useAudit";
 
-const TITLES: Record<View, string> = { disclosures: "Disclosures", sessions: "Sessions" };
+const TITLES: Record<View, string> = { disclosures: "Disclosures", sessions: "Sessions", usage: "Usage" };
 const VIEWS = [
   { value: "disclosures", label: TITLES.disclosures, Icon: PaperPlaneTiltIcon },
   { value: "sessions", label: TITLES.sessions, Icon: ClockCounterClockwiseIcon },
+  { value: "usage", label: TITLES.usage, Icon: ChartBarIcon },
 ] as const;
+
+type Answer = AuditDisclosures | AuditSessions | AuditUsage;
 
 export function Lists() {
   const question = useQuestion();
   const { timeZone } = localeAndZone();
   const route = routeOf(question, timeZone);
-  const { data, refusal, reload } = useAudit<AuditDisclosures | AuditSessions>(route, null, ({ read }) => read < 1);
+  const { data, refusal, reload } = useAudit<Answer>(route, null, ({ read }) => read < 1);
   const noSuchPage = refusal?.errors_by_field.before !== undefined;
   const mistyped = refusal?.code === "invalid_request" && !noSuchPage;
   const failed = refusal && refusal.code !== "invalid_request";
   const answer = data?.read === 1 ? data : undefined;
+  const next = answer && "next" in answer ? answer.next : null;
   const heading = useRef<HTMLHeadingElement>(null);
   // The link that was pressed goes with its page, so the focus moves to the top of the next one.
   const toTop = () => heading.current?.focus();
@@ -71,15 +76,16 @@ export function Lists() {
         {data && !answer && <progress aria-label="Reading the log" value={data.read} />}
         {answer && "disclosures" in answer && <Disclosures question={question} answer={answer} />}
         {answer && "sessions" in answer && <Sessions question={question} answer={answer} />}
-        {(question.before || answer?.next) && (
+        {answer && "total" in answer && <Usage question={question} answer={answer} />}
+        {(question.before || next) && (
           <nav className="actions" aria-label="Pages of this list">
             {question.before && (
               <Link className="button small" href={addressOf({ ...question, before: undefined })} onClick={toTop}>
                 Newest
               </Link>
             )}
-            {answer?.next && (
-              <Link className="button small" href={addressOf({ ...question, before: answer.next })} onClick={toTop}>
+            {next && (
+              <Link className="button small" href={addressOf({ ...question, before: next })} onClick={toTop}>
                 Older
               </Link>
             )}

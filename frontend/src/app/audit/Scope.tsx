@@ -1,10 +1,10 @@
 // What a list covers: the span of time that its filters were read as, and what could not be searched.
 
-import type { AuditDisclosures, AuditSessions } from "../../core";
+import type { AuditSessions } from "../../core";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
 
-export function Scope({ lead, answer }: { lead: string; answer: AuditDisclosures | AuditSessions }) {
+export function Scope({ lead, answer }: { lead: string; answer: Pick<AuditSessions, "since" | "until" | "notes"> }) {
   const { since, until, notes } = answer;
   return (
     <>

@@ -2,7 +2,7 @@
 
 import { useSearch } from "wouter/use-browser-location";
 
-export type View = "disclosures" | "sessions";
+export type View = "disclosures" | "sessions" | "usage";
 export type FilterName = "user" | "form" | "field" | "provider" | "since" | "until";
 export type Filters = Partial<Record<FilterName, string>>;
 
@@ -20,13 +20,15 @@ export interface Question {
 export const FILTERS_OF: Record<View, readonly FilterName[]> = {
   disclosures: ["field", "provider", "user", "form", "since", "until"],
   sessions: ["user", "form", "since", "until"],
+  usage: ["provider", "user", "form", "since", "until"],
 };
 const ALL_FILTERS = FILTERS_OF.disclosures;
 const PAGE_ITEMS = 25;
 
 export function questionIn(search: string): Question {
   const given = new URLSearchParams(search);
-  const view = given.get("view") === "sessions" ? "sessions" : "disclosures";
+  const named = given.get("view");
+  const view = named === "sessions" || named === "usage" ? named : "disclosures";
   const filters = Object.fromEntries(filledIn(ALL_FILTERS, Object.fromEntries(given)));
   return { view, filters, before: given.get("before") || undefined };
 }
@@ -39,7 +41,7 @@ export function useQuestion(): Question {
 /** With `sessionId` it is that session's replay, which keeps the question for the way back. */
 export function addressOf(question: Question, sessionId?: string): string {
   const query = queryOf(ALL_FILTERS, question);
-  if (question.view === "sessions") query.set("view", "sessions");
+  if (question.view !== "disclosures") query.set("view", question.view);
   const path = sessionId ? `/audit/${encodeURIComponent(sessionId)}` : "/audit";
   return `${query}` ? `${path}?${query}` : path;
 }
@@ -49,10 +51,10 @@ export function isNarrowed(question: Question): boolean {
   return queryOf(FILTERS_OF[question.view], question).size > 0;
 }
 
-/** Since and Until are read by the clocks of `timeZone`. */
+/** Since and Until are read, and the periods of use begin, by the clocks of `timeZone`. */
 export function routeOf(question: Question, timeZone: string): string {
   const query = queryOf(FILTERS_OF[question.view], question);
-  if (query.has("since") || query.has("until")) query.set("timeZone", timeZone);
+  if (query.has("since") || query.has("until") || question.view === "usage") query.set("timeZone", timeZone);
   query.set("limit", String(PAGE_ITEMS));
   return `/api/audit/${question.view}?${query}`;
 }

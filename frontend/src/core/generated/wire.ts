@@ -625,6 +625,53 @@ export interface AuditDisclosures {
   read: number;
 }
 
+/** Requests to models and their tokens, and the fields that pages reported as applied, suggested and so on. The tokens leave out the `answersWithoutTokens`, for which a provider gave no count. */
+export interface UsageCounts {
+  requests: number;
+  inputTokens: number;
+  outputTokens: number;
+  applied: number;
+  suggested: number;
+  dismissed: number;
+  undone: number;
+  answersWithoutTokens: number;
+}
+
+/** One user, form or `provider/model`. `answeredBy` has the names that the models gave of themselves. */
+export interface UsageGroup {
+  name: string;
+  counts: UsageCounts;
+  answeredBy: string[];
+}
+
+/** The largest groups, and how many are `leftOut`. */
+export interface UsageGroups {
+  groups: UsageGroup[];
+  leftOut: number;
+}
+
+/** `start` has no offset: it is by the clocks of the question's time zone. */
+export interface UsagePeriod {
+  start: string;
+  counts: UsageCounts;
+}
+
+/** Each of the `periods` is one `unit` long. The properties from `notes` on are as in `AuditSessions`. */
+export interface AuditUsage {
+  total: UsageCounts;
+  byUser: UsageGroups;
+  byForm: UsageGroups;
+  byModel: UsageGroups;
+  unit: "day" | "hour" | "month";
+  periods: UsagePeriod[];
+  notes: string[];
+  since: string | null;
+  until: string | null;
+  damaged: boolean;
+  newer: boolean;
+  read: number;
+}
+
 /** An operation that was `quoted`, or that is only to `suggest`. A quote from a file has its name and `page`. */
 export interface AuditSource {
   field: string;
