@@ -44,8 +44,8 @@ export function UsageChart({ answer: { periods, total, unit } }: { answer: Audit
       </dl>
       <figcaption className="muted">
         <span>{names[0]}</span>
-        <span>One bar for each {unit}</span>
         {names.length > 1 && <span>{names.at(-1)}</span>}
+        <small>One bar for each {unit}</small>
       </figcaption>
     </figure>
   );
