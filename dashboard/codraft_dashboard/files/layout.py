@@ -7,15 +7,20 @@
 Distances are in heights of the text at hand, so the unit of the places does not matter.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
+from operator import itemgetter
 
 from codraft_dashboard.files.rows import Row
 
 # Left, right, top, bottom and text, with y growing downwards. It may be several words that belong together.
 Word = tuple[float, float, float, float, str]
+_LEFT, _BOTTOM, _TEXT = itemgetter(0), itemgetter(3), itemgetter(4)
 
+# Words whose feet are within this of each other are on one line.
+_SAME_LINE = 0.3
 # Words that are closer than this are in one cell.
 CELL_GAP = 0.33
 # Lines that are further apart than this are in different blocks, unless they are rows of a table.
@@ -45,20 +50,17 @@ def lay_out(words: list[Word], asides: Sequence[str] = ()) -> list[Row]:
 
 
 def _lines(words: list[Word]) -> list[_Line]:
+    words = sorted(words, key=_BOTTOM)
     lines: list[_Line] = []
-    level: list[Word] = []
-    level_middle, level_height = -inf, 0.0
-    for word in sorted(words, key=lambda word: word[2] + word[3]):
-        _, _, top, bottom, _ = word
-        drop = (top + bottom) / 2 - level_middle
-        if drop > 0.3 * level_height or drop > 0.3 * (bottom - top):
-            if level:
-                _add_line(lines, level)
-            level = []
-            level_middle, level_height = (top + bottom) / 2, bottom - top
-        level.append(word)
-    if level:
-        _add_line(lines, level)
+    start = 0
+    while start < len(words):
+        _, _, top, bottom, _ = words[start]
+        end = bisect(words, bottom + _SAME_LINE * (bottom - top), start, key=_BOTTOM)
+        # Beside a large heading, small print is measured by its own height.
+        while (last := words[end - 1])[3] - bottom > _SAME_LINE * (last[3] - last[2]):
+            end -= 1
+        _add_line(lines, words[start:end])
+        start = end
     return lines
 
 
@@ -79,19 +81,23 @@ def _add_line(lines: list[_Line], words: list[Word]) -> None:
 
 
 def _any_overlap(some: list[Word], others: list[Word]) -> bool:
-    return any(one[0] < other[1] and other[0] < one[1] for one in some for other in others)
+    return any(_overlapped(some, other) for other in others)
 
 
 def _cells(words: list[Word], height: float) -> list[Word]:
-    words.sort()
-    cells = words[:1]
+    if len(words) == 1:
+        return words
+    words.sort(key=_LEFT)
+    last = words[0]
+    cells = [last]
+    least_gap = CELL_GAP * height
     for word in words[1:]:
-        last = cells[-1]
         gap = word[0] - last[1]
-        if (gap > CELL_GAP * height or gap > CELL_GAP * (word[3] - word[2])) and last[4] not in _PREFIXES:
+        if (gap > least_gap or gap > CELL_GAP * (word[3] - word[2])) and last[4] not in _PREFIXES:
             cells.append(word)
         else:
             cells[-1] = (last[0], max(last[1], word[1]), last[2], last[3], f"{last[4]} {word[4]}")
+        last = cells[-1]
     return cells
 
 
@@ -163,7 +169,7 @@ def _aligned(block: list[_Line]) -> list[Row]:
         lines = pending.pop()
         fullest = max(lines, key=lambda line: len(line.cells))
         if all(_fills(fullest.cells, line.cells) for line in lines):
-            rows += [[cell[4] for cell in line.cells] for line in lines]
+            rows += [list(map(_TEXT, line.cells)) for line in lines]
             rows.append([])
             continue
         placed = _place_in_columns(lines)
@@ -184,24 +190,35 @@ def _place_in_columns(lines: list[_Line]) -> list[Row] | int:
     rows: list[Row] = [[] for _ in lines]
     for position in order:
         cells = lines[position].cells
-        is_full = _fills(columns, cells)
+        if _fills(columns, cells):
+            rows[position] = list(map(_TEXT, cells))
+            for place, cell in enumerate(cells):
+                _widen(columns, place, cell)
+            continue
         row = rows[position] = [""] * len(columns)
-        for number, cell in enumerate(cells):
-            found = [number] if is_full else _overlapped(columns, cell)
+        first_free = 0
+        for cell in cells:
+            found = _overlapped(columns, cell)
             if not found:
                 found = [sum(column[0] < cell[0] for column in columns)]
                 columns.insert(found[0], cell)
                 for other in filter(None, rows):
                     other.insert(found[0], "")
-            free = [place for place in found if not any(row[place:])]
-            if not free:
+                first_free += found[0] < first_free
+            place = max(found[0], first_free)
+            if place > found[-1]:
                 return position
-            row[free[0]] = cell[4]
+            row[place] = cell[4]
+            first_free = place + 1
             if len(found) == 1:
-                left, right = columns[found[0]][:2]
-                if cell[0] < left or cell[1] > right:
-                    columns[found[0]] = (min(left, cell[0]), max(right, cell[1]), *cell[2:])
+                _widen(columns, place, cell)
     return rows
+
+
+def _widen(columns: list[Word], place: int, cell: Word) -> None:
+    column = columns[place]
+    if cell[0] < column[0] or cell[1] > column[1]:
+        columns[place] = (min(column[0], cell[0]), max(column[1], cell[1]), *cell[2:])
 
 
 def _join_headers_to_their_columns(rows: list[Row]) -> None:
@@ -224,8 +241,8 @@ def _raise_centred_cells(lines: list[_Line], rows: list[Row]) -> None:
     """Where a row of a table takes three lines or more and its short cells are centred, moves them to its first."""
     if len(rows[0]) < 3 or len(lines) < 4:
         return
-    steps = [(line.top - above.top) / line.height for above, line in pairwise(lines)]
-    within_a_row = 1.12 * min(steps)
+    steps = [line.top + line.height / 2 - above.top - above.height / 2 for above, line in pairwise(lines)]
+    within_a_row = 1.2 * min(steps)
     starts = [0, *(position for position, step in enumerate(steps, 1) if step > within_a_row), len(lines)]
     for start, end in pairwise(starts):
         if end - start < 3 or end - start == len(lines):

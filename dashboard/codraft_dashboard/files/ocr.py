@@ -95,7 +95,11 @@ def _find_lines(pixels: Pixels) -> Boxes:
     found = _engine()._load_det_model()(resized).boxes
     if found is None:
         return np.empty((0, 4, 2), np.float32)
-    return np.asarray(found * (width / size[0], height / size[1]), np.float32)
+    boxes = found * (width / size[0], height / size[1])
+    # A slanted upright box can come with any corner first. Its top is the side that runs most nearly to the right.
+    sides = np.roll(boxes, -1, axis=1) - boxes
+    tops = np.abs(np.arctan2(sides[..., 1], sides[..., 0])).argmin(axis=1)
+    return np.array([np.roll(box, -top, axis=0) for box, top in zip(boxes, tops, strict=True)], np.float32)
 
 
 def _read_line(crop: Pixels) -> tuple[str, float]:

@@ -27,8 +27,9 @@ _SCAN_SHARE = 0.2
 # A scanner's stamp or a page number is less than this many characters.
 _LEAST_TEXT_OVER_SCAN = 100
 _MOST_DOTS_PER_POINT = 300 / 72
-# An image's dictionary is never compressed, so a file without this has no image but small ones inside its pages.
-_IMAGE = re.compile(rb"/Subtype\s*/Image")
+# An image's dictionary is never compressed. So a file without this has no image that is 200 pixels high, and its
+# pages need not be searched for scans. The height may be given by reference, and in an inline image by one letter.
+_LARGE_IMAGE = re.compile(rb"/H(?:eight)?\s+(?:[2-9]\d\d|\d{4}|\d+\s+\d+\s+R)")
 # What a font gives that does not say which characters it draws.
 _GARBLED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -42,7 +43,7 @@ def read(data: bytes, document: Document) -> None:
             pdf.init_forms()
         if pdf.count_attachments():
             document.note(refusals.EMBEDDED_FILES_NOT_READ)
-        scans = _read_text(pdf, document, has_images=_IMAGE.search(data) is not None)
+        scans = _read_text(pdf, document, has_images=_LARGE_IMAGE.search(data) is not None)
         if scans and document.can_ocr():
             _read_scans(pdf, scans, document)
         elif scans and not any(document.pages):

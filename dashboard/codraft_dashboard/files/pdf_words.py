@@ -7,9 +7,10 @@ arguments, and joins the words into phrases with NumPy.
 
 import ctypes
 import math
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import repeat
+from statistics import median_low, mode
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,16 +18,19 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
 from codraft_dashboard.files.layout import CELL_GAP, Word
-from codraft_dashboard.files.rows import clean
+from codraft_dashboard.files.rows import clean, is_clean
 
 # Left, top, right and bottom in the page's own space, where y grows upwards.
 Box = tuple[float, float, float, float]
+Floats = NDArray[np.float32]
+Positions = NDArray[np.intp]
 
-# PDFium's marks for a hyphen at the end of a line. No line break follows them.
-_LINE_END_HYPHENS = ("\ufffe", "\x02")
+# PDFium's mark for a hyphen at the end of a line. No line break follows it.
+_LINE_END_HYPHEN = "\ufffe"
 # In heights of the text. A space that is wider than the first parts two cells, unless its line is justified. One that
 # is wider than the second always does.
 _WIDE_SPACE, _WIDEST_SPACE = 0.7, 1.5
+_OTHER_LINE = 1000
 _BOX_BYTES = ctypes.sizeof(pdfium.FS_RECTF)
 _BATCH = 2048
 _BOXES = np.zeros((_BATCH, 4), np.float32)
@@ -52,6 +56,7 @@ def unchecked(function: Any, returns: Any = ctypes.c_int) -> Callable[..., Any]:
 
 
 _get_box = unchecked(pdfium.FPDFText_GetLooseCharBox)
+_get_angle = unchecked(pdfium.FPDFText_GetCharAngle, ctypes.c_float)
 _get_unicode = unchecked(pdfium.FPDFText_GetUnicode)
 _is_generated = unchecked(pdfium.FPDFText_IsGenerated)
 
@@ -79,53 +84,64 @@ def upright(box: Any, quarter_turns: int) -> tuple[Any, Any, Any, Any]:
 
 
 def words_of_page(text_page: Any, text: str) -> PageWords:
-    starts, ends = _word_bounds(text)
-    if not len(starts):
+    text = text.replace("\x02", _LINE_END_HYPHEN)
+    bounds = _word_bounds(text)
+    if not len(bounds):
         return PageWords([], [], 0)
     handle = ctypes.byref(text_page.contents)
-    sample = starts[:: len(starts) // 7 + 1].tolist()
-    turns = Counter(_quarter_turns(text_page, start) for start in sample).most_common(1)[0][0]
-    first = upright(_boxes(handle, starts).T, turns)
-    last = upright(_boxes(handle, ends - 1).T, turns)
-    left, right = np.minimum(first[0], last[0]), np.maximum(first[1], last[1])
-    top, bottom = first[2], np.maximum(first[3], first[2] + 0.01)
-    height = bottom - top
-
-    is_aside = np.zeros(len(starts), bool)
-    steps_down = np.abs(last[3] - bottom) > 0.4 * height
-    if steps_down.any():
-        # A raised character steps too, so PDFium is asked: about these words, and about any too short to step.
-        for word in np.flatnonzero(steps_down | (ends - starts < 3)).tolist():
-            angle = pdfium.FPDFText_GetCharAngle(text_page, int(starts[word]))
-            is_aside[word] = math.cos(angle - turns * math.pi / 2) < 0.95
+    starts, lasts = bounds[::2], bounds[1::2]
+    angles = [_get_angle(handle, start) for start in starts[:: len(starts) // 7 + 1].tolist()]
+    turns = mode(round(angle / (math.pi / 2)) % 4 for angle in angles)
+    # Each of these has a word's first character, then its last, and so on.
+    lefts, rights, tops, bottoms = upright(_boxes(handle, bounds).T, turns)
+    # A script that runs from right to left has the last character on the left.
+    left, right = np.minimum(lefts[::2], lefts[1::2]), np.maximum(rights[::2], rights[1::2])
+    top = tops[::2]
+    height = np.maximum(bottoms[::2] - top, 0.01)
+    steps = np.abs(bottoms[1:] - bottoms[:-1])
 
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height[1:]
-    on_one_line = np.abs(bottom[1:] - bottom[:-1]) < 0.3 * height[1:]
-    joins = on_one_line & _are_spaces(gaps, on_one_line, handle, ends[:-1], starts[1:])
-    joins = np.where(is_aside[1:] | is_aside[:-1], is_aside[1:] & is_aside[:-1], joins)
+    gaps[steps[1::2] > 0.3 * height[1:]] = _OTHER_LINE
+    parts = gaps > CELL_GAP
+    if len(doubtful := (parts & (gaps < _WIDEST_SPACE)).nonzero()[0]):
+        # In a font of fixed width, a space is as wide as the characters on each side of it.
+        widths, gap_widths = rights - lefts, gaps * height[1:]
+        is_fixed = np.abs(widths[1:-1:2] - gap_widths) + np.abs(widths[2::2] - gap_widths) < 0.04 * gap_widths
+        parts[is_fixed] = False
+        parts[list(_wide_spaces(gaps, doubtful[~is_fixed[doubtful]].tolist(), handle, bounds))] = False
 
-    firsts = np.flatnonzero(np.concatenate(([True], ~joins)))
-    lasts = np.append(firsts[1:], len(starts)) - 1
-    texts = _phrases(text, starts[firsts].tolist(), ends[lasts].tolist())
-    sides = (np.minimum.reduceat(left, firsts), np.maximum.reduceat(right, firsts), top[firsts], bottom[firsts])
+    is_aside = steps[::2] > 0.4 * height
+    if has_asides := is_aside.any():
+        # A raised character makes a step too, so PDFium is asked: about these words, and any too short for a step.
+        asked = (is_aside | (lasts - starts < 2)).nonzero()[0]
+        angles = list(map(_get_angle, repeat(handle), starts[asked].tolist()))
+        is_aside[asked] = np.cos(np.array(angles) - turns * math.pi / 2) < 0.95
+        parts = np.where(is_aside[1:] | is_aside[:-1], is_aside[1:] != is_aside[:-1], parts)
+
+    edges = np.concatenate(((True,), parts, (True,))).nonzero()[0]
+    firsts = edges[:-1]
+    texts = _phrases(text, starts[firsts].tolist(), (lasts[edges[1:] - 1] + 1).tolist())
+    sides = np.minimum.reduceat(left, firsts), np.maximum.reduceat(right, firsts), top[firsts], (top + height)[firsts]
     words: list[Word] = list(zip(*(side.tolist() for side in sides), texts, strict=True))
-    if not is_aside.any() and all(texts):
+    if not has_asides and all(texts):
         return PageWords(words, [], turns)
     marked = [(word, aside) for word, aside in zip(words, is_aside[firsts].tolist(), strict=True) if word[4]]
     return PageWords([word for word, aside in marked if not aside], [word[4] for word, aside in marked if aside], turns)
 
 
-def _word_bounds(text: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each word starts, and where the white space after it does."""
-    for hyphen in _LINE_END_HYPHENS:
-        text = text.replace(hyphen, "\ufffe")
-    codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
-    in_word = (codes > 0x20) & (codes != 0xA0)
-    goes_on = in_word & (codes != 0xFFFE)
-    return np.flatnonzero(in_word[1:] & ~goes_on[:-1]), np.flatnonzero(in_word[:-1] & ~(in_word[1:] & goes_on[:-1]))
+def _word_bounds(text: str) -> Positions:
+    """The positions of the first word's first and last characters, then the second word's, and so on."""
+    codes = np.frombuffer(f" {text} ".replace("\xa0", " ").encode("utf-32-le", "surrogatepass"), np.uint32)
+    in_word = codes > ord(" ")
+    bounds: Positions = (in_word[1:] != in_word[:-1]).nonzero()[0]
+    if _LINE_END_HYPHEN in text:
+        splits = ((codes[:-1] == ord(_LINE_END_HYPHEN)) & in_word[1:]).nonzero()[0]
+        bounds = np.sort(np.concatenate((bounds, splits, splits)))
+    bounds[1::2] -= 1
+    return bounds
 
 
-def _boxes(handle: Any, characters: NDArray[np.intp]) -> NDArray[np.float32]:
+def _boxes(handle: Any, characters: Positions) -> Floats:
     boxes = np.empty((len(characters), 4), np.float32)
     for start in range(0, len(characters), _BATCH):
         batch = characters[start : start + _BATCH].tolist()
@@ -134,33 +150,33 @@ def _boxes(handle: Any, characters: NDArray[np.intp]) -> NDArray[np.float32]:
     return boxes
 
 
-def _quarter_turns(text_page: Any, character: int) -> int:
-    return int(round(pdfium.FPDFText_GetCharAngle(text_page, character) / (math.pi / 2)) % 4)
-
-
-def _are_spaces(gaps: Any, on_one_line: Any, handle: Any, starts: Any, ends: Any) -> NDArray[np.bool_]:
-    """Which gaps between words are spaces, and not gaps between cells. `starts` and `ends` bound their characters."""
-    are_spaces: NDArray[np.bool_] = gaps <= CELL_GAP
-    doubtful = np.flatnonzero(on_one_line & ~are_spaces & (gaps < _WIDEST_SPACE) & (ends - starts == 1))
-    if not len(doubtful):
-        return are_spaces
-    # PDFium adds a space of its own at a gap where the file has none. Some programs, such as TeX, never write one.
-    narrow = np.flatnonzero(on_one_line & (gaps < _WIDE_SPACE))
-    sample = starts[narrow[:: len(narrow) // 15 + 1]].tolist()
-    if len(sample) < 5 or not all(map(_is_generated, repeat(handle), sample)):
-        doubtful = doubtful[np.fromiter(map(_is_generated, repeat(handle), starts[doubtful].tolist()), int) == 0]
-    like_next = np.abs(np.diff(gaps, prepend=np.inf, append=np.inf)) < 0.1
-    is_justified = like_next[:-1] | like_next[1:]
-    are_spaces[doubtful] = (gaps[doubtful] < _WIDE_SPACE) | is_justified[doubtful]
-    return are_spaces
+def _wide_spaces(all_gaps: Floats, doubtful: list[int], handle: Any, bounds: Positions) -> Iterator[int]:
+    """Those of the `doubtful` gaps that are spaces between words, and not gaps between cells."""
+    if not doubtful:
+        return
+    gaps, spaces = all_gaps.tolist(), (bounds[1::2] + 1).tolist()
+    narrow = (all_gaps < _WIDE_SPACE).nonzero()[0]
+    sample = narrow[:: len(narrow) // 15 + 1].tolist()
+    # PDFium adds a space of its own at a gap where it finds none. TeX and some browsers write none at all.
+    writes_spaces = len(sample) < 5 or not all(_is_generated(handle, spaces[place]) for place in sample)
+    widest = _WIDE_SPACE if writes_spaces else 1.6 * median_low(gaps[place] for place in sample)
+    for place in doubtful:
+        if bounds[2 * place + 2] > spaces[place] + 1 or (writes_spaces and _is_generated(handle, spaces[place])):
+            continue
+        # A justified line has equal gaps. So may a table, where nothing but their number tells them from spaces.
+        equal = sum(abs(gap - gaps[place]) < 0.1 for gap in gaps[max(0, place - 3) : place + 4])
+        if gaps[place] < widest or equal >= (2 if writes_spaces else 4):
+            yield place
 
 
 def _phrases(text: str, starts: list[int], ends: list[int]) -> list[str]:
-    for hyphen in _LINE_END_HYPHENS:
-        text = text.replace(hyphen, "-")
+    text = text.replace(_LINE_END_HYPHEN, "-").replace("\xa0", " ")
     phrases = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-    together = "".join(phrases)
-    if together.isascii() and together.isprintable() and "  " not in together:
+    if is_clean("".join(phrases)):
         return phrases
-    # PDFium gives some characters, such as emoji, as two surrogates.
-    return [clean(phrase.encode("utf-16", "surrogatepass").decode("utf-16", "replace")) for phrase in phrases]
+    return [phrase if is_clean(phrase) else clean(_with_pairs_joined(phrase)) for phrase in phrases]
+
+
+def _with_pairs_joined(text: str) -> str:
+    """PDFium gives some characters, such as emoji, as two surrogates."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -25,6 +25,11 @@ class TableCell(NamedTuple):
     span: int = 1
 
 
+def is_clean(text: str) -> bool:
+    """A quick test that `clean` would change nothing but the spaces at the ends. It may say no when that is so."""
+    return text.isprintable() and "  " not in text and (text.isascii() or unicodedata.is_normalized("NFKC", text))
+
+
 def clean(text: str) -> str:
     """Text as one cell: on one line, and with single spaces."""
     if not (text.isascii() and text.isprintable()):
