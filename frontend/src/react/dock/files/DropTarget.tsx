@@ -85,6 +85,8 @@ function watchTransfers(assistant: Assistant, panel: HTMLElement, setOver: (isOv
     panel.addEventListener(type, onDock, { signal });
     addEventListener(type, beforePage, { signal, capture: true });
   }
+  // A drag may end with no `dragleave`, as when the element under it has gone. No pointer event comes during one.
+  addEventListener("pointermove", () => over && hover(null), { signal, capture: true, passive: true });
   panel.addEventListener("paste", onPaste, { signal });
   return () => watching.abort();
 }

@@ -16,6 +16,7 @@ import { FileTitle, pagesAndStruck, TextToggle } from "./FileTitle";
 
 /** After this page, a screen reader is told only of each page that is a multiple of it. */
 const ANNOUNCED_PAGES = 10;
+const MARGIN_PX = 8;
 
 function detailOf(t: Words, { file, state }: FileCard, isLaunched: boolean): string {
   switch (state.is) {
@@ -78,9 +79,10 @@ function Card({ files, card, status }: CardProps) {
   const isRead = state.is === "read";
   // biome-ignore lint/correctness/useExhaustiveDependencies: each of these is news that the person should see
   useEffect(() => {
-    const [box, element] = [whole.current?.parentElement, whole.current];
-    const isBeingRead = box?.querySelector(".codraft-lines:focus, .codraft-lines:hover");
-    if (box && element && !isBeingRead) box.scrollTop = element.offsetTop;
+    const box = whole.current?.closest("section");
+    // A text that arrives does not take the person away from another that they are striking lines in.
+    if (!box || !whole.current || (isRead && box.querySelector(".codraft-lines:focus"))) return;
+    box.scrollTop = whole.current.offsetTop - MARGIN_PX;
   }, [hasFailed, isRead, isRepeated]);
   const detail = detailOf(t, card, status.sharing !== null);
   return (

@@ -100,11 +100,11 @@ export function FileLines({ name, text, pages }: TextProps) {
   );
   return (
     <>
+      <Pager {...view} />
       {/* biome-ignore lint/a11y: a keyboard must be able to scroll it, and it is no group of controls */}
       <div ref={box} className="codraft-lines" role="group" tabIndex={0} aria-label={t("Text of {name}", { name })}>
         <Pages part={view.part} pages={pages} row={row} />
       </div>
-      <Pager {...view} />
     </>
   );
 }
@@ -148,7 +148,9 @@ export function StrikableLines({ name, text, pages, struckLines, onStrike }: Str
     movedByKey.current = true;
     moveTo(at + step);
   }
-  function click({ shiftKey }: MouseEvent, line: Line) {
+  function click({ shiftKey, detail: clicks }: MouseEvent, line: Line) {
+    // A double click would otherwise restore the line that it has just struck.
+    if (clicks > 1) return;
     const place = lines.indexOf(line);
     if (shiftKey) extendTo(place);
     else toggle(line);
@@ -170,6 +172,7 @@ export function StrikableLines({ name, text, pages, struckLines, onStrike }: Str
   );
   return (
     <>
+      <Pager {...view} />
       <div
         ref={box}
         className="codraft-lines"
@@ -185,7 +188,6 @@ export function StrikableLines({ name, text, pages, struckLines, onStrike }: Str
       >
         <Pages part={view.part} pages={pages} row={row} />
       </div>
-      <Pager {...view} />
     </>
   );
 }
