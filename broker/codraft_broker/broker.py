@@ -8,6 +8,7 @@ from secrets import token_hex
 import structlog
 
 from codraft_broker.bridge.service import Bridge
+from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.drivers.turns import Patience
 from codraft_broker.leases import Leases
@@ -22,6 +23,7 @@ from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.service.operators import Operators
+from codraft_broker.service.partials import Partials, Publish, publish_nowhere
 from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
 from codraft_broker.settings import MAIN, SETTINGS
@@ -30,6 +32,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
+from codraft_contracts.frames import PartialReply
 from codraft_contracts.providers import Provider
 from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
@@ -55,7 +58,9 @@ class BrokerConfig:
 
 
 class Broker:
-    def __init__(self, config: BrokerConfig, stream: Stream, live: Stream, clock: Clock) -> None:
+    def __init__(
+        self, config: BrokerConfig, stream: Stream, live: Stream, clock: Clock, publish: Publish = publish_nowhere
+    ) -> None:
         self.id = token_hex(8)
         self.store = store = Store(stream, clock, count_in_metrics)
         pinned = PinnedForms(store, config.forms.values())
@@ -63,7 +68,9 @@ class Broker:
             self.id, store, LiveIndex(live), pinned, config.forms, config.references, config.idle_seconds
         )
         self._endings = Endings(deps)
-        self.leases = Leases(self.id, alone=config.alone)
+        signs_of_life = SignsOfLife()
+        self._partials = Partials(publish, signs_of_life, clock)
+        self.leases = Leases(self.id, signs_of_life, alone=config.alone)
         self.supervisor = Supervisor(
             store,
             pinned,
@@ -72,6 +79,7 @@ class Broker:
             self._endings.driver_exited,
             self._call_tool,
             config.patience,
+            signs_of_life,
         )
         self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor)
@@ -106,7 +114,8 @@ class Broker:
         command, deadline = request.command, request.deadline
         match command:
             case c.CallTool():
-                return await self._agents.call(command, deadline)
+                result: object = await self._agents.call(command, deadline)
+                return await self._partials.pass_on(result, deadline) if isinstance(result, PartialReply) else result
             case c.Identify():
                 return await self._agents.identify(command)
             case c.RequestAction() | c.ReleaseState() | c.SettleSubmit() | c.RecordSetReceipt() | c.ConnectAgent():

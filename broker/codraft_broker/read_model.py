@@ -31,6 +31,7 @@ from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.decide import launch_to_converse_in
 from codraft_broker.session.files import check_room, file_id, file_view
+from codraft_broker.session.partials import may_still_show
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.stamps import session_id
 from codraft_broker.session.state import Session
@@ -41,6 +42,7 @@ from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
 from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
+from codraft_contracts.frames import PartialReply
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
@@ -160,6 +162,14 @@ class ReadModel:
         """As far as this process has heard, with only the messages and patches that are newer than `version`."""
         session = (await self._replica.peek(SESSIONS, name)).state
         return await self._view(session, datetime.now(UTC), since=version) if session else SESSION_NOT_FOUND
+
+    async def may_show(self, partial: PartialReply) -> bool:
+        """Judged at the head, because a Stop or an opt-out may have been answered since a broker admitted it."""
+        read = self._replica.peek if await self._replica.is_current() else self._replica.load
+        if check_settings((await read(SETTINGS, MAIN)).state):
+            return False
+        session = (await read(SESSIONS, partial.session_id)).state
+        return session is not None and may_still_show(session, partial, datetime.now(UTC))
 
     def watch_session(self, name: str, on_change: OnChange) -> Watch:
         return self._replica.watching(on_change, SESSIONS.subject(name))

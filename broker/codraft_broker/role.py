@@ -30,7 +30,7 @@ async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[
         await stream.create(subjects.LOG, replicas=config.replicas)
         await live.create(subjects.LIVE, replicas=config.replicas)
         await storage.restock(config.replicas)
-        broker = Broker(config, stream, live, clock=lambda: datetime.now(UTC))
+        broker = Broker(config, stream, live, clock=lambda: datetime.now(UTC), publish=replier.publish)
         following = broker.store.follow(after=await stream.last_sequence())
         watching = storage.watch(restock_replicas=config.replicas)
         upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)

@@ -1,12 +1,13 @@
 """The frames of a tab's one WebSocket, `GET /api/events`."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.values import Id, Name, Revision, Wire
+from codraft_contracts.values import Id, Name, Path, Revision, Wire
 from codraft_contracts.views import SessionView, SettingsView
 
 
@@ -23,6 +24,12 @@ class Follow(Frame, tag="follow"):
 
 class Unfollow(Frame, tag="unfollow"):
     session_id: Id
+
+
+class WantPartials(Frame, tag="partials"):
+    """Whether to send me `partial` frames too, for each session that I follow from now on."""
+
+    on: bool
 
 
 class FormSent(Frame, tag="sent"):
@@ -60,6 +67,24 @@ class SessionChanged(Frame, tag="session"):
     session: SessionView
 
 
+class PartialReply(Frame, tag="partial"):
+    """An agent's `text` so far, and the `field` that it is working on. It replaces the last one, and is never stored.
+
+    The session was at `version` then, and `awaited` was its `awaitingAgent`. The text is void once the agent has a
+    message of a later version, is no longer awaited, or may no longer act.
+    """
+
+    session_id: str
+    generation: int
+    turn_id: str | None
+    reply_id: str
+    text: str
+    field: Path | None
+    version: int
+    awaited: bool
+    at: datetime
+
+
 class SettingsChanged(Frame, tag="settings"):
     """Sent first on every socket, and on each change."""
 
@@ -78,5 +103,5 @@ class FrameRefused(Frame, tag="refused"):
     refusal: Refusal
 
 
-TabFrame = Follow | Unfollow | FormSent | WatchAudit | OfferTab
-ServerFrame = SessionChanged | SettingsChanged | ListChanged | FrameRefused
+TabFrame = Follow | Unfollow | WantPartials | FormSent | WatchAudit | OfferTab
+ServerFrame = SessionChanged | PartialReply | SettingsChanged | ListChanged | FrameRefused

@@ -34,3 +34,11 @@ def commands(caller: Caller) -> str:
 
 def inbox(role: Role) -> str:
     return f"_INBOX.{role}"
+
+
+def partial_replies(session_id: str) -> str:
+    """In the dashboards' inbox, which a broker's `replier` may write to and only dashboards may read.
+
+    So a NATS that was configured before replies were streamed needs no new right.
+    """
+    return f"{inbox('dashboard')}.partial.{session_id}"

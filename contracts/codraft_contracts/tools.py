@@ -12,6 +12,7 @@ Binding = Annotated[str, Meta(max_length=200, description="The `binding` from yo
 ConsumptionReceipt = Annotated[Id, Meta(description="From `assisted_draft_context_get`, for the turn you are on.")]
 NewId = Annotated[Id, Meta(description="A new id of your own: letters, digits, - and _. Reuse it only to retry.")]
 Wait = Annotated[float, Meta(ge=0, le=limits.WAIT_MAX_SECONDS, description="How long to wait. 0 answers at once.")]
+FieldName = Annotated[str, Meta(max_length=1_000)]
 Choice = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
@@ -67,12 +68,23 @@ class SearchReference(Tool, tag="assisted_draft_reference_search"):
     query: Annotated[str, Meta(max_length=240, description="A name, an alias or a few words.")]
 
 
-class Send(Tool, tag="conversation_send"):
+class Send(Tool, tag="conversation_send", omit_defaults=True):
     """Say something to the person. This is the only way that they hear from you. Be brief."""
 
     binding: Binding
     reply_id: NewId
     text: str
+    partial: Annotated[
+        bool,
+        Meta(
+            description="Only for a program that streams: `text` is all of the reply so far, shown and not stored. "
+            "Send the finished reply without this, under the same `reply_id`."
+        ),
+    ] = False
+    field: Annotated[
+        FieldName | None,
+        Meta(description="Only with `partial`: the field being worked on, as its `path` with dots."),
+    ] = None
 
 
 class Ask(Tool, tag="conversation_ask"):

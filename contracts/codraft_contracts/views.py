@@ -119,6 +119,18 @@ class LookupsView(Wire):
     pending: list[LookupView]
 
 
+SubmitStatus = Literal["none", "unconfirmed", "confirmed"]
+
+
+class TurnActions(Wire):
+    """Whether a walkthrough asked for `changes` to the form in one turn, and what the page said of any `submit`."""
+
+    generation: int
+    turn_id: str | None
+    changes: bool
+    submit: SubmitStatus
+
+
 class SessionView(Wire):
     """A session at one `version` of its log. A message's or patch's own `version` is where it first appeared.
 
@@ -127,6 +139,7 @@ class SessionView(Wire):
     `mode` is that of the live generation or, with none, the one that a Launch would have.
     `historyConsents` has each different set of fields that a part of the transcript may carry. While a
     walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest.
+    `walkthroughActions` has each turn in which a walkthrough acted. It is missing if there can be none, or unknown.
     """
 
     session_id: str
@@ -149,6 +162,7 @@ class SessionView(Wire):
     disconnected: bool = False
     lookups: LookupsView | UnsetType = UNSET
     form_hash: str | UnsetType = UNSET
+    walkthrough_actions: list[TurnActions] | UnsetType = UNSET
 
 
 class Accepted(Wire):

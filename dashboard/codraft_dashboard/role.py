@@ -19,6 +19,7 @@ from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.files.reading import FileReader
 from codraft_dashboard.guards import Guards
+from codraft_dashboard.partials import PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
@@ -41,7 +42,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
-        tabs = Tabs(log, presence, sent_forms, bridge.tabs.offered)
+        tabs = Tabs(log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered)
         file_reader = FileReader()
         uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(

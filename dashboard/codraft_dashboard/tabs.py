@@ -22,6 +22,7 @@ from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_dashboard.guards import SOCKET_PROTOCOL
+from codraft_dashboard.partials import LatestPartial, PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.sent_forms import SentForms
 from codraft_dashboard.submissions import Submission
@@ -43,6 +44,7 @@ class _Following:
 
     version: int
     stack: ExitStack
+    latest_partial: LatestPartial
     answered: bool = False
 
 
@@ -54,6 +56,7 @@ class Tab:
         log: ReadModel,
         presence: Presence,
         sent_forms: SentForms,
+        partials: PartialReplies,
         on_offer: OnOffer,
     ) -> None:
         self.socket = socket
@@ -63,6 +66,8 @@ class Tab:
         self._log = log
         self._presence = presence
         self._sent_forms = sent_forms
+        self._partials = partials
+        self._wants_partials = False
         self._following: dict[str, _Following] = {}
         self._auditing = ExitStack()
         self._due: dict[Hashable, Render] = {}
@@ -111,6 +116,8 @@ class Tab:
             self.tell(frames.FrameRefused(session_id=None, refusal=frame))
         elif isinstance(frame, frames.Unfollow):
             self._unfollow(frame.session_id)
+        elif isinstance(frame, frames.WantPartials):
+            self._wants_partials = frame.on
         elif isinstance(frame, frames.FormSent):
             if self.follows(frame.session_id):
                 self._sent_forms.sent(frame.session_id, self.person)
@@ -132,12 +139,15 @@ class Tab:
             return session
         await self._sent_forms.followed(session_id)
         changed = partial(self.mark, ("session", session_id), partial(self._session, session_id))
+        latest_partial = LatestPartial(partial(self.mark, ("partial", session_id), partial(self._partial, session_id)))
         stack = ExitStack()
+        if self._wants_partials:
+            stack.callback(await self._partials.subscribe(session_id, latest_partial))
         stack.enter_context(self._log.watch_session(session_id, changed))
         stack.enter_context(self._presence.following(session_id))
         stack.callback(self._sent_forms.unfollowed, session_id)
         # A tab that is ahead of the log has seen a history that a restore has since replaced.
-        self._following[session_id] = _Following(version if version <= session.version else 0, stack)
+        self._following[session_id] = _Following(version if version <= session.version else 0, stack, latest_partial)
         changed()
         return None
 
@@ -178,13 +188,27 @@ class Tab:
         following.version, following.answered = session.version, True
         return frames.SessionChanged(since=since, session=session)
 
+    async def _partial(self, session_id: str) -> frames.Frame | None:
+        following = self._following.get(session_id)
+        reply = following.latest_partial.take() if following else None
+        if reply is None:
+            return None
+        # An outage costs this one frame, and not the socket.
+        with suppress(Outage):
+            if await self._log.may_show(reply) and self.follows(session_id):
+                return reply
+        return None
+
 
 class Tabs:
-    def __init__(self, log: ReadModel, presence: Presence, sent_forms: SentForms, on_offer: OnOffer) -> None:
+    def __init__(
+        self, log: ReadModel, presence: Presence, sent_forms: SentForms, partials: PartialReplies, on_offer: OnOffer
+    ) -> None:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence
         self._sent_forms = sent_forms
+        self._partials = partials
         self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
@@ -198,7 +222,9 @@ class Tabs:
             decode_text=False,
         )
         await socket.prepare(request)
-        tab = Tab(socket, credential.person, self._log, self._presence, self._sent_forms, self._on_offer)
+        tab = Tab(
+            socket, credential.person, self._log, self._presence, self._sent_forms, self._partials, self._on_offer
+        )
         user = credential.person.user
         self._by_user[user].add(tab)
         lifetime = asyncio.timeout(credential.expires - time.time())

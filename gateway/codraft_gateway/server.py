@@ -38,12 +38,16 @@ class Gateway:
         self._bus = bus
         self.ping = bus.ping
         self._rate = RateLimit(rate_limit)
+        # Partial replies are counted apart, so that however many an agent sends, its finished reply still passes.
+        self._partial_rate = RateLimit(rate_limit)
 
     async def tools_of(self, key: str) -> list[str] | Refusal:
         return await self._bus.send(Identify(key), list[str])
 
     async def call(self, key: str, name: str, arguments: dict[str, Any]) -> dict[str, Any] | Refusal:
-        if refusal := self._rate.take(key, time.monotonic()):
+        is_partial = name == t.name_of(t.Send) and arguments.get("partial") in (True, "true", "True", "TRUE", "1")
+        rate = self._partial_rate if is_partial else self._rate
+        if refusal := rate.take(key, time.monotonic()):
             return refusal
         if (tool := TOOLS.get(name)) is None:
             return NO_SUCH_TOOL

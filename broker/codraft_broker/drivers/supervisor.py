@@ -12,6 +12,7 @@ from functools import partial
 import structlog
 
 from codraft_broker.drivers.recorder import Recorder
+from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.turns import CallTool, Patience, Silent, Turns
 from codraft_broker.drivers.watch import GenerationOver, Watch
 from codraft_broker.live import GenerationRef
@@ -40,6 +41,7 @@ class Supervisor:
         on_exit: Callable[[GenerationRef, Failure], Awaitable[None]],
         call_tool: CallTool,
         patience: Patience,
+        signs_of_life: SignsOfLife,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._store = store
@@ -48,6 +50,7 @@ class Supervisor:
         self._on_exit = on_exit
         self._call_tool = call_tool
         self._patience = patience
+        self._signs_of_life = signs_of_life
         self._running: dict[GenerationRef, tuple[str, asyncio.Task[None]]] = {}
         # Drivers that are shutting down. They count against no cap, so a Launch straight after a Stop is not refused.
         self._ending: set[GenerationRef] = set()
@@ -133,7 +136,7 @@ class Supervisor:
             provider.open(assignment) as driver,
         ):
             starting.reschedule(None)
-            await Turns(watch, assignment, driver, self._patience, self._call_tool).take_all()
+            await Turns(watch, assignment, driver, self._patience, self._call_tool, self._signs_of_life).take_all()
 
     async def _raise_when_over(self, watch: Watch) -> None:
         try:

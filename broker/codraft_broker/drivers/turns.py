@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.watch import RETRY_SECONDS, Observation, Paused, Watch
 from codraft_contracts import limits
 from codraft_contracts import tools as t
@@ -37,6 +38,7 @@ class Turns:
     driver: Driver
     patience: Patience
     call_tool: CallTool
+    signs_of_life: SignsOfLife
 
     async def take_all(self) -> None:
         await self._take_despite_pauses(None, self.driver.greet)
@@ -67,10 +69,15 @@ class Turns:
         last = _progress(await self.watch.look(sure=False))
         try:
             while True:
-                async with asyncio.timeout(self.patience.silence_seconds):
-                    last = _progress(await self.watch.until(partial(_has_progressed, last)))
+                async with asyncio.timeout(self.patience.silence_seconds) as silence:
+                    with self.signs_of_life.watching(self.assignment.binding, partial(self._put_off, silence)):
+                        last = _progress(await self.watch.until(partial(_has_progressed, last)))
         except TimeoutError:
             raise Silent from None
+
+    def _put_off(self, silence: asyncio.Timeout) -> None:
+        if not silence.expired():
+            silence.reschedule(asyncio.get_running_loop().time() + self.patience.silence_seconds)
 
     async def _take(self, turn_id: str | None, take: Callable[[], Awaitable[None]]) -> None:
         if await self._finish(turn_id, await self.watch.look(sure=False)):

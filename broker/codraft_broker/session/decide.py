@@ -13,7 +13,18 @@ from codraft_broker.access.gates import check_settings
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Answer
-from codraft_broker.session import context, control, definitions, files, guards, lookups, messages, outputs, reads
+from codraft_broker.session import (
+    context,
+    control,
+    definitions,
+    files,
+    guards,
+    lookups,
+    messages,
+    outputs,
+    partials,
+    reads,
+)
 from codraft_broker.session.control import Events, Recipient
 from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import tools_of
@@ -179,6 +190,8 @@ def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refus
             return lookups.request(grant, tool, now)
         case t.SearchReference():
             return reads.search_reference(grant, tool, call.references)
+        case t.Send(partial=True):
+            return partials.show(grant, tool, now)
         case t.Send():
             return outputs.send(grant, tool)
         case t.Ask():

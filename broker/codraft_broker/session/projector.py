@@ -56,6 +56,8 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
             launch = Launch(event, session.at, {None: Turn(0, None, event.snapshot, received=True)})
             key_hashes = session.key_hashes | {event.generation: event.key_hash}
             exposures = session.exposures | {event.generation: Exposure(frozenset(event.shared))}
+            if event.mode is None:
+                session = replace(session, has_format_1_launch=True)
             return replace(session, launch=launch, key_hashes=key_hashes, exposures=exposures)
         case e.DefinitionChanged():
             return _definition_changed(session, event)

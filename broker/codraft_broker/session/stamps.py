@@ -35,10 +35,17 @@ def of_person(command: c.SessionCommand, basis: int) -> Stamp:
     return Stamp(f"{type(command).__name__}:{own_id}", actor, digest(command.body), basis, command.body)
 
 
-def of_agent(call: t.AssistanceTool, generation: int, actor: Actor) -> Stamp:
+def output_id(tool: type[t.Tool], generation: int, own_id: str) -> str:
     """An agent's ids count within its generation, because a new agent starts again from `reply-1`."""
+    return f"{tool.__name__}:{generation}:{own_id}"
+
+
+def of_agent(call: t.AssistanceTool, generation: int, actor: Actor) -> Stamp:
     tool = type(call).__name__
     match call:
+        case t.Send(partial=True):
+            # Nothing of it is stored, so it is neither a repeat of the finished reply nor in conflict with that.
+            return Stamp(tool, actor)
         case t.ProposePatch(patch_id=own_id) | t.Send(reply_id=own_id) | t.Ask(question_id=own_id):
             pass
         case t.SearchReference(request_id=own_id):
@@ -46,4 +53,4 @@ def of_agent(call: t.AssistanceTool, generation: int, actor: Actor) -> Stamp:
         case _:
             # Reads and acknowledgements have no id. The state alone shows that one has been made already.
             return Stamp(tool, actor)
-    return Stamp(f"{tool}:{generation}:{own_id}", actor, digest(call), content=call)
+    return Stamp(output_id(type(call), generation, own_id), actor, digest(call), content=call)

@@ -118,6 +118,8 @@ class Session(msgspec.Struct, frozen=True):
     seen: dict[str, Seen] = {}
     # Each walkthrough's actions, by generation. They outlast it, because the page may report on them later.
     attachments: dict[int, Attachment] = {}
+    # A walkthrough of format 1 kept its actions on another subject, so `attachments` may lack some.
+    has_format_1_launch: bool = False
     # How often the page has changed the definition, and the hash of the last one that it gave.
     definition_changes: int = 0
     changed_form_hash: str | None = None

@@ -8,6 +8,7 @@ from codraft_broker.session import history
 from codraft_broker.session.modes import mode_of
 from codraft_broker.session.projector import as_of
 from codraft_broker.session.state import Launch, Session
+from codraft_broker.session.walkthrough_view import actions_by_turn
 from codraft_contracts.forms.form import Form
 from codraft_contracts.values import Person
 from codraft_contracts.views import LookupsView, LookupView, SessionView
@@ -45,6 +46,7 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         disconnected=session.is_disconnected,
         lookups=_lookups(launch, now) if launch and launch.started.lookups else UNSET,
         form_hash=session.form_hash,
+        walkthrough_actions=actions_by_turn(session, form),
     )
 
 
