@@ -27,6 +27,7 @@ import type { LocalState } from "./localState";
 import { lookups, takeLookups } from "./lookups";
 import { ModelList } from "./models";
 import { Outbox } from "./outbox";
+import { followPartialReplies, type ReplyInProgress } from "./partialReply";
 import { type Unticked, untickedOf } from "./unticked";
 import { noteWaiting } from "./waiting";
 
@@ -57,6 +58,7 @@ export class Conversation implements ConversationState {
   readonly ledger: Ledger;
   readonly problem = createStore<Problem | null>(null);
   readonly disconnectedHere = createStore<number | null>(null);
+  readonly replyInProgress = createStore<ReplyInProgress | null>(null);
   readonly modelList = new ModelList(this);
   readonly models = this.modelList.options;
   readonly launcher = new Launcher(this);
@@ -113,6 +115,7 @@ export class Conversation implements ConversationState {
         if (view.sessionId === session.get().sessionId) session.set(newer(session.get(), view));
       }),
       client.onChanged("agents", this.loadModels),
+      followPartialReplies(this, this.replyInProgress),
       follow(client, session, this.onFollowRefused, () => this.problem.set(HISTORY_LOST)),
     );
     adoptTabUnticks(this);

@@ -52,7 +52,13 @@ function newServer(reader) {
 async function openDock(server) {
   const tab = await new Tab(form({ name: text() })).open();
   const ignored = () => () => {};
-  const socket = { onChanged: ignored, onFrame: ignored, onOpen: ignored, send: () => {} };
+  const socket = {
+    onChanged: ignored,
+    onFrame: ignored,
+    onOpen: ignored,
+    send: () => {},
+    connection: createStore("open"),
+  };
   const conversation = new Conversation({
     marks: new Marks(),
     client: { ...socket, request: server.request, settings: createStore({ assistance: true }) },

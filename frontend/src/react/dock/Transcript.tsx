@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import type { Conversation, MessageView } from "../../core";
+import { factsByReply } from "../../core/session/replyFacts";
 import { arrange, latestInView, type Placed, SPEAKERS, setsIn } from "../../core/session/transcript";
 import { contentOf, unansweredIn } from "../../core/session/unanswered";
 import { phrase, type Words } from "../../core/words/words";
@@ -11,7 +12,9 @@ import { FoldedText } from "./FoldedText";
 import { SentFiles } from "./files/SentFiles";
 import { FileTextsContext } from "./files/useFileText";
 import { NoAnswer } from "./NoAnswer";
+import { PartialText, WorkingOn } from "./PartialReply";
 import { PatchReceipt } from "./Receipt";
+import { ReplyNote } from "./ReplyNote";
 import { RichText } from "./RichText";
 import type { Status } from "./useStatus";
 import { Waiting } from "./Waiting";
@@ -60,12 +63,18 @@ function Choices({ conversation, status, message }: Props & { message: MessageVi
 
 export function Transcript({ conversation, status, onStop }: Props & { onStop(): void }) {
   const t = useWords();
-  const { session, locked } = status;
+  const { session, locked, placeholder, working } = status;
   const entries = useStore(afterPaint(conversation.ledger.entries));
   const { lines, history } = useMemo(
-    () => arrange({ ...session, patches: [...session.patches, ...setsIn(entries)] }),
-    [session, entries],
+    () =>
+      arrange({
+        messages: session.messages.concat(placeholder ?? []),
+        patches: [...session.patches, ...setsIn(entries)],
+      }),
+    [session, entries, placeholder],
   );
+  const { manifest } = conversation;
+  const facts = useMemo(() => factsByReply(session, manifest), [session, manifest]);
   const outbox = useSelection(conversation.localState, (localState) => localState.outbox);
   const unanswered = useMemo(() => {
     const sending = outbox.map(({ message, files }) => contentOf({ text: message.text, files }));
@@ -86,22 +95,32 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
       <div className="codraft-log" role="log" aria-label={t("Conversation")}>
         {lines.map(({ message, patches }, at) => (
           <div
-            key={`${message.role}:${message.messageId}`}
+            key={`${message.role}:${message.generation}:${message.messageId}`}
             className="codraft-turn"
             tabIndex={-1}
             data-read-first={message === first?.message || undefined}
             data-pinned={message === pinned?.message || undefined}
           >
-            <Bubble from={message.role}>
-              {message.role === "assistant" && <RichText text={message.text} />}
-              {message.role === "user" && message.text && (
-                <FoldedText text={shownText(t, message, lines[at - 1]?.message)} />
-              )}
-              <SentFiles files={message.files} />
-            </Bubble>
+            {message === placeholder ? (
+              <PartialText conversation={conversation} />
+            ) : (
+              <Bubble from={message.role}>
+                {message.role === "assistant" && <RichText text={message.text} />}
+                {message.role === "user" && message.text && (
+                  <FoldedText text={shownText(t, message, lines[at - 1]?.message)} />
+                )}
+                <SentFiles files={message.files} />
+              </Bubble>
+            )}
             <Choices conversation={conversation} status={status} message={message} />
             <NoAnswer {...{ conversation, status, message }} state={unanswered.get(message.messageId)} />
             {receipts(patches)}
+            <ReplyNote facts={facts.get(message)} />
+            {message === placeholder && (
+              <p className="codraft-aside" aria-hidden>
+                <WorkingOn conversation={conversation} />
+              </p>
+            )}
           </div>
         ))}
       </div>
@@ -113,8 +132,8 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
           </Bubble>
         </div>
       ))}
-      {session.awaitingAgent && status.sharing && !status.disconnected && (
-        <Waiting conversation={conversation} onStop={onStop} />
+      {(session.awaitingAgent || working) && !placeholder && status.sharing && !status.disconnected && (
+        <Waiting conversation={conversation} working={working} onStop={onStop} />
       )}
     </FileTextsContext.Provider>
   );

@@ -4,6 +4,7 @@ import type { Words } from "../../core/words/words";
 import { useSelection } from "../useStore";
 import { useWords } from "../useWords";
 import { Button } from "./Button";
+import { WorkingOn } from "./PartialReply";
 
 /** From here on the dock says how long it has been. */
 const LONG_SECONDS = 10;
@@ -13,8 +14,14 @@ function noAnswerFor(t: Words, seconds: number): string {
   return t("No answer for {minutes} min {seconds} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 });
 }
 
-/** Shown while the agent is awaited. */
-export function Waiting({ conversation, onStop }: { conversation: Conversation; onStop(): void }) {
+interface Props {
+  conversation: Conversation;
+  working: boolean;
+  onStop(): void;
+}
+
+/** Shown while the agent is awaited, until its reply has text. */
+export function Waiting({ conversation, working, onStop }: Props) {
   const t = useWords();
   const sinceMs = useSelection(conversation.localState, ({ waiting }) => waiting?.sinceMs);
   const [nowMs, setNowMs] = useState(Date.now);
@@ -35,7 +42,9 @@ export function Waiting({ conversation, onStop }: { conversation: Conversation; 
         <i />
       </div>
       {/* Outside the status, so that a screen reader does not count the seconds aloud. */}
-      <p className="codraft-aside">{isLong && noAnswerFor(t, seconds)}</p>
+      <p className="codraft-aside">
+        {working ? <WorkingOn conversation={conversation} /> : isLong && noAnswerFor(t, seconds)}
+      </p>
       {isLong && (
         <Button fleeting help={t("Stops the assistant. After a Launch you can retry your message.")} onPress={onStop}>
           {t("Stop waiting")}

@@ -27,6 +27,9 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const { localState, launcher, host } = conversation;
   const manifest = useSyncExternalStore(host.draft.subscribe, () => conversation.manifest);
   const session = useStore(afterPaint(conversation.session));
+  // Read beside the session, so that a stored message takes its placeholder's place within one render.
+  const placeholder = useSelection(conversation.replyInProgress, (reply) => reply?.placeholder);
+  const working = useSelection(conversation.replyInProgress, Boolean);
   const settings = useStore(conversation.client.settings);
   const mode = useStore(assistant.mode);
   const models = useStore(conversation.models);
@@ -54,6 +57,9 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const cannotLaunch = !conversation.mayAct() || stopOrEndPending || choosing !== null;
   return {
     session,
+    /** The agent has said that it is at work on a reply. Once that has text, `placeholder` stands for it. */
+    working,
+    placeholder,
     models,
     choosing,
     launching,
