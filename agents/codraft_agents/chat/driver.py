@@ -8,6 +8,7 @@ from codraft_agents.chat.answer import read_answer
 from codraft_agents.chat.files import files_to_show
 from codraft_agents.chat.filling import Filling
 from codraft_agents.chat.model import Model
+from codraft_agents.chat.partial import PartialSender, sending_partials
 from codraft_agents.chat.task import MALFORMED, MakeTask, Reply, Task
 from codraft_agents.chat.walkthrough import Walkthrough
 from codraft_agents.findings import Field, Unsettled
@@ -39,7 +40,7 @@ class Chat:
     async def greet(self) -> None:
         """In the driver's own words: a local model can take a minute over its first answer."""
         task = self._make_task(self._gateway, self._assignment.form, await self._gateway.context(None), self._unsettled)
-        await self._say(Reply(task.greeting()))
+        await self._say(Reply(task.greeting()), new_id("reply"))
 
     async def take_turn(self) -> None:
         message = await self._gateway.call(t.Receive, timeout_seconds=0)
@@ -48,14 +49,17 @@ class Chat:
         form = await self._assignment.present_form()
         task = self._make_task(self._gateway, form, context | {"message": message["text"]}, self._unsettled)
         messages = prompt.messages(task.instructions(), context, task.draft(), task.page(), message["text"])
-        reply = await task.settle(message) or await self._ask_model(task, messages)
-        await self._say(_with_errors(reply, form, context["form"]["fields"], message["text"]))
+        async with sending_partials(self._gateway, context["form"]["fields"]) as partial:
+            reply = await task.settle(message) or await self._ask_model(task, messages, partial)
+            reply_id = await partial.finish(wait=reply.asks_to_submit)
+            await self._say(_with_errors(reply, form, context["form"]["fields"], message["text"]), reply_id)
         await self._gateway.call(t.Ack, message_id=message["message_id"])
 
-    async def _ask_model(self, task: Task, messages: list[Json]) -> Reply:
+    async def _ask_model(self, task: Task, messages: list[Json], partial: PartialSender) -> Reply:
         previous = None
         for number in range(1, ANSWERS_PER_TURN + 1):
-            text = await self._model.answer(messages, task.schema())
+            partial.show("")
+            text = await self._model.answer(messages, task.schema(), partial.show)
             # A model that repeats itself has nothing better to offer.
             last = number == ANSWERS_PER_TURN or text == previous
             given, previous = read_answer(text), text
@@ -67,7 +71,7 @@ class Chat:
             messages += [{"role": "assistant", "content": text}, {"role": "user", "content": outcome.feedback}]
         return NO_USABLE_ANSWER
 
-    async def _say(self, reply: Reply) -> None:
+    async def _say(self, reply: Reply, reply_id: str) -> None:
         """A question that cannot be asked with buttons, as when one is pending already, is asked in words."""
         if reply.asks_to_submit:
             if await BridgeClient(self._gateway, self._assignment.form).ask_to_submit(reply.text):
@@ -76,11 +80,11 @@ class Chat:
         if reply.choices:
             yes_or_no = [choice.casefold() for choice in reply.choices] == ["yes", "no"]
             kind = {"response_type": "boolean"} if yes_or_no else {"response_type": "choice", "choices": reply.choices}
-            asked = await self._gateway.attempt(t.Ask, question_id=new_id("question"), question=reply.text, **kind)
+            asked = await self._gateway.attempt(t.Ask, question_id=reply_id, question=reply.text, **kind)
             if not isinstance(asked, Refusal):
                 return
         text = "\n- ".join([reply.text, *reply.choices])
-        await self._gateway.call(t.Send, reply_id=new_id("reply"), text=clip(text, REPLY_CHARACTERS))
+        await self._gateway.call(t.Send, reply_id=reply_id, text=clip(text, REPLY_CHARACTERS))
 
 
 def _with_errors(reply: Reply, form: Form, fields: list[Field], message: str) -> Reply:
