@@ -1,6 +1,7 @@
 """A form's fields as an agent reads them: flat and short, with no withheld field and no element id."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ _LABEL_CHARACTERS = 200
 _DESCRIPTION_CHARACTERS = 800
 _VALUE_BYTES = 1_000
 _CHOICES_BYTES = 8_000
+_MOST_EXAMPLES = 3
 
 
 def describe_fields(form: Form, shared: Collection[str], also: Collection[str] = ()) -> list[dict[str, Any]]:
@@ -45,10 +47,18 @@ def _entry(node: Node) -> dict[str, Any]:
         entry["required"] = True
     if field.choices:
         entry |= describe_choices(field.choices, _CHOICES_BYTES)
-    # A container's default could spell out a withheld field inside it.
+    # A container's default or example could spell out a withheld field inside it.
     withholds_nothing = all(inner.field.disclosure != "never" for inner in node.walk())
     details = {"default": field.empty if withholds_nothing else None, **field.rules, "reference": field.reference}
+    if withholds_nothing:
+        details["examples"] = _examples(node)
     return entry | {name: each for name, each in details.items() if not is_blank(each) and _size(each) <= _VALUE_BYTES}
+
+
+def _examples(node: Node) -> list[Any]:
+    """An agent copies an example's spelling, so one that the field would refuse is left out."""
+    given = (each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed)
+    return [each for each in islice(given, _MOST_EXAMPLES) if node.shape.validator.is_valid(each)]
 
 
 def describe_choices(choices: list[Choice], most_bytes: int) -> dict[str, Any]:
