@@ -31,6 +31,12 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
         assert [(await tab.next())["operation"]["value"] for _ in range(2)] == ["briefing", "0 7 * * *"]
         await tab.answer("get_state", fields=JOB | {"job_type": ""})
         assert said(await session.answered())[-1] == "Still needed: Job type. What should it be?"
+        await session.say("Add some jitter.")
+        await model.say({"set": {"jitter_seconds": 5, "schedule": "soon"}, "reply": "Set."})
+        assert (await tab.next())["operation"]["value"] == 5
+        for _ in range(2):
+            await model.say("Nonsense.")
+        assert "could use. I proposed: Jitter seconds." in said(await session.answered())[-1]
         await session.say("I have chosen one.")
         await model.say({"set": {}, "reply": "Good.", "submit": True})
         await tab.answer("get_state", fields=JOB)
@@ -50,7 +56,7 @@ async def test_a_chat_model_sets_fields_and_only_the_persons_yes_submits(machine
         "The form was not submitted:\n- Job type: Choose.\nPerhaps: prompt.",
         "Done: the form was submitted.",
     ]
-    assert (len(model.requests), session.view["patches"]) == (5, [])
+    assert (len(model.requests), session.view["patches"]) == (8, [])
     assert str(await server.stored(f"session.{session.id}")).count("'action': 'form_submit'") == 2
 
 

@@ -47,7 +47,7 @@ class Puppet:
 
 def changes(**values):
     """As a chat model's answer lists them."""
-    return [{"field": name, "value": value} for name, value in values.items()]
+    return [{"field": name, "value": value, "quote": "", "unsure": False} for name, value in values.items()]
 
 
 async def failure_of(session):

@@ -1,14 +1,8 @@
-"""The brief and the answer's schema are made from a form, and need no server."""
-
-import jsonschema_rs
-import msgspec
+"""The brief is made from a form, and needs no server."""
 
 from codraft_agents.brief import FIELDS_CHARACTERS, bridge_brief, brief
-from codraft_agents.chat.answer import answer_schema, settable
 from codraft_contracts.forms.catalog import load_forms
-from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import compile_form
-from providers.puppet import changes
 from support.processes import codraft
 
 TEXT = {"type": "string"}
@@ -48,20 +42,3 @@ async def test_the_command_prints_a_brief_or_names_the_forms():
     ) + "\n"
     unknown = await codraft("forms", "brief", "task", check=False)
     assert (unknown.status, "task-create" in unknown.err) == (1, True)
-
-
-def test_the_answer_s_schema_follows_a_nested_form():
-    form = compile_form(NESTED, "nested")
-    fields = describe_fields(form, form.units)
-    allows = jsonschema_rs.validator_for(msgspec.json.decode(msgspec.json.encode(answer_schema(fields, [], []))))
-    assert [field["path"] for field in settable(fields).values()] == [
-        ["a.b"],
-        ["address", "city"],
-        ["guests"],
-        ["extra"],
-    ]
-    assert allows.is_valid(
-        {"set": changes(**{"address.city": "Oslo"}, guests=[{"age": 3}], extra={"any": 1}), "reply": ""}
-    )
-    for wrong in ({"guests": [{"age": "three"}]}, {"guests": [{"name": "x"}]}, {"address.password": "x"}):
-        assert not allows.is_valid({"set": changes(**wrong), "reply": ""})

@@ -6,6 +6,7 @@ import re
 import jsonschema_rs
 import pytest
 
+from codraft_agents.chat.filling import STILL_LOOKING
 from providers.machine import CHAT, FAKE_KEY
 from providers.puppet import changes, failure_of, proposed, said
 from support.waiting import until
@@ -39,19 +40,22 @@ def last_words(request):
     return request.body["messages"][-1]["content"]
 
 
-async def test_a_true_quote_and_a_doubt_are_passed_on_and_a_misquote_is_left_out(ask, model):
-    session = await ask("Send the Q3 report to Finance")
+async def test_a_true_quote_and_a_doubt_are_passed_on_and_a_misquote_is_mended_or_left_out(ask, model):
+    session = await ask("Send the Q3 report to Finance, soon")
     given = [
-        {"field": "title", "value": "Q3 report", "quote": "the q3 report"},
-        {"field": "project", "value": "Finance", "quote": "for the finance team", "unsure": True},
+        {"field": "title", "value": "Q3 report", "quote": "the q3 report", "unsure": False},
+        {"field": "project", "value": "Finance", "quote": "for the finance team", "unsure": False},
+        {"field": "urgency", "value": "high", "quote": "at once", "unsure": True},
     ]
-    request = await model.say(answer := {"set": given, "reply": "Proposed."})
+    request = await model.say(answer := {"set": given, "reply": "Proposed.", "choices": ["low", "high"]})
     assert jsonschema_rs.is_valid(request.body["response_format"]["json_schema"]["schema"], answer)
-    (patch,) = (await session.answered())["patches"]
-    assert patch["operations"] == [
+    view = await session.answered()
+    assert view["patches"][0]["operations"] == [
         {"op": "set", "path": ["title"], "value": "Q3 report", "source": {"quote": "the q3 report"}},
-        {"op": "set", "path": ["project"], "value": "Finance", "suggest": True},
+        {"op": "set", "path": ["project"], "value": "Finance", "source": {"quote": "Finance"}},
+        {"op": "set", "path": ["urgency"], "value": "high", "suggest": True},
     ]
+    assert (view["messages"][-1]["text"], view["messages"][-1]["question"]) == ("Proposed.", None)
 
 
 async def test_one_constrained_answer_becomes_a_patch_a_reply_and_then_a_question(ask, model):
@@ -63,13 +67,14 @@ async def test_one_constrained_answer_becomes_a_patch_a_reply_and_then_a_questio
     assert (first.body["model"], first.headers["Authorization"]) == (CHAT[1], f"Bearer {FAKE_KEY}")
     assert 'Form now: {"project":"Finance","summary":"Old"}\nMessage: Send the Q3 report' in last_words(first)
     allows = jsonschema_rs.validator_for(first.body["response_format"]["json_schema"]["schema"]).is_valid
-    assert allows({"set": changes(namespaces=["work"], urgency="high"), "clear": ["summary"], "reply": ""})
+    right = {"set": changes(namespaces=["work"], urgency="high"), "clear": ["summary"], "reply": "", "choices": []}
+    assert allows(right)
     for wrong in (
         {"set": changes(urgency="asap")},
         {"set": changes(private_notes="x")},
         {"set": [], "clear": ["title"]},
     ):
-        assert not allows(wrong | {"reply": ""})
+        assert not allows(right | wrong)
 
     await session.receipt(session.view["patches"][0]["patchId"], applied=["title", "summary"])
     await session.say("It is urgent")
@@ -118,6 +123,22 @@ async def test_repairs_are_bounded_and_what_is_valid_is_kept(ask, model):
         await model.say("The same nonsense.")
     assert "no answer that I could use" in said(await session.answered())[-1]
     assert (session.view["phase"], len(model.requests)) == ("active", 6)
+
+
+async def test_the_drivers_own_words_tell_what_happened(ask, model):
+    session = await ask("Clear it all", {"title": "Report", "project": "Finance"})
+    for _ in range(2):
+        await model.say({"set": {"Submitted": 1}, "clear": ["title", "project", "summary"], "reply": "Cleared!"})
+    await session.answered()
+    assert proposed(session.view) == [{"project": None}]
+    assert said(session.view)[-1] == (
+        "I proposed: Project. I may not clear: Title. The form refused another of the model's changes."
+    )
+
+    session = await ask("Run some workflow", form="job-create")
+    for number in range(4):
+        await model.say({"search": [{"kind": "job_workflow", "query": f"try {number}"}], "reply": "I have set it."})
+    assert said(await session.answered())[-1] == f"I proposed nothing.\n{STILL_LOOKING}"
 
 
 async def test_a_search_and_a_name_that_is_not_in_the_registry_both_bring_results_back(ask, model):

@@ -1,5 +1,7 @@
 """The offline helper, a chat model and a program's brief, on a form that comes from its page."""
 
+import json
+
 import jsonschema_rs
 import pytest
 
@@ -16,6 +18,7 @@ from support.lookups import answering_tab
 
 FORM = compile_form(CLAIM, "page:claim")
 FIELDS = describe_fields(FORM, FORM.units)
+NOTHING_ELSE = {"clear": [], "search": [], "choices": []}
 BOTH_ERRORS = "- Amount: “That is over your cover.”\n- Items \u203a Cost, row 2: “Enter a number.”"
 
 
@@ -96,7 +99,7 @@ async def test_a_chat_model_is_given_the_rules_the_present_form_and_the_page_as_
     await chat.command("definition", {"requestId": new_id(), "definition": WITH_WITNESS})
     outcome = await send(chat, "Home policy, in Bergen, Norway", PAGE | ERRORS | {"perils": {"absent": True}})
     given = changes(policy="home", country="Norway", city="Bergen", **{"witness.phone": "1"})
-    request = await model.say(answer := {"set": given, "reply": "Proposed."})
+    request = await model.say(answer := {"set": given, "reply": "Proposed."} | NOTHING_ELSE)
     system, user = (message["content"] for message in request.body["messages"])
     assert jsonschema_rs.is_valid(request.body["response_format"]["json_schema"]["schema"], answer)
     assert '"Amounts are in euros."' in system
@@ -117,7 +120,8 @@ async def test_a_chat_model_is_not_believed_about_an_option_that_the_page_lacks(
 
 async def test_a_chat_models_words_are_looked_up_and_the_person_chooses_among_several(chat, model):
     outcome = await send(chat, "Quick Fix mended it, and Bodyworks adjusts")
-    request = await model.say(answer := {"set": changes(garage="Quick Fix", adjuster="Bodyworks"), "reply": "Done."})
+    given = changes(garage="Quick Fix", adjuster="Bodyworks")
+    request = await model.say(answer := {"set": given, "reply": "Done."} | NOTHING_ELSE)
     assert jsonschema_rs.is_valid(request.body["response_format"]["json_schema"]["schema"], answer)
     assert await outcome() == ({"adjuster": "Bodyworks Ltd"}, "I proposed: Adjuster.\nGarage: which one is Quick Fix?")
     assert await press(chat, "Quick Fix (York)") == ({"garage": 8}, "I proposed: Garage.")
@@ -129,6 +133,22 @@ async def test_a_chat_model_may_search_by_itself_and_use_a_result(chat, model):
     request = await model.say({"set": changes(garage="7"), "reply": "Proposed."})
     assert '"description":"Leeds"' in request.body["messages"][-1]["content"]
     assert await outcome() == ({"garage": 7}, "Proposed.")
+
+
+async def test_a_chat_model_asks_for_more_of_a_large_form_and_then_sets_it(chat, model):
+    texts = {f"note_{number}": {"type": "string", "description": "Any text. " * 9} for number in range(100)}
+    deep = {"type": "object", "properties": {"size": {"enum": [1, 2, "many"]}}}
+    properties = CLAIM["properties"] | texts | {"zoo": deep}
+    await chat.command("definition", {"requestId": new_id(), "definition": CLAIM | {"properties": properties}})
+    outcome = await send(chat, "There are two")
+    first = await model.say({"more": ["zoo"], "set": [], "reply": "Set."})
+    answer = {"more": [], "set": changes(**{"zoo.size": "2"}), "reply": "Proposed."} | NOTHING_ELSE
+    second = await model.say(answer)
+    schemas = [request.body["response_format"]["json_schema"]["schema"] for request in (first, second)]
+    assert [jsonschema_rs.is_valid(schema, answer) for schema in schemas] == [False, True]
+    assert len(json.dumps(first.body)) <= 25_000
+    assert second.body["messages"][:2] == first.body["messages"]
+    assert await outcome() == ({"zoo.size": 2}, "Proposed.")
 
 
 @pytest.mark.parametrize(("page", "truth"), [(ERRORS, BOTH_ERRORS), (PAGE, NO_ERRORS)])

@@ -1,18 +1,22 @@
-"""The one answer that a model gives, and the JSON Schema that holds a small model to it.
+"""The one answer that a model gives, and how it is found in the model's text.
 
-The schema fixes names, types and choices. Every other rule is left to the broker, whose refusal says what to mend.
+A server that enforces the schema gives every member. Any other may leave some out, or write null for them.
 """
 
+import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from codraft_agents.mcp_client import Json
-from codraft_contracts import limits
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 
-TEXT: Json = {"type": "string"}
+_REASONING_OR_OBJECT = re.compile(r'<(?P<closes>/?)think(?:ing)?>|\{\s*"', re.IGNORECASE)
+_MEMBERS = frozenset({"set", "clear", "search", "more", "reply"})
+# Each false start may read to the end of the text.
+_MOST_FALSE_STARTS = 200
 
 
 class Search(msgspec.Struct, frozen=True):
@@ -30,74 +34,58 @@ class Change(msgspec.Struct, frozen=True):
 
 
 class Answer(msgspec.Struct, frozen=True):
-    """With `choices`, the reply is a question. A hosted model may write null for what it leaves out."""
+    """With `choices`, the reply is a question. `more` names the parts of a large form that the model wants to see."""
 
     reply: str | None = None
     choices: list[str] | None = None
     set: list[Change] | dict[str, Any] | None = None
     clear: list[str] | None = None
-    search: Search | None = None
+    search: list[Search] | Search | None = None
+    more: list[str] | str | None = None
 
     @property
-    def values(self) -> dict[str, Any]:
-        """Where a server does not enforce the schema, a model may put them all in one object."""
-        return self.set if isinstance(self.set, dict) else {each.field: each.value for each in self.set or []}
+    def changes(self) -> dict[str, Change]:
+        """By field name. Where a server does not enforce the schema, a model may put all the values in one object."""
+        if isinstance(self.set, dict):
+            return {name: Change(name, value) for name, value in self.set.items()}
+        return {change.field: change for change in self.set or []}
+
+    @property
+    def searches(self) -> list[Search]:
+        listed = [self.search] if isinstance(self.search, Search) else self.search or []
+        return [search for search in listed if search.query.strip()]
+
+    @property
+    def parts_wanted(self) -> list[str]:
+        listed = [self.more] if isinstance(self.more, str) else self.more or []
+        return [part.strip() for part in listed if part.strip()]
 
 
 def read_answer(text: str) -> Json | None:
-    """Where a server does not enforce the schema, a model may think aloud first, or put its JSON in a code fence."""
-    text = text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text
-    try:
-        return msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=Json)
-    except (msgspec.DecodeError, RecursionError):
-        return None
+    """The last answer in the text that is not part of the model's reasoning.
+
+    Reasoning may hold braces and drafts of the answer, and some chat templates give only its closing tag. A tag inside
+    one of the answer's own strings is text.
+    """
+    found, is_reasoning, position, false_starts = None, False, 0, 0
+    while (match := _REASONING_OR_OBJECT.search(text, position)) and false_starts < _MOST_FALSE_STARTS:
+        position = match.end()
+        if match["closes"] is not None:
+            found, is_reasoning = None, not match["closes"]
+        elif not is_reasoning:
+            try:
+                position = json.JSONDecoder().raw_decode(text, match.start())[1]
+                # The standard decoder finds where an object ends, but also takes NaN and half of a surrogate pair.
+                given = msgspec.json.decode(text[match.start() : position], type=Json)
+            except (ValueError, msgspec.DecodeError, RecursionError):
+                false_starts += 1
+                continue
+            if _MEMBERS & given.keys():
+                found = given
+    return found if false_starts < _MOST_FALSE_STARTS else None
 
 
 def settable(fields: Sequence[Json]) -> dict[str, Json]:
     """By name. A list is set whole, and an object through its fields."""
     whole = (field for field in fields if EVERY_ITEM not in field["path"] and field["type"] != "object")
     return {field_name(field["path"]): field for field in whole}
-
-
-def answer_schema(fields: Sequence[Json], clearable: Sequence[str], scopes: Sequence[str]) -> Json:
-    """The changes come before the reply, so that a model writes the reply knowing what it has changed.
-
-    They are a list, because a grammar fixes the order of an object's members: a model that began with the field that
-    the person named first could not go back for an earlier one.
-    """
-    by_path = {tuple(field["path"]): field for field in fields}
-    values = {name: _value(tuple(field["path"]), by_path) for name, field in settable(fields).items()}
-    pairs = [_change(name, value) for name, value in values.items()]
-    properties = {"set": {"type": "array", "items": {"anyOf": pairs} if pairs else {}, "maxItems": len(pairs)}}
-    if clearable:
-        properties["clear"] = {"type": "array", "items": {"enum": clearable}, "maxItems": len(clearable)}
-    if scopes:
-        properties["search"] = record({"kind": {"enum": scopes}, "query": TEXT}, "kind", "query")
-    choices = {"type": "array", "items": TEXT, "maxItems": limits.QUESTION_CHOICES}
-    return record(properties | {"reply": TEXT, "choices": choices}, "set", "reply")
-
-
-def record(properties: Json, *required: str) -> Json:
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-
-def _change(name: str, value: Json) -> Json:
-    properties = {"field": {"enum": [name]}, "value": value, "quote": TEXT, "unsure": {"type": "boolean"}}
-    return record(properties, "field", "value")
-
-
-def _value(path: tuple[str, ...], by_path: dict[tuple[str, ...], Json]) -> Json:
-    field = by_path.get(path, {"type": "object"})
-    match field["type"]:
-        case "choice":
-            return {} if "choices_omitted" in field else {"enum": field["choices"]}
-        case "text":
-            return TEXT | ({"format": "date"} if field.get("format") == "date" else {})
-        case "list":
-            return {"type": "array", "items": _value((*path, EVERY_ITEM), by_path)}
-        case "object":
-            keys = dict.fromkeys(inner[len(path)] for inner in by_path if inner[: len(path)] == path != inner)
-            return record({key: _value((*path, key), by_path) for key in keys})
-        case "json":
-            return {}
-    return {"type": field["type"]}

@@ -1,5 +1,6 @@
 """A turn with a chat model: receive, read the context, ask a bounded number of times, reply, acknowledge."""
 
+import asyncio
 from dataclasses import replace
 
 from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
@@ -26,8 +27,6 @@ ANSWERS_PER_TURN = 4
 # UTF-8 spends up to four bytes on a character.
 REPLY_CHARACTERS = limits.MESSAGE_BYTES // 4
 
-NO_USABLE_ANSWER = Reply("The model gave no answer that I could use, so I proposed nothing. Try other words.")
-
 
 class Chat:
     def __init__(self, gateway: Gateway, model: Model, assignment: Assignment) -> None:
@@ -47,8 +46,10 @@ class Chat:
         context = await self._gateway.context(message["message_id"])
         context["files"] = await files_to_show(self._gateway, context, message["message_id"])
         form = await self._assignment.present_form()
-        task = self._make_task(self._gateway, form, context | {"message": message["text"]}, self._unsettled)
-        messages = prompt.messages(task.instructions(), context, task.draft(), task.page(), message["text"])
+        context["message"] = message["text"]
+        # Choosing among a large form's fields, for a long file, would hold up every other session.
+        task = await asyncio.to_thread(self._make_task, self._gateway, form, context, self._unsettled)
+        messages = await asyncio.to_thread(prompt.messages, task, context)
         async with sending_partials(self._gateway, context["form"]["fields"]) as partial:
             reply = await task.settle(message) or await self._ask_model(task, messages, partial)
             reply_id = await partial.finish(wait=reply.asks_to_submit)
@@ -69,7 +70,7 @@ class Chat:
             if last:
                 break
             messages += [{"role": "assistant", "content": text}, {"role": "user", "content": outcome.feedback}]
-        return NO_USABLE_ANSWER
+        return task.give_up()
 
     async def _say(self, reply: Reply, reply_id: str) -> None:
         """A question that cannot be asked with buttons, as when one is pending already, is asked in words."""

@@ -33,7 +33,11 @@ class Task(Protocol):
 
     def greeting(self) -> str: ...
 
-    def instructions(self) -> str: ...
+    def instructions(self) -> str:
+        """Made from the form, and so the same for each message."""
+
+    def chosen_fields(self) -> str:
+        """Empty, unless the form is too large for its instructions to list every field."""
 
     def draft(self) -> Json:
         """The values to show the model."""
@@ -41,13 +45,17 @@ class Task(Protocol):
     def page(self) -> Json:
         """What the page shows at the fields, by name."""
 
-    def schema(self) -> Json: ...
+    def schema(self) -> Json:
+        """For the next answer. It grows with the fields that the model has asked to see."""
 
     async def settle(self, message: Json) -> Reply | None:
         """The reply to a message that needs no model."""
 
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         """After the `last` answer the model is not asked again."""
+
+    def give_up(self) -> Reply:
+        """For when the last answer could not be used."""
 
 
 # The third argument is the turn's context, with the text of the person's `message` and the `files` that the model is

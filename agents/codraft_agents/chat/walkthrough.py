@@ -1,9 +1,12 @@
 """Acts on a model's answer over the bridge. The model can only say that it is time to ask; the person's Yes submits."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from codraft_agents.bridge_client import BridgeClient
 from codraft_agents.chat.filling import Filling
+from codraft_agents.chat.schema import BOOLEAN, record
 from codraft_agents.chat.task import Again, Reply
 from codraft_agents.findings import Unsettled
 from codraft_agents.mcp_client import Gateway, Json
@@ -13,8 +16,9 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import Refusal
 
 HOW_TO_FINISH = """\
-Ask for a required field that is still empty. Once none is, or when the person asks you to submit, add \
-"submit": true. They are then asked to confirm, so never say that the form has been submitted.\
+Ask for a required field that is still empty. Once none is, or when the person asks you to submit, end with \
+"submit": true, and otherwise with false. They are then asked to confirm, so never say that the form has been \
+submitted.\
 """
 
 
@@ -32,8 +36,7 @@ class Walkthrough(Filling):
         return f"{super().instructions()}\n\n{HOW_TO_FINISH}"
 
     def schema(self) -> Json:
-        schema = super().schema()
-        return schema | {"properties": schema["properties"] | {"submit": {"type": "boolean"}}}
+        return record(super().schema()["properties"] | {"submit": BOOLEAN})
 
     async def settle(self, message: Json) -> Reply | None:
         told = await self._bridge.submit_if_confirmed(message)
@@ -42,7 +45,8 @@ class Walkthrough(Filling):
     async def act(self, given: Json, *, last: bool) -> Reply | Again:
         outcome = await super().act(given, last=last)
         if self._unreachable:
-            return Reply(self._bridge.explain(self._unreachable))
+            sent = [self._proposed(self._sent)] if self._sent else []
+            return Reply(" ".join([*sent, self._bridge.explain(self._unreachable)]))
         if isinstance(outcome, Again) or given.get("submit") is not True:
             return outcome
         if self._unsettled and outcome.choices:
@@ -56,6 +60,10 @@ class Walkthrough(Filling):
             return Reply(self._bridge.explain(state))
         words = outstanding(self._form, self._context["form"]["fields"], state, self._sent).words(self._form, ask=True)
         return Reply(words) if words else None
+
+    def _proposed(self, names: Iterable[str]) -> str:
+        """What was sent from an earlier answer stays on the page, whatever became of the rest of that answer."""
+        return super()._proposed(self._sent)
 
     async def _propose(self, operations: dict[str, Json]) -> Refusal | None:
         """Each is a call of its own, so the good ones land, and are not sent again with a mended answer."""
