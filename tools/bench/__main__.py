@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import idle, large_log, latency, pages, reader
+from bench import files, idle, large_log, latency, pages, reader
 from bench.rig import rig
 from codraft.running import run
 
@@ -13,6 +13,7 @@ MEASURES = {
     for measure in (
         *(latency.command, latency.patch, pages.paint, pages.keystroke, pages.derived_keystroke),
         *(latency.rendezvous, latency.throughput, idle.idle, latency.long_session, large_log.large_log, reader.reader),
+        files.files,
     )
 }
 

@@ -3,8 +3,6 @@
 import chardet
 
 from codraft_contracts import limits
-from codraft_dashboard.files import refusals
-from codraft_dashboard.files.refusals import Unreadable
 
 # What today's programs save. Among all the encodings that ever were, a short text is too often taken for a rare one.
 _ENCODINGS = (
@@ -14,8 +12,7 @@ _ENCODINGS = (
 )
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes) -> str | None:
+    """None if the bytes are not text."""
     found = chardet.detect(data, max_bytes=limits.FILE_BYTES, prefer_superset=True, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise Unreadable(refusals.UNKNOWN_KIND)
-    return data.decode(found["encoding"], "replace")
+    return None if found["encoding"] is None else data.decode(found["encoding"], "replace")

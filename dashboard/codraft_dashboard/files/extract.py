@@ -11,6 +11,16 @@ from codraft_dashboard.files.messages import Ocr, Read
 from codraft_dashboard.files.reading import has_ocr
 from codraft_dashboard.files.refusals import Unreadable
 
+_SMALLEST_PDF = b"""%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
+3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 99 99] /Contents 4 0 R>> endobj
+4 0 obj <</Length 35>> stream
+BT /F 9 Tf 9 9 Td (Two words) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>
+%%EOF"""
+
 
 def text_of(data: bytes) -> str:
     """For tests and tools, with files that they trust: no cap on time or memory holds. Raises `Unreadable`."""
@@ -24,8 +34,9 @@ def read(data: bytes, ocr: Ocr, on_page: Callable[[int, int], None] = lambda _pa
 
 
 def warm_up() -> None:
-    """Loads the models that tell kinds and encodings, which their libraries leave until first use."""
+    """Loads the models and the fonts that the libraries leave until first use."""
     read("Reçu du café, payé à Noël".encode("cp1252"), "missing")
+    pdf.read(_SMALLEST_PDF, Document("missing", lambda _page, _pages: None))
 
 
 def _read_into(data: bytes, document: Document) -> None:
@@ -38,7 +49,9 @@ def _read_into(data: bytes, document: Document) -> None:
 
 
 def _read_by_kind(data: bytes, document: Document) -> None:
-    match kind_of(data):
+    text = decode(data)
+    # Magika knows HTML and mail best in UTF-8.
+    match kind_of(data if text is None else text.encode()):
         case "pdf":
             pdf.read(data, document)
         case "picture":
@@ -48,11 +61,11 @@ def _read_by_kind(data: bytes, document: Document) -> None:
         case "xlsx":
             sheets.read(data, document)
         case "mail":
-            mail.read(data, document, _read_into)
-        case "html":
-            web_page.read(decode(data), document)
-        case "text":
-            plain.read(decode(data), document)
-        case "other":
+            mail.read(data, text, document, _read_into)
+        case "html" if text is not None:
+            web_page.read(text, document)
+        case "text" if text is not None:
+            plain.read(text, document)
+        case _:
             # Magika has no label for HEIC, and mostly calls it MP4, which has the same container.
             pictures.read(pictures.opened(data, otherwise=office.why_not_read(data)), document)

@@ -15,7 +15,7 @@ from operator import itemgetter
 
 from codraft_dashboard.files.rows import Row
 
-# Left, right, top, bottom and text, with y growing downwards. It may be several words that belong together.
+# Left, right, top, bottom and text. Y grows downwards, and a word has some height. The text may be several words.
 Word = tuple[float, float, float, float, str]
 _LEFT, _BOTTOM, _TEXT = itemgetter(0), itemgetter(3), itemgetter(4)
 
@@ -226,15 +226,15 @@ def _join_headers_to_their_columns(rows: list[Row]) -> None:
     header, *body = rows
     if sum(map(bool, header)) < 3:
         return
-    for place in reversed(range(len(header))):
-        if not header[place] or any(row[place] for row in body):
-            continue
-        for beside in (place + 1, place - 1):
-            if 0 <= beside < len(header) and not header[beside]:
+    # Mostly the header is at the left of its column, and the numbers are at the right.
+    for side in (1, -1):
+        for place in reversed(range(len(header))):
+            beside = place + side
+            has_nothing_beneath = header[place] and not any(row[place] for row in body)
+            if has_nothing_beneath and 0 <= beside < len(header) and not header[beside]:
                 header[beside] = header[place]
                 for row in rows:
                     del row[place]
-                break
 
 
 def _raise_centred_cells(lines: list[_Line], rows: list[Row]) -> None:

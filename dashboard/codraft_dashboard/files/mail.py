@@ -24,13 +24,13 @@ _SIGNATURES = {"application/pkcs7-signature", "application/x-pkcs7-signature", "
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 
 
-def read(data: bytes, document: Document, read_file: ReadFile) -> None:
+def read(data: bytes, text: str | None, document: Document, read_file: ReadFile) -> None:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
-    if any(header in message for header in _ENVELOPE):
+    if text is None or any(header in message for header in _ENVELOPE):
         _read_message(message, document, read_file)
     else:
         # There is nothing to decode. It may be a note that only looks like a mail, whose every line matters.
-        plain.read(decode(data), document)
+        plain.read(text, document)
 
 
 def _read_message(message: EmailMessage, document: Document, read_file: ReadFile) -> None:
@@ -87,7 +87,7 @@ def _text(part: EmailMessage) -> str:
     try:
         return _bytes(part).decode(charset)
     except (LookupError, ValueError):
-        return decode(_bytes(part))
+        return decode(_bytes(part)) or _bytes(part).decode(errors="replace")
 
 
 def _read_attachment(part: EmailMessage, document: Document, read_file: ReadFile) -> None:

@@ -12,6 +12,8 @@ Ocr = Literal["here", "elsewhere", "missing"]
 
 # Only Linux can safely fork a process that has these libraries loaded. Elsewhere a worker ends after one file.
 WORKER_FORKS: Final = sys.platform == "linux"
+# The exit status of a worker whose child was aborted near the cap on memory.
+OUT_OF_MEMORY: Final = 100
 
 
 class Request(msgspec.Struct):

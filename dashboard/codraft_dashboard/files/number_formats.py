@@ -67,7 +67,7 @@ def _formatted(number: Decimal, number_format: str) -> str | None:
         text = token["quoted"] or token["escaped"] or token["currency"] or token["other"] or ""
         before, after = (before, after + text) if digits else (before + text, after)
     whole, _, fraction = digits.partition(".")
-    if not digits or whole.endswith(",") or number.adjusted() + len(fraction) > 25:
+    if not digits or whole.endswith(",") or after.startswith(",") or number.adjusted() + len(fraction) > 25:
         return None
 
     rounded = abs(number).quantize(Decimal(10) ** -len(fraction), ROUND_HALF_UP)

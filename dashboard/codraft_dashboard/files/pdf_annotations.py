@@ -60,7 +60,8 @@ def _text(pdf: Any, annotation: Any, document: Document) -> str:
 def _value(form: Any, field: Any) -> str:
     kind = pdfium.FPDFAnnot_GetFormFieldType(form, field)
     if kind in _TICKABLE:
-        return "[x]" if pdfium.FPDFAnnot_IsChecked(form, field) else "[ ]"
+        state = _string(partial(pdfium.FPDFAnnot_GetStringValue, field, b"AS"))
+        return "[ ]" if state in ("", "Off") else "[x]"
     if kind in _CHOICES:
         options = range(pdfium.FPDFAnnot_GetOptionCount(form, field))
         if chosen := [option for option in options if pdfium.FPDFAnnot_IsOptionSelected(form, field, option)]:

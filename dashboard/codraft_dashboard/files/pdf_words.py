@@ -31,6 +31,8 @@ _LINE_END_HYPHEN = "\ufffe"
 # is wider than the second always does.
 _WIDE_SPACE, _WIDEST_SPACE = 0.7, 1.5
 _OTHER_LINE = 1000
+# Chinese and Japanese start here. They may be written downwards.
+_VERTICAL_SCRIPTS = "\u3000"
 _BOX_BYTES = ctypes.sizeof(pdfium.FS_RECTF)
 _BATCH = 2048
 _BOXES = np.zeros((_BATCH, 4), np.float32)
@@ -89,38 +91,65 @@ def words_of_page(text_page: Any, text: str) -> PageWords:
     if not len(bounds):
         return PageWords([], [], 0)
     handle = ctypes.byref(text_page.contents)
-    starts, lasts = bounds[::2], bounds[1::2]
-    angles = [_get_angle(handle, start) for start in starts[:: len(starts) // 7 + 1].tolist()]
+    angles = [_get_angle(handle, start) for start in bounds[:: 2 * (len(bounds) // 14 + 1)].tolist()]
     turns = mode(round(angle / (math.pi / 2)) % 4 for angle in angles)
-    # Each of these has a word's first character, then its last, and so on.
-    lefts, rights, tops, bottoms = upright(_boxes(handle, bounds).T, turns)
+    characters = _Characters(text, handle, turns, bounds)
+    if splits := list(_jumps_within_words(characters)):
+        characters = _Characters(text, handle, turns, np.sort(np.append(bounds, [*splits, *np.add(splits, 1)])))
+    return _joined(characters)
+
+
+class _Characters:
+    """The two ends of each word. Every array has the first word's first character, then its last, and so on."""
+
+    def __init__(self, text: str, handle: Any, turns: int, positions: Positions) -> None:
+        self.text = text
+        self.handle = handle
+        self.turns = turns
+        self.positions = positions
+        self.lefts, self.rights, self.tops, self.bottoms = upright(_boxes(handle, positions).T, turns)
+        # For each word.
+        self.heights = np.maximum(self.bottoms[::2] - self.tops[::2], 0.01)
+        steps = np.abs(self.bottoms[1:] - self.bottoms[:-1])
+        self.is_uneven = steps[::2] > 0.4 * self.heights
+        # For each gap between two words.
+        self.is_new_line = steps[1::2] > 0.3 * self.heights[1:]
+
+    def is_aside(self, position: int) -> bool:
+        return math.cos(_get_angle(self.handle, position) - self.turns * math.pi / 2) < 0.95
+
+
+def _jumps_within_words(ends: _Characters) -> Iterator[int]:
+    """PDFium runs a lone character on to the text above it. This gives the position before each such jump."""
+    for word in ends.is_uneven.nonzero()[0].tolist():
+        first, last = ends.positions[2 * word : 2 * word + 2].tolist()
+        if not ends.is_aside(first) and ends.text[first] < _VERTICAL_SCRIPTS:
+            _, _, _, bottoms = upright(_boxes(ends.handle, np.arange(first, last + 1)).T, ends.turns)
+            yield from (first + (np.abs(np.diff(bottoms)) > 0.6 * ends.heights[word]).nonzero()[0]).tolist()
+
+
+def _joined(ends: _Characters) -> PageWords:
+    """Joins each run of words that have only spaces between them."""
+    starts, lasts = ends.positions[::2], ends.positions[1::2]
     # A script that runs from right to left has the last character on the left.
-    left, right = np.minimum(lefts[::2], lefts[1::2]), np.maximum(rights[::2], rights[1::2])
-    top = tops[::2]
-    height = np.maximum(bottoms[::2] - top, 0.01)
-    steps = np.abs(bottoms[1:] - bottoms[:-1])
-
+    left, right = np.minimum(ends.lefts[::2], ends.lefts[1::2]), np.maximum(ends.rights[::2], ends.rights[1::2])
+    top, height, turns = ends.tops[::2], ends.heights, ends.turns
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height[1:]
-    gaps[steps[1::2] > 0.3 * height[1:]] = _OTHER_LINE
+    gaps[ends.is_new_line] = _OTHER_LINE
     parts = gaps > CELL_GAP
-    if len(doubtful := (parts & (gaps < _WIDEST_SPACE)).nonzero()[0]):
-        # In a font of fixed width, a space is as wide as the characters on each side of it.
-        widths, gap_widths = rights - lefts, gaps * height[1:]
-        is_fixed = np.abs(widths[1:-1:2] - gap_widths) + np.abs(widths[2::2] - gap_widths) < 0.04 * gap_widths
-        parts[is_fixed] = False
-        parts[list(_wide_spaces(gaps, doubtful[~is_fixed[doubtful]].tolist(), handle, bounds))] = False
+    if doubtful := (parts & (gaps < _WIDEST_SPACE)).nonzero()[0].tolist():
+        parts[list(_wide_spaces(gaps, doubtful, ends))] = False
 
-    is_aside = steps[::2] > 0.4 * height
+    is_aside = ends.is_uneven.copy()
     if has_asides := is_aside.any():
-        # A raised character makes a step too, so PDFium is asked: about these words, and any too short for a step.
+        # A raised character makes a word uneven too, and a short word is even whichever way it runs.
         asked = (is_aside | (lasts - starts < 2)).nonzero()[0]
-        angles = list(map(_get_angle, repeat(handle), starts[asked].tolist()))
-        is_aside[asked] = np.cos(np.array(angles) - turns * math.pi / 2) < 0.95
+        is_aside[asked] = list(map(ends.is_aside, starts[asked].tolist()))
         parts = np.where(is_aside[1:] | is_aside[:-1], is_aside[1:] != is_aside[:-1], parts)
 
     edges = np.concatenate(((True,), parts, (True,))).nonzero()[0]
     firsts = edges[:-1]
-    texts = _phrases(text, starts[firsts].tolist(), (lasts[edges[1:] - 1] + 1).tolist())
+    texts = _phrases(ends.text, starts[firsts].tolist(), (lasts[edges[1:] - 1] + 1).tolist())
     sides = np.minimum.reduceat(left, firsts), np.maximum.reduceat(right, firsts), top[firsts], (top + height)[firsts]
     words: list[Word] = list(zip(*(side.tolist() for side in sides), texts, strict=True))
     if not has_asides and all(texts):
@@ -150,23 +179,26 @@ def _boxes(handle: Any, characters: Positions) -> Floats:
     return boxes
 
 
-def _wide_spaces(all_gaps: Floats, doubtful: list[int], handle: Any, bounds: Positions) -> Iterator[int]:
+def _wide_spaces(all_gaps: Floats, doubtful: list[int], ends: _Characters) -> Iterator[int]:
     """Those of the `doubtful` gaps that are spaces between words, and not gaps between cells."""
-    if not doubtful:
-        return
-    gaps, spaces = all_gaps.tolist(), (bounds[1::2] + 1).tolist()
+    handle, gaps, spaces = ends.handle, all_gaps.tolist(), (ends.positions[1::2] + 1).tolist()
+    # In a font of fixed width, a space is as wide as the characters on each side of it. So are all digits in any font.
+    widths, gap_widths = ends.rights - ends.lefts, all_gaps * ends.heights[1:]
+    is_fixed = np.abs(widths[1:-1:2] - gap_widths) + np.abs(widths[2::2] - gap_widths) < 0.04 * gap_widths
     narrow = (all_gaps < _WIDE_SPACE).nonzero()[0]
     sample = narrow[:: len(narrow) // 15 + 1].tolist()
     # PDFium adds a space of its own at a gap where it finds none. TeX and some browsers write none at all.
     writes_spaces = len(sample) < 5 or not all(_is_generated(handle, spaces[place]) for place in sample)
     widest = _WIDE_SPACE if writes_spaces else 1.6 * median_low(gaps[place] for place in sample)
     for place in doubtful:
-        if bounds[2 * place + 2] > spaces[place] + 1 or (writes_spaces and _is_generated(handle, spaces[place])):
-            continue
-        # A justified line has equal gaps. So may a table, where nothing but their number tells them from spaces.
-        equal = sum(abs(gap - gaps[place]) < 0.1 for gap in gaps[max(0, place - 3) : place + 4])
-        if gaps[place] < widest or equal >= (2 if writes_spaces else 4):
+        space = spaces[place]
+        if is_fixed[place] and not ends.text[space - 1 : space + 2 : 2].isdigit():
             yield place
+        elif ends.positions[2 * place + 2] == space + 1 and not (writes_spaces and _is_generated(handle, space)):
+            # A justified line has equal gaps. So may a table, where nothing but their number tells them from spaces.
+            equal = sum(abs(gap - gaps[place]) < 0.1 for gap in gaps[max(0, place - 3) : place + 4])
+            if gaps[place] < widest or equal >= (2 if writes_spaces else 4):
+                yield place
 
 
 def _phrases(text: str, starts: list[int], ends: list[int]) -> list[str]:

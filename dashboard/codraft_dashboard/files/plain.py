@@ -14,6 +14,7 @@ from codraft_dashboard.files.rows import Row, clean, page_of
 
 # Of two that fit equally well, the first is taken: a table with semicolons may have a decimal comma in every row.
 _SEPARATORS = "\t;|,"
+_END = "\uffff"
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 10
 # Excel's way to name the separator, on a line of its own.
@@ -48,7 +49,7 @@ def _paragraph(lines: list[str]) -> list[Row]:
     words: list[Word] = [
         (found.start(), found.end(), 2 * number, 2 * number + 2, phrase)
         for number, line in enumerate(lines)
-        for found in _PHRASE.finditer(line)
+        for found in _PHRASE.finditer(re.sub(r"\s", " ", line))
         if (phrase := clean(found[0]))
     ]
     return lay_out(words) if len(words) > len(lines) else [[line] for line in lines]
@@ -64,19 +65,15 @@ def _rows(text: str) -> list[Row]:
     return rows_of_prose(text)
 
 
-def _parse(text: str, separator: str, most_rows: int | None = None) -> list[Row] | None:
-    """None if the quotes are not those of a table. One that is never closed would swallow the lines after it."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        return list(islice(reader, most_rows))
-    except csv.Error:
-        return None
-
-
 def _split(text: str, separator: str, most_rows: int | None = None) -> list[Row]:
-    # Spaces after a closing quote are the one slip that strict parsing should forgive.
-    tidy = re.sub(f'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
-    return _parse(tidy, separator, most_rows) or [line.split(separator) for line in text.split("\n")[:most_rows]]
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=True)
+    rows = list(islice(reader, most_rows))
+    if rows[-1] == [_END]:
+        return rows[:-1]
+    if rows[-1] and rows[-1][-1].endswith(_END):
+        # A quote that is never closed has swallowed the lines after it, so these quotes are only text.
+        return [line.split(separator) for line in text.split("\n")[:most_rows]]
+    return rows
 
 
 def _rows_that_fit(text: str, separator: str) -> int:

@@ -13,7 +13,17 @@ import structlog
 from codraft_contracts import limits
 from codraft_contracts.views import FileProgress
 from codraft_dashboard.files import refusals
-from codraft_dashboard.files.messages import WORKER_FORKS, AtPage, FromWorker, Ocr, Outcome, Ready, Refused, Request
+from codraft_dashboard.files.messages import (
+    OUT_OF_MEMORY,
+    WORKER_FORKS,
+    AtPage,
+    FromWorker,
+    Ocr,
+    Outcome,
+    Ready,
+    Refused,
+    Request,
+)
 
 log = structlog.get_logger()
 
@@ -57,7 +67,11 @@ class Worker:
                 raise _Ended
         except _Ended:
             status = await self._end()
-            return Refused(refusals.NO_WORKER) if self._is_closed else Refused(refusals.CRASHED, f"status {status}")
+            if self._is_closed:
+                return Refused(refusals.NO_WORKER)
+            return Refused(
+                refusals.TOO_MUCH_MEMORY if status == OUT_OF_MEMORY else refusals.CRASHED, f"status {status}"
+            )
         except BaseException:
             await self._end()
             raise

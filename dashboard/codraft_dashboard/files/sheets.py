@@ -46,7 +46,7 @@ def read(data: bytes, document: Document) -> None:
             survey = _survey(package, paths[name], formats, document)
             if survey.lacks_results:
                 document.note(refusals.formulas_without_results(name))
-            values = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            values = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             text = page_of(
                 ["" if value == "" else shown(value, survey.formats.get((y, x))) for x, value in enumerate(row)]
                 for y, row in enumerate(values)
@@ -82,7 +82,7 @@ def _paths_by_sheet(package: ZipFile) -> dict[str, str]:
 
 def _survey(package: ZipFile, path: str, formats: list[str | None], document: Document) -> _Survey:
     survey = _Survey()
-    y = height = width = filled = 0
+    y = height = width = least_bytes = 0
     for _, row in etree.iterparse(package.open(path), tag="{*}row", resolve_entities=False):
         y, x = int(row.get("r", y + 1)), 0
         for cell in row:
@@ -93,7 +93,8 @@ def _survey(package: ZipFile, path: str, formats: list[str | None], document: Do
                 continue
             height, width = max(height, y), max(width, x)
             if cell.findtext("{*}v"):
-                filled += 1
+                # A number takes at least a digit and a tab. A string may be blank.
+                least_bytes += 2 if cell.get("t", "n") == "n" else 0
             elif cell.find("{*}f") is not None and cell.get("t") != "str":
                 survey.lacks_results = True
             if (style := int(cell.get("s", 0))) < len(formats) and (number_format := formats[style]):
@@ -101,7 +102,7 @@ def _survey(package: ZipFile, path: str, formats: list[str | None], document: Do
         row.clear()
         if height * width > limits.FILE_SHEET_CELLS:
             raise Unreadable(refusals.TOO_MANY_CELLS)
-        document.expect_text(filled)
+        document.expect_text(least_bytes)
     return survey
 
 

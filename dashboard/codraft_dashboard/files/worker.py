@@ -18,6 +18,7 @@ import msgspec
 from codraft_contracts import limits
 from codraft_dashboard.files import confinement
 from codraft_dashboard.files.messages import (
+    OUT_OF_MEMORY,
     WORKER_FORKS,
     AtPage,
     FromWorker,
@@ -46,9 +47,19 @@ def main() -> None:
     # A child's collector would otherwise touch, and so copy, all that is loaded.
     gc.freeze()
     while WORKER_FORKS and (child := os.fork()):
-        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-            os._exit(abs(status))
+        _wait_for(child)
     _serve_one_file(answers, is_confined)
+
+
+def _wait_for(child: int) -> None:
+    """Ends this process too, unless the child has answered."""
+    _, wait_status, usage = os.wait4(child, 0)
+    status = os.waitstatus_to_exitcode(wait_status)
+    # A library in C++ or Rust aborts when it is refused memory, which is mostly when it asks to double a buffer.
+    if -status in (signal.SIGABRT, signal.SIGTRAP) and usage.ru_maxrss * limits.KIB > limits.FILE_READING_BYTES / 3:
+        os._exit(OUT_OF_MEMORY)
+    if status:
+        os._exit(abs(status))
 
 
 def _load_libraries(*, with_ocr: bool) -> None:
@@ -65,8 +76,10 @@ def _serve_one_file(answers: BinaryIO, is_confined: bool) -> NoReturn:
         answers.write(msgspec.json.encode(message) + b"\n")
         answers.flush()
 
-    from codraft_dashboard.files.extract import read
+    from codraft_dashboard.files.extract import read, warm_up
 
+    # A forked child copies each page of memory that it first writes to. Better now than while a person waits.
+    warm_up()
     tell(Ready(is_confined))
     line = sys.stdin.buffer.readline()
     if not line:
