@@ -42,7 +42,7 @@ class Tab {
   }
 
   box(words) {
-    const boxes = [...this.element.querySelectorAll("input")];
+    const boxes = [...this.element.querySelectorAll("input[type=checkbox]")];
     return boxes.find((one) => words.test(one.closest("label").textContent));
   }
 
