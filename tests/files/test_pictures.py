@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from PIL import ExifTags, Image, ImageOps
 
-from codraft_dashboard.files import refusals
+from codraft_contracts import limits
+from codraft_dashboard.files import extract, refusals
 from files.making import RECEIPT, encoded, pdf, read, receipt, refusal_of, showing
 
 
@@ -51,6 +52,14 @@ def test_a_scan_among_text_pages_is_read_and_its_own_text_is_not_repeated():
 
     found = read(pdf(lambda canvas: canvas.drawString(15, 30, "Cover"), stamped, pagesize=(200, 60)))
     assert (found.text, found.notes) == (f"Cover\fCopy 1\n\n{RECEIPT}", [])
+
+
+def test_a_scan_that_cannot_finish_in_time_is_refused_after_two_pages(monkeypatch):
+    monkeypatch.setattr(limits, "FILE_READING_SECONDS", 0)
+    reported = []
+    with pytest.raises(refusals.Unreadable) as raised:
+        extract.read(pdf(*[showing(receipt())] * 3, pagesize=(60, 17)), "here", lambda page, _: reported.append(page))
+    assert (raised.value.refusal, max(reported)) == (refusals.TOO_SLOW, 2)
 
 
 def test_without_ocr_a_picture_gets_the_command_that_adds_it():

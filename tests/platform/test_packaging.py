@@ -41,6 +41,23 @@ def installed(request, tmp_path, monkeypatch):
     return tmp_path / "venv/bin/codraft"
 
 
+# Without the extra `ocr`, and without the packages that only the tests have.
+READ_FILES = """
+import asyncio, io
+from PIL import Image
+from codraft_dashboard.files import reading, refusals
+
+async def main():
+    reader, picture = reading.FileReader(), io.BytesIO()
+    Image.new("L", (99, 99)).save(picture, "PNG")
+    assert (await reader.read("ann", "note", b"Please pay.", print)).text == "Please pay."
+    assert await reader.read("ann", "photo", picture.getvalue(), print) == refusals.NO_OCR
+    await reader.close()
+
+asyncio.run(main())
+"""
+
+
 @pytest.mark.timeout(600)
 async def test_an_installed_codraft_serves_its_pages_and_forms(installed, tmp_path):
     runtime_file = tmp_path / "data/runtime.json"
@@ -67,3 +84,5 @@ async def test_an_installed_codraft_serves_its_pages_and_forms(installed, tmp_pa
             process.terminate()
         await process.wait()
     assert process.returncode == 0
+    reading = await asyncio.create_subprocess_exec(installed.with_name("python"), "-c", READ_FILES, cwd=tmp_path)
+    assert await reading.wait() == 0

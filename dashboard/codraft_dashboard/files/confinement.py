@@ -8,6 +8,7 @@ import ctypes
 import errno
 import os
 import platform
+import resource
 import struct
 import sys
 from contextlib import suppress
@@ -87,10 +88,6 @@ def forbid_writing() -> bool:
 
 
 def cap_memory(most_bytes: int) -> None:
-    if sys.platform == "win32":
-        return
-    import resource
-
     # A core dump would put the file on disk.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # It fails where the cap is lower already, and on macOS.

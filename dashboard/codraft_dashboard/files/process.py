@@ -32,7 +32,7 @@ _LINE_BYTES = 8 * limits.FILE_TEXT_BYTES
 _CHUNK_BYTES = 256 * limits.KIB
 _DECODER: msgspec.json.Decoder[FromWorker] = msgspec.json.Decoder(FromWorker)
 # What Python needs to find itself and its packages. Any other variable might hold a secret.
-_INHERITED = ("HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE", "APPDATA", "SYSTEMROOT")
+_INHERITED = ("HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")
 # A thread does not survive a fork, and its memory counts against the cap.
 _SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "1"}
 # OCR takes and frees large buffers all the time, which is quicker in huge pages.
@@ -106,17 +106,17 @@ class Worker:
         process, self._process = self._process, None
         if process is None:
             return None
-        # The group holds the worker and the child that has the file.
-        with suppress(ProcessLookupError):
-            if WORKER_FORKS:
-                os.killpg(process.pid, signal.SIGKILL)
-            else:
-                process.kill()
+        if process.returncode is None:
+            # The group holds the worker and the child that has the file. A worker that is just starting has none yet.
+            for kill in (os.killpg, os.kill):
+                with suppress(ProcessLookupError, PermissionError):
+                    kill(process.pid, signal.SIGKILL)
+        assert process.stdin is not None
+        process.stdin.close()
         return await process.wait()
 
 
 async def _start(arguments: list[str]) -> asyncio.subprocess.Process:
-    """In a session of its own, so that Ctrl-C is left to the server."""
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "codraft_dashboard.files.worker", *arguments),
         env={name: os.environ[name] for name in _INHERITED if name in os.environ} | _SETTINGS,
@@ -124,7 +124,6 @@ async def _start(arguments: list[str]) -> asyncio.subprocess.Process:
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,
         limit=_LINE_BYTES,
-        start_new_session=True,
     )
 
 

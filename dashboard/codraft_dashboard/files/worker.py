@@ -30,24 +30,26 @@ from codraft_dashboard.files.messages import (
 )
 from codraft_dashboard.files.refusals import NeedsOcr, Unreadable
 
-# The server's own work comes first. Any nicer, and a file would run out of time on a busy machine.
-NICENESS = 5
+# The server's own work comes first. OCR yields less, or a scan would run out of time on a busy machine.
+NICENESS, OCR_NICENESS = 10, 5
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    with_ocr = sys.argv[1:] == ["ocr"]
+    # A group of its own leaves Ctrl-C to the server. In a session of its own, Linux would ignore its niceness.
+    os.setpgid(0, 0)
     # The answers get a descriptor of their own, so that what a library prints cannot get among them.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     confinement.forbid_network()
-    _load_libraries(with_ocr=sys.argv[1:] == ["ocr"])
+    _load_libraries(with_ocr=with_ocr)
     confinement.cap_memory(limits.FILE_READING_BYTES)
     is_confined = confinement.forbid_writing()
     # A child's collector would otherwise touch, and so copy, all that is loaded.
     gc.freeze()
     while WORKER_FORKS and (child := os.fork()):
         _wait_for(child)
+    os.nice(OCR_NICENESS if with_ocr else NICENESS)
     _serve_one_file(answers, is_confined)
 
 
@@ -84,9 +86,8 @@ def _serve_one_file(answers: BinaryIO, is_confined: bool) -> NoReturn:
     line = sys.stdin.buffer.readline()
     if not line:
         os._exit(1)
-    if hasattr(signal, "alarm"):
-        # The server keeps the time. This ends a child whose server has died.
-        signal.alarm(limits.FILE_READING_SECONDS + 5)
+    # The server keeps the time. This ends a child whose server has died.
+    signal.alarm(limits.FILE_READING_SECONDS + 5)
     request = msgspec.json.decode(line, type=Request)
     outcome: Outcome
     try:
