@@ -11,16 +11,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from codraft_agents.findings import Field, Placed, Reading
+from codraft_agents.new_rows import add_rows, comparable
 from codraft_agents.replies import full_label, listed
-from codraft_contracts import limits
 from codraft_contracts.file_text import PAGE_BREAK, page_at
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import value_at
 from codraft_contracts.forms.reading import is_blank
 
-# A turn's rows go in one patch, beside its other values.
-MOST_ROWS = 200
 _NAME_CHARACTERS = 60
 _VALUE_CHARACTERS = 40
 _CURRENCY = re.compile("currency", re.I)
@@ -45,7 +43,7 @@ def with_files(form: Form, held: dict[str, Any], own: Reading, read: list[tuple[
     """`own` is the reading of the person's message. In a file's reading, a list's rows count from 0."""
     said = {_path(each.field) for each in (*own.placed, *own.unlisted) if each.sure}
     said |= {_path(each.field) for each in own.ambiguous}
-    result = Reading(unplaced=list(own.unplaced), ambiguous=list(own.ambiguous), unlisted=list(own.unlisted))
+    result = Reading([], [*own.ambiguous], [*own.unplaced], [*own.unlisted], [*own.notes])
     given: dict[_Path, list[tuple[File, Placed]]] = defaultdict(list)
     for file, reading in read:
         for placed in reading.placed:
@@ -56,7 +54,7 @@ def with_files(form: Form, held: dict[str, Any], own: Reading, read: list[tuple[
         if not (reading.placed or reading.ambiguous or reading.unlisted or reading.unplaced):
             result.notes.append(f"I found nothing for this form in {file.shown}.")
 
-    disputed = {path: found for path, found in given.items() if len({_plain(each.value) for _, each in found}) > 1}
+    disputed = {path: found for path, found in given.items() if len({comparable(each.value) for _, each in found}) > 1}
     for path, found in given.items():
         if path in said:
             continue
@@ -71,11 +69,9 @@ def with_files(form: Form, held: dict[str, Any], own: Reading, read: list[tuple[
         result.placed += _beside_what_is_held(replace(best, sure=best.sure and is_safe), held)
 
     _add_questions(result, read, taken=said | given.keys())
-    rows = _rows(result, held, read, are_one_document=not disputed)
+    rows = [row for row in _rows(read, are_one_document=not disputed) if _path(row.field) not in said]
     has_two_currencies = any(_CURRENCY.search(found[0][1].field["label"]) for found in disputed.values())
-    result.placed += [
-        replace(row, sure=row.sure and not has_two_currencies) for row in rows if _path(row.field) not in said
-    ]
+    add_rows(result, [replace(row, sure=row.sure and not has_two_currencies) for row in rows], held)
     from_files = given.keys() | {_path(each.field) for each in result.placed}
     from_files |= {_path(each.field) for each in result.ambiguous}
     result.placed += [each for each in own.placed if each.sure or _path(each.field) not in from_files]
@@ -103,52 +99,15 @@ def _add_questions(result: Reading, read: list[tuple[File, Reading]], taken: set
         ]
 
 
-def _rows(
-    result: Reading, held: dict[str, Any], read: list[tuple[File, Reading]], *, are_one_document: bool
-) -> Iterator[Placed]:
-    """Each file's rows follow those that the person has. An invoice and its receipt give theirs once."""
-    by_list: dict[_Path, list[Placed]] = defaultdict(list)
+def _rows(read: list[tuple[File, Reading]], *, are_one_document: bool) -> Iterator[Placed]:
+    """An invoice and its receipt give their rows once."""
     seen = []
     for file, reading in read:
         rows = [_cited(file, placed) for placed in reading.placed if placed.row is not None]
         values = [row.value for row in rows]
         if not (are_one_document and values in seen):
-            for row in rows:
-                by_list[_path(row.field)].append(row)
+            yield from rows
         seen.append(values)
-    room = MOST_ROWS
-    for rows in by_list.values():
-        field = rows[0].field
-        existing = list(value_at(held, field["path"]) or ())
-        while existing and _is_blank_row(existing[-1]):
-            existing.pop()
-        new = _not_among(rows, existing)
-        bound = min(field.get("maxItems", limits.FORM_FIELDS), limits.FORM_FIELDS)
-        fitting = new[: max(0, min(room, bound - len(existing)))]
-        room -= len(fitting)
-        if len(new) < len(rows):
-            result.notes.append(f"{field['label']} already has {len(rows) - len(new)} of the {len(rows)} rows.")
-        if len(fitting) < len(new):
-            result.notes.append(f"{field['label']}: I took only the first {len(fitting)} of {len(new)} rows.")
-        # The length of a list that is not shared is unknown, and any position past its end is a new row.
-        first = len(existing) if field.get("shared", True) else bound - len(fitting)
-        yield from (replace(row, row=position) for position, row in enumerate(fitting, first))
-
-
-def _not_among(rows: list[Placed], existing: list[Any]) -> list[Placed]:
-    """Each row that the person has stands for one row of the file, so a file that is sent twice adds nothing."""
-    unmatched, new = [row for row in existing if isinstance(row, dict)], []
-    for row in rows:
-        same = (old for old in unmatched if all(_plain(old.get(key)) == _plain(v) for key, v in row.value.items()))
-        if (match := next(same, None)) is None:
-            new.append(row)
-        else:
-            unmatched.remove(match)
-    return new
-
-
-def _is_blank_row(row: Any) -> bool:
-    return all(map(is_blank, row.values())) if isinstance(row, dict) else is_blank(row)
 
 
 def _beside_what_is_held(placed: Placed, held: dict[str, Any]) -> list[Placed]:
@@ -172,10 +131,3 @@ def _cited(file: File, placed: Placed) -> Placed:
 
 def _path(field: Field) -> _Path:
     return tuple(field["path"])
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str) and re.fullmatch(r"-?\d{1,15}\.\d{1,15}|-?[1-9]\d{0,14}", value):
-        # A page holds a number as text while it is being typed.
-        return float(value)
-    return value if isinstance(value, int | float) else " ".join(str(value).casefold().split())

@@ -1,6 +1,6 @@
 """What the reader's provider and its worker process say to each other, as lines of JSON."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -16,6 +16,7 @@ class Request(msgspec.Struct, frozen=True):
     """One message to read. A field's `sections` are the labels of the groups around it, outermost first.
 
     `held` is what the person has shared of the form, and `asked` the paths of the fields that the last reply asked for.
+    The text may be that of a file, or of a message that came with files.
     """
 
     text: str
@@ -23,6 +24,7 @@ class Request(msgspec.Struct, frozen=True):
     writer: Writer
     held: dict[str, Any] = {}
     asked: list[list[str]] = []
+    kind: Literal["message", "message_with_files", "file"] = "message"
 
 
 class Progress(msgspec.Struct, frozen=True, tag=True):

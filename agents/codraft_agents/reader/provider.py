@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import structlog
 
 from codraft_agents.files import File
-from codraft_agents.findings import Reading
+from codraft_agents.findings import Field, Reading
 from codraft_agents.helper import Message, NotNow
 from codraft_agents.mcp_client import open_gateway
 from codraft_agents.reader import DEFAULT_MODEL, process
 from codraft_agents.reader.messages import NotPrepared, Progress, Ready, Request
 from codraft_agents.reader.model import folder
 from codraft_agents.replies import sections_of
-from codraft_agents.rules.rules import read_file
 from codraft_agents.walkthrough import helper_for
 from codraft_contracts import limits
 from codraft_contracts.fair_queue import FairQueue, QueueFull
@@ -138,16 +137,21 @@ class _Prose:
             "I read English, and I run on this server."
         )
 
-    async def read_file(self, message: Message, file: File) -> Reading:
-        return read_file(file.text, message.fields, message.writer)
-
     async def read(self, message: Message) -> Reading:
-        fields = [field | {"sections": sections_of(message.form, field)} for field in message.fields]
-        asked = [field["path"] for field in message.asked]
+        if message.files:
+            # Words such as "here it is" answer no question.
+            request = Request(message.text, _fields(message), message.writer, message.held, kind="message_with_files")
+        else:
+            asked = [field["path"] for field in message.asked]
+            request = Request(message.text, _fields(message), message.writer, message.held, asked)
+        return await self._read(request)
+
+    async def read_file(self, message: Message, file: File) -> Reading:
+        return await self._read(Request(file.text, _fields(message), message.writer, kind="file"))
+
+    async def _read(self, request: Request) -> Reading:
         try:
-            return await self.reader.read(
-                self.assignment, Request(message.text, fields, message.writer, message.held, asked)
-            )
+            return await self.reader.read(self.assignment, request)
         except QueueFull as full:
             whose = "of yours" if full.is_own_share else "from others"
             raise NotNow(
@@ -158,3 +162,7 @@ class _Prose:
             raise NotNow(
                 "Something went wrong while I read that, so I proposed nothing. Send it again, or a part of it."
             ) from None
+
+
+def _fields(message: Message) -> list[Field]:
+    return [field | {"sections": sections_of(message.form, field)} for field in message.fields]

@@ -60,6 +60,7 @@ def _read_all(prepared: Path) -> None:
     from codraft_agents.reader.model.answering import Answerer
     from codraft_agents.reader.model.similarity import Similarity
     from codraft_agents.reader.read import read
+    from codraft_agents.reader.read_file import read_file
 
     try:
         answerer, similarity = Answerer(prepared), Similarity(prepared)
@@ -72,7 +73,8 @@ def _read_all(prepared: Path) -> None:
     _tell(Ready())
     for line in sys.stdin.buffer:
         try:
-            _tell(Read(read(msgspec.json.decode(line, type=Request), answerer, similarity)))
+            request = msgspec.json.decode(line, type=Request)
+            _tell(Read((read_file if request.kind == "file" else read)(request, answerer, similarity)))
         except Exception as error:
             # The type alone: an exception's text may quote the message.
             _tell(Failed(type(error).__name__))

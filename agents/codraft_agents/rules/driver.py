@@ -8,7 +8,8 @@ from codraft_agents.files import File
 from codraft_agents.findings import Reading
 from codraft_agents.helper import Message
 from codraft_agents.mcp_client import open_gateway
-from codraft_agents.rules.rules import NO_FIELD, read, read_file
+from codraft_agents.rules.read_file import read_file
+from codraft_agents.rules.rules import NO_FIELD, read
 from codraft_agents.walkthrough import helper_for
 from codraft_contracts.providers import Assignment, Driver
 from codraft_contracts.views import ModelOption
