@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from secrets import token_hex
 
 import structlog
@@ -108,14 +108,17 @@ class Broker:
 
     async def _call_tool(self, key: str, call: AssistanceTool) -> object:
         deadline = self.store.clock() + timedelta(seconds=limits.COMMAND_DEADLINE_SECONDS)
-        return await self._agents.call(c.CallTool(key, call), deadline)
+        return await self._agent_call(c.CallTool(key, call), deadline)
+
+    async def _agent_call(self, command: c.CallTool, deadline: datetime) -> object:
+        result: object = await self._agents.call(command, deadline)
+        return await self._partials.pass_on(result, deadline) if isinstance(result, PartialReply) else result
 
     async def _dispatch(self, request: c.Request) -> object:
         command, deadline = request.command, request.deadline
         match command:
             case c.CallTool():
-                result: object = await self._agents.call(command, deadline)
-                return await self._partials.pass_on(result, deadline) if isinstance(result, PartialReply) else result
+                return await self._agent_call(command, deadline)
             case c.Identify():
                 return await self._agents.identify(command)
             case c.RequestAction() | c.ReleaseState() | c.SettleSubmit() | c.RecordSetReceipt() | c.ConnectAgent():

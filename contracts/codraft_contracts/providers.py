@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Final, Protocol, runtime_checkable
 
 from codraft_contracts.forms.form import Form
+from codraft_contracts.tools import Send
 from codraft_contracts.users import User
 from codraft_contracts.values import Failure, FailureCode, Mode, Usage
 from codraft_contracts.views import ModelOption
@@ -68,6 +69,9 @@ class Assignment:
     One that makes requests of a model's API awaits `record_request` in its place, with the SHA-256 of the request's
     body: that admits the request and puts it on record. Whatever an answer says of its tokens goes to `record_usage`.
 
+    `send_partial` makes a `conversation_send` with `partial`, through the same gates but without the trip over MCP. A
+    refusal is not reported: if it matters, as a Stop does, the finished reply meets it too.
+
     A form that came from its page may gain fields during a Launch. `form` is as it was at the Launch, and a driver
     awaits `present_form` for the one that is in force.
     """
@@ -83,6 +87,7 @@ class Assignment:
     fetch_form: Callable[[], Awaitable[Form]] | None = field(default=None, repr=False)
     record_request: Callable[[str], Awaitable[None]] = field(default=_record_nothing, repr=False)
     record_usage: Callable[[Usage], Awaitable[None]] = field(default=_record_nothing, repr=False)
+    send_partial: Callable[[Send], Awaitable[None]] = field(default=_record_nothing, repr=False)
 
     async def present_form(self) -> Form:
         return await self.fetch_form() if self.fetch_form else self.form

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from codraft_agents.chat.partial import Preview, preview, sending_partials
+from codraft_contracts.providers import Assignment
+from codraft_contracts.tools import Send
 
 NAMES = {"due", "due_date", "title"}
 REPLY = 'Gesetzt: "Bericht" 📎\nfür C:\\Ablage {ok}'
@@ -57,29 +59,26 @@ def test_nothing_is_shown_of_an_answer_of_another_shape(text):
     assert shown_of(text) == [Preview()]
 
 
-class HeldGateway:
-    """Each call waits until the test lets it go."""
-
-    def __init__(self):
-        self.calls, self.answers = asyncio.Queue(), asyncio.Queue()
-
-    async def attempt(self, _tool, **arguments):
-        self.calls.put_nowait(arguments)
-        return await self.answers.get()
-
-
 async def test_one_call_is_under_way_at_a_time_and_the_next_has_the_latest_text():
-    gateway = HeldGateway()
-    async with sending_partials(gateway, [{"path": ["title"]}]) as sender:
+    calls, answers = asyncio.Queue(), asyncio.Queue()
+
+    async def held(call):
+        calls.put_nowait(call)
+        await answers.get()
+
+    assignment = Assignment("model", None, "binding", "", "", None, send_partial=held)
+    async with sending_partials(assignment, [{"path": ["title"]}]) as sender:
         sender.show('{"set": [{"field": "title",')
-        assert await gateway.calls.get() == {"reply_id": sender.reply_id, "text": "", "partial": True, "field": "title"}
+        assert await calls.get() == Send("binding", sender.reply_id, "", partial=True, field="title")
         for reply in ("One", "One, two", "One, two, three"):
             sender.show(f'{{"reply": "{reply}')
             await asyncio.sleep(0)
-        assert gateway.calls.empty()
-        gateway.answers.put_nowait({})
-        assert (await gateway.calls.get())["text"] == "One, two, three"
+        assert calls.empty()
+        answers.put_nowait(None)
+        assert (await calls.get()).text == "One, two, three"
+        # The model is asked again, and its next answer cannot be read.
         sender.show("")
-        gateway.answers.put_nowait({})
-        assert (await gateway.calls.get())["text"] == ""
+        sender.show("{]")
+        answers.put_nowait(None)
+        assert (await calls.get()).text == ""
     # The block has ended, though that last call was never answered.

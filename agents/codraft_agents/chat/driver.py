@@ -50,10 +50,9 @@ class Chat:
         # Choosing among a large form's fields, for a long file, would hold up every other session.
         task = await asyncio.to_thread(self._make_task, self._gateway, form, context, self._unsettled)
         messages = await asyncio.to_thread(prompt.messages, task, context)
-        async with sending_partials(self._gateway, context["form"]["fields"]) as partial:
+        async with sending_partials(self._assignment, context["form"]["fields"]) as partial:
             reply = await task.settle(message) or await self._ask_model(task, messages, partial)
-            reply_id = await partial.finish(wait=reply.asks_to_submit)
-            await self._say(_with_errors(reply, form, context["form"]["fields"], message["text"]), reply_id)
+        await self._say(_with_errors(reply, form, context["form"]["fields"], message["text"]), partial.reply_id)
         await self._gateway.call(t.Ack, message_id=message["message_id"])
 
     async def _ask_model(self, task: Task, messages: list[Json], partial: PartialSender) -> Reply:

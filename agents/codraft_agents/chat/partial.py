@@ -8,16 +8,16 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from typing import Literal, NamedTuple
 
-from mcp import MCPError
 from pydantic_core import from_json
 
-from codraft_agents.mcp_client import Gateway, Json, new_id
+from codraft_agents.mcp_client import Json, new_id
 from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.paths import field_name
+from codraft_contracts.providers import Assignment
 from codraft_contracts.tasks import background
 
 # After a call the sender rests this many times as long as the call took, so a busy server is sent fewer.
@@ -75,57 +75,41 @@ def _named_fields(changes: object) -> list[str]:
 
 
 class PartialSender:
-    """For one turn. The finished reply takes `reply_id`, so the broker drops a partial one that comes after it."""
+    """For one turn. The finished reply takes `reply_id`, and so the same place in the dock."""
 
-    def __init__(self, gateway: Gateway, fields: Sequence[Json]) -> None:
+    def __init__(self, assignment: Assignment, fields: Sequence[Json]) -> None:
         self.reply_id = new_id("reply")
-        self._gateway = gateway
+        self._assignment = assignment
         self._field_names = {field_name(field["path"]) for field in fields}
         self._text = ""
-        self._is_finished = False
+        self._latest = Preview()
         self._has_news = asyncio.Event()
-        self._calling = asyncio.Lock()
 
     def show(self, text: str) -> None:
         """`text` is the model's whole answer so far. An empty one takes back what was shown."""
         self._text = text
+        if not text:
+            self._latest = Preview()
         self._has_news.set()
-
-    async def finish(self, *, wait: bool) -> str:
-        """Sends no more, and gives the id for the finished reply.
-
-        A reply that must have another id has to `wait`, or the call that is under way could arrive after it.
-        """
-        self._is_finished = True
-        if wait:
-            async with self._calling:
-                pass
-        return self.reply_id
 
     async def send_latest(self) -> None:
         sent: Preview | None = None
         sent_at = 0.0
-        while await self._has_news.wait() and not self._is_finished:
+        while await self._has_news.wait():
             self._has_news.clear()
             began = time.monotonic()
-            latest = preview(self._text, self._field_names) or sent or Preview()
-            if latest != sent or began - sent_at >= REPEAT_SECONDS:
-                await self._send(latest)
-                sent, sent_at = latest, began
+            self._latest = preview(self._text, self._field_names) or self._latest
+            if self._latest != sent or began - sent_at >= REPEAT_SECONDS:
+                sent, sent_at = self._latest, began
+                call = t.Send(self._assignment.binding, self.reply_id, sent.reply, partial=True, field=sent.field)
+                await self._assignment.send_partial(call)
             rest = (time.monotonic() - began) * REST_PER_CALL
             await asyncio.sleep(min(max(rest, SHORTEST_REST_SECONDS), LONGEST_REST_SECONDS))
 
-    async def _send(self, shown: Preview) -> None:
-        """A failure is not the turn's. If it matters, as a Stop does, the finished reply meets it too."""
-        field = {"field": shown.field} if shown.field else {}
-        async with self._calling:
-            with suppress(MCPError):
-                await self._gateway.attempt(t.Send, reply_id=self.reply_id, text=shown.reply, partial=True, **field)
-
 
 @asynccontextmanager
-async def sending_partials(gateway: Gateway, fields: Sequence[Json]) -> AsyncIterator[PartialSender]:
-    """`fields` are those of the turn's context."""
-    sender = PartialSender(gateway, fields)
+async def sending_partials(assignment: Assignment, fields: Sequence[Json]) -> AsyncIterator[PartialSender]:
+    """`fields` are those of the turn's context. Leaving the block cancels any call that is under way."""
+    sender = PartialSender(assignment, fields)
     async with background(sender.send_latest()):
         yield sender

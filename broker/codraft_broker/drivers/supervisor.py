@@ -25,6 +25,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure, silence
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tasks import background
+from codraft_contracts.tools import Send
 from codraft_contracts.users import User
 from codraft_contracts.values import Execution, Failure, Mode
 
@@ -89,6 +90,7 @@ class Supervisor:
             fetch_form=partial(self._present_form, watch),
             record_request=recorder.request,
             record_usage=recorder.usage,
+            send_partial=partial(self._send_partial, key),
         )
         # Racing Starts of different sessions may all have passed the check. Those over the cap fail as `busy`.
         if self.check_capacity(execution.provider, ref.session_id):
@@ -99,6 +101,10 @@ class Supervisor:
 
     async def _present_form(self, watch: Watch) -> Form:
         return await self._pinned.of((await watch.look()).session)
+
+    async def _send_partial(self, key: str, call: Send) -> None:
+        with suppress(Outage):
+            await self._call_tool(key, call)
 
     def _forget(self, ref: GenerationRef) -> None:
         del self._running[ref]
