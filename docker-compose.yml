@@ -67,6 +67,8 @@ services:
       CODRAFT_MCP_URL: http://gateway:8471/mcp
       CODRAFT_ALLOWED_HOSTS: broker
       CODRAFT_PROVIDERS: ${CODRAFT_PROVIDERS:-offline}
+      # For the provider `api`. Add its vendors' variables in docker-compose.override.yml.
+      CODRAFT_MODELS: ${CODRAFT_MODELS:-}
       CODRAFT_OPENAI_BASE_URL: ${CODRAFT_OPENAI_BASE_URL:-}
       CODRAFT_OPENAI_API_KEY: ${CODRAFT_OPENAI_API_KEY:-}
       CODRAFT_OPENAI_MODELS: ${CODRAFT_OPENAI_MODELS:-}

@@ -24,6 +24,8 @@ def configure(level: int | str = logging.INFO) -> None:
         cache_logger_on_first_use=True,
     )
     logging.basicConfig(level=logging.ERROR, handlers=[_Libraries()], force=True)
+    # A warning can quote what a model's provider sent.
+    logging.captureWarnings(True)
 
 
 class _Libraries(logging.Handler):

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from codraft.options import listed, option
 from codraft.problem import Problem
@@ -27,7 +26,7 @@ ReaderModel = Annotated[
 @dataclass(frozen=True)
 class ProviderOptions:
     providers: Annotated[str, _option("providers", "The hosted providers that may be probed or run.")] = (
-        "offline,reader,claude-code,codex,openai-compatible"
+        "offline,reader,claude-code,codex,api,openai-compatible"
     )
     max_drivers: Annotated[int, _option("max-drivers", "Sessions that each model provider runs at once.", min=1)] = (
         limits.CONCURRENT_DRIVERS
@@ -45,6 +44,8 @@ class ProviderOptions:
         ),
     ] = None
     reader_model: ReaderModel = DEFAULT_MODEL
+    models: Annotated[str, _option("models", "Vendors' models, with commas: anthropic:NAME=Label,azure:NAME.")] = ""
+    models_max_tokens: Annotated[int, _option("models-max-tokens", "The longest answer to ask them for.", min=1)] = 8192
     claude_program: Annotated[str, _option("claude-program", "Claude Code: a path, or a name on PATH.")] = "claude"
     claude_models: Annotated[str, _option("claude-models", "Its models, with commas.", show_default="its own")] = ""
     codex_program: Annotated[str, _option("codex-program", "Codex: a path, or a name on PATH.")] = "codex"
@@ -92,15 +93,34 @@ def _codex(options: ProviderOptions) -> Provider:
     return Codex(options.codex_program.strip(), _models(options.codex_models, "--codex-models"), options.max_drivers)
 
 
-def _openai_compatible(options: ProviderOptions) -> Provider:
-    from codraft_agents.chat.endpoint import Endpoint
-    from codraft_agents.chat.provider import OpenAiCompatible
+def _api(options: ProviderOptions) -> Provider:
+    from codraft_agents.vendors.catalogue import OTHER_SPELLINGS, VENDORS
+    from codraft_agents.vendors.provider import Api, NamedModel
 
-    key = options.openai_api_key.strip()
-    if not (key.isascii() and key.isprintable()):
+    models: dict[str, NamedModel] = {}
+    for entry in _models(options.models, "--models"):
+        model, _, label = entry.partition("=")
+        prefix, _, name = map(str.strip, model.partition(":"))
+        vendor = (VENDORS | OTHER_SPELLINGS).get(prefix.lower())
+        if not (vendor and name):
+            known = ", ".join(VENDORS)
+            raise Problem(f"--models takes VENDOR:NAME or VENDOR:NAME=Label, not {entry!r}. The vendors are: {known}.")
+        named = NamedModel(vendor, name, label.strip() or name)
+        models.setdefault(named.id, named)
+    return Api(list(models.values()), options.models_max_tokens, options.max_drivers)
+
+
+def _openai_compatible(options: ProviderOptions) -> Provider:
+    from codraft_agents.vendors.catalogue import COMPATIBLE, Target, is_address, is_key
+    from codraft_agents.vendors.provider import OpenAiCompatible
+
+    key, address = options.openai_api_key.strip(), options.openai_base_url.strip()
+    if not is_key(key):
         raise Problem("--openai-api-key holds a character that no key has. Copy it again.")
-    url = _url(options.openai_base_url, "--openai-base-url").removesuffix("/chat/completions")
-    endpoint = Endpoint(url, options.openai_max_tokens, key)
+    if address and not is_address(address):
+        # The message does not repeat the address, which may hold a password.
+        raise Problem("--openai-base-url takes an http or https address, such as http://127.0.0.1:11434/v1.")
+    endpoint = Target(COMPATIBLE, "", options.openai_max_tokens, address, key)
     return OpenAiCompatible(endpoint, _models(options.openai_models, "--openai-models"), options.max_drivers)
 
 
@@ -109,6 +129,7 @@ MAKERS: dict[str, Callable[[ProviderOptions], Provider]] = {
     "reader": _reader,
     "claude-code": _claude_code,
     "codex": _codex,
+    "api": _api,
     "openai-compatible": _openai_compatible,
 }
 
@@ -126,16 +147,3 @@ def _models(given: str, flag: str) -> list[str]:
     if any(len(model) > MODEL_NAME_CHARACTERS for model in models):
         raise Problem(f"{flag} takes names of up to {MODEL_NAME_CHARACTERS} characters, with commas between them.")
     return models
-
-
-def _url(given: str, flag: str) -> str:
-    """The message does not repeat the address, which may hold a password."""
-    url = given.strip().rstrip("/")
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query
-    except ValueError:
-        usable = False
-    if url and not usable:
-        raise Problem(f"{flag} takes an http or https address with no query, such as http://127.0.0.1:11434/v1.")
-    return url

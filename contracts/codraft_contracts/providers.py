@@ -14,6 +14,8 @@ from codraft_contracts.views import ModelOption
 # Stands in the picker for a provider whose models are not known.
 NO_MODEL: Final = "none"
 CHECKING: Final = "It is still being checked. Try again in a moment."
+# Advice for the failure `exited`.
+OVERLOADED: Final = "The model's provider is overloaded."
 
 _WORDING: Final[dict[FailureCode, str]] = {
     "sign_in": "The model's provider refused the sign-in.",

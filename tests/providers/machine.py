@@ -67,6 +67,7 @@ class Machine:
             "ANTHROPIC_BASE_URL": model.url,
             "OPENAI_BASE_URL": f"{model.url}/v1",
             **dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODRAFT_OPENAI_API_KEY"), FAKE_KEY),
+            "AWS_EC2_METADATA_DISABLED": "true",
             "DATABASE_PASSWORD": f"{MARKER}-variable",
         }
         self.servers = []

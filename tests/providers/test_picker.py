@@ -32,7 +32,7 @@ async def test_the_picker_lists_each_provider_s_own_models_and_remembers_them(ma
     offered = await picker(server)
 
     assert list(offered) == ALL.split(",")
-    assert {*offered, "reader"} == set(ProviderOptions.providers.split(","))
+    assert {*offered, "reader", "api"} == set(ProviderOptions.providers.split(","))
     assert [o for options in offered.values() for o in options if o["unavailable"]] == []
     assert all(o["model"].startswith("claude-") for o in offered["claude-code"])
     assert CODEX[1] in [o["model"] for o in offered["codex"]]
@@ -127,7 +127,7 @@ async def test_a_provider_outside_the_list_is_never_probed_or_run(machine, model
 def test_nor_is_it_imported():
     made = "import sys, codraft.main, codraft.providers as p; p.make_providers(p.ProviderOptions('offline'))"
     modules = subprocess.check_output([sys.executable, "-c", f"{made}; print(*sys.modules)"], text=True).split()
-    assert [name for name in modules if ".drivers.programs" in name or ".drivers.chat" in name] == []
+    assert [name for name in modules if name.startswith(("codraft_agents.programs", "codraft_agents.vendors"))] == []
 
 
 async def test_a_missing_program_a_wrong_one_and_no_endpoint_each_say_what_to_do(tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from codraft_agents.chat.endpoint import Endpoint, Model
 from codraft_agents.programs.child import scratch, start
 from codraft_broker.drivers.watch import GenerationOver, Paused, Watch
 from codraft_broker.live import GenerationRef
@@ -106,17 +105,3 @@ async def test_the_check_before_a_model_call_reads_the_head_and_not_what_it_has_
         await session.stop()
         with pytest.raises(GenerationOver):
             await watch.raise_if_paused()
-
-
-async def test_that_check_comes_before_every_request_retries_too(model):
-    passes = iter([None, Paused])
-
-    async def admit():
-        if verdict := next(passes):
-            raise verdict
-
-    model.status = 429
-    async with Endpoint(f"{model.url}/v1", 100).client() as http:
-        with pytest.raises(Paused):
-            await Model(http, "model", 100, admit).answer([], {})
-    assert len(model.requests) == 1

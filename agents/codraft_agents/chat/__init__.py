@@ -1,1 +1,1 @@
-"""The `openai-compatible` provider. The driver keeps the protocol; the model only fills in one JSON answer."""
+"""A chat with a model behind an API. The driver keeps the protocol; the model only fills in one JSON answer."""

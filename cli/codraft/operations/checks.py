@@ -22,7 +22,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
 from codraft_contracts.forms.catalog import load_catalog
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.providers import Provider
+from codraft_contracts.providers import CHECKING, Provider
 from codraft_dashboard.files.reading import has_ocr
 
 NEARLY_FULL = 0.8
@@ -117,13 +117,21 @@ def pictures() -> Finding:
 
 async def providers(options: ProviderOptions) -> list[Finding]:
     try:
-        return list(await asyncio.gather(*map(_provider, make_providers(options))))
+        found = await asyncio.gather(*map(_provider, make_providers(options)))
+        return [finding for findings in found for finding in findings]
     except Problem as problem:
         return [Finding("providers", "failed", str(problem))]
 
 
-async def _provider(provider: Provider) -> Finding:
+async def _provider(provider: Provider) -> list[Finding]:
+    """The models of `api` are set up one by one, so each that cannot be launched has a finding of its own."""
     check, offered = f"provider {provider.name}", await provider.options()
-    if usable := [option.model for option in offered if not option.unavailable]:
-        return Finding(check, "ok", ", ".join(usable))
-    return Finding(check, "warning", str(offered[0].unavailable)) if offered else Finding(check, "note", "Not set up.")
+    while provider.name == "api" and any(option.unavailable == CHECKING for option in offered):
+        offered = await provider.options()
+    usable = [option.model for option in offered if not option.unavailable]
+    findings = [Finding(check, "ok", ", ".join(usable))] if usable else []
+    if provider.name == "api":
+        findings += [Finding(check, "warning", f"{o.model}: {o.unavailable}") for o in offered if o.unavailable]
+    elif offered and not usable:
+        findings.append(Finding(check, "warning", str(offered[0].unavailable)))
+    return findings or [Finding(check, "note", "Not set up.")]

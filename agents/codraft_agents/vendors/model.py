@@ -1,0 +1,149 @@
+"""One model for one Launch: a chat's messages go in, and the text of the answer or a `DriverFailed` comes out."""
+
+from collections.abc import Awaitable, Callable
+
+import structlog
+from openai import omit
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, SystemPromptPart, TextPart, UserPromptPart
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.usage import RequestUsage
+
+from codraft_agents.chat.model import OnText
+from codraft_agents.mcp_client import Json
+from codraft_agents.vendors import failures
+from codraft_agents.vendors.catalogue import ANTHROPIC, OPENROUTER, Target
+from codraft_agents.vendors.connect import connect
+from codraft_agents.vendors.features import Features, temperature_for
+from codraft_agents.vendors.gate import RecordRequest, Withheld
+from codraft_agents.vendors.openai_style import OpenAiStyleClient
+from codraft_agents.vendors.prompt_cut import PromptMeter
+from codraft_agents.vendors.thinking import without_thinking
+from codraft_contracts.values import Usage
+
+MODEL_NAME_CHARACTERS = 240
+
+log = structlog.get_logger()
+
+
+class ApiModel:
+    def __init__(
+        self, target: Target, record_request: RecordRequest, record_usage: Callable[[Usage], Awaitable[None]]
+    ) -> None:
+        """Call it in a thread: it loads all that the first request would otherwise load on the event loop."""
+        self._connection = connect(target, record_request)
+        self.target = self._connection.target
+        self._record_usage = record_usage
+        self._meter = PromptMeter()
+        model = self._connection.model
+        cap = None
+        if isinstance(self._connection.http, OpenAiStyleClient):
+            is_renamed = model.profile.get("openai_chat_supports_max_completion_tokens", True)
+            cap = "max_completion_tokens" if is_renamed else "max_tokens"
+        takes_schema = model.profile.get("supports_json_schema_output", False)
+        # The present version of Anthropic's API takes no temperature.
+        temperature = None if target.vendor is ANTHROPIC else temperature_for(target.name)
+        self._features = Features(temperature, takes_schema, cap)
+        # pydantic-ai loads its table of usage formats on first use.
+        sample = {"model": "gpt-4.1", "usage": {"prompt_tokens": 1, "completion_tokens": 1}}
+        RequestUsage.extract(sample, provider="openai", provider_url="", provider_fallback="openai", api_flavor="chat")
+
+    async def close(self) -> None:
+        await self._connection.http.aclose()
+
+    async def answer(self, messages: list[Json], schema: Json, on_text: OnText | None = None) -> str:
+        """What a server has refused is not asked for again, once a request without it has been answered."""
+        vendor, features = self.target.vendor, self._features
+        while True:
+            outcome = await self._request(messages, schema, features, on_text)
+            if not isinstance(outcome, Exception):
+                break
+            is_about_a_feature = failures.may_be_about_a_feature(outcome)
+            plainer = features.after_refusal(failures.complaint(outcome)) if is_about_a_feature else None
+            if plainer is None:
+                log.warning("model_request_failed", vendor=vendor.prefix, error=type(outcome).__name__)
+                raise failures.failure_of_error(outcome, vendor)
+            features = plainer
+        self._features = features
+        if self._was_cut(messages, outcome):
+            raise failures.prompt_cut(vendor)
+        if failure := failures.failure_of_answer(outcome, vendor):
+            raise failure
+        return _text(outcome)
+
+    async def _request(
+        self, messages: list[Json], schema: Json, features: Features, on_text: OnText | None
+    ) -> ModelResponse | Exception:
+        """An error is returned, so that it is never the context of another: its text quotes the server."""
+        output = OutputObjectDefinition(schema, name="answer", strict=True)
+        parameters = ModelRequestParameters(
+            output_mode="native" if features.schema else "prompted", output_object=output
+        )
+        stream, failed, shown = None, None, ""
+        try:
+            async with (
+                self._connection.sending(),
+                model_request_stream(
+                    self._connection.model,
+                    list(map(_message, messages)),
+                    model_settings=self._settings(features),
+                    model_request_parameters=parameters,
+                    instrument=False,
+                ) as stream,
+            ):
+                async for _ in stream:
+                    if on_text and (text := _text(stream.get())) != shown:
+                        on_text(shown := text)
+        except Withheld as withheld:
+            raise withheld.reason from None
+        except Exception as error:
+            failed = error
+        if stream is None:
+            return failed
+        response = stream.get()
+        # An answer that broke off is paid for too.
+        if response.parts or response.usage.input_tokens:
+            await self._record_usage(self._usage(response))
+        return failed or response
+
+    def _settings(self, features: Features) -> Json:
+        settings: Json = {} if features.temperature is None else {"temperature": features.temperature}
+        if not features.cap:
+            return settings | {"max_tokens": self.target.max_tokens}
+        body: Json = {features.cap: self.target.max_tokens}
+        if not features.stream:
+            body["stream"] = omit
+        if not features.stream_options:
+            body["stream_options"] = omit
+        if self.target.vendor is OPENROUTER:
+            # By default it takes the middle out of a prompt that is too long for a small model.
+            body["transforms"] = []
+        return settings | {"extra_body": body}
+
+    def _usage(self, response: ModelResponse) -> Usage:
+        is_reported = bool(response.usage.input_tokens or response.usage.output_tokens)
+        return Usage(
+            request_hash=self._connection.http.last_request_hash,
+            model=str(response.model_name or "")[:MODEL_NAME_CHARACTERS] or None,
+            input_tokens=response.usage.input_tokens if is_reported else None,
+            output_tokens=response.usage.output_tokens if is_reported else None,
+        )
+
+    def _was_cut(self, messages: list[Json], response: ModelResponse) -> bool:
+        """Anthropic, Google, Mistral and Bedrock refuse a prompt that is too long."""
+        http = self._connection.http
+        if not isinstance(http, OpenAiStyleClient) or response.usage.cache_read_tokens > response.usage.input_tokens:
+            return False
+        return self._meter.was_cut(messages, response.usage.input_tokens, counts_cached_tokens=http.is_ollama)
+
+
+def _message(message: Json) -> ModelMessage:
+    if message["role"] == "assistant":
+        return ModelResponse([TextPart(message["content"])])
+    part = SystemPromptPart if message["role"] == "system" else UserPromptPart
+    return ModelRequest([part(message["content"])])
+
+
+def _text(response: ModelResponse) -> str:
+    return without_thinking("".join(part.content for part in response.parts if isinstance(part, TextPart)))
