@@ -50,8 +50,9 @@ class MockModel:
         await self._runner.cleanup()
 
     def reset(self):
-        """`status` refuses every request. `probes` counts the requests for the list of models."""
+        """`status` refuses every request, as does the response that `refusal` makes. `probes` counts model lists."""
         self.requests, self.strays, self.status, self.probes = [], [], None, 0
+        self.unknown_paths, self.refusal = [], None
 
     @property
     def received(self):
@@ -86,10 +87,13 @@ class MockModel:
             self.probes += 1
             return _error(self.status) if self.status else web.json_response({"data": [{"id": m} for m in LISTED]})
         if (api := incoming.path.removeprefix("/v1/")) not in TEXTS:
+            self.unknown_paths.append(incoming.path)
             return _error(404)
         self.requests.append(request := Request(api, await incoming.json(), dict(incoming.headers)))
         if self.status:
             request.response.set_result(_error(self.status, {"Retry-After": "0"}))
+        elif self.refusal:
+            request.response.set_result(self.refusal())
         return await request.response
 
 
@@ -118,9 +122,10 @@ def _anthropic(block, delta, stop_reason):
 
 
 def _responses(item):
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     return _stream(
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": new_id("response")}},
+        {"type": "response.completed", "response": {"id": new_id("response"), "usage": usage}},
     )
 
 

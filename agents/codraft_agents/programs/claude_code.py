@@ -4,17 +4,19 @@ It keeps the operator's home folder, because its sign-in lives there.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 from codraft_agents.brief import as_json, brief
 from codraft_agents.mcp_client import Json
 from codraft_agents.programs.child import Child, inherited, scratch, start
+from codraft_agents.programs.claude_account import account
 from codraft_agents.programs.installed import NO_KEY, Installed
 from codraft_agents.programs.sleeper import Sleeper
-from codraft_contracts.providers import Assignment, Driver, DriverFailed
+from codraft_contracts.providers import OVERLOADED, Assignment, Driver, DriverFailed
 from codraft_contracts.tasks import background
+from codraft_contracts.values import Usage
 
 SERVER = "codraft"
 CONNECT_POLL_SECONDS = 0.05
@@ -23,9 +25,14 @@ SIGN_IN = "An operator can start Codraft with a valid ANTHROPIC_API_KEY, or run 
 NO_GATEWAY = "Claude Code could not connect to Codraft's gateway."
 OWN_TOOLS = "Claude Code offered the model tools that are not Codraft's."
 NO_SUCH_MODEL = "This account has no such model. Choose another."
+ORGANIZATION_REFUSES = "The account's organization does not allow this sign-in. An operator can set ANTHROPIC_API_KEY."
+ON_HOLD = "The account is on hold. An operator can take that up with the provider."
+
+# The model that is named in a message which Claude Code wrote itself.
+NOT_A_MODEL = "<synthetic>"
+INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 HOME = ("HOME", "CLAUDE_CONFIG_DIR")
-ACCOUNT = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
 SWITCHES = {
     "ENABLE_TOOL_SEARCH": "false",
     "CLAUDE_CODE_MAX_RETRIES": "2",
@@ -57,21 +64,26 @@ class ClaudeCode(Installed):
         # Claude Code fills in the variable itself, so the key is in no argument and no file.
         server = {"type": "http", "url": assignment.mcp_url, "headers": {"Authorization": "Bearer ${CODRAFT_KEY}"}}
         command = [await self.confined(), *CONFINED, "--mcp-config", as_json({"mcpServers": {SERVER: server}})]
-        environment = inherited(*HOME, *ACCOUNT, direct=urlsplit(assignment.mcp_url).hostname or "")
+        environment = inherited(*HOME, *account().variables, direct=urlsplit(assignment.mcp_url).hostname or "")
         with scratch() as folder:
             instructions = folder / "brief.md"
             instructions.write_text(brief(assignment.form, assignment.binding, assignment.mode), "utf-8")
             command += [f"--model={assignment.model}", "--system-prompt-file", str(instructions)]
             async with start(command, environment | SWITCHES | {"CODRAFT_KEY": assignment.key}, folder) as child:
-                claude = _Claude(child, assignment.admit)
+                claude = _Claude(child, assignment)
                 async with background(claude.listen()):
                     await claude.control("initialize")
                     await claude.await_gateway()
                     yield claude
 
+    def _recipient(self) -> str:
+        return account().recipient
+
     async def _is_signed_in(self, path: str) -> bool:
         with scratch() as folder:
-            async with start([path, "auth", "status"], inherited(*HOME, *ACCOUNT) | SWITCHES, folder) as child:
+            async with start(
+                [path, "auth", "status"], inherited(*HOME, *account().variables) | SWITCHES, folder
+            ) as child:
                 return await child.output() is not None
 
     async def _rehearse(self, path: str, url: str) -> Sequence[str]:
@@ -87,8 +99,10 @@ class ClaudeCode(Installed):
 
 
 class _Claude(Sleeper):
-    def __init__(self, child: Child, admit: Callable[[], Awaitable[None]]) -> None:
-        super().__init__(child, admit)
+    def __init__(self, child: Child, assignment: Assignment) -> None:
+        super().__init__(child, assignment.admit)
+        self._record_usage = assignment.record_usage
+        self._answered_by: str | None = None
         self._error: str | None = None
 
     async def control(self, subtype: str) -> Json:
@@ -105,7 +119,7 @@ class _Claude(Sleeper):
             await asyncio.sleep(CONNECT_POLL_SECONDS)
 
     def _begin(self, words: str) -> None:
-        self._error = None
+        self._error = self._answered_by = None
         self._child.send(_user(words))
 
     def _interrupt(self) -> None:
@@ -120,7 +134,11 @@ class _Claude(Sleeper):
                     raise DriverFailed("exited", OWN_TOOLS)
             case {"type": "assistant"}:
                 self._error = message.get("error")
+                if (model := message.get("message", {}).get("model")) != NOT_A_MODEL:
+                    self._answered_by = model
             case {"type": "result"}:
+                if self._answered_by:
+                    await self._record_usage(_usage(self._answered_by, message.get("usage") or {}))
                 if message.get("is_error") and not self._interrupted:
                     raise _failure(self._error)
                 self._asleep.set()
@@ -138,10 +156,23 @@ def _user(words: str) -> Json:
     return {"type": "user", "message": {"role": "user", "content": words}, "client_composed": True}
 
 
+def _usage(model: str, counts: Json) -> Usage:
+    input_tokens = sum(counts.get(name) or 0 for name in INPUT_COUNTS) if counts else None
+    return Usage(model=model, input_tokens=input_tokens, output_tokens=counts.get("output_tokens"))
+
+
 def _failure(error: str | None) -> DriverFailed:
     match error:
         case "authentication_failed":
             return DriverFailed("sign_in", SIGN_IN)
+        case "oauth_org_not_allowed":
+            return DriverFailed("sign_in", ORGANIZATION_REFUSES)
+        case "account_on_hold":
+            return DriverFailed("sign_in", ON_HOLD)
+        case "billing_error":
+            return DriverFailed("no_credit")
+        case "overloaded":
+            return DriverFailed("exited", OVERLOADED)
         case "rate_limit":
             return DriverFailed("rate_limited")
         case "max_output_tokens":

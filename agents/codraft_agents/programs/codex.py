@@ -20,11 +20,14 @@ from codraft_agents.programs.child import Child, inherited, scratch, start
 from codraft_agents.programs.codex_settings import WITHOUT_TOOLS, arguments
 from codraft_agents.programs.installed import NO_KEY, Installed
 from codraft_agents.programs.sleeper import Sleeper
+from codraft_agents.vendors.catalogue import host_of, setting
 from codraft_contracts.providers import Assignment, Driver, DriverFailed
 from codraft_contracts.refusals import NO_SUCH_TOOL, Refusal
 from codraft_contracts.tasks import background
+from codraft_contracts.values import Usage
 
 Relay = Callable[[str, Json], Awaitable[Json | Refusal]]
+RecordUsage = Callable[[Usage], Awaitable[None]]
 
 SIGN_IN = "An operator can start Codraft with a valid OPENAI_API_KEY, or run `codex login`."
 NO_SUCH_MODEL = "This account has no such model. Choose another."
@@ -49,13 +52,16 @@ class Codex(Installed):
                 {"type": "function", "name": t.name, "description": t.description, "inputSchema": t.input_schema}
                 for t in (await gateway.client.list_tools()).tools
             ]
-            codex = _Codex(child, assignment.admit, gateway.request)
+            codex = _Codex(child, assignment.admit, gateway.request, assignment.record_usage)
             async with background(codex.listen()):
                 await codex.initialize()
                 await codex.start_thread(
                     assignment.model, brief(assignment.form, assignment.binding, assignment.mode), tools
                 )
                 yield codex
+
+    def _recipient(self) -> str:
+        return host_of(setting("OPENAI_BASE_URL")) or "OpenAI"
 
     async def _is_signed_in(self, path: str) -> bool:
         return KEY in inherited(KEY) or _sign_in_file().is_file()
@@ -69,7 +75,9 @@ class Codex(Installed):
         listed = sorted((model for model in known if model["visibility"] == "list"), key=lambda m: m["priority"])
         models = self._models or [model["slug"] for model in listed]
         async with self._serve(path, inherited() | {KEY: NO_KEY, "OPENAI_BASE_URL": url}) as child:
-            codex = _Rehearsal(child, lambda: asyncio.sleep(0), lambda *_: asyncio.sleep(0, NO_SUCH_TOOL))
+            codex = _Rehearsal(
+                child, lambda: asyncio.sleep(0), lambda *_: asyncio.sleep(0, NO_SUCH_TOOL), lambda _: asyncio.sleep(0)
+            )
             async with background(codex.listen()):
                 await codex.initialize()
                 for model in models:
@@ -96,9 +104,15 @@ class Codex(Installed):
 
 
 class _Codex(Sleeper):
-    def __init__(self, child: Child, admit: Callable[[], Awaitable[None]], relay: Relay) -> None:
+    def __init__(
+        self, child: Child, admit: Callable[[], Awaitable[None]], relay: Relay, record_usage: RecordUsage
+    ) -> None:
         super().__init__(child, admit)
         self._relay = relay
+        self._record_usage = record_usage
+        self._model = ""
+        # The thread's input and output tokens: all so far, and those that are on record.
+        self._tokens = self._recorded_tokens = (0, 0)
         self._thread = ""
         self._turn: str | None = None
 
@@ -113,7 +127,7 @@ class _Codex(Sleeper):
         started = await self._call("thread/start", confined | given)
         if started["model"] != model:
             raise DriverFailed("exited", NO_SUCH_MODEL)
-        self._thread = started["thread"]["id"]
+        self._thread, self._model = started["thread"]["id"], model
 
     async def _call(self, method: str, params: Json) -> Json:
         return await self._ask(lambda request_id: {"id": request_id, "method": method, "params": params})
@@ -143,12 +157,23 @@ class _Codex(Sleeper):
                 self._turn = turn["id"]
                 if self._interrupted:
                     self._interrupt()
+            case {"method": "thread/tokenUsage/updated", "params": {"tokenUsage": {"total": total}}}:
+                self._tokens = (total["inputTokens"], total["outputTokens"])
+            case {"method": "model/rerouted", "params": {"toModel": model}}:
+                self._model = model
             case {"method": "turn/completed", "params": {"turn": turn}}:
+                await self._record_turn()
                 self._completed(turn)
             case {"id": "turn", "error": _}:
                 raise DriverFailed("exited")
             case {"id": request_id}:
                 self._answered(request_id, message.get("result"))
+
+    async def _record_turn(self) -> None:
+        read, written = (now - before for now, before in zip(self._tokens, self._recorded_tokens, strict=True))
+        self._recorded_tokens = self._tokens
+        if read or written:
+            await self._record_usage(Usage(model=self._model, input_tokens=read, output_tokens=written))
 
     def _completed(self, turn: Json) -> None:
         if turn["status"] == "failed" and not self._interrupted:
@@ -177,6 +202,8 @@ def _failure(info: Json | str | None) -> DriverFailed:
             return DriverFailed("sign_in", SIGN_IN)
         case "usageLimitExceeded" | "rateLimitExceeded" | HTTPStatus.TOO_MANY_REQUESTS:
             return DriverFailed("rate_limited")
+        case "contextWindowExceeded":
+            return DriverFailed("too_large")
         case "modelNotFound" | HTTPStatus.NOT_FOUND:
             return DriverFailed("exited", NO_SUCH_MODEL)
     return DriverFailed("exited")

@@ -78,7 +78,11 @@ class Installed(ABC):
         return Unavailable(f"This version of {self.title} cannot be confined: {why}. Try another version.")
 
     def _labels(self, models: Sequence[str]) -> dict[str, str]:
-        return {model: f"{model} through {self.title}" for model in models}
+        return {model: f"{model} through {self.title}, at {self._recipient()}" for model in models}
+
+    @abstractmethod
+    def _recipient(self) -> str:
+        """Where the program sends its requests."""
 
     @abstractmethod
     async def _is_signed_in(self, path: str) -> bool: ...
