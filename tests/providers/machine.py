@@ -48,6 +48,16 @@ async def picker(server):
     return {o["provider"]: [each for each in options if each["provider"] == o["provider"]] for o in options}
 
 
+async def settled_options(provider):
+    """Once its probe has answered, which may first have to load an SDK."""
+
+    async def settled():
+        options = await provider.options()
+        return all(option.unavailable != CHECKING for option in options) and options
+
+    return await until(settled)
+
+
 class Machine:
     def __init__(self, folder, model):
         self.folder, self.model = folder, model

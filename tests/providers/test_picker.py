@@ -11,7 +11,7 @@ from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_agents import probe
 from codraft_broker.service.models import options_in_time
-from providers.machine import CLAUDE, CODEX, FAKE_KEY, MARKER, claude, codex, picker
+from providers.machine import CLAUDE, CODEX, FAKE_KEY, MARKER, claude, codex, picker, settled_options
 from providers.mock_model import LISTED
 from providers.puppet import Puppet
 from support.api import refusal
@@ -147,7 +147,7 @@ async def test_a_missing_program_a_wrong_one_and_no_endpoint_each_say_what_to_do
 @pytest.mark.parametrize("typed", [" {url}/v1/ ", "{url}/v1/chat/completions"])
 async def test_an_address_and_a_key_work_as_people_paste_them(model, typed):
     options = ProviderOptions("openai-compatible", openai_base_url=typed.format(url=model.url), openai_api_key="k\r\n")
-    assert [option.model for option in await make_providers(options)[0].options()] == LISTED
+    assert [option.model for option in await settled_options(make_providers(options)[0])] == LISTED
 
 
 @pytest.mark.parametrize("wrong", [{"openai_base_url": "localhost:11434"}, {"openai_api_key": "“key”"}])

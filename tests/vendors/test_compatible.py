@@ -6,6 +6,7 @@ from aiohttp import web
 from codraft.providers import ProviderOptions, make_providers
 from codraft_agents.vendors.catalogue import COMPATIBLE, OLLAMA, Target
 from codraft_contracts.providers import DriverFailed
+from providers.machine import settled_options
 from vendors.mock_vendor import FAKE_KEY, MESSAGES, SCHEMA, answer, stream, whole
 from vendors.wires import ANSWERED_BY, RAW, Ollama, OpenAi
 
@@ -125,9 +126,7 @@ async def test_only_chat_models_are_listed_and_a_long_list_is_never_cut(vendor):
     async def offered(names):
         vendor.will(whole(200, {"data": [{"id": name} for name in names]}))
         (provider,) = make_providers(ProviderOptions("openai-compatible", openai_base_url=f"{vendor.url}/v1"))
-        await provider.options()
-        await provider._probe._running
-        return await provider.options()
+        return await settled_options(provider)
 
     others = ["text-embedding-3-small", "nomic-embed-text:latest", "whisper-1", "tts-1-hd", "gpt-4o-audio-preview"]
     chat = [f"qwen3:{size:03}b" for size in range(300)]

@@ -10,22 +10,15 @@ from codraft.operations import checks
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_agents.vendors.catalogue import VENDORS
-from codraft_contracts.providers import CHECKING
-from providers.machine import Machine
+from providers.machine import Machine, settled_options
 from providers.puppet import failure_of, proposed
-from support.waiting import until
 from vendors.mock_vendor import FAKE_KEY, answer, whole
 from vendors.wires import RAW, WIRES, OpenRouter
 
 
 async def labels(models):
     (provider,) = make_providers(ProviderOptions("api", models=models))
-
-    async def settled():
-        options = await provider.options()
-        return all(option.unavailable != CHECKING for option in options) and options
-
-    return {option.model: option.unavailable or option.label for option in await until(settled)}
+    return {option.model: option.unavailable or option.label for option in await settled_options(provider)}
 
 
 async def test_a_label_names_the_vendor_only_while_the_address_is_that_vendor_s(vendor, monkeypatch):

@@ -30,6 +30,8 @@ ON_HOLD = "The account is on hold. An operator can take that up with the provide
 
 # The model that is named in a message which Claude Code wrote itself.
 NOT_A_MODEL = "<synthetic>"
+# Claude Code reports this status as a plain `server_error`.
+OVERLOADED_STATUS = 529
 INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 HOME = ("HOME", "CLAUDE_CONFIG_DIR")
@@ -140,7 +142,9 @@ class _Claude(Sleeper):
                 if self._answered_by:
                     await self._record_usage(_usage(self._answered_by, message.get("usage") or {}))
                 if message.get("is_error") and not self._interrupted:
-                    raise _failure(self._error)
+                    raise _failure(
+                        "overloaded" if message.get("api_error_status") == OVERLOADED_STATUS else self._error
+                    )
                 self._asleep.set()
 
 

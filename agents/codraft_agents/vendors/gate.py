@@ -46,7 +46,8 @@ class GatedClient(httpx2.AsyncClient):
         except Exception as reason:
             raise Withheld(reason) from None
         self.last_request_hash = request_hash
-        response = await super().send(request, **options | {"follow_redirects": False})
+        options["follow_redirects"] = False
+        response = await super().send(request, **options)
         if response.is_error:
             await response.aread()
             if _is_not_worth_waiting_for(response):

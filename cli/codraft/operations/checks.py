@@ -126,7 +126,8 @@ async def providers(options: ProviderOptions) -> list[Finding]:
 async def _provider(provider: Provider) -> list[Finding]:
     """The models of `api` are set up one by one, so each that cannot be launched has a finding of its own."""
     check, offered = f"provider {provider.name}", await provider.options()
-    while provider.name == "api" and any(option.unavailable == CHECKING for option in offered):
+    # These two first load an SDK, which is slow on a busy machine.
+    while provider.name in ("api", "openai-compatible") and any(option.unavailable == CHECKING for option in offered):
         offered = await provider.options()
     usable = [option.model for option in offered if not option.unavailable]
     findings = [Finding(check, "ok", ", ".join(usable))] if usable else []
