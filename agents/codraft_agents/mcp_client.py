@@ -12,13 +12,13 @@ from typing import Any
 
 import httpx2
 import msgspec
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, TextContent
 
 from codraft_contracts import tools as t
 from codraft_contracts.providers import Assignment, DriverFailed
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import UNKNOWN_KEY, Refusal
 from codraft_contracts.sections import join
 from codraft_contracts.written import Writer
 
@@ -48,11 +48,20 @@ class Gateway:
     async def request(self, name: str, arguments: Json) -> Json | Refusal:
         """Any tool that the key has, with exactly these arguments."""
         for pause in RETRY_PAUSES_SECONDS:
-            result = _read(await self.client.call_tool(name, arguments))
+            result = await self._request_once(name, arguments)
             if not (isinstance(result, Refusal) and result.code in PASSING):
                 return result
             await asyncio.sleep(pause)
-        return _read(await self.client.call_tool(name, arguments))
+        return await self._request_once(name, arguments)
+
+    async def _request_once(self, name: str, arguments: Json) -> Json | Refusal:
+        try:
+            return _read(await self.client.call_tool(name, arguments))
+        except MCPError as error:
+            # The gateway refuses a key with a 401, which the SDK raises.
+            if isinstance(error.data, dict) and error.data.get("code") == UNKNOWN_KEY.code:
+                return UNKNOWN_KEY
+            raise
 
     async def attempt(self, tool: type[t.Tool], **arguments: Any) -> Json | Refusal:
         return await self.request(t.name_of(tool), {"binding": self.binding, **arguments})

@@ -78,13 +78,20 @@ class LiveIndex:
     async def all(self) -> list[Entry]:
         return [_entry(stored) async for stored in everything(self._stream, f"{subjects.LIVE}.>")]
 
+    async def paired_with(self, agent: str) -> list[GenerationRef]:
+        """Oldest first."""
+        return [GenerationRef.parse(stored.subject) async for stored in everything(self._stream, _of_agent(agent))]
+
     async def newest_first(self, agent: str) -> AsyncIterator[GenerationRef]:
         """The newest is nearly always the one wanted, so the rest are read only on demand."""
-        wildcard = f"{subjects.LIVE}.agent.{agent}.>"
-        if newest := await self._stream.head(wildcard):
+        if newest := await self._stream.head(_of_agent(agent)):
             yield GenerationRef.parse(newest.subject)
-            for stored in reversed([stored async for stored in everything(self._stream, wildcard)]):
-                yield GenerationRef.parse(stored.subject)
+            for ref in reversed(await self.paired_with(agent)):
+                yield ref
+
+
+def _of_agent(agent: str) -> str:
+    return f"{subjects.LIVE}.agent.{agent}.>"
 
 
 def _entry(stored: Stored) -> Entry:

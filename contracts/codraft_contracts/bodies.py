@@ -63,6 +63,7 @@ class Start(Wire):
 
     Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too.
     True shares those as well, and false shares none. `lookups` are the page's scopes that the agent may search.
+    `scope` names the draft's record to a paired agent, in place of the identity's `scopeKey`.
     """
 
     request_id: Id
@@ -75,6 +76,7 @@ class Start(Wire):
     time_zone: Name | None = None
     locale: Name | None = None
     lookups: Annotated[list[Name], Meta(max_length=limits.LOOKUP_SCOPES)] | None = None
+    scope: Name | None = None
 
 
 class StageSnapshot(Wire):

@@ -7,7 +7,7 @@ needs a new format. Keys and tokens are never here; their hashes are.
 from datetime import datetime
 from typing import Any, Final, Literal
 
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
 from codraft_contracts.refusals import Refusal
@@ -93,6 +93,7 @@ class Started(Event):
     Format 1 had no such test: `share_history` let all of them go.
 
     `lookups` are the scopes of the site's own data that the agent may have the page search.
+    `scope` is the page's own name for the draft's record. Only a Launch to a paired agent has one.
     """
 
     generation: int
@@ -108,6 +109,7 @@ class Started(Event):
     mode: Mode | None = None
     history_may_carry: tuple[str, ...] = ()
     lookups: tuple[str, ...] = ()
+    scope: str | UnsetType = UNSET
 
 
 class StartCancelled(Event):
@@ -173,6 +175,7 @@ class Released(Event):
     the log cannot tell: a section's name, the messages in a history, a search and its results. A `page`
     release is of the `names` in its turn's `Snapshot.page`, and its `fields` are the ticks that those rest on.
     A `file` release is of the text that its turn sent of `fileId`, or of a `span` of that, in code points.
+    A `context` that `namesUser` also held the session's user and the draft's scope.
 
     A history `may_carry` fields, named as in `fields`, that its messages from earlier generations could quote: those
     that were ticked then and are not now, and those that were released then and are not in the context beside it.

@@ -70,6 +70,8 @@ LOOKUP_FUNCTION_SECONDS: Final = 8
 LOOKUP_SECONDS: Final = 10
 
 TURNS_PER_LAUNCH: Final = 200
+# What one `conversation_receive` may name in `working_on`.
+TURNS_WORKED_ON: Final = 1_000
 STORED_MESSAGES_PER_SESSION: Final = 10_000
 SESSION_IDLE_SECONDS: Final = 8 * 3600
 TAB_GONE_SECONDS: Final = 120

@@ -113,14 +113,20 @@ class Poll(Tool, tag="conversation_poll"):
     timeout_seconds: Wait = limits.POLL_SECONDS
 
 
-class Receive(Tool, tag="conversation_receive"):
+class Receive(Tool, tag="conversation_receive", omit_defaults=True):
     """Get the person's next message; `status` is `empty` if none came in time. Then read its context, propose any
     patch, reply, and acknowledge it. The same message comes again until you acknowledge it. Unless your instructions
     say that you are woken for each message, call this again after `empty`.
+    With no `binding`, it waits on every person who has launched you, and the result names the `binding` to use.
+    `status` `launch` is then someone who has just pressed Launch: read that context, and greet them.
     """
 
-    binding: Binding
+    binding: Annotated[Binding | None, Meta(description="Leave it out to wait on every Launch.")] = None
     timeout_seconds: Wait = limits.POLL_SECONDS
+    working_on: Annotated[
+        Annotated[list[Id], Meta(max_length=limits.TURNS_WORKED_ON)] | None,
+        Meta(description="Only with no `binding`: the `turn` of each result that you are still busy with."),
+    ] = None
 
 
 class Ack(Tool, tag="conversation_ack"):

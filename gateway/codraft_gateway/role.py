@@ -8,12 +8,13 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from starlette.datastructures import Headers
 
-from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
-from codraft_gateway.http_guard import READ_BYTES, HttpGuard, bearer
-from codraft_gateway.server import Gateway
+from codraft_contracts.tasks import background
+from codraft_gateway.http_guard import READ_BYTES, HttpGuard, caller_of
+from codraft_gateway.link import NatsLink
+from codraft_gateway.reconnecting import FindNats, ReconnectingLink
+from codraft_gateway.server import Caller, Gateway
 
 FINISH_SECONDS = 1
 # Longer than a client keeps an idle connection, so that the gateway never closes one just as it is being reused.
@@ -32,13 +33,13 @@ async def run_gateway(
     access: NatsAccess, listener: socket.socket, *, allowed_hosts: Collection[str], rate_limit: int
 ) -> AsyncIterator[None]:
     async with connect(access, "gateway") as client:
-        gateway = Gateway(Bus(client, "gateway"), rate_limit)
-        server = gateway.server(lambda context: bearer(context.request.headers if context.request else Headers()))
+        link = NatsLink(client)
+        server = Gateway(link, rate_limit).server(caller_of)
         sessions = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=READ_BYTES
         )
         config = uvicorn.Config(
-            HttpGuard(gateway, sessions.handle_request, allowed_hosts),
+            HttpGuard(link, sessions.handle_request, allowed_hosts),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -58,7 +59,8 @@ async def run_gateway(
                 await serving
 
 
-async def run_stdio(access: NatsAccess, key: str, *, rate_limit: int) -> None:
-    async with connect(access, "gateway") as client, stdio_server() as (reader, writer):
-        server = Gateway(Bus(client, "gateway"), rate_limit).server(lambda _: key)
+async def run_stdio(find_nats: FindNats, key: str, *, rate_limit: int) -> None:
+    link = ReconnectingLink(find_nats)
+    async with background(link.keep_connected()), stdio_server() as (reader, writer):
+        server = Gateway(link, rate_limit).server(lambda _: Caller(key))
         await server.run(reader, writer, server.create_initialization_options())

@@ -14,7 +14,7 @@ async def test_a_bridge_key_has_one_tool(bridged):
     agent = await bridged.pair(bridge=JOBS)
     (tool,) = await agent.tools()
     assert (tool.name, tool.input_schema["required"]) == ("dashboard_interact", ["action", "form_id"])
-    assert all("type" in argument for argument in tool.input_schema["properties"].values())
+    assert all("type" in argument or "anyOf" in argument for argument in tool.input_schema["properties"].values())
     assert (await refusal(agent.context())).code == "forbidden"
 
 

@@ -329,6 +329,13 @@ async def test_an_untick_holds_when_the_site_shows_a_form_of_that_scope_again_at
     await expect(field(page, "Share Text")).not_to_be_checked()
 
 
+async def test_a_paired_agent_gets_the_scope_that_the_site_names_and_the_consent_says_so(host, page):
+    dock = await Embedded.at(host, page, host.page(NOTE.replace("<form", '<form data-codraft-scope="note-7"')))
+    await dock.open()
+    await expect(dock.panel.get_by_text("It is also told your user name, and which record")).to_be_visible()
+    assert (await dock.launch())["scope"] == "note-7"
+
+
 async def test_a_dock_that_arrives_late_leaves_the_focus_where_the_person_has_put_it(host, page):
     arrives = asyncio.Event()
     await page.route("**/assets/**", held_until(arrives))

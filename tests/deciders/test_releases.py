@@ -7,6 +7,7 @@ from codraft_contracts import limits
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import compile_form
 from codraft_contracts.sections import join
+from deciders.bridge_scenario import HOSTED, start_hosted
 from deciders.scenario import ADA, FORMS, given, launched, prepared, receipt, snapshot, start, started
 
 JOB = FORMS["job-create"]
@@ -15,6 +16,14 @@ JOB = FORMS["job-create"]
 def search(session, request_id="s1", query="morning", kind="job_workflow"):
     arguments = {"request_id": request_id, "reference_kind": kind, "query": query}
     return session.agent(t.SearchReference, consumption_receipt_id=session.receipt, **arguments)
+
+
+def test_a_hosted_model_is_not_told_the_user_or_the_scope():
+    session = given(msgspec.structs.replace(prepared(), execution=HOSTED))
+    (launch,) = session.when(start_hosted(0, scope="Claim 7"))
+    assert launch.scope is msgspec.UNSET
+    assert {"user", "site", "scope"}.isdisjoint(session.context().keys())
+    assert [released.detail for released in session.appended] == [{}]
 
 
 def test_a_context_is_recorded_once_with_its_recipient_generation_fields_and_hash():

@@ -35,7 +35,8 @@ async def test_an_assistance_key_has_exactly_eight_tools_with_plain_schemas(shar
     for tool in tools:
         assert tool.input_schema["type"] == "object"
         assert all("type" in inner for inner in tool.input_schema["properties"].values())
-        assert not any(word in json.dumps(tool.input_schema) for word in ("$ref", "anyOf", "oneOf", "allOf"))
+        assert not any(word in json.dumps(tool.input_schema) for word in ("$ref", "oneOf", "allOf"))
+        assert tool.output_schema["type"] == "object"
 
 
 async def test_a_tool_that_does_not_exist_is_forbidden(shared):

@@ -10,12 +10,12 @@ import pytest
 from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.leases import Leases
 from codraft_broker.read_model import ReadModel
-from codraft_contracts.bus import Bus
 from codraft_contracts.connection import connect
 from codraft_contracts.frames import PartialReply
 from codraft_contracts.tasks import background
 from codraft_contracts.wire import convert
-from codraft_gateway.server import Gateway
+from codraft_gateway.link import NatsLink
+from codraft_gateway.server import Caller, Gateway
 from support.api import Api, refusal
 from support.processes import fork
 from support.server import Server
@@ -124,9 +124,11 @@ async def test_partials_leave_the_keys_rate_limit_to_the_finished_reply(cluster)
     _, agent = await in_a_turn(server)
     reply = {"binding": agent.binding, "reply_id": "r1", "text": "Done."}
     async with connect(server.nats, "gateway") as client:
-        gateway = Gateway(Bus(client, "gateway"), rate_limit=1)
+        gateway = Gateway(NatsLink(client), rate_limit=1)
         calls = [reply | {"partial": spelling} for spelling in (True, "true", True)] + [reply]
-        *partials, final = await asyncio.gather(*(gateway.call(agent.key, "conversation_send", c) for c in calls))
+        *partials, final = await asyncio.gather(
+            *(gateway.call(Caller(agent.key), "conversation_send", c) for c in calls)
+        )
     assert ([each.code for each in partials[1:]], final) == (["rate_limited"] * 2, {"replayed": False})
 
 

@@ -34,6 +34,21 @@ async def events_of(server, session):
     return [event["type"] for envelope in await server.stored(f"session.{session.id}") for event in envelope["events"]]
 
 
+async def test_any_broker_offers_every_launch_and_message_to_a_receive_with_no_binding(cluster):
+    server, _ = cluster
+    agent = await server.pair()
+    for user in ("ann", "bob", "cy"):
+        session = await server.api(user).launch(agent)
+        launch = await agent.call("conversation_receive", timeout_seconds=0)
+        assert (launch["status"], launch["binding"]) == ("launch", (await agent.launch())["binding"])
+        agent.binding = None
+        await session.say(user)
+        message = await agent.call("conversation_receive", timeout_seconds=0)
+        assert message["text"] == user
+        await agent.call("assisted_draft_context_get", binding=message["binding"], message_id=message["message_id"])
+        await agent.call("conversation_ack", binding=message["binding"], message_id=message["message_id"])
+
+
 async def test_of_eight_racing_starts_one_wins(cluster):
     server, _ = cluster
     agent = await server.pair()

@@ -1,13 +1,23 @@
 """An agent that is the MCP SDK's own client, and does as a test says. A refusal is raised as `Refused`."""
 
 import json
+from functools import cache
 
 import httpx2
-from mcp import Client
+import jsonschema_rs
+from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
 
+from codraft_gateway.schemas import definition
+from codraft_gateway.server import TOOLS
 from support.api import Refused, new_id
 from support.waiting import until
+
+
+@cache
+def output_validator(tool):
+    """The SDK's own check would list the tools again for each call, since each has a client of its own."""
+    return jsonschema_rs.validator_for(definition(TOOLS[tool]).output_schema)
 
 
 class Agent:
@@ -34,9 +44,15 @@ class Agent:
         """Adds the binding, once there is one. The revision is pinned, so that the call is the only request."""
         bound = {"binding": self.binding} if self.binding and tool != "dashboard_interact" else {}
         async with self.connect("2026-07-28" if self.mode == "auto" else None) as client:
-            result = await client.call_tool(tool, bound | arguments)
+            try:
+                result = await client.call_tool(tool, bound | arguments)
+            except MCPError as error:
+                result = error
+        if isinstance(result, MCPError):
+            raise Refused(result.data, 401) if isinstance(result.data, dict) and "ok" in result.data else result
         if result.is_error:
             raise Refused(json.loads(result.content[0].text))
+        output_validator(tool).validate(result.structured_content)
         return result.structured_content
 
     async def context(self, message_id=None, **more):

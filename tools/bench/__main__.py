@@ -12,7 +12,8 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         *(latency.command, latency.patch, pages.paint, pages.keystroke, pages.derived_keystroke),
-        *(latency.rendezvous, latency.throughput, idle.idle, latency.long_session, large_log.large_log, reader.reader),
+        *(latency.rendezvous, latency.throughput, idle.idle, idle.idle_one_agent),
+        *(latency.long_session, large_log.large_log, reader.reader),
         files.files,
     )
 }

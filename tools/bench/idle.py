@@ -1,14 +1,18 @@
-"""A thousand live sessions, each with a tab's socket and an agent in a long poll of the default length."""
+"""A thousand live sessions, each with a tab's socket. Either each has a long poll, or one agent waits on them all."""
 
 import asyncio
 import resource
+import sys
+from pathlib import Path
 
 from mcp.types import LATEST_PROTOCOL_VERSION
 
 from bench import usage
 from bench.rig import DRAFT, Figure, serving
 from codraft_contracts import limits
+from support.processes import environment
 
+EXAMPLE_AGENT = Path(__file__).parents[2] / "examples" / "agent.py"
 META = {
     "io.modelcontextprotocol/protocolVersion": LATEST_PROTOCOL_VERSION,
     "io.modelcontextprotocol/clientCapabilities": {},
@@ -16,8 +20,7 @@ META = {
 
 
 async def idle(rig):
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    _allow_many_sockets()
     wait_seconds = rig.count(limits.POLL_SECONDS, least=1)
     async with serving(rig.folder / "idle") as server, asyncio.TaskGroup() as group:
         api, agent, tasks = server.api(), await server.pair(), []
@@ -26,18 +29,51 @@ async def idle(rig):
             binding = (await agent.launch())["binding"]
             tasks.append(group.create_task(_follow(rig, session)))
             tasks.append(group.create_task(_wait(rig, agent, binding, wait_seconds)))
-        # These sleeps are the measure: one round of polls to settle, and two to be timed.
         processes = usage.family(server.process.pid)
-        await asyncio.sleep(wait_seconds)
-        before = usage.processor_seconds(*processes)
-        await asyncio.sleep(2 * wait_seconds)
-        busy, memory = usage.processor_seconds(*processes) - before, usage.megabytes(*processes)
+        busy, memory = await _busy_seconds(processes, wait_seconds), usage.megabytes(*processes)
         for task in tasks:
             task.cancel()
     return [
         Figure("1,000 idle sessions: memory, against 500 MB", memory, 500, "MB", 1),
         Figure("1,000 idle sessions: processor, against a core", busy, 2 * wait_seconds, "s", 0.05),
     ]
+
+
+async def idle_one_agent(rig):
+    """The example agent greets every session, and its own process is counted too."""
+    _allow_many_sockets()
+    wait_seconds = rig.count(limits.POLL_SECONDS, least=1)
+    async with serving(rig.folder / "idle-one-agent") as server, asyncio.TaskGroup() as group:
+        paired, tasks = await server.pair(), []
+        env = environment(CODRAFT_KEY=paired.key, CODRAFT_MCP_URL=server.mcp_url)
+        agent = await asyncio.create_subprocess_exec(sys.executable, EXAMPLE_AGENT, env=env)
+        try:
+            for number in range(rig.count(1000)):
+                session = await server.api(f"user-{number}").launch(paired, DRAFT)
+                await session.answered()
+                tasks.append(group.create_task(_follow(rig, session)))
+            busy = await _busy_seconds([*usage.family(server.process.pid), agent.pid], wait_seconds)
+            await session.say("Title: Still there?")
+            assert (await session.answered())["patches"]
+        finally:
+            agent.terminate()
+            await agent.wait()
+        for task in tasks:
+            task.cancel()
+    return [Figure("1,000 idle sessions and one agent: processor, against a core", busy, 2 * wait_seconds, "s", 0.05)]
+
+
+def _allow_many_sockets():
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+
+async def _busy_seconds(processes, wait_seconds):
+    """These sleeps are the measure: one round of polls to settle, and two to be timed."""
+    await asyncio.sleep(wait_seconds)
+    before = usage.processor_seconds(*processes)
+    await asyncio.sleep(2 * wait_seconds)
+    return usage.processor_seconds(*processes) - before
 
 
 async def _follow(rig, session):

@@ -1,5 +1,6 @@
 """A process's read-only copy of the aggregates that it has used. A follower keeps it fresh; only `load` is sure."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager, suppress
@@ -15,6 +16,8 @@ from codraft_contracts.connection import Outage
 S = TypeVar("S")
 
 CACHED_AGGREGATES = 4096
+CATCH_UP_SECONDS = 1
+CATCH_UP_STEP_SECONDS = 0.002
 
 
 class Replica:
@@ -24,6 +27,7 @@ class Replica:
         # Sequences that the follower saw and could not fold, perhaps because a load was under way.
         self._missed: LRUCache[str, int] = LRUCache(CACHED_AGGREGATES)
         self._watchers: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
+        self._listeners: list[Callable[[Stored], object]] = []
         self._followed_to: int | None = None
 
     async def load(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
@@ -51,6 +55,16 @@ class Replica:
         """Whether the follower has heard all that is stored. Then `peek` is as sure as `load`, for every subject."""
         return self._followed_to is not None and await self.stream.ends_at(self._followed_to)
 
+    async def catch_up(self) -> None:
+        """Gives the follower a moment to hear all that was stored before this call. It does not wait out a stall."""
+        if self._followed_to is None or await self.is_current():
+            return
+        last = await self.stream.last_sequence()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CATCH_UP_SECONDS):
+                while self._followed_to < last:  # noqa: ASYNC110 - an event would cost the follower at every batch
+                    await asyncio.sleep(CATCH_UP_STEP_SECONDS)
+
     async def at(self, aggregate: Aggregate[S], name: str, version: int) -> Folded[S]:
         known = await self.peek(aggregate, name)
         if known.version < version:
@@ -73,6 +87,10 @@ class Replica:
                 if not self._watchers[subject]:
                     del self._watchers[subject]
 
+    def listen(self, on_message: Callable[[Stored], object]) -> None:
+        """For every message that the follower hears from now on, whether or not its subject is in the cache."""
+        self._listeners.append(on_message)
+
     async def follow(self, after: int) -> None:
         self._followed_to = after
         async for batch in self.stream.read(f"{subjects.LOG}.>", after=after, until=None):
@@ -81,6 +99,8 @@ class Replica:
             self._followed_to = batch[-1].sequence
 
     def hear(self, stored: Stored) -> None:
+        for on_message in self._listeners:
+            on_message(stored)
         if known := self._cache.get(stored.subject):
             if stored.sequence <= known.sequence:
                 return

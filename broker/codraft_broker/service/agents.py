@@ -9,10 +9,12 @@ from typing import Any
 from codraft_broker import keys
 from codraft_broker.access import grant as grants
 from codraft_broker.access.admit import admit, read_gates
-from codraft_broker.access.gates import RESTORE_FENCE, Caller
+from codraft_broker.access.gates import CLOSED_GATES, RESTORE_FENCE, Caller
 from codraft_broker.keys import PAIRINGS, Key
+from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.store import Decision
 from codraft_broker.service.dependencies import Dependencies
+from codraft_broker.service.inboxes import Inbox, Inboxes
 from codraft_broker.service.lookups import await_lookup
 from codraft_broker.session import decide, lookups, stamps
 from codraft_broker.session.binding import Binding
@@ -25,23 +27,25 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
-from codraft_contracts.refusals import SESSION_NOT_FOUND, UNKNOWN_KEY, Refusal
+from codraft_contracts.refusals import SESSION_NOT_FOUND, UNAVAILABLE, UNKNOWN_KEY, Refusal
 
 Result = dict[str, Any]
 
 NO_LAUNCH = Refusal("no_launch", "Nobody has launched a session to this agent. Ask the person to press Launch.")
 NOTHING_YET = ("empty", "pending")
+EMPTY: Result = {"status": "empty"}
 
 
 class Agents:
     def __init__(self, deps: Dependencies) -> None:
         self._deps = deps
         self._store = deps.store
+        self._inboxes = Inboxes(deps)
 
     async def identify(self, command: c.Identify) -> list[str] | Refusal:
         """The names of the tools that a key has."""
         key = keys.parse(command.key)
-        if key is None:
+        if key is None or not await self._is_known(key):
             return UNKNOWN_KEY
         if (await self._store.load(SETTINGS, MAIN)).state.restore_fence:
             return RESTORE_FENCE
@@ -50,15 +54,15 @@ class Agents:
             if session is None:
                 return UNKNOWN_KEY
             return tools_of(mode_of(session, await self._deps.pinned.of(session)))
-        pairing = (await self._store.load(PAIRINGS, key.name)).state
-        if pairing is None or not keys.vouches(pairing, key.hash):
-            return UNKNOWN_KEY
-        return [t.name_of(Interact)] if pairing.bridge else tools_of("patches")
+        pairing = (await self._store.peek(PAIRINGS, key.name)).state
+        return [t.name_of(Interact)] if pairing and pairing.bridge else tools_of("patches")
 
     async def call(self, command: c.CallTool, deadline: datetime) -> Result | Refusal:
         key, tool = keys.parse(command.key), command.call
-        if key is None:
+        if key is None or (key.hosted and not await self._is_known(key)):
             return UNKNOWN_KEY
+        if isinstance(tool, t.Receive) and tool.binding is None and not key.hosted:
+            return await self._receive_from_any(key, tool, deadline)
         binding = Binding.parse(tool.binding) if tool.binding else await self._newest_launch(key)
         session = await self._deps.session(binding.session_id) if binding else None
         if binding is None or session is None:
@@ -74,6 +78,64 @@ class Agents:
                 # As a repeat, the search stores no second request, and goes on waiting under the new definition.
                 return await self.call(command, deadline)
         return result
+
+    async def _is_known(self, key: Key) -> bool:
+        """A hosted key stays known after its Launch has ended, so that its calls are told why they are refused."""
+        if not key.hosted:
+            return keys.vouches((await self._store.load(PAIRINGS, key.name)).state, key.hash)
+        for read in (self._store.peek, self._store.load):
+            session = (await read(SESSIONS, key.name)).state
+            if session and session.generation_of(key.hash) is not None:
+                return True
+        return False
+
+    async def _receive_from_any(self, key: Key, tool: t.Receive, deadline: datetime) -> Result | Refusal:
+        """Waits on every Launch to a paired key. Like any wait, it leaves the turn there for the next call."""
+        until = asyncio.get_running_loop().time() + tool.timeout_seconds
+        caller, changed = Caller(key), asyncio.Event()
+        gates = await read_gates(self._store, caller)
+        if isinstance(gates, Refusal):
+            return gates
+        with (
+            self._inboxes.watching(key, changed.set) as inbox,
+            self._store.watching(changed.set, SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)),
+        ):
+            await self._store.catch_up()
+            while True:
+                changed.clear()
+                # The cache will do to end the wait, because `admit` reads the gates again before it gives a turn.
+                gates = await read_gates(self._store, caller, from_cache=True)
+                if isinstance(gates, Refusal):
+                    return gates
+                if result := await self._next_turn(key, inbox, tool, deadline):
+                    return result
+                if asyncio.get_running_loop().time() >= until:
+                    return EMPTY
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(until):
+                        await changed.wait()
+
+    async def _next_turn(self, key: Key, inbox: Inbox, tool: t.Receive, deadline: datetime) -> Result | Refusal | None:
+        """A session that has ended, is full or is damaged is passed over, so that it cannot hold up the others."""
+        await inbox.refresh()
+        working_on = set(tool.working_on or ())
+        while turn := inbox.take_next(working_on):
+            with suppress(BrokenLog):
+                result = await self._receive_from(key, turn.binding, tool, deadline)
+                if not isinstance(result, Refusal):
+                    if result != EMPTY:
+                        return result
+                elif result is UNAVAILABLE or result in CLOSED_GATES:
+                    return result
+            inbox.withdraw(turn)
+        return None
+
+    async def _receive_from(self, key: Key, binding: Binding, tool: t.Receive, deadline: datetime) -> Result | Refusal:
+        session = await self._deps.session(binding.session_id)
+        if session is None:
+            return SESSION_NOT_FOUND
+        call = AgentCall(key.hash, binding.generation, tool, await self._deps.pinned.of(session), self._deps.references)
+        return await self._admit(key, binding, call, deadline)
 
     async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:
         caller = Caller(key)

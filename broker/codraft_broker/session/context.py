@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.access.release import hash_of, release, released_event
+from codraft_broker.keys import PAIRED
 from codraft_broker.log.store import Answer
 from codraft_broker.session import file_context
 from codraft_broker.session.binding import Binding
@@ -57,6 +58,7 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     fields = with_lookups(fields, grant.form, lookup_scopes)
     outline: Json = {
         "binding": str(Binding(session.prepared.session_id, launch.generation)),
+        **_whose(grant),
         "form": _about(grant.form, lookup_scopes),
         "history": history,
         "host_receipts": receipts,
@@ -73,11 +75,12 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
         if call.section:
             return _section(grant, turn, outline["binding"], call.section, by_name, page)
 
+    detail: Json = {"namesUser": True} if "user" in result else {}
     if "snapshot" in result:
         shown = tuple(units_in(grant.form, turn.snapshot.fields))
-        events = [released_event(grant, "context", turn.message_id, turn.snapshot.hash, fields=shown)]
+        events = [released_event(grant, "context", turn.message_id, turn.snapshot.hash, fields=shown, detail=detail)]
     else:
-        events = [_released_without_values(grant, turn, "outline")]
+        events = [_released_without_values(grant, turn, "outline", detail)]
     events += _released_page(grant, turn, page.names_in(result["form"].get("fields", [])))
     if history:
         message_ids = [message["message_id"] for message in history]
@@ -89,6 +92,15 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     if receipts:
         events.append(released_event(grant, "receipts", turn.message_id, hash_of(receipts)))
     return release(grant, result | {"consumption_receipt_id": events[0].release_id}, *events, *files.released)
+
+
+def _whose(grant: LaunchGrant) -> Json:
+    """One paired agent serves many people, and the consent says that it is told who. A hosted model is not."""
+    if grant.recipient.provider != PAIRED:
+        return {}
+    prepared = grant.session.prepared
+    site = {"site": prepared.site} if prepared.site else {}
+    return {"user": prepared.user, **site, "scope": grant.launch.started.scope or prepared.identity.scope_key}
 
 
 def _as_shared_now(grant: LaunchGrant, turn: Turn) -> Turn:
@@ -143,9 +155,10 @@ def _released_page(grant: LaunchGrant, turn: Turn, names: list[str]) -> list[Rel
     return [released_event(grant, "page", turn.message_id, content_hash, fields=concerned, detail={"names": names})]
 
 
-def _released_without_values(grant: LaunchGrant, turn: Turn, section: str) -> Released:
+def _released_without_values(grant: LaunchGrant, turn: Turn, section: str, detail: Json | None = None) -> Released:
     """For a section with none of the person's values. What it held follows from its name and the pinned form."""
-    return released_event(grant, "context", turn.message_id, hash_of(section), detail={"section": section})
+    detail = {"section": section, **(detail or {})}
+    return released_event(grant, "context", turn.message_id, hash_of(section), detail=detail)
 
 
 def _about(form: Form, lookup_scopes: list[str]) -> Json:

@@ -79,6 +79,7 @@ def start(session: Session, body: bodies.Start, form: Form, recipient: Recipient
         history_may_carry=history.unticked_in_transcript(session, form, shared) if body.share_history else (),
         # Where the form has a scope of that name on the server, that one is searched.
         lookups=tuple(scope for scope in dict.fromkeys(body.lookups or ()) if scope not in form.scopes),
+        scope=body.scope if body.scope and session.execution.provider == PAIRED else UNSET,
     )
     return [started]
 

@@ -181,6 +181,8 @@ def _agent(grant: LaunchGrant, call: AgentCall, now: datetime) -> Answer | Refus
     tool = call.tool
     if isinstance(tool, t.GetContext):
         return context.get_context(grant, tool, now)
+    if isinstance(tool, t.Receive) and tool.binding is None:
+        return reads.receive_unbound(grant, tool)
     if not grant.launch.turns[None].consumed:
         return LAUNCH_CONTEXT_REQUIRED
     match tool:

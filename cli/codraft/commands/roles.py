@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager
 import structlog
 
 from codraft import logs, wiring
-from codraft.connecting import folder_of, outside_nats
+from codraft.connecting import folder_of, outside_nats, runtime_of
 from codraft.nats_server import running_server
 from codraft.options import (
     MCP_PORT,
@@ -86,13 +86,27 @@ def gateway(where: Where, options: GatewayOptions, log_level: LogLevel = "info")
 
 @grouped
 def mcp(where: Where, rate_limit: RateLimit = limits.COMMANDS_PER_SECOND) -> None:
-    """Run the gateway over stdio, for the agent whose key is in CODRAFT_KEY."""
+    """Run the gateway over stdio, for the agent whose key is in CODRAFT_KEY. It may start before `serve`."""
     from codraft_gateway.role import run_stdio
 
     if not (key := os.environ.get("CODRAFT_KEY", "").strip()):
         raise Problem("Set CODRAFT_KEY to the key that `codraft agents add` printed.")
     logs.configure(logging.WARNING)
-    run(run_stdio(_access(where), key, rate_limit=rate_limit))
+    run(run_stdio(lambda: _serving_nats(where), key, rate_limit=rate_limit))
+
+
+def _serving_nats(where: Where) -> NatsAccess:
+    """Only `serve` counts. Another command may run a NATS on the folder for a moment, with no broker."""
+    if access := outside_nats(where):
+        return access
+    folder = folder_of(where)
+    try:
+        access = running_server(folder) if runtime_of(folder) else None
+    except Problem as problem:
+        raise Outage(str(problem)) from problem
+    if access is None:
+        raise Outage(f"Codraft is not running on {folder.path}. Start `codraft serve`, then try again.")
+    return access
 
 
 def _access(where: Where) -> NatsAccess:

@@ -53,6 +53,8 @@ export class SignedInUser {
   help(placement: Placement, { identity, scope, goesOn, manifest, derivedForm }: LoadedForm): Helped {
     const { assistants } = this;
     const draft = new PageDraft({ ...placement, manifest, derivedForm, findWidgets, identity, reloaded: goesOn });
+    // An address may hold a sign-in code, so only a scope that the site has named is passed on.
+    if (!placement.isScopedByAddress) draft.givenScope = scope;
     const assistant = assistants.assistantOf(draft, identity.draftName, placement.formId);
     const helping = new AbortController();
     const lastSubmit = watchSubmits(placement, draft, scope, helping.signal);

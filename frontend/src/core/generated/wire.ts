@@ -233,7 +233,7 @@ export interface SelectExecution {
   model: string;
 }
 
-/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too. True shares those as well, and false shares none. `lookups` are the page's scopes that the agent may search. */
+/** Launch. `sharedFields` is the ticked fields; without it, those ticked by default and those in the snapshot. Without `shareHistory`, earlier messages are shared unless they were written while other fields were ticked too. True shares those as well, and false shares none. `lookups` are the page's scopes that the agent may search. `scope` names the draft's record to a paired agent, in place of the identity's `scopeKey`. */
 export interface Start {
   requestId: string;
   expectedControlRevision: number;
@@ -245,6 +245,7 @@ export interface Start {
   timeZone?: string | null;
   locale?: string | null;
   lookups?: string[] | null;
+  scope?: string | null;
 }
 
 /** `unticked` names fields of the Launch that are left out since, so that the agent does not take them for empty. */
@@ -935,6 +936,7 @@ export const LOOKUP_TEXT_CHARACTERS = 200;
 export const LOOKUP_FUNCTION_SECONDS = 8;
 export const LOOKUP_SECONDS = 10;
 export const TURNS_PER_LAUNCH = 200;
+export const TURNS_WORKED_ON = 1000;
 export const STORED_MESSAGES_PER_SESSION = 10000;
 export const SESSION_IDLE_SECONDS = 28800;
 export const TAB_GONE_SECONDS = 120;

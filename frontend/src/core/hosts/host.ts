@@ -47,6 +47,8 @@ export interface DerivedForm extends Store<{ definition: Record<string, unknown>
 
 export abstract class Draft {
   abstract readonly identity: Identity;
+  /** The site's own name for the record, where `identity` holds only a hash of it. A paired agent is told it. */
+  givenScope: string | undefined;
   /** Where its journals are kept, so that they last as long as it does. */
   readonly journalStorage: JsonStorage = tabStorage;
   /** Tells of a submit that has emptied the form, but has not begun another draft because its AI help goes on. */

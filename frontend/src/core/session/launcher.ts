@@ -53,6 +53,7 @@ export class Launcher {
       sharedFields,
       shareHistory: shareHistoryNow(conversation),
       lookups,
+      scope: scopeToTell(execution, conversation.host.draft.givenScope),
       timeZone,
       locale: navigator.language,
     };
@@ -144,4 +145,11 @@ export class Launcher {
   private isIdle(): boolean {
     return this.conversation.mayAct() && !this.launching.get() && !this.choosing.get();
   }
+}
+
+const LONGEST_SCOPE = 240;
+
+/** Only a paired agent is told the scope. For one that the server would refuse, it gets the identity's hash. */
+function scopeToTell({ provider }: Execution, scope: string | undefined): string | undefined {
+  return provider === "paired" && scope && scope.length <= LONGEST_SCOPE ? scope : undefined;
 }

@@ -50,6 +50,9 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
             { recipient },
           )
         )}
+        {status.session.execution.provider === "paired" && (
+          <> {t("It is also told your user name, and which record this form is for.")}</>
+        )}
       </p>
       <ul data-codraft-help={t("Only ticked fields leave this page. A change to any other can only be suggested.")}>
         {units.map(({ field, label }) => (
