@@ -30,6 +30,12 @@ opening.onsuccess = () => {
   };
 };
 </script>"""
+# A partial reply is not stored, so its baseline stores nothing either.
+TEXT_PAGE = """<!doctype html><p></p><script>
+const socket = new WebSocket(`ws://${location.host}/socket`);
+socket.onopen = () => { window.ready = true; };
+socket.onmessage = ({ data }) => { document.querySelector("p").textContent = data; };
+</script>"""
 
 
 async def floor(caller, responder):
@@ -58,6 +64,9 @@ def painting():
     async def page(_):
         return web.Response(text=PAGE, content_type="text/html")
 
+    async def text_page(_):
+        return web.Response(text=TEXT_PAGE, content_type="text/html")
+
     async def hold(request):
         sockets.append(opened := web.WebSocketResponse(compress=False))
         await opened.prepare(request)
@@ -69,7 +78,7 @@ def painting():
         await sockets[-1].send_str(text)
         return web.json_response(sent)
 
-    return [web.get("/", page), web.get("/socket", hold), web.post("/push", push)]
+    return [web.get("/", page), web.get("/text", text_page), web.get("/socket", hold), web.post("/push", push)]
 
 
 def no_op_tool():
