@@ -38,7 +38,7 @@ export function UsageTable({ caption, heading, rows }: Props) {
             <tr key={name}>
               <th scope="row">
                 {name}
-                {note && <small className="muted">{note}</small>}
+                {note && <small className="usage-note muted">{note}</small>}
               </th>
               {MEASURES.map(([measure]) => (
                 <td key={measure}>{counts[measure].toLocaleString()}</td>
