@@ -2,9 +2,13 @@
 
 import io
 import json
+import os
+import signal
+from pathlib import Path
 
 import pytest
 
+from bench.usage import family
 from codraft_contracts import limits
 from codraft_contracts.canonical import sha256
 from support.api import Session, new_id, refusal
@@ -103,6 +107,29 @@ async def test_the_eleventh_file_is_refused_and_a_repeat_is_not(session):
         await session.attach(f"{number}.txt", NOTE)
     assert (await refusal(session.attach("more.txt", NOTE))).code == "limit_reached"
     assert (await session.attach("0.txt", NOTE))["name"] == "0.txt"
+
+
+async def test_hanging_up_ends_the_reading_and_stores_nothing(server):
+    def workers():
+        command_lines = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in family(server.process.pid)}
+        return {pid: line for pid, line in command_lines.items() if "files.worker" in line}
+
+    def upload(name):
+        headers = session.api.headers | {"Accept": "application/x-ndjson"}
+        return server.http.post(f"{session.api.url}{session.path}/files?name={name}", data=NOTE, headers=headers)
+
+    await server.api().patch("/api/settings", {"assistance": True})
+    session = await server.api().launch()
+    await session.attach("first", NOTE)
+    held = next(iter(workers()))
+    os.kill(held, signal.SIGSTOP)
+    async with upload("dropped") as dropped, upload("behind") as behind:
+        assert json.loads(await behind.content.readline())["waiting"]
+        dropped.close()
+        assert [json.loads(line) async for line in behind.content][-1]["file"]["name"] == "behind"
+    # A file that had only run out of time would have gone on to the worker that has OCR.
+    assert [line for pid, line in workers().items() if pid == held or line.endswith("ocr\0")] == []
+    assert [event["file"]["name"] for event in await attachments(server, session)] == ["first", "behind"]
 
 
 async def test_only_the_text_is_stored_and_backup_restore_and_retire_cover_it(server, serve, tmp_path):
