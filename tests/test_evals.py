@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from codraft_contracts.forms.catalog import load_forms
-from evals import short_requests
+from evals import documents, short_requests
 from evals.letters import is_right, without_its_sentences
 from evals.short_requests import Request, Score, score
 
@@ -49,3 +49,22 @@ def test_a_values_sentences_are_taken_out_however_it_is_spelled():
     text = "Dr. Lee paid $1,500.00. It rained. She wants 1500 back."
     assert without_its_sentences(text, 1500, is_long=False).strip() == "It rained."
     assert without_its_sentences(text, 7, is_long=False) is None
+
+
+def test_a_document_is_scored_by_what_is_right_and_what_is_applied():
+    expected = {"date": "2031-05-05", "total": 9.0, "items": [{"description": "Taxi", "amount": 9.0}]}
+    operations = [
+        {"path": ["date"], "value": "2031-05-05", "suggest": True},
+        {"path": ["total"], "value": 8},
+        {"path": ["items", 0], "value": {"description": "[7] Taxi", "amount": 9}},
+        {"path": ["items", 1], "value": {"description": "Taxi", "amount": 9}},
+    ]
+    assert +documents.score(expected, operations) == {
+        "main": 2,
+        "main right": 1,
+        "main wrong": 1,
+        "rows": 1,
+        "rows right": 1,
+        "rows applied": 1,
+        "rows wrong": 1,
+    }

@@ -1,16 +1,23 @@
 """Forms and a letter for the reader's tests, and short ways to look at a reading."""
 
+import re
+from datetime import date
 from pathlib import Path
 
+from codraft_agents.reader.messages import Request
+from codraft_agents.reader.read_file import read_file
+from codraft_agents.replies import sections_of
 from codraft_contracts.forms.catalog import load_forms
+from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.form import compile_form
+from codraft_contracts.written import Writer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LETTER = (EXAMPLES / "car-claim-letter.txt").read_text()
 READER = ("reader", "qa")
 
 _loaded = load_forms(EXAMPLES / "forms")
-CLAIM, TASK = _loaded["car-claim"], _loaded["task-create"]
+CLAIM, TASK, EXPENSES = _loaded["car-claim"], _loaded["task-create"], _loaded["expense-claim"]
 
 
 def text(title, **more):
@@ -50,8 +57,30 @@ KENNEL = form_of(
 
 
 def applied(reading):
-    return {".".join(each.field["path"]): each.value for each in reading.placed if each.sure}
+    return {".".join(each.field["path"]): each.value for each in _single(reading) if each.sure}
 
 
 def suggested(reading):
-    return {".".join(each.field["path"]): each.value for each in reading.placed if not each.sure}
+    return {".".join(each.field["path"]): each.value for each in _single(reading) if not each.sure}
+
+
+def rows(reading, *, sure=True):
+    return [tuple(each.value.values()) for each in reading.placed if each.row is not None and each.sure == sure]
+
+
+def _single(reading):
+    return [each for each in reading.placed if each.row is None]
+
+
+def file_text(shown):
+    """From text in which " | " stands for a tab, and ¶ for the end of a page."""
+    return re.sub(r" ?\| ?", "\t", shown).replace("¶", "\f")
+
+
+def file_reading(form, shown, models=(None, None)):
+    """A bill is read with no model."""
+    fields = [field | {"sections": sections_of(form, field)} for field in describe_fields(form, form.units)]
+    request = Request(file_text(shown), fields, Writer(date(2031, 12, 26), "en-US", "UTC"), kind="file")
+    reading = read_file(request, *models)
+    assert all(each.quote.strip() and each.quote in request.text for each in reading.placed)
+    return reading

@@ -1,4 +1,4 @@
-"""Scores one provider through a real `codraft serve`: on short requests, then on the corpus's letters.
+"""Scores one provider through a real `codraft serve`: on short requests, documents and the corpus's letters.
 
 Usage: make eval ARGS="[options] PROVIDER [options of `codraft serve`]"
 """
@@ -7,7 +7,7 @@ import argparse
 import os
 from pathlib import Path
 
-from evals import letters, short_requests
+from evals import documents, letters, short_requests
 from evals.serving import serving
 
 
@@ -18,11 +18,18 @@ def main() -> None:
     parser.add_argument(
         "--letters", type=Path, default=corpus and Path(corpus, "fill"), help="a folder of forms and texts"
     )
-    parser.add_argument("--form", action="append", default=[], help="only this form's letters, and no short requests")
+    parser.add_argument("--form", action="append", default=[], help="only this form's letters, and nothing else")
+    parser.add_argument("--documents", action="store_true", help="only the invoices and receipts")
     parser.add_argument("--texts", type=int, help="only so many letters of each form")
     parser.add_argument("provider")
     parser.add_argument("options", nargs=argparse.REMAINDER)
     given = parser.parse_args()
+    if not given.form:
+        with serving(given.provider, given.model, ["--forms", str(documents.FORM.parent), *given.options]) as subject:
+            documents.run(subject, Path(corpus, "documents") if corpus else None)
+            print()
+    if given.documents:
+        return
     forms = ["--forms", str(given.letters)] if given.letters else []
     with serving(given.provider, given.model, [*forms, *given.options]) as subject:
         print(f"{subject.execution['provider']}, {subject.execution['model']}\n")

@@ -32,8 +32,11 @@ class Subject:
     http: httpx2.Client
     execution: Json
 
-    def send(self, form: str, draft: Json, text: str) -> Json:
-        """One message in a session of its own. It gives the session as it is once the agent has answered."""
+    def send(self, form: str, draft: Json, text: str, file: tuple[str, bytes] | None = None) -> Json:
+        """One message in a session of its own, perhaps with a file's name and bytes.
+
+        It gives the session as it is once the agent has answered.
+        """
         prepare = {"requestId": token_hex(8), "formId": form, "identity": IDENTITY}
         session_id = _call(self.http, "POST", "/api/assistance/sessions", prepare)["sessionId"]
         session = f"/api/assistance/sessions/{session_id}"
@@ -43,7 +46,11 @@ class Subject:
         view = self._answered(session)
         if view["phase"] == "active":
             _call(self.http, "POST", f"{session}/snapshots", {"messageId": "request", **snapshot})
-            _call(self.http, "POST", f"{session}/messages", {"messageId": "request", "text": text})
+            message: Json = {"messageId": "request", "text": text}
+            if file:
+                uploaded = self.http.post(f"{session}/files", params={"name": file[0]}, content=file[1])
+                message["files"] = [_answer(uploaded)["fileId"]]
+            _call(self.http, "POST", f"{session}/messages", message)
             view = self._answered(session)
         _call(self.http, "POST", f"{session}/end", {"requestId": "end"})
         return view
@@ -66,7 +73,7 @@ def serving(provider: str, model: str | None, options: list[str]) -> Iterator[Su
                 url = json.loads(Path(data, "runtime.json").read_bytes())["dashboard_url"]
                 token = subprocess.check_output([*CODRAFT, "token", "--data", data], text=True).strip()
                 headers = {"Authorization": f"Bearer {token}"}
-                with httpx2.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
+                with httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
                     yield Subject(http, _choose(http, model))
             finally:
                 server.terminate()
@@ -90,6 +97,9 @@ def _choose(http: httpx2.Client, model: str | None) -> Json:
 
 
 def _call(http: httpx2.Client, method: str, path: str, body: Json | None = None) -> Json:
-    response = http.request(method, path, json=body)
+    return _answer(http.request(method, path, json=body))
+
+
+def _answer(response: httpx2.Response) -> Json:
     answer: Json = response.json()
     return answer if response.is_success else sys.exit(f"Codraft refused: {answer['error']}")
