@@ -68,3 +68,18 @@ def test_a_document_is_scored_by_what_is_right_and_what_is_applied():
         "rows applied": 1,
         "rows wrong": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [(None, "it is not on the PATH"), ("echo No display >&2; exit 3", "exited with 3. No display")],
+)
+def test_without_a_working_chromium_the_corpus_is_still_scored(tmp_path, monkeypatch, capsys, script, cause):
+    if script:
+        (tmp_path / "chromium").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "chromium").chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "taxi.json").write_text('[{"amount": 9.0}]')
+    (tmp_path / "taxi.pdf").write_bytes(b"%PDF")
+    assert [(group, each.expected) for group, each in documents.samples(tmp_path)] == [("corpus", {"total": 9.0})]
+    assert cause in capsys.readouterr().out

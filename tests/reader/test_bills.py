@@ -20,7 +20,7 @@ def bill(shown):
         "InvoiceNo:A-123\nDueDate:23/05/2031\nInvoiceDate:05/05/2031\nSUBTOTAL1000.00\nVAT20%200.00\nTOTAL£1200.00",
         "Rechnung Nr. A-123\nLieferdatum: 2.5.2031\nBerlin, 5. Mai 2031\nSumme | 1.000,00\nMwSt. | 200,00\n"
         "Gesamtbetrag | 1.200,00 €",
-        "Facture n°A-123 du 05 mai 2031\nTotal HT | 1 000,00\nTotal TTC | 1 200,00\nAcompte | 300,00",
+        "Facture n°A-123 du 05 mai 2031\nTotal HT | 1 000,00\nTVA | 200,00\nTotal TTC | 1 200,00\nAcompte | 300,00",
         "Factuurnummer: A-123\nFactuurdatum: 5 mei 2031\nVervaldatum: 4 juni 2031¶Totaal | € 1.200,00",
         "Nº Factura | Fecha\nA-123 | 5 de mayo de 2031\n\nBase imponible | IVA | Total\n1.000,00 | 200,00 | 1.200,00",
     ],
@@ -48,6 +48,7 @@ def test_the_total_is_with_tax_and_before_payment(sums):
     "sums",
     [
         "Subtotal | 17.50\nTax | 1.50\nTotal | 79.00",
+        "Total HT | 1 000,00\nTotal TTC | 1 200,00",
         "Total | 100.00\nplus VAT 20% | 20.00",
         "Total | 100,00\nMoms | 25,00\nAtt betala | 125,00",
         "Total USD | 110.00\nTotal EUR | 100.00",

@@ -1,4 +1,4 @@
-"""Scores one provider through a real `codraft serve`: on short requests, documents and the corpus's letters.
+"""Scores one provider through a real `codraft serve`: on short requests, the corpus's letters, then documents.
 
 Usage: make eval ARGS="[options] PROVIDER [options of `codraft serve`]"
 """
@@ -18,18 +18,22 @@ def main() -> None:
     parser.add_argument(
         "--letters", type=Path, default=corpus and Path(corpus, "fill"), help="a folder of forms and texts"
     )
-    parser.add_argument("--form", action="append", default=[], help="only this form's letters, and nothing else")
-    parser.add_argument("--documents", action="store_true", help="only the invoices and receipts")
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--form", action="append", default=[], help="only this form's letters, and nothing else")
+    only.add_argument("--documents", action="store_true", help="only the invoices and receipts")
     parser.add_argument("--texts", type=int, help="only so many letters of each form")
     parser.add_argument("provider")
     parser.add_argument("options", nargs=argparse.REMAINDER)
     given = parser.parse_args()
+    if not given.documents:
+        _score_messages(given)
     if not given.form:
         with serving(given.provider, given.model, ["--forms", str(documents.FORM.parent), *given.options]) as subject:
+            print(f"\n{subject.execution['provider']}, {subject.execution['model']}, on documents\n")
             documents.run(subject, Path(corpus, "documents") if corpus else None)
-            print()
-    if given.documents:
-        return
+
+
+def _score_messages(given: argparse.Namespace) -> None:
     forms = ["--forms", str(given.letters)] if given.letters else []
     with serving(given.provider, given.model, [*forms, *given.options]) as subject:
         print(f"{subject.execution['provider']}, {subject.execution['model']}\n")

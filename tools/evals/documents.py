@@ -9,7 +9,7 @@ from typing import Any
 
 from codraft_dashboard.files.reading import has_ocr
 from evals.letters import is_right
-from evals.made_bills import LAYOUTS, Sample, samples_of
+from evals.made_bills import LAYOUTS, PrintingError, Sample, samples_of
 from evals.serving import Json, Subject
 
 FORM = Path(__file__).parents[2] / "examples/forms/expense-claim.json"
@@ -19,7 +19,7 @@ MAIN_FIELDS = ("receipt_number", "date", "total")
 
 def run(subject: Subject, corpus: Path | None) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for group, sample in _samples(corpus):
+    for group, sample in samples(corpus):
         if sample.is_a_picture and not has_ocr():
             print(f"{sample.name} was left out: OCR is not installed.")
             continue
@@ -28,6 +28,8 @@ def run(subject: Subject, corpus: Path | None) -> None:
         counts[group] += result + Counter(files=1)
         if result["main wrong"] + result["other wrong"] + result["rows wrong"]:
             print(f"{sample.name} has a wrong value that was applied.")
+    if not counts:
+        return
     print(f"{'':38}{'number, date and total':32}{'merchant and currency':32}rows")
     print(f"{'':30}files" + "   of  right  applied  wrong    " * 3)
     for group, count in counts.items():
@@ -74,13 +76,26 @@ def _is_that_row(expected: Json, row: Any) -> bool:
     return wanted <= given
 
 
-def _samples(corpus: Path | None) -> Iterator[tuple[str, Sample]]:
+def samples(corpus: Path | None) -> Iterator[tuple[str, Sample]]:
+    """Each with the name of its line in the table."""
+    try:
+        yield from _made_samples()
+    except PrintingError as error:
+        print(f"The made invoices were left out. {error}")
+    if corpus:
+        yield from _corpus_samples(corpus)
+
+
+def _made_samples() -> Iterator[tuple[str, Sample]]:
     for folder in ("tuned", "held_out"):
         for layout in sorted((LAYOUTS / folder).glob("*.html")):
             for sample in samples_of(layout, SAMPLES_OF_A_LAYOUT):
                 kind = "pictures" if sample.is_a_picture else "English" if sample.is_english else "other languages"
                 yield f"{folder.replace('_', ' ')}, {kind}", sample
-    for labels in sorted(corpus.glob("*.json")) if corpus else ():
+
+
+def _corpus_samples(corpus: Path) -> Iterator[tuple[str, Sample]]:
+    for labels in sorted(corpus.glob("*.json")):
         for file in sorted(set(labels.parent.glob(f"{labels.stem}.*")) - {labels}):
             is_a_picture = file.suffix != ".pdf"
             yield "corpus", Sample(file.name, file.read_bytes(), _expected(labels), is_a_picture=is_a_picture)

@@ -11,7 +11,6 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
@@ -67,6 +66,10 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     has_fee: bool = False
     is_also_photographed: bool = False
     expects: tuple[str, ...] = ("receipt_number", "date", "total", "merchant", "currency", "items")
+
+
+class PrintingError(Exception):
+    """Chromium made no PDF. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +164,9 @@ def _share(amount: Decimal, percent: int) -> Decimal:
 
 
 def _printed(page: str) -> bytes:
-    program = shutil.which("chromium") or shutil.which("google-chrome") or sys.exit("The documents need Chromium.")
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if program is None:
+        raise PrintingError("Chromium prints them, and it is not on the PATH. Run `make chromium`.")
     with TemporaryDirectory() as folder:
         source, printed = Path(folder, "bill.html"), Path(folder, "bill.pdf")
         source.write_text(f"<!doctype html>{page}")
@@ -169,7 +174,10 @@ def _printed(page: str) -> bytes:
         options += [f"--user-data-dir={folder}/profile", f"--print-to-pdf={printed}"]
         # Chromium's sandbox does not start for root.
         options += ["--no-sandbox"] if os.geteuid() == 0 else []
-        subprocess.run([program, *options, source], check=True, capture_output=True)
+        finished = subprocess.run([program, *options, source], check=False, capture_output=True, text=True)
+        if finished.returncode or not printed.exists():
+            last_line = finished.stderr.strip().rpartition("\n")[2]
+            raise PrintingError(f"{program} printed no PDF, and exited with {finished.returncode}. {last_line}".strip())
         return printed.read_bytes()
 
 
