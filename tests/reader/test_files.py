@@ -15,6 +15,7 @@ from reader.forms import (
     CLAIM,
     EXAMPLES,
     EXPENSES,
+    PATIENT,
     READER,
     applied,
     file_reading,
@@ -81,7 +82,7 @@ def test_a_sheet_of_labels_and_values_is_read_as_the_form_filled_in(models):
 
 def test_a_cv_with_wrapped_lines_is_read_as_a_letter(models):
     form = form_of(name=text("Full name"), email=text("Email", format="email"), employer=text("Current employer"))
-    cv = "Amara Okafor\namara.okafor@mail.example\n\nProfile\nI am an engineer, and I currently\nwork at Norvale Systems."
+    cv = "Amara Okafor\namara.okafor@mail.example\n\nProfile\nI am a chemist, and I currently\nwork at Norvale Systems."
     reading = file_reading(form, cv, models)
     assert applied(reading).items() >= {"name": "Amara Okafor", "email": "amara.okafor@mail.example"}.items()
     assert (applied(reading) | suggested(reading))["employer"] == "Norvale Systems"
@@ -131,3 +132,51 @@ async def test_uploaded_receipts_and_invoices_fill_the_expense_claim(serve, corp
     }.items():
         values = await sent(corpus / "documents" / f"{name}.pdf", "Here is my invoice")
         assert [values["receipt_number"], values["date"], values["total"]] == expected
+
+
+APPLICATION = form_of(
+    first=text("First name"), last=text("Last name"), email=text("Email", format="email"), phone=text("Phone")
+)
+
+
+@pytest.mark.parametrize("referee", ["Tomas Reyl, tomas@norvale.example", "Name: Tomas Reyl\nEmail: t@norvale.example"])
+def test_the_head_of_a_cv_is_its_writers_and_its_references_are_not(models, referee):
+    cv = (
+        "Curriculum Vitae\nAmara Okafor\nSenior Engineer\nLeeds | amara@mail.example | +44 7700 900123\n\n"
+        f"EDUCATION\nBSc Physics | 2016\n\nReferences\n{referee}"
+    )
+    assert applied(file_reading(APPLICATION, cv, models)) == {
+        "first": "Amara",
+        "last": "Okafor",
+        "email": "amara@mail.example",
+        "phone": "+44 7700 900123",
+    }
+
+
+def test_a_guess_at_an_entry_of_a_list_is_only_suggested(models):
+    cv = "Work history\n\nQuarrion Digital, Product Manager, March 2022 to now\nOndine Works, Analyst, 2018 to 2022"
+    reading = file_reading(form_of(employer=text("Current employer")), cv, models)
+    assert (applied(reading), suggested(reading).keys()) == ({}, {"employer"})
+
+
+def test_a_value_under_another_label_is_not_applied(models):
+    reading = file_reading(PATIENT, "Registration\n\nDoctor | Tomas Reyl\nSurgery line | 415-555-0100", models)
+    assert applied(reading) == {}
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "First name | Ines | Last name | Duarte\nDate of birth | 23 April 1990 | Member ID | HH-448812",
+        "First name\nInes\n\nLast name\nDuarte\n\nDate of birth\n23 April 1990\n\nMember ID\nHH-448812",
+        "Given name | Surname | DOB\nInes | Duarte | 23 April 1990\n\nMember ID | HH-448812\nDoctor | Tomas Reyl",
+    ],
+)
+def test_a_value_stands_right_of_or_under_its_label(models, shown):
+    expected = {"first": "Ines", "last": "Duarte", "born": "1990-04-23", "member": "HH-448812"}
+    assert applied(file_reading(PATIENT, shown, models)) == expected
+
+
+@pytest.mark.parametrize("shown", ["Member ID\nSignature", "Phone\nInsurance provider\nNext of kin"])
+def test_the_next_label_of_an_empty_form_is_not_applied_as_a_value(models, shown):
+    assert applied(file_reading(PATIENT, shown, models)) == {}

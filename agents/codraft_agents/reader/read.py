@@ -20,6 +20,7 @@ from codraft_agents.reader.inquiry import Inquiry
 from codraft_agents.reader.messages import Request
 from codraft_agents.reader.periods import in_order_of_time
 from codraft_agents.reader.prose.gather import prose_claims
+from codraft_agents.reader.prose.in_files import cv_claims, doubted_by_layout
 from codraft_agents.reader.prose.labelled import labelled_claims
 from codraft_agents.reader.short.clauses import is_short
 from codraft_agents.reader.short.gather import short_message_claims
@@ -63,10 +64,16 @@ def read_prose(request: Request, original: str, answerer: "Answerer", similarity
     inquiry = Inquiry(request, answerer, similarity)
     held = {target: value_at(request.held, target.field["path"]) for target in inquiry.targets}
     claims, unreadable = labelled_claims(inquiry)
+    if request.kind == "file":
+        # Further down a CV, "Name" and "Email" are a referee's.
+        own = cv_claims(inquiry)
+        settled = {target for claim in own for target in (claim.target, *claim.target.parts.values())}
+        claims = own + [claim for claim in claims if claim.target not in settled]
     repeated = _given_more_than_once(claims)
     if request.kind == "file":
         claims = [replace(claim, doubtful=True) if claim.target in repeated else claim for claim in claims]
-    if request.kind == "file" or not is_short(inquiry.letter):
+        claims = [doubted_by_layout(inquiry, claim) for claim in claims + prose_claims(inquiry, claims)]
+    elif not is_short(inquiry.letter):
         claims += prose_claims(inquiry, claims)
     else:
         required = [target for target in inquiry.targets if target.field.get("required") and is_blank(held[target])]

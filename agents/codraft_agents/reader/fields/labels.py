@@ -7,6 +7,11 @@ from codraft_agents.reader.fields.targets import Kind, Target
 from codraft_agents.reader.text.words import stems
 
 _WRITERS_OWN = {Kind.PERSON: ["name"], Kind.EMAIL: ["email"], Kind.PHONE: ["phone", "tel", "phone number"]}
+_SAME_LABELS = [
+    {"firstname", "firstnames", "givenname", "givennames", "forename", "forenames"},
+    {"lastname", "familyname", "surname"},
+    {"dateofbirth", "birthdate", "dob"},
+]
 
 
 class Labels:
@@ -20,6 +25,10 @@ class Labels:
                 names += _WRITERS_OWN[target.kind]
             for name in {_plain(name) for name in names} - {""}:
                 self._exact.setdefault(name, []).append(target)
+        for same in _SAME_LABELS:
+            named = [target for target in targets if _plain(target.label) in same]
+            for name in same - self._exact.keys() if named else ():
+                self._exact[name] = named
         choices = {stems(label) for target in targets for _, label in target.choices}
         self._forms_own_words = choices | {target.label_terms for target in targets}
 

@@ -30,7 +30,7 @@ def person_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
     yield from own
     if any(claim.score >= PLAIN for claim in own):
         return
-    likeness = _likeness_to_a_person(inquiry, inquiry.mentions[Kind.PERSON][:MOST_NAMES])
+    likeness = likeness_to_a_person(inquiry, inquiry.mentions[Kind.PERSON][:MOST_NAMES])
     names = {span: letter.at(span) for span in likeness if likeness[span] > NOT_A_PERSON}
     if target.parts or target.is_the_writers:
         # "Mr. Tran" is somebody who has a full name elsewhere.
@@ -65,7 +65,7 @@ def _prominence(inquiry: Inquiry, name: str, people: list[str], signed: list[str
 
 def _own_name_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
     found = dict(writers_names(inquiry.letter))
-    likeness = _likeness_to_a_person(inquiry, list(found)[:MOST_NAMES])
+    likeness = likeness_to_a_person(inquiry, list(found)[:MOST_NAMES])
     for span in likeness:
         name, is_stated = inquiry.letter.at(span), found[span]
         if " " not in name:
@@ -75,7 +75,7 @@ def _own_name_claims(inquiry: Inquiry, target: Target) -> Iterator[Claim]:
             yield Claim(target, span, name, PLAIN if is_stated else SIGNED)
 
 
-def _likeness_to_a_person(inquiry: Inquiry, spans: list[Span]) -> dict[Span, float]:
+def likeness_to_a_person(inquiry: Inquiry, spans: list[Span]) -> dict[Span, float]:
     cosines = inquiry.similarity.between([*_PEOPLE, *_THINGS], [inquiry.letter.at(span) for span in spans])
     leads = cosines[: len(_PEOPLE)].mean(axis=0) - cosines[len(_PEOPLE) :].mean(axis=0)
     return dict(zip(spans, map(float, leads), strict=True))
