@@ -180,3 +180,15 @@ def test_a_value_stands_right_of_or_under_its_label(models, shown):
 @pytest.mark.parametrize("shown", ["Member ID\nSignature", "Phone\nInsurance provider\nNext of kin"])
 def test_the_next_label_of_an_empty_form_is_not_applied_as_a_value(models, shown):
     assert applied(file_reading(PATIENT, shown, models)) == {}
+
+
+def test_a_sum_of_money_does_not_make_a_cvs_name_that_of_a_bills_addressee(models):
+    cv = "Amara Okafor\n\nExperience\nNorvale Systems | 2021\nSavings of £120,000"
+    assert applied(file_reading(form_of(name=text("Full name")), cv, models)) == {"name": "Amara Okafor"}
+
+
+def test_a_wide_space_in_a_sentence_does_not_make_it_a_table(models):
+    assert applied(file_reading(CLAIM, "Nobody was injured, and I have | filed a police report.", models)) == {
+        "injured": False,
+        "police_report": True,
+    }

@@ -15,8 +15,10 @@ from codraft_agents.layout.roles import Casting, castings
 from codraft_agents.layout.vocabulary import is_a_bills_label
 from codraft_agents.reader.fields.targets import targets_of
 from codraft_agents.reader.messages import Request
+from codraft_agents.reader.prose.in_files import head_of_a_cv
 from codraft_agents.reader.read import read_prose
 from codraft_agents.reader.tables import read_tables
+from codraft_agents.reader.text.letter import Letter
 from codraft_contracts import limits
 from codraft_contracts.file_text import PAGE_BREAK, page_at
 
@@ -61,7 +63,7 @@ def read_file(request: Request, answerer: "Answerer", similarity: "Similarity") 
             reading = read_prose(
                 Request(prose, request.fields, writer, kind="file"), request.text, answerer, similarity
             )
-        _doubt_guesses(reading, labelled, bill, cast)
+        _doubt_guesses(reading, labelled, bill, [] if head_of_a_cv(Letter(prose)) else cast)
         if outside_tables[len(prose) :].strip():
             reading.notes.append(_only_a_part(request.text, len(prose)))
     _add_missing(reading, labelled, request)

@@ -29,7 +29,7 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|me)\b")
 def cv_claims(inquiry: Inquiry) -> list[Claim]:
     """The name that opens a CV is its writer's, as are the only e-mail and phone above its first heading."""
     letter = inquiry.letter
-    head = _head_of_a_cv(letter)
+    head = head_of_a_cv(letter)
     if not head:
         return []
     whole = Span(head[0].start, head[-1].end)
@@ -46,7 +46,7 @@ def cv_claims(inquiry: Inquiry) -> list[Claim]:
     return claims
 
 
-def _head_of_a_cv(letter: Letter) -> list[Span]:
+def head_of_a_cv(letter: Letter) -> list[Span]:
     """The lines above the first heading, less the title. A text that is no CV has none."""
     headings = [line for line in letter.lines if _CV_HEADING.fullmatch(letter.at(line))]
     if not headings:
@@ -81,8 +81,7 @@ def _is_a_guess_outside_sentences(letter: Letter, claim: Claim) -> bool:
     """A signature, a mail's header, the field's label beside the value or a shape such as an e-mail's is no guess."""
     sentence = letter.sentence_at(claim.span.start)
     words = sentence.of(letter.text)
-    is_long = sum(word.islower() for word in words.split()) >= _FEWEST_SMALL_WORDS_OF_A_SENTENCE
-    if "\t" not in words and (is_long or words.endswith((".", "!")) or _FIRST_PERSON.search(words)):
+    if _is_a_sentence(words):
         return False
     if "\t" not in words and any(line.overlaps(claim.span) for line in [*letter.signature, *letter.headers.values()]):
         return False
@@ -90,3 +89,12 @@ def _is_a_guess_outside_sentences(letter: Letter, claim: Claim) -> bool:
         return False
     follows_a_label = re.search(r"[:\t]\s*$", letter.text[sentence.start : claim.span.start])
     return claim.score < PLAIN or bool(follows_a_label)
+
+
+def _is_a_sentence(words: str) -> bool:
+    is_long = sum(word.islower() for word in words.split()) >= _FEWEST_SMALL_WORDS_OF_A_SENTENCE
+    has_a_stop = words.endswith((".", "!"))
+    if "\t" in words:
+        # A wide space in a PDF's sentence may be read as the end of a cell.
+        return is_long and has_a_stop
+    return is_long or has_a_stop or bool(_FIRST_PERSON.search(words))
