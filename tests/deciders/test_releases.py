@@ -26,6 +26,12 @@ def test_a_hosted_model_is_not_told_the_user_or_the_scope():
     assert [released.detail for released in session.appended] == [{}]
 
 
+def test_a_launch_of_format_1_does_not_name_the_user_because_its_consent_did_not_say_so():
+    session = given(prepared(), msgspec.structs.replace(started(1), mode=None))
+    assert {"user", "site", "scope"}.isdisjoint(session.context().keys())
+    assert [released.detail for released in session.appended] == [{}]
+
+
 def test_a_context_is_recorded_once_with_its_recipient_generation_fields_and_hash():
     session = given(prepared(), started(1, {"title": "Report"}))
     context = session.context()

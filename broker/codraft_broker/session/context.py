@@ -95,8 +95,11 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
 
 
 def _whose(grant: LaunchGrant) -> Json:
-    """One paired agent serves many people, and the consent says that it is told who. A hosted model is not."""
-    if grant.recipient.provider != PAIRED:
+    """One paired agent serves many people, and the consent says that it is told who. A hosted model is not.
+
+    A Launch of format 1, which has no `mode`, was made under a consent that did not say so.
+    """
+    if grant.recipient.provider != PAIRED or grant.launch.started.mode is None:
         return {}
     prepared = grant.session.prepared
     site = {"site": prepared.site} if prepared.site else {}
