@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from codraft_broker.broker import Broker, BrokerConfig
+from codraft_broker.session.guards import KEPT_FOR_STOPPING
 from codraft_broker.session.projector import SESSIONS
-from codraft_contracts import bodies
+from codraft_contracts import bodies, limits
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.values import Person
@@ -79,3 +80,10 @@ async def test_a_damaged_session_holds_up_no_other(brokers):
     brokers.log.messages[-1] = brokers.log.messages[-1]._replace(data=b"damaged")
     sound = await brokers.launch(2)
     assert (await brokers.receive())["binding"] == sound
+
+
+async def test_a_full_session_is_not_offered_because_no_agent_could_finish_its_turn(brokers, monkeypatch):
+    await brokers.launch(1)
+    assert (await brokers.receive())["status"] == "launch"
+    monkeypatch.setattr(limits, "STORED_MESSAGES_PER_SESSION", 2 + KEPT_FOR_STOPPING)
+    assert await brokers.receive() == {"status": "empty"}

@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from codraft_broker.session.binding import Binding
+from codraft_broker.session.guards import check_capacity
 from codraft_broker.session.state import Launch, Session
 
 
@@ -20,6 +21,9 @@ class WaitingTurn(NamedTuple):
 
 
 def waiting_turn(session: Session, launch: Launch) -> WaitingTurn | None:
+    """A full session has none. It can store no reply and no acknowledgement, so its turn would come for ever."""
+    if check_capacity(session):
+        return None
     binding = Binding(session.prepared.session_id, launch.generation)
     if _awaits_greeting(session, launch):
         return WaitingTurn(binding, 0)
