@@ -77,12 +77,18 @@ NOT_AWAITED = Refusal("not_found", "Nothing is waiting for an answer to this req
 ID_CONFLICT = Refusal("id_conflict", "This id was already used for something else. Use a new one.")
 NO_SUCH_TOOL = Refusal("forbidden", "This key has no such tool.")
 UNKNOWN_KEY = Refusal("unauthorized", "This agent key is unknown or no longer valid.")
+KEY_ENDED_DURING_CALL = Refusal("unauthorized", "This agent key stopped being valid during the call.")
 UNAVAILABLE = Refusal("unavailable", "Codraft could not confirm this in time. Try again with the same id.")
 LOG_BROKEN = Refusal("unavailable", "This part of the log is damaged. An operator can run `codraft audit verify`.")
 STORED_BY_NEWER = Refusal("unavailable", "A newer Codraft stored this. An operator must upgrade this one to read it.")
 READ_ONLY = Refusal("read_only", "Codraft is in read-only mode.")
 OPERATORS_ONLY = Refusal("forbidden", "Only an operator may do this.")
 STORE_FULL = Refusal("store_full", "The store is full, so nothing new is accepted. An operator must make room.")
+
+
+def once_admitted(refusal: Refusal) -> Refusal:
+    """For a call whose key has already passed. A gateway answers `UNKNOWN_KEY` with a 401, and this with a result."""
+    return KEY_ENDED_DURING_CALL if refusal == UNKNOWN_KEY else refusal
 
 
 def too_large(what: str, limit_bytes: int) -> Refusal:

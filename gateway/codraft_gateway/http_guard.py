@@ -2,6 +2,7 @@
 
 A request costs one check of its key. A tool call's is made by the broker as part of the call, so the SDK's answer is
 held back here, and replaced with a 401 if the key was refused. Any other request's key is checked first.
+A key that is revoked while its call waits was good when the request came, so that call still gets a result.
 """
 
 from collections.abc import Collection

@@ -14,12 +14,10 @@ from codraft_contracts import metrics
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
 from codraft_contracts.rate import RateLimit
-from codraft_contracts.refusals import NO_SUCH_TOOL, Refusal
+from codraft_contracts.refusals import NO_SUCH_TOOL, UNKNOWN_KEY, Refusal
 from codraft_gateway.arguments import read_arguments
 from codraft_gateway.link import Link
 from codraft_gateway.schemas import definition, input_schema
-
-KNOWN_TOOLS = {*t.ASSISTANCE_TOOLS, "dashboard_interact"}
 
 Context = ServerRequestContext[Any, Any]
 
@@ -63,7 +61,7 @@ class Gateway:
             return call
         result = await self._link.call(caller.key, call)
         caller.needs_check = False
-        caller.is_refused = isinstance(result, Refusal) and result.code == "unauthorized"
+        caller.is_refused = result == UNKNOWN_KEY
         return result
 
     def server(self, caller_of: Callable[[Context], Caller]) -> Server[Any]:
@@ -76,7 +74,7 @@ class Gateway:
         async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
             began = time.perf_counter()
             result = await self.call(caller_of(context), params.name, params.arguments or {})
-            label = params.name if params.name in KNOWN_TOOLS else "unknown"
+            label = params.name if params.name in TOOLS else "unknown"
             metrics.TOOL_CALLS.record(label, result, time.perf_counter() - began)
             text = types.TextContent(type="text", text=msgspec.json.encode(result).decode())
             if isinstance(result, Refusal):

@@ -130,8 +130,20 @@ async def test_revoking_a_key_refuses_a_read_that_is_under_way_and_tells_the_tab
         request = await tab.next()
         await bridged.api().delete(f"/api/agents/{agent.name}")
         await refusal(tab.post_back(request, fields={}))
-        assert (await refusal(reading)).code == "unauthorized"
+        refused = await refusal(reading)
+        assert (refused.code, refused.status) == ("unauthorized", None)
         await tab.until_status("over")
+
+
+async def test_revoking_a_key_ends_a_submit_that_is_under_way_with_a_result_and_not_a_401(bridged):
+    agent = await bridged.pair(bridge=JOBS)
+    async with Tab.open(bridged.api()) as tab:
+        submitting = Driver(agent).start("form_submit", timeout_seconds=45)
+        request = await tab.next()
+        await bridged.api().delete(f"/api/agents/{agent.name}")
+        await tab.post_back(request, ok=False, error="Too late.")
+        refused = await refusal(submitting)
+        assert (refused.code, refused.status) == ("unauthorized", None)
 
 
 async def test_a_gateway_cannot_have_the_dashboard_write_its_answer_among_the_records(bridged):

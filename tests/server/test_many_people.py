@@ -1,13 +1,14 @@
 """One paired agent and many people: a receive with no binding, whom a context names, and the example agent."""
 
 import asyncio
+import importlib.util
 import signal
 import sys
 from pathlib import Path
 
 import pytest
 
-from codraft_contracts.refusals import UNKNOWN_KEY
+from codraft_contracts.refusals import KEY_ENDED_DURING_CALL, UNKNOWN_KEY
 from server.test_gateway import begin_a_wait
 from support.api import IDENTITY, S, Session, new_id, refusal
 from support.processes import environment
@@ -138,7 +139,17 @@ async def test_a_closed_gate_ends_the_wait_and_releases_nothing(server):
     await session.stop()
     wait = await begin_a_wait(server, agent)
     await server.api().delete(f"/api/agents/{agent.name}")
-    assert (await refusal(wait)).status == 401
+    refusals = await refusal(wait), await refusal(receive(agent))
+    assert [(refused.code, refused.status) for refused in refusals] == [("unauthorized", None), ("unauthorized", 401)]
+
+
+async def test_a_blank_binding_waits_on_every_launch_and_sends_to_nobody(shared):
+    agent = await shared.pair()
+    ann, bob = [await greeted(shared, agent, user) for user in ("ann", "bob")]
+    await ann.say("Hello")
+    assert session_of(await receive(agent, binding="")) == ann.id
+    refused = await refusal(agent.call("conversation_send", binding="", reply_id="reply", text="For Ann only."))
+    assert (refused.code, said(await bob.read())) == ("invalid_request", ["Hello."])
 
 
 async def test_a_bridge_key_cannot_wait_on_launches(shared):
@@ -178,11 +189,49 @@ async def test_the_example_agent_serves_two_people_through_a_stop_and_a_restart(
 
         await server.api().delete(f"/api/agents/{paired.name}")
         _, errors = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
-        assert (process.returncode, errors.decode().splitlines()[-1]) == (1, UNKNOWN_KEY.error)
+        assert (process.returncode, "Traceback" in errors.decode()) == (1, False)
+        assert errors.decode().splitlines()[-1] in (UNKNOWN_KEY.error, KEY_ENDED_DURING_CALL.error)
     finally:
         if process.returncode is None:
             process.kill()
         await process.wait()
+
+
+@pytest.fixture
+async def example(shared, monkeypatch):
+    """The example as a module, an `Agent` with the same key, and a session whose first message it has received."""
+    agent = await shared.pair()
+    monkeypatch.setenv("CODRAFT_KEY", agent.key)
+    monkeypatch.setenv("CODRAFT_MCP_URL", shared.mcp_url)
+    spec = importlib.util.spec_from_file_location("example_agent", EXAMPLE)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    session = await greeted(shared, agent, "ann")
+    await session.say("Title: Send the report")
+    async with module.HTTP:
+        yield module, agent, session
+
+
+async def test_the_example_agent_logs_a_failed_turn_tells_the_person_and_goes_on(example, monkeypatch, caplog):
+    module, agent, session = example
+
+    async def fail(*_):
+        raise RuntimeError("The model is down.")
+
+    monkeypatch.setattr(module, "answer", fail)
+    await module.take_turn(**await receive(agent))
+    assert (said(await session.read())[1:], await receive(agent)) == (["Something went wrong. Try again."], EMPTY)
+    assert "The model is down." in caplog.text
+
+
+async def test_the_example_agent_finishes_a_turn_in_which_it_crashed_after_its_patch(example):
+    module, agent, session = example
+    received = await receive(agent)
+    await agent.context(received["message_id"], binding=received["binding"])
+    await agent.propose({"title": "What its model wrote the first time"}, patch_id=received["turn"])
+    await module.take_turn(**received)
+    view = await session.read()
+    assert (said(view)[1:], len(view["patches"]), await receive(agent)) == (["I proposed that."], 1, EMPTY)
 
 
 def test_the_manual_shows_the_example_agent_as_it_is():

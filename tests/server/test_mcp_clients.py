@@ -14,6 +14,8 @@ from codraft_contracts.connection import connect
 from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import UNKNOWN_KEY
 from codraft_contracts.tools import Receive
+from server.test_gateway import begin_a_wait
+from support.api import refusal
 from support.processes import environment
 from support.server import Server
 from support.waiting import PATIENCE_SECONDS
@@ -63,6 +65,16 @@ async def test_a_bad_unknown_or_revoked_key_gets_401_whatever_it_asks(shared, ve
             assert (await post(shared, key, *request, version=version))[:2] == (401, "Bearer"), (key, request)
     *_, body = await post(shared, revoked.key, *call("conversation_receive"), version=version)
     assert (body["id"], body["error"]["data"]["code"]) == (7, "unauthorized")
+
+
+async def test_a_key_that_is_revoked_during_a_wait_gets_a_refusal_as_that_calls_result_and_then_401(shared):
+    agent = await shared.pair()
+    await shared.api().launch(agent)
+    await agent.launch()
+    wait = await begin_a_wait(shared, agent)
+    await shared.api().delete(f"/api/agents/{agent.name}")
+    refusals = await refusal(wait), await refusal(agent.say("Hello"))
+    assert [(refused.code, refused.status) for refused in refusals] == [("unauthorized", None), ("unauthorized", 401)]
 
 
 async def test_a_tool_call_is_one_command_and_a_typed_refusal_is_still_a_result(shared):

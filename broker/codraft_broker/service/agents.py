@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+import msgspec
+
 from codraft_broker import keys
 from codraft_broker.access import grant as grants
 from codraft_broker.access.admit import admit, read_gates
@@ -27,11 +29,12 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
-from codraft_contracts.refusals import SESSION_NOT_FOUND, UNAVAILABLE, UNKNOWN_KEY, Refusal
+from codraft_contracts.refusals import SESSION_NOT_FOUND, UNAVAILABLE, UNKNOWN_KEY, Refusal, once_admitted
 
 Result = dict[str, Any]
 
 NO_LAUNCH = Refusal("no_launch", "Nobody has launched a session to this agent. Ask the person to press Launch.")
+BLANK_BINDING = Refusal("invalid_request", "`binding` is blank. Give the one from your context.")
 NOTHING_YET = ("empty", "pending")
 EMPTY: Result = {"status": "empty"}
 
@@ -61,8 +64,14 @@ class Agents:
         key, tool = keys.parse(command.key), command.call
         if key is None or (key.hosted and not await self._is_known(key)):
             return UNKNOWN_KEY
+        if isinstance(tool, t.Receive) and tool.binding == "":
+            # A model often writes "" for an argument that it means to leave out.
+            tool = msgspec.structs.replace(tool, binding=None)
         if isinstance(tool, t.Receive) and tool.binding is None and not key.hosted:
             return await self._receive_from_any(key, tool, deadline)
+        if not (tool.binding or key.hosted or isinstance(tool, t.GetContext)):
+            # The newest Launch may be another person's than the one that this call is meant for.
+            return await self._closed_gate(key) or BLANK_BINDING
         binding = Binding.parse(tool.binding) if tool.binding else await self._newest_launch(key)
         session = await self._deps.session(binding.session_id) if binding else None
         if binding is None or session is None:
@@ -92,10 +101,9 @@ class Agents:
     async def _receive_from_any(self, key: Key, tool: t.Receive, deadline: datetime) -> Result | Refusal:
         """Waits on every Launch to a paired key. Like any wait, it leaves the turn there for the next call."""
         until = asyncio.get_running_loop().time() + tool.timeout_seconds
-        caller, changed = Caller(key), asyncio.Event()
-        gates = await read_gates(self._store, caller)
-        if isinstance(gates, Refusal):
-            return gates
+        changed = asyncio.Event()
+        if refusal := await self._closed_gate(key):
+            return refusal
         with (
             self._inboxes.watching(key, changed.set) as inbox,
             self._store.watching(changed.set, SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)),
@@ -104,11 +112,9 @@ class Agents:
             while True:
                 changed.clear()
                 # The cache will do to end the wait, because `admit` reads the gates again before it gives a turn.
-                gates = await read_gates(self._store, caller, from_cache=True)
-                if isinstance(gates, Refusal):
-                    return gates
-                if result := await self._next_turn(key, inbox, tool, deadline):
-                    return result
+                closed_gate = await self._closed_gate(key, from_cache=True)
+                if result := closed_gate or await self._next_turn(key, inbox, tool, deadline):
+                    return once_admitted(result) if isinstance(result, Refusal) else result
                 if asyncio.get_running_loop().time() >= until:
                     return EMPTY
                 with suppress(TimeoutError):
@@ -157,16 +163,18 @@ class Agents:
         watched = SESSIONS.subject(binding.session_id), SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)
         until = asyncio.get_running_loop().time() + seconds
         with self._store.watching(changed.set, *watched):
-            while True:
-                changed.clear()
-                result = await self._admit(key, binding, call, deadline)
-                if isinstance(result, Refusal) or result["status"] not in NOTHING_YET:
-                    return result
+            result = await self._admit(key, binding, call, deadline)
+            while not isinstance(result, Refusal) and result["status"] in NOTHING_YET:
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(until):
                         await changed.wait()
                 if not changed.is_set():
                     return await self._check_expiry(key, binding) or result
+                changed.clear()
+                result = await self._admit(key, binding, call, deadline)
+                if isinstance(result, Refusal):
+                    return once_admitted(result)
+            return result
 
     async def _check_expiry(self, key: Key, binding: Binding) -> Refusal | None:
         """Expiry is the one thing that can happen during a wait without an event to wake it."""
@@ -176,11 +184,14 @@ class Agents:
         launch = grants.live_launch(session, binding.generation, key.hash, self._store.clock())
         return launch if isinstance(launch, Refusal) else None
 
+    async def _closed_gate(self, key: Key, *, from_cache: bool = False) -> Refusal | None:
+        gates = await read_gates(self._store, Caller(key), from_cache=from_cache)
+        return gates if isinstance(gates, Refusal) else None
+
     async def _why_no_session(self, key: Key, tool: t.AssistanceTool) -> Refusal:
         """A closed gate is named first, so that a bad key cannot learn which sessions exist."""
-        gates = await read_gates(self._store, Caller(key))
-        if isinstance(gates, Refusal):
-            return gates
+        if refusal := await self._closed_gate(key):
+            return refusal
         if tool.binding:
             return SESSION_NOT_FOUND
         return UNKNOWN_KEY if key.hosted else NO_LAUNCH

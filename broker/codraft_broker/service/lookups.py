@@ -18,7 +18,7 @@ from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import Refusal, once_admitted
 
 # No event says that a look-up has run out of time, so the wait also wakes this often.
 RECHECK_SECONDS = 0.5
@@ -47,7 +47,7 @@ async def await_lookup(
             changed.clear()
             outcome = await admit(store, caller, SESSIONS, binding.session_id, stamp, rule, deadline)
             if isinstance(outcome, Refusal):
-                return outcome
+                return once_admitted(outcome)
             if outcome.result != lookups.PENDING:
                 return dict(outcome.result)
             with suppress(TimeoutError):

@@ -18,7 +18,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.bridge import INTERACT, Forwarded, Interact, Postback, outcome_unknown
 from codraft_contracts.bus import Bus
-from codraft_contracts.refusals import ID_CONFLICT, UNKNOWN_KEY, Refusal
+from codraft_contracts.refusals import ID_CONFLICT, UNKNOWN_KEY, Refusal, once_admitted
 from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
@@ -128,7 +128,7 @@ class Rendezvous:
         # The same command again is a retry, which checks the caller afresh and releases the outcome, if there is one.
         again = await self._bus.send(command, c.Placed)
         if isinstance(again, Refusal) and again.code != "unavailable":
-            return again
+            return once_admitted(again)
         if isinstance(again, Refusal) or not again.told:
             return outcome_unknown(command.request_id)
         return again.told
@@ -144,7 +144,8 @@ class Rendezvous:
                 return _result_of(placed)
             read.attachment.set_result(placed.attachment)
             async with asyncio.timeout(command.call.timeout_seconds):
-                return await read.result
+                result = await read.result
+            return once_admitted(result) if isinstance(result, Refusal) else result
         except TimeoutError:
             return NO_STATE
         finally:
