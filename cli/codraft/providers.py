@@ -105,6 +105,8 @@ def _api(options: ProviderOptions) -> Provider:
         if not (vendor and name):
             known = ", ".join(VENDORS)
             raise Problem(f"--models takes VENDOR:NAME or VENDOR:NAME=Label, not {entry!r}. The vendors are: {known}.")
+        if len(name.split()) > 1:
+            raise Problem(f"--models takes commas between its entries, and no space in a name such as {name!r}.")
         named = NamedModel(vendor, name, label.strip() or name)
         models.setdefault(named.id, named)
     return Api(list(models.values()), options.models_max_tokens, options.max_drivers)

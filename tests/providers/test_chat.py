@@ -159,7 +159,7 @@ async def test_each_failure_of_the_endpoint_ends_in_a_clear_state(ask, model):
         ([429] * 3, "rate_limited", "Wait a little"),
         ([503] * 3, "exited", "status 503"),
         ([404], "exited", "--openai-models"),
-        ([400] * 4, "exited", "refused the request"),
+        ([400] * 6, "exited", "refused the request"),
     ]:
         session = await ask()
         for status in statuses:

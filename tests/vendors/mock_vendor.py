@@ -7,6 +7,7 @@ from hashlib import sha256
 from aiohttp import web
 
 FAKE_KEY = "fake-vendor-key"
+HANG_UP = object()
 SCHEMA = {
     "type": "object",
     "properties": {"reply": {"type": "string"}},
@@ -74,13 +75,15 @@ def whole(status, body, **headers):
 
 
 def stream(wire, *steps):
-    """A step is bytes to send, or an event to wait for."""
+    """A step is bytes to send, an event to wait for, or `HANG_UP`."""
 
     async def reply(incoming):
         response = web.StreamResponse(headers={"content-type": wire.content_type})
         for step in steps:
             if isinstance(step, asyncio.Event):
                 await step.wait()
+            elif step is HANG_UP:
+                incoming.transport.close()
             else:
                 await response.prepare(incoming)
                 await response.write(step)

@@ -1,5 +1,8 @@
 """The many ways in which an OpenAI-style server differs from OpenAI."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
 from aiohttp import web
 
@@ -37,13 +40,17 @@ async def test_an_answer_that_comes_whole_is_used_and_not_asked_for_again(vendor
     for content in (HI, parts, f"<think>{{hmm}}</think>\n{HI}", f"So {{hmm}}.\n</think>\n\n{HI}"):
         shown = []
         vendor.will(completion(content=content))
-        assert (await model.answer(MESSAGES, SCHEMA, shown.append), shown, len(vendor.requests)) == (HI, [HI], 1)
+        assert (await model.answer(MESSAGES, SCHEMA, shown.append), [*filter(None, shown)], len(vendor.requests)) == (
+            HI,
+            [HI],
+            1,
+        )
     assert {(u.model, u.input_tokens, u.output_tokens) for u in record.usages} == {(ANSWERED_BY, 12, 3)}
 
 
 @pytest.mark.parametrize("says_why", [True, False])
 @pytest.mark.parametrize("refused", ["stream", "stream_options", "temperature", "max_tokens", "json_schema"])
-async def test_what_a_server_refuses_is_given_up_for_good_and_there_is_always_a_cap(vendor, connect, refused, says_why):
+async def test_what_a_server_refuses_is_given_up_for_good_and_the_cap_stays(vendor, connect, refused, says_why):
     async def picky(incoming):
         body = await incoming.json()
         if refused in body or refused in body["response_format"]:
@@ -58,6 +65,52 @@ async def test_what_a_server_refuses_is_given_up_for_good_and_there_is_always_a_
         assert [r.body.get("stream", False) for r in vendor.requests] == [True, refused != "stream"]
     vendor.will(picky)
     assert (await model.answer(MESSAGES, SCHEMA), len(vendor.requests)) == (HI, 1)
+
+
+async def test_a_whole_answer_is_known_by_its_body_whatever_it_is_labelled(vendor, connect):
+    model = await connect()
+    for content_type in ("text/plain", "text/event-stream"):
+        body = json.dumps({"choices": [{"message": {"content": HI}, "delta": None}]}).encode()
+        vendor.will(stream(SimpleNamespace(content_type=content_type), b"\n", body[:9], body[9:]))
+        assert (await model.answer(MESSAGES, SCHEMA), len(vendor.requests)) == (HI, 1)
+
+
+def refusing(is_refused, status, words):
+    async def reply(incoming):
+        refusal = whole(status, WIRE.error(None, words))
+        return await (refusal if is_refused(await incoming.json()) else completion(content=HI))(incoming)
+
+    return reply
+
+
+@pytest.mark.parametrize(("status", "words"), [(500, RAW), (405, RAW), (403, "No streaming"), (200, "Cannot stream")])
+async def test_a_server_that_cannot_stream_need_not_say_so_with_a_400(vendor, connect, status, words):
+    vendor.will(refusing(lambda body: "stream" in body, status, words))
+    assert await (await connect()).answer(MESSAGES, SCHEMA) == HI
+
+
+async def test_a_server_that_has_streamed_is_not_asked_again_after_its_500(vendor, connect):
+    model = await connect()
+    vendor.will(answer(WIRE), refusing(lambda body: "stream" in body, 500, RAW))
+    await model.answer(MESSAGES, SCHEMA)
+    assert "status 500" in (await failure(model)).message
+
+
+async def test_a_cap_that_leaves_the_prompt_no_room_is_lowered_before_the_prompt_is_blamed(vendor, connect):
+    words = "This model's maximum context length is 2048 tokens: 1500 in the messages, 900 in the completion"
+    vendor.will(refusing(lambda body: body["max_tokens"] > 548, 400, words))
+    assert await (await connect()).answer(MESSAGES, SCHEMA) == HI
+    vendor.will(refusing(lambda _: True, 400, words))
+    assert (await failure(await connect())).code == "too_large"
+    assert [request.body["max_tokens"] for request in vendor.requests] == [900, 512]
+
+
+@pytest.mark.parametrize("says_why", [True, False])
+@pytest.mark.parametrize("refused", [("response_format",), ("max_tokens", "max_completion_tokens")], ids=str)
+async def test_a_server_that_takes_no_format_or_no_cap_at_all_is_still_served(vendor, connect, refused, says_why):
+    vendor.will(refusing(lambda body: body.keys() & refused, 400, f"Unknown: {refused[0]}" if says_why else RAW))
+    assert await (await connect()).answer(MESSAGES, SCHEMA) == HI
+    assert ("max_tokens" in vendor.requests[-1].body) == (says_why and "response_format" in refused)
 
 
 async def test_a_200_that_is_no_answer_has_its_true_failure(vendor, connect):

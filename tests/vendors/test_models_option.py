@@ -69,6 +69,11 @@ def test_an_entry_with_no_vendor_or_no_name_is_refused_at_the_start(wrong):
         make_providers(ProviderOptions("api", models=wrong))
 
 
+def test_entries_with_only_a_space_between_them_are_not_taken_for_one_name():
+    with pytest.raises(Problem, match="commas"):
+        make_providers(ProviderOptions("api", models="openai:gpt-5 ollama:qwen3"))
+
+
 def test_starting_imports_no_sdk():
     options = "p.ProviderOptions('api,openai-compatible', models='anthropic:c')"
     program = f"import sys, codraft.providers as p; p.make_providers({options}); print(*sys.modules)"

@@ -12,7 +12,7 @@ from codraft_broker.drivers.watch import GenerationOver, Paused
 from codraft_contracts.providers import DriverFailed
 from codraft_contracts.values import Usage
 from support.waiting import until
-from vendors.mock_vendor import FAKE_KEY, MESSAGES, SCHEMA, MockVendor, answer, stream, whole
+from vendors.mock_vendor import FAKE_KEY, HANG_UP, MESSAGES, SCHEMA, MockVendor, answer, stream, whole
 from vendors.wires import INPUT_TOKENS, OUTPUT_TOKENS, RAW, WIRES, Bedrock, Google
 
 CAP = 900
@@ -44,13 +44,21 @@ async def failure(model):
     return raised.value.failure
 
 
-async def test_an_answer_streams_without_its_thinking_and_is_on_record(wire, vendor, model, record):
+def unfinished(wire, vendor):
+    """Only Anthropic counts the prompt before the answer ends."""
+    input_tokens = INPUT_TOKENS if wire.prefix == "anthropic" else None
+    return Usage(request_hash=vendor.requests[0].hash, model=wire.answered_by, input_tokens=input_tokens)
+
+
+async def test_an_answer_streams_and_is_on_record_and_its_thinking_shows_only_as_a_sign_of_life(
+    wire, vendor, model, record
+):
     first, rest, shown, was_shown = '{"reply":"Grüße, ', 'a <think>tag</think> is text"}', [], asyncio.Event()
     vendor.will(stream(wire, wire.start(), wire.text(first), was_shown, wire.text(rest), wire.end()))
 
-    text = await model.answer(MESSAGES, SCHEMA, lambda text: (shown.append(text), was_shown.set()))
+    text = await model.answer(MESSAGES, SCHEMA, lambda text: (shown.append(text), text and was_shown.set()))
 
-    assert (text, shown) == (first + rest, [first, first + rest])
+    assert (text, list(dict.fromkeys(shown))) == (first + rest, ["", first, first + rest])
     (request,) = vendor.requests
     assert (request.path, FAKE_KEY in request.headers[wire.key_header]) == (wire.path, True)
     seen = wire.read(request.body)
@@ -88,16 +96,34 @@ async def test_a_stop_or_an_opt_out_between_a_429_and_its_retry_lets_no_second_r
         assert len(vendor.requests) == 1
 
 
-async def test_a_stop_closes_the_request_before_its_first_byte_and_in_mid_stream(wire, vendor, model):
+async def test_a_stop_closes_the_request_before_its_first_byte_and_in_mid_stream(wire, vendor, model, record):
     for sent in ([], [wire.start(), wire.text('{"re')]):
         shown = []
         vendor.will(stream(wire, *sent, asyncio.Event()))
         answering = asyncio.create_task(model.answer(MESSAGES, SCHEMA, shown.append))
-        await until(lambda sent=sent, shown=shown: shown if sent else vendor.requests)
+        await until(lambda sent=sent, shown=shown: any(shown) if sent else vendor.requests)
         answering.cancel()
         await until(vendor.requests[0].dropped.is_set)
         await asyncio.wait([answering])
         assert (answering.cancelled(), len(vendor.requests)) == (True, 1)
+    assert record.usages == [unfinished(wire, vendor)]
+
+
+async def test_a_connection_that_breaks_in_mid_answer_is_named_as_that(wire, vendor, model, record):
+    was_shown = asyncio.Event()
+    vendor.will(stream(wire, wire.start(), wire.text('{"re'), was_shown, HANG_UP))
+    with pytest.raises(DriverFailed) as raised:
+        await model.answer(MESSAGES, SCHEMA, lambda text: text and was_shown.set())
+    assert "broke before the answer was complete" in raised.value.failure.message
+    assert record.usages == [unfinished(wire, vendor)]
+
+
+async def test_a_cap_above_the_model_s_own_is_lowered(wire, vendor, model):
+    words = f"max_tokens: {CAP} > 600, which is the maximum allowed"
+    refused = {"__type": "ValidationException", "message": words, "error": {"message": words, "code": 400}}
+    vendor.will(whole(400, refused), answer(wire))
+    await model.answer(MESSAGES, SCHEMA)
+    assert [wire.read(request.body).cap for request in vendor.requests] == [CAP, 512]
 
 
 async def test_each_error_has_its_true_failure_and_only_a_passing_one_is_retried(wire, vendor, model, record):

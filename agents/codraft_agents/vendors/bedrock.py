@@ -13,7 +13,7 @@ import boto3
 import httpx2
 from botocore.awsrequest import AWSPreparedRequest, AWSResponse
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, HTTPClientError
+from botocore.exceptions import BotoCoreError, HTTPClientError, ResponseStreamingError
 from pydantic_ai.models import Model
 from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.providers.bedrock import BedrockProvider
@@ -124,7 +124,10 @@ class _Body:
         """The relay closes the response, on the event loop."""
 
     async def _next(self) -> bytes | None:
-        return await anext(self._chunks, None)
+        try:
+            return await anext(self._chunks, None)
+        except httpx2.HTTPError as error:
+            raise ResponseStreamingError(error=type(error).__name__) from None
 
 
 _relay: ContextVar[_Relay] = ContextVar("bedrock_relay")

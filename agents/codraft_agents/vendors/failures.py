@@ -7,10 +7,12 @@ from pydantic_ai import exceptions as errors
 from pydantic_ai.messages import ModelResponse
 
 from codraft_agents.vendors.catalogue import BEDROCK, COMPATIBLE, OLLAMA, Vendor
+from codraft_agents.vendors.features import NAMES_STREAMING
 from codraft_contracts.providers import OVERLOADED, DriverFailed
 
 REFUSED = "The model's server refused the request, also in its plainest form."
 BROKE_OFF = "The model's server reported an error in place of its answer."
+CONNECTION_LOST = "The connection to the model's server broke before the answer was complete."
 PROMPT_CUT = "Its server read only part of the request, so the answer was not used."
 MORE_CONTEXT = "An operator can raise the model's context size."
 MORE_OLLAMA_CONTEXT = "An operator can raise its context size. For Ollama, --models ollama:NAME asks for enough."
@@ -21,6 +23,12 @@ NO_CREDIT = re.compile(r"credit balance is too low|billing_error|insufficient_qu
 TOO_LARGE = re.compile(
     r"exceeds? the (available )?context|exceed_context_size|prompt is too long|context length of only"
 )
+STATUSES_FOR_NO_STREAMING = (
+    HTTPStatus.METHOD_NOT_ALLOWED,
+    HTTPStatus.NOT_ACCEPTABLE,
+    HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
+    HTTPStatus.INTERNAL_SERVER_ERROR,
+)
 
 
 def complaint(error: Exception) -> str:
@@ -28,11 +36,24 @@ def complaint(error: Exception) -> str:
     return str(getattr(error, "body", None) or error)
 
 
+def is_refusal(error: Exception) -> bool:
+    return isinstance(error, errors.ModelRequestRejectedError) or _status(error) == HTTPStatus.NOT_IMPLEMENTED
+
+
 def may_be_about_a_feature(error: Exception) -> bool:
     """Whether a plainer request might be taken."""
     if isinstance(error, errors.ModelAuthenticationError | errors.ModelNotFoundError) or _lasting_failure(error):
         return False
-    return isinstance(error, errors.ModelRequestRejectedError) or _status(error) == HTTPStatus.NOT_IMPLEMENTED
+    return is_refusal(error)
+
+
+def may_be_about_streaming(error: Exception) -> bool:
+    """A server that cannot stream does not always say so with a 400. Some just crash."""
+    if isinstance(error, errors.ModelRateLimitError | errors.ModelConnectionError) or _lasting_failure(error):
+        return False
+    if not isinstance(error, errors.ModelAPIError):
+        return False
+    return _status(error) in STATUSES_FOR_NO_STREAMING or bool(NAMES_STREAMING.search(str(error.body)))
 
 
 def failure_of_error(error: Exception, vendor: Vendor) -> DriverFailed:
@@ -55,6 +76,8 @@ def failure_of_error(error: Exception, vendor: Vendor) -> DriverFailed:
             return DriverFailed("exited", BROKE_OFF)
         case errors.ModelAPIError() if status:
             return DriverFailed("exited", f"The model's server answered with status {status}.")
+        case errors.ModelConnectionError(phase="read"):
+            return DriverFailed("exited", CONNECTION_LOST)
         case errors.ModelConnectionError():
             return DriverFailed("exited", unreachable(vendor))
     hint = "It usually ends in /v1." if vendor is COMPATIBLE else ""

@@ -23,7 +23,7 @@ BYTES_PER_TOKEN = 2.5
 class OllamaClient(OpenAiStyleClient):
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         root = request.url.path.removesuffix("/chat/completions").removesuffix("/v1")
-        body = _native_request(msgspec.json.decode(await request.aread()), self._target.max_tokens)
+        body = _native_request(msgspec.json.decode(await request.aread()))
         native = self.build_request("POST", request.url.copy_with(path=f"{root}/api/chat"), json=body)
         return await super().send(native, **options)
 
@@ -33,7 +33,8 @@ class OllamaClient(OpenAiStyleClient):
                 yield event(_chunk(msgspec.json.decode(line)))
 
 
-def _native_request(body: Json, max_tokens: int) -> Json:
+def _native_request(body: Json) -> Json:
+    max_tokens = body["max_tokens"]
     needed = len(msgspec.json.encode(body["messages"])) / BYTES_PER_TOKEN + min(max_tokens, ANSWER_ROOM_TOKENS)
     context_tokens = LEAST_CONTEXT_TOKENS
     while context_tokens < needed:
@@ -54,7 +55,8 @@ def _native_request(body: Json, max_tokens: int) -> Json:
 def _chunk(line: Json) -> Json:
     if "error" in line:
         return {"error": {"message": line["error"]}}
-    delta = {"content": line.get("message", {}).get("content", "")}
+    message = line.get("message", {})
+    delta = {"content": message.get("content", ""), "reasoning": message.get("thinking")}
     chunk = {"model": line.get("model"), "choices": [{"delta": delta, "finish_reason": line.get("done_reason")}]}
     if "prompt_eval_count" in line:
         read, written = line["prompt_eval_count"], line.get("eval_count", 0)

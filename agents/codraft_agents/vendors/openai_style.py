@@ -56,14 +56,20 @@ class OpenAiStyleClient(GatedClient):
         )
 
     async def _events(self, response: httpx2.Response) -> AsyncGenerator[bytes]:
-        if response.headers.get("content-type", "").startswith("application/json"):
-            whole = _as_event(await response.aread())
-            self.is_ollama = OLLAMA_MARK in whole
-            yield whole
-            return
-        async for chunk in response.aiter_bytes():
-            self.is_ollama = self.is_ollama or OLLAMA_MARK in chunk
-            yield chunk
+        """The body's first character tells a whole answer from a stream, because servers mislabel both."""
+        chunks, start = response.aiter_bytes(), b""
+        async for chunk in chunks:
+            if start := chunk.lstrip():
+                break
+        if start.startswith(b"{"):
+            start = _as_event(b"".join([start, *[chunk async for chunk in chunks]]))
+        yield self._noting_ollama(start)
+        async for chunk in chunks:
+            yield self._noting_ollama(chunk)
+
+    def _noting_ollama(self, chunk: bytes) -> bytes:
+        self.is_ollama = self.is_ollama or OLLAMA_MARK in chunk
+        return chunk
 
 
 class Events(httpx2.AsyncByteStream):
@@ -90,7 +96,9 @@ def _as_event(body: bytes) -> bytes:
         whole = msgspec.json.decode(body, type=Json)
         if whole.get("error"):
             return event(whole)
-        return event(whole | {"choices": [{"index": 0, "delta": c.pop("message"), **c} for c in whole["choices"]]})
+        choice = whole["choices"][0]
+        choice |= {"index": 0, "delta": choice.pop("message")}
+        return event(whole | {"choices": [choice]})
     except (msgspec.DecodeError, LookupError, TypeError, AttributeError):
         return b""
 
