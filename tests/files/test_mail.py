@@ -64,3 +64,14 @@ def test_mail_inside_mail_and_the_number_of_attachments_are_bounded():
     assert [note.endswith(refusals.TOO_DEEP.error) for note in found.notes] == [True]
     many = mail("Hi", [("a.txt", b"a")] * (limits.FILE_ATTACHMENTS + 1))
     assert refusal_of(bytes(many)) == refusals.TOO_MANY_ATTACHMENTS
+
+
+def test_a_very_short_mail_is_decoded():
+    headers = "From: a@example.com\r\nTo: b@example.com\r\nSubject: =?utf-8?q?Re=C3=A7u?=\r\nMIME-Version: 1.0\r\n"
+    body = "Content-Type: text/plain; charset=utf-8\r\nContent-Transfer-Encoding: base64\r\n\r\nVG90YWwgMTI=\r\n"
+    assert read((headers + body).encode()).text.endswith("Subject:\tReçu\n\nTotal 12")
+
+
+def test_a_mail_that_is_cut_short_says_so():
+    whole = mail(attachments=[("a.txt", b"A line of text\n" * 200)]).as_bytes()
+    assert (read(whole).notes, read(whole[:-900]).notes) == ([], [refusals.CUT_SHORT])

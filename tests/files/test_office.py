@@ -91,6 +91,11 @@ def test_a_sheet_is_a_page_with_its_values_as_a_person_sees_them():
         (-1234.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_)', "-$1,234.50"),
         (12.5, '#,##0.00\\ "€";[Red]\\-#,##0.00\\ "€"', "12.50 €"),
         (1.5, "0.0#", "1.5"),
+        (21340001, "00000\\-0000", "02134-0001"),
+        (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
+        (4155550134, "[<=9999999]###-####;(###) ###-####", "4155550134"),
+        (12.5, 'General" kg"', "12.5 kg"),
+        (-5, '0.00" CR";0.00" DR"', "5.00 DR"),
         (1.5, "# ?/?", "1.5"),
         (1_500_000, '0.0,,"M"', "1500000"),
         (0.00001, "0.00E+00", "0.00001"),
@@ -132,3 +137,37 @@ def test_an_office_file_that_cannot_be_read_says_why():
     assert refusal_of(one_cell()[:-400]) == refusals.DAMAGED
     assert refusal_of(saved(docx.Document().save)) == refusals.NO_TEXT
     assert refusal_of(workbook(lambda book: book.add_worksheet())) == refusals.NO_TEXT
+
+
+def test_a_sheet_gives_its_error_values_and_its_text_boxes():
+    def fill(book):
+        sheet = book.add_worksheet("Sums")
+        sheet.write("A1", "Total")
+        sheet.write_formula("B1", "=1/0", None, "#DIV/0!")
+        sheet.insert_textbox("D2", "Pay to Acme\nby Friday")
+
+    assert read(workbook(fill)).text == "Sums\n\nTotal\t#DIV/0!\n\nPay to Acme\nby Friday"
+
+
+def test_raised_crossed_out_and_symbol_characters_in_a_document():
+    document = docx.Document()
+    price = document.add_paragraph("Price ")
+    price.add_run("$15").font.strike = True
+    price.add_run(" $12")
+    price.add_run("99").font.superscript = True
+    choice = document.add_paragraph()
+    for code, label in (("F0FE", " yes "), ("F0A8", " no "), ("F028", " 555")):
+        choice.add_run()._r.append(parse_xml(f'<w:sym {nsdecls("w")} w:font="Wingdings" w:char="{code}"/>'))
+        choice.add_run(label)
+    found = read(saved(document.save))
+    assert found.text == "Price $12.99\n[x] yes [ ] no \ufffd 555"
+    assert found.notes == [refusals.UNKNOWN_CHARACTERS, refusals.CROSSED_OUT_NOT_READ]
+
+
+def test_a_word_template_is_read_as_a_document():
+    document = docx.Document()
+    document.add_paragraph("Total 12")
+    template = repacked(
+        saved(document.save), "[Content_Types].xml", lambda xml: xml.replace(b"document.main", b"template.main")
+    )
+    assert read(template).text == "Total 12"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pypdfium2
 import pytest
+from reportlab.lib.utils import ImageReader
 
 from codraft_contracts import limits
 from codraft_dashboard.files import extract, refusals
@@ -128,3 +129,37 @@ def test_a_real_invoice_keeps_its_labels_and_its_rows():
     assert "\n\nDescription\tQuantity\tUnit Price\tDisc.%\tTaxes\tAmount\n" in text
     assert " Luxury Truffles\t15.00 g\t10.00\t0.00\t\t$ 150.00\n" in text
     assert "\nTotal\t$ 279.84\n" in text
+
+
+def test_a_ligature_at_either_end_of_a_word_does_not_start_a_cell():
+    def draw(canvas):
+        # A browser marks each ligature with its letters, and PDFium then gives it the box of its ink.
+        text = canvas.beginText(50, 800)
+        for piece in ("Lever arch ", "fi", "le for sta", "ff", " use"):
+            text._code.append(f"/Span <</ActualText ({piece})>> BDC" if len(piece) == 2 else "/Span BMC")
+            text.textOut(piece)
+            text._code.append("EMC")
+        canvas.drawText(text)
+
+    assert read(pdf(draw)).text == "Lever arch file for staff use"
+
+
+def test_raised_digits_do_not_join_the_number_before_them():
+    def draw(canvas):
+        text = canvas.beginText(50, 800)
+        for place, piece in enumerate(("Tea $12", "99", " and rent $120", "1", " a week")):
+            text.setFont("Helvetica", 6 if place % 2 else 10)
+            text.setRise(4 if place % 2 else 0)
+            text.textOut(piece)
+        canvas.drawText(text)
+
+    assert read(pdf(draw)).text == "Tea $12.99 and rent $120¹ a week"
+
+
+@pytest.mark.parametrize(("side", "notes"), [(80, []), (240, [refusals.PICTURES_NOT_READ])])
+def test_a_picture_that_is_too_small_for_ocr_and_too_large_for_a_logo_is_noted(side, notes):
+    def draw(canvas):
+        saying("My receipt is below")(canvas)
+        canvas.drawImage(ImageReader(receipt().resize((480, 240))), 50, 400, side, side)
+
+    assert read(pdf(draw), "elsewhere").notes == notes

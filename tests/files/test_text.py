@@ -28,8 +28,14 @@ def test_a_table_is_the_same_however_it_was_saved(encoding, separator, line_end)
         ("Date,Description,Amount\n03/03/2025,Train ticket,£42.50", "cp1252"),
         ("Nombre,Ciudad\nJosé Muñoz,Málaga\nMaría Peña,León", "cp1252"),
         ("Item,Price\n" + "Tea,3.50\n" * 22_500 + "Café,€4", "utf-8"),
+        ("Item,Price\nTea,£3.50", "cp1252"),
+        ("Name,Ort\nHélène,Genève", "cp1252"),
+        ("Ime,Grad\nIvan Kovačić,Split", "cp1250"),
+        ("Vardas,Miestas\nŽydrūnė,Šiauliai", "cp1257"),
+        ("Name,Straße\nJürgen Müller,Hauptstraße 5", "mac-roman"),
+        ("Name,Straße\nJürgen Müller,Hauptstraße 5", "cp850"),
     ],
-    ids=["Shift-JIS", "pounds", "Spanish", "one accent at the very end"],
+    ids=lambda value: value[:12],
 )
 def test_other_encodings(written, encoding):
     assert text(written, encoding) == written.replace(",", "\t")
@@ -48,6 +54,19 @@ def test_other_encodings(written, encoding):
         ('Item,Price\n"Tea,3\nJam,4', 'Item\tPrice\n"Tea\t3\nJam\t4'),
         ('Item,Price\n"Big" tea,3\n"Jam, red",4', "Item\tPrice\nBig tea\t3\nJam, red\t4"),
         (",2024,2025\nTea,1,2\nJam,3,4", "\t2024\t2025\nTea\t1\t2\nJam\t3\t4"),
+        ("Imię;Miasto\r\nŁukasz;Łódź\r\n", "Imię\tMiasto\nŁukasz\tŁódź"),
+        ("Item,Price\r\nTea,3\r\n\x1a", "Item\tPrice\nTea\t3"),
+        ('Name,Zip\nAnn,="02134"', "Name\tZip\nAnn\t02134"),
+        ("Name,Tags\nAnn,a|b\nBob,c|d\nCy,e|f", "Name\tTags\nAnn\ta|b\nBob\tc|d\nCy\te|f"),
+        ("Day,Item,Sum\nMon,Tea,3\n\nSeen by Bob\nThanks", "Day\tItem\tSum\nMon\tTea\t3\n\nSeen by Bob\nThanks"),
+        (
+            "Account,1\nOwner,Ann\nUnit,USD\nDay,Item,Sum\nMon,Tea,3\nTue,Jam,4\nWed,Ham,5",
+            "Account\t1\nOwner\tAnn\nUnit\tUSD\n\nDay\tItem\tSum\nMon\tTea\t3\nTue\tJam\t4\nWed\tHam\t5",
+        ),
+        (
+            "Account,1\nOwner,Ann\nUnit,USD\nDay,Item,Sum\nMon,Tea,3",
+            "Account\t1\nOwner\tAnn\nUnit\tUSD\n\nDay\tItem\tSum\nMon\tTea\t3",
+        ),
         ("Tea       2    7.00\nCake          12.00", "Tea\t2\t7.00\nCake\t\t12.00"),
         ("Dear Bob\n\nName:\t\tAnn\n\nThat is all\nfor now", "Dear Bob\n\nName:\tAnn\n\nThat is all\nfor now"),
     ],
@@ -117,3 +136,32 @@ def test_html_tables_keep_their_rows_and_columns_inside_a_table_for_layout():
 
 def test_html_with_many_unclosed_tags_is_read_to_its_end():
     assert text(page('<div><font size="2">Line\n' * 200 + "End")).endswith("Line End")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Tea $12<sup>99</sup>, rent $120<sup>1</sup>, 1<sup>st</sup> floor", "Tea $12.99, rent $120¹, 1st floor"),
+        ('<div style="display: flex"><span>Tea</span><b>2</b><span>30.00</span></div>', "Tea\t2\t30.00"),
+        ('<div class="d-flex mt-2"><span>Tea</span><span>2</span><span>30.00</span></div>', "Tea\t2\t30.00"),
+        ("<div><label>Total</label><strong>12</strong></div>", "Total\t12"),
+        ("<div><span>T</span><span>ot</span><span>al</span></div>", "Total"),
+    ],
+)
+def test_html_does_not_run_two_values_into_one(body, expected):
+    assert text(page(f"<div>{body}</div>")) == expected
+
+
+def test_a_price_that_is_crossed_out_in_html_is_left_out_with_a_note():
+    found = read(page('<p>Total <s>$20</s> <i style="text-decoration: line-through">$15</i> $12</p>').encode())
+    assert (found.text, found.notes) == ("Total $12", [refusals.CROSSED_OUT_NOT_READ])
+
+
+def test_an_encoding_that_is_a_close_guess_is_noted():
+    assert read("Item,Price\nTea,£3.50".encode("cp1252")).notes == [refusals.ENCODING_GUESSED]
+    assert read("Item,Price\nTea,£3.50".encode()).notes == []
+    assert read("Имя;Итог\nИлья;12".encode("cp1251")).notes == []
+
+
+def test_the_bullets_and_tick_boxes_of_word_s_symbol_fonts_are_readable():
+    assert text(page("<p>\uf0b7 Smoker: \uf0fe yes \uf0a8 no</p>")) == "• Smoker: [x] yes [ ] no"

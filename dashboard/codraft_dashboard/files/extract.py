@@ -49,9 +49,13 @@ def _read_into(data: bytes, document: Document) -> None:
 
 
 def _read_by_kind(data: bytes, document: Document) -> None:
-    text = decode(data)
-    # Magika knows HTML and mail best in UTF-8.
-    match kind_of(data if text is None else text.encode()):
+    text, is_doubtful = decode(data) or (None, False)
+    kind = kind_of(data, text)
+    if kind == "text" and mail.is_mime(data):
+        kind = "mail"
+    if is_doubtful and kind in ("html", "text"):
+        document.note(refusals.ENCODING_GUESSED)
+    match kind:
         case "pdf":
             pdf.read(data, document)
         case "picture":

@@ -37,6 +37,10 @@ def _magika() -> Magika:
     return _MagikaOnOneThread(prediction_mode=PredictionMode.MEDIUM_CONFIDENCE)
 
 
-def kind_of(data: bytes) -> Kind:
-    found = _magika().identify_bytes(data).output
-    return _KINDS.get(found.label, "text" if found.is_text else "other")
+def kind_of(data: bytes, text: str | None) -> Kind:
+    """`text` is the data decoded, if it is text in some encoding."""
+    # Magika knows HTML and mail best in UTF-8.
+    found = _magika().identify_bytes(data if text is None else text.encode()).output
+    # A few words with accents, or in another script, look like random bytes to it.
+    is_text = found.is_text or (found.label == "unknown" and text is not None)
+    return _KINDS.get(found.label, "text" if is_text else "other")

@@ -4,6 +4,7 @@ import email
 import email.policy
 import re
 from collections.abc import Callable, Iterator
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import EmailMessage
 from typing import cast
 
@@ -24,10 +25,18 @@ _SIGNATURES = {"application/pkcs7-signature", "application/x-pkcs7-signature", "
 _ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 
 
+def is_mime(data: bytes) -> bool:
+    """Whether it starts with the headers of a mail program. Magika takes a very short mail for plain text."""
+    headers = email.message_from_bytes(data[: 4 * limits.KIB])
+    return "MIME-Version" in headers and "From" in headers
+
+
 def read(data: bytes, text: str | None, document: Document, read_file: ReadFile) -> None:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
     if text is None or any(header in message for header in _ENVELOPE):
         _read_message(message, document, read_file)
+        if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+            document.note(refusals.CUT_SHORT)
     else:
         # There is nothing to decode. It may be a note that only looks like a mail, whose every line matters.
         plain.read(text, document)
@@ -42,10 +51,12 @@ def _read_message(message: EmailMessage, document: Document, read_file: ReadFile
     rows: list[Row] = [[f"{name}:", _header(value)] for name in _HEADERS for value in message.get_all(name, [])]
     attachments = []
     for part in _parts(message):
-        if _is_body(part):
-            rows += [[], *(rows_of_html if part.get_content_subtype() == "html" else plain.rows_of_prose)(_text(part))]
-        else:
+        if not _is_body(part):
             attachments.append(part)
+        elif part.get_content_subtype() == "html":
+            rows += [[], *rows_of_html(_text(part), document)]
+        else:
+            rows += [[], *plain.rows_of_prose(_text(part))]
     if len(attachments) > limits.FILE_ATTACHMENTS:
         raise Unreadable(refusals.TOO_MANY_ATTACHMENTS)
     document.begin_page(1, 1)
@@ -87,7 +98,8 @@ def _text(part: EmailMessage) -> str:
     try:
         return _bytes(part).decode(charset)
     except (LookupError, ValueError):
-        return decode(_bytes(part)) or _bytes(part).decode(errors="replace")
+        decoded = decode(_bytes(part))
+        return decoded.text if decoded else _bytes(part).decode(errors="replace")
 
 
 def _read_attachment(part: EmailMessage, document: Document, read_file: ReadFile) -> None:

@@ -24,6 +24,8 @@ from codraft_dashboard.files.refusals import Unreadable
 
 # Pictures that cover this much of a page are taken for a scan, unless the page has text on top of them.
 _SCAN_SHARE = 0.2
+# Smaller pictures than that are not read. Those that cover this much are more than a logo, so a note says so.
+_NOTED_SHARE = 0.05
 # A scanner's stamp or a page number is less than this many characters.
 _LEAST_TEXT_OVER_SCAN = 100
 _MOST_DOTS_PER_POINT = 300 / 72
@@ -71,7 +73,10 @@ def _read_text(pdf: Any, document: Document, *, has_images: bool) -> dict[int, P
             text = text_of_page(text_page)
             is_garbled = len(_GARBLED.findall(text[:300])) > len(text[:300]) / 3
             found = words_of_page(text_page, "" if is_garbled else text)
-            is_scan = not found.words or (has_images and _has_scan(page, found))
+            pictured = _share_of_pictures(page, found) if has_images else 0
+            is_scan = not found.words or pictured > _SCAN_SHARE
+            if pictured > _NOTED_SHARE and not is_scan:
+                document.note(refusals.PICTURES_NOT_READ)
             found.words.extend(filled_in_words(pdf, page, found.quarter_turns, document))
         document.add_page(_page_text(found.words, found.asides))
         if is_scan and not is_blank(_render(pdf, number, longest_side=400)):
@@ -97,14 +102,15 @@ def _page_text(words: list[Word], asides: list[str]) -> str:
     return "\n".join([CELL_BREAK.join(row).rstrip(CELL_BREAK) for row in lay_out(words, asides)]).rstrip("\n")
 
 
-def _has_scan(page: Any, found: PageWords) -> bool:
+def _share_of_pictures(page: Any, found: PageWords) -> float:
+    """How much of the page is covered by pictures that have no text over them."""
     area = 0.0
     for box in _picture_boxes(page):
         left, right, top, bottom = upright(box, found.quarter_turns)
         over = (word for word in found.words if left <= word[0] <= right and top <= word[2] <= bottom)
         if sum(len(word[4]) for word in over) < _LEAST_TEXT_OVER_SCAN:
             area += (right - left) * (bottom - top)
-    return bool(area > _SCAN_SHARE * pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page))
+    return float(area / max(1, pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page)))
 
 
 def _picture_boxes(page: Any) -> Iterator[Box]:

@@ -18,7 +18,7 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
 from codraft_dashboard.files.layout import CELL_GAP, Word
-from codraft_dashboard.files.rows import clean, is_clean
+from codraft_dashboard.files.rows import clean, is_clean, raised
 
 # Left, top, right and bottom in the page's own space, where y grows upwards.
 Box = tuple[float, float, float, float]
@@ -31,6 +31,8 @@ _LINE_END_HYPHEN = "\ufffe"
 # is wider than the second always does.
 _WIDE_SPACE, _WIDEST_SPACE = 0.7, 1.5
 _OTHER_LINE = 1000
+# In heights of the text. A character whose foot is this far above the others is a superscript.
+_RAISED = 0.25
 # Chinese and Japanese start here. They may be written downwards.
 _VERTICAL_SCRIPTS = "\u3000"
 _BOX_BYTES = ctypes.sizeof(pdfium.FS_RECTF)
@@ -96,7 +98,7 @@ def words_of_page(text_page: Any, text: str) -> PageWords:
     characters = _Characters(text, handle, turns, bounds)
     if splits := list(_jumps_within_words(characters)):
         characters = _Characters(text, handle, turns, np.sort(np.append(bounds, [*splits, *np.add(splits, 1)])))
-    return _joined(characters)
+    return _joined(characters, _with_superscripts(characters))
 
 
 class _Characters:
@@ -107,13 +109,15 @@ class _Characters:
         self.handle = handle
         self.turns = turns
         self.positions = positions
-        self.lefts, self.rights, self.tops, self.bottoms = upright(_boxes(handle, positions).T, turns)
-        # For each word.
-        self.heights = np.maximum(self.bottoms[::2] - self.tops[::2], 0.01)
-        steps = np.abs(self.bottoms[1:] - self.bottoms[:-1])
-        self.is_uneven = steps[::2] > 0.4 * self.heights
+        self.lefts, self.rights, tops, bottoms = upright(_boxes(handle, positions).T, turns)
+        heights = bottoms - tops
+        # For each word. Its taller end places it, because a ligature or a raised character has a smaller box.
+        self.heights = np.maximum(np.maximum(heights[::2], heights[1::2]), 0.01)
+        self.bottoms = np.where(heights[1::2] > heights[::2], bottoms[1::2], bottoms[::2])
+        self.rises = (bottoms[::2] - bottoms[1::2]) / self.heights
+        self.is_uneven = np.abs(self.rises) > 0.4
         # For each gap between two words.
-        self.is_new_line = steps[1::2] > 0.3 * self.heights[1:]
+        self.is_new_line = np.abs(self.bottoms[1:] - self.bottoms[:-1]) > 0.3 * self.heights[1:]
 
     def is_aside(self, position: int) -> bool:
         return math.cos(_get_angle(self.handle, position) - self.turns * math.pi / 2) < 0.95
@@ -128,12 +132,24 @@ def _jumps_within_words(ends: _Characters) -> Iterator[int]:
             yield from (first + (np.abs(np.diff(bottoms)) > 0.6 * ends.heights[word]).nonzero()[0]).tolist()
 
 
-def _joined(ends: _Characters) -> PageWords:
+def _with_superscripts(ends: _Characters) -> str:
+    """The page's text, with the raised digits at the end of a word as superscripts."""
+    text = ends.text
+    for word in (ends.rises > _RAISED).nonzero()[0].tolist():
+        first, last = ends.positions[2 * word : 2 * word + 2].tolist()
+        if text[last].isdigit() and not ends.is_aside(first):
+            _, _, _, bottoms = upright(_boxes(ends.handle, np.arange(first, last + 1)).T, ends.turns)
+            start = first + int((bottoms[0] - bottoms <= _RAISED * ends.heights[word]).nonzero()[0][-1]) + 1
+            text = text[:start] + raised(text[start : last + 1]) + text[last + 1 :]
+    return text
+
+
+def _joined(ends: _Characters, text: str) -> PageWords:
     """Joins each run of words that have only spaces between them."""
     starts, lasts = ends.positions[::2], ends.positions[1::2]
     # A script that runs from right to left has the last character on the left.
     left, right = np.minimum(ends.lefts[::2], ends.lefts[1::2]), np.maximum(ends.rights[::2], ends.rights[1::2])
-    top, height, turns = ends.tops[::2], ends.heights, ends.turns
+    top, height, turns = ends.bottoms - ends.heights, ends.heights, ends.turns
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height[1:]
     gaps[ends.is_new_line] = _OTHER_LINE
     parts = gaps > CELL_GAP
@@ -149,8 +165,8 @@ def _joined(ends: _Characters) -> PageWords:
 
     edges = np.concatenate(((True,), parts, (True,))).nonzero()[0]
     firsts = edges[:-1]
-    texts = _phrases(ends.text, starts[firsts].tolist(), (lasts[edges[1:] - 1] + 1).tolist())
-    sides = np.minimum.reduceat(left, firsts), np.maximum.reduceat(right, firsts), top[firsts], (top + height)[firsts]
+    texts = _phrases(text, starts[firsts].tolist(), (lasts[edges[1:] - 1] + 1).tolist())
+    sides = np.minimum.reduceat(left, firsts), np.maximum.reduceat(right, firsts), top[firsts], ends.bottoms[firsts]
     words: list[Word] = list(zip(*(side.tolist() for side in sides), texts, strict=True))
     if not has_asides and all(texts):
         return PageWords(words, [], turns)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from itertools import groupby, islice
 
 from codraft_contracts import limits
@@ -16,11 +15,13 @@ from codraft_dashboard.files.rows import Row, clean, page_of
 _SEPARATORS = "\t;|,"
 _END = "\uffff"
 _SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 10
+_MOST_TITLE_ROWS = 20
 # Excel's way to name the separator, on a line of its own.
 _DECLARED = re.compile(r'\A"?sep=(.)"?[ \t,;]*\n', re.IGNORECASE)
 # Words with single spaces between them, or two after the end of a sentence.
 _PHRASE = re.compile(r"\S+(?:(?: |(?<=[a-z][.!?])  (?=[A-Z]))\S+)*")
+# How a program keeps Excel from dropping leading zeros: ="02134".
+_TEXT_FORMULA = re.compile(r'\A="([^"]*)"\Z')
 _FOUR_WORDS = re.compile(r"\S+ \S+ \S+ \S")
 
 csv.field_size_limit(limits.FILE_BYTES)
@@ -59,10 +60,13 @@ def _rows(text: str) -> list[Row]:
     if declared := _DECLARED.match(text):
         return _table(text[declared.end() :], declared[1])
     fits = {separator: _rows_that_fit(text, separator) for separator in _SEPARATORS if separator in text}
-    for separator, fit in fits.items():
-        if fit and fit >= 0.7 * max(fits.values()):
-            return _table(text, separator)
-    return rows_of_prose(text)
+    likely = [separator for separator, fit in fits.items() if fit and fit >= 0.7 * max(fits.values())]
+    if not likely:
+        return rows_of_prose(text)
+    # A separator that the header lacks is a character in some cells, such as the pipes in a column of tags.
+    first_line = text.partition("\n")[0]
+    in_header = [separator for separator in likely if re.search(rf"\S{re.escape(separator)}\S", first_line)]
+    return _table(text, (in_header or likely)[0])
 
 
 def _split(text: str, separator: str, most_rows: int | None = None) -> list[Row]:
@@ -80,17 +84,26 @@ def _rows_that_fit(text: str, separator: str) -> int:
     """How many of the first rows make a table with this separator. 0 if the text is no such table."""
     sample = text[: 64 * limits.KIB]
     rows = [row for row in _split(sample, separator, _SAMPLE_ROWS) if any(map(str.strip, row))]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0
-    width = max(widths, key=lambda each: (widths[each], each))
-    start = next(place for place, row in enumerate(rows) if len(row) >= width)
-    table = rows[start:]
-    # Some programs leave out the empty cells at the end of a row.
-    fit = sum(1 < len(row) <= len(table[0]) for row in table)
-    if start > _MOST_TITLE_ROWS or fit < 2 or fit < 0.6 * len(table):
-        return 0
-    return 0 if separator in ",;" and _is_punctuation(sample, separator, table) else fit
+    most = widest = 0
+    for start, header in enumerate(rows[: _MOST_TITLE_ROWS + 1]):
+        # Above the header there may be a title, and narrower rows such as an account's number.
+        if len(header) > max(1, widest):
+            widest = len(header)
+            table = _without_footer(rows[start:])
+            # Some programs leave out the empty cells at the end of a row.
+            fit = sum(1 < len(row) <= widest for row in table)
+            is_table = fit >= max(2, 0.6 * len(table))
+            if is_table and not (separator in ",;" and _is_punctuation(sample, separator, table)):
+                most = max(most, fit)
+    return most
+
+
+def _without_footer(table: list[Row]) -> list[Row]:
+    """Leaves out the lines of text beneath a table whose header is unmistakable."""
+    if len(table[0]) < 3 or not _has_header(table):
+        return table
+    end = max(place for place, row in enumerate(table) if len(row) > 1) + 1
+    return table[:end] if len(table) - end <= _MOST_TITLE_ROWS else table
 
 
 def _is_punctuation(text: str, separator: str, table: list[Row]) -> bool:
@@ -112,7 +125,13 @@ def _has_header(table: list[Row]) -> bool:
 
 def _table(text: str, separator: str) -> list[Row]:
     rows = _split(text, separator)
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[:_MOST_TITLE_ROWS]]
+    if '="' in text:
+        rows = [[_TEXT_FORMULA.sub(r"\1", cell) for cell in row] for row in rows]
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: _MOST_TITLE_ROWS + 1]]
     header = next((place for place, count in enumerate(filled) if count > 1), 0)
-    # A title above the header is a block of its own.
+    # Rows of a label and a value, such as an account's number, may come before a wider header.
+    wider = next((place for place, count in enumerate(filled) if count > 2), header)
+    if len(rows[header]) == 2 and _has_header(rows[wider:]):
+        header = wider
+    # What is above the header is a block of its own.
     return [*rows[:header], [], *rows[header:]]

@@ -82,6 +82,9 @@ PICTURES_NOT_READ: Final = "The pictures in this document were not read."
 COMMENTS_NOT_READ: Final = "The comments in this file were not read."
 EMBEDDED_FILES_NOT_READ: Final = "The files embedded in this file were not read."
 FIRST_PICTURE_ONLY: Final = "Only the first picture in this file was read."
+CROSSED_OUT_NOT_READ: Final = "The text that is crossed out in this file was not read."
+CUT_SHORT: Final = "This file ends too early, so its last part may be missing."
+ENCODING_GUESSED: Final = "This file does not name its encoding. Check its accents and currency signs."
 UNKNOWN_CHARACTERS: Final = "Some characters could not be read. Each is shown as \ufffd."
 
 

@@ -16,6 +16,12 @@ _UNSEEN = re.compile(
     "\ufffe\uffff\U000e0000-\U000e007f]"
 )
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
+# Word's bullets and tick boxes, at the private code points that its Symbol and Wingdings fonts give them.
+_SYMBOLS = str.maketrans({"\uf0b7": "•", "\uf0a7": "▪", "\uf0fe": "[x]", "\uf0fd": "[x]", "\uf0a8": "[ ]"})
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_TO_SUPERSCRIPTS = str.maketrans("0123456789", _SUPERSCRIPTS)
+# A price whose cents are raised, as shops print it.
+_RAISED_CENTS = re.compile(rf"([$£€] ?\d+(?:,\d{{3}})*)\.?([{_SUPERSCRIPTS}]{{2}})(?![{_SUPERSCRIPTS}])")
 
 
 class TableCell(NamedTuple):
@@ -34,8 +40,14 @@ def clean(text: str) -> str:
     """Text as one cell: on one line, and with single spaces."""
     if not (text.isascii() and text.isprintable()):
         text = _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _UNSEEN.sub("", text))
-        text = unicodedata.normalize("NFC", text)
+        text = _RAISED_CENTS.sub(lambda found: unicodedata.normalize("NFKC", f"{found[1]}.{found[2]}"), text)
+        text = unicodedata.normalize("NFC", text.translate(_SYMBOLS))
     return " ".join(text.split())
+
+
+def raised(text: str) -> str:
+    """Raised digits as superscripts. As plain digits they would join the number before them: 120¹ is not 1201."""
+    return text.translate(_TO_SUPERSCRIPTS)
 
 
 def page_of(rows: Iterable[Sequence[str]]) -> str:

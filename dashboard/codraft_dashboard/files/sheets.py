@@ -7,7 +7,9 @@ corners, so each sheet's XML is first looked through for its formats and its ext
 import io
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from zipfile import ZipFile
 
 from lxml import etree
@@ -19,16 +21,17 @@ from codraft_dashboard.files.document import Document
 from codraft_dashboard.files.number_formats import BUILT_IN, shown
 from codraft_dashboard.files.office import open_package
 from codraft_dashboard.files.refusals import Unreadable
-from codraft_dashboard.files.rows import page_of
+from codraft_dashboard.files.rows import Row, page_of
 
 _ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 
 
 @dataclass
 class _Survey:
-    """`formats` is by row and column, from 0."""
+    """`formats` and `errors` are by row and column, from 0. Calamine gives an error, such as #REF!, as empty."""
 
     formats: dict[tuple[int, int], str] = field(default_factory=dict)
+    errors: dict[tuple[int, int], str] = field(default_factory=dict)
     lacks_results: bool = False
 
 
@@ -47,10 +50,13 @@ def read(data: bytes, document: Document) -> None:
             if survey.lacks_results:
                 document.note(refusals.formulas_without_results(name))
             values = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            text = page_of(
+            for (y, x), error in survey.errors.items():
+                values[y][x] = error
+            rows = (
                 ["" if value == "" else shown(value, survey.formats.get((y, x))) for x, value in enumerate(row)]
                 for y, row in enumerate(values)
             )
+            text = page_of(chain(rows, _rows_of_text_boxes(package, paths[name])))
             document.add_page(text and f"{page_of([[name]])}\n\n{text}")
         for folder, note in (("xl/media/", refusals.PICTURES_NOT_READ), ("xl/comments", refusals.COMMENTS_NOT_READ)):
             if any(member.startswith(folder) for member in package.namelist()):
@@ -69,9 +75,25 @@ def _formats_by_style(package: ZipFile) -> list[str | None]:
     return [(BUILT_IN | own).get(int(style.get("numFmtId", 0))) for style in styles.iterfind("{*}cellXfs/{*}xf")]
 
 
+def _links(package: ZipFile, path: str) -> Iterator[tuple[etree._Element, str]]:
+    """What the member at `path` refers to: each link, with the path that it leads to."""
+    folder, name = posixpath.split(path)
+    if (links := f"{folder}/_rels/{name}.rels") in package.namelist():
+        for link in _xml(package, links).iterfind("{*}Relationship"):
+            yield link, posixpath.normpath(posixpath.join(f"/{folder}", link.attrib["Target"]))[1:]
+
+
+def _rows_of_text_boxes(package: ZipFile, sheet_path: str) -> Iterator[Row]:
+    for link, path in _links(package, sheet_path):
+        if link.get("Type", "").endswith("/drawing") and path in package.namelist():
+            for box in _xml(package, path).iter("{*}txBody"):
+                yield []
+                for paragraph in box.iterfind("{*}p"):
+                    yield ["".join(each.text or " " for each in paragraph.iter("{*}t", "{*}br"))]
+
+
 def _paths_by_sheet(package: ZipFile) -> dict[str, str]:
-    links = _xml(package, "xl/_rels/workbook.xml.rels").iterfind("{*}Relationship")
-    targets = {link.get("Id"): posixpath.join("/xl", link.attrib["Target"])[1:] for link in links}
+    targets = {link.get("Id"): path for link, path in _links(package, "xl/workbook.xml")}
     return {
         sheet.attrib["name"]: targets[link]
         for sheet in _xml(package, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
@@ -92,7 +114,9 @@ def _survey(package: ZipFile, path: str, formats: list[str | None], document: Do
             if not len(cell):
                 continue
             height, width = max(height, y), max(width, x)
-            if cell.findtext("{*}v"):
+            if value := cell.findtext("{*}v"):
+                if cell.get("t") == "e":
+                    survey.errors[y - 1, x - 1] = value
                 # A number takes at least a digit and a tab. A string may be blank.
                 least_bytes += 2 if cell.get("t", "n") == "n" else 0
             elif cell.find("{*}f") is not None and cell.get("t") != "str":

@@ -8,7 +8,7 @@ from codraft_dashboard.files import refusals
 from codraft_dashboard.files.document import Document
 from codraft_dashboard.files.plain import rows_of_prose
 from codraft_dashboard.files.refusals import Unreadable
-from codraft_dashboard.files.rows import Row, TableCell, clean, page_of, rows_of_table
+from codraft_dashboard.files.rows import Row, TableCell, clean, page_of, raised, rows_of_table
 
 Element = etree._Element
 
@@ -17,16 +17,19 @@ _OWN_BLOCK = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "blockq
 _OWN_BLOCK |= {"section", "article", "header", "footer", "aside", "nav", "main", "figure", "form"}
 _OWN_LINE = {"div", "li", "tr", "dt", "caption", "figcaption", "legend", "summary", "details", "center", "text"}
 _HIDDEN_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
+_CROSSED_OUT_STYLE = re.compile(r"text-decoration[a-z-]*\s*:[^;]*line-through", re.IGNORECASE)
+# An inline style, or a class of Bootstrap's or Tailwind's, that sets an element's children apart.
+_SIDE_BY_SIDE = re.compile(r"\b(?:flex|grid)\b")
 _INPUTS_WITHOUT_TEXT = {"hidden", "password", "submit", "button", "reset", "image", "file"}
 _MOST_SPAN = 100
 
 
 def read(html: str, document: Document) -> None:
     document.begin_page(1, 1)
-    document.add_page(page_of(rows_of_html(html)))
+    document.add_page(page_of(rows_of_html(html, document)))
 
 
-def rows_of_html(html: str) -> list[Row]:
+def rows_of_html(html: str, document: Document) -> list[Row]:
     # The text is decoded already, so a charset that the page names must not count.
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser would drop what follows these, such as a mail server's footer. A browser shows it.
@@ -34,7 +37,11 @@ def rows_of_html(html: str) -> list[Row]:
     if parser.error_log.filter_from_fatals():
         # It stops at a fatal error, such as too deep a nesting, and the rest would be lost.
         raise Unreadable(refusals.DAMAGED)
-    return [] if root is None else _rows_within(root)
+    if root is None:
+        return []
+    if any(_is_crossed_out(element) and "".join(element.itertext()).strip() for element in root.iter()):
+        document.note(refusals.CROSSED_OUT_NOT_READ)
+    return _rows_within(root)
 
 
 def _rows_within(element: Element) -> list[Row]:
@@ -45,7 +52,12 @@ def _rows_within(element: Element) -> list[Row]:
 
 def _is_shown(element: Element) -> bool:
     is_hidden = element.get("hidden") is not None or _HIDDEN_STYLE.search(element.get("style", ""))
-    return element.tag not in _NOT_SHOWN and not is_hidden
+    return element.tag not in _NOT_SHOWN and not is_hidden and not _is_crossed_out(element)
+
+
+def _is_crossed_out(element: Element) -> bool:
+    """Such as the price before a discount, which in plain text would look like the price."""
+    return element.tag in ("s", "strike", "del") or bool(_CROSSED_OUT_STYLE.search(element.get("style", "")))
 
 
 class _Flow:
@@ -71,6 +83,8 @@ class _Flow:
             for line_break in element.iter("br"):
                 line_break.text = "\n"
             self._add_block(rows_of_prose("".join(element.itertext())))
+        elif tag == "sup":
+            self._write(raised("".join(element.itertext())))
         elif tag in ("input", "select"):
             self._write(f" {_value(element)} ")
         elif tag in ("dd", "td", "th"):
@@ -94,12 +108,17 @@ class _Flow:
         self.add_content(element)
 
     def _part_from_neighbour(self, element: Element) -> None:
-        """Two spans that are all there is of a line are a label and its value, which a style sheet sets apart."""
+        """Starts a cell where a style sheet would set this element apart from the one before it.
+
+        That is so in a flex or grid box, and for a label and its value that are all there is of a line.
+        """
         before, parent = element.getprevious(), element.getparent()
-        if before is None or parent is None or parent.tag not in ("div", "li") or len(parent) != 2:
+        if before is None or parent is None or parent.tag not in ("div", "li") or self._is_at_line_start():
             return
-        around = (parent.text, before.tail, element.tail)
-        if element.tag == before.tag == "span" and not any(text and text.strip() for text in around):
+        if any(text and text.strip() for text in (parent.text, before.tail, element.tail)):
+            return
+        is_pair = len(parent) == 2 and (before.tag == "label" or element.tag == before.tag == "span")
+        if is_pair or _SIDE_BY_SIDE.search(f"{parent.get('style', '')} {parent.get('class', '')}"):
             self.rows[-1].append("")
 
     def _add_block(self, rows: list[Row]) -> None:

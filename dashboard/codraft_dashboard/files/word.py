@@ -8,15 +8,16 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.package import OpcPackage
+from docx.opc.part import XmlPart
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from codraft_dashboard.files import refusals
 from codraft_dashboard.files.document import Document
 from codraft_dashboard.files.office import open_package
-from codraft_dashboard.files.rows import Row, TableCell, page_of, rows_of_table
+from codraft_dashboard.files.rows import Row, TableCell, page_of, raised, rows_of_table
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _RUN, _TEXT_BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:r", "w:txbxContent"))
 _VALUE = qn("w:val")
@@ -27,21 +28,27 @@ _TEXTS = {qn("w:t"), qn("m:t")}
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:ptab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _PICTURES = (qn("a:blip"), "{urn:schemas-microsoft-com:vml}imagedata")
 _OFF = ("0", "false", "off")
+_CROSSED_OUT = (qn("w:strike"), qn("w:dstrike"))
+# The tick boxes in Wingdings, by their codes. Any other symbol is shown as unknown.
+_BOXES = dict.fromkeys(("FE", "FD", "78"), "[x]") | dict.fromkeys(("A8", "6F", "71", "72"), "[ ]")
 _MOST_COLUMNS = 63
 
 
 def read(data: bytes, document: Document) -> None:
     open_package(data).close()
-    opened = docx.Document(io.BytesIO(data))
-    body = opened.element.body
+    # `docx.Document` would refuse a template, and a document with macros.
+    main = OpcPackage.open(io.BytesIO(data)).main_document_part
+    body: Any = (main.element if isinstance(main, XmlPart) else parse_xml(main.blob)).find(qn("w:body"))
     pages = [rows for rows in _pages(body) if any(map(any, rows))] or [[]]
-    headers, footers = (_parts(opened, kind) for kind in (RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER))
-    notes = _parts(opened, RELATIONSHIP_TYPE.FOOTNOTES) + _parts(opened, RELATIONSHIP_TYPE.ENDNOTES)
+    headers, footers = (_parts(main, kind) for kind in (RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER))
+    notes = _parts(main, RELATIONSHIP_TYPE.FOOTNOTES) + _parts(main, RELATIONSHIP_TYPE.ENDNOTES)
     pages[0] = headers + pages[0]
     pages[-1] += [[], *notes, *footers]
     for number, rows in enumerate(pages, 1):
         document.begin_page(number, len(pages))
         document.add_page(page_of(rows))
+    if any(_has_style(run, *_CROSSED_OUT) for run in body.iter(_RUN)):
+        document.note(refusals.CROSSED_OUT_NOT_READ)
     if next(body.iter(*_PICTURES), None) is not None:
         document.note(refusals.PICTURES_NOT_READ)
     if next(body.iter(qn("w:commentReference")), None) is not None:
@@ -50,10 +57,10 @@ def read(data: bytes, document: Document) -> None:
         document.note(refusals.EMBEDDED_FILES_NOT_READ)
 
 
-def _parts(opened: Any, kind: str) -> list[Row]:
+def _parts(main: Any, kind: str) -> list[Row]:
     """The text of all headers, say. Sections often have the same one, which is given once."""
     found: list[list[Row]] = []
-    for link in opened.part.rels.values():
+    for link in main.rels.values():
         if link.reltype == kind and not link.is_external:
             rows = _rows(parse_xml(link.target_part.blob))
             if rows not in found:
@@ -129,10 +136,23 @@ def _characters(parent: Any) -> Iterator[str]:
         elif child.tag == qn("w:checkBox"):
             state = next((each for tag in ("w:checked", "w:default") for each in child.iter(qn(tag))), None)
             yield "[x]" if state is not None and state.get(_VALUE) not in _OFF else "[ ]"
-        elif child.tag not in _NOT_SHOWN and child.tag != _TEXT_BOX and not _is_hidden(child):
+        elif child.tag == qn("w:sym"):
+            boxes = _BOXES if child.get(qn("w:font")) == "Wingdings" else {}
+            yield boxes.get(child.get(qn("w:char"), "")[-2:].upper(), "\ufffd")
+        elif child.tag == _RUN:
+            yield _text_of_run(child)
+        elif child.tag not in _NOT_SHOWN and child.tag != _TEXT_BOX:
             yield from _characters(child)
 
 
-def _is_hidden(element: Any) -> bool:
-    vanish = element.find(f"{qn('w:rPr')}/{qn('w:vanish')}") if element.tag == _RUN else None
-    return vanish is not None and vanish.get(_VALUE) not in _OFF
+def _text_of_run(run: Any) -> str:
+    if _has_style(run, qn("w:vanish"), *_CROSSED_OUT):
+        return ""
+    text = "".join(_characters(run))
+    is_raised = run.find(f"{qn('w:rPr')}/{qn('w:vertAlign')}[@{_VALUE}='superscript']") is not None
+    return raised(text) if is_raised else text
+
+
+def _has_style(run: Any, *tags: str) -> bool:
+    styles = run.find(qn("w:rPr"))
+    return styles is not None and any(each.get(_VALUE) not in _OFF for each in styles.iterchildren(*tags))

@@ -20,6 +20,9 @@ export const FILE_TEXTS = [
   phrase("The comments in this file were not read."),
   phrase("The files embedded in this file were not read."),
   phrase("Only the first picture in this file was read."),
+  phrase("The text that is crossed out in this file was not read."),
+  phrase("This file ends too early, so its last part may be missing."),
+  phrase("This file does not name its encoding. Check its accents and currency signs."),
 ];
 
 export const FILE_TEXTS_WITH_A_VALUE = [
