@@ -10,7 +10,7 @@ from typing import Any
 from codraft_dashboard.files.reading import has_ocr
 from evals.letters import is_right
 from evals.made_bills import LAYOUTS, PrintingError, Sample, samples_of
-from evals.serving import Json, Subject
+from evals.serving import FileRefusedError, Json, Subject
 
 FORM = Path(__file__).parents[2] / "examples/forms/expense-claim.json"
 SAMPLES_OF_A_LAYOUT = 3
@@ -23,8 +23,12 @@ def run(subject: Subject, corpus: Path | None) -> None:
         if sample.is_a_picture and not has_ocr():
             print(f"{sample.name} was left out: OCR is not installed.")
             continue
-        view = subject.send(FORM.stem, {}, "", file=(sample.name, sample.content))
-        result = score(sample.expected, [each for patch in view["patches"] for each in patch["operations"]])
+        try:
+            patches = subject.send(FORM.stem, {}, "", file=(sample.name, sample.content))["patches"]
+        except FileRefusedError as error:
+            print(f"{sample.name} was refused, and its values count as missed. {error}")
+            patches = []
+        result = score(sample.expected, [each for patch in patches for each in patch["operations"]])
         counts[group] += result + Counter(files=1)
         if result["main wrong"] + result["other wrong"] + result["rows wrong"]:
             print(f"{sample.name} has a wrong value that was applied.")

@@ -25,6 +25,10 @@ IDENTITY = dict.fromkeys(Identity.__struct_encode_fields__, "eval")
 LOCALE = "en-US"
 
 
+class FileRefusedError(Exception):
+    """Codraft did not read a file. The message is its own."""
+
+
 @dataclass(frozen=True)
 class Subject:
     """The provider and model that is being scored."""
@@ -49,7 +53,10 @@ class Subject:
             message: Json = {"messageId": "request", "text": text}
             if file:
                 uploaded = self.http.post(f"{session}/files", params={"name": file[0]}, content=file[1])
-                message["files"] = [_answer(uploaded)["fileId"]]
+                if not uploaded.is_success:
+                    _call(self.http, "POST", f"{session}/end", {"requestId": "end"})
+                    raise FileRefusedError(uploaded.json()["error"])
+                message["files"] = [uploaded.json()["fileId"]]
             _call(self.http, "POST", f"{session}/messages", message)
             view = self._answered(session)
         _call(self.http, "POST", f"{session}/end", {"requestId": "end"})
@@ -97,9 +104,6 @@ def _choose(http: httpx2.Client, model: str | None) -> Json:
 
 
 def _call(http: httpx2.Client, method: str, path: str, body: Json | None = None) -> Json:
-    return _answer(http.request(method, path, json=body))
-
-
-def _answer(response: httpx2.Response) -> Json:
+    response = http.request(method, path, json=body)
     answer: Json = response.json()
     return answer if response.is_success else sys.exit(f"Codraft refused: {answer['error']}")
