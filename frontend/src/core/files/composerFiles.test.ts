@@ -141,6 +141,15 @@ describe("refusals", () => {
     expect(page.fileStates).toEqual(["locked.pdf: read"]);
   });
 
+  test("a file past the server's limit for one Launch is read after the next, with no Stop between", async () => {
+    const page = await Page.launched();
+    page.server.refuse("files", "limit_reached");
+    await page.attach({ "a.pdf": RECEIPT });
+    page.server.mend("files");
+    await page.launch();
+    expect(page.fileStates).toEqual(["a.pdf: read"]);
+  });
+
   test("a proxy's own 413 is named as too large", async () => {
     const page = await Page.launched();
     page.server.answerAsProxy("files", 413);
@@ -252,6 +261,82 @@ describe("a withheld value", () => {
     await pass();
     expect(page.conversation.outbox.findings.get().map(({ lines }) => lines)).toEqual([[1]]);
     expect([sent(page).length, page.fileStates, page.cards[0].file.struckLines]).toEqual([1, ["a.pdf: read"], [4]]);
+  });
+});
+
+describe("a line that was struck out", () => {
+  const struckIn = (page) => sent(page).map(({ struckLines }) => struckLines?.["file-1"]);
+
+  /** The receipt went without its line 4 and got no answer. There has been another Launch since. */
+  async function unanswered() {
+    const page = await withReceipt();
+    strike(page, [4]);
+    await page.send("First");
+    page.assistant.stop();
+    await pass();
+    await page.launch();
+    const retry = async () => {
+      await page.conversation.outbox.retry("First", page.server.session.messages[0].files);
+      await pass();
+    };
+    return { page, retry };
+  }
+
+  test("is struck out when the file is attached again, until the person restores it", async () => {
+    const { page } = await unanswered();
+    await page.attach({ "a.pdf": RECEIPT });
+    expect(page.cards[0].file.struckLines).toEqual([4]);
+    page.conversation.files.strike(page.cards[0].file.key, [4], false);
+    await page.send("Second");
+    await page.attach({ "a.pdf": RECEIPT });
+    expect([struckIn(page), page.cards[0].file.struckLines]).toEqual([[[4], undefined], []]);
+  });
+
+  test("in the composer is left out of a Retry", async () => {
+    const { page, retry } = await unanswered();
+    await page.attach({ "a.pdf": RECEIPT });
+    strike(page, [2]);
+    await retry();
+    expect(struckIn(page)).toEqual([[4], [2, 4]]);
+  });
+
+  test("in a later message is left out of a Retry", async () => {
+    const { page, retry } = await unanswered();
+    await page.attach({ "a.pdf": RECEIPT });
+    strike(page, [2]);
+    await page.send("Second");
+    await retry();
+    expect(struckIn(page).at(-1)).toEqual([2, 4]);
+  });
+
+  test("by Remove it lets a Retry go, with nothing else from the composer", async () => {
+    const { page, retry } = await unanswered();
+    page.draft.set("notes", "Café Müller");
+    page.tick("notes", false);
+    await page.attach({ "other.pdf": "Not for sending" });
+    await retry();
+    page.conversation.outbox.removeFindings();
+    await retry();
+    expect(sent(page).slice(1)).toEqual([{ text: "First", files: ["file-1"], struckLines: { "file-1": [1, 4] } }]);
+  });
+
+  test("stays so when two cards turn out to be one file", async () => {
+    const page = await withReceipt();
+    await page.attach({ "b.pdf": RECEIPT });
+    strike(page, [2], 1);
+    page.conversation.files.rename(page.cards[1].file.key, "a.pdf");
+    await pass();
+    expect(page.cards.map(({ file }) => file.struckLines)).toEqual([[2]]);
+  });
+
+  test("holds Send up if it was the file's last, and only for that long", async () => {
+    const page = await withReceipt();
+    strike(page, [1, 2, 3, 4]);
+    await page.send("Mine");
+    expect([sent(page), page.state.unsent]).toEqual([[], "Mine"]);
+    expect(page.conversation.problem.get().text).toContain("Every line of a file is struck out.");
+    page.conversation.files.strike(page.cards[0].file.key, [2], false);
+    expect(page.conversation.problem.get()).toBeNull();
   });
 });
 

@@ -11,6 +11,7 @@ import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
 import { phrase } from "../words/words";
 import type { FileTexts } from "./fileTexts";
 import { heldFilesOf, type Offered } from "./heldFiles";
+import { lastStruckLines, unionOf } from "./struckLines";
 import { upload } from "./upload";
 
 type Reading = { is: "sending" } | { is: "waiting" } | { is: "reading"; page: number; pages?: number };
@@ -69,6 +70,8 @@ export class ComposerFiles {
   /** Files go one at a time, which leaves the browser's few connections free for messages. */
   private underWay: { key: string; state: Reading; cancel: AbortController } | undefined;
   private readonly failures = new Map<string, Refused>();
+  /** The Launch that `failures` are from. Another may have room for a file that this one refused. */
+  private generation: number | undefined;
   private readonly repeated = new Set<string>();
   private isStarted = false;
 
@@ -119,12 +122,9 @@ export class ComposerFiles {
 
   /** Strikes lines out, or with `struck` false restores them. */
   strike(key: string, lines: readonly number[], struck = true): void {
-    const struckLines = new Set(this.find(key)?.struckLines);
-    for (const line of lines) {
-      if (struck) struckLines.add(line);
-      else struckLines.delete(line);
-    }
-    this.change(key, { struckLines: [...struckLines].sort((one, other) => one - other) });
+    const before = this.find(key)?.struckLines ?? [];
+    const chosen = new Set(lines);
+    this.change(key, { struckLines: struck ? unionOf(before, lines) : before.filter((line) => !chosen.has(line)) });
   }
 
   /** The server knows a file by its name, so the file is read again under the new one. */
@@ -137,7 +137,9 @@ export class ComposerFiles {
     if (!this.isStarted) return;
     const { files } = this;
     const mayUpload = this.mayUpload();
-    if (!mayUpload) this.failures.clear();
+    const generation = liveConsent(this.conversation)?.generation;
+    if (!mayUpload || generation !== this.generation) this.failures.clear();
+    this.generation = generation;
     if (this.underWay && !(mayUpload && this.find(this.underWay.key))) this.cancel();
     this.dropUnusedBytes();
     for (const { fileId } of files) {
@@ -268,7 +270,8 @@ export class ComposerFiles {
     this.texts.add(view);
     const twin = this.files.find(({ fileId }) => fileId === view.fileId);
     if (!twin) {
-      this.change(key, { fileId: view.fileId, name: view.name });
+      const struckLines = unionOf(this.find(key)?.struckLines ?? [], lastStruckLines(this.conversation, view.fileId));
+      this.change(key, { fileId: view.fileId, name: view.name, struckLines });
       return;
     }
     this.held.bytes.set(twin.key, this.held.bytes.get(key) ?? null);
@@ -278,7 +281,9 @@ export class ComposerFiles {
   private foldInto(twin: AttachedFile, key: string): void {
     this.repeated.add(twin.key);
     this.failures.delete(twin.key);
-    this.remove(key);
+    const struckLines = unionOf(twin.struckLines, this.find(key)?.struckLines ?? []);
+    const kept = this.files.filter((file) => file.key !== key);
+    this.setFiles(kept.map((file) => (file.key === twin.key ? { ...file, struckLines } : file)));
   }
 
   private refuse(key: string, cause: Cause): void {

@@ -3,8 +3,10 @@
 
 import { isTransient, MINIMAL_ANSWER, type Result, refusal } from "../client/http";
 import { sessionPath } from "../client/routes";
-import { type ComposerFiles, isAttached, TOO_MANY } from "../files/composerFiles";
+import { type ComposerFiles, type FileCard, isAttached, TOO_MANY } from "../files/composerFiles";
+import { withoutLines } from "../files/fileText";
 import type { FileTexts } from "../files/fileTexts";
+import { lastStruckLines, unionOf } from "../files/struckLines";
 import { type FindingInTurn, withheldInFile } from "../files/withheldInFiles";
 import { disclose } from "../form/disclose";
 import { type Finding, findWithheld, withoutFindings } from "../form/findWithheld";
@@ -45,6 +47,14 @@ const FILE_NOT_READ = {
   text: `${NOT_SENT} ${phrase("A file has not been read yet. Send when its text shows, or remove it.")}`,
 };
 const TOO_MANY_FILES = { text: `${NOT_SENT} ${TOO_MANY.error}` };
+const ALL_STRUCK = {
+  text: `${NOT_SENT} ${phrase("Every line of a file is struck out. Take the file out, or restore a line.")}`,
+};
+const FILE_PROBLEMS = [FILE_NOT_READ, TOO_MANY_FILES, ALL_STRUCK];
+
+function isAllStruck({ file, state }: FileCard): boolean {
+  return state.is === "read" && withoutLines(state.view.text, file.struckLines).trim() === "";
+}
 
 function asAttached({ fileId, name, struckLines }: SentFileView): AttachedFile {
   return { key: newId(), fileId, name, struckLines };
@@ -102,7 +112,10 @@ export class Outbox {
     else if ((text || files[0]) && liveConsent(this.conversation)) this.sendOrAsk(text, files, allowed);
   }
 
-  /** Sends an unanswered message again. If it holds a withheld value, it goes to the composer and the person is asked. */
+  /**
+   * Sends an unanswered message again, less the lines that have been struck out of its files since. If it holds a
+   * withheld value, it goes to the composer and the person is asked.
+   */
   async retry(text: string, sent: readonly SentFileView[] = []): Promise<void> {
     const { conversation } = this;
     const unknown = sent.filter(({ fileId }) => !this.fileTexts.get(fileId));
@@ -111,12 +124,15 @@ export class Outbox {
       const failure = results.find((result) => !result.ok);
       if (failure) return conversation.problem.set({ text: `${NOT_SENT} ${failure.error}`, code: failure.code });
     }
-    const files = sent.map(asAttached);
+    const narrowed = sent.map((file) => {
+      return { ...file, struckLines: unionOf(file.struckLines, lastStruckLines(conversation, file.fileId)) };
+    });
+    const files = narrowed.map(asAttached);
     if (this.contentsOnTheirWay().includes(contentOf({ text, files }))) return;
     if (this.withheldIn(text, files).length === 0) {
       this.freeze(text, { files });
     } else {
-      this.putInComposer(text, sent);
+      this.putInComposer(text, narrowed);
       this.send();
     }
   }
@@ -169,7 +185,7 @@ export class Outbox {
   /** Stops saying that a file holds the message up, once none does. */
   dropOutdatedFileProblem(): void {
     const { problem } = this.conversation;
-    const isAboutFiles = problem.get() === FILE_NOT_READ || problem.get() === TOO_MANY_FILES;
+    const isAboutFiles = FILE_PROBLEMS.some((each) => each === problem.get());
     if (isAboutFiles && problem.get() !== this.fileProblem()) problem.set(null);
   }
 
@@ -240,6 +256,7 @@ export class Outbox {
   private fileProblem() {
     const attached = this.files.cards.get().filter(isAttached);
     if (attached.some(({ state }) => state.is !== "read")) return FILE_NOT_READ;
+    if (attached.some(isAllStruck)) return ALL_STRUCK;
     return attached.length > FILES_PER_LAUNCH ? TOO_MANY_FILES : undefined;
   }
 

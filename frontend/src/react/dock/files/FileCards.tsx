@@ -1,8 +1,9 @@
 // The files in the composer, each on a card. They scroll in a box of their own, so the composer stays in view.
 
-import { memo, useEffect, useId, useRef, useState } from "react";
+import { memo, useEffect, useId, useMemo, useRef, useState } from "react";
 import type { Conversation, FileView } from "../../../core";
 import { type FileCard, isAttached } from "../../../core/files/composerFiles";
+import { linesOf } from "../../../core/files/fileText";
 import { heldFilesOf } from "../../../core/files/heldFiles";
 import type { FormHost } from "../../../core/hosts/host";
 import type { Words } from "../../../core/words/words";
@@ -12,13 +13,13 @@ import { Button } from "../Button";
 import { Notice } from "../notices";
 import type { Status } from "../useStatus";
 import { StrikableLines } from "./FileLines";
-import { FileTitle, pagesAndStruck, TextToggle } from "./FileTitle";
+import { countsInWords, FileTitle, TextToggle } from "./FileTitle";
 
 /** After this page, a screen reader is told only of each page that is a multiple of it. */
 const ANNOUNCED_PAGES = 10;
 const MARGIN_PX = 8;
 
-function detailOf(t: Words, { file, state }: FileCard, isLaunched: boolean): string {
+function detailOf(t: Words, { file, state }: FileCard, isLaunched: boolean, lines?: number): string {
   switch (state.is) {
     case "held":
       return isLaunched ? t("It will be read when AI help goes on.") : t("It will be read after Launch.");
@@ -32,7 +33,7 @@ function detailOf(t: Words, { file, state }: FileCard, isLaunched: boolean): str
     case "fetching":
       return t("Fetching its text…");
     case "read":
-      return pagesAndStruck(t, state.view.pages, file.struckLines.length);
+      return countsInWords(t, { pages: state.view.pages, lines, struck: file.struckLines.length });
     case "failed":
       return t.relayed(state.cause.error, state.cause.code);
     case "refused":
@@ -84,7 +85,9 @@ function Card({ files, card, status }: CardProps) {
     if (!box || !whole.current || (isRead && box.querySelector(".codraft-lines:focus"))) return;
     box.scrollTop = whole.current.offsetTop - MARGIN_PX;
   }, [hasFailed, isRead, isRepeated]);
-  const detail = detailOf(t, card, status.sharing !== null);
+  const text = isRead ? state.view.text : "";
+  const lines = useMemo(() => linesOf(text).length, [text]);
+  const detail = detailOf(t, card, status.sharing !== null, lines);
   return (
     <li ref={whole} className="codraft-file" data-failed={hasFailed || undefined}>
       <FileTitle id={id} name={file.name} hasFailed={hasFailed} detail={detail}>
@@ -125,6 +128,7 @@ function Card({ files, card, status }: CardProps) {
 export function FileCards({ conversation: { files }, status }: { conversation: Conversation; status: Status }) {
   const t = useWords();
   const cards = useStore(files.cards);
+  const count = cards.filter(isAttached).length;
   return (
     <>
       <div className="codraft-unseen" aria-live="polite">
@@ -132,6 +136,12 @@ export function FileCards({ conversation: { files }, status }: { conversation: C
           <p key={card.file.key}>{`${card.file.name}: ${announcementOf(t, card, status.sharing !== null)}`}</p>
         ))}
       </div>
+      {/* One card may fill the box, and hide that Send takes others too. */}
+      {count > 1 && (
+        <p className="codraft-aside codraft-file-count">
+          {t("{count} file is attached|{count} files are attached", { count })}
+        </p>
+      )}
       {cards.length > 0 && (
         <section className="codraft-files" aria-label={t("Attached files")}>
           <ul>
@@ -139,7 +149,7 @@ export function FileCards({ conversation: { files }, status }: { conversation: C
               <Card key={card.file.key} {...{ files, card, status }} />
             ))}
           </ul>
-          {cards.some(isAttached) && (
+          {count > 0 && (
             <p className="codraft-aside">
               {t(
                 "The server keeps all the text that it reads on this conversation's record, even if you remove it here. It does not keep the file. The model gets only what you send.",

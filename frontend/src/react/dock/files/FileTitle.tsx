@@ -4,9 +4,10 @@ import type { Words } from "../../../core/words/words";
 import { useWords } from "../../useWords";
 import { Button } from "../Button";
 
-export function pagesAndStruck(t: Words, pages: number | undefined, struck: number): string {
+export function countsInWords(t: Words, { pages, lines, struck }: { pages?: number; lines?: number; struck: number }) {
   const facts = [
     pages && t("{count} page|{count} pages", { count: pages }),
+    lines && t("{count} line|{count} lines", { count: lines }),
     struck && t("{count} line struck out|{count} lines struck out", { count: struck }),
   ];
   return facts.filter(Boolean).join(" · ");

@@ -5,7 +5,7 @@ import type { SentFileView } from "../../../core";
 import { withoutLines } from "../../../core/files/fileText";
 import { useWords } from "../../useWords";
 import { FileLines } from "./FileLines";
-import { FileTitle, pagesAndStruck, TextToggle } from "./FileTitle";
+import { countsInWords, FileTitle, TextToggle } from "./FileTitle";
 import { useFileText } from "./useFileText";
 
 /** A message that is still on its way does not say how many pages. */
@@ -25,7 +25,11 @@ function SentFile({ file }: { file: Sent }) {
   const [open, setOpen] = useState(false);
   return (
     <div className="codraft-file">
-      <FileTitle id={id} name={file.name} detail={pagesAndStruck(t, file.pages, file.struckLines.length)}>
+      <FileTitle
+        id={id}
+        name={file.name}
+        detail={countsInWords(t, { pages: file.pages, struck: file.struckLines.length })}
+      >
         <TextToggle nameId={id} open={open} setOpen={setOpen} />
       </FileTitle>
       {open && <SharedText file={file} />}

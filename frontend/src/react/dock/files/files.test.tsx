@@ -42,6 +42,14 @@ test("progress is announced, and then the card has the notes, the text by page a
   expect(dock.element.textContent).toContain("Send shares this text with large (other).");
 });
 
+test("the lines and the files are counted, because some may be scrolled out of view", async () => {
+  const dock = await dockWith({ "bill.pdf": BILL, "empty.txt": "" });
+  expect(dock.element.textContent).toContain("2 pages · 5 lines");
+  expect(dock.element.textContent).not.toContain("is attached");
+  await drawn(() => dock.page.attach({ "note.txt": "One" }));
+  expect(dock.element.textContent).toContain("2 files are attached");
+});
+
 test("lines are struck and restored by click and by key, one or several at a time", async () => {
   const dock = await dockWith({ "bill.pdf": BILL });
   await drawn(() => dock.all("[role=option]")[2].click());
