@@ -6,6 +6,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from codraft_broker.audit.checks import quotes
+from codraft_broker.session import sources
 from codraft_contracts import events as e
 from codraft_contracts import limits, sections
 from codraft_contracts import tools as t
@@ -163,6 +165,17 @@ def test_a_later_turn_lists_the_file_and_may_read_it_again_but_not_one_that_wait
     assert stored(session, title(source=Source("Waiting words"))) is None
 
 
+def test_a_file_that_is_sent_again_can_be_read_only_as_it_was_last_sent():
+    session = launched()
+    first_sections = turn_with(session, file_id := attached(session, LONG))["sections"]
+    session.agent(t.Ack, message_id=session.state.launch.current)
+    assert "earlier_files" not in turn_with(session, file_id, struck_lines={file_id: [1]})
+    assert session.context(session.state.launch.current, section=first_sections[0]) == "not_found"
+    (listed,) = next_turn(session, "And the total")["earlier_files"]
+    (first_part,) = session.context(session.state.launch.current, section=listed["sections"][0])["files"]
+    assert first_part["text"].startswith("\nRow 1\t")
+
+
 def test_a_new_launch_has_no_earlier_file_until_it_is_sent_again():
     session = launched()
     turn_with(session, file_id := attached(session))
@@ -214,6 +227,28 @@ def test_after_a_file_a_value_with_no_quote_is_only_suggested_unless_the_person_
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("message", "value", "is_written"),
+    [
+        ("The total is 62.40.", 62.4, True),
+        ("£12, please", 12.0, True),
+        ("A refund of -5", -5, True),
+        ("It was 1,850.00", 1850, True),
+        ("Es waren 1.850,50 €", 1850.5, True),
+        ("The total is 100", -100, False),
+        ("A refund of -5", 5, False),
+        ("The total is 1,100", 100, False),
+        ("The total is 62.40", 62, False),
+        ("Rooms 62 4", 62.4, False),
+        ("On 2027-01-15", -1, False),
+    ],
+)
+def test_a_number_counts_as_written_only_whole_and_with_its_sign(message, value, is_written):
+    operation = Operation("set", ["total"], value)
+    assert sources.is_written_in(message, operation) == is_written
+    assert not is_written or quotes.is_written_in(message, operation), "verify would call the log forged"
 
 
 def test_a_walkthroughs_set_is_held_to_the_same_rules():

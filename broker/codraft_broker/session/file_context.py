@@ -8,7 +8,7 @@ from codraft_broker.access.release import release
 from codraft_broker.log.store import Answer
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.outputs import context_required
-from codraft_broker.session.shared_files import given_files, sent_files
+from codraft_broker.session.shared_files import readable_files, sent_files
 from codraft_broker.session.state import Turn
 from codraft_contracts.events import Released
 from codraft_contracts.refusals import Refusal
@@ -32,7 +32,8 @@ class FileContext(NamedTuple):
 
 def of_turn(grant: LaunchGrant, turn: Turn, fits: Callable[[Json], bool]) -> FileContext:
     own = [file for file in sent_files(grant) if file.turn.number == turn.number]
-    earlier = [file for file in given_files(grant) if file.turn.number < turn.number]
+    own_ids = {file.sent.file_id for file in own}
+    earlier = [file for file in readable_files(grant, turn) if file.sent.file_id not in own_ids]
     entries: Json = {"files_notice": NOTICE} if own or earlier else {}
     if earlier:
         entries["earlier_files"] = [file.listed() for file in earlier]
@@ -54,7 +55,7 @@ def section(grant: LaunchGrant, turn: Turn, name: str) -> Answer | Refusal:
     receipt_id = next((each.release_id for each in contexts if each.turn_id == turn.message_id), None)
     if receipt_id is None:
         return context_required(turn.message_id)
-    files = [file for file in given_files(grant) if file.turn.number <= turn.number]
+    files = readable_files(grant, turn)
     file = next((file for file in files if name in file.spans), None)
     if file is None:
         names = [each for file in files for each in file.spans]

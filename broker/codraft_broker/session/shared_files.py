@@ -65,6 +65,12 @@ def sent_files(grant: LaunchGrant) -> list[SharedFile]:
     return [SharedFile(number, turn, each, files[each.file_id]) for number, (turn, each) in enumerate(sent, 1)]
 
 
+def readable_files(grant: LaunchGrant, turn: Turn) -> list[SharedFile]:
+    """The files that this turn may read. One that was sent twice is there as last sent, without those struck lines."""
+    latest = {file.sent.file_id: file for file in given_files(grant) if file.turn.number <= turn.number}
+    return sorted(latest.values(), key=lambda file: file.number)
+
+
 def given_files(grant: LaunchGrant) -> list[SharedFile]:
     """Those that are on record as released to this generation, whole or in part."""
     if not (sent := sent_files(grant)):

@@ -5,6 +5,8 @@ file, an operation with no checked quote is only suggested, unless the person wr
 """
 
 import re
+from collections.abc import Iterator
+from decimal import Decimal
 
 from msgspec.structs import replace
 
@@ -15,6 +17,10 @@ from codraft_contracts.forms.quotes import QuotableFile
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Operation
 
+_NUMBER = re.compile(r"(?<![\w.,-])-?\d++(?:[.,]\d++)*+(?!\w)")
+_WITH_DECIMAL_POINT = re.compile(r"-?\d+(,\d{3})*(\.\d+)?")
+_WITH_DECIMAL_COMMA = re.compile(r"-?\d+(\.\d{3})*,\d\d?")
+
 
 def check_operations(grant: Grant, operations: list[Operation], turn_id: str | None) -> list[Operation] | Refusal:
     if not isinstance(grant, LaunchGrant):
@@ -24,7 +30,7 @@ def check_operations(grant: Grant, operations: list[Operation], turn_id: str | N
     if isinstance(checked, Refusal) or not files:
         return checked
     message = grant.session.messages[turn_id].text if turn_id else ""
-    return [each if each.source or _has_value(message, each) else replace(each, suggest=True) for each in checked]
+    return [each if each.source or is_written_in(message, each) else replace(each, suggest=True) for each in checked]
 
 
 def _given_messages(grant: LaunchGrant) -> list[str]:
@@ -39,12 +45,22 @@ def _given_messages(grant: LaunchGrant) -> list[str]:
     return [message.text for message in messages if message.role == "user"]
 
 
-def _has_value(message: str, operation: Operation) -> bool:
-    """Whether the message has the operation's text or number as whole words."""
+def is_written_in(message: str, operation: Operation) -> bool:
+    """Whether the message has the operation's text as whole words, or all of its number, with its sign."""
     value = operation.value
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return False
-    return bool(words := _words(str(value))) and f" {words} " in f" {_words(message)} "
+    if isinstance(value, str):
+        return bool(words := _words(value)) and f" {words} " in f" {_words(message)} "
+    return Decimal(str(value)) in _numbers_in(message)
+
+
+def _numbers_in(text: str) -> Iterator[Decimal]:
+    for number in _NUMBER.findall(text):
+        if _WITH_DECIMAL_POINT.fullmatch(number):
+            yield Decimal(number.replace(",", ""))
+        elif _WITH_DECIMAL_COMMA.fullmatch(number):
+            yield Decimal(number.replace(".", "").replace(",", "."))
 
 
 def _words(text: str) -> str:

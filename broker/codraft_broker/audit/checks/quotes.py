@@ -4,6 +4,7 @@ Once it has been given a file, a value with no quote must be a suggestion, unles
 """
 
 import re
+from decimal import Decimal
 
 from codraft_broker.audit.checks.files import Files
 from codraft_broker.audit.checks.transcript import Transcripts
@@ -14,6 +15,7 @@ from codraft_contracts.forms.paths import field_name
 from codraft_contracts.values import Operation, Source
 
 _WHITE_SPACE = re.compile(r"\s+")
+_DIGITS_AND_SEPARATORS = re.compile(r"\d+(?:[.,]\d+)*")
 _NOT_A_WORD = re.compile(r"\W+")
 
 # The ids of a message, and of a file that it sent.
@@ -73,8 +75,24 @@ class Quotes:
         return start >= 0 and start < len(_letters(from_its_page[0]))
 
     def _is_in_message(self, subject: str, provenance: e.Provenance, operation: Operation) -> bool:
-        message, value = self._transcripts.get(subject, provenance.turn_id), _words(str(operation.value))
-        return message is not None and value.strip() != "" and value in _words(message.text)
+        message = self._transcripts.get(subject, provenance.turn_id)
+        return message is not None and is_written_in(message.text, operation)
+
+
+def is_written_in(message: str, operation: Operation) -> bool:
+    """Looser than the broker's rule: a number's sign and the place of its decimal mark are not checked."""
+    value = operation.value
+    words = _words(str(value))
+    if words.strip() and words in _words(message):
+        return True
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return False
+    written = map(_significant_digits, _DIGITS_AND_SEPARATORS.findall(message))
+    return _significant_digits(f"{Decimal(str(value)):f}") in written
+
+
+def _significant_digits(number: str) -> str:
+    return "".join(str(int(each)) for each in number if each.isdecimal()).strip("0")
 
 
 def _letters(text: str) -> str:
