@@ -63,6 +63,13 @@ async def test_a_replay_shows_the_released_text_only_with_the_values(shared, fil
     assert not any(words in with_values for words in ("Struck words", "Unsent words"))
 
 
+async def test_a_replay_names_the_released_files_among_what_each_recipient_was_given(shared, filed):
+    given = (await shared.cli("audit", "show", filed.id, "--json")).rows[0]["files"]
+    assert given == {f"paired/{filed.agent}": ["receipt.txt", "minutes.txt"]}
+    lines = [" ".join(line.split()) for line in (await shared.cli("audit", "show", filed.id)).out.splitlines()]
+    assert f"paired/{filed.agent} files released receipt.txt, minutes.txt" in lines
+
+
 async def test_the_true_log_is_verified(filed):
     report = await verify(Memory(Forgery(filed.messages).sealed()))
     assert (report.fault, report.unchecked) == (None, 0)

@@ -41,12 +41,16 @@ class Description(NamedTuple):
 
 
 class State(NamedTuple):
-    """`snapshot` is the draft as it was last shared, and is there only if values were asked for."""
+    """`snapshot` is the draft as it was last shared, and is there only if values were asked for.
+
+    `files` has the names of the files that were released, whole or in part, by recipient.
+    """
 
     session: AuditSession
     consent: Consent | None
     exposure: dict[str, dict[str, int]]
     carried: dict[str, set[str]]
+    files: dict[str, list[str]]
     snapshot: Fields | None
     steps: list[AuditStep]
     forms: LoggedForms
@@ -93,7 +97,9 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     consent = None if session.closed_at else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
     snapshot = next(shared, None)
-    return State(session, consent, overview.exposure, overview.carried, snapshot, steps, overviews.forms, form_hashes)
+    given_files = {} if overview.phase == "retired" else files.names_by_recipient()
+    exposure, carried = overview.exposure, overview.carried
+    return State(session, consent, exposure, carried, given_files, snapshot, steps, overviews.forms, form_hashes)
 
 
 async def _read_form(source: Source, forms: LoggedForms, form_hash: str) -> None:

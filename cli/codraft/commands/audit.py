@@ -118,6 +118,7 @@ def show(
         consent = state.consent and asdict(state.consent)
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}
         more["may_carry"] = {recipient: sorted(fields) for recipient, fields in state.carried.items()}
+        more["files"] = state.files
         return print_json(asdict(state.session) | more)
     if format.is_table:
         _describe(state)
@@ -165,6 +166,8 @@ def _describe(state: State) -> None:
         for use, released in (("released", True), ("consented to, not released", False)):
             if fields := [name for name, count in counts.items() if bool(count) == released]:
                 rows.add({"recipient": recipient, "use": use, "fields": fields})
+        if files := state.files.get(recipient):
+            rows.add({"recipient": recipient, "use": "files released", "fields": files})
         if carried := state.carried.get(recipient):
             rows.add({"recipient": recipient, "use": "messages may carry", "fields": sorted(carried)})
     if session.phase == "retired":
