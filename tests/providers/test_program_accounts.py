@@ -6,6 +6,7 @@ from aiohttp import web
 from codraft_agents.programs.claude_code import _failure
 from providers.machine import CLAUDE, CODEX, FAKE_KEY, picker
 from providers.puppet import Puppet, failure_of
+from support.api import new_id
 from support.waiting import until
 
 
@@ -34,6 +35,25 @@ async def test_each_turn_s_tokens_are_on_record_once(hosting, model, program):
     assert (f"{FAKE_KEY}-token" in model.received) == (program == CLAUDE)
     assert (await picker(hosting))[program[0]][0]["label"].endswith(f", at {model.url[7:]}")
     await session.end()
+
+
+@pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=["claude", "codex"])
+async def test_a_turn_that_a_stop_cuts_short_is_on_record(hosting, model, program):
+    async def total():
+        return (await hosting.api().get(f"/api/audit/usage?provider={program[0]}&user={user}"))["total"]
+
+    async def has_counted_both_turns():
+        return (await total())["requests"] == 2
+
+    user = new_id("ann")
+    session, puppet = await hosting.api(user).launch(program), Puppet(model)
+    await puppet.greet()
+    await session.say("Hello")
+    await puppet.read()
+    await session.stop()
+
+    await until(has_counted_both_turns)
+    assert (await total())["answersWithoutTokens"] == (program == CLAUDE)
 
 
 @pytest.mark.parametrize(

@@ -139,13 +139,21 @@ class _Claude(Sleeper):
                 if (model := message.get("message", {}).get("model")) != NOT_A_MODEL:
                     self._answered_by = model
             case {"type": "result"}:
-                if self._answered_by:
-                    await self._record_usage(_usage(self._answered_by, message.get("usage") or {}))
+                await self._record_turn(message.get("usage") or {})
                 if message.get("is_error") and not self._interrupted:
                     raise _failure(
                         "overloaded" if message.get("api_error_status") == OVERLOADED_STATUS else self._error
                     )
                 self._asleep.set()
+
+    async def _record_unfinished_turn(self) -> None:
+        """Claude Code totals a turn's tokens only at its end."""
+        await self._record_turn({})
+
+    async def _record_turn(self, counts: Json) -> None:
+        model, self._answered_by = self._answered_by, None
+        if model:
+            await self._record_usage(_usage(model, counts))
 
 
 def _is_answer(message: Json) -> bool:

@@ -169,6 +169,9 @@ class _Codex(Sleeper):
             case {"id": request_id}:
                 self._answered(request_id, message.get("result"))
 
+    async def _record_unfinished_turn(self) -> None:
+        await self._record_turn()
+
     async def _record_turn(self) -> None:
         read, written = (now - before for now, before in zip(self._tokens, self._recorded_tokens, strict=True))
         self._recorded_tokens = self._tokens

@@ -42,8 +42,11 @@ class Sleeper(ABC):
 
     async def listen(self) -> None:
         """Runs for the program's whole life, so that its death is noticed between turns too."""
-        async for message in self._child.messages():
-            await self._hear(message)
+        try:
+            async for message in self._child.messages():
+                await self._hear(message)
+        finally:
+            await self._record_unfinished_turn()
         raise DriverFailed("exited")
 
     async def _wake(self, words: str) -> None:
@@ -77,6 +80,10 @@ class Sleeper(ABC):
 
     @abstractmethod
     def _interrupt(self) -> None: ...
+
+    @abstractmethod
+    async def _record_unfinished_turn(self) -> None:
+        """A turn that a Stop or a crash has cut short is paid for too. Does nothing if all use is on record."""
 
     @abstractmethod
     async def _hear(self, message: Json) -> None:
