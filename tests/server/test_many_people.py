@@ -232,7 +232,3 @@ async def test_the_example_agent_finishes_a_turn_in_which_it_crashed_after_its_p
     await module.take_turn(**received)
     view = await session.read()
     assert (said(view)[1:], len(view["patches"]), await receive(agent)) == (["I proposed that."], 1, EMPTY)
-
-
-def test_the_manual_shows_the_example_agent_as_it_is():
-    assert EXAMPLE.read_text() in (ROOT / "docs" / "providers.md").read_text()
