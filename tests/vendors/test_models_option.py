@@ -63,6 +63,11 @@ async def test_doctor_names_each_missing_extra_and_key_beside_the_models_that_wo
     assert extras <= set(metadata("pydantic-ai-slim").get_all("Provides-Extra"))
 
 
+async def test_doctor_says_when_the_models_are_not_offered():
+    (finding,) = await checks.providers(ProviderOptions("none", models="ollama:q"))
+    assert "--providers lacks api" in str(finding)
+
+
 @pytest.mark.parametrize("wrong", ["gpt-4.1", "qwen3:8b", "openai:", "openai:=Label"])
 def test_an_entry_with_no_vendor_or_no_name_is_refused_at_the_start(wrong):
     with pytest.raises(Problem, match="VENDOR:NAME"):

@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from codraft.data_folder import DataFolder
 from codraft.nats_server.config import MAX_PAYLOAD_BYTES
 from codraft.operations.backup import STREAMS
-from codraft.options import FormOptions
+from codraft.options import FormOptions, listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_broker.log import api
@@ -118,9 +118,11 @@ def pictures() -> Finding:
 async def providers(options: ProviderOptions) -> list[Finding]:
     try:
         found = await asyncio.gather(*map(_provider, make_providers(options)))
-        return [finding for findings in found for finding in findings]
     except Problem as problem:
         return [Finding("providers", "failed", str(problem))]
+    if options.models.strip() and "api" not in listed(options.providers):
+        found.append([Finding("provider api", "warning", "--models has no effect, because --providers lacks api.")])
+    return [finding for findings in found for finding in findings]
 
 
 async def _provider(provider: Provider) -> list[Finding]:

@@ -1,6 +1,7 @@
 // The default model. Until an operator chooses one, the dock selects the option that its provider marks as preferred.
 
 import type { Execution, ModelOption, ModelOptions } from "../../core";
+import { isPreparing, isUnsettled } from "../../core/session/models";
 import { useResource } from "../server/useResource";
 import { Notice } from "../ui/Notice";
 import { Setting } from "./Setting";
@@ -9,7 +10,6 @@ const NOT_CHOSEN = "";
 const CHOSEN_HINT = "Offered first in a new conversation. Those already begun keep their own.";
 
 const keyOf = ({ provider, model }: Execution) => `${provider}/${model}`;
-const isPreparing = (option: ModelOption) => option.progress !== null;
 
 interface Props {
   execution: Execution;
@@ -18,7 +18,7 @@ interface Props {
 }
 
 export function DefaultModel({ execution, isChosen, onChange }: Props) {
-  const { data, refusal } = useResource<ModelOptions>("/api/providers", "agents", undefined, anyIsPreparing);
+  const { data, refusal } = useResource<ModelOptions>("/api/providers", "agents", undefined, anyIsUnsettled);
   const options = [...(data?.options ?? [])];
   let current = options.find((option) => keyOf(option) === keyOf(execution));
   if (!current) {
@@ -68,8 +68,8 @@ export function DefaultModel({ execution, isChosen, onChange }: Props) {
   );
 }
 
-function anyIsPreparing({ options }: ModelOptions): boolean {
-  return options.some(isPreparing);
+function anyIsUnsettled({ options }: ModelOptions): boolean {
+  return options.some(isUnsettled);
 }
 
 function hintUntilChosen(options: readonly ModelOption[], builtIn: ModelOption): string {

@@ -6,8 +6,10 @@ import { Marks } from "../patches/marks";
 import { createSignal, createStore } from "../store";
 import { form, text } from "../testing/forms";
 import { Tab } from "../testing/tab";
+import { BEING_CHECKED, NOT_OFFERED } from "../words/relayed";
 import { Conversation } from "./conversation";
 import { newLocalState } from "./localState";
+import { whyUnavailable } from "./models";
 
 const OFFLINE = { provider: "offline", model: "rules" };
 const OTHER = { provider: "paired", model: "mine" };
@@ -100,6 +102,18 @@ test("the list is refreshed only while a model is being prepared and the dock is
   setOpen(conversation, true);
   await pass(60);
   expect([server.listings, conversation.modelList.hasFailed(FAILED)]).toEqual([5, true]);
+});
+
+test("a model that is still being checked is asked about until the server knows", async () => {
+  const server = newServer({ ...READER, unavailable: BEING_CHECKED });
+  const conversation = await openDock(server);
+  expect(whyUnavailable(conversation.modelList.options.get(), { ...READER, model: "any" })).toBe(BEING_CHECKED);
+  server.reader = { ...READER, unavailable: null };
+  await pass(60);
+  const options = conversation.modelList.options.get();
+  expect([server.listings, whyUnavailable(options, READER)]).toEqual([2, null]);
+  expect(whyUnavailable(options, { ...READER, model: "any" })).toBe(NOT_OFFERED);
+  expect(whyUnavailable([], READER)).toBe(null);
 });
 
 test("the preferred model is selected at opening, or when it becomes ready", async () => {

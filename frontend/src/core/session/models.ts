@@ -1,10 +1,11 @@
-// The models that a session may use. The list is asked for again only while one of them is being prepared and the
-// dock is open.
+// The models that a session may use. The list is asked for again only while one of them is being prepared or
+// checked, and the dock is open.
 
 import { isTransient } from "../client/http";
 import { sessionPath } from "../client/routes";
 import type { Execution, ExecutionView, ModelOption } from "../generated/wire";
 import { createStore } from "../store";
+import { BEING_CHECKED, NOT_OFFERED } from "../words/relayed";
 import { phrase } from "../words/words";
 import type { ConversationState } from "./conversationState";
 import { isOver } from "./follow";
@@ -17,6 +18,25 @@ export function isSameModel(one: Execution, other: Execution): boolean {
 
 export function isPreparing({ progress }: ModelOption): boolean {
   return typeof progress === "number";
+}
+
+function isBeingChecked({ unavailable }: ModelOption): boolean {
+  return unavailable === BEING_CHECKED;
+}
+
+/** Whether the server will soon say something else of this option. */
+export function isUnsettled(option: ModelOption): boolean {
+  return isPreparing(option) || isBeingChecked(option);
+}
+
+/** Null if the model can be launched, or if the list has not come. A provider that is being checked may list none. */
+export function whyUnavailable(options: readonly ModelOption[], execution: Execution): string | null {
+  const option = options.find((one) => isSameModel(one, execution));
+  if (option) return option.unavailable;
+  if (options.length === 0) return null;
+  return options.some((one) => one.provider === execution.provider && isBeingChecked(one))
+    ? BEING_CHECKED
+    : NOT_OFFERED;
 }
 
 export function readyPreferred(options: readonly ModelOption[]): ModelOption | undefined {
@@ -54,7 +74,7 @@ export class ModelList {
 
   /** Starts or stops the refreshing. Call it when the dock opens or closes, and when the settings change. */
   watch(): void {
-    const due = !this.closed && this.conversation.localState.get().open && this.options.get().some(isPreparing);
+    const due = !this.closed && this.conversation.localState.get().open && this.options.get().some(isUnsettled);
     if (due) this.timer ??= setTimeout(() => this.ask(), REFRESH_MS);
     else this.stopTimer();
   }

@@ -5,13 +5,17 @@ import type { Refusal } from "../generated/wire";
 import { FILE_TEXTS, FILE_TEXTS_WITH_A_VALUE } from "./fileRefusals";
 import { phrase, type Translation, type Words } from "./words";
 
+export const BEING_CHECKED = phrase("It is still being checked. Try again in a moment.");
+export const NOT_OFFERED = phrase("This provider and model are not offered here. Choose another.");
+
 /** The server's own fixed texts, to the letter. */
 export const SERVER_TEXTS = [
   phrase("Offline helper (rules, no model)"),
   phrase("Reader (on this server, reads English)"),
   phrase("Looking for the model."),
   phrase("Trying again."),
-  phrase("It is still being checked. Try again in a moment."),
+  BEING_CHECKED,
+  NOT_OFFERED,
   phrase("The model's provider refused the sign-in."),
   phrase("The model's provider is limiting requests. Wait a little, then Launch again."),
   phrase("The assistant took too long and was stopped."),

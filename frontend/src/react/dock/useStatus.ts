@@ -5,7 +5,7 @@ import { liveConsent } from "../../core/session/conversationState";
 import { isOver } from "../../core/session/follow";
 import { lookupOffers } from "../../core/session/lookupConsent";
 import { lookups } from "../../core/session/lookups";
-import { isPreparing, isSameModel } from "../../core/session/models";
+import { isPreparing, isSameModel, whyUnavailable } from "../../core/session/models";
 import { phrase } from "../../core/words/words";
 import { useSelection, useStore } from "../useStore";
 import { useWords } from "../useWords";
@@ -73,7 +73,7 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     ),
     recipient: option ? t.relayed(option.label) : `${session.execution.model} (${session.execution.provider})`,
     /** Why the recipient cannot be launched, unless `ModelNotices` says so. */
-    unavailable: hasModelNotice ? null : option?.unavailable,
+    unavailable: hasModelNotice ? null : whyUnavailable(models, session.execution),
     over: isOver(session),
     /** A Launch went out, and what became of it is not known. */
     launchUnconfirmed: frozenLaunch !== null && !launching,
