@@ -163,3 +163,18 @@ def test_a_picture_that_is_too_small_for_ocr_and_too_large_for_a_logo_is_noted(s
         canvas.drawImage(ImageReader(receipt().resize((480, 240))), 50, 400, side, side)
 
     assert read(pdf(draw), "elsewhere").notes == notes
+
+
+def test_three_blocks_side_by_side_keep_each_value_under_its_label():
+    blocks = {
+        50: ("", "INVOICE", "", "Acme Ltd"),
+        250: ("Date", "", "Number", "INV-1"),
+        450: ("Wattle Studio", "Sydney", "Australia", ""),
+    }
+
+    def draw(canvas):
+        for x, lines in blocks.items():
+            for place, line in enumerate(lines):
+                canvas.drawString(x, 800 - 12 * place, line)
+
+    assert read(pdf(draw)).text == "\tDate\tWattle Studio\nINVOICE\t\tSydney\n\tNumber\tAustralia\nAcme Ltd\tINV-1"

@@ -172,8 +172,11 @@ def _aligned(block: list[_Line]) -> list[Row]:
             rows += [list(map(_TEXT, line.cells)) for line in lines]
             rows.append([])
             continue
-        placed = _place_in_columns(lines)
-        if isinstance(placed, int):
+        placed = _place_in_columns(lines, by_count=True)
+        if isinstance(placed, int) and not isinstance(by_place := _place_in_columns(lines, by_count=False), int):
+            # Blocks of text stand side by side, and lines with as many cells have them in different columns.
+            rows += [*by_place, []]
+        elif isinstance(placed, int):
             split = placed if placed > lines.index(fullest) else placed + 1
             pending += [lines[split:], lines[:split]]
         else:
@@ -183,14 +186,17 @@ def _aligned(block: list[_Line]) -> list[Row]:
     return rows
 
 
-def _place_in_columns(lines: list[_Line]) -> list[Row] | int:
-    """The rows, or the position of a line that does not fit the others."""
+def _place_in_columns(lines: list[_Line], *, by_count: bool) -> list[Row] | int:
+    """The rows, or the position of a line that does not fit the others.
+
+    `by_count` gives a line with a cell for each column those columns, even where a cell does not touch its own.
+    """
     order = sorted(range(len(lines)), key=lambda position: -len(lines[position].cells))
     columns = list(lines[order[0]].cells)
     rows: list[Row] = [[] for _ in lines]
     for position in order:
         cells = lines[position].cells
-        if _fills(columns, cells):
+        if by_count and _fills(columns, cells):
             rows[position] = list(map(_TEXT, cells))
             for place, cell in enumerate(cells):
                 _widen(columns, place, cell)

@@ -65,7 +65,9 @@ TOO_MANY_BYTES = _too_large(f"This file is over the limit of {limits.FILE_BYTES 
 TOO_MANY_PAGES = _too_large(f"This file is over the limit of {limits.FILE_PAGES} pages.")
 TOO_MANY_PIXELS = _too_large(f"This picture is over the limit of {limits.FILE_PIXELS // 1_000_000} megapixels.")
 TOO_MUCH_TEXT = _too_large(f"The text of this file is over the limit of {limits.FILE_TEXT_BYTES // limits.KIB} KiB.")
-TOO_SLOW = _too_large(f"This file takes over {limits.FILE_READING_SECONDS} seconds to read. Attach fewer pages.")
+TOO_SLOW = _too_large(
+    f"This file takes over {limits.FILE_READING_SECONDS} seconds to read. Attach fewer pages, or try again later."
+)
 TOO_MUCH_MEMORY = _too_large(f"This file takes over {limits.FILE_READING_BYTES // _MIB} MiB of memory to read.")
 TOO_MUCH_UNPACKED = _too_large(f"This file unpacks to over the limit of {limits.FILE_UNPACKED_BYTES // _MIB} MiB.")
 TOO_MANY_CELLS = _too_large(f"A sheet in this file spans over {limits.FILE_SHEET_CELLS // 1_000_000} million cells.")

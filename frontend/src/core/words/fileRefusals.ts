@@ -32,7 +32,7 @@ export const FILE_TEXTS_WITH_A_VALUE = [
   phrase("This file is over the limit of {number} pages."),
   phrase("This picture is over the limit of {number} megapixels."),
   phrase("The text of this file is over the limit of {size} KiB."),
-  phrase("This file takes over {seconds} seconds to read. Attach fewer pages."),
+  phrase("This file takes over {seconds} seconds to read. Attach fewer pages, or try again later."),
   phrase("This file takes over {size} MiB of memory to read."),
   phrase("This file unpacks to over the limit of {size} MiB."),
   phrase("A sheet in this file spans over {number} million cells."),
