@@ -141,3 +141,59 @@ def test_a_sheet_with_a_title_fills_any_list_by_its_headings(models):
     form = form_of(guests={"type": "array", "title": "Guests", "items": guest})
     sheet = "Party list\n\nDate of birth | Seat | Name\n23/04/1990 | A | Ann Lee\n03/04/1991 | B | Bo Tran"
     assert rows(file_reading(form, sheet, models)) == [("Ann Lee", "1990-04-23"), ("Bo Tran", "1991-04-03")]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "FAKTURA\nDodavatel\nPetr Novák\nTel: 777 123 456",
+        "INVOICE\n\nJane Porter\n4 Mill Lane\nTel 01234 567890",
+    ],
+)
+def test_words_under_the_title_may_be_a_label_or_the_customer_so_are_no_sure_merchant(head):
+    assert "merchant" not in applied(bill(f"{head}\n\nInvoice no: 881\nTotal | €60.00"))
+
+
+def test_a_polish_invoice_names_its_seller():
+    shown = "Faktura VAT nr 112\n\nSprzedawca | Nabywca\nŻuraw Sp. z o.o. | Jan Nowak\n\nRazem do zapłaty: | 60,00 zł"
+    assert applied(bill(shown))["merchant"] == "Żuraw Sp. z o.o."
+
+
+@pytest.mark.parametrize(
+    ("dates", "sure", "doubted"),
+    [
+        ("Invoice date / Delivery date | 19 March 2031\nOrder date | 17 March 2031", "2031-03-19", None),
+        ("Tue, Feb 17, 2031\nDate of purchase: | Jan 27, 2031", None, "2031-01-27"),
+        ("Date: 25/05/74", None, "1974-05-25"),
+    ],
+    ids=["two labels", "a flight after its purchase", "a Thai year"],
+)
+def test_a_bills_date_is_not_taken_from_another(dates, sure, doubted):
+    reading = bill(f"Receipt no. 5512\n{dates}\nTotal | $60.00")
+    assert (applied(reading).get("date"), suggested(reading).get("date")) == (sure, doubted)
+
+
+def test_the_end_of_a_period_is_no_year():
+    assert "date" not in suggested(bill("Receipt no. 5512\nJuly 1 - July 31\nTotal | $60.00"))
+
+
+def test_a_credit_notes_total_is_its_largest_sum_whatever_the_sign():
+    form = form_of(amount={"type": "number", "title": "Amount"})
+    shown = "Credit note no. 418\nHose | -2 | £36.00 | -£72.00\nVAT 20% | -£14.40\nTotal credit | -£86.40"
+    assert suggested(file_reading(form, shown)) == {"amount": -86.4}
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        ("(312) 555-0172\n\n2 @ 3.00\nWater | 6.00\nBagels | 4.00", [("Water", 2, 3, 6), ("Bagels", 4)]),
+        ("Labour, 2 hours @ £5 | £10.00", [("Labour", 2, 5, 10)]),
+        (
+            "Line | Description | Ordered | Shipped | Price | Extension\n1 | Bolt | 5 | 4 | 2.50 | 10.00",
+            [("Bolt", 4, 2.5, 10)],
+        ),
+    ],
+    ids=["a count above its item", "hours in the description", "a wholesaler's headings"],
+)
+def test_items_as_tills_and_trades_print_them(items, expected):
+    assert rows(bill(f"Receipt no. 5512\n{items}\n\nTotal | 10.00")) == expected

@@ -37,8 +37,8 @@ COLUMNS = Vocabulary(
             "|plan|artikel|leistung|produkt|produit|prestation|producto|articulo|dienst"
         ),
         Column.QUANTITY: (
-            "(?:qty|quantity|quant|hours|hrs)+(?: shipped| ordered)?|units|nights|days|count|pcs|menge|anzahl|anz|stk"
-            "|quantite|qte|aantal|cantidad|cant|uds|unidades|quantita|qta|quantidade|qtd"
+            "(?:qty|quantity|quant|hours|hrs)+(?: shipped| ordered)?|shipped|units|nights|days|count|pcs|menge|anzahl"
+            "|anz|stk|quantite|qte|aantal|cantidad|cant|uds|unidades|quantita|qta|quantidade|qtd"
         ),
         Column.UNIT_PRICE: (
             "(?:(?:unit|item) (?:price|cost|rate)|(?:price|cost|rate) (?:per)? (?:unit|item|each|hour|night)|each"
@@ -49,8 +49,8 @@ COLUMNS = Vocabulary(
         Column.NET_AMOUNT: "net(?:to)?(?: amount| total| value| betrag)?|sub total|subtotaal|taxable (?:value|amount)",
         Column.AMOUNT: (
             "(?:(?:line|item|row|total|gross|extended|ext)? (?:amount|total|value|sum)|charges?|debits?|fees?|gross"
-            "|(?:total|extended|ext|line) (?:price|cost)|amount claimed|amt|betrag|gesamt(?:preis|betrag)?|g preis"
-            f"|summe|montant|prix total|bedrag|totaal|importe|importo|totale|valor){_TAXED}"
+            "|(?:total|extended|ext|line) (?:price|cost)|amount claimed|extension|amt|betrag|gesamt(?:preis|betrag)?"
+            f"|g preis|summe|montant|prix total|bedrag|totaal|importe|importo|totale|valor){_TAXED}"
         ),
         Column.TAX: "(?:tax|taxes|vat|gst|mwst|ust|tva|btw|iva)(?: amount| rate| satz)?",
         Column.DISCOUNT: "disc(?:ount)?|rabatt|remise|korting|descuento|dto",

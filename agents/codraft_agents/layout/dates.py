@@ -34,6 +34,8 @@ _SPELLINGS = [
         rf"{_START}(?P<year>{_YEAR})[ /-]{_NAME}[ /-](?P<day>\d\d?){_END}",
     )
 ]
+# In "July 1 - July 31", this is not the 1st of July 2031.
+_END_OF_A_PERIOD = re.compile(r"\w+ - [^\W\d]+\.? \d\d")
 _TWO_NUMBERS = re.compile(r"\d\D{1,16}\d")
 _STATED_ORDER: dict[Order, re.Pattern[str]] = {
     "day_first": re.compile(r"\bdd[./-]mm[./-]yy", re.I),
@@ -109,6 +111,8 @@ def _date(match: re.Match[str], today: date) -> WrittenDate | None:
             start, end, _real(year, second, first), _real(year, first, second), parts["mark"], is_recent
         )
         return written if written.readings else None
+    if len(parts["year"]) == 2 and _END_OF_A_PERIOD.fullmatch(match[0]):
+        return None
     month = int(parts["month"]) if "month" in parts else _months().get(plain(parts["name"]))
     if month is None and match.start("name") == start and (glued := re.search("[A-Z][a-z]+$", parts["name"])):
         month, start = _months().get(plain(glued[0])), start + glued.start()

@@ -17,6 +17,8 @@ from codraft_contracts.written import Value, Writer, date_in_words, read_value
 
 _MOST_WORDS_ADDED_TO_A_QUOTE = 8
 _QUOTE_CHARACTERS = 600
+# A bill that seems older has its year misread, or in another calendar: 2569 in Thailand is printed as 69.
+_MOST_YEARS_OLD = 30
 
 
 def fill_from_bill(bill: Bill, castings: list[Casting], writer: Writer) -> Reading:
@@ -37,7 +39,7 @@ def fill_from_bill(bill: Bill, castings: list[Casting], writer: Writer) -> Readi
                 typed = re.search(r"\d[\d ./-]*$", text[fact.start : fact.end])
                 reading.ambiguous.append(Unsettled(field, typed[0] if typed else quote, choices))
                 continue
-            sure = sure and value.sure
+            sure = sure and value.sure and writer.today.year - value.days[0].year <= _MOST_YEARS_OLD
             value = value.days[0].isoformat()
         elif isinstance(value, Decimal):
             sure = sure and not bill.is_a_credit_note and _is_in_its_currency(bill, field)

@@ -88,7 +88,9 @@ class Identity:
                 return replace(bare_dates[cell], sure=False)
         paid, bare = self.date_of(Meaning.PAYMENT_DATE), _only(_meaning(self.dates, None))
         if paid and bare and bare.sure:
-            return replace(bare, sure=paid.value == bare.value)
+            # A bill is seldom issued after its payment, so a later date is that of a journey or a stay.
+            is_later = bare.value.days[0] > paid.value.days[0]
+            return replace(paid if is_later else bare, sure=paid.value == bare.value)
         if found := paid or bare:
             return found
         found = self.date_of(Meaning.ORDER_DATE) or self.date_of(Meaning.OTHER_DATE)

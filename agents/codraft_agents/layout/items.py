@@ -164,10 +164,15 @@ def _items(document: Document, lines: list[Line], header: Line | None, labelled:
                 return
             previous, is_after_a_sum = None, is_after_a_sum or meaning is not Meaning.CARRIED
             continue
+        following = read[position + 1] if position + 1 < len(read) else None
+        has_its_name_above = above is not None and above.block == line.block
+        is_a_working = not item.description and not has_its_name_above and Column.UNIT_PRICE in item.numbers
+        if is_a_working and previous and _is_its_working(previous, item):
+            continue
+        if is_a_working and following and following.description and _is_its_working(following, item):
+            continue
         if not item.description and above:
             item.description, item.start = max((cell.text for cell in above.cells), key=len), above.start
-        if not item.description and previous and _is_its_working(previous, item):
-            continue
         is_a_full_row = item.is_checked or (header is not None and len(item.cells) >= max(3, len(header.cells) - 1))
         if item.description and (is_a_full_row or not is_after_a_sum):
             previous = item
@@ -186,11 +191,11 @@ def _is_a_sum_line(document: Document, line: Line, item: Item, meaning: Meaning 
     return meaning not in (None, Meaning.AMOUNT) or bool(_SUM_OF_A_SECTION.match(plain(item.description[:80])))
 
 
-def _is_its_working(item: Item, below: Item) -> bool:
-    """A till prints "2 @ 3.50" under the item that costs 7.00."""
-    if Column.UNIT_PRICE not in below.numbers or below.numbers.get(Column.AMOUNT) != item.numbers.get(Column.AMOUNT):
+def _is_its_working(item: Item, working: Item) -> bool:
+    """A till prints "2 @ 3.50" under or over the item that costs 7.00."""
+    if working.numbers.get(Column.AMOUNT) != item.numbers.get(Column.AMOUNT):
         return False
-    item.numbers, item.end = below.numbers, below.end
+    item.numbers, item.start, item.end = working.numbers, min(item.start, working.start), max(item.end, working.end)
     return True
 
 
@@ -279,7 +284,7 @@ def _loose(document: Document, line: Line) -> Item | None:
     for each in cells:
         own = [amount for its_cell, amount in amounts if its_cell is each and (amount.is_money or amount in used)]
         end = min((amount.start for amount in own if amount.start or amount.is_money), default=len(each.text))
-        if len(squashed(words := document.without_dates(each)[:end].strip(" @*\u00d7:"))) > 2:
+        if len(squashed(words := document.without_dates(each)[:end].strip(" @*\u00d7:,"))) > 2:
             pieces.append(words.removesuffix(" x"))
     item.description = max(pieces, key=len, default="")
     count_first = _COUNT_FIRST.match(item.description)

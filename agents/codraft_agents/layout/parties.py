@@ -21,7 +21,7 @@ _TIME = re.compile(r"\d:\d\d")
 _LEGAL_FORM = re.compile(
     r"[ ,]+(?:(?:Pty|Pvt|Pte|Private)\.? )?(?:(?i:ltd|limited|inc|llc|llp|plc|corp|corporation|gmbh(?: & co\.? kg)?)"
     r"|AG|KG|UG|e\.K|B\.?V|N\.?V|V\.?O\.?F|S\.?A\.?S|S\.?A\.?R\.?L|EURL|S\.?L\.?U?|S\.?A|S\.?[Rr]\.?[Ll]|S\.?p\.?A|AB"
-    r"|Oy|ApS|Lda|Co)\b\.?"
+    r"|Oy|ApS|Lda|Co|[Ss]p\. ?z ?o\. ?o|s\.r\.o)\b\.?"
 )
 _NAMED_IN_A_SENTENCE = re.compile(
     r"(?:(?:your )?(?:receipt|invoice) from|thank(?:s| you) for (?:shopping|dining|staying) (?:at|with)|welcome to) ",
@@ -121,7 +121,9 @@ def _unlabelled_issuer(document: Document, cells: list[Cell], addressee: Fact[st
             continue
         under = document.grid.lines[cell.line : cell.line + _LINES_OF_AN_ADDRESS]
         score = 2 * heads_the_page + 3 * has_domain + 3 * is_introduced + (letters in firms) + (counts[letters] > 1)
-        score += any(_CONTACT.search(line.text) for line in under) and (letters in firms or not firms)
+        # Further down than the first line, the words over a phone number may be the customer's name, or a label.
+        may_be_its_own = letters in firms or (not firms and (cell.line == 0 or bool(addressee) or has_domain))
+        score += may_be_its_own and any(_CONTACT.search(line.text) for line in under)
         # A till prints the shop's name, its address and the time, and names no customer.
         score += cell.line == 0 and not firms and len(under) > 1 and under[1].text[0].isdigit() and is_a_tills
         # With the addressee known, the only other firm is the issuer.

@@ -261,7 +261,7 @@ class Totals:
             is_largest = all(each.value <= best.value for each in self.figures if each.amount.is_money)
             return best, len(named) == 1 and is_largest and best.amount.is_money and not self.meaning(Meaning.TAX)
         money = [each for each in self.figures if each.amount.is_money and each.meaning not in _SETTLEMENT]
-        return (max(money, key=lambda each: each.value), False) if money else None
+        return (max(money, key=lambda each: abs(each.value)), False) if money else None
 
 
 def _can_reach(gap: Decimal, terms: list[Decimal], signs: tuple[int, ...] = (1, -1)) -> bool:

@@ -104,9 +104,13 @@ class Vocabulary(Generic[T]):
         if len(label) > LABEL_CHARACTERS:
             return None
         whole, bare = self._matching(label), _BRACKETED.sub("", label)
-        if whole or not re.search("[(/|]", label):
+        if not re.search("[(/|]", label):
             return whole
-        return next(filter(None, map(self._matching, (bare, *_TRANSLATION.split(bare)))), None)
+        parts = [self._matching(each) for each in (bare, *_TRANSLATION.split(bare))]
+        if whole is Meaning.OTHER_DATE and Meaning.ISSUE_DATE in parts:
+            # One date is both: "Invoice date / Delivery date".
+            return next(each for each in parts if each is Meaning.ISSUE_DATE)
+        return whole or next(filter(None, parts), None)
 
     def meaning_of_last_words(self, words: str) -> T | None:
         """Where two columns have run together, a label follows other words: "12 Elm Street Invoice date"."""
@@ -281,6 +285,7 @@ PARTIES = Vocabulary(
             "(?:merchant|vendor|supplier|seller|issuer|payee|retailer|biller|service provider)(?: name| details)?"
             "|(?:sold|issued|supplied|billed|provided) by|(?:bill|invoice|receipt)? from|verkaufer|lieferant"
             "|rechnungssteller|vendeur|fournisseur|emetteur|leverancier|verkoper|proveedor|emisor|vendedor"
+            "|sprzedawca"
         ),
         Meaning.ADDRESSEE: (
             "(?:bill|billed|invoice|invoiced|sold|ship|shipped|deliver|issued|charged?)? to(?: address)?|attn|attention"
@@ -288,6 +293,7 @@ PARTIES = Vocabulary(
             "|(?:billing|shipping|delivery|invoice) (?:address|details|information)|(?:prepared|invoice) for"
             "|kunde|(?:rechnungs|liefer)(?:adresse|anschrift|empfanger)|facture a|adresse de (?:facturation|livraison)"
             "|destinataire|klant|(?:factuur|aflever)adres|aan|tav|cliente|facturar a|datos del cliente"
+            "|nabywca"
         ),
     }
 )
