@@ -144,6 +144,22 @@ def test_a_ligature_at_either_end_of_a_word_does_not_start_a_cell():
     assert read(pdf(draw)).text == "Lever arch file for staff use"
 
 
+def test_letters_stay_together_on_a_page_that_pdfium_takes_for_vertical_writing():
+    lines = ["Name\tInes Duarte", "Phone\t415-555-0100", *["Allergies"] * 20, "Signature"]
+
+    def draw(canvas):
+        # A browser places each letter by itself.
+        for row, line in enumerate(lines):
+            for column, cell in enumerate(line.split("\t")):
+                for place, letter in enumerate(cell):
+                    x = 50 + 400 * column + canvas.stringWidth(cell[:place])
+                    canvas.drawString(x, 800 - 11 * row, letter)
+
+    data = pdf(draw)
+    assert "N\r\na" in pypdfium2.PdfDocument(data)[0].get_textpage().get_text_range()
+    assert read(data).text.splitlines() == lines
+
+
 def test_raised_digits_do_not_join_the_number_before_them():
     def draw(canvas):
         text = canvas.beginText(50, 800)

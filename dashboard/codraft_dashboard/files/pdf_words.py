@@ -31,6 +31,8 @@ _LINE_END_HYPHEN = "\ufffe"
 # is wider than the second always does.
 _WIDE_SPACE, _WIDEST_SPACE = 0.7, 1.5
 _OTHER_LINE = 1000
+# In heights of the text. Two pieces with less than this between them are one word.
+_TOUCHING = 0.1
 # In heights of the text. A character whose foot is this far above the others is a superscript.
 _RAISED = 0.25
 # Chinese and Japanese start here. They may be written downwards.
@@ -152,6 +154,7 @@ def _joined(ends: _Characters, text: str) -> PageWords:
     top, height, turns = ends.bottoms - ends.heights, ends.heights, ends.turns
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height[1:]
     gaps[ends.is_new_line] = _OTHER_LINE
+    text = _without_breaks_within_words(text, (lasts[:-1][gaps < _TOUCHING] + 1).tolist())
     parts = gaps > CELL_GAP
     if doubtful := (parts & (gaps < _WIDEST_SPACE)).nonzero()[0].tolist():
         parts[list(_wide_spaces(gaps, doubtful, ends))] = False
@@ -172,6 +175,20 @@ def _joined(ends: _Characters, text: str) -> PageWords:
         return PageWords(words, [], turns)
     marked = [(word, aside) for word, aside in zip(words, is_aside[firsts].tolist(), strict=True) if word[4]]
     return PageWords([word for word, aside in marked if not aside], [word[4] for word, aside in marked if aside], turns)
+
+
+def _without_breaks_within_words(text: str, joints: list[int]) -> str:
+    """PDFium takes some sparse pages for vertical writing, and then breaks the line after nearly every letter.
+
+    `joints` are the positions after the pieces that touch the next. Zero-width spaces keep all positions as they are.
+    """
+    if not joints:
+        return text
+    characters = list(text)
+    for joint in joints:
+        if text.startswith("\r\n", joint):
+            characters[joint : joint + 2] = "\u200b\u200b"
+    return "".join(characters)
 
 
 def _word_bounds(text: str) -> Positions:
