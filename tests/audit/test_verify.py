@@ -90,7 +90,12 @@ async def test_reordered_repeated_and_unreadable_messages_are_found(story):
         ("Released", {}, {"hash": "0" * 64}, "not its turn's snapshot"),
         ("Released", {}, {"turnId": "never-sent"}, "did not send"),
         ("Released", {"detail": {"section": "snapshot-2"}}, {"hash": "0" * 64}, "not its turn's snapshot"),
-        ("Released", {"detail": {"section": "outline"}}, {"fields": ["summary"]}, "not its turn's snapshot"),
+        (
+            "Released",
+            {"detail": {"section": "outline", "namesUser": True}},
+            {"fields": ["summary"]},
+            "not its turn's snapshot",
+        ),
         ("Released", {"kind": "message"}, {"hash": "0" * 64}, "not the one the person sent"),
         ("Released", {"kind": "bridge_state"}, {"hash": "0" * 64}, "not the one the page answered with"),
         ("Released", {"kind": "bridge_state"}, {"fields": ["secret"]}, "did not share"),

@@ -119,7 +119,8 @@ async def events_of(server, subject):
 
 
 def since_disconnect(events):
-    types = [event["type"] for event in events]
+    """Leaves out the count of tokens for the turn that was cut off, which has no content."""
+    types = [event["type"] for event in events if event["type"] != "ModelAnswered"]
     return types[types.index("BridgeDisconnected") + 1 :]
 
 

@@ -50,7 +50,8 @@ async def test_new_disclosures_and_sessions_are_listed_as_they_come(server, page
     await open_page("/audit")
     await expect(page.get_by_text("Nothing has been disclosed.")).to_be_visible()
     await launch_as_ann(server)
-    await expect(disclosures(page)).to_contain_text(["The form and its snapshot went to paired/scribe"])
+    released = "The form and its snapshot (with the user's name and the draft's scope) went to paired/scribe"
+    await expect(disclosures(page)).to_contain_text([released])
     assert await violations_everywhere(page) == []
     await page.get_by_role("radio", name="Sessions").check()
     await server.api("bob").prepare()

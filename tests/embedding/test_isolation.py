@@ -53,6 +53,8 @@ def attempts(ann):
         f"POST {S}/{{id}}/start": (session, ann.session.start_body(), no_session),
         f"POST {S}/{{id}}/snapshots": (session, {"messageId": "other", **snapshot({})}, no_session),
         f"POST {S}/{{id}}/messages": (session, {"messageId": "staged", "text": "Hello."}, no_session),
+        f"POST {S}/{{id}}/files": (session, {"text": "Mine"}, no_session),
+        f"GET {S}/{{id}}/files/{{fileId}}": (session | {"fileId": ann.file}, None, no_session),
         f"POST {S}/{{id}}/receipts": (session, receipt | {"patchId": "patch"}, no_session),
         f"POST {S}/{{id}}/lookups": (session, {"requestId": new_id(), "lookupId": "one", "results": []}, no_session),
         f"POST {S}/{{id}}/stop": (session, control, no_session),
@@ -79,12 +81,13 @@ def attempts(ann):
         "GET /api/audit/disclosures": ({}, None, operators),
         "GET /api/audit/sessions": ({}, None, operators),
         "GET /api/audit/sessions/{id}": (session, None, operators),
+        "GET /api/audit/usage": ({}, None, operators),
     }
 
 
 @pytest.fixture
 async def ann(host):
-    """A user in the middle of everything: a turn, a patch, a record, a proposal, and a bridge read and submit."""
+    """A user in the middle of everything: a turn, a patch, a file, a record, a proposal, a bridge read and submit."""
     api, agent, values = host.api(sign(host.user)), await host.codraft.pair(), {"text": MARK}
     session = await api.prepare("note")
     model = session.view["execution"]["model"]
@@ -95,6 +98,7 @@ async def ann(host):
     await agent.turn()
     await agent.propose(values, patch_id="patch")
     await session.command("snapshots", {"messageId": "staged", **snapshot(values, 2)})
+    file = await session.attach("note.txt", f"Here is what {MARK}.".encode())
     record = await api.post("/api/forms/note/records", {"requestId": "ann-1", "values": values})
     proposal = await api.post("/api/forms/note/proposals", {"requestId": "ann-1", "values": values})
     async with Tab.open(api) as tab:
@@ -110,6 +114,7 @@ async def ann(host):
             return lists, log, await host.codraft.stored("settings.*"), await host.codraft.stored("agent.*")
 
         ids = {"record": record["id"], "proposal": proposal["id"], "attachment": tab.attachment["id"]}
+        ids["file"] = file["fileId"]
         yield SimpleNamespace(api=api, session=session, agent=agent, model=model, state=state, tab=tab, **ids)
 
         # What was waiting for Ann's page still gets her answer, and nobody else's.
@@ -124,7 +129,8 @@ def intruders(host):
 
 async def call(host, token, route, names, body):
     method, path = route.split()
-    url, query = host.codraft.dashboard_url + path.format(**names), {"cron": "0 9 * * *", "values": "true"}
+    url = host.codraft.dashboard_url + path.format(**names)
+    query = {"cron": "0 9 * * *", "values": "true", "name": "mine.txt"}
     headers = {"Origin": host.url} | (host.api(token).headers if token else {})
     async with host.codraft.http.request(method, url, json=body, params=query, headers=headers) as response:
         return None if response.ok else (await response.json())["code"], await response.text()
@@ -161,6 +167,7 @@ async def test_no_route_lets_a_user_reach_anothers_things_or_the_settings_or_a_f
 async def test_no_frame_lets_a_user_hear_anothers_session_records_or_bridge(host, ann):
     offer = {"tab": ann.tab.id, "forms": None, "focusedSecondsAgo": 0, "following": {ann.attachment: 0}}
     tried = {
+        "partials": {"on": True},
         "follow": {"sessionId": ann.session.id, "version": 0},
         "unfollow": {"sessionId": ann.session.id},
         "sent": {"sessionId": ann.session.id},
@@ -181,6 +188,7 @@ async def test_no_frame_lets_a_user_hear_anothers_session_records_or_bridge(host
             for kind, frame in tried.items():
                 await socket.send_json({"type": kind} | frame)
             heard = await hear(socket, lambda frame: frame["type"] == "bridge")
+            await ann.agent.call("conversation_send", reply_id=new_id(), text=MARK, partial=True)
             await ann.agent.say(MARK)
             await Driver(ann.api, "note").set(text=MARK)
             assert (await ann.tab.next())["operation"]["value"] == MARK

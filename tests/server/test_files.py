@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from bench.usage import family
 from codraft_contracts import limits
 from codraft_contracts.canonical import sha256
 from support.api import Session, new_id, refusal
@@ -111,7 +110,8 @@ async def test_the_eleventh_file_is_refused_and_a_repeat_is_not(session):
 
 async def test_hanging_up_ends_the_reading_and_stores_nothing(server):
     def workers():
-        command_lines = {pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in family(server.process.pid)}
+        children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
+        command_lines = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children}
         return {pid: line for pid, line in command_lines.items() if "files.worker" in line}
 
     def upload(name):
@@ -121,7 +121,7 @@ async def test_hanging_up_ends_the_reading_and_stores_nothing(server):
     await server.api().patch("/api/settings", {"assistance": True})
     session = await server.api().launch()
     await session.attach("first", NOTE)
-    held = next(iter(workers()))
+    (held,) = workers()
     os.kill(held, signal.SIGSTOP)
     async with upload("dropped") as dropped, upload("behind") as behind:
         assert json.loads(await behind.content.readline())["waiting"]

@@ -166,7 +166,7 @@ async def test_a_paired_agent_is_told_the_user_and_the_scope_and_the_audit_says_
     context = await agent.launch()
     assert (context["user"], context["scope"]) == (user, scope)
     (disclosure,) = (await shared.api().get(f"/api/audit/disclosures?user={user}"))["disclosures"]
-    assert disclosure["what"] == "The form and its snapshot, with the user's name and the draft's scope"
+    assert disclosure["what"] == "The form and its snapshot (with the user's name and the draft's scope)"
 
 
 async def test_the_example_agent_serves_two_people_through_a_stop_and_a_restart(server):

@@ -17,7 +17,7 @@ _NAMES: dict[ReleaseKind, str] = {
 
 def name_of_release(event: Released) -> str:
     name = _name_of_content(event)
-    return f"{name}, with the user's name and the draft's scope" if event.detail.get("namesUser") else name
+    return f"{name} (with the user's name and the draft's scope)" if event.detail.get("namesUser") else name
 
 
 def _name_of_content(event: Released) -> str:
