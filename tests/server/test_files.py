@@ -1,5 +1,6 @@
 """The routes of a session's files, with the real worker behind them."""
 
+import asyncio
 import io
 import json
 import os
@@ -122,14 +123,18 @@ async def test_hanging_up_ends_the_reading_and_stores_nothing(server):
     session = await server.api().launch()
     await session.attach("first", NOTE)
     (held,) = workers()
-    os.kill(held, signal.SIGSTOP)
-    async with upload("dropped") as dropped, upload("behind") as behind:
-        assert json.loads(await behind.content.readline())["waiting"]
-        dropped.close()
-        assert [json.loads(line) async for line in behind.content][-1]["file"]["name"] == "behind"
+    os.killpg(held, signal.SIGSTOP)
+    async with upload("one") as one, upload("other") as other:
+        # Either may reach the worker first. Only the one behind it has something to say.
+        first_lines = {asyncio.create_task(each.content.readline()): each for each in (one, other)}
+        (said,), (silent,) = await asyncio.wait(first_lines, return_when=asyncio.FIRST_COMPLETED)
+        assert json.loads(said.result())["waiting"]
+        silent.cancel()
+        first_lines[silent].close()
+        behind = [json.loads(line) async for line in first_lines[said].content][-1]["file"]["name"]
     # A file that had only run out of time would have gone on to the worker that has OCR.
     assert [line for pid, line in workers().items() if pid == held or line.endswith("ocr\0")] == []
-    assert [event["file"]["name"] for event in await attachments(server, session)] == ["first", "behind"]
+    assert [event["file"]["name"] for event in await attachments(server, session)] == ["first", behind]
 
 
 async def test_only_the_text_is_stored_and_backup_restore_and_retire_cover_it(server, serve, tmp_path):
