@@ -92,6 +92,13 @@ def test_a_large_forms_system_message_has_its_outline_and_is_the_same_for_any_me
     assert 'Form now: {"vessel":"Ship number 1"}' in one.user
 
 
+def test_a_small_form_with_too_many_choices_to_list_shows_the_likeliest():
+    vessels = [*(f"Ship number {number}" for number in range(600)), "Zeppelin"]
+    form = compile_form({"properties": {"vessel": {"enum": vessels}, "seats": {"type": "integer"}}}, "small")
+    asked = Asked(form, "Two seats on the Zeppelin")
+    assert ('choices ["Zeppelin",' in asked.user, asked.names) == (True, {"vessel", "seats"})
+
+
 async def test_the_model_may_ask_for_more_and_is_told_what_did_not_fit():
     asked = Asked(LARGE, "Something", snapshot={"last": {"inner": {"deep_1": "FAR"}}})
 

@@ -60,7 +60,8 @@ class Excerpt:
     def __init__(self, form: Form, entries: Sequence[Parted], context: Json) -> None:
         self._form = form
         self._all = {tuple(entry.defined["path"]): entry for entry in entries}
-        self.is_whole = _bytes(lines_of(entries)) <= WHOLE_FORM_BYTES
+        has_every_choice = not any("choices_omitted" in entry.defined for entry in entries)
+        self.is_whole = has_every_choice and _bytes(lines_of(entries)) <= WHOLE_FORM_BYTES
         self._shown = dict(self._all) if self.is_whole else {}
         self._asked: set[str] = set()
         self._terms: dict[str, float] = {}

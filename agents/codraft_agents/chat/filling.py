@@ -74,7 +74,7 @@ class Filling:
             parts.append(instructions.HOW_TO_WRITE_JSON)
         if any(EVERY_ITEM in field["path"][:-1] for field in self._defined):
             parts.append(instructions.HOW_TO_WRITE_ROWS)
-        if not self._excerpt.is_whole or any("choices_omitted" in field for field in self._defined):
+        if not self._excerpt.is_whole:
             parts.append(instructions.HOW_TO_CHOOSE)
         if self._form.manifest.reference_scopes:
             parts.append(instructions.HOW_TO_SEARCH)
