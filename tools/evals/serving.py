@@ -15,6 +15,7 @@ from typing import Any
 import httpx2
 
 from codraft_contracts.canonical import canonical, sha256
+from codraft_contracts.providers import CHECKING
 from codraft_contracts.values import Identity
 
 Json = dict[str, Any]
@@ -91,6 +92,8 @@ def _choose(http: httpx2.Client, model: str | None) -> Json:
     _call(http, "PATCH", "/api/settings", {"assistance": True})
     while True:
         options = _call(http, "GET", "/api/providers")["options"]
+        if any(each["unavailable"] == CHECKING for each in options):
+            continue
         if (option := next((each for each in options if model in (None, each["model"])), None)) is None:
             sys.exit(f"There is no such model. Choose from: {', '.join(each['model'] for each in options)}.")
         if option["progress"] is None:
