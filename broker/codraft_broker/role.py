@@ -12,6 +12,7 @@ from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.trace import traced
 from codraft_contracts import subjects
+from codraft_contracts.bus import Shortcut
 from codraft_contracts.commands import AgentCommand, Request
 from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.refusals import Refusal
@@ -22,7 +23,9 @@ NOT_FOR_GATEWAYS = Refusal("forbidden", "A gateway may send only agents' command
 
 
 @asynccontextmanager
-async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[Broker]:
+async def run_broker(
+    access: NatsAccess, config: BrokerConfig, from_gateway: Shortcut | None = None
+) -> AsyncIterator[Broker]:
     async with connect(access, "broker") as client, connect(access, "replier") as replier:
         storage = StorageMonitor(client, config.quota)
         stream = QuotaStream(client, subjects.LOG_STREAM, storage)
@@ -41,11 +44,13 @@ async def run_broker(access: NatsAccess, config: BrokerConfig) -> AsyncIterator[
                 for caller in get_args(subjects.Caller):
                     handler = partial(_handle, broker, caller)
                     await responder.serve(subjects.commands(caller), caller, Request, handler, queue="brokers")
+                if from_gateway:
+                    responder.serve_shortcut(from_gateway, Request, partial(_handle, broker, "gateway"))
                 yield broker
 
 
 async def _handle(broker: Broker, caller: subjects.Caller, request: Request) -> object:
-    """The caller's role is known from the subject that it used, which NATS has checked."""
+    """The caller's role is known from the subject that it used, which NATS has checked, or from its shortcut."""
     if caller == "gateway" and not isinstance(request.command, AgentCommand):
         return NOT_FOR_GATEWAYS
     return await traced(request.command, broker.handle(request))

@@ -20,6 +20,11 @@ def mend_wait_for() -> None:
 
 
 async def _wait_for(fut: Awaitable[T], timeout: float | None) -> T:  # noqa: ASYNC109  The standard signature.
+    if isinstance(fut, asyncio.Future) and timeout:
+        # As 3.12 does it, which takes fewer turns of the event loop.
+        async with asyncio.timeout(timeout):
+            result: T = await fut
+        return result
     future = asyncio.ensure_future(fut)
     try:
         await asyncio.wait([future], timeout=timeout)

@@ -14,6 +14,7 @@ from codraft.providers import ProviderOptions, make_providers, silence_seconds
 from codraft.quota import quota_of
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.drivers.turns import Patience
+from codraft_contracts.bus import Shortcut
 from codraft_contracts.connection import NatsAccess
 from codraft_contracts.forms.catalog import Catalog
 from codraft_dashboard.config import BUILT_PAGES, DashboardConfig
@@ -72,12 +73,14 @@ def dashboard_config(
     )
 
 
-def gateway(access: NatsAccess, listener: socket.socket, options: GatewayOptions) -> AbstractAsyncContextManager[None]:
+def gateway(
+    access: NatsAccess, listener: socket.socket, options: GatewayOptions, shortcut: Shortcut | None = None
+) -> AbstractAsyncContextManager[None]:
     # The MCP SDK takes most of a second to import, which other commands should not pay.
     from codraft_gateway.role import run_gateway
 
     hosts = hosts_of(options.host, options.allowed_hosts, options.mcp_url or url_of(listener))
-    return run_gateway(access, listener, allowed_hosts=hosts, rate_limit=options.rate_limit)
+    return run_gateway(access, listener, allowed_hosts=hosts, rate_limit=options.rate_limit, shortcut=shortcut)
 
 
 def hosts_of(bound: str, named: str, url: str) -> frozenset[str]:

@@ -1,5 +1,8 @@
 """Sends a command to whichever broker is free. No answer in time is `unavailable`: the outcome is unknown."""
 
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -37,9 +40,20 @@ def _decoder(result: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(Reply[result])
 
 
+@dataclass
+class Shortcut:
+    """Takes a request's bytes to a broker in the same process, which saves a round trip to NATS.
+
+    That broker sets `ask` for as long as it answers. At other times requests go over NATS, to any broker.
+    """
+
+    ask: Callable[[bytes], asyncio.Future[bytes]] | None = None
+
+
 class Bus:
-    def __init__(self, client: Client, caller: subjects.Caller) -> None:
+    def __init__(self, client: Client, caller: subjects.Caller, shortcut: Shortcut | None = None) -> None:
         self.client = client
+        self._shortcut = shortcut or Shortcut()
         self._subject = subjects.commands(caller)
 
     async def ping(self) -> bool | Refusal:
@@ -50,7 +64,13 @@ class Bus:
         seconds = limits.COMMAND_DEADLINE_SECONDS + wait_seconds
         request = Request(command, deadline=datetime.now(UTC) + timedelta(seconds=seconds))
         try:
-            answer = await self.client.request(self._subject, msgspec.json.encode(request), seconds + GRACE_SECONDS)
-        except nats.errors.Error:
+            answer = await self._ask(msgspec.json.encode(request), seconds + GRACE_SECONDS)
+        except (nats.errors.Error, TimeoutError):
             return UNAVAILABLE
-        return decode_reply(answer.data, result)
+        return decode_reply(answer, result)
+
+    async def _ask(self, data: bytes, seconds: float) -> bytes:
+        if ask := self._shortcut.ask:
+            async with asyncio.timeout(seconds):
+                return await ask(data)
+        return (await self.client.request(self._subject, data, seconds)).data

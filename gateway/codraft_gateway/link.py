@@ -6,7 +6,7 @@ from nats.aio.client import Client
 
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
-from codraft_contracts.bus import Bus
+from codraft_contracts.bus import Bus, Shortcut
 from codraft_contracts.commands import CallTool, Identify
 from codraft_contracts.refusals import Refusal
 from codraft_gateway.bridge import interact
@@ -19,9 +19,9 @@ class Link(Protocol):
 
 
 class NatsLink:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, shortcut: Shortcut | None = None) -> None:
         self.client = client
-        self._bus = Bus(client, "gateway")
+        self._bus = Bus(client, "gateway", shortcut)
         self.ping = self._bus.ping
 
     async def tools_of(self, key: str) -> list[str] | Refusal:

@@ -9,6 +9,7 @@ import uvicorn
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+from codraft_contracts.bus import Shortcut
 from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.tasks import background
 from codraft_gateway.http_guard import READ_BYTES, HttpGuard, caller_of
@@ -30,10 +31,15 @@ class _Uvicorn(uvicorn.Server):
 
 @asynccontextmanager
 async def run_gateway(
-    access: NatsAccess, listener: socket.socket, *, allowed_hosts: Collection[str], rate_limit: int
+    access: NatsAccess,
+    listener: socket.socket,
+    *,
+    allowed_hosts: Collection[str],
+    rate_limit: int,
+    shortcut: Shortcut | None,
 ) -> AsyncIterator[None]:
     async with connect(access, "gateway") as client:
-        link = NatsLink(client)
+        link = NatsLink(client, shortcut)
         server = Gateway(link, rate_limit).server(caller_of)
         sessions = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=READ_BYTES

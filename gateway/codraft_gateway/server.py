@@ -17,7 +17,7 @@ from codraft_contracts.rate import RateLimit
 from codraft_contracts.refusals import NO_SUCH_TOOL, UNKNOWN_KEY, Refusal
 from codraft_gateway.arguments import read_arguments
 from codraft_gateway.link import Link
-from codraft_gateway.schemas import definition, input_schema
+from codraft_gateway.schemas import definition
 
 Context = ServerRequestContext[Any, Any]
 
@@ -85,7 +85,8 @@ class Gateway:
             "codraft",
             version=version("codraft"),
             instructions=INSTRUCTIONS,
-            get_tool_input_schema={name: input_schema(tool) for name, tool in TOOLS.items()}.get,
+            # The SDK would search a schema at each call for arguments that are sent as headers too. No tool has any.
+            get_tool_input_schema=lambda _name: None,
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )

@@ -139,14 +139,16 @@ async def test_a_wait_that_nothing_wakes_is_empty(pair):
 
 async def begin_a_wait(server, agent):
     """A `conversation_receive` that has found nothing, and now sleeps in the broker. Only a wake-up gives it more."""
+    seen = server.agent(agent.key, url=await server.separate_mcp_url(), mode=agent.mode)
+    seen.binding = agent.binding
     async with connect(server.nats, "broker") as client:
         commands = await client.subscribe(subjects.commands("gateway"))
         await client.flush()
-        wait = asyncio.create_task(agent.call("conversation_receive", timeout_seconds=limits.WAIT_MAX_SECONDS))
+        wait = asyncio.create_task(seen.call("conversation_receive", timeout_seconds=limits.WAIT_MAX_SECONDS))
         while b"conversation_receive" not in (await commands.next_msg(PATIENCE_SECONDS)).data:
             pass
     # The broker has that call now, so it is ahead of this one all the way.
-    await agent.call("conversation_receive", timeout_seconds=0.01)
+    await seen.call("conversation_receive", timeout_seconds=0.01)
     assert not wait.done()
     return asyncio.wait_for(wait, PATIENCE_SECONDS)
 

@@ -24,7 +24,7 @@ MODERN = "2026-07-28"
 META = {"io.modelcontextprotocol/protocolVersion": MODERN, "io.modelcontextprotocol/clientCapabilities": {}}
 
 
-async def post(server, key, method, params, *, version):
+async def post(server, key, method, params, *, version, url=None):
     headers = {
         "Authorization": f"Bearer {key}",
         "Accept": "application/json, text/event-stream",
@@ -34,7 +34,7 @@ async def post(server, key, method, params, *, version):
     }
     params = params | {"_meta": META} if version == MODERN else params
     request = {"jsonrpc": "2.0", "id": 7, "method": method, "params": params}
-    async with server.http.post(server.mcp_url, json=request, headers=headers) as response:
+    async with server.http.post(url or server.mcp_url, json=request, headers=headers) as response:
         return response.status, response.headers.get("WWW-Authenticate"), await response.json()
 
 
@@ -82,12 +82,13 @@ async def test_a_tool_call_is_one_command_and_a_typed_refusal_is_still_a_result(
     session = await shared.api().launch(agent)
     receive = call("conversation_receive", binding=(await agent.launch())["binding"])
     await session.stop()
+    url = await shared.separate_mcp_url()
     async with connect(shared.nats, "broker") as client:
         commands = await client.subscribe(subjects.commands("gateway"))
         await client.flush()
-        status, _, body = await post(shared, agent.key, *receive, version=MODERN)
-        await post(shared, agent.key, *receive, version="2025-06-18")
-        await post(shared, agent.key, "tools/call", {}, version=MODERN)
+        status, _, body = await post(shared, agent.key, *receive, version=MODERN, url=url)
+        await post(shared, agent.key, *receive, version="2025-06-18", url=url)
+        await post(shared, agent.key, "tools/call", {}, version=MODERN, url=url)
         sent = []
         while not sent or b"Identify" not in sent[-1]:
             data = (await commands.next_msg(PATIENCE_SECONDS)).data

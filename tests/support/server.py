@@ -29,6 +29,7 @@ class Server:
         self._ports = (0, 0)
         self._output = data.with_name(f"{data.name}.out")
         self._agents = []
+        self._gateway = None
         self.http = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
 
     async def start(self):
@@ -57,6 +58,9 @@ class Server:
         for agent in self._agents:
             await agent.close()
         await self.http.close()
+        if self._gateway:
+            self._gateway.send_signal(signal.SIGKILL)
+            await self._gateway.wait()
         await self.stop()
         if not quiet:
             print(self.output)
@@ -92,6 +96,15 @@ class Server:
     def agent(self, key, *, url=None, **options):
         self._agents.append(Agent(url or self.mcp_url, key, **options))
         return self._agents[-1]
+
+    async def separate_mcp_url(self):
+        """Of a gateway in a process of its own. Unlike those of the server's, its commands can be seen on NATS."""
+        log = self.data.with_name(f"{self.data.name}.gateway.out")
+        if self._gateway is None:
+            with log.open("wb") as output:
+                options = ("--data", self.data, "--mcp-port", 0, "--rate-limit", 0)
+                self._gateway = await self._run("gateway", *options, stdout=output, stderr=output)
+        return (await until(lambda: re.search(r'"(http://\S+/mcp)"', log.read_text())))[1]
 
     async def stored(self, subject=">"):
         """The log's envelopes, as JSON, from under `codraft.log.`."""

@@ -26,6 +26,7 @@ from codraft.options import (
 from codraft.providers import ProviderOptions
 from codraft.running import run_until_signalled
 from codraft_broker.role import run_broker
+from codraft_contracts.bus import Shortcut
 from codraft_contracts.forms.catalog import load_catalog
 from codraft_dashboard.config import DashboardConfig
 
@@ -57,9 +58,10 @@ def serve(
                 dashboard, where, catalog, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
             )
             access = outside or await stack.enter_async_context(private_server(folder))
+            shortcut = Shortcut()
             # They stop in reverse: the broker ends its drivers and answers its waits while the gateway is still there.
-            await stack.enter_async_context(wiring.gateway(access, mcp, gateway))
-            await stack.enter_async_context(run_broker(access, deciding))
+            await stack.enter_async_context(wiring.gateway(access, mcp, gateway, shortcut))
+            await stack.enter_async_context(run_broker(access, deciding, shortcut))
             await stack.enter_async_context(run_dashboard(access, pages, serving))
             stack.callback((folder.path / RUNTIME).unlink, missing_ok=True)
             _announce(folder, serving, open_browser=not no_browser)
