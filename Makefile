@@ -42,7 +42,9 @@ example-django: $(RUNTIME) $(PAGES)
 example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 	$(BIN)/python examples/run.py --site "$(BIN)/python examples/server.py $(VUE_EXAMPLE)/dist {port}" $(ARGS)
 
-test: lint examples libraries frameworks nats-server chromium firefox provider-tools reader-model
+# Most steps of the set-up and the checks use one core, or wait for a download.
+test:
+	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox lint examples libraries frameworks provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
@@ -155,10 +157,11 @@ nats-server: $(RUNTIME)
 reader-model: $(RUNTIME)
 	$(BIN)/codraft reader fetch
 
-chromium:
+# Only one of these three can use apt at a time.
+chromium: | nats-server
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(call install_browser,Chromium,chromium)
 
-firefox:
+firefox: | chromium
 	@command -v firefox-esr || command -v firefox || $(call install_browser,Firefox,firefox-esr)
 
 # Takes the browser's name and its Debian package.
