@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from urllib.parse import urlsplit
 
 import pytest
 from aiohttp import web
@@ -12,8 +11,7 @@ from codraft_contracts.providers import Assignment
 from codraft_contracts.tools import Send
 from providers.machine import NODE, tool
 from providers.puppet import said
-from support.processes import spawn
-from support.waiting import until
+from support.gateway import GatewayProcess
 
 # The others need a test server's own tools, prompts and resources.
 SCENARIOS = ["server-initialize", "ping", "tools-list", "dns-rebinding-protection", "caching", "http-header-validation"]
@@ -51,22 +49,6 @@ async def test_the_official_conformance_scenario_passes(keyed, scenario, tmp_pat
     checks = json.loads(report.read_bytes())
     assert [each["name"] for each in checks if each["status"] in ("FAILURE", "WARNING")] == NOT_SERVED.get(scenario, [])
     assert "SUCCESS" in [check["status"] for check in checks]
-
-
-class GatewayProcess:
-    def __init__(self, server, output):
-        self.server, self.output, self.port = server, output, 0
-
-    async def start(self):
-        with self.output.open("wb") as output:
-            self.process = await spawn("gateway", "--data", self.server.data, "--mcp-port", self.port, stderr=output)
-        ready = await until(lambda: [line for line in self.output.read_text().split("\n")[:-1] if '"ready"' in line])
-        self.url = json.loads(ready[0])["url"]
-        self.port = urlsplit(self.url).port
-
-    async def kill(self):
-        self.process.kill()
-        await self.process.wait()
 
 
 @pytest.fixture

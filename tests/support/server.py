@@ -16,6 +16,7 @@ from codraft_contracts.values import Person
 from codraft_dashboard.tokens import OWNER, Tokens
 from support.agent import Agent
 from support.api import Api, new_id
+from support.gateway import GatewayProcess
 from support.processes import codraft, fork
 from support.waiting import until
 
@@ -59,8 +60,7 @@ class Server:
             await agent.close()
         await self.http.close()
         if self._gateway:
-            self._gateway.send_signal(signal.SIGKILL)
-            await self._gateway.wait()
+            await self._gateway.kill()
         await self.stop()
         if not quiet:
             print(self.output)
@@ -99,12 +99,10 @@ class Server:
 
     async def separate_mcp_url(self):
         """Of a gateway in a process of its own. Unlike those of the server's, its commands can be seen on NATS."""
-        log = self.data.with_name(f"{self.data.name}.gateway.out")
         if self._gateway is None:
-            with log.open("wb") as output:
-                options = ("--data", self.data, "--mcp-port", 0, "--rate-limit", 0)
-                self._gateway = await self._run("gateway", *options, stdout=output, stderr=output)
-        return (await until(lambda: re.search(r'"(http://\S+/mcp)"', log.read_text())))[1]
+            self._gateway = GatewayProcess(self, self.data.with_name(f"{self.data.name}.gateway.out"))
+            await self._gateway.start()
+        return self._gateway.url
 
     async def stored(self, subject=">"):
         """The log's envelopes, as JSON, from under `codraft.log.`."""

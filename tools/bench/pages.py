@@ -21,11 +21,12 @@ from embedding.host import running_host
 FIELDS = 300
 FRAME_SECONDS = 1 / 60
 # The time just after the first frame that shows the text. A message posted in a frame is read once it is painted.
-WATCH = """(input, text) => {
+WATCH = """(element, text) => {
   window.painted = new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => resolve(Date.now() + 0.5);
-    const look = () => (input.value === text ? port2.postMessage(0) : requestAnimationFrame(look));
+    const shown = () => element.value ?? element.textContent;
+    const look = () => (shown() === text ? port2.postMessage(0) : requestAnimationFrame(look));
     requestAnimationFrame(look);
   });
 }"""

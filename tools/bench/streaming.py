@@ -7,21 +7,12 @@ from statistics import median
 
 from playwright.async_api import expect
 
-from bench.pages import FRAME_SECONDS, chromium
+from bench.pages import FRAME_SECONDS, WATCH, chromium
 from bench.rig import Figure, serving
 from browser.dock import Dock
 from providers.machine import picker
 from support.streaming_model import CHAT, streaming_model
 
-# As `pages.WATCH`, for an element whose text grows.
-WATCH = """(element, text) => {
-  window.painted = new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(Date.now() + 0.5);
-    const look = () => (element.textContent === text ? port2.postMessage(0) : requestAnimationFrame(look));
-    requestAnimationFrame(look);
-  });
-}"""
 # Between two chunks, as from a model on a processor. A faster model's chunks are shown several at a time.
 GAP_SECONDS = 0.15
 

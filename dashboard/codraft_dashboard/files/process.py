@@ -34,7 +34,7 @@ _DECODER: msgspec.json.Decoder[FromWorker] = msgspec.json.Decoder(FromWorker)
 # What Python needs to find itself and its packages. Any other variable might hold a secret.
 _INHERITED = ("HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")
 # A thread does not survive a fork, and its memory counts against the cap.
-_SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "1"}
+_SETTINGS = {"OPENBLAS_NUM_THREADS": "1"}
 # OCR takes and frees large buffers all the time, which is quicker in huge pages.
 _SETTINGS["GLIBC_TUNABLES"] = "glibc.malloc.arena_max=1:glibc.malloc.hugetlb=1"
 
