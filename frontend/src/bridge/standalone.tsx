@@ -3,6 +3,7 @@
 
 import { createRoot } from "react-dom/client";
 import { type ClientOptions, createClient } from "../core";
+import { scopeStorageTo } from "../core/storageScope";
 import { DeliveryNotices } from "../react/dock/notices";
 import { InLanguageOf } from "../react/InLanguageOf";
 import { shadowOf, sheetOf } from "../react/shadowRoot";
@@ -21,6 +22,7 @@ window.wbFormBridge.connect = (options: ClientOptions = {}) => {
   if (connected) throw new Error("wbFormBridge.connect is called once for a page.");
   connected = true;
   const baseUrl = new URL(".", source || location.origin).href;
+  scopeStorageTo(options.baseUrl ?? baseUrl);
   const bridge = new FormBridge(createClient({ baseUrl, ...options }), registry);
   const host = document.documentElement.appendChild(document.createElement("codraft-agents"));
   createRoot(shadowOf(host, sheetOf(common, chat, bar))).render(

@@ -1,5 +1,7 @@
 // JSON values in Web Storage. Storage that is full, denied or damaged never throws: the page carries on from memory.
 
+import { scoped, unscoped } from "./storageScope";
+
 export interface JsonStorage {
   get<T>(key: string): T | undefined;
   /** `undefined` removes the key. */
@@ -24,12 +26,12 @@ export function createJsonStorage(open: () => Storage): JsonStorage {
 
   function remove(key: string): void {
     inMemory.delete(key);
-    attempt((storage) => storage.removeItem(key));
+    attempt((storage) => storage.removeItem(scoped(key)));
   }
 
   function save(key: string, value: unknown): void {
     try {
-      open().setItem(key, JSON.stringify(value));
+      open().setItem(scoped(key), JSON.stringify(value));
       inMemory.delete(key);
     } catch {
       // An outdated copy would be believed after a reload, which is worse than none.
@@ -39,14 +41,18 @@ export function createJsonStorage(open: () => Storage): JsonStorage {
   }
 
   return {
-    get: (key) => inMemory.get(key) ?? attempt((storage) => JSON.parse(storage.getItem(key) ?? "")),
+    get: (key) => inMemory.get(key) ?? attempt((storage) => JSON.parse(storage.getItem(scoped(key)) ?? "")),
     set: (key, value) => (value === undefined ? remove(key) : save(key, value)),
     keys(prefix) {
-      const all = new Set([...inMemory.keys(), ...(attempt(Object.keys) ?? [])]);
+      const stored = (attempt(Object.keys) ?? []).flatMap((name) => unscoped(name) ?? []);
+      const all = new Set([...inMemory.keys(), ...stored]);
       return [...all].filter((key) => key.startsWith(prefix));
     },
     watch(listener) {
-      const hear = ({ key }: StorageEvent) => key && listener(key);
+      const hear = (event: StorageEvent) => {
+        const key = unscoped(event.key ?? "");
+        if (key) listener(key);
+      };
       // There is no window on a server.
       globalThis.addEventListener?.("storage", hear);
       return () => globalThis.removeEventListener?.("storage", hear);

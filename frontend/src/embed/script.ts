@@ -2,6 +2,7 @@
 
 import type { TokenSource } from "../core/client/bearer";
 import { lookup } from "../core/session/lookups";
+import { scopeStorageTo } from "../core/storageScope";
 import { strings } from "../core/words/languages";
 import { createEmbedding } from "./embedding";
 import { forgetTakenForms } from "./sentForm";
@@ -34,6 +35,7 @@ async function describe(given: HTMLFormElement | string = "form[data-codraft]") 
 
 function watch({ src, dataset }: HTMLScriptElement): void {
   const baseUrl = new URL(".", src).href;
+  scopeStorageTo(baseUrl);
   // The page may replace its function later, as at a sign-out.
   const token = window.codraftToken && (() => window.codraftToken?.());
   const { add, redrawn, refresh } = createEmbedding({ baseUrl, tokenUrl: dataset.tokenUrl, token });

@@ -1,7 +1,7 @@
 // The same filters as on the command line. The boxes follow the address, so Back and a reload restore them.
 
 import { type SubmitEvent, useState } from "react";
-import { navigate } from "wouter/use-browser-location";
+import { navigate } from "../prefix";
 import { Notice } from "../ui/Notice";
 import { addressOf, FILTERS_OF, type FilterName, type Question } from "./address";
 

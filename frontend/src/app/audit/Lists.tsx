@@ -3,9 +3,9 @@
 import { ChartBarIcon, ClockCounterClockwiseIcon, PaperPlaneTiltIcon } from "@phosphor-icons/react";
 import { useRef } from "react";
 import { Link } from "wouter";
-import { navigate } from "wouter/use-browser-location";
 import type { AuditDisclosures, AuditSessions, AuditUsage } from "../../core";
 import { localeAndZone } from "../forms/values";
+import { navigate } from "../prefix";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
 import { addressOf, routeOf, useQuestion, type View } from "./address";

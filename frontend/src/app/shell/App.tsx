@@ -4,6 +4,7 @@ import { UserCircleIcon } from "@phosphor-icons/react";
 import { type ReactNode, Suspense, useLayoutEffect, useRef } from "react";
 import { Link, useRouter } from "wouter";
 import { usePathname } from "wouter/use-browser-location";
+import { currentPath, withoutPrefix, withPrefix } from "../prefix";
 import { findPage, type Route, routes } from "../routes";
 import { UserContext, useSignIn, useUser } from "../server/me";
 import { MessagePage } from "./MessagePage";
@@ -25,7 +26,7 @@ export function App({ agents }: { agents: ReactNode }) {
 }
 
 function Shell({ agents }: { agents: ReactNode }) {
-  const path = usePathname();
+  const path = withoutPrefix(usePathname());
   const page = findPage(useRouter().parser, path);
   const main = useRef<HTMLElement>(null);
 
@@ -57,7 +58,7 @@ function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () =>
         Skip to content
       </button>
       <span className="brand">
-        <img src="/favicon.svg" alt="" width={24} height={24} />
+        <img src={withPrefix("/favicon.svg")} alt="" width={24} height={24} />
         <span>Codraft</span>
       </span>
       <nav aria-label="Pages">
@@ -68,7 +69,7 @@ function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () =>
             <Link
               key={nav.label}
               href={paths[0]}
-              replace={paths[0] === location.pathname}
+              replace={paths[0] === currentPath()}
               aria-current={route === current ? "page" : undefined}
             >
               <nav.Icon aria-hidden weight={route === current ? "duotone" : "regular"} />

@@ -1,17 +1,17 @@
 // The dashboard can show any form, so each of its tabs takes bridge actions for all of them.
 
-import { navigate } from "wouter/use-browser-location";
 import { AgentBar } from "../../bridge/AgentBar";
 import { FormBridge } from "../../bridge/bridge";
 import { installRegistry } from "../../bridge/global";
 import type { Client } from "../../core";
+import { currentPath, navigate } from "../prefix";
 import { isPageHeld } from "./holdPage";
 import "../../bridge/bar.css";
 
 function showForm(formId: string): boolean {
   if (isPageHeld()) return false;
   const path = `/forms/${encodeURIComponent(formId)}`;
-  if (path !== location.pathname) navigate(path);
+  if (path !== currentPath()) navigate(path);
   return true;
 }
 

@@ -4,6 +4,7 @@
 import { type IDBPDatabase, openDB } from "idb";
 import type { Fields } from "../../form/paths";
 import type { RowIds } from "../../form/rows";
+import { scoped } from "../../storageScope";
 import type { Unsubscribe } from "../../store";
 
 export interface Content {
@@ -36,7 +37,7 @@ function open(name: string): Promise<IDBPDatabase> {
 
 /** The key of every draft in this browser, whoever's it is. Rejects when storage fails. */
 export async function storedDraftKeys(): Promise<string[]> {
-  const database = await open(DATABASE);
+  const database = await open(scoped(DATABASE));
   try {
     return (await database.getAllKeys(STORE)).map(String);
   } finally {
@@ -44,7 +45,7 @@ export async function storedDraftKeys(): Promise<string[]> {
   }
 }
 
-export function indexedDbRepository(name = DATABASE): Repository {
+export function indexedDbRepository(name = scoped(DATABASE)): Repository {
   const channel = new BroadcastChannel(`${name}:${STORE}`);
   let database: Promise<IDBPDatabase> | undefined;
   return {
