@@ -39,7 +39,7 @@ ReleaseKind = Literal[
     "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page", "file"
 ]
 RetireReason = Literal["session", "user", "age"]
-StopCause = Literal["person", "tab_gone", "driver"]
+StopCause = Literal["person", "tab_gone", "driver", "unattended"]
 
 
 class Event(Wire, tag_field="type", tag=True):
@@ -127,8 +127,10 @@ class Expired(Event):
     pass
 
 
-class Ended(Event):
-    pass
+class Ended(Event, omit_defaults=True):
+    """The envelope's actor is the session's user or, with `by_operator`, the operator who ended it."""
+
+    by_operator: bool = False
 
 
 class SnapshotStaged(Event):

@@ -44,6 +44,16 @@ FILE_QUICK_SECONDS: Final = 5
 # For each of the two workers.
 FILE_QUEUE: Final = 30
 FILE_QUEUE_PER_USER: Final = FILES_PER_LAUNCH
+# A user who has had a worker for one file's full time within this long gives way there to other users.
+FILE_READING_WINDOW_SECONDS: Final = 600
+# In one dashboard: a user's uploads that are being received or read, those and the ones that wait unread behind them,
+# and the bytes of all users' uploads in memory.
+UPLOADS_AT_ONCE_PER_USER: Final = 2
+UPLOADS_PER_USER: Final = FILES_PER_LAUNCH
+UPLOADS_BYTES: Final = 8 * FILE_BYTES
+# A body may pause for this long, and take this long in all.
+UPLOAD_STALL_SECONDS: Final = 30
+UPLOAD_SECONDS: Final = 600
 # What the XML in a DOCX or an XLSX may unpack to.
 FILE_UNPACKED_BYTES: Final = 50 * 1024 * KIB
 # From A1 to a sheet's last row and column that hold something.
@@ -75,6 +85,8 @@ TURNS_WORKED_ON: Final = 1_000
 STORED_MESSAGES_PER_SESSION: Final = 10_000
 SESSION_IDLE_SECONDS: Final = 8 * 3600
 TAB_GONE_SECONDS: Final = 120
+# For a hosted Launch that no tab follows and nobody writes to. It is twice as long as a turn may be.
+UNATTENDED_SECONDS: Final = 600
 SESSIONS_PER_SOCKET: Final = 64
 
 POLL_SECONDS: Final = 25
@@ -93,12 +105,22 @@ ATTACHMENTS_PER_SOCKET: Final = 16
 AUDIT_PAGE_ITEMS: Final = 100
 
 COMMANDS_PER_SECOND: Final = 100
+# A user's sockets may send as many frames a second as there may be commands, and this many seconds' worth at once.
+FRAMES_BURST_SECONDS: Final = 10
+# A frame counts once more for each this many bytes, of its own or of the whole session that it asks for.
+FRAME_UNIT_BYTES: Final = 16 * KIB
 # A token that a host application signs cannot be taken back, so it must run out.
 EMBED_TOKEN_SECONDS: Final = 3600
 
 CONCURRENT_DRIVERS: Final = 16
 DRIVER_TURN_SECONDS: Final = 300
 DRIVER_SILENCE_SECONDS: Final = 120
+
+# What a user's daily tokens are charged where a provider does not count: by length, at least this much for an answer,
+# and at least this much for a turn of a coding client's.
+CHARACTERS_PER_TOKEN: Final = 4
+UNCOUNTED_ANSWER_TOKENS: Final = 500
+UNCOUNTED_TURN_TOKENS: Final = 20_000
 
 READER_QUEUE: Final = 64
 READER_QUEUE_PER_USER: Final = 4

@@ -1,8 +1,10 @@
 """A refusal is a value with a stable code. It never holds a field value, message text, key or provider output."""
 
+from datetime import datetime
 from typing import Literal
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 Code = Literal[
     # The request itself is wrong.
@@ -19,6 +21,7 @@ Code = Literal[
     "user_changed",
     "forbidden",
     "rate_limited",
+    "over_share",
     "assistance_off",
     "read_only",
     "restore_fence",
@@ -56,12 +59,38 @@ Code = Literal[
 ]
 
 
+LimitName = Literal[
+    "bridge_calls",
+    "commands",
+    "daily_tokens",
+    "drivers",
+    "frames",
+    "launches",
+    "reading_time",
+    "sockets",
+    "stored_bytes",
+    "uploads",
+]
+
+
+class Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Which limit was met, and `whose` it is: this user's own share, or the server's for everybody.
+
+    `frees` is when there will be room again. It is null where that depends on what somebody does.
+    """
+
+    name: LimitName
+    whose: Literal["user", "server"]
+    frees: datetime | None = None
+
+
 class Refusal(msgspec.Struct, frozen=True):
     code: Code
     error: str
     errors_by_field: dict[str, str] = {}
     suggestions: list[str] = []
     ok: bool = False
+    limit: Limit | UnsetType = UNSET
 
 
 class RefusalWithRelatedFields(Refusal, frozen=True):
@@ -95,6 +124,11 @@ def too_large(what: str, limit_bytes: int) -> Refusal:
     return Refusal("too_large", f"{what} is over the limit of {limit_bytes // 1024} KiB.")
 
 
+def over_share(name: LimitName, error: str, frees: datetime | None = None) -> Refusal:
+    """The user's own share is used up. Other users are not affected."""
+    return Refusal("over_share", error, limit=Limit(name, "user", frees))
+
+
 _STATUSES: dict[int, tuple[Code, ...]] = {
     400: ("invalid_request", "invalid_snapshot", "invalid_patch", "invalid_answer"),
     401: ("unauthorized",),
@@ -102,7 +136,7 @@ _STATUSES: dict[int, tuple[Code, ...]] = {
     404: ("not_found", "form_not_found", "session_not_found", "no_launch"),
     413: ("too_large",),
     422: ("invalid_values", "unreadable_file"),
-    429: ("rate_limited",),
+    429: ("rate_limited", "over_share"),
     503: ("unavailable",),
     504: ("timeout",),
     507: ("store_full",),

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from codraft_contracts import limits
+from codraft_contracts.refusals import Limit
 from codraft_contracts.users import DEFAULT_SITE, User
 
 _ID = r"^[A-Za-z0-9_:-]+$(?!\n)"
@@ -50,6 +51,8 @@ FailureCode = Literal[
     "no_credit",
     "filtered",
     "too_large",
+    "over_share",
+    "unattended",
 ]
 
 
@@ -171,6 +174,7 @@ class Failure(Wire):
 
     code: FailureCode
     message: str
+    limit: Limit | UnsetType = UNSET
 
 
 class Usage(Wire):

@@ -163,6 +163,14 @@ class SessionView(Wire):
     lookups: LookupsView | UnsetType = UNSET
     form_hash: str | UnsetType = UNSET
     walkthrough_actions: list[TurnActions] | UnsetType = UNSET
+    ended_by_operator: bool | UnsetType = UNSET
+
+
+class OperatorEnd(Wire):
+    """What an operator's End came to. A session that had `alreadyEnded` is left as it was."""
+
+    session_id: str
+    already_ended: bool
 
 
 class Accepted(Wire):

@@ -83,8 +83,9 @@ export interface LookupResult {
 
 /** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
-  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "rate_limited" | "revoked" | "sign_in" | "timeout" | "too_large";
+  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "over_share" | "rate_limited" | "revoked" | "sign_in" | "timeout" | "too_large" | "unattended";
   message: string;
+  limit?: Limit;
 }
 
 /** What a model's provider said of one answer. Whatever it did not say is none. `model` is the one that answered, which may not be the one that was asked for. A program that makes its own requests has no `requestHash`, and reports a whole turn as one. */
@@ -112,21 +113,30 @@ export interface Person {
   site?: string;
 }
 
+/** Which limit was met, and `whose` it is: this user's own share, or the server's for everybody. `frees` is when there will be room again. It is null where that depends on what somebody does. */
+export interface Limit {
+  name: "bridge_calls" | "commands" | "daily_tokens" | "drivers" | "frames" | "launches" | "reading_time" | "sockets" | "stored_bytes" | "uploads";
+  whose: "server" | "user";
+  frees: string | null;
+}
+
 export interface Refusal {
-  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "over_share" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];
   ok: boolean;
+  limit?: Limit;
 }
 
 /** `related_fields` has, for an error such as "Fill in Phone or Email", the other fields that could settle it. */
 export interface RefusalWithRelatedFields {
-  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
+  code: "assistance_off" | "confirmation_required" | "context_required" | "disconnected" | "execution_mismatch" | "forbidden" | "form_not_found" | "id_conflict" | "invalid_answer" | "invalid_patch" | "invalid_request" | "invalid_snapshot" | "invalid_values" | "limit_reached" | "no_launch" | "no_tab" | "not_active" | "not_found" | "out_of_order" | "over_share" | "page_refused" | "provider_unavailable" | "question_pending" | "rate_limited" | "read_only" | "request_expired" | "restart_required" | "restore_fence" | "session_ended" | "session_expired" | "session_not_found" | "snapshot_required" | "stale_binding" | "stale_revision" | "start_cancelled" | "store_full" | "timeout" | "too_large" | "turn_not_received" | "unauthorized" | "unavailable" | "unreadable_file" | "user_changed";
   error: string;
   errors_by_field: Record<string, string>;
   suggestions: string[];
   ok: boolean;
+  limit?: Limit;
   related_fields: Record<string, string[]>;
 }
 
@@ -450,6 +460,13 @@ export interface SessionView {
   lookups?: LookupsView;
   formHash?: string;
   walkthroughActions?: TurnActions[];
+  endedByOperator?: boolean;
+}
+
+/** What an operator's End came to. A session that had `alreadyEnded` is left as it was. */
+export interface OperatorEnd {
+  sessionId: string;
+  alreadyEnded: boolean;
 }
 
 /** A command's place in its session's log: the whole answer under `Prefer: return=minimal`. */
@@ -918,6 +935,12 @@ export const FILE_READING_BYTES = 1073741824;
 export const FILE_QUICK_SECONDS = 5;
 export const FILE_QUEUE = 30;
 export const FILE_QUEUE_PER_USER = 10;
+export const FILE_READING_WINDOW_SECONDS = 600;
+export const UPLOADS_AT_ONCE_PER_USER = 2;
+export const UPLOADS_PER_USER = 10;
+export const UPLOADS_BYTES = 167772160;
+export const UPLOAD_STALL_SECONDS = 30;
+export const UPLOAD_SECONDS = 600;
 export const FILE_UNPACKED_BYTES = 52428800;
 export const FILE_SHEET_CELLS = 2000000;
 export const FILE_MAIL_LEVELS = 5;
@@ -940,6 +963,7 @@ export const TURNS_WORKED_ON = 1000;
 export const STORED_MESSAGES_PER_SESSION = 10000;
 export const SESSION_IDLE_SECONDS = 28800;
 export const TAB_GONE_SECONDS = 120;
+export const UNATTENDED_SECONDS = 600;
 export const SESSIONS_PER_SOCKET = 64;
 export const POLL_SECONDS = 25;
 export const RENDEZVOUS_SECONDS = 10;
@@ -951,10 +975,15 @@ export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;
 export const AUDIT_PAGE_ITEMS = 100;
 export const COMMANDS_PER_SECOND = 100;
+export const FRAMES_BURST_SECONDS = 10;
+export const FRAME_UNIT_BYTES = 16384;
 export const EMBED_TOKEN_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;
 export const DRIVER_SILENCE_SECONDS = 120;
+export const CHARACTERS_PER_TOKEN = 4;
+export const UNCOUNTED_ANSWER_TOKENS = 500;
+export const UNCOUNTED_TURN_TOKENS = 20000;
 export const READER_QUEUE = 64;
 export const READER_QUEUE_PER_USER = 4;
 export const READER_MESSAGE_SECONDS = 120;
