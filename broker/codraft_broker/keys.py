@@ -12,6 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codraft_broker.log.chain import Aggregate
+from codraft_broker.log.replica import Replica
+from codraft_contracts.audiences import UNSTATED, Audience
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import AnyEvent, Envelope, KeyIssued, KeyRevoked
 from codraft_contracts.refusals import Refusal
@@ -45,25 +47,43 @@ def parse(text: str) -> Key | None:
 
 
 class Pairing(Struct, frozen=True):
-    """With `bridge`, the key drives that one form; without, it helps in the sessions that are launched to it."""
+    """With `bridge`, the key drives that one form in its owner's tabs. Without, it helps in the sessions that are
+    launched to it. `audience` is whom it was said to be for, if that was said."""
 
     key_hash: str
     owner: User
     bridge: str | None
     added_at: datetime
     revoked: bool = False
+    audience: Audience | None = None
+
+    @property
+    def takes_launches(self) -> bool:
+        return not self.revoked and self.bridge is None
+
+    def is_for(self, user: User) -> bool:
+        return (self.audience or UNSTATED).includes(user)
 
 
 def fold(pairing: Pairing | None, envelope: Envelope) -> Pairing | None:
     for event in envelope.events:
         if isinstance(event, KeyIssued):
-            pairing = Pairing(event.key_hash, User(event.site, event.owner), event.bridge, envelope.at)
+            owner = User(event.site, event.owner)
+            audience = Audience.only(owner) if event.bridge else event.audience
+            pairing = Pairing(event.key_hash, owner, event.bridge, envelope.at, audience=audience)
         elif isinstance(event, KeyRevoked) and pairing:
             pairing = replace(pairing, revoked=True)
     return pairing
 
 
 PAIRINGS: Aggregate[Pairing | None] = Aggregate("agent", None, fold)
+
+
+async def all_pairings(log: Replica) -> dict[str, Pairing]:
+    """By name, the revoked ones too."""
+    names = sorted(subject.rpartition(".")[2] for subject in await log.stream.subjects(PAIRINGS.subject("*")))
+    loaded = {name: await log.load(PAIRINGS, name) for name in names}
+    return {name: folded.state for name, folded in loaded.items() if folded.state}
 
 
 def issue(pairing: Pairing | None, issued: KeyIssued) -> list[AnyEvent] | Refusal:

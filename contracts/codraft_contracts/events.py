@@ -10,6 +10,7 @@ from typing import Any, Final, Literal
 from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
+from codraft_contracts.audiences import Audience
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import (
@@ -356,10 +357,17 @@ class SettingsSaved(Event):
 
 
 class KeyIssued(Event, omit_defaults=True):
+    """A `bridge` key acts in the tabs of its `owner`. Any other is owned by the operator who paired it, and takes the
+    Launches of its `audience`, or with none stated those of the default site.
+
+    It would be wrong to skip `audience`, so it is part of format 2, which the first release refuses whole.
+    """
+
     key_hash: str
     owner: str
     bridge: str | None
     site: str = DEFAULT_SITE
+    audience: Audience | None = None
 
 
 class KeyRevoked(Event):

@@ -112,6 +112,28 @@ async def test_an_event_beyond_its_consent_is_named_though_every_chain_holds(sto
     assert (fault.sequence, cause in fault.error) == (position + 1, True), fault
 
 
+@pytest.mark.parametrize(
+    ("site", "audience", "passes"),
+    [
+        ("", None, True),
+        ("claims", None, False),
+        ("claims", {"kind": "everyone"}, True),
+        ("claims", {"kind": "site", "site": "claims"}, True),
+        ("claims", {"kind": "site", "site": ""}, False),
+        ("claims", {"kind": "user", "site": "claims", "user": "zoe"}, True),
+        ("claims", {"kind": "user", "site": "claims", "user": "ann"}, False),
+        ("claims", {"kind": "user", "site": "", "user": "zoe"}, False),
+    ],
+)
+async def test_a_launch_must_go_to_an_agent_that_was_for_its_user(clinic_logs, site, audience, passes):
+    messages = clinic_logs[2]
+    forgery = Forgery(messages[: Forgery(messages).find("Started")[2] + 1])
+    forgery.find("KeyIssued", on="first")[0]["audience"] = audience
+    forgery.find("Prepared")[0]["site"] = forgery.find("Started")[1]["actor"]["site"] = site
+    fault = await fault_in(forgery.sealed())
+    assert fault is None if passes else fault.error.endswith("an agent that was not paired for its user."), fault
+
+
 async def test_consent_must_be_the_users_own_allowed_by_the_settings_and_not_lapsed(story):
     for type, change, cause in [
         ("Started", {"actor": {"kind": "person", "name": "owner"}}, "does not come from the user"),

@@ -15,7 +15,8 @@ from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.keys import PAIRED
 from codraft_contracts import events as e
 from codraft_contracts import limits
-from codraft_contracts.users import User
+from codraft_contracts.audiences import Audience
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Execution, Settings
 
 RACE = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS + limits.WAIT_MAX_SECONDS)
@@ -43,6 +44,7 @@ class IssuedKey(msgspec.Struct, array_like=True):
     agent: Execution
     owner: e.Actor
     form: str | None
+    audience: Audience | None
     revoked_at: datetime | None = None
 
 
@@ -68,7 +70,8 @@ class Gates:
     def key_issued(self, subject: str, event: e.KeyIssued) -> None:
         agent = Execution(provider=PAIRED, model=split(subject)[1])
         self._key_hashes.put(subject, event.key_hash)
-        self._keys.put(event.key_hash, IssuedKey(agent, e.Actor.of(User(event.site, event.owner)), event.bridge))
+        owner = e.Actor.of(User(event.site, event.owner))
+        self._keys.put(event.key_hash, IssuedKey(agent, owner, event.bridge, event.audience))
 
     def key_revoked(self, subject: str, at: datetime) -> None:
         key = self._keys.get(self._key_hashes.get(subject) or "")
@@ -86,6 +89,8 @@ class Gates:
             return "is for an agent key that was not issued for it"
         if key.form and key.owner != person:
             return "attaches an agent to another user's pages than those of its key's owner"
+        if not key.form and not _was_for(key.audience, person):
+            return "is a Launch to an agent that was not paired for its user"
         return None
 
     def check(self, envelope: e.Envelope, consent: LiveConsent) -> Verdict:
@@ -100,6 +105,17 @@ class Gates:
         if is_late(envelope.at, revoked_at):
             return Verdict("came after the agent's key was revoked")
         return RACED if allowed.closed_at or revoked_at else ALLOWED
+
+
+def _was_for(audience: Audience | None, person: e.Actor | None) -> bool:
+    """This restates `Audience.includes`, on purpose. Every user of format 1 passes: all were of the default site."""
+    if person is None:
+        return False
+    if audience is None:
+        return person.site == DEFAULT_SITE
+    if audience.kind == "user":
+        return (audience.site, audience.user) == (person.site, person.name)
+    return audience.kind == "everyone" or audience.site == person.site
 
 
 def is_late(at: datetime, closed_at: datetime | None) -> bool:
