@@ -140,6 +140,7 @@ class SessionView(Wire):
     `historyConsents` has each different set of fields that a part of the transcript may carry. While a
     walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest.
     `walkthroughActions` has each turn in which a walkthrough acted. It is missing if there can be none, or unknown.
+    `site` is the user's, and is missing for the default one.
     """
 
     session_id: str
@@ -163,6 +164,7 @@ class SessionView(Wire):
     lookups: LookupsView | UnsetType = UNSET
     form_hash: str | UnsetType = UNSET
     walkthrough_actions: list[TurnActions] | UnsetType = UNSET
+    site: str | UnsetType = UNSET
     ended_by_operator: bool | UnsetType = UNSET
 
 

@@ -16,6 +16,7 @@ from codraft_contracts.views import ModelOption
 # How long the picker waits for a provider's first answer.
 OPTIONS_WAIT_SECONDS = 3
 NOT_OFFERED = "This provider and model are not offered here. Choose another."
+NOT_HOSTED = "This server does not run this model. Tell whoever runs this site."
 
 
 class Models:

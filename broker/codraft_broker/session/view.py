@@ -47,6 +47,7 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         lookups=_lookups(launch, now) if launch and launch.started.lookups else UNSET,
         form_hash=session.form_hash,
         walkthrough_actions=actions_by_turn(session, form),
+        site=session.prepared.site or UNSET,
     )
 
 

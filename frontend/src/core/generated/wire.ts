@@ -437,7 +437,7 @@ export interface TurnActions {
   submit: "confirmed" | "none" | "unconfirmed";
 }
 
-/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest. `walkthroughActions` has each turn in which a walkthrough acted. It is missing if there can be none, or unknown. */
+/** A session at one `version` of its log. A message's or patch's own `version` is where it first appeared. `generation` is the live one, if any. `awaitingAgent` holds from a Launch until the greeting, and from a person's message until its first reply or acknowledgement. `failure` says why the last driver stopped. `mode` is that of the live generation or, with none, the one that a Launch would have. `historyConsents` has each different set of fields that a part of the transcript may carry. While a walkthrough is `disconnected`, its agent is given nothing. `formHash` is the hash of the session's present manifest. `walkthroughActions` has each turn in which a walkthrough acted. It is missing if there can be none, or unknown. `site` is the user's, and is missing for the default one. */
 export interface SessionView {
   sessionId: string;
   protocol: number;
@@ -460,6 +460,7 @@ export interface SessionView {
   lookups?: LookupsView;
   formHash?: string;
   walkthroughActions?: TurnActions[];
+  site?: string;
   endedByOperator?: boolean;
 }
 

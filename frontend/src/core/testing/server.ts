@@ -22,6 +22,10 @@ export class Server {
   sockets = [];
   sessions = [];
   settings = { assistance: true, readOnly: false, restoreFence: false };
+  options = [OFFLINE, { provider: "paired", model: "mine" }].map((one) => ({
+    ...one,
+    label: `The ${one.model} model`,
+  }));
   expiredTokens = new Set();
   /** Whose cookie the browser has. */
   cookieUser = "ann";
@@ -168,7 +172,7 @@ export class Server {
     if (sessionId && !session) return refused("session_not_found");
     if (route === "files" && method === "POST") return this.#read(session, body);
     if (route === "files") return this.files.get(`${sessionId}/${fileId}`) ?? refused("not_found");
-    if (method === "GET") return route === "execution" ? { options: [OFFLINE] } : session;
+    if (method === "GET") return route === "execution" ? { options: this.options } : session;
     // A repeated command gets its first answer, and has no second effect.
     const id = `${route}:${body.requestId ?? body.messageId}`;
     if (!this.#answers.has(id)) this.#answers.set(id, this.#decide(session, route, body));

@@ -16,6 +16,7 @@ export const SERVER_TEXTS = [
   phrase("Trying again."),
   BEING_CHECKED,
   NOT_OFFERED,
+  phrase("This server does not run this model. Tell whoever runs this site."),
   phrase("The model's provider refused the sign-in."),
   phrase("The model's provider is limiting requests. Wait a little, then Launch again."),
   phrase("The assistant took too long and was stopped."),

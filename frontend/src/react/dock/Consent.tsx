@@ -51,7 +51,12 @@ export function Consent({ conversation, status }: { conversation: Conversation; 
           )
         )}
         {status.session.execution.provider === "paired" && (
-          <> {t("It is also told your user name, and which record this form is for.")}</>
+          <>
+            {" "}
+            {status.session.site
+              ? t("It is also told your user name, which site you are on, and which record this form is for.")
+              : t("It is also told your user name, and which record this form is for.")}
+          </>
         )}
       </p>
       <ul data-codraft-help={t("Only ticked fields leave this page. A change to any other can only be suggested.")}>

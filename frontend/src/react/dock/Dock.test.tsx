@@ -220,3 +220,29 @@ test("a disconnected assistant can be launched afresh", async () => {
   await dock.press("Launch");
   expect(dock.server.posted("start")).toHaveLength(2);
 });
+
+test("with one model on offer there is no picker, and the recipient is still named", async () => {
+  const dock = await launchedDock();
+  const [rules, mine] = dock.server.options;
+  const offer = (...options) => {
+    dock.server.options = options;
+    return drawn(dock.page.conversation.loadModels);
+  };
+  await offer(rules);
+  expect(dock.all("select")).toEqual([]);
+  expect(dock.all(".codraft-recipient")[0].textContent).toBe("Model The rules model");
+
+  await offer(mine);
+  expect(dock.all("option").map(({ textContent }) => textContent)).toEqual(["rules (offline)", "The mine model"]);
+});
+
+test.each([
+  [undefined, "your user name, and which record"],
+  ["claims", "your user name, which site you are on, and which record"],
+])("the consent says all that a paired agent is told of a user of site %s", async (site, words) => {
+  const dock = await launchedDock(await Page.opened());
+  expect(dock.element.textContent).not.toContain("It is also told");
+  dock.server.change({ site, execution: { provider: "paired", model: "mine" } });
+  await drawn();
+  expect(dock.element.textContent).toContain(words);
+});

@@ -1,4 +1,4 @@
-import { useId } from "react";
+import { useId, useState } from "react";
 import type { Assistant, Conversation, Execution, ModelOption } from "../../core";
 import { isPreparing } from "../../core/session/models";
 import type { Words } from "../../core/words/words";
@@ -20,14 +20,23 @@ interface ToolbarProps {
   status: Status;
 }
 
-export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
+/** The picker, or only the recipient's name while there is no other to choose. */
+function Recipient({ conversation, status }: Omit<ToolbarProps, "assistant">) {
   const t = useWords();
   const id = useId();
+  // A picker that went while it had the focus would leave a keyboard's user nowhere.
+  const [hasFocus, setHasFocus] = useState(false);
   const { session, models } = status;
   const current = keyOf(session.execution);
-  const running = session.phase === "active" || status.launching || status.launchUnconfirmed;
+  if (!hasFocus && models.every((option) => keyOf(option) === current)) {
+    return (
+      <p className="codraft-recipient" data-codraft-help={t("Who receives what you share.")}>
+        <span className="codraft-recipient-label">{t("Model")}</span> {status.recipient}
+      </p>
+    );
+  }
   return (
-    <div className="codraft-toolbar">
+    <>
       <label htmlFor={id}>{t("Model")}</label>
       <select
         id={id}
@@ -35,6 +44,8 @@ export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
         disabled={Boolean(status.paused)}
         data-codraft-help={t("Who receives what you share. Choosing another stops this one, and takes a new Launch.")}
         onChange={(event) => conversation.launcher.choose(JSON.parse(event.currentTarget.value))}
+        onFocus={() => setHasFocus(true)}
+        onBlur={() => setHasFocus(false)}
       >
         {!models.some((option) => keyOf(option) === current) && <option value={current}>{status.recipient}</option>}
         {models.map((option) => (
@@ -43,6 +54,17 @@ export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
           </option>
         ))}
       </select>
+    </>
+  );
+}
+
+export function Toolbar({ assistant, conversation, status }: ToolbarProps) {
+  const t = useWords();
+  const { session } = status;
+  const running = session.phase === "active" || status.launching || status.launchUnconfirmed;
+  return (
+    <div className="codraft-toolbar">
+      <Recipient conversation={conversation} status={status} />
       {running && (
         <Button fleeting help={t("Stops the assistant now. Launch starts it again.")} onPress={() => assistant.stop()}>
           {t("Stop")}
