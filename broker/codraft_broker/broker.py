@@ -1,6 +1,6 @@
 """A broker: the services, put together over two streams. It knows nothing of NATS, so tests can run it in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from secrets import token_hex
@@ -31,11 +31,10 @@ from codraft_broker.usage import count_in_metrics
 from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
-from codraft_contracts.forms.form import Form
 from codraft_contracts.frames import PartialReply
 from codraft_contracts.providers import Provider
-from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
+from codraft_contracts.sites import Sites
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.views import ModelOptions
 
@@ -46,8 +45,7 @@ log = structlog.get_logger()
 class BrokerConfig:
     """`mcp_url` is where this broker's drivers reach a gateway. `alone` means that no other broker shares the log."""
 
-    forms: Mapping[str, Form]
-    references: ReferenceSources
+    sites: Sites
     providers: Sequence[Provider] = ()
     mcp_url: str = ""
     idle_seconds: float = limits.SESSION_IDLE_SECONDS
@@ -63,10 +61,8 @@ class Broker:
     ) -> None:
         self.id = token_hex(8)
         self.store = store = Store(stream, clock, count_in_metrics)
-        pinned = PinnedForms(store, config.forms.values())
-        self._deps = deps = Dependencies(
-            self.id, store, LiveIndex(live), pinned, config.forms, config.references, config.idle_seconds
-        )
+        pinned = PinnedForms(store, config.sites)
+        self._deps = deps = Dependencies(self.id, store, LiveIndex(live), pinned, config.sites, config.idle_seconds)
         self._endings = Endings(deps)
         signs_of_life = SignsOfLife()
         self._partials = Partials(publish, signs_of_life, clock)

@@ -5,7 +5,6 @@ been withheld since is withheld in older sessions too.
 """
 
 import asyncio
-from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -21,6 +20,7 @@ from codraft_contracts.forms.form import Form, compile_pinned
 from codraft_contracts.forms.form_cache import form_cache
 from codraft_contracts.forms.page_definition import check_sender, compile_page_definition
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sites import Sites
 from codraft_contracts.values import Person
 
 
@@ -39,37 +39,41 @@ async def pin(store: Store, form: Form) -> None:
 
 
 class PinnedForms:
-    """A large form takes seconds to compile, so that is done in a thread, and only for one that is not `loaded`.
+    """A large form takes seconds to compile, so that is done in a thread, and only for one that is not loaded.
 
     Definitions from pages and from the log each wait their own turn, so new ones cannot hold up running sessions.
     """
 
-    def __init__(self, replica: Replica, loaded: Iterable[Form]) -> None:
+    def __init__(self, replica: Replica, sites: Sites) -> None:
         self._replica = replica
-        self._loaded = {form.manifest.hash: form for form in loaded}
-        self._loaded_by_id = {form.manifest.id: form for form in self._loaded.values()}
+        self._sites = sites
         self._compiled = form_cache()
         self._compiling_from_log = asyncio.Lock()
         self._compiling_from_page = asyncio.Lock()
 
     async def of(self, session: Session) -> Form:
         form_hash, form_id = session.form_hash, session.prepared.form_id
-        if form := self._loaded.get(form_hash) or self._compiled.get(form_hash):
+        later = self._sites.of(session.prepared.site).catalog.forms.get(form_id)
+        if later and later.manifest.hash == form_hash:
+            return later
+        # What is withheld depends on the loaded form too, which differs by site and changes with a reload.
+        key = f"{form_hash} under {later.manifest.hash}" if later else form_hash
+        if form := self._compiled.get(key):
             return form
-        schema, later = await self._read_schema(form_hash), self._loaded_by_id.get(form_id)
+        schema = await self._read_schema(form_hash)
         async with self._compiling_from_log:
-            if known := self._compiled.get(form_hash):
+            if known := self._compiled.get(key):
                 return known
             form = await asyncio.to_thread(compile_pinned, schema, form_id, later=later)
             if session.prepared.from_page and form.manifest.hash != form_hash:
                 # Each decision would take it for a definition that has been replaced, and ask for it again.
                 raise BrokenLog(f"The definition of form {form_hash} does not have that hash.")
-            self._compiled[form_hash] = form
+            self._compiled[key] = form
             return form
 
     async def from_page(self, person: Person, form_id: str, definition: dict[str, Any]) -> Form | Refusal:
         """The form that this person's page has defined. Nothing is pinned here."""
-        if refusal := check_sender(person, form_id, self._loaded_by_id):
+        if refusal := check_sender(person, form_id, self._sites.of(person.site).catalog.forms):
             return refusal
         as_sent = f"sent {sha256(msgspec.json.encode([form_id, definition]))}"
         if known := self._compiled.get(as_sent):

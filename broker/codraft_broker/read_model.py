@@ -3,7 +3,7 @@
 Nothing here appends to the log. The folded states and their subjects stay behind this module.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
@@ -44,6 +44,7 @@ from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
 from codraft_contracts.frames import PartialReply
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.sites import Sites
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_contracts.views import FileView, SessionView, SettingsView
@@ -85,10 +86,10 @@ class KeyOwner(NamedTuple):
 
 
 class ReadModel:
-    def __init__(self, client: Client, forms: Iterable[Form]) -> None:
+    def __init__(self, client: Client, sites: Sites) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
         self._replica = Replica(self._stream)
-        self._pinned = PinnedForms(self._replica, forms)
+        self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
 
     async def wait_until_created(self) -> None:

@@ -12,6 +12,8 @@ from codraft.data_folder import DataFolder, FolderInUse, default_path
 from codraft.nats_server import private_server, running_server
 from codraft.options import FormOptions, Where
 from codraft.problem import Problem
+from codraft.sites.file import check_secret
+from codraft.sites.loading import SiteLoader
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota
@@ -19,12 +21,10 @@ from codraft_broker.role import run_broker
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
-from codraft_contracts.forms.catalog import load_forms
 from codraft_contracts.subjects import Role
 from codraft_dashboard.tokens import Tokens
 
 RUNTIME = "runtime.json"
-SHORTEST_SECRET = 32
 BUSY_SECONDS = 30
 RETRY_SECONDS = 0.1
 
@@ -60,14 +60,14 @@ def password_variable(user: str) -> str:
     return f"CODRAFT_NATS_PASSWORD_{user.upper()}"
 
 
-def tokens_of(where: Where, embed_secret: str | None = None) -> Tokens:
+def token_secret_of(where: Where) -> str:
     secret = os.environ.get("CODRAFT_TOKEN_SECRET") or folder_of(where).secrets().token_secret
-    for name, given in (("CODRAFT_TOKEN_SECRET", secret), ("The embed secret", embed_secret)):
-        if given and len(given) < SHORTEST_SECRET:
-            raise Problem(f"{name} needs at least {SHORTEST_SECRET} characters. Try: openssl rand -hex 32")
-    if embed_secret == secret:
-        raise Problem("The embed secret must differ from CODRAFT_TOKEN_SECRET, which can sign in operators.")
-    return Tokens(secret, embed_secret)
+    check_secret(secret, "CODRAFT_TOKEN_SECRET")
+    return secret
+
+
+def tokens_of(where: Where) -> Tokens:
+    return Tokens(token_secret_of(where))
 
 
 @asynccontextmanager
@@ -111,7 +111,6 @@ async def _running_or_own(
     access = await stack.enter_async_context(private_server(folder))
     if not broker:
         return access
-    catalog = load_forms(forms.forms if forms else None)
-    config = BrokerConfig(catalog, {}, alone=True, quota=Quota(disk=folder.path))
+    config = BrokerConfig(SiteLoader(forms or FormOptions()).start(), alone=True, quota=Quota(disk=folder.path))
     await stack.enter_async_context(run_broker(access, config))
     return access

@@ -43,6 +43,25 @@ class Where:
 class FormOptions:
     forms: Annotated[Path | None, option("forms", "A folder of JSON Schemas, each of them a form.")] = None
     registry: Annotated[Path | None, option("registry", "The Jobs registry.", show_default="a sample")] = None
+    sites: Annotated[Path | None, option("sites", "A TOML file of further sites, each with its own key and forms.")] = (
+        None
+    )
+
+
+@dataclass(frozen=True)
+class ShareOptions:
+    launches_per_user: Annotated[
+        int, option("launches-per-user", "One user's live hosted Launches; 0 is no limit.", min=0)
+    ] = limits.LAUNCHES_PER_USER
+    sockets_per_user: Annotated[int, option("sockets-per-user", "One user's open sockets; 0 is no limit.", min=0)] = (
+        limits.SOCKETS_PER_USER
+    )
+    stored_per_user: Annotated[str, option("stored-per-user", "What one user may store; 0 is no limit.")] = (
+        f"{limits.STORED_BYTES_PER_USER // limits.KIB**2}MiB"
+    )
+    daily_tokens_per_user: Annotated[
+        int, option("daily-tokens-per-user", "Model tokens for one user in a day; 0 is no limit.", min=0)
+    ] = 0
 
 
 @dataclass(frozen=True)

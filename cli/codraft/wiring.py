@@ -7,21 +7,23 @@ from dataclasses import replace
 from secrets import token_urlsafe
 from urllib.parse import urlsplit
 
-from codraft.connecting import tokens_of
+from codraft.connecting import token_secret_of, tokens_of
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
+from codraft.origins import origin_of
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers, silence_seconds
 from codraft.quota import quota_of
+from codraft.sites.file import check_secret
+from codraft.sites.loading import Embedding
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.drivers.turns import Patience
 from codraft_contracts.bus import Shortcut
 from codraft_contracts.connection import NatsAccess
-from codraft_contracts.forms.catalog import Catalog
+from codraft_contracts.sites import Sites
 from codraft_dashboard.config import BUILT_PAGES, DashboardConfig
 
 BACKLOG = 2048
 ANY_ADDRESS = ("0.0.0.0", "::")
-DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:
@@ -40,31 +42,36 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def embedding_of(options: DashboardOptions, where: Where) -> Embedding:
+    token_secret = token_secret_of(where)
+    if options.embed_secret:
+        check_secret(options.embed_secret, "The embed secret")
+    if options.embed_secret == token_secret:
+        raise Problem("The embed secret must differ from CODRAFT_TOKEN_SECRET, which can sign in operators.")
+    origins = frozenset(origin_of(origin, "--allowed-origins") for origin in listed(options.allowed_origins))
+    return Embedding(origins, options.embed_secret, token_secret)
+
+
 def broker_config(
-    options: BrokerOptions, where: Where, catalog: Catalog, providers: ProviderOptions, mcp_url: str, *, alone: bool
+    options: BrokerOptions, where: Where, sites: Sites, providers: ProviderOptions, mcp_url: str, *, alone: bool
 ) -> BrokerConfig:
     idle_seconds = options.idle_hours * 3600
     hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
-    config = BrokerConfig(
-        catalog.forms, catalog.references, hosted, mcp_url, idle_seconds, options.replicas, alone, quota
-    )
+    config = BrokerConfig(sites, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
     return replace(config, patience=Patience(providers.turn_seconds, silence_seconds(providers)))
 
 
 def dashboard_config(
-    options: DashboardOptions, where: Where, catalog: Catalog, own_url: str, mcp_url: str
+    options: DashboardOptions, where: Where, sites: Sites, own_url: str, mcp_url: str
 ) -> DashboardConfig:
-    url = _origin(options.public_url, "--public-url") if options.public_url else own_url
+    url = origin_of(options.public_url, "--public-url") if options.public_url else own_url
     return DashboardConfig(
-        forms=catalog.forms,
-        references=catalog.references,
-        registry=catalog.registry,
-        tokens=tokens_of(where, options.embed_secret),
+        sites=sites,
+        tokens=tokens_of(where),
         url=url,
         mcp_url=mcp_url,
         login_secret=token_urlsafe(32),
         allowed_hosts=hosts_of(options.host, options.allowed_hosts, url),
-        allowed_origins=frozenset(_origin(origin, "--allowed-origins") for origin in listed(options.allowed_origins)),
         rate_limit=options.rate_limit,
         tab_gone_seconds=options.tab_gone_seconds,
         replicas=options.replicas,
@@ -85,11 +92,3 @@ def gateway(
 
 def hosts_of(bound: str, named: str, url: str) -> frozenset[str]:
     return frozenset([bound.lower(), *listed(named), urlsplit(url).hostname or ""]) - {"", *ANY_ADDRESS}
-
-
-def _origin(given: str, flag: str) -> str:
-    """As a browser writes it in an Origin header."""
-    parts = urlsplit(given.strip().lower())
-    if parts.scheme not in DEFAULT_PORTS or not parts.netloc or parts.path.strip("/") or "*" in parts.netloc:
-        raise Problem(f"{flag} takes an origin with no path, such as https://forms.example.com, not {given!r}.")
-    return f"{parts.scheme}://{parts.netloc.removesuffix(DEFAULT_PORTS[parts.scheme])}"

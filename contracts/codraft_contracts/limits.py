@@ -104,6 +104,11 @@ ATTACHMENTS_PER_SOCKET: Final = 16
 
 AUDIT_PAGE_ITEMS: Final = 100
 
+# One user's share, unless the server or the user's site sets another.
+LAUNCHES_PER_USER: Final = 4
+SOCKETS_PER_USER: Final = 64
+STORED_BYTES_PER_USER: Final = 256 * 1024 * KIB
+
 COMMANDS_PER_SECOND: Final = 100
 # A user's sockets may send as many frames a second as there may be commands, and this many seconds' worth at once.
 FRAMES_BURST_SECONDS: Final = 10

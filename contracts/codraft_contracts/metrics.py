@@ -11,6 +11,7 @@ BUCKETS_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10, 60)
 
 STORE_BYTES = Gauge("codraft_store_bytes", "The size of the log and the records.")
 STORE_FULL = Gauge("codraft_store_full", "1 while new work is refused for want of room.")
+RELOAD_FAULTS = Gauge("codraft_reload_faults", "Files of forms or sites whose last edit could not be loaded.")
 MODEL_REQUESTS = Counter("codraft_model_requests", "Requests that hosted drivers made of models.", ["provider"])
 MODEL_TOKENS = Counter("codraft_model_tokens", "Tokens, as the providers reported them.", ["provider", "direction"])
 VALUES = Counter("codraft_values", "Agents' values, by what the pages reported of them.", ["outcome"])

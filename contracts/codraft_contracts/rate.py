@@ -1,5 +1,7 @@
 """A token bucket for each caller, holding one second's worth. Each process counts on its own."""
 
+from collections.abc import Hashable
+
 from cachetools import LRUCache
 
 from codraft_contracts.refusals import Refusal
@@ -10,9 +12,9 @@ CALLERS_REMEMBERED = 10_000
 class RateLimit:
     def __init__(self, per_second: int) -> None:
         self._per_second = per_second
-        self._buckets: LRUCache[str, tuple[float, float]] = LRUCache(CALLERS_REMEMBERED)
+        self._buckets: LRUCache[Hashable, tuple[float, float]] = LRUCache(CALLERS_REMEMBERED)
 
-    def take(self, caller: str, now_seconds: float) -> Refusal | None:
+    def take(self, caller: Hashable, now_seconds: float) -> Refusal | None:
         if not (rate := self._per_second):
             return None
         tokens, then = self._buckets.get(caller, (rate, now_seconds))

@@ -11,6 +11,7 @@ from aiohttp import hdrs, web
 from codraft_broker.read_model import BrokenLog, StoreFull
 from codraft_contracts import limits, metrics, wire
 from codraft_contracts.connection import Outage
+from codraft_contracts.forms.catalog import Catalog
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
@@ -27,6 +28,11 @@ class Call(Generic[B]):
     request: web.Request
     person: Person
     body: B
+
+    @property
+    def catalog(self) -> Catalog:
+        """The forms and reference sources of the caller's own site."""
+        return self.app.config.sites.of(self.person.site).catalog
 
 
 class Streamed(NamedTuple):
@@ -71,11 +77,11 @@ class Route:
 
     async def _answer(self, request: web.Request) -> object:
         app = request.app[DASHBOARD]
-        credential = app.guards.sign_in(request)
+        credential = await app.guards.sign_in(request)
         if isinstance(credential, Refusal):
             return credential
         counts = self.method != hdrs.METH_GET and not self.urgent
-        if counts and (refusal := app.rate.take(str(credential.person.user), time.monotonic())):
+        if counts and (refusal := app.rate.take(credential.person.user.key, time.monotonic())):
             return refusal
         body: object = wire.decode(await request.read(), self.body) if self.body else None
         return body if isinstance(body, Refusal) else await self.handler(Call(app, request, credential.person, body))

@@ -64,7 +64,7 @@ async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 async def events(request: web.Request) -> web.StreamResponse:
     dashboard = request.app[DASHBOARD]
-    credential = dashboard.guards.sign_in(request)
+    credential = await dashboard.guards.sign_in(request)
     return respond(credential) if isinstance(credential, Refusal) else await dashboard.tabs.serve(request, credential)
 
 

@@ -7,11 +7,15 @@ from aiohttp import hdrs, web
 
 from codraft_contracts import hosts
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.users import DEFAULT_SITE
 from codraft_dashboard.config import DashboardConfig
+from codraft_dashboard.site_tokens import SiteTokens
 from codraft_dashboard.tokens import SIGN_IN, Credential
 
 WRONG_CSRF_TOKEN = Refusal("forbidden", "A request that a cookie signs in needs X-CSRF-Token, from GET /api/me.")
 USER_CHANGED = Refusal("user_changed", "Somebody else has signed in. Reload the page.")
+NO_SUCH_SITE = Refusal("unauthorized", "The token is for a site that this server does not have.")
+OTHER_SITES_ORIGIN = Refusal("forbidden", "This page's origin is not one of those of the site that its token names.")
 
 # A browser's tabs share one cookie, which any of them can replace. So a tab names, percent-encoded, whom it shows.
 EXPECTED_USER = "X-Codraft-User"
@@ -40,6 +44,7 @@ class Guards:
     def __init__(self, config: DashboardConfig) -> None:
         self._config = config
         self._tokens = config.tokens
+        self._site_tokens = SiteTokens(config.sites)
         self.cookie_name = f"codraft-{config.tokens.install_id()}"
 
     def check_source(self, request: web.Request) -> Refusal | None:
@@ -47,9 +52,10 @@ class Guards:
             return hosts.WRONG_HOST
         return None if self._is_own_page(request) or self._is_host_page(request) else hosts.WRONG_ORIGIN
 
-    def sign_in(self, request: web.Request) -> Credential | Refusal:
+    async def sign_in(self, request: web.Request) -> Credential | Refusal:
         if (token := bearer(request)) is not None:
-            return self._tokens.read(token, "api")
+            signed = await self._read_bearer(token)
+            return signed if isinstance(signed, Refusal) else self._check_site(request, signed.person.site) or signed
         cookie = request.cookies.get(self.cookie_name, "") if self._is_own_page(request) else ""
         credential = self._tokens.read(cookie, "cookie")
         if isinstance(credential, Refusal):
@@ -66,17 +72,30 @@ class Guards:
     async def add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(HEADERS)
         response.headers.setdefault(hdrs.CACHE_CONTROL, "no-store")
-        if self._config.allowed_origins:
+        if self._config.sites.origins:
             response.headers.add(hdrs.VARY, "Origin")
         if self._is_host_page(request):
             response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = request.headers[hdrs.ORIGIN]
+
+    async def _read_bearer(self, token: str) -> Credential | Refusal:
+        own = SIGN_IN if self._site_tokens.has_seen(token) else self._tokens.read(token, "api")
+        return await self._site_tokens.read(token) if own is SIGN_IN else own
+
+    def _check_site(self, request: web.Request, site: str) -> Refusal | None:
+        """A page may call only as a user of a site that lists its origin. A script sends no origin."""
+        sites, origin = self._config.sites, request.headers.get(hdrs.ORIGIN)
+        if site not in sites:
+            return NO_SUCH_SITE
+        if origin is None or origin in sites.of(site).origins:
+            return None
+        return None if site == DEFAULT_SITE and self._is_own_page(request) else OTHER_SITES_ORIGIN
 
     def _is_own_page(self, request: web.Request) -> bool:
         origin = request.headers.get(hdrs.ORIGIN)
         return origin in (None, self._config.url) or str(origin).partition("://")[2] == request.headers.get(hdrs.HOST)
 
     def _is_host_page(self, request: web.Request) -> bool:
-        return request.headers.get(hdrs.ORIGIN) in self._config.allowed_origins
+        return request.headers.get(hdrs.ORIGIN) in self._config.sites.origins
 
 
 def bearer(request: web.Request) -> str | None:

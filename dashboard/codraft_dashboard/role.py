@@ -32,7 +32,7 @@ FINISH_SECONDS = 2
 @asynccontextmanager
 async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
     async with connect(access, "dashboard") as client, connect(access, "relay") as relay:
-        log = ReadModel(client, config.forms.values())
+        log = ReadModel(client, config.sites)
         storage = StorageMonitor(client, config.quota)
         record_stream = QuotaStream(client, subjects.RECORDS_STREAM, storage)
         await log.wait_until_created()

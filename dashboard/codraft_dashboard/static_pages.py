@@ -55,7 +55,8 @@ async def page(request: web.Request) -> web.StreamResponse:
     if "/index.html" not in files:
         return web.Response(status=503, text=NOT_BUILT)
     html = await asyncio.to_thread(files["/index.html"].read_bytes)
-    html = html.replace(b"</body>", _built_in_manifests(request.app[DASHBOARD].config.forms) + b"</body>")
+    forms = request.app[DASHBOARD].config.sites.default.catalog.forms
+    html = html.replace(b"</body>", _built_in_manifests(forms) + b"</body>")
     response = web.Response(body=html, content_type="text/html", headers={hdrs.CACHE_CONTROL: "no-cache"})
     response.enable_compression()
     return response

@@ -16,10 +16,10 @@ from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms.form import compile_form
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.registry import load_registry
 from codraft_contracts.values import Identity, Operation, Person, Snapshot
 from codraft_contracts.views import ModelOption
 from support.api import IDENTITY, new_id
+from support.sites import default_site_with
 
 FORMAT_1_EXPORT = Path(__file__).with_name("clinic-format-1.jsonl")
 
@@ -57,7 +57,7 @@ class Hosted:
 class Clinic:
     def __init__(self, log, live, draft=DRAFT):
         self.now, self.draft, self.keys, self.revision = datetime(2027, 1, 1, 23, 45, tzinfo=UTC), draft, {}, 0
-        config = BrokerConfig({"clinic": compile_form(SCHEMA, "clinic")}, load_registry(None), [Hosted()])
+        config = BrokerConfig(default_site_with({"clinic": compile_form(SCHEMA, "clinic")}), [Hosted()])
         self.broker = Broker(config, log, live, lambda: self.now)
         self.broker.supervisor.launch = lambda _ref, _execution, key, *_: self.keys.update(model=key)
 

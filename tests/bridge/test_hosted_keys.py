@@ -12,10 +12,10 @@ from codraft_broker.audit.verify import verify
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.role import run_broker
 from codraft_contracts.forms.catalog import load_forms
-from codraft_contracts.registry import load_registry
 from codraft_contracts.tools import ASSISTANCE_TOOLS
 from codraft_contracts.views import ModelOption
 from support.api import Refused, new_id, refusal
+from support.sites import default_site_with
 from support.waiting import until
 
 HELD = ("held", "by-the-test")
@@ -45,7 +45,7 @@ async def launch(bridged):
     provider, ready, done = Held(), asyncio.Event(), asyncio.Event()
 
     async def run():
-        config = BrokerConfig(load_forms(None), load_registry(None), [provider])
+        config = BrokerConfig(default_site_with(load_forms(None)), [provider])
         async with run_broker(bridged.nats, config):
             ready.set()
             await done.wait()

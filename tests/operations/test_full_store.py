@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from codraft.problem import Problem
-from codraft.quota import size_in_bytes
+from codraft.sizes import size_in_bytes
 from codraft_broker.log import api as jetstream
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything

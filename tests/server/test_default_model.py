@@ -15,8 +15,9 @@ from codraft_contracts.events import SettingsSaved
 from codraft_contracts.values import Execution, Settings
 from codraft_contracts.views import ModelOption
 from codraft_dashboard.tokens import OWNER
-from deciders.scenario import FORMS, ID, REGISTRY, prepared
+from deciders.scenario import FORMS, ID, prepared
 from simulation.cluster import MemoryStream
+from support.sites import default_site_with
 
 RULES, PREFERRED = Execution("offline", "rules"), Execution("other", "model")
 
@@ -36,7 +37,7 @@ def broker():
     async def at_once(*_):
         pass
 
-    config = BrokerConfig(FORMS, REGISTRY, [OneModel(RULES), OneModel(PREFERRED)])
+    config = BrokerConfig(default_site_with(FORMS), [OneModel(RULES), OneModel(PREFERRED)])
     return Broker(config, MemoryStream(at_once), MemoryStream(at_once), lambda: datetime.now(UTC))
 
 

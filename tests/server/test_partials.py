@@ -19,6 +19,7 @@ from codraft_gateway.server import Caller, Gateway
 from support.api import Api, refusal
 from support.processes import fork
 from support.server import Server
+from support.sites import default_site_with
 from support.waiting import until
 
 CHUNKS = ["x" * length for length in range(1, 9)]
@@ -110,7 +111,7 @@ async def test_once_a_stop_or_an_opt_out_is_answered_no_broker_admits_one_and_no
         await write(agent, "Half")
         on_its_way = convert(await tab.receive_json(), PartialReply)
         # This one has no follower, like a dashboard that has not heard the news yet.
-        behind = ReadModel(await stack.enter_async_context(connect(server.nats, "dashboard")), [])
+        behind = ReadModel(await stack.enter_async_context(connect(server.nats, "dashboard")), default_site_with({}))
         assert await behind.may_show(on_its_way)
 
         stack.push_async_callback(second.patch, "/api/settings", {"assistance": True})

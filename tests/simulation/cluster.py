@@ -12,7 +12,8 @@ from codraft_contracts.commands import Request
 from codraft_contracts.connection import Outage
 from codraft_contracts.views import ModelOption
 from deciders.bridge_scenario import BOOKING, HOSTED
-from deciders.scenario import FORMS, REGISTRY
+from deciders.scenario import FORMS
+from support.sites import default_site_with
 
 PATIENCE = timedelta(days=365)
 MOST_STEPS = 500
@@ -151,7 +152,7 @@ class Cluster:
 
     def _boot(self):
         """A driver is noted and not run: the test makes its calls."""
-        config = BrokerConfig(FORMS | {"booking": BOOKING}, REGISTRY, [self.provider])
+        config = BrokerConfig(default_site_with(FORMS | {"booking": BOOKING}), [self.provider])
         broker = Broker(config, self.log, self.live, lambda: self.now)
 
         def launch(ref, _execution, key, *_):

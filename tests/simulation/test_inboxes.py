@@ -12,8 +12,9 @@ from codraft_contracts import bodies, limits
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.values import Person
-from deciders.scenario import ADA, FORMS, REGISTRY, prepared, start
+from deciders.scenario import ADA, FORMS, prepared, start
 from simulation.cluster import PATIENCE, MemoryStream
+from support.sites import default_site_with
 
 OWNER = Person(name="owner", operator=True)
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
@@ -25,7 +26,7 @@ class Brokers:
     def __init__(self):
         self.log, live = MemoryStream(self._stored), MemoryStream(lambda _=None: asyncio.sleep(0))
         self.for_people, self.for_agent = (
-            Broker(BrokerConfig(FORMS, REGISTRY), self.log, live, lambda: NOW) for _ in range(2)
+            Broker(BrokerConfig(default_site_with(FORMS)), self.log, live, lambda: NOW) for _ in range(2)
         )
 
     async def _stored(self, stored=None):

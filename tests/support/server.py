@@ -26,7 +26,16 @@ class Server:
 
     def __init__(self, data, *options, providers="offline", env=None, run=fork):
         self.data, self.env, self.process, self._run = data, env, None, run
-        self._options = ["--no-browser", "--providers", providers, "--rate-limit", 0, *options]
+        self._options = [
+            "--no-browser",
+            "--providers",
+            providers,
+            "--rate-limit",
+            0,
+            "--launches-per-user",
+            0,
+            *options,
+        ]
         self._ports = (0, 0)
         self._output = data.with_name(f"{data.name}.out")
         self._agents = []

@@ -157,8 +157,8 @@ class Bridge:
 
     async def _identify(self, given: c.BridgeCaller, form_id: str) -> IdentifiedCaller | Refusal:
         """There are three ways in: a user's own script, a walkthrough's key, and a key that is paired to this form."""
-        form = self._deps.forms.get(form_id)
         if isinstance(given, Person):
+            form = self._deps.sites.of(given.site).catalog.forms.get(form_id)
             if form is None or not given.may_use(form_id):
                 return FORM_NOT_FOUND
             recipient = Execution(provider=OWN_TOKEN, model=str(given.user))
@@ -174,6 +174,7 @@ class Bridge:
             pairing = check_pairing((await self._store.load(PAIRINGS, key.name)).state, key, form_id)
         if isinstance(pairing, Refusal):
             return pairing
+        form = self._deps.sites.of(pairing.owner.site).catalog.forms.get(form_id)
         if form is None:
             return FORM_NOT_FOUND
         recipient = Execution(provider=keys.PAIRED, model=key.name)

@@ -77,7 +77,7 @@ class Agents:
         if binding is None or session is None:
             return await self._why_no_session(key, tool)
         form = await self._deps.pinned.of(session)
-        call = AgentCall(key.hash, binding.generation, tool, form, self._deps.references)
+        call = AgentCall(key.hash, binding.generation, tool, form, self._deps.references_of(session))
         if isinstance(tool, t.Receive | t.Poll) and tool.timeout_seconds:
             return await self._wait(key, binding, call, tool.timeout_seconds, deadline)
         result = await self._admit(key, binding, call, deadline)
@@ -140,7 +140,9 @@ class Agents:
         session = await self._deps.session(binding.session_id)
         if session is None:
             return SESSION_NOT_FOUND
-        call = AgentCall(key.hash, binding.generation, tool, await self._deps.pinned.of(session), self._deps.references)
+        call = AgentCall(
+            key.hash, binding.generation, tool, await self._deps.pinned.of(session), self._deps.references_of(session)
+        )
         return await self._admit(key, binding, call, deadline)
 
     async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:

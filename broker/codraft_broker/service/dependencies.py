@@ -1,6 +1,5 @@
 """What every one of the broker's services is built from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from codraft_broker.live import LiveIndex
@@ -8,8 +7,8 @@ from codraft_broker.log.store import Store
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
-from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources
+from codraft_contracts.sites import Sites
 
 
 @dataclass(frozen=True)
@@ -18,9 +17,11 @@ class Dependencies:
     store: Store
     live: LiveIndex
     pinned: PinnedForms
-    forms: Mapping[str, Form]
-    references: ReferenceSources
+    sites: Sites
     idle_seconds: float
+
+    def references_of(self, session: Session) -> ReferenceSources:
+        return self.sites.of(session.prepared.site).catalog.references
 
     async def session(self, session_id: str) -> Session | None:
         """This copy may be out of date, so it is only for what never changes, such as the owner."""

@@ -69,7 +69,7 @@ class Operators:
     async def _add_agent(self, command: c.AddAgent, stamp: Stamp, deadline: datetime) -> str | Refusal:
         """The key. This is the only time that anyone sees it."""
         name, bridge = command.body.name, command.body.bridge
-        if bridge is not None and bridge not in self._deps.forms:
+        if bridge is not None and bridge not in self._deps.sites.of(command.person.site).catalog.forms:
             return FORM_NOT_FOUND
         # An earlier release kept a revoked default, which a new agent of that name must not inherit.
         await self._forget_revoked_default(stamp)

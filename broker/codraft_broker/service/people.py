@@ -29,6 +29,9 @@ from codraft_contracts.values import Execution
 from codraft_contracts.views import Accepted
 
 NO_RECIPIENT = Recipient(key_hash="")
+UNKNOWN_SITE = Refusal(
+    "unavailable", "The broker does not have this site. Brokers and dashboards need the same --sites."
+)
 
 
 class People:
@@ -68,9 +71,11 @@ class People:
 
     async def _form_asked_for(self, command: c.Prepare) -> Form | Refusal:
         person, body = command.person, command.body
+        if person.site not in self._deps.sites:
+            return UNKNOWN_SITE
         if body.definition is not None:
             return await self._deps.pinned.from_page(person, body.form_id, body.definition)
-        form = self._deps.forms.get(body.form_id)
+        form = self._deps.sites.of(person.site).catalog.forms.get(body.form_id)
         return form if form and person.may_use(body.form_id) else FORM_NOT_FOUND
 
     async def _change(self, command: SessionChange, session: Session, deadline: datetime) -> Accepted | Refusal:
@@ -108,6 +113,8 @@ class People:
         """The revision is compared before the provider is checked, and again by the append after it."""
         if answer := await self._answer_without_change(command, form):
             return answer
+        if command.person.site not in self._deps.sites:
+            return UNKNOWN_SITE
         body, session_id = command.body, command.session_id
         execution = Execution(provider=body.provider, model=body.model)
         generation = body.expected_control_revision + 1

@@ -12,11 +12,12 @@ from urllib.parse import quote
 
 import typer
 
-from codraft.connecting import SHORTEST_SECRET, password_variable
+from codraft.connecting import password_variable
 from codraft.data_folder import DataFolder
 from codraft.nats_server import render_config
 from codraft.options import grouped, listed, option
 from codraft.problem import Problem
+from codraft.sites.file import SHORTEST_SECRET
 from codraft_contracts.subjects import Role
 
 CLUSTER_PORT = 6222

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 import structlog
 
@@ -20,6 +20,7 @@ from codraft.options import (
     LogLevel,
     McpUrl,
     RateLimit,
+    ShareOptions,
     StatusOptions,
     Where,
     grouped,
@@ -27,10 +28,11 @@ from codraft.options import (
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions
 from codraft.running import run, run_until_signalled
+from codraft.sites.loading import SiteLoader
+from codraft.sites.reloading import LiveSites
 from codraft_broker.role import run_broker
 from codraft_contracts import limits
 from codraft_contracts.connection import NatsAccess, Outage, Unfit
-from codraft_contracts.forms.catalog import load_catalog
 
 USUAL_MCP_URL = f"http://127.0.0.1:{MCP_PORT}/mcp"
 RETRY_SECONDS = 1
@@ -41,6 +43,7 @@ def broker(
     where: Where,
     options: BrokerOptions,
     forms: FormOptions,
+    shares: ShareOptions,
     providers: ProviderOptions,
     status: StatusOptions,
     mcp_url: McpUrl = None,
@@ -49,26 +52,30 @@ def broker(
     """Run a broker, which makes every decision and hosts the drivers."""
     from codraft.status import with_status
 
-    access, catalog = _access(where), load_catalog(forms.forms, forms.registry)
-    config = wiring.broker_config(options, where, catalog, providers, mcp_url or USUAL_MCP_URL, alone=False)
+    access, live = _access(where), LiveSites(SiteLoader(forms, shares))
+    config = wiring.broker_config(options, where, live.sites, providers, mcp_url or USUAL_MCP_URL, alone=False)
     if status.status_port is None:
-        return _hold("broker", lambda: run_broker(access, config), log_level)
+        return _hold("broker", lambda: run_broker(access, config), log_level, live)
     with wiring.listen(status.host, status.status_port, "--status-port") as listener:
         url = wiring.url_of(listener)
         hosts = wiring.hosts_of(status.host, status.allowed_hosts, url)
-        return _hold("broker", lambda: with_status(run_broker(access, config), listener, hosts), log_level, url=url)
+        return _hold(
+            "broker", lambda: with_status(run_broker(access, config), listener, hosts), log_level, live, url=url
+        )
 
 
 @grouped
-def dashboard(where: Where, options: DashboardOptions, forms: FormOptions, log_level: LogLevel = "info") -> None:
+def dashboard(
+    where: Where, options: DashboardOptions, forms: FormOptions, shares: ShareOptions, log_level: LogLevel = "info"
+) -> None:
     """Run a dashboard: the pages, the HTTP API and the tabs' sockets."""
     from codraft_dashboard.role import run_dashboard
 
-    access, catalog = _access(where), load_catalog(forms.forms, forms.registry)
+    access, live = _access(where), LiveSites(SiteLoader(forms, shares, wiring.embedding_of(options, where)))
     with wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
-        config = wiring.dashboard_config(options, where, catalog, url, options.mcp_url or USUAL_MCP_URL)
-        _hold("dashboard", lambda: run_dashboard(access, listener, config), log_level, url=url)
+        config = wiring.dashboard_config(options, where, live.sites, url, options.mcp_url or USUAL_MCP_URL)
+        _hold("dashboard", lambda: run_dashboard(access, listener, config), log_level, live, url=url)
 
 
 @grouped
@@ -118,14 +125,20 @@ def _access(where: Where) -> NatsAccess:
     raise Problem(f"Codraft is not running on {folder.path}. Start `codraft serve`, or name a NATS with --nats.")
 
 
-def _hold(role: str, start: Callable[[], AbstractAsyncContextManager[object]], log_level: str, **facts: str) -> None:
+def _hold(
+    role: str,
+    start: Callable[[], AbstractAsyncContextManager[object]],
+    log_level: str,
+    sites: LiveSites | None = None,
+    **facts: str,
+) -> None:
     """NATS may not be up yet, a cluster may be electing, or no broker may have made the log. All of that passes."""
 
     async def main() -> None:
         log = structlog.get_logger().bind(role=role)
         while True:
             try:
-                async with start():
+                async with start(), sites.reloading() if sites else nullcontext():
                     log.info("ready", **facts)
                     await asyncio.Future()
             except Unfit:

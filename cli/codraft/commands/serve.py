@@ -19,15 +19,17 @@ from codraft.options import (
     FormOptions,
     GatewayOptions,
     LogLevel,
+    ShareOptions,
     Where,
     grouped,
     option,
 )
 from codraft.providers import ProviderOptions
 from codraft.running import run_until_signalled
+from codraft.sites.loading import SiteLoader
+from codraft.sites.reloading import LiveSites
 from codraft_broker.role import run_broker
 from codraft_contracts.bus import Shortcut
-from codraft_contracts.forms.catalog import load_catalog
 from codraft_dashboard.config import DashboardConfig
 
 
@@ -37,6 +39,7 @@ def serve(
     dashboard: DashboardOptions,
     gateway: GatewayOptions,
     forms: FormOptions,
+    shares: ShareOptions,
     providers: ProviderOptions,
     broker: BrokerOptions,
     no_browser: Annotated[bool, option("no-browser", "Do not open the dashboard.")] = False,
@@ -46,18 +49,20 @@ def serve(
     from codraft_dashboard.role import run_dashboard
 
     async def main() -> None:
-        folder, catalog, outside = folder_of(where), load_catalog(forms.forms, forms.registry), outside_nats(where)
+        folder, outside = folder_of(where), outside_nats(where)
         async with AsyncExitStack() as stack:
             stack.enter_context(folder.claim())
             (folder.path / RUNTIME).unlink(missing_ok=True)
+            live = LiveSites(SiteLoader(forms, shares, wiring.embedding_of(dashboard, where)))
             pages = stack.enter_context(wiring.listen(dashboard.host, dashboard.port, "--port"))
             mcp = stack.enter_context(wiring.listen(gateway.host, gateway.mcp_port, "--mcp-port"))
             own_mcp_url = f"{wiring.url_of(mcp)}/mcp"
-            deciding = wiring.broker_config(broker, where, catalog, providers, own_mcp_url, alone=outside is None)
+            deciding = wiring.broker_config(broker, where, live.sites, providers, own_mcp_url, alone=outside is None)
             serving = wiring.dashboard_config(
-                dashboard, where, catalog, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
+                dashboard, where, live.sites, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
             )
             access = outside or await stack.enter_async_context(private_server(folder))
+            await stack.enter_async_context(live.reloading())
             shortcut = Shortcut()
             # They stop in reverse: the broker ends its drivers and answers its waits while the gateway is still there.
             await stack.enter_async_context(wiring.gateway(access, mcp, gateway, shortcut))

@@ -3,9 +3,11 @@
 Each id names one form, and each scope that a form names has one source.
 """
 
+import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,22 +45,82 @@ class _Definition(NamedTuple):
         return self.policy.get("id", _stem(self.file))
 
 
-def load_catalog(directory: Path | None, registry_file: Path | None = None) -> Catalog:
-    registry = load_registry(registry_file)
-    catalog = Catalog({}, dict(registry.sources()), registry)
-    definitions = _built_in()
-    if directory:
-        definitions += [_Definition(file, read_file(file)) for file in form_files(directory)]
-    files: dict[str, Path] = {}
-    for definition in definitions:
-        form = _compile(definition, definitions)
+class _Loaded(NamedTuple):
+    """`schema` is what `form` was compiled from, with any form that it extends."""
+
+    schema: Any
+    form: Form
+    sources: dict[str, ReferenceSource]
+
+
+class FormFolder:
+    """A folder of forms that may be loaded again and again. A file that no longer loads keeps its last good form."""
+
+    def __init__(self, *, offers_built_in: bool = True) -> None:
+        self._offers_built_in = offers_built_in
+        self._directory: Path | None = None
+        self._good: dict[Path, _Loaded] = {}
+
+    def load(self, directory: Path | None, registry: Registry) -> tuple[Catalog, list[FormError]]:
+        self._directory = directory
+        catalog, errors = Catalog({}, dict(registry.sources()), registry), list[FormError]()
+        if self._offers_built_in:
+            catalog.forms.update((form.manifest.id, form) for form in _built_in_forms())
+        try:
+            files = form_files(directory) if directory else []
+            definitions = _read_each(files, errors)
+        except FormError as error:
+            errors.append(error)
+            files, definitions = list(self._good), {}
+        bases, good = [*_built_in(), *definitions.values()], dict[Path, _Loaded]()
+        # A copy of a form still has its id, and must not take that from the file which had it.
+        for file in sorted(files, key=lambda file: file not in self._good):
+            loaded = self._good.get(file)
+            try:
+                if file in definitions:
+                    loaded = self._load_file(definitions[file], bases, catalog, good)
+            except FormError as error:
+                errors.append(error)
+            if loaded and loaded.form.manifest.id not in catalog.forms:
+                good[file] = loaded
+                catalog.forms[loaded.form.manifest.id] = loaded.form
+                catalog.references.update(loaded.sources | catalog.references)
+        self._good = good
+        return catalog, errors
+
+    def paths(self) -> Iterator[Path]:
+        """The files that a load would read now, or a folder in their place if it cannot be listed."""
+        for folder in (self._directory, self._directory / _REFERENCES_FOLDER) if self._directory else ():
+            try:
+                yield from form_files(folder)
+            except FormError:
+                yield folder
+
+    def _load_file(
+        self, definition: _Definition, bases: list[_Definition], catalog: Catalog, others: dict[Path, _Loaded]
+    ) -> _Loaded:
+        file, earlier = definition.file, self._good.get(definition.file)
+        try:
+            schema = _extended(definition, bases, extended_by=())
+            # As text, because to Python the defaults 1, 1.0 and true are equal, and the order of fields is nothing.
+            is_unchanged = earlier is not None and json.dumps(earlier.schema) == json.dumps(schema)
+            form = earlier.form if earlier and is_unchanged else compile_form(schema, definition.id)
+        except FormError as error:
+            raise error.in_file(file) from None
         form_id = form.manifest.id
-        if form_id in files:
-            other = "a built-in form" if files[form_id] == _BUILT_IN else files[form_id].name
-            raise FormError(f"the id {form_id!r} is taken by {other}", f"#/{POLICY_KEYWORD}/id", str(definition.file))
-        _add_sources(form, definition.file, catalog.references)
-        catalog.forms[form_id] = form
-        files[form_id] = definition.file
+        if form_id in catalog.forms:
+            holders = (other.name for other, loaded in others.items() if loaded.form.manifest.id == form_id)
+            holder = next(holders, "a built-in form")
+            raise FormError(f"the id {form_id!r} is taken by {holder}", f"#/{POLICY_KEYWORD}/id", str(file))
+        sources = dict(catalog.references)
+        _add_sources(form, file, sources)
+        return _Loaded(schema, form, {scope: sources[scope] for scope in form.scopes})
+
+
+def load_catalog(directory: Path | None, registry_file: Path | None = None) -> Catalog:
+    catalog, errors = FormFolder().load(directory, load_registry(registry_file))
+    if errors:
+        raise errors[0]
     return catalog
 
 
@@ -100,6 +162,22 @@ def _stem(file: Path) -> str:
 
 def _built_in() -> list[_Definition]:
     return [_Definition(_BUILT_IN, schema) for schema in read_file(_BUILT_IN)]
+
+
+@cache
+def _built_in_forms() -> list[Form]:
+    definitions = _built_in()
+    return [_compile(definition, definitions) for definition in definitions]
+
+
+def _read_each(files: list[Path], errors: list[FormError]) -> dict[Path, _Definition]:
+    definitions = {}
+    for file in files:
+        try:
+            definitions[file] = _Definition(file, read_file(file))
+        except FormError as error:
+            errors.append(error)
+    return definitions
 
 
 def _add_sources(form: Form, form_file: Path, sources: dict[str, ReferenceSource]) -> None:

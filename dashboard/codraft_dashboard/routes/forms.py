@@ -22,7 +22,7 @@ NEXT_RUNS = 5
 def on_form(handler: Callable[[Call[B], Form], Awaitable[object]]) -> Handler:
     @wraps(handler)
     async def with_form(call: Call[B]) -> object:
-        form = call.app.config.forms.get(call.request.match_info["id"])
+        form = call.catalog.forms.get(call.request.match_info["id"])
         if form is None or not call.person.may_use(form.manifest.id):
             return FORM_NOT_FOUND
         if call.request.method not in (hdrs.METH_GET, hdrs.METH_HEAD) and (await call.app.log.settings()).read_only:
@@ -58,7 +58,7 @@ async def compile_definition(call: Call[bodies.CompileForm]) -> FormView | Refus
 async def references(call: Call[None], form: Form) -> ReferenceMatches | Refusal:
     """Search one of the form's reference scopes, as a typeahead does."""
     scope, query = call.request.query.get("scope", ""), call.request.query.get("query", "")
-    source = call.app.config.references.get(scope)
+    source = call.catalog.references.get(scope)
     if source is None or scope not in form.scopes:
         return Refusal("not_found", "This form has no such reference scope.", suggestions=form.scopes)
     if len(query) > limits.REFERENCE_NAME_CHARACTERS:
@@ -71,7 +71,7 @@ async def registry(call: Call[None]) -> Registry:
     searchable = {scope for form in _usable(call) for scope in form.manifest.reference_scopes}
     if searchable.isdisjoint(Registry().sources()):
         return Registry()
-    return call.app.config.registry
+    return call.catalog.registry
 
 
 async def schedule(call: Call[None]) -> Schedule | Refusal:
@@ -85,7 +85,7 @@ async def schedule(call: Call[None]) -> Schedule | Refusal:
 
 
 def _usable(call: Call[None]) -> list[Form]:
-    return [form for form in call.app.config.forms.values() if call.person.may_use(form.manifest.id)]
+    return [form for form in call.catalog.forms.values() if call.person.may_use(form.manifest.id)]
 
 
 ROUTES = [

@@ -93,7 +93,7 @@ async def _apply(
 
 def _request(call: Call[B], form: Form, submission_id: str) -> Request:
     body = call.body
-    request = Request(submission_id, form, call.app.config.references, call.person.user, datetime.now(UTC))
+    request = Request(submission_id, form, call.catalog.references, call.person.user, datetime.now(UTC))
     if isinstance(body, bodies.Submit | bodies.SettleProposal | bodies.ChangeRecord | bodies.CheckValues):
         request = replace(request, values=body.values, locale=body.locale, time_zone=_known_zone(body.time_zone))
     return request
