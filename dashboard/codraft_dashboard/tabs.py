@@ -21,6 +21,7 @@ from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
+from codraft_contracts.views import SettingsView
 from codraft_dashboard.guards import SOCKET_PROTOCOL
 from codraft_dashboard.partials import LatestPartial, PartialReplies
 from codraft_dashboard.presence import Presence
@@ -68,6 +69,7 @@ class Tab:
         self._sent_forms = sent_forms
         self._partials = partials
         self._wants_partials = False
+        self._sent_settings: SettingsView | None = None
         self._following: dict[str, _Following] = {}
         self._auditing = ExitStack()
         self._due: dict[Hashable, Render] = {}
@@ -169,8 +171,10 @@ class Tab:
         for session_id in list(self._following):
             self._unfollow(session_id)
 
-    async def _settings(self) -> frames.Frame:
-        return frames.SettingsChanged(settings=await self._log.settings())
+    async def _settings(self) -> frames.Frame | None:
+        """A process's first read of the settings is announced like a change, so the same ones can be due twice."""
+        earlier, self._sent_settings = self._sent_settings, await self._log.settings()
+        return None if self._sent_settings == earlier else frames.SettingsChanged(settings=self._sent_settings)
 
     async def _session(self, session_id: str) -> frames.Frame | None:
         if (following := self._following.get(session_id)) is None:
