@@ -73,6 +73,9 @@ __all__ = [
     "session_id",
 ]
 
+# A command is answered with the session as it left it, and by then an agent may have stored a few messages more.
+EARLIER_STATES = 8
+
 OnChange = Callable[[], object]
 # A change is announced for as long as this is entered.
 Watch = AbstractContextManager[None]
@@ -88,7 +91,7 @@ class KeyOwner(NamedTuple):
 class ReadModel:
     def __init__(self, client: Client, sites: Sites) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
-        self._replica = Replica(self._stream)
+        self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)
         self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
 

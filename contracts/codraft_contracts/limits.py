@@ -103,6 +103,23 @@ RECEIPTS_PER_SET: Final = 8
 ATTACHMENTS_PER_SOCKET: Final = 16
 
 AUDIT_PAGE_ITEMS: Final = 100
+LIST_PAGE_ITEMS: Final = 1_000
+LISTINGS_PER_USER: Final = 4
+# A listing is cut off when its reader has taken nothing for this long.
+LISTING_STALL_SECONDS: Final = 30
+# Of the keys in a proposal that its form does not declare, with their values.
+PROPOSAL_UNDECLARED_BYTES: Final = 4 * KIB
+
+# One user's long lists and replays get this part of a process's time, once they have had a burst at full speed.
+BULK_READING_PART: Final = 0.2
+BULK_READING_BURST_SECONDS: Final = 0.1
+
+# Estimates of memory, for each broker and each dashboard. An aggregate is a session, an attachment or the like.
+CACHED_AGGREGATES: Final = 4096
+SMALL_AGGREGATE_BYTES: Final = 2 * 1024 * KIB
+CACHED_SMALL_BYTES: Final = 64 * 1024 * KIB
+CACHED_LARGE_BYTES: Final = 32 * 1024 * KIB
+HELD_SNAPSHOTS_BYTES: Final = 1024 * KIB
 
 # One user's share, unless the server or the user's site sets another.
 LAUNCHES_PER_USER: Final = 4

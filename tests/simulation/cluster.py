@@ -60,6 +60,10 @@ class MemoryStream:
         await self._pause()
         return next(reversed(self.on(subject)), None)
 
+    async def first(self, subject, *, after=0):
+        await self._pause()
+        return next((stored for stored in self.on(subject) if stored.sequence > after), None)
+
     async def append(self, subject, data, *, expected):
         await self._pause()
         if expected not in (None, max((stored.sequence for stored in self.on(subject)), default=0)):

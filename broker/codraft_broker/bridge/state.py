@@ -163,6 +163,8 @@ def _fold_claim(_: Claim | None, envelope: e.Envelope) -> Claim:
     return Claim(next((event.attachment for event in envelope.events if isinstance(event, e.SubmitClaimed)), None))
 
 
-ATTACHMENTS: Aggregate[State] = Aggregate("bridge", None, fold)
+ATTACHMENTS: Aggregate[State] = Aggregate(
+    "bridge", None, fold, owner=lambda state: state.attached.owner if isinstance(state, Attachment) else None
+)
 # Named by user and request id, so that a submit happens once however many attachments come and go.
 CLAIMS: Aggregate[Claim | None] = Aggregate("submit", None, _fold_claim)

@@ -25,14 +25,10 @@ HEARTBEAT_SECONDS = 1
 SILENCE_SECONDS = 2.5
 RETRY_SECONDS = 0.25
 ATTEMPTS = 4
-PULL = msgspec.json.encode(
-    {
-        "batch": BATCH,
-        "max_bytes": 16 * 1024 * 1024,
-        "expires": 30 * NANOSECONDS,
-        "idle_heartbeat": HEARTBEAT_SECONDS * NANOSECONDS,
-    }
-)
+# What one pull may bring is all that a consumer ever buffers. A process has only a few followers, but any number of
+# reads, which also share a connection with every command. So a read pulls little, unless its next message needs more.
+FOLLOW_BYTES = 16 * 1024 * 1024
+READ_BYTES = 512 * 1024
 
 
 async def read(
@@ -72,9 +68,10 @@ async def _consume(
     try:
         await api.call(client, f"CONSUMER.CREATE.{stream}.{name}", {"stream_name": stream, "config": config})
         delivered = owed = 0
+        most_bytes = FOLLOW_BYTES if until is None else READ_BYTES
         while until is None or after < until:
             if owed <= 0:
-                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}", PULL, reply=inbox)
+                await client.publish(f"$JS.API.CONSUMER.MSG.NEXT.{stream}.{name}", _pull(most_bytes), reply=inbox)
                 owed = BATCH
             arrived, odd = await _run_of_messages(queue, delivered)
             delivered, owed = delivered + len(arrived), owed - len(arrived)
@@ -86,6 +83,8 @@ async def _consume(
             if odd is None or (until is not None and after >= until):
                 continue
             if (status := _status(odd, delivered)) == "ran out":
+                if owed == BATCH:
+                    most_bytes = min(2 * most_bytes, FOLLOW_BYTES)
                 owed = 0
             elif status == "idle" and until is not None and await _nothing_left(client, stream, subject, after, until):
                 return
@@ -93,6 +92,11 @@ async def _consume(
         with suppress(nats.errors.Error):
             await subscription.unsubscribe()
             await client.publish(f"$JS.API.CONSUMER.DELETE.{stream}.{name}", reply=inbox)
+
+
+def _pull(most_bytes: int) -> bytes:
+    timing = {"expires": 30 * NANOSECONDS, "idle_heartbeat": HEARTBEAT_SECONDS * NANOSECONDS}
+    return msgspec.json.encode({"batch": BATCH, "max_bytes": most_bytes, **timing})
 
 
 async def _run_of_messages(queue: asyncio.Queue[Msg], delivered: int) -> tuple[list[Stored], Msg | None]:

@@ -63,6 +63,10 @@ class NatsStream:
         message = (await self._call("MSG.GET", {"last_by_subj": subject}, api.NO_MESSAGE)).message
         return Stored(message.subject, message.seq, message.data) if message else None
 
+    async def first(self, subject: str, *, after: int = 0) -> Stored | None:
+        message = (await self._call("MSG.GET", {"seq": after + 1, "next_by_subj": subject}, api.NO_MESSAGE)).message
+        return Stored(message.subject, message.seq, message.data) if message else None
+
     async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
         headers = None if expected is None else {"Nats-Expected-Last-Subject-Sequence": str(expected)}
         answer = await api.request(self._client, subject, data, headers=headers, expect=(api.WRONG_SEQUENCE, *api.FULL))

@@ -3,37 +3,50 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import aclosing, contextmanager, suppress
-from typing import Any, TypeVar
+from contextlib import aclosing, contextmanager, nullcontext, suppress
+from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
+from codraft_broker.log.cache import FoldedCache
 from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, advance, follows, unseal
 from codraft_broker.log.stream import Stored, Stream
-from codraft_contracts import subjects
+from codraft_contracts import limits, subjects
 from codraft_contracts.connection import Outage
+from codraft_contracts.events import Envelope
+from codraft_contracts.pacing import Pacer
 
 S = TypeVar("S")
 
-CACHED_AGGREGATES = 4096
+# A replay is paced once it has read this much.
+QUICK_REPLAY_BYTES = 512 * 1024
 CATCH_UP_SECONDS = 1
 CATCH_UP_STEP_SECONDS = 0.002
 
 
 class Replica:
-    def __init__(self, stream: Stream) -> None:
+    """With `earlier_states`, `at` needs no replay for a version that has only just been superseded."""
+
+    def __init__(self, stream: Stream, *, earlier_states: int = 0) -> None:
         self.stream = stream
-        self._cache: LRUCache[str, Folded[Any]] = LRUCache(CACHED_AGGREGATES)
-        # Sequences that the follower saw and could not fold, perhaps because a load was under way.
-        self._missed: LRUCache[str, int] = LRUCache(CACHED_AGGREGATES)
+        self.pacer = Pacer()
+        self._cache = FoldedCache(earlier_states)
+        self._replaying: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        # The last sequence that the follower saw on each subject. A state that was being loaded then may be behind it.
+        self._heard: LRUCache[str, int] = LRUCache(limits.CACHED_AGGREGATES)
         self._watchers: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)
         self._listeners: list[Callable[[Stored], object]] = []
         self._followed_to: int | None = None
 
+    @property
+    def cached_bytes(self) -> int:
+        return self._cache.size_bytes
+
     async def load(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
         """The state at the head, so it reflects every command that was answered before this call."""
         subject = aggregate.subject(name)
-        heard = self._missed.get(subject, 0)
+        heard = self._heard.get(subject, 0)
         head = await self.stream.head(subject)
         known = self._cache.get(subject) or Folded(aggregate, aggregate.initial)
         if heard > max(known.sequence, head.sequence if head else 0):
@@ -43,13 +56,20 @@ class Replica:
         envelope = unseal(head)
         if follows(known, envelope):
             return self._keep(subject, advance(known, head, envelope))
-        return self._keep(subject, await self._replay(known, subject, until=head.sequence))
+        sequence = head.sequence
+        # Many callers may wait here, and each would hold its own copy of a large message.
+        del head, envelope
+        async with self._replaying.setdefault(subject, asyncio.Lock()):
+            known = self._cache.get(subject) or known
+            if known.sequence >= sequence:
+                return known
+            return self._keep(subject, await self._replay(known, subject, until=sequence))
 
     async def peek(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
         """The state as far as this process has heard, which may be behind the head."""
         subject = aggregate.subject(name)
         known = self._cache.get(subject)
-        return known if known and known.sequence >= self._missed.get(subject, 0) else await self.load(aggregate, name)
+        return known if known and known.sequence >= self._heard.get(subject, 0) else await self.load(aggregate, name)
 
     async def is_current(self) -> bool:
         """Whether the follower has heard all that is stored. Then `peek` is as sure as `load`, for every subject."""
@@ -71,8 +91,18 @@ class Replica:
             known = await self.load(aggregate, name)
         if known.version <= version:
             return known
-        start = Folded(aggregate, aggregate.initial)
-        return await self._replay(start, aggregate.subject(name), until=known.sequence, version=version)
+        subject = aggregate.subject(name)
+        if earlier := self._cache.at(subject, version):
+            return earlier
+        start, until = Folded(aggregate, aggregate.initial), known.sequence_of(version) or known.sequence
+        async with self._replaying.setdefault(f"{subject} at", asyncio.Lock()):
+            return await self._replay(start, subject, until=until, version=version)
+
+    async def message(self, aggregate: Aggregate[S], name: str, version: int) -> Envelope | None:
+        """A message that has been folded already, read again. None if it has been retired since."""
+        sequence = (await self.peek(aggregate, name)).sequence_of(version)
+        stored = await self.stream.first(aggregate.subject(name), after=sequence - 1) if sequence else None
+        return unseal(stored) if stored and stored.sequence == sequence else None
 
     @contextmanager
     def watching(self, on_change: Callable[[], object], *watched: str) -> Iterator[None]:
@@ -99,6 +129,7 @@ class Replica:
             self._followed_to = batch[-1].sequence
 
     def hear(self, stored: Stored) -> None:
+        self._heard[stored.subject] = stored.sequence
         for on_message in self._listeners:
             on_message(stored)
         if known := self._cache.get(stored.subject):
@@ -108,22 +139,26 @@ class Replica:
             with suppress(BrokenLog):
                 self._keep(stored.subject, advance(known, stored, unseal(stored)))
                 return
-        self._missed[stored.subject] = stored.sequence
         self._announce(stored.subject)
 
     async def _replay(self, known: Folded[S], subject: str, *, until: int, version: int | None = None) -> Folded[S]:
+        read_bytes = 0
         async with aclosing(self.stream.read(subject, after=known.sequence, until=until)) as batches:
             async for batch in batches:
-                for stored in batch:
-                    known = advance(known, stored, unseal(stored))
-                    if known.version == version:
-                        return known
+                batch_bytes = sum(len(stored.data) for stored in batch)
+                is_quick = read_bytes < QUICK_REPLAY_BYTES
+                read_bytes += batch_bytes
+                async with nullcontext() if is_quick else self.pacer.step(known.owner, len(batch), batch_bytes):
+                    for stored in batch:
+                        known = advance(known, stored, unseal(stored))
+                        if known.version == version:
+                            return known
         return known
 
     def _keep(self, subject: str, folded: Folded[S]) -> Folded[S]:
         cached = self._cache.get(subject)
         if cached is None or cached.sequence < folded.sequence:
-            self._cache[subject] = folded
+            self._cache.put(subject, folded)
             self._announce(subject)
         return folded
 

@@ -84,4 +84,4 @@ class Store(Replica):
         sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:
             return None
-        return self._keep(subject, Folded(known.aggregate, folded.state, folded.version, sequence, folded.hash))
+        return self._keep(subject, folded.stored_at(sequence))

@@ -18,6 +18,9 @@ class Stream(Protocol):
     async def head(self, subject: str) -> Stored | None:
         """The last message on a subject or wildcard, as the stream's leader has it."""
 
+    async def first(self, subject: str, *, after: int = 0) -> Stored | None:
+        """The first message on a subject or wildcard that comes after this sequence."""
+
     async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
         """The new sequence; or none, if the subject's last sequence is not `expected` (0 for an empty subject)."""
 

@@ -18,7 +18,7 @@ from codraft_broker.log.store import Decision
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.inboxes import Inbox, Inboxes
 from codraft_broker.service.lookups import await_lookup
-from codraft_broker.session import decide, lookups, stamps
+from codraft_broker.session import decide, lookups, snapshots, stamps
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.decide import AgentCall
 from codraft_broker.session.definitions import DEFINITION_OUTDATED
@@ -29,6 +29,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
+from codraft_contracts.events import Envelope
 from codraft_contracts.refusals import SESSION_NOT_FOUND, UNAVAILABLE, UNKNOWN_KEY, Refusal, once_admitted
 
 Result = dict[str, Any]
@@ -145,16 +146,24 @@ class Agents:
         )
         return await self._admit(key, binding, call, deadline)
 
-    async def _admit(self, key: Key, binding: Binding, call: AgentCall, deadline: datetime) -> Result | Refusal:
+    async def _admit(
+        self, key: Key, binding: Binding, call: AgentCall, deadline: datetime, read_again: Envelope | None = None
+    ) -> Result | Refusal:
+        """`read_again` is the message that holds a snapshot which the session's state has let go of."""
         caller = Caller(key)
         stamp = stamps.of_agent(call.tool, binding.generation, caller.actor)
 
         def rule(session: Session | None, now: datetime) -> Decision:
+            if session and read_again:
+                session = snapshots.restored(session, read_again)
             return decide.for_agent(session, call, stamp, now)
 
         outcome = await admit(self._store, caller, SESSIONS, binding.session_id, stamp, rule, deadline)
         if outcome is DEFINITION_OUTDATED and (session := await self._deps.session_now(binding.session_id)):
             return await self._admit(key, binding, replace(call, form=await self._deps.pinned.of(session)), deadline)
+        if isinstance(outcome, snapshots.SnapshotNeeded):
+            message = await self._store.message(SESSIONS, binding.session_id, outcome.version)
+            return await self._admit(key, binding, call, deadline, message) if message else SESSION_NOT_FOUND
         return outcome if isinstance(outcome, Refusal) else outcome.result
 
     async def _wait(

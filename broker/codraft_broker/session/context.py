@@ -18,6 +18,7 @@ from codraft_broker.session.history import may_carry, shared_generations
 from codraft_broker.session.lookup_scopes import allowed_scopes, with_lookups
 from codraft_broker.session.outputs import TURN_NOT_RECEIVED
 from codraft_broker.session.receipts import latest_that_fit, recent_receipts
+from codraft_broker.session.snapshots import snapshot_needed
 from codraft_broker.session.state import Launch, Session, Turn
 from codraft_contracts import limits, sections
 from codraft_contracts import tools as t
@@ -46,6 +47,8 @@ def get_context(grant: LaunchGrant, call: t.GetContext, now: datetime) -> Answer
     turn = launch.turns.get(call.message_id)
     if turn is None or not turn.received:
         return TURN_NOT_RECEIVED
+    if needed := snapshot_needed(turn):
+        return needed
     turn = _as_shared_now(grant, turn)
     if grant.form.withheld_since and check_snapshot(grant.form, turn.snapshot.fields, turn.snapshot.hash, grant.shared):
         return WITHHELD_SINCE

@@ -6,6 +6,7 @@ from codraft_broker.access.grant import LaunchGrant
 from codraft_broker.log.store import Answer
 from codraft_broker.session import confirmation
 from codraft_broker.session.messages import check_text
+from codraft_broker.session.snapshots import snapshot_needed
 from codraft_broker.session.sources import check_operations
 from codraft_broker.session.state import Launch, Session, Turn
 from codraft_contracts import events as e
@@ -72,6 +73,8 @@ def propose(grant: LaunchGrant, call: t.ProposePatch) -> Answer | Refusal:
         return turn
     if turn.patches >= limits.PATCHES_PER_TURN:
         return NO_MORE_PATCHES
+    if needed := snapshot_needed(turn):
+        return needed
     page = shared_page(grant.form, turn.snapshot.page or {}, grant.shared)
     operations = check_operations(grant, with_page_options(grant.form, call.operations, page), turn.message_id)
     if isinstance(operations, Refusal):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from codraft_broker.bridge import state as bridge
 from codraft_broker.log.chain import Aggregate, BrokenLog
-from codraft_broker.session import confirmation, history
+from codraft_broker.session import confirmation, history, snapshots
 from codraft_broker.session.lifecycle import RAISES_REVISION, TRANSITIONS, Move, move_of
 from codraft_broker.session.state import Exposure, Launch, Lookup, Seen, Session, Turn
 from codraft_contracts import events as e
@@ -34,7 +34,14 @@ def fold(session: Session | None, envelope: e.Envelope) -> Session | None:
     return session
 
 
-SESSIONS: Aggregate[Session | None] = Aggregate("session", None, fold)
+SESSIONS: Aggregate[Session | None] = Aggregate(
+    "session",
+    None,
+    fold,
+    owner=lambda session: session.prepared.owner if session else None,
+    kept_bytes=snapshots.kept_bytes,
+    held_bytes=lambda session: session.launch.held_bytes if session and session.launch else 0,
+)
 
 
 def has_lapsed(session: Session, now: datetime) -> bool:
@@ -107,7 +114,7 @@ def _definition_changed(session: Session, event: e.DefinitionChanged) -> Session
 def _converse(session: Session, launch: Launch, event: e.AnyEvent) -> Session:
     match event:
         case e.SnapshotStaged():
-            launch = replace(launch, staged=launch.staged | {event.message_id: event})
+            launch = snapshots.staged(launch, event, session.version)
         case e.FileAttached():
             session = replace(session, files=session.files | {event.file_id: event.file})
             launch = replace(launch, files_attached=launch.files_attached + 1)

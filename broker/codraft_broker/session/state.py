@@ -39,6 +39,20 @@ class Exposure(NamedTuple):
     written: frozenset[tuple[str, ...]] = frozenset()
 
 
+class SnapshotInLog(Snapshot, kw_only=True):
+    """Stands for a snapshot whose fields and page the state has let go of. They are in the log at this `version`."""
+
+    version: int
+
+
+class HeldSnapshot(NamedTuple):
+    """A staged snapshot that the state still has whole."""
+
+    snapshot: Snapshot
+    version: int
+    size_bytes: int
+
+
 class Turn(msgspec.Struct, frozen=True):
     """One message of the person's, and the agent's answer to it. The Launch counts as turn 0, with no message id.
 
@@ -74,6 +88,8 @@ class Launch(msgspec.Struct, frozen=True):
     queue: tuple[str, ...] = ()
     awaiting_agent: bool = True
     staged: dict[str, SnapshotStaged] = {}
+    held: tuple[HeldSnapshot, ...] = ()
+    held_bytes: int = 0
     releases: dict[str, Released] = {}
     lookups: dict[str, Lookup] = {}
     # The agent's own ids for its questions and patches, each with the id that the session stores it under.
