@@ -132,5 +132,10 @@ class Broker:
             case c.Abandon():
                 await self._endings.tab_gone(command.session_id, command.last_seen)
                 return True
+            case c.ListHostedLaunches():
+                return list({ref.session_id for ref in await self._deps.live.hosted()})
+            case c.StopIfUnattended():
+                await self._endings.stop_if_unattended(command.session_id, command.seconds)
+                return True
             case _:
                 return await self._operators.handle(command, deadline)

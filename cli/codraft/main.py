@@ -14,6 +14,7 @@ from codraft.commands import (
     backup,
     brief,
     doctor,
+    end,
     fence,
     forms,
     nats_config,
@@ -44,7 +45,7 @@ for command in (serve.serve, token.token, roles.mcp, records.records):
     cli.command()(command)
 for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)
-for command in (backup.backup, backup.restore, retire.retire, doctor.doctor, nats_config.nats_config):
+for command in (backup.backup, backup.restore, end.end, retire.retire, doctor.doctor, nats_config.nats_config):
     cli.command(rich_help_panel="Operations")(command)
 cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")

@@ -10,7 +10,7 @@ from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.events import RetireReason
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import AssistanceTool
-from codraft_contracts.users import DEFAULT_SITE
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import FileText, Id, Person
 
 
@@ -84,6 +84,17 @@ class ListTabLaunches(Command):
     pass
 
 
+class ListHostedLaunches(Command):
+    """Answers with the sessions that may have a hosted Launch."""
+
+
+class StopIfUnattended(Command):
+    """No tab follows this session. Stop its hosted Launch, if nothing has been stored there for `seconds`."""
+
+    session_id: Id
+    seconds: float
+
+
 class ListModels(Command):
     pass
 
@@ -109,6 +120,14 @@ class RevokeAgent(Command):
 
 class ListAgents(Command):
     person: Person
+
+
+class EndSession(Command):
+    """An operator's End of anybody's session. With `owner`, a session of any other user's is not found."""
+
+    person: Person
+    session_id: Id
+    owner: User | None = None
 
 
 class Retire(Command):
@@ -212,9 +231,10 @@ SessionCommand = (
     | Stop
     | End
 )
-OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | Retire
+OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | EndSession | Retire
 AgentCommand = Ping | Identify | CallTool
-AnyCommand = SessionCommand | OperatorCommand | AgentCommand | BridgeCommand | Abandon | ListTabLaunches | ListModels
+UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended
+AnyCommand = SessionCommand | OperatorCommand | AgentCommand | BridgeCommand | UpkeepCommand | ListModels
 
 
 class Request(msgspec.Struct, frozen=True):

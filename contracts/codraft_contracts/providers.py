@@ -45,6 +45,12 @@ def silence(seconds: float) -> Failure:
     return Failure(code="timeout", message=f"The assistant gave no answer for {seconds:g} seconds. {advice}")
 
 
+def unattended(seconds: float) -> Failure:
+    minutes = f"{seconds / 60:.3g}" if seconds < 600 else round(seconds / 60)
+    cause = f"The assistant was stopped, because no page had it open and nobody wrote to it for {minutes} min."
+    return Failure(code="unattended", message=f"{cause} Launch again to go on.")
+
+
 class DriverFailed(Exception):
     def __init__(self, code: FailureCode, advice: str = "") -> None:
         super().__init__(code)

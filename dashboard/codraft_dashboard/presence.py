@@ -44,6 +44,14 @@ class Presence:
     def seen(self, *session_ids: str) -> None:
         self._last_seen.update(dict.fromkeys(session_ids, datetime.now(UTC)))
 
+    def watches_over(self, session_id: str) -> bool:
+        """Whether a tab follows it on any dashboard, or has left it so lately that it may still come back."""
+        return session_id in self._followed or session_id in self._last_seen
+
+    async def until_others_are_heard(self) -> None:
+        """A dashboard that has just started does not know yet what the others' tabs follow."""
+        await asyncio.sleep(2 * self._gone.total_seconds() / TICKS_PER_WAIT)
+
     async def run(self) -> None:
         await self._bus.client.subscribe(SUBJECT, cb=self._hear)
         inherited: list[str] | Refusal | None = None

@@ -164,9 +164,25 @@ async def test_consent_must_be_the_users_own_allowed_by_the_settings_and_not_lap
 async def test_a_release_straight_after_its_consent_ended_has_no_excuse(story, kind, ending):
     forgery = Forgery(story.messages)
     position = forgery.find("Released", kind=kind)[2]
-    forgery.insert(position, forgery.entries[position][0], ending)
+    person = forgery.find("Started")[1]["actor"]
+    forgery.insert(position, forgery.entries[position][0], ending, actor=person)
     fault = await fault_in(forgery.sealed())
     assert (fault.sequence, fault.error.endswith("no live consent.")) == (position + 2, True)
+
+
+@pytest.mark.parametrize(
+    ("actor", "ending", "cause"),
+    [
+        ({"kind": "person", "name": "somebody-else"}, {}, "neither the session's user nor an operator"),
+        ({"kind": "agent", "name": "scribe"}, {"byOperator": True}, "names no operator"),
+    ],
+)
+async def test_an_end_is_the_users_own_or_says_that_it_is_an_operators(story, actor, ending, cause):
+    forgery = Forgery(story.messages)
+    event, envelope, _ = forgery.find("Ended")
+    event |= ending
+    envelope["actor"] = actor
+    assert cause in (await fault_in(forgery.sealed())).error
 
 
 @pytest.mark.parametrize("closing", [OPT_OUT, REVOCATION])

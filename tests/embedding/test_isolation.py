@@ -81,6 +81,7 @@ def attempts(ann):
         "GET /api/audit/disclosures": ({}, None, operators),
         "GET /api/audit/sessions": ({}, None, operators),
         "GET /api/audit/sessions/{id}": (session, None, operators),
+        "POST /api/audit/sessions/{id}/end": (session, None, operators),
         "GET /api/audit/usage": ({}, None, operators),
     }
 

@@ -32,6 +32,7 @@ class Busy:
         await self.api.patch("/api/settings", {"assistance": True})
         self.agent = await server.pair("agent")
         self.to_stop, self.to_end, self.to_exit = [await self.api.launch(self.agent) for _ in range(3)]
+        self.for_operator = await server.api("ann").launch(self.agent)
         self.filler = await self.api.launch(self.agent)
         return self
 
@@ -51,6 +52,8 @@ class Busy:
 
         assert (await self.to_stop.stop())["phase"] == "stopped"
         assert (await self.to_end.end())["phase"] == "ended"
+        await self.api.post(f"/api/audit/sessions/{self.for_operator.id}/end", None)
+        assert (await self.for_operator.read())["endedByOperator"]
         assert (await self.api.delete("/api/agents/agent"))["agents"][0]["revoked"]
         assert (await self.to_exit.read())["failure"]["code"] == "revoked"
         assert (await refusal(self.api.prepare())).code == "store_full"

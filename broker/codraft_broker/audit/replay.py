@@ -28,6 +28,7 @@ STOPPED: dict[str, str] = {
     "person": "Stopped by the person",
     "tab_gone": "Stopped, because the tab had gone",
     "driver": "Stopped, because the agent had gone",
+    "unattended": "Stopped, because no tab followed it and nobody wrote to it",
 }
 RETIRED: dict[str, str] = {"session": "by its id", "user": "with its user's others", "age": "for its age"}
 
@@ -199,8 +200,12 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
             return Description("stop", "Cancelled a Launch before it arrived")
         case e.Stopped() if revocation_in(envelope, event):
             return Description("stop", "Stopped, because the agent's key was revoked")
+        case e.Stopped(cause="unattended"):
+            return Description("stop", STOPPED[event.cause])
         case e.Stopped():
             return Description("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))
+        case e.Ended(by_operator=True):
+            return Description("stop", "Ended by an operator")
         case e.Expired() | e.Ended():
             return Description("stop", type(event).__name__)
         case e.Retired():

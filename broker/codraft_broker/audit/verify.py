@@ -43,6 +43,7 @@ class Report(msgspec.Struct):
     compared: int = 0
     fault: Fault | None = None
     unchecked: int = 0
+    ended_by_operators: int = 0
 
 
 async def verify(source: Source, earlier: Source | None = None) -> Report:
@@ -69,6 +70,7 @@ class _Verifier:
             report.fault = await self._compare(self._earlier)
         report.releases, report.raced = self._rules.releases, self._rules.raced
         report.unchecked = self._rules.content.unchecked
+        report.ended_by_operators = self._rules.ended_by_operators
         return report
 
     async def _read(self) -> Fault | None:

@@ -1,12 +1,13 @@
-"""The endings that a session's person does not ask for: a driver's exit, a revoked key, a lost tab, and expiry.
-
-Each happens at most once.
+"""The endings that a session's person does not ask for: a driver's exit, a revoked key, a lost tab, an unattended
+Launch, an operator's End, and expiry. Each happens at most once.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 
+from codraft_broker.access.gates import check_settings
 from codraft_broker.live import GenerationRef
 from codraft_broker.log.chain import Stamp
 from codraft_broker.service.dependencies import Dependencies
@@ -14,10 +15,14 @@ from codraft_broker.session import control, decide
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.session.state import Session
+from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts.connection import Outage
 from codraft_contracts.events import Actor
 from codraft_contracts.providers import failure
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.users import User
 from codraft_contracts.values import Failure
+from codraft_contracts.views import OperatorEnd
 
 
 class Endings:
@@ -32,6 +37,23 @@ class Endings:
 
     async def tab_gone(self, session_id: str, last_seen: datetime) -> None:
         await self._apply(session_id, Stamp("TabGone", SYSTEM), lambda session: control.tab_gone(session, last_seen))
+
+    async def stop_if_unattended(self, session_id: str, seconds: float) -> None:
+        store = self._deps.store
+        paused = check_settings((await store.peek(SETTINGS, MAIN)).state) is not None
+        rule = partial(control.unattended, now=store.clock(), seconds=seconds, paused=paused)
+        await self._apply(session_id, Stamp("Unattended", SYSTEM), rule)
+
+    async def end_by_operator(self, session_id: str, owner: User | None, stamp: Stamp) -> OperatorEnd | Refusal:
+        """No setting is read, so none can stand in its way."""
+        before = await self._deps.session_now(session_id)
+        outcome = await self._deps.store.transact(
+            SESSIONS, session_id, stamp, lambda session, now: decide.end_by_operator(session, owner, now)
+        )
+        if isinstance(outcome, Refusal):
+            return outcome
+        await self.unindex(before, outcome.folded.state)
+        return OperatorEnd(session_id=session_id, already_ended=outcome.result)
 
     async def expire_if_due(self, session_id: str) -> None:
         await self._apply(session_id, Stamp("Expire", SYSTEM), lambda _: [])

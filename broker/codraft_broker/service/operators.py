@@ -1,4 +1,4 @@
-"""What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, and retire."""
+"""What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, end and retire."""
 
 from datetime import datetime
 from secrets import token_bytes
@@ -26,7 +26,7 @@ class Operators:
         self._models = models
         self._endings = endings
 
-    async def handle(self, command: c.OperatorCommand, deadline: datetime) -> Settings | Agents | str | int | Refusal:
+    async def handle(self, command: c.OperatorCommand, deadline: datetime) -> object:
         if not command.person.operator:
             return OPERATORS_ONLY
         stamp = Stamp(type(command).__name__, Actor.of(command.person.user))
@@ -40,6 +40,8 @@ class Operators:
                 return await self._add_agent(command, stamp, deadline)
             case c.RevokeAgent():
                 return await self._revoke_agent(command.name, stamp) or await self._agents()
+            case c.EndSession():
+                return await self._endings.end_by_operator(command.session_id, command.owner, stamp)
             case c.Retire():
                 return await retire(self._deps, self._endings, command, stamp)
             case c.ListAgents():

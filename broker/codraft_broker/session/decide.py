@@ -37,10 +37,12 @@ from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import ID_CONFLICT, NO_SUCH_TOOL, SESSION_NOT_FOUND, Refusal
+from codraft_contracts.users import User
 from codraft_contracts.values import Settings
 
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
 AGENT_DISCONNECTED = Refusal("disconnected", "You have disconnected the assistant. Press “Allow again” to go on.")
+ENDED_BY_OPERATOR = Refusal("session_ended", "An operator ended this conversation. Start a new one to go on.")
 
 SessionChange = (
     c.ChangeDefinition
@@ -119,6 +121,15 @@ def for_system(session: Session | None, decide: Callable[[Session], Events], now
     return after_expiry(session, now, decide(as_of(session, now))) if session else []
 
 
+def end_by_operator(session: Session | None, owner: User | None, now: datetime) -> Answer | Refusal:
+    """The answer's result is whether the session had already ended."""
+    if session is None or owner not in (None, session.prepared.owner):
+        return SESSION_NOT_FOUND
+    if session.phase == "ended":
+        return Answer(True, [])
+    return Answer(False, after_expiry(session, now, [e.Ended(by_operator=True)]))
+
+
 def for_agent(session: Session | None, call: AgentCall, stamp: Stamp, now: datetime) -> Answer | Refusal:
     grant = grants.of_launch(session, call.generation, call.key_hash, call.form, now)
     if isinstance(grant, Refusal):
@@ -138,6 +149,10 @@ def after_expiry(session: Session, now: datetime, events: Events) -> Events:
 
 
 def launch_to_converse_in(session: Session) -> Launch | Refusal:
+    if session.ended_by_operator:
+        return ENDED_BY_OPERATOR
+    if session.failure and session.failure.code == "unattended":
+        return Refusal("not_active", session.failure.message)
     if session.launch is None:
         return refuse(session.phase, "converse") or grants.STALE_BINDING
     return AGENT_DISCONNECTED if session.is_disconnected else session.launch
@@ -153,6 +168,8 @@ def _person(
             return control.end(session)
         case c.RecordReceipt():
             return guards.check_capacity(session) or messages.record_receipt(session, command.body)
+    if session.ended_by_operator:
+        return ENDED_BY_OPERATOR
     if refusal := check_settings(inputs.settings) or guards.check_capacity(session):
         return refusal
     if refusal := definitions.check_in_force(session, inputs.form):

@@ -72,7 +72,9 @@ def evolve(session: Session, event: e.AnyEvent) -> Session:
             return replace(session, cancelled_starts=session.cancelled_starts | {event.request_id})
         case e.Stopped():
             return replace(session, failure=event.failure)
-        case e.Expired() | e.Ended() | e.ModelRequested() | e.ModelAnswered():
+        case e.Ended():
+            return replace(session, ended_by_operator=event.by_operator)
+        case e.Expired() | e.ModelRequested() | e.ModelAnswered():
             return session
         case e.ReceiptRecorded() if event.patch_id in session.patches:
             patch = replace(session.patches[event.patch_id], receipt=event.receipt)

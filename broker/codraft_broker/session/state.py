@@ -120,6 +120,7 @@ class Session(msgspec.Struct, frozen=True):
     control_revision: int = 0
     launch: Launch | None = None
     failure: Failure | None = None
+    ended_by_operator: bool = False
     # The key and the exposure of each generation there has been.
     key_hashes: dict[int, str] = {}
     exposures: dict[int, Exposure] = {}

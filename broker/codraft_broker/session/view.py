@@ -46,6 +46,7 @@ def view(session: Session, form: Form, now: datetime, *, since: int = 0) -> Sess
         disconnected=session.is_disconnected,
         lookups=_lookups(launch, now) if launch and launch.started.lookups else UNSET,
         form_hash=session.form_hash,
+        ended_by_operator=session.ended_by_operator or UNSET,
         walkthrough_actions=actions_by_turn(session, form),
         site=session.prepared.site or UNSET,
     )

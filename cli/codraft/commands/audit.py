@@ -218,6 +218,8 @@ def _findings(report: checks.Report) -> Iterator[str]:
         yield "Only some sessions were read, so one that is missing, or has lost its end, would not show."
     if report.compared:
         yield f"Nothing in the earlier export ({counted(report.compared, 'message')}) was rewritten or lost."
+    if report.ended_by_operators:
+        yield f"An operator ended {counted(report.ended_by_operators, 'session')}."
     if report.retired:
         yield f"Accepted {counted(report.retired, 'tombstone')} in place of what was retired."
     if report.unpurged:

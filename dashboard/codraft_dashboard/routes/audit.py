@@ -1,4 +1,4 @@
-"""The Audit page's questions, for operators only. The answers come from the log, as the command line's do."""
+"""The Audit page's questions and its End, for operators only. The answers come from the log, as the command line's."""
 
 import re
 from datetime import UTC, datetime
@@ -8,8 +8,11 @@ from zoneinfo import ZoneInfo
 from codraft_broker.read_model import NO_SUCH_PAGE, Selection, moment
 from codraft_contracts import limits, locales
 from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions, AuditUsage
+from codraft_contracts.commands import EndSession
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
+from codraft_contracts.views import OperatorEnd
 from codraft_dashboard.api import Call, Route
+from codraft_dashboard.routes.sessions import session_id_of
 
 NAMES = ("user", "form", "field", "provider")
 LIST_QUERY = (*NAMES, "since", "until", "timeZone", "limit", "before")
@@ -65,6 +68,11 @@ async def replay(call: Call[None]) -> AuditReplay | Refusal:
     return await call.app.log.replay(call.request.match_info["id"], values=values)
 
 
+async def end(call: Call[None]) -> OperatorEnd | Refusal:
+    """End anybody's session for good, and keep its content. Its person is told that an operator did. Operators only."""
+    return await call.app.bus.send(EndSession(call.person, session_id_of(call)), OperatorEnd)
+
+
 def _read_question(call: Call[None]) -> Question | Refusal:
     if not call.person.operator:
         return OPERATORS_ONLY
@@ -91,4 +99,5 @@ ROUTES = [
     Route("GET", "/api/audit/sessions", sessions, AuditSessions, query=LIST_QUERY),
     Route("GET", "/api/audit/usage", usage, AuditUsage, query=USAGE_QUERY),
     Route("GET", "/api/audit/sessions/{id}", replay, AuditReplay, query=("values",)),
+    Route("POST", "/api/audit/sessions/{id}/end", end, OperatorEnd, urgent=True),
 ]

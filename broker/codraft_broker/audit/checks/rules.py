@@ -66,7 +66,7 @@ class Head(msgspec.Struct, array_like=True):
 
 class Rules:
     def __init__(self, heads: SpillMap[Head]) -> None:
-        self.releases = self.raced = 0
+        self.releases = self.raced = self.ended_by_operators = 0
         self._heads = heads
         self._gates = Gates()
         self._forms = LoggedForms()
@@ -120,6 +120,12 @@ class Rules:
                 return None if is_covered else "is a request to a model with no live consent for it"
             case e.ModelAnswered() if event.generation not in head.lineage.generations and head.person:
                 return "is a model's answer under a Launch that there never was"
+            case e.Ended(by_operator=True):
+                if envelope.actor.kind != "person":
+                    return "is an operator's End that names no operator"
+                self.ended_by_operators += 1
+            case e.Ended() if head.person not in (None, envelope.actor):
+                return "is an End that comes from neither the session's user nor an operator"
             case e.Started():
                 return self._start(head, envelope, event)
             case e.DefinitionChanged():

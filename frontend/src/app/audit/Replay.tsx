@@ -6,6 +6,7 @@ import type { AuditReplay } from "../../core";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
 import { addressOf, useQuestion } from "./address";
+import { EndSession } from "./EndSession";
 import { FieldsByRecipient } from "./FieldsByRecipient";
 import { closingOf, PhaseTag, titleOf } from "./sessionLabels";
 import { Timeline } from "./Timeline";
@@ -88,6 +89,7 @@ function AtVersion({ session, steps, chosen, onChoose }: Props) {
           {latest && closingOf(session)}{" "}
           {session.partOf && <Link href={`/audit/${session.partOf}`}>See the session that launched it.</Link>}
         </p>
+        <EndSession session={session} />
       </section>
       <FieldsByRecipient steps={past} isRetired={phase === "retired"} />
       <Timeline steps={past} />

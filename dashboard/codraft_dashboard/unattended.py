@@ -1,0 +1,29 @@
+"""Frees the drivers of hosted Launches that no tab has followed, such as a script's, once nobody writes to them.
+
+Only dashboards know what is followed, and only the log knows when a session was last written to. So a dashboard names
+the Launches that `Presence` does not watch over, and the broker stops those that have been quiet for long enough.
+"""
+
+import asyncio
+
+from codraft_contracts.bus import Bus
+from codraft_contracts.commands import ListHostedLaunches, StopIfUnattended
+from codraft_contracts.refusals import Refusal
+from codraft_dashboard.presence import Presence
+
+LOOKS_PER_WAIT = 10
+
+
+async def stop_unattended(bus: Bus, presence: Presence, seconds: float) -> None:
+    """Runs until it is cancelled. With 0 `seconds` it stops nothing."""
+    if not seconds:
+        return
+    await presence.until_others_are_heard()
+    while True:
+        await asyncio.sleep(seconds / LOOKS_PER_WAIT)
+        hosted = await bus.send(ListHostedLaunches(), list[str])
+        if isinstance(hosted, Refusal):
+            continue
+        for session_id in hosted:
+            if not presence.watches_over(session_id):
+                await bus.send(StopIfUnattended(session_id, seconds), bool)
