@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
+  // Chunks find each other by their own address, and the server puts its path prefix into the page.
+  base: "./",
   build: {
     outDir: "../dashboard/codraft_dashboard/static",
     emptyOutDir: true,

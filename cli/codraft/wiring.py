@@ -5,13 +5,14 @@ import socket
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from secrets import token_urlsafe
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from codraft.connecting import token_secret_of, tokens_of
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
 from codraft.origins import origin_of
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers, silence_seconds
+from codraft.public_url import parse_public_url
 from codraft.quota import quota_of
 from codraft.sites.file import check_secret
 from codraft.sites.loading import Embedding
@@ -64,7 +65,7 @@ def broker_config(
 def dashboard_config(
     options: DashboardOptions, where: Where, sites: Sites, own_url: str, mcp_url: str
 ) -> DashboardConfig:
-    url = origin_of(options.public_url, "--public-url") if options.public_url else own_url
+    url = _public_url(options.public_url) if options.public_url else own_url
     return DashboardConfig(
         sites=sites,
         tokens=tokens_of(where),
@@ -80,14 +81,27 @@ def dashboard_config(
     )
 
 
+def _public_url(given: str) -> str:
+    # Only a command that runs a dashboard should pay for importing its routes.
+    from codraft_dashboard.app import hides_a_route
+
+    url = parse_public_url(given)
+    if hides_a_route(prefix := urlsplit(url).path):
+        raise Problem(f"Codraft uses the path {prefix} itself. Give --public-url another, such as /codraft.")
+    return url
+
+
 def gateway(
     access: NatsAccess, listener: socket.socket, options: GatewayOptions, shortcut: Shortcut | None = None
 ) -> AbstractAsyncContextManager[None]:
     # The MCP SDK takes most of a second to import, which other commands should not pay.
     from codraft_gateway.role import run_gateway
 
-    hosts = hosts_of(options.host, options.allowed_hosts, options.mcp_url or url_of(listener))
-    return run_gateway(access, listener, allowed_hosts=hosts, rate_limit=options.rate_limit, shortcut=shortcut)
+    url = options.mcp_url or url_of(listener)
+    hosts, path = hosts_of(options.host, options.allowed_hosts, url), unquote(urlsplit(url).path)
+    return run_gateway(
+        access, listener, allowed_hosts=hosts, public_path=path, rate_limit=options.rate_limit, shortcut=shortcut
+    )
 
 
 def hosts_of(bound: str, named: str, url: str) -> frozenset[str]:

@@ -13,6 +13,7 @@ from codraft_contracts.refusals import Refusal
 from codraft_dashboard import openapi, static_pages
 from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
+from codraft_dashboard.dropped_upgrades import UPGRADE_DROPPED
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
 from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings
 
@@ -25,6 +26,8 @@ ROUTES = [
     *bridge.ROUTES,
     *audit.ROUTES,
 ]
+# The paths that are not rows of `ROUTES`.
+OTHER_PATHS = ("/api/events", "/api/openapi.json", "/assets", "/login", *probes.PATHS)
 
 log = structlog.get_logger()
 
@@ -42,6 +45,12 @@ def make_app(dashboard: Dashboard) -> web.Application:
     app.router.add_get("/login", static_pages.login)
     app.router.add_get("/{path:.*}", static_pages.page)
     return app
+
+
+def hides_a_route(prefix: str) -> bool:
+    """Behind a proxy that has stripped such a prefix, a route's own path would lose its beginning too."""
+    beginnings = [*(route.path.partition("/{")[0] for route in ROUTES), *OTHER_PATHS]
+    return bool(prefix) and any(f"{beginning}/".startswith(f"{prefix}/") for beginning in beginnings)
 
 
 @web.middleware
@@ -64,17 +73,19 @@ async def guarded(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 async def events(request: web.Request) -> web.StreamResponse:
     dashboard = request.app[DASHBOARD]
+    if dashboard.dropped_upgrades.note(request):
+        return respond(UPGRADE_DROPPED)
     credential = await dashboard.guards.sign_in(request)
     return respond(credential) if isinstance(credential, Refusal) else await dashboard.tabs.serve(request, credential)
 
 
-async def describe(_: web.Request) -> web.Response:
-    return respond(_openapi_document())
+async def describe(request: web.Request) -> web.Response:
+    return respond(_openapi_document(request.app[DASHBOARD].config.prefix))
 
 
 @cache
-def _openapi_document() -> object:
-    return openapi.document(ROUTES)
+def _openapi_document(prefix: str) -> object:
+    return openapi.document(ROUTES, prefix)
 
 
 async def probe(request: web.Request) -> web.Response:

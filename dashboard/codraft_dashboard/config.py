@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from codraft_broker.read_model import Quota
 from codraft_contracts import limits
@@ -13,8 +14,9 @@ BUILT_PAGES = Path(__file__).parent / "static"
 
 @dataclass(frozen=True)
 class DashboardConfig:
-    """`url` is where people reach it. `login_secret` signs the owner in for as long as this process runs.
+    """`url` is where people reach it: `origin`, then `prefix`. It has no last slash.
 
+    `login_secret` signs the owner in for as long as this process runs.
     The pages of `sites` may call it, with a bearer token and never with a cookie.
     """
 
@@ -29,3 +31,12 @@ class DashboardConfig:
     replicas: int = 1
     pages: Path = BUILT_PAGES
     quota: Quota = field(default_factory=Quota)
+
+    @property
+    def origin(self) -> str:
+        return self.url.removesuffix(self.prefix)
+
+    @property
+    def prefix(self) -> str:
+        """Such as `/codraft`, or empty. A request's `path` is without it. A redirect or a cookie's path needs it."""
+        return urlsplit(self.url).path

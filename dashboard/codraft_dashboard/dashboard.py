@@ -1,6 +1,6 @@
 """What a dashboard's routes and sockets share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import web
 
@@ -9,6 +9,7 @@ from codraft_contracts.bus import Bus
 from codraft_contracts.rate import RateLimit
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
+from codraft_dashboard.dropped_upgrades import DroppedUpgrades
 from codraft_dashboard.guards import Guards
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
@@ -28,6 +29,7 @@ class Dashboard:
     tabs: Tabs
     bridge: Rendezvous
     uploads: Uploads
+    dropped_upgrades: DroppedUpgrades = field(default_factory=DroppedUpgrades)
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

@@ -45,7 +45,8 @@ class Guards:
         self._config = config
         self._tokens = config.tokens
         self._site_tokens = SiteTokens(config.sites)
-        self.cookie_name = f"codraft-{config.tokens.install_id()}"
+        # After a move to another prefix a browser still sends the old cookie, which must not hide the new one.
+        self.cookie_name = f"codraft-{config.tokens.install_id()}{config.prefix.replace('/', '.')}"
 
     def check_source(self, request: web.Request) -> Refusal | None:
         if not hosts.is_allowed(request.headers.get(hdrs.HOST, ""), self._config.allowed_hosts):
@@ -92,7 +93,9 @@ class Guards:
 
     def _is_own_page(self, request: web.Request) -> bool:
         origin = request.headers.get(hdrs.ORIGIN)
-        return origin in (None, self._config.url) or str(origin).partition("://")[2] == request.headers.get(hdrs.HOST)
+        return origin in (None, self._config.origin) or str(origin).partition("://")[2] == request.headers.get(
+            hdrs.HOST
+        )
 
     def _is_host_page(self, request: web.Request) -> bool:
         return request.headers.get(hdrs.ORIGIN) in self._config.sites.origins

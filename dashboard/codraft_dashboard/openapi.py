@@ -22,7 +22,7 @@ _TOPICS = {"records": "forms"}
 Schemas = Mapping[Any, dict[str, Any]]
 
 
-def document(routes: Sequence[Route]) -> dict[str, Any]:
+def document(routes: Sequence[Route], prefix: str = "") -> dict[str, Any]:
     types = list(dict.fromkeys([Refusal, *(t for route in routes for t in (route.result, route.body) if t)]))
     references, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     schemas = dict(zip(types, references, strict=True))
@@ -32,6 +32,8 @@ def document(routes: Sequence[Route]) -> dict[str, Any]:
     return {
         "openapi": "3.1.0",
         "info": {"title": "Codraft", "version": version("codraft"), "description": DESCRIPTION},
+        # A path alone is relative to wherever the document was fetched from.
+        "servers": [{"url": prefix or "/"}],
         "paths": paths,
         "security": [{"bearer": []}],
         "components": {"schemas": components, "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}}},

@@ -13,6 +13,7 @@ from codraft_contracts.connection import NatsAccess, connect
 from codraft_contracts.rate import RateLimit
 from codraft_contracts.responder import Responder
 from codraft_contracts.tasks import background
+from codraft_dashboard import prefix
 from codraft_dashboard.app import make_app
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
@@ -53,6 +54,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         following = log.follow(log_end), records.follow(records_end, tabs.submission_changed)
         async with background(*following, presence.run(), sent_forms.run(), storage.watch()), bridge.running():
             await runner.setup()
+            prefix.strip_from_requests(runner, config.prefix)
             try:
                 await web.SockSite(runner, listener).start()
                 yield

@@ -9,6 +9,7 @@ from aiohttp import hdrs, web
 
 from codraft_contracts.forms.catalog import built_in_form_ids
 from codraft_contracts.forms.form import Form
+from codraft_dashboard import prefix
 from codraft_dashboard.dashboard import DASHBOARD
 from codraft_dashboard.guards import same
 from codraft_dashboard.tokens import OWNER, Credential
@@ -29,11 +30,12 @@ async def login(request: web.Request) -> web.Response:
         person = link.person
     else:
         return web.Response(status=401, text=STALE_LINK)
-    response = web.Response(status=303, headers={hdrs.LOCATION: "/"})
+    response = web.Response(status=303, headers={hdrs.LOCATION: f"{app.config.prefix}/"})
     response.set_cookie(
         app.guards.cookie_name,
         tokens.sign(person, "cookie", COOKIE_LIFETIME),
         max_age=int(COOKIE_LIFETIME.total_seconds()),
+        path=app.config.prefix or "/",
         httponly=True,
         samesite="Lax",
         secure=app.config.url.startswith("https:"),
@@ -56,6 +58,7 @@ async def page(request: web.Request) -> web.StreamResponse:
         return web.Response(status=503, text=NOT_BUILT)
     html = await asyncio.to_thread(files["/index.html"].read_bytes)
     forms = request.app[DASHBOARD].config.sites.default.catalog.forms
+    html = prefix.in_page(html, request.app[DASHBOARD].config.prefix)
     html = html.replace(b"</body>", _built_in_manifests(forms) + b"</body>")
     response = web.Response(body=html, content_type="text/html", headers={hdrs.CACHE_CONTROL: "no-cache"})
     response.enable_compression()

@@ -42,10 +42,12 @@ def _bearer(headers: Headers) -> str:
 
 
 class HttpGuard:
-    def __init__(self, link: NatsLink, mcp: ASGIApp, allowed_hosts: Collection[str]) -> None:
+    def __init__(self, link: NatsLink, mcp: ASGIApp, allowed_hosts: Collection[str], public_path: str = "") -> None:
+        """`public_path` is that of `--mcp-url`, which a proxy may pass on or turn into `PATH`."""
         self._link = link
         self._mcp = mcp
         self._hosts = allowed_hosts
+        self._paths = {PATH, public_path.rstrip("/") or PATH}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] in probes.PATHS:
@@ -78,7 +80,7 @@ class HttpGuard:
             return hosts.WRONG_HOST
         if "origin" in headers and not hosts.is_allowed(headers["origin"].partition("://")[2], self._hosts):
             return hosts.WRONG_ORIGIN
-        return None if path.rstrip("/") == PATH else Refusal("not_found", f"MCP is served at {PATH}.")
+        return None if path.rstrip("/") in self._paths else Refusal("not_found", f"MCP is served at {PATH}.")
 
     async def _refuse_body(self, caller: Caller, why: Refusal, scope: Scope, receive: Receive, send: Send) -> None:
         await _refuse(UNKNOWN_KEY if await self._has_bad_key(caller) else why)(scope, receive, send)

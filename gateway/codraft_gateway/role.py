@@ -35,6 +35,7 @@ async def run_gateway(
     listener: socket.socket,
     *,
     allowed_hosts: Collection[str],
+    public_path: str = "",
     rate_limit: int,
     shortcut: Shortcut | None,
 ) -> AsyncIterator[None]:
@@ -45,7 +46,7 @@ async def run_gateway(
             server, json_response=True, stateless=True, max_request_body_size=READ_BYTES
         )
         config = uvicorn.Config(
-            HttpGuard(link, sessions.handle_request, allowed_hosts),
+            HttpGuard(link, sessions.handle_request, allowed_hosts, public_path),
             lifespan="off",
             ws="none",
             log_config=None,

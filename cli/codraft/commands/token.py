@@ -8,6 +8,7 @@ import typer
 from codraft.connecting import folder_of, runtime_of, tokens_of
 from codraft.options import DASHBOARD_PORT, Json, Where, grouped, option
 from codraft.output import print_json
+from codraft.public_url import parse_public_url
 from codraft.running import accepted
 from codraft_contracts import wire
 from codraft_contracts.values import Person
@@ -31,8 +32,9 @@ def token(
     person = OWNER if name == OWNER.name else accepted(wire.convert({"name": name, "operator": operator}, Person))
     if link:
         runtime = runtime_of(folder_of(where))
-        url = public_url or (runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}")
-        kind, text = "link", f"{url.rstrip('/')}/login?token={tokens_of(where).sign(person, 'login', LINK_LIFETIME)}"
+        usual = runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}"
+        url = parse_public_url(public_url) if public_url else usual
+        kind, text = "link", f"{url}/login?token={tokens_of(where).sign(person, 'login', LINK_LIFETIME)}"
     else:
         kind, text = "token", tokens_of(where).sign(person, "api", timedelta(days=days))
     if json:
