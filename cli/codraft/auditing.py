@@ -40,6 +40,7 @@ class Filters:
     """No variable sets these: one left over in a shell would silently narrow an audit."""
 
     user: Annotated[str | None, typer.Option(help="Only this user's.")] = None
+    site: Annotated[str | None, typer.Option(help="Only this site's, or those of `default`.")] = None
     form: Annotated[str | None, typer.Option(help="Only on this form.")] = None
     field: Annotated[str | None, typer.Option(help="Only with this field, by name or label, or one in it.")] = None
     provider: Annotated[str | None, typer.Option(help="Only to this provider, model, or provider/model.")] = None
@@ -53,7 +54,7 @@ class Filters:
         since = moment("--since", self.since) if self.since else None
         until = moment("--until", self.until, end_of_day=True) if self.until else None
         try:
-            return Selection(self.user, self.form, self.field, self.provider, since, until)
+            return Selection(self.user, self.form, self.field, self.provider, since, until, self.site)
         except EmptySpan:
             raise Problem("--since must be earlier than --until.") from None
 

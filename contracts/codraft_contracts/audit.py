@@ -20,6 +20,7 @@ class AuditSession(Wire):
 
     A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and
     `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired.
+    `site` is empty for the default site. The `user` of any other is written `SITE/NAME`.
     """
 
     session: str
@@ -36,6 +37,7 @@ class AuditSession(Wire):
     part_of: str | None
     closed_at: datetime | None = None
     closed_by: str | None = None
+    site: str | None = None
 
 
 class AuditSessions(Wire):
@@ -83,6 +85,7 @@ class AuditDisclosure(Wire):
     what: str
     file_name: str | None = None
     file_hash: str | None = None
+    site: str | None = None
 
 
 class AuditDisclosures(Wire):

@@ -9,6 +9,13 @@ from typing import Final
 import msgspec
 
 DEFAULT_SITE: Final = ""
+# What an operator may call the default site. No other site can have this name.
+DEFAULT_SITE_NAME: Final = "default"
+
+
+def site_named(given: str) -> str:
+    name = given.strip()
+    return DEFAULT_SITE if name.casefold() == DEFAULT_SITE_NAME else name
 
 
 class User(msgspec.Struct, frozen=True):

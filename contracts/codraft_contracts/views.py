@@ -215,11 +215,15 @@ class ExecutionView(Wire):
 
 
 class Me(Wire):
-    """A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`."""
+    """A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`.
+
+    A user of the default site has no `site`.
+    """
 
     user: str
     operator: bool
     csrf_token: str
+    site: str | UnsetType = UNSET
 
 
 class FormView(Wire):

@@ -106,12 +106,22 @@ async def test_retiring_a_user_leaves_nothing_of_theirs_and_all_of_anothers(reti
     kept = await launch_and_submit(retiring.api(new_id("bob")), "Kept")
     listing = f"/api/audit/sessions?user={user}"
     assert len((await retiring.api().get(listing))["sessions"]) == 1
-    await retiring.cli("retire", "--user", f" {user} ")
+    await retiring.cli("retire", "--user", user)
     log = str(await retiring.stored())
     assert ("Secret" in log, user in log) == (False, False)
     assert (await retiring.api().get(listing))["sessions"] == []
     assert (await kept.read())["phase"] == "active"
     assert '"level": "error"' not in retiring.output
+
+
+async def test_a_name_with_spaces_is_another_user_however_often_it_is_retired(retiring, user):
+    spaced, plain = [await launch_and_submit(retiring.api(name), "Any") for name in (f" {user}", user)]
+    assert await outcomes(retiring, "--user", f" {user}", "--records") == {spaced.id: "retired"}
+    again = await retiring.cli("retire", "--user", f" {user}", "--records", check=False)
+    assert again.status == 1
+    assert f"a user ' {user}', with that white space. Names are exact here. There is a user '{user}'." in again.err
+    assert (await plain.read())["phase"] == "active"
+    assert len((await plain.api.get(RECORDS))["records"]) == 1
 
 
 async def test_a_log_verifies_against_an_export_from_before_a_retirement(server, tmp_path):

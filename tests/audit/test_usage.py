@@ -48,7 +48,7 @@ def report_of(*moments, zone="Asia/Kolkata"):
     report = UsageReport(ZoneInfo(zone))
     for number, moment in enumerate(moments, 1):
         at = datetime.fromisoformat(moment).replace(tzinfo=UTC)
-        report.add(Use(at, "session", f"user-{number}", "form", "a/b", UsageCounts(input_tokens=number)))
+        report.add(Use(at, "session", f"user-{number}", "", "form", "a/b", UsageCounts(input_tokens=number)))
     return report
 
 

@@ -43,6 +43,7 @@ class Disclosure(msgspec.Struct):
     what: str
     file_name: str | None = None
     file_hash: str | None = None
+    site: str | None = None
 
 
 class Search:
@@ -55,7 +56,7 @@ class Search:
     def takes(self, disclosure: Disclosure, forms: LoggedForms) -> bool:
         selection = self.selection
         if not (
-            selection.matches_owner(disclosure.user, disclosure.form)
+            selection.matches_owner(disclosure.user, disclosure.site, disclosure.form)
             and selection.overlaps(disclosure.at, disclosure.at)
             and selection.matches_recipient(f"{disclosure.provider}/{disclosure.model}")
         ):
@@ -107,4 +108,5 @@ def disclosure_of(overview: Overview, at: datetime, event: Released) -> Disclosu
         what=name_of_release(event),
         file_name=file_name,
         file_hash=file_hash,
+        site=overview.site,
     )

@@ -15,6 +15,7 @@ from codraft_broker.log.stream import Stored
 from codraft_broker.session.lifecycle import TRANSITIONS, Move, move_of
 from codraft_contracts import events as e
 from codraft_contracts.audit import AuditPhase, AuditSession
+from codraft_contracts.users import User
 from codraft_contracts.values import Execution
 
 CLOSED: tuple[AuditPhase, ...] = ("stopped", "ended", "expired", "disconnected", "retired")
@@ -42,7 +43,7 @@ class Overview(msgspec.Struct, array_like=True):
     began_at: datetime
     last_at: datetime
     version: int = 0
-    user: str | None = None
+    owner: User | None = None
     form: str | None = None
     phase: AuditPhase = "prepared"
     idle_seconds: float | None = None
@@ -63,6 +64,14 @@ class Overview(msgspec.Struct, array_like=True):
     def name(self) -> str:
         return split(self.subject)[1]
 
+    @property
+    def user(self) -> str | None:
+        return str(self.owner) if self.owner else None
+
+    @property
+    def site(self) -> str | None:
+        return self.owner.site if self.owner else None
+
     def apply(self, envelope: e.Envelope, event: e.AnyEvent) -> None:
         before = self.phase
         lapse = self.lapse(envelope.at) if isinstance(event, e.Expired) else None
@@ -78,7 +87,7 @@ class Overview(msgspec.Struct, array_like=True):
             case e.PatchProposed() | e.BridgeRequested(action="form_field_set"):
                 self.patches += 1
             case e.Prepared():
-                self.user, self.form, self.idle_seconds = str(event.owner), event.form_id, event.idle_seconds
+                self.owner, self.form, self.idle_seconds = event.owner, event.form_id, event.idle_seconds
                 self.form_hash = event.form_hash
                 self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
             case e.DefinitionChanged():
@@ -87,7 +96,7 @@ class Overview(msgspec.Struct, array_like=True):
             case e.Started():
                 self._consented(str(envelope.actor), envelope.at, event.execution, event.shared)
             case e.BridgeAttached():
-                self.user, self.form, self.form_hash = str(event.owner), event.form_id, event.form_hash
+                self.owner, self.form, self.form_hash = event.owner, event.form_id, event.form_hash
                 self.phase, self.part_of, self.support = "attached", event.session_id, support_of(event)
                 self._consented(str(event.owner), envelope.at, event.recipient, event.shared)
             case e.BridgeDisconnected():
@@ -99,7 +108,7 @@ class Overview(msgspec.Struct, array_like=True):
                 self.phase = "attached" if self.phase == "disconnected" else self.phase
             case e.Retired():
                 self.form, self.phase = event.form_id, "retired"
-                self.user = self.consent = self.support = None
+                self.owner = self.consent = self.support = None
                 self.exposure, self.carried, self.releases, self.patches = {}, {}, 0, 0
                 self.began_at, self.unpurged = envelope.at, self.version > 0
         if self.phase not in CLOSED:
@@ -198,6 +207,7 @@ class Overviews:
             session=overview.name,
             kind=split(overview.subject)[0],
             user=overview.user,
+            site=overview.site,
             form=overview.form,
             phase=closing.phase if closing else overview.phase,
             recipients=list(overview.exposure),

@@ -9,8 +9,9 @@ from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Overview
 from codraft_contracts.audit import AuditSession, AuditStep
 from codraft_contracts.forms.form import Form
+from codraft_contracts.users import site_named
 
-NAMES = ("user", "form", "field", "provider")
+NAMES = ("user", "site", "form", "field", "provider")
 
 # The steps of a replay whose fields are units of consent. The others name values.
 _CONSENT_STEPS = ("consent", "release", "message")
@@ -22,7 +23,10 @@ class EmptySpan(ValueError):
 
 @dataclass(frozen=True)
 class Selection:
-    """`provider` may be a provider, a model, or `provider/model`. Times run from `since` to just before `until`."""
+    """`provider` may be a provider, a model, or `provider/model`. Times run from `since` to just before `until`.
+
+    Without a `site`, a `user` is looked for on every site.
+    """
 
     user: str | None = None
     form: str | None = None
@@ -30,13 +34,22 @@ class Selection:
     provider: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    site: str | None = None
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since.timestamp() >= self.until.timestamp():
             raise EmptySpan("Since must be earlier than Until.")
 
-    def matches_owner(self, user: str | None, form: str | None) -> bool:
-        return _same(self.user, user) and _same(self.form, form)
+    def matches_owner(self, user: str | None, site: str | None, form: str | None) -> bool:
+        return self._matches_user(user, site) and self._matches_site(site) and _same(self.form, form)
+
+    def _matches_user(self, user: str | None, site: str | None) -> bool:
+        """`user` is as it is printed, which may be how an operator has copied it."""
+        name = user.removeprefix(f"{site}/") if user and site else user
+        return _same(self.user, name) or _same(self.user, user)
+
+    def _matches_site(self, site: str | None) -> bool:
+        return not self.site or (site is not None and site_named(self.site).casefold() == site.casefold())
 
     def overlaps(self, first: datetime, last: datetime) -> bool:
         return (self.since is None or last >= self.since) and (self.until is None or first < self.until)
@@ -50,7 +63,7 @@ class Selection:
 
     def matches_session(self, overview: Overview, forms: LoggedForms) -> bool:
         in_time = self.overlaps(overview.began_at, overview.last_at)
-        if not (in_time and self.matches_owner(overview.user, overview.form)):
+        if not (in_time and self.matches_owner(overview.user, overview.site, overview.form)):
             return False
         if not (self.provider or self.field):
             return True
@@ -71,7 +84,7 @@ class Selection:
         has_field = is_covered_by if step.kind in _CONSENT_STEPS else is_held_by
         return (
             in_time
-            and self.matches_owner(session.user, session.form)
+            and self.matches_owner(session.user, session.site, session.form)
             and self.matches_recipient(step.recipient)
             and (not self.field or any(has_field(self.field, name, form) for name in step.fields + step.may_carry))
         )
@@ -81,9 +94,10 @@ class Selection:
         return {kind: name for kind in NAMES if (name := getattr(self, kind))}
 
     def names_in(self, overview: Overview) -> set[str]:
-        """Which of the user, the form and the provider this session has, whether or not it released anything."""
+        """Which of the user, site, form and the provider this session has, whether or not it released anything."""
         found = {
-            "user": _same(self.user, overview.user),
+            "user": self._matches_user(overview.user, overview.site),
+            "site": self._matches_site(overview.site),
             "form": _same(self.form, overview.form),
             "provider": any(map(self.matches_recipient, overview.exposure)),
         }

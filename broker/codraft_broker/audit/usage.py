@@ -23,6 +23,7 @@ class Use(msgspec.Struct, array_like=True):
     at: datetime
     session: str
     user: str
+    site: str
     form: str
     recipient: str
     counts: UsageCounts
@@ -30,7 +31,8 @@ class Use(msgspec.Struct, array_like=True):
 
     def is_in(self, selection: Selection) -> bool:
         in_time = selection.overlaps(self.at, self.at)
-        return in_time and selection.matches_owner(self.user, self.form) and selection.matches_recipient(self.recipient)
+        is_theirs = selection.matches_owner(self.user, self.site, self.form)
+        return in_time and is_theirs and selection.matches_recipient(self.recipient)
 
 
 class _Proposal(msgspec.Struct, array_like=True):
@@ -46,9 +48,8 @@ class Uses:
 
     def of(self, overview: Overview, envelope: e.Envelope, event: e.AnyEvent) -> Use | None:
         def use(recipient: str, counts: UsageCounts, answered_by: str | None = None) -> Use:
-            return Use(
-                envelope.at, overview.name, overview.user or "", overview.form or "", recipient, counts, answered_by
-            )
+            user, site, form = overview.user or "", overview.site or "", overview.form or ""
+            return Use(envelope.at, overview.name, user, site, form, recipient, counts, answered_by)
 
         match event:
             case e.ModelRequested():

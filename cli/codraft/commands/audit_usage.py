@@ -15,9 +15,11 @@ from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.usage import Totals, Use, sum_of
 from codraft_contracts.audit import UsageCounts
+from codraft_contracts.users import DEFAULT_SITE_NAME
 
 GROUPINGS: dict[str, Callable[[Use], str]] = {
     "user": lambda use: use.user,
+    "site": lambda use: use.site or DEFAULT_SITE_NAME,
     "form": lambda use: use.form,
     "model": lambda use: use.recipient,
     "day": lambda use: f"{use.at.astimezone():%Y-%m-%d}",

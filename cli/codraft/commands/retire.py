@@ -14,6 +14,7 @@ from msgspec.structs import asdict
 
 from codraft.auditing import Bar, counted, moment
 from codraft.connecting import open_bus
+from codraft.namesakes import namesakes
 from codraft.options import Json, Where, grouped
 from codraft.problem import Problem
 from codraft.row_printer import Format, RowPrinter
@@ -32,7 +33,7 @@ from codraft_contracts.bus import Bus
 from codraft_contracts.events import Retired, RetireReason, SubmitClaimed
 from codraft_contracts.probes import all_pass
 from codraft_contracts.refusals import LOG_BROKEN
-from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.users import DEFAULT_SITE, User, site_named
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tokens import OWNER
 
@@ -42,9 +43,12 @@ ON_DISK = "Purged bytes may stay in NATS's files for a time, and backups and exp
 
 @dataclass(frozen=True)
 class Wanted:
-    session: str | None
-    user: str | None
-    before: datetime | None
+    """With a `user`, `site` is that user's. Without one, it may narrow `before` to one site."""
+
+    session: str | None = None
+    user: User | None = None
+    before: datetime | None = None
+    site: str | None = None
 
     @property
     def reason(self) -> RetireReason:
@@ -57,7 +61,8 @@ class Wanted:
             return overview.unpurged
         return (
             (self.session is None or self.session in (overview.name, overview.part_of))
-            and self.user in (None, overview.user)
+            and self.user in (None, overview.owner)
+            and self.site in (None, overview.site)
             and (self.before is None or overview.last_at < self.before)
         )
 
@@ -67,6 +72,7 @@ def retire(
     where: Where,
     session: Annotated[str | None, typer.Option(metavar="ID", help="This session.")] = None,
     user: Annotated[str | None, typer.Option(help="All the sessions of the user with exactly this name.")] = None,
+    site: Annotated[str | None, typer.Option(help="That user's site; or with --older-than, only this site's.")] = None,
     older_than: Annotated[str | None, typer.Option(help=f"Those last used before {times.EXAMPLES}.")] = None,
     records: Annotated[bool, typer.Option("--records", help="Also drop what that user submitted.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List them, and change nothing.")] = False,
@@ -74,21 +80,23 @@ def retire(
     json: Json = False,
 ) -> None:
     """Drop sessions' content from the log, for good. Each leaves a tombstone that `audit verify` accepts."""
-    user = user and user.strip()
-    if not (session or user or older_than) or "" in (session, user, older_than):
+    if not (session or user or older_than) or "" in (session, user and user.strip(), older_than):
         raise Problem("Say what to retire: --session ID, --user NAME or --older-than DATE.")
-    if session and (user or older_than):
-        raise Problem("--session stands alone. --user and --older-than can be combined.")
+    if session and (user or older_than or site):
+        raise Problem("--session stands alone. --user, --site and --older-than can be combined.")
     if records and (not user or older_than):
         raise Problem("--records drops all that one user submitted, so it takes --user, and no --older-than.")
     before = moment("--older-than", older_than) if older_than else None
     if before and before > datetime.now(UTC):
         raise Problem("--older-than is in the future, which would retire every session.")
+    # The name is not trimmed: a site may have a user " zoe" as well as "zoe".
+    on_site = None if site is None else site_named(site)
+    wanted = Wanted(session, User(on_site or DEFAULT_SITE, user) if user else None, before, on_site)
 
     async def main() -> None:
         async with open_bus(where) as bus:
             retirement = Retirement(bus, RowPrinter(Format(json=json), SHOWN), dry_run=dry_run)
-            await retirement.plan(Wanted(session, user, before))
+            await retirement.plan(wanted)
             if not (dry_run or yes) and sys.stdin.isatty():
                 retirement.confirm(records)
                 # NATS drops a client that is silent, as this one was during the question. This lets it reconnect.
@@ -117,14 +125,17 @@ class Retirement:
         with bar.shown():
             source = LogSource(self._log, bar.advance_to)
             if wanted.session:
-                wanted = Wanted(accepted(await queries.find(source, wanted.session)), None, None)
+                wanted = Wanted(accepted(await queries.find(source, wanted.session)))
             await queries.read_all(source, self._overviews)
         if self._overviews.newer:
             raise Problem("A newer Codraft wrote part of the log, so sessions could be missed. Upgrade first.")
         self._wanted = wanted
         self._planned = sum(1 for _ in self._chosen())
         if wanted.user and await self._kept.exists():
-            self._entries = await RecordStore(self._kept).count(User(DEFAULT_SITE, wanted.user))
+            self._entries = await RecordStore(self._kept).count(wanted.user)
+        if wanted.user and wanted.user.name != wanted.user.name.strip() and not (self._planned or self._entries):
+            nobody = f"Nothing is stored of a user {wanted.user.name!r}, with that white space."
+            raise Problem(" ".join([nobody, *self._namesakes()]))
 
     def confirm(self, records: bool) -> None:
         what = [counted(self._planned, "session")] if self._planned else []
@@ -149,13 +160,10 @@ class Retirement:
             return
         await self._retire_claims()
         if records and self._entries and self._wanted.user:
-            await RecordStore(self._kept).forget(User(DEFAULT_SITE, self._wanted.user))
+            await RecordStore(self._kept).forget(self._wanted.user)
 
     def findings(self, records: bool) -> Iterator[str]:
-        if (user := self._wanted.user) and not self._planned:
-            alike = (t.user for t in self._overviews.all() if t.user and t.user.casefold() == user.casefold())
-            if other := next((name for name in alike if name != user), None):
-                yield f"Names are exact here. There is a user {other!r}."
+        yield from self._namesakes()
         if self._entries:
             dropped = "would go" if self._dry_run else "were dropped"
             fate = dropped if records else "stay; --records drops them"
@@ -164,6 +172,10 @@ class Retirement:
             yield f"Dry run: nothing was changed. {counted(self._planned, 'session')} would be retired."
         elif self._retired:
             yield f"Retired {counted(self._retired, 'session')}. {ON_DISK}"
+
+    def _namesakes(self) -> Iterator[str]:
+        if self._wanted.user:
+            yield from namesakes(self._wanted.user, (overview.owner for overview in self._overviews.all()))
 
     def _chosen(self) -> Iterator[Overview]:
         return filter(self._wanted.takes, self._overviews.all())

@@ -16,6 +16,7 @@ from codraft.problem import Problem
 from codraft.sizes import size_in_bytes
 from codraft_contracts.shares import Shares
 from codraft_contracts.sites import Signer
+from codraft_contracts.users import DEFAULT_SITE, site_named
 from codraft_contracts.values import Execution
 
 SHORTEST_SECRET = 32
@@ -101,6 +102,10 @@ def _entry(name: str, given: Any, folder: Path, shares: Shares) -> SiteEntry:
         raise Problem("Each setting belongs under a site's name in brackets, such as [claims].")
     if not _NAME.fullmatch(name):
         raise Problem("A site's name is up to 64 letters, digits, dots, hyphens and underscores.")
+    if site_named(name) == DEFAULT_SITE:
+        raise Problem(
+            "That is the name of the site that --embed-secret and --allowed-origins describe. Choose another."
+        )
     table = _checked_table(name, given)
     return SiteEntry(
         name=name,

@@ -14,7 +14,7 @@ from codraft_contracts.views import OperatorEnd
 from codraft_dashboard.api import Call, Route
 from codraft_dashboard.routes.sessions import session_id_of
 
-NAMES = ("user", "form", "field", "provider")
+NAMES = ("user", "site", "form", "field", "provider")
 LIST_QUERY = (*NAMES, "since", "until", "timeZone", "limit", "before")
 USAGE_QUERY = tuple(name for name in LIST_QUERY if name not in ("field", "before"))
 

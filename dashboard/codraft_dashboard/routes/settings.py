@@ -1,5 +1,7 @@
 """Who is signed in, the settings, the models on offer, and paired agents."""
 
+from msgspec import UNSET
+
 from codraft_broker.read_model import NO_SUCH_AGENT, PAIRED, is_agent_name
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
@@ -10,7 +12,8 @@ from codraft_dashboard.api import Call, Route
 
 async def me(call: Call[None]) -> Me:
     """Who is signed in."""
-    return Me(user=call.person.name, operator=call.person.operator, csrf_token=call.app.guards.csrf(call.request))
+    person, csrf_token = call.person, call.app.guards.csrf(call.request)
+    return Me(user=person.name, operator=person.operator, csrf_token=csrf_token, site=person.site or UNSET)
 
 
 async def read_settings(call: Call[None]) -> SettingsView:

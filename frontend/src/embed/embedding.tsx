@@ -1,7 +1,7 @@
 // AI help for a host's forms, for whoever the host says is signed in. Until that is known, and whenever anything
 // fails, a form is left exactly as the host made it, but for a note where the button would be.
 
-import { type NoToken, signIn, type TokenSource } from "../core/client/bearer";
+import { claimsOf, type NoToken, signIn, type TokenSource } from "../core/client/bearer";
 import { wasTypedIn } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
 import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core/hosts/page/match";
@@ -197,7 +197,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       }
       return signedIn === user ? requestToken() : Promise.reject(new Error("This user has signed out."));
     };
-    const user: SignedInUser = new SignedInUser(name, { baseUrl, token });
+    const user: SignedInUser = new SignedInUser(name, "iss" in claimsOf(firstToken), { baseUrl, token });
     signedIn = user;
     user.client.onOpen(startAll);
     startAll();
@@ -223,8 +223,8 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     }
     entry.visit.abort();
     const hints: Partial<Record<typeof form.code, string>> = {
-      unavailable: `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins?`,
-      form_not_found: entry.isDerived ? "" : "Is it in --forms, and in the token's `forms`?",
+      unavailable: `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins or the origins of its site?`,
+      form_not_found: entry.isDerived ? "" : "Is it in --forms or its site's `forms`, and in the token's `forms`?",
     };
     fail(entry, `${form.error} ${hints[form.code] ?? ""}`.trim());
   }

@@ -5,7 +5,7 @@ import type { Client } from "../core/client/client";
 import { type Result, refusal } from "../core/client/http";
 import { formPath } from "../core/client/routes";
 import { hashOf } from "../core/form/canonical";
-import type { FormManifest, FormView, Identity } from "../core/generated/wire";
+import type { FormManifest, FormView, Identity, Me } from "../core/generated/wire";
 import type { Holder } from "../core/hosts/page/holder";
 import type { DerivedPageForm } from "./derivedForm";
 import { scopeSentFrom } from "./sentForm";
@@ -52,18 +52,29 @@ function ownScopeOf({ scope, action, isDerived, isScopedByAddress }: Placement):
   return isDerived && isScopedByAddress && path ? `${scope} ${path}` : scope;
 }
 
-export async function loadForm(
-  placement: Placement,
-  user: { name: string; client: Client },
-  signal: AbortSignal,
-): Promise<Result<LoadedForm>> {
+interface User {
+  name: string;
+  mayBeOfNamedSite: boolean;
+  client: Client;
+}
+
+/** Two sites may have one origin, and so one browser storage. Their users of one name must not share a draft. */
+async function workspaceOf({ mayBeOfNamedSite, client }: User): Promise<Result<string>> {
+  const me = mayBeOfNamedSite ? await client.request<Me>("GET", "/api/me") : undefined;
+  if (me && !me.ok) return me;
+  return { ok: true, value: me?.value.site ? `embedded:${me.value.site}` : "embedded" };
+}
+
+export async function loadForm(placement: Placement, user: User, signal: AbortSignal): Promise<Result<LoadedForm>> {
   const { formId, instance } = placement;
   const { name, client } = user;
+  const workspace = await workspaceOf(user);
+  if (!workspace.ok) return workspace;
   const sentFrom = placement.cameWithPage ? await scopeSentFrom(name, placement) : undefined;
   const scope = sentFrom ?? ownScopeOf(placement);
   const goesOn = placement.reloaded || sentFrom !== undefined;
   // The identity goes into the log, and an address may hold anything, such as a sign-in code. So it is hashed.
-  const where = { workspace: "embedded", app: location.host || "file", view: "page" };
+  const where = { workspace: workspace.value, app: location.host || "file", view: "page" };
   const which = { widgetType: formId, widgetInstance: instance, draftName: "form", scopeKey: hashOf(scope) };
   const draft = { identity: { profile: name, ...where, ...which }, scope, goesOn };
 

@@ -42,6 +42,8 @@ export class SignedInUser {
 
   constructor(
     readonly name: string,
+    /** The token has an `iss`, which may be the name of one of the server's sites. */
+    readonly mayBeOfNamedSite: boolean,
     options: ClientOptions,
   ) {
     this.client = createClient(options);

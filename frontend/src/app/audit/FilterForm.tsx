@@ -9,6 +9,7 @@ const LABELS: Record<FilterName, string> = {
   field: "Field released",
   provider: "Provider or model",
   user: "User",
+  site: "Site",
   form: "Form",
   since: "Since",
   until: "Until",

@@ -3,7 +3,7 @@
 import { useSearch } from "wouter/use-browser-location";
 
 export type View = "disclosures" | "sessions" | "usage";
-export type FilterName = "user" | "form" | "field" | "provider" | "since" | "until";
+export type FilterName = "user" | "site" | "form" | "field" | "provider" | "since" | "until";
 export type Filters = Partial<Record<FilterName, string>>;
 
 export interface Question {
@@ -18,9 +18,9 @@ export interface Question {
  * The address keeps the filters that a list does not have, for the way back to the other list.
  */
 export const FILTERS_OF: Record<View, readonly FilterName[]> = {
-  disclosures: ["field", "provider", "user", "form", "since", "until"],
-  sessions: ["user", "form", "since", "until"],
-  usage: ["provider", "user", "form", "since", "until"],
+  disclosures: ["field", "provider", "user", "site", "form", "since", "until"],
+  sessions: ["user", "site", "form", "since", "until"],
+  usage: ["provider", "user", "site", "form", "since", "until"],
 };
 const ALL_FILTERS = FILTERS_OF.disclosures;
 const PAGE_ITEMS = 25;

@@ -19,20 +19,20 @@ export class NoToken extends Error {}
 
 const TOKEN_TIMEOUT_MS = 15_000;
 
-/** The user that a JWT names. Only the server can tell whether that is true. */
-function userOf(token: string): string {
+/** What a JWT says. Only the server can tell whether that is true. */
+export function claimsOf(token: string): { sub?: unknown; iss?: unknown } {
   const claims = /^[\w-]+\.([\w-]+)\.[\w-]+$/.exec(token)?.[1];
   if (!claims) throw new Error("What was given as a token is not a JWT.");
   const base64 = claims.replaceAll("-", "+").replaceAll("_", "/");
   const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
-  return String(JSON.parse(new TextDecoder().decode(bytes)).sub);
+  return JSON.parse(new TextDecoder().decode(bytes));
 }
 
 export async function signIn(source: TokenSource): Promise<{ token: string; user: string }> {
   try {
     const token = (await waitAtMost(TOKEN_TIMEOUT_MS, source()))?.trim();
     if (token === undefined) throw new Error("No token was given in time.");
-    return { token, user: userOf(token) };
+    return { token, user: String(claimsOf(token).sub) };
   } catch (cause) {
     throw new NoToken(phrase("This site could not sign you in to AI help."), { cause });
   }

@@ -507,11 +507,12 @@ export interface ExecutionView {
   options: ModelOption[];
 }
 
-/** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. */
+/** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. A user of the default site has no `site`. */
 export interface Me {
   user: string;
   operator: boolean;
   csrfToken: string;
+  site?: string;
 }
 
 export interface FormView {
@@ -587,7 +588,7 @@ export interface Schedule {
   words: string;
 }
 
-/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired. */
+/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired. `site` is empty for the default site. The `user` of any other is written `SITE/NAME`. */
 export interface AuditSession {
   session: string;
   kind: string;
@@ -603,6 +604,7 @@ export interface AuditSession {
   partOf: string | null;
   closedAt: string | null;
   closedBy: string | null;
+  site: string | null;
 }
 
 /** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are `more`, give `next` as `before` to get them. `notes` name what could not be searched. `since` and `until` are the moments that those filters were read as. */
@@ -639,6 +641,7 @@ export interface AuditDisclosure {
   what: string;
   fileName: string | null;
   fileHash: string | null;
+  site: string | null;
 }
 
 /** The newest that match. For older ones, give `next` as `before`. The rest are as in `AuditSessions`. */
@@ -975,6 +978,20 @@ export const ATTACHMENT_VALUE_BYTES = 4194304;
 export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;
 export const AUDIT_PAGE_ITEMS = 100;
+export const LIST_PAGE_ITEMS = 1000;
+export const LISTINGS_PER_USER = 4;
+export const LISTING_STALL_SECONDS = 30;
+export const PROPOSAL_UNDECLARED_BYTES = 4096;
+export const BULK_READING_PART = 0.2;
+export const BULK_READING_BURST_SECONDS = 0.1;
+export const CACHED_AGGREGATES = 4096;
+export const SMALL_AGGREGATE_BYTES = 2097152;
+export const CACHED_SMALL_BYTES = 67108864;
+export const CACHED_LARGE_BYTES = 33554432;
+export const HELD_SNAPSHOTS_BYTES = 1048576;
+export const LAUNCHES_PER_USER = 4;
+export const SOCKETS_PER_USER = 64;
+export const STORED_BYTES_PER_USER = 268435456;
 export const COMMANDS_PER_SECOND = 100;
 export const FRAMES_BURST_SECONDS = 10;
 export const FRAME_UNIT_BYTES = 16384;
