@@ -26,7 +26,9 @@ from codraft_broker.service.operators import Operators
 from codraft_broker.service.partials import Partials, Publish, publish_nowhere
 from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
+from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.sign_ins.service import SignOuts
 from codraft_broker.usage import count_in_metrics
 from codraft_contracts import commands as c
 from codraft_contracts import limits
@@ -81,6 +83,7 @@ class Broker:
         self._models = Models(store, self.supervisor)
         self._people = People(deps, self._models, self.supervisor, self._endings)
         self._operators = Operators(deps, self._models, self._endings)
+        self._sign_outs = SignOuts(deps, self._endings)
         self._agents = Agents(deps)
         self._bridge = Bridge(deps)
 
@@ -137,5 +140,9 @@ class Broker:
             case c.StopIfUnattended():
                 await self._endings.stop_if_unattended(command.session_id, command.seconds)
                 return True
+            case c.SignOut() | c.RevokeSignIns():
+                return await self._sign_outs.handle(command)
+            case c.StopSignedOut():
+                return await self._endings.signed_out(command.session_id, command.generation, SYSTEM)
             case _:
                 return await self._operators.handle(command, deadline)

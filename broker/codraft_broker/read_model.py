@@ -37,6 +37,7 @@ from codraft_broker.session.stamps import session_id
 from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.sign_ins.cache import SignInCache, subject_of
 from codraft_contracts import subjects
 from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions, AuditUsage
 from codraft_contracts.bridge import BridgeNews
@@ -94,6 +95,8 @@ class ReadModel:
         self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)
         self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
+        self.sign_ins = SignInCache(self._stream)
+        self._replica.listen(self.sign_ins.hear)
 
     async def wait_until_created(self) -> None:
         await self._stream.wait_until_created()
@@ -115,6 +118,9 @@ class ReadModel:
 
     def watch_agents(self, on_change: OnChange) -> Watch:
         return self._replica.watching(on_change, PAIRINGS.subject("*"))
+
+    def watch_sign_ins(self, user: User, on_change: OnChange) -> Watch:
+        return self._replica.watching(on_change, subject_of(user))
 
     async def owner_of(self, key_text: str) -> KeyOwner | None:
         """Whose key this claims to be. That is no check of it: the broker makes that."""

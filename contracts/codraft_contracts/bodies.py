@@ -186,3 +186,10 @@ class SettleProposal(Wire):
     values: Fields | None = None
     time_zone: Name | None = None
     locale: Name | None = None
+
+
+class RevokeSignIns(Wire):
+    """`user` is the exact name. Without `site` it is a user of the default site, as the dashboard's own are."""
+
+    user: Name
+    site: str = ""

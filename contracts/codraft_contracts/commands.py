@@ -140,6 +140,25 @@ class Retire(Command):
     version: int | None = None
 
 
+class SignOut(Command):
+    """Ends the person's cookie that was signed at this time, in microseconds."""
+
+    person: Person
+    cookie_signed: int
+
+
+class RevokeSignIns(Command):
+    person: Person
+    body: bodies.RevokeSignIns
+
+
+class StopSignedOut(Command):
+    """This generation's Start was let in before its user was signed out, and may have been stored only after."""
+
+    session_id: Id
+    generation: int
+
+
 class Ping(Command):
     """Is there a broker, and can it read the log?"""
 
@@ -234,7 +253,10 @@ SessionCommand = (
 OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | EndSession | Retire
 AgentCommand = Ping | Identify | CallTool
 UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended
-AnyCommand = SessionCommand | OperatorCommand | AgentCommand | BridgeCommand | UpkeepCommand | ListModels
+SignOutCommand = SignOut | RevokeSignIns | StopSignedOut
+AnyCommand = (
+    SessionCommand | SignOutCommand | OperatorCommand | AgentCommand | BridgeCommand | UpkeepCommand | ListModels
+)
 
 
 class Request(msgspec.Struct, frozen=True):

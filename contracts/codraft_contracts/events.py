@@ -12,6 +12,7 @@ from msgspec import UNSET, UnsetType, field
 from codraft_contracts import stored
 from codraft_contracts.audiences import Audience
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import (
     BridgeAction,
@@ -40,7 +41,7 @@ ReleaseKind = Literal[
     "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page", "file"
 ]
 RetireReason = Literal["session", "user", "age"]
-StopCause = Literal["person", "tab_gone", "driver", "unattended"]
+StopCause = Literal["person", "tab_gone", "driver", "unattended", "signed_out"]
 
 
 class Event(Wire, tag_field="type", tag=True):
@@ -374,6 +375,22 @@ class KeyRevoked(Event):
     pass
 
 
+class SignedOut(Event, omit_defaults=True):
+    """The user signed one browser out. `ended` is all of their sign-ins that no longer count."""
+
+    user: str
+    ended: EndedSignIns
+    site: str = DEFAULT_SITE
+
+
+class SignInsRevoked(Event, omit_defaults=True):
+    """An operator signed the user out everywhere. `ended` is all of their sign-ins that no longer count."""
+
+    user: str
+    ended: EndedSignIns
+    site: str = DEFAULT_SITE
+
+
 class FormPinned(Event):
     schema: dict[str, Any]
 
@@ -410,6 +427,8 @@ AnyEvent = (
     | SettingsSaved
     | KeyIssued
     | KeyRevoked
+    | SignedOut
+    | SignInsRevoked
     | FormPinned
 )
 

@@ -133,6 +133,19 @@ FRAMES_BURST_SECONDS: Final = 10
 FRAME_UNIT_BYTES: Final = 16 * KIB
 # A token that a host application signs cannot be taken back, so it must run out.
 EMBED_TOKEN_SECONDS: Final = 3600
+COOKIE_SECONDS: Final = 30 * 24 * 3600
+# A provider is asked about a person only when they sign in, so this is how long its word holds.
+OIDC_COOKIE_SECONDS: Final = 12 * 3600
+# The sign-ins that one browser may have under way at a provider, and how long each may take.
+OIDC_ATTEMPTS: Final = 5
+OIDC_ATTEMPT_SECONDS: Final = 15 * 60
+OIDC_PROVIDER_SECONDS: Final = 10
+OIDC_EXCHANGES: Final = 16
+# Of the entries in --oidc-operators that a person meets, their cookie holds this many.
+OIDC_RULES_KEPT: Final = 8
+# One more sign-out ends all of a user's cookies. They get no new one until the oldest of those is this old.
+SIGN_OUTS_REMEMBERED: Final = 50
+SIGN_OUTS_SECONDS: Final = 3600
 
 CONCURRENT_DRIVERS: Final = 16
 DRIVER_TURN_SECONDS: Final = 300

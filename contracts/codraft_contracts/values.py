@@ -53,6 +53,7 @@ FailureCode = Literal[
     "too_large",
     "over_share",
     "unattended",
+    "signed_out",
 ]
 
 

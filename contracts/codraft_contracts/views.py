@@ -223,7 +223,22 @@ class Me(Wire):
     user: str
     operator: bool
     csrf_token: str
+    label: str | UnsetType = UNSET
     site: str | UnsetType = UNSET
+
+
+class SignedOutView(Wire):
+    """`stopped` counts the user's live Launches that this stopped."""
+
+    user: str
+    site: str
+    stopped: int
+
+
+class SignInWays(Wire):
+    """`oidcUrl` begins a sign-in by OpenID Connect, if that is set up. Its `next` is the path to come back to."""
+
+    oidc_url: str | None
 
 
 class FormView(Wire):

@@ -29,6 +29,7 @@ STOPPED: dict[str, str] = {
     "tab_gone": "Stopped, because the tab had gone",
     "driver": "Stopped, because the agent had gone",
     "unattended": "Stopped, because no tab followed it and nobody wrote to it",
+    "signed_out": "Stopped, because its user was signed out",
 }
 RETIRED: dict[str, str] = {"session": "by its id", "user": "with its user's others", "age": "for its age"}
 
@@ -200,7 +201,7 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
             return Description("stop", "Cancelled a Launch before it arrived")
         case e.Stopped() if revocation_in(envelope, event):
             return Description("stop", "Stopped, because the agent's key was revoked")
-        case e.Stopped(cause="unattended"):
+        case e.Stopped(cause="unattended" | "signed_out"):
             return Description("stop", STOPPED[event.cause])
         case e.Stopped():
             return Description("stop", STOPPED[event.cause] + (f" ({event.failure.code})" if event.failure else ""))

@@ -40,6 +40,8 @@ WINDING_DOWN = (
     e.BridgeDisconnected,
     e.SettingsSaved,
     e.KeyRevoked,
+    e.SignedOut,
+    e.SignInsRevoked,
     e.Retired,
 )
 NATS_IS_FULL = "NATS has reached its storage limit"

@@ -1,5 +1,5 @@
 """The endings that a session's person does not ask for: a driver's exit, a revoked key, a lost tab, an unattended
-Launch, an operator's End, and expiry. Each happens at most once.
+Launch, a sign-out, an operator's End, and expiry. Each happens at most once.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts.connection import Outage
-from codraft_contracts.events import Actor
+from codraft_contracts.events import Actor, Stopped
 from codraft_contracts.providers import failure
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.users import User
@@ -34,6 +34,18 @@ class Endings:
 
     async def key_revoked(self, ref: GenerationRef, operator: Actor) -> None:
         await self._stop(ref, Stamp("KeyRevoked", operator), failure("revoked"))
+
+    async def signed_out(self, session_id: str, generation: int, by: Actor) -> bool:
+        """Whether that generation was live until now."""
+        was_live = False
+
+        def stop(session: Session) -> control.Events:
+            nonlocal was_live
+            was_live = session.launch is not None and session.launch.generation == generation
+            return [Stopped(cause="signed_out", failure=failure("signed_out"))] if was_live else []
+
+        await self._apply(session_id, Stamp("SignedOut", by), stop)
+        return was_live
 
     async def tab_gone(self, session_id: str, last_seen: datetime) -> None:
         await self._apply(session_id, Stamp("TabGone", SYSTEM), lambda session: control.tab_gone(session, last_seen))

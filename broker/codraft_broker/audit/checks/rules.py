@@ -15,6 +15,7 @@ from codraft_broker.audit.checks.hashes import has_hash
 from codraft_broker.audit.checks.lookups import Lookups
 from codraft_broker.audit.checks.quotes import Quotes
 from codraft_broker.audit.checks.receipts import Receipts
+from codraft_broker.audit.checks.sign_ins import SignIns
 from codraft_broker.audit.checks.transcript import Transcripts
 from codraft_broker.audit.kinds import split, subject_of
 from codraft_broker.audit.lineage import Lineage
@@ -69,6 +70,7 @@ class Rules:
         self.releases = self.raced = self.ended_by_operators = 0
         self._heads = heads
         self._gates = Gates()
+        self._sign_ins = SignIns()
         self._forms = LoggedForms()
         transcripts, files = Transcripts(), Files()
         self._quotes = Quotes(transcripts, files)
@@ -132,6 +134,8 @@ class Rules:
                 return self._redefine(head, envelope, event)
             case e.Prepared() | e.BridgeAttached():
                 return self._open(head, event)
+            case e.SignedOut() | e.SignInsRevoked():
+                return self._sign_ins.check(subject, envelope, event)
         self._follow(head, subject, envelope, event)
         return None
 

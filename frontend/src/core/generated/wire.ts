@@ -83,7 +83,7 @@ export interface LookupResult {
 
 /** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
-  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "over_share" | "rate_limited" | "revoked" | "sign_in" | "timeout" | "too_large" | "unattended";
+  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "over_share" | "rate_limited" | "revoked" | "sign_in" | "signed_out" | "timeout" | "too_large" | "unattended";
   message: string;
   limit?: Limit;
 }
@@ -349,6 +349,12 @@ export interface SettleProposal {
   locale?: string | null;
 }
 
+/** `user` is the exact name. Without `site` it is a user of the default site, as the dashboard's own are. */
+export interface RevokeSignIns {
+  user: string;
+  site?: string;
+}
+
 /** `confirmsSubmit` marks the question whose Yes lets a walkthrough submit. */
 export interface QuestionView {
   responseType: "boolean" | "choice";
@@ -512,7 +518,20 @@ export interface Me {
   user: string;
   operator: boolean;
   csrfToken: string;
+  label?: string;
   site?: string;
+}
+
+/** `stopped` counts the user's live Launches that this stopped. */
+export interface SignedOutView {
+  user: string;
+  site: string;
+  stopped: number;
+}
+
+/** `oidcUrl` begins a sign-in by OpenID Connect, if that is set up. Its `next` is the path to come back to. */
+export interface SignInWays {
+  oidcUrl: string | null;
 }
 
 export interface FormView {
@@ -996,6 +1015,15 @@ export const COMMANDS_PER_SECOND = 100;
 export const FRAMES_BURST_SECONDS = 10;
 export const FRAME_UNIT_BYTES = 16384;
 export const EMBED_TOKEN_SECONDS = 3600;
+export const COOKIE_SECONDS = 2592000;
+export const OIDC_COOKIE_SECONDS = 43200;
+export const OIDC_ATTEMPTS = 5;
+export const OIDC_ATTEMPT_SECONDS = 900;
+export const OIDC_PROVIDER_SECONDS = 10;
+export const OIDC_EXCHANGES = 16;
+export const OIDC_RULES_KEPT = 8;
+export const SIGN_OUTS_REMEMBERED = 50;
+export const SIGN_OUTS_SECONDS = 3600;
 export const CONCURRENT_DRIVERS = 16;
 export const DRIVER_TURN_SECONDS = 300;
 export const DRIVER_SILENCE_SECONDS = 120;

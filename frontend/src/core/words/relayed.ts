@@ -24,6 +24,7 @@ export const SERVER_TEXTS = [
   phrase("The assistant finished without replying and was stopped."),
   phrase("Too many assistants are running. Stop one, or try again soon."),
   phrase("The assistant stopped because Codraft did."),
+  phrase("The assistant stopped because you were signed out."),
   phrase("The assistant stopped unexpectedly."),
   phrase("An operator revoked this agent's key. Choose another model to go on."),
   phrase("The account with the model's provider has run out of credit or quota."),
