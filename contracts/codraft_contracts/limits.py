@@ -12,6 +12,19 @@ DEFINITIONS_PER_SESSION: Final = 100
 # Estimates of memory: for one definition from a page, and for all the compiled forms in one cache.
 COMPILED_DEFINITION_BYTES: Final = 16 * 1024 * KIB
 COMPILED_FORMS_BYTES: Final = 64 * 1024 * KIB
+COMPILED_PATTERNS_BYTES: Final = 64 * 1024 * KIB
+PATTERN_CHARACTERS: Final = 8_000
+
+CHECK_ERRORS: Final = 100
+# Work is counted in steps of very roughly a microsecond (`work.py`). A check may take more for each byte of its input.
+CHECK_STEPS: Final = 500_000
+CHECK_STEPS_PER_BYTE: Final = 8
+MATCH_STEPS: Final = 50_000
+COMPILE_STEPS: Final = 50_000_000
+DEFINITION_COMPILE_STEPS: Final = 3_000_000
+# Work that takes more moves to a thread.
+EVENT_LOOP_STEPS: Final = 5_000
+SLOW_WORK_THREADS: Final = 4
 
 # What a page shows at its fields, beside their values. The bytes are those of a snapshot's whole `page`, as JSON.
 PAGE_BYTES: Final = 128 * KIB
