@@ -9,6 +9,7 @@ from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
 from codraft.operations import checks
 from codraft.operations.checks import Finding
+from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, Json, StoreLimit, Where, grouped
 from codraft.output import print_json, print_table
 from codraft.problem import Problem
@@ -36,7 +37,7 @@ def doctor(
                 found.append(finding)
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
-        return [*found, checks.forms(forms), checks.pictures(), *await checks.providers(providers)]
+        return [*found, *await forms_and_sites(forms), checks.pictures(), *await checks.providers(providers)]
 
     rows = [finding._asdict() for finding in run(main())]
     if json:

@@ -7,7 +7,7 @@ import typer
 
 from codraft.auditing import Bar, counted
 from codraft.connecting import open_bus
-from codraft.options import Json, Where, grouped
+from codraft.options import Json, UsersSite, Where, grouped
 from codraft.problem import Problem
 from codraft.row_printer import Format, RowPrinter
 from codraft.running import accepted, run
@@ -20,7 +20,7 @@ from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.refusals import LOG_BROKEN, SESSION_NOT_FOUND
-from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.users import DEFAULT_SITE_NAME, User
 from codraft_contracts.views import OperatorEnd
 from codraft_dashboard.tokens import OWNER
 
@@ -34,7 +34,7 @@ def end(
     where: Where,
     session: Annotated[str | None, typer.Option(metavar="ID", help="This session.")] = None,
     user: Annotated[str | None, typer.Option(help="All the open sessions of the user with exactly this name.")] = None,
-    site: Annotated[str, typer.Option(help="That user's site.", show_default="the default site")] = DEFAULT_SITE,
+    site: UsersSite = DEFAULT_SITE_NAME,
     json: Json = False,
 ) -> None:
     """End sessions, and stop their agents. Their transcripts stay, and the log records that an operator ended them."""

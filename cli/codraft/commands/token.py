@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from codraft.connecting import folder_of, runtime_of, tokens_of
-from codraft.options import DASHBOARD_PORT, Json, Where, grouped, option
+from codraft.options import DASHBOARD_PORT, Json, UsersSite, Where, grouped, option
 from codraft.output import print_json
+from codraft.problem import Problem
 from codraft.public_url import parse_public_url
 from codraft.running import accepted
 from codraft_contracts import wire
+from codraft_contracts.users import DEFAULT_SITE_NAME
 from codraft_contracts.values import Person
 from codraft_dashboard.tokens import OWNER
 
@@ -21,6 +23,7 @@ LINK_LIFETIME = timedelta(hours=1)
 def token(
     where: Where,
     user: Annotated[str | None, typer.Option(help="A plain user, instead of the owner.")] = None,
+    site: UsersSite = DEFAULT_SITE_NAME,
     operator: Annotated[bool, typer.Option("--operator", help="Make that user an operator.")] = False,
     days: Annotated[float, typer.Option(help="How long the token is good for.", min=0, max=3650)] = 30,
     link: Annotated[bool, typer.Option("--link", help="Print a browser's sign-in link, good for an hour.")] = False,
@@ -28,8 +31,12 @@ def token(
     json: Json = False,
 ) -> None:
     """Print a bearer token for the HTTP API: the owner's, or a plain user's."""
+    if site and (user is None or operator or link):
+        raise Problem("--site takes a --user. Only the default site has operators and sign-in links.")
     name = OWNER.name if user is None else user.strip()
-    person = OWNER if name == OWNER.name else accepted(wire.convert({"name": name, "operator": operator}, Person))
+    person = accepted(wire.convert({"name": name, "operator": operator, "site": site}, Person))
+    if person.user == OWNER.user:
+        person = OWNER
     if link:
         runtime = runtime_of(folder_of(where))
         usual = runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}"

@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from codraft.data_folder import DataFolder
 from codraft.nats_server.config import MAX_PAYLOAD_BYTES
 from codraft.operations.backup import STREAMS
-from codraft.options import FormOptions, listed
+from codraft.options import listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_broker.log import api
@@ -20,8 +20,6 @@ from codraft_broker.log.quota import Quota, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
-from codraft_contracts.forms.catalog import load_catalog
-from codraft_contracts.forms.errors import FormError
 from codraft_contracts.providers import CHECKING, Provider
 from codraft_dashboard.files.reading import has_ocr
 
@@ -100,13 +98,6 @@ def _storage(storage: StorageMonitor, quota: Quota) -> Finding:
     if not storage.has_reserve:
         return Finding("room", "warning", f"There is no reserve, so a full store could refuse a Stop. {used}.")
     return Finding("room", "warning" if 0 < NEARLY_FULL * quota.limit_bytes < storage.used_bytes else "ok", used)
-
-
-def forms(options: FormOptions) -> Finding:
-    try:
-        return Finding("forms", "ok", ", ".join(load_catalog(options.forms, options.registry).forms))
-    except FormError as error:
-        return Finding("forms", "failed", str(error))
 
 
 def pictures() -> Finding:
