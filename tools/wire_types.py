@@ -13,12 +13,12 @@ from types import ModuleType, UnionType
 import msgspec
 from msgspec import inspect
 
-from codraft_contracts import audit, bodies, bridge, frames, limits, refusals, registry, values, views
+from codraft_contracts import audiences, audit, bodies, bridge, frames, limits, refusals, registry, values, views
 from codraft_contracts.forms import manifest
 from codraft_contracts.references import source
 
 TARGET = Path(__file__).parent.parent / "frontend/src/core/generated/wire.ts"
-MODULES = [values, refusals, manifest, source, registry, bodies, views, audit, frames, bridge]
+MODULES = [values, audiences, refusals, manifest, source, registry, bodies, views, audit, frames, bridge]
 PLAIN: dict[type[inspect.Type], str] = {
     inspect.AnyType: "unknown",
     inspect.NoneType: "null",

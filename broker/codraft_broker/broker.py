@@ -38,9 +38,13 @@ from codraft_contracts.providers import Provider
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
 from codraft_contracts.sites import Sites
 from codraft_contracts.tools import AssistanceTool
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.views import ModelOptions
 
 log = structlog.get_logger()
+
+# No user has an empty name, so this one is offered only what all of the default site are.
+NOBODY = User(DEFAULT_SITE, "")
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Broker:
             signs_of_life,
         )
         self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
-        self._models = Models(store, self.supervisor)
+        self._models = Models(store, self.supervisor, config.sites)
         self._people = People(deps, self._models, self.supervisor, self._endings)
         self._operators = Operators(deps, self._models, self._endings)
         self._sign_outs = SignOuts(deps, self._endings)
@@ -129,7 +133,11 @@ class Broker:
             case c.OnSession():
                 return await self._people.change(command, deadline)
             case c.ListModels():
-                return ModelOptions(options=await self._models.options())
+                return ModelOptions(
+                    options=await self._models.options(command.person.user if command.person else NOBODY)
+                )
+            case c.ReadDefaultModel():
+                return await self._models.default(command.person.user, (await self.store.load(SETTINGS, MAIN)).state)
             case c.ListTabLaunches():
                 return [entry.ref.session_id for entry in await self._deps.live.all() if entry.details.from_tab]
             case c.Abandon():

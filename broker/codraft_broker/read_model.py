@@ -3,14 +3,14 @@
 Nothing here appends to the log. The folded states and their subjects stay behind this module.
 """
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
 
 from nats.aio.client import Client
 
-from codraft_broker import keys
+from codraft_broker import keys, offers
 from codraft_broker.access.gates import check_settings
 from codraft_broker.audit import kinds
 from codraft_broker.audit.index import NO_SUCH_PAGE, Index
@@ -23,7 +23,7 @@ from codraft_broker.bridge.location import locate
 from codraft_broker.bridge.state import Attachment
 from codraft_broker.bridge.view import Status, attachment_view, waiting_actions
 from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
-from codraft_broker.log.chain import BrokenLog, NewerLog
+from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
@@ -45,9 +45,9 @@ from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
 from codraft_contracts.frames import PartialReply
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
-from codraft_contracts.sites import Sites
+from codraft_contracts.sites import Site, Sites
 from codraft_contracts.users import User
-from codraft_contracts.values import Person
+from codraft_contracts.values import Execution, Person
 from codraft_contracts.views import FileView, SessionView, SettingsView
 
 __all__ = [
@@ -78,8 +78,12 @@ __all__ = [
 EARLIER_STATES = 8
 
 OnChange = Callable[[], object]
+# Is given the name of an agent that was paired or revoked, and the version that this made.
+OnAgentChange = Callable[[str, int], object]
 # A change is announced for as long as this is entered.
 Watch = AbstractContextManager[None]
+
+_AGENT_SUBJECTS = PAIRINGS.subject("")
 
 
 class KeyOwner(NamedTuple):
@@ -95,6 +99,8 @@ class ReadModel:
         self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)
         self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
+        self._agent_watchers: set[OnAgentChange] = set()
+        self._replica.listen(self._announce_agent)
         self.sign_ins = SignInCache(self._stream)
         self._replica.listen(self.sign_ins.hear)
 
@@ -121,6 +127,31 @@ class ReadModel:
 
     def watch_sign_ins(self, user: User, on_change: OnChange) -> Watch:
         return self._replica.watching(on_change, subject_of(user))
+
+    async def allowed_defaults(self, site: Site, user: User, settings: SettingsView) -> list[Execution]:
+        return await offers.allowed_defaults(self._replica, site, user, settings)
+
+    @contextmanager
+    def watch_each_agent(self, on_change: OnAgentChange) -> Iterator[None]:
+        self._agent_watchers.add(on_change)
+        try:
+            yield
+        finally:
+            self._agent_watchers.remove(on_change)
+
+    async def agent_was_for(self, user: User, name: str, version: int) -> bool:
+        """Whether that version put an agent on offer to this user, or revoked one that was."""
+        pairing = (await self._replica.at(PAIRINGS, name, version)).state
+        return pairing is not None and pairing.bridge is None and pairing.is_for(user)
+
+    def _announce_agent(self, stored: Stored) -> None:
+        if not stored.subject.startswith(_AGENT_SUBJECTS):
+            return
+        # Whoever next loads a damaged pairing is told of the damage.
+        with suppress(BrokenLog):
+            version = unseal(stored).version
+            for on_change in self._agent_watchers:
+                on_change(stored.subject.removeprefix(_AGENT_SUBJECTS), version)
 
     async def owner_of(self, key_text: str) -> KeyOwner | None:
         """Whose key this claims to be. That is no check of it: the broker makes that."""

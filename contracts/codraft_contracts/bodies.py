@@ -143,8 +143,15 @@ class ChangeSettings(Wire):
 
 
 class AddAgent(Wire):
+    """`for` is a user's name, a site's name with `/` and `*`, or `everyone`. `site` is that user's, if not the default.
+
+    Without `for`, the agent is for every user of the default site, and a `bridge` key is for the caller.
+    """
+
     name: AgentName
     bridge: Name | None = None
+    whom: Name | None = msgspec.field(default=None, name="for")
+    site: Annotated[str, Meta(max_length=240)] | None = None
 
 
 class Submit(Wire):

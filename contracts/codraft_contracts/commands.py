@@ -96,7 +96,15 @@ class StopIfUnattended(Command):
 
 
 class ListModels(Command):
-    pass
+    """Those on offer to `person`. With none, those on offer to every user of the default site."""
+
+    person: Person | None = None
+
+
+class ReadDefaultModel(Command):
+    """What this person's new session would open with."""
+
+    person: Person
 
 
 class ChangeSettings(Command):
@@ -255,7 +263,14 @@ AgentCommand = Ping | Identify | CallTool
 UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended
 SignOutCommand = SignOut | RevokeSignIns | StopSignedOut
 AnyCommand = (
-    SessionCommand | SignOutCommand | OperatorCommand | AgentCommand | BridgeCommand | UpkeepCommand | ListModels
+    SessionCommand
+    | SignOutCommand
+    | OperatorCommand
+    | AgentCommand
+    | BridgeCommand
+    | UpkeepCommand
+    | ListModels
+    | ReadDefaultModel
 )
 
 

@@ -28,6 +28,7 @@ _WORDING: Final[dict[FailureCode, str]] = {
     "exited": "The assistant stopped unexpectedly. Launch again to go on.",
     "revoked": "An operator revoked this agent's key. Choose another model to go on.",
     "signed_out": "The assistant stopped because you were signed out. Launch again to go on.",
+    "withdrawn": "This provider and model are not offered here. Choose another.",
     "no_credit": "The account with the model's provider has run out of credit or quota.",
     "filtered": "The model or its provider declined to answer. Launch again, and try other words.",
     "too_large": (

@@ -48,6 +48,7 @@ FailureCode = Literal[
     "interrupted",
     "exited",
     "revoked",
+    "withdrawn",
     "no_credit",
     "filtered",
     "too_large",

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import UNSET, UnsetType
 
+from codraft_contracts.audiences import Audience
 from codraft_contracts.forms.manifest import FormManifest
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import (
@@ -251,20 +252,36 @@ class FormSummary(Wire):
     title: str
     agent_may_submit: bool = False
 
+    @classmethod
+    def of(cls, manifest: FormManifest) -> "FormSummary":
+        return cls(id=manifest.id, title=manifest.title, agent_may_submit=manifest.submit_policy == "agent_allowed")
+
 
 class Forms(Wire):
     forms: list[FormSummary]
 
 
 class AgentView(Wire):
+    """With no `audience` stated, it is for every user of the default site, and has a `warning` that says so."""
+
     name: str
     bridge: str | None
     added_at: datetime
     revoked: bool
+    audience: Audience | None = None
+    warning: str | None = None
+
+
+class SiteForms(Wire):
+    name: str
+    forms: list[FormSummary]
 
 
 class Agents(Wire):
+    """`sites` are those that an agent can be paired for. The first is the default one, whose name is empty."""
+
     agents: list[AgentView]
+    sites: list[SiteForms] = msgspec.field(default_factory=list)
 
 
 class PairedAgent(Wire):

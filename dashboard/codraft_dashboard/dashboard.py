@@ -11,6 +11,7 @@ from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dropped_upgrades import DroppedUpgrades
 from codraft_dashboard.guards import Guards
+from codraft_dashboard.offers import Offers
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tabs import Tabs
@@ -29,6 +30,7 @@ class Dashboard:
     tabs: Tabs
     bridge: Rendezvous
     uploads: Uploads
+    offers: Offers
     dropped_upgrades: DroppedUpgrades = field(default_factory=DroppedUpgrades)
 
 

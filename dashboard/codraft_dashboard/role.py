@@ -20,6 +20,7 @@ from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.files.reading import FileReader
 from codraft_dashboard.guards import Guards
+from codraft_dashboard.offers import Offers
 from codraft_dashboard.partials import PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
@@ -43,11 +44,22 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
-        tabs = Tabs(log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered)
+        offers = Offers(log, bus, config.sites)
+        tabs = Tabs(offers, log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered)
         file_reader = FileReader()
         uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(
-            config, Guards(config), RateLimit(config.rate_limit), bus, log, records, presence, tabs, bridge, uploads
+            config,
+            Guards(config),
+            RateLimit(config.rate_limit),
+            bus,
+            log,
+            records,
+            presence,
+            tabs,
+            bridge,
+            uploads,
+            offers,
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()

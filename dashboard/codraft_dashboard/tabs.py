@@ -21,8 +21,8 @@ from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
-from codraft_contracts.views import SettingsView
 from codraft_dashboard.guards import SOCKET_PROTOCOL
+from codraft_dashboard.offers import Offers
 from codraft_dashboard.partials import LatestPartial, PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.sent_forms import SentForms
@@ -69,7 +69,6 @@ class Tab:
         self._sent_forms = sent_forms
         self._partials = partials
         self._wants_partials = False
-        self._sent_settings: SettingsView | None = None
         self._following: dict[str, _Following] = {}
         self._auditing = ExitStack()
         self._due: dict[Hashable, Render] = {}
@@ -89,15 +88,11 @@ class Tab:
     def follows(self, session_id: str) -> bool:
         return session_id in self._following
 
-    async def serve(self) -> None:
+    async def serve(self, offers: Offers) -> None:
         with self.on_close as stack:
             stack.callback(self._unfollow_all)
             stack.callback(self._auditing.close)
-            settings_changed = partial(self.mark, "settings", self._settings)
-            stack.enter_context(self._log.watch_settings(settings_changed))
-            agents_changed = partial(self.tell, frames.ListChanged(topic="agents"))
-            stack.enter_context(self._log.watch_agents(agents_changed))
-            settings_changed()
+            stack.enter_context(offers.watching(self.person, self.mark))
             async with background(self._write()):
                 async for message in self.socket:
                     if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -171,11 +166,6 @@ class Tab:
         for session_id in list(self._following):
             self._unfollow(session_id)
 
-    async def _settings(self) -> frames.Frame | None:
-        """A process's first read of the settings is announced like a change, so the same ones can be due twice."""
-        earlier, self._sent_settings = self._sent_settings, await self._log.settings()
-        return None if self._sent_settings == earlier else frames.SettingsChanged(settings=self._sent_settings)
-
     async def _session(self, session_id: str) -> frames.Frame | None:
         if (following := self._following.get(session_id)) is None:
             return None
@@ -206,13 +196,20 @@ class Tab:
 
 class Tabs:
     def __init__(
-        self, log: ReadModel, presence: Presence, sent_forms: SentForms, partials: PartialReplies, on_offer: OnOffer
+        self,
+        offers: Offers,
+        log: ReadModel,
+        presence: Presence,
+        sent_forms: SentForms,
+        partials: PartialReplies,
+        on_offer: OnOffer,
     ) -> None:
         self._on_offer = on_offer
         self._log = log
         self._presence = presence
         self._sent_forms = sent_forms
         self._partials = partials
+        self._offers = offers
         self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
@@ -235,7 +232,7 @@ class Tabs:
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
                 async with lifetime:
-                    await tab.serve()
+                    await tab.serve(self._offers)
         finally:
             self._by_user[user].remove(tab)
             if not self._by_user[user]:

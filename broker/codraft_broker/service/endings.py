@@ -47,6 +47,9 @@ class Endings:
         await self._apply(session_id, Stamp("SignedOut", by), stop)
         return was_live
 
+    async def model_withdrawn(self, ref: GenerationRef) -> None:
+        await self._stop(ref, Stamp("ModelWithdrawn", SYSTEM), failure("withdrawn"))
+
     async def tab_gone(self, session_id: str, last_seen: datetime) -> None:
         await self._apply(session_id, Stamp("TabGone", SYSTEM), lambda session: control.tab_gone(session, last_seen))
 

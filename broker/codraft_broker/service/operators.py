@@ -10,13 +10,14 @@ from codraft_broker.log.store import Outcome
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
+from codraft_broker.service.pairing import agents_view, key_issued
 from codraft_broker.service.retiring import retire
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
-from codraft_contracts.events import Actor, KeyIssued
-from codraft_contracts.refusals import FORM_NOT_FOUND, OPERATORS_ONLY, Refusal
+from codraft_contracts.events import Actor
+from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.values import Settings
-from codraft_contracts.views import Agents, AgentView, SettingsView
+from codraft_contracts.views import Agents, SettingsView
 
 
 class Operators:
@@ -51,7 +52,7 @@ class Operators:
         body, default = command.body, command.body.chat_execution_default
         # A default that has since become unavailable must not block an opt-out that repeats it.
         is_new = default != (await self._store.load(SETTINGS, MAIN)).state.chat_execution_default
-        if default and is_new and (refusal := await self._models.check_offered(default)):
+        if default and is_new and (refusal := await self._models.check_may_be_default(default, command.person.user)):
             return refusal
         outcome = await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.change(s, body), deadline)
         if default and not isinstance(outcome, Refusal):
@@ -62,7 +63,7 @@ class Operators:
     async def _forget_revoked_default(self, stamp: Stamp) -> Settings | Refusal | None:
         """The new settings, if the default was a paired agent that is no longer offered."""
         default = (await self._store.load(SETTINGS, MAIN)).state.chat_execution_default
-        if default.provider != keys.PAIRED or not await self._models.check_offered(default):
+        if default.provider != keys.PAIRED or await self._models.takes_launches(default.model):
             return None
         return _settings(
             await self._store.transact(SETTINGS, MAIN, stamp, lambda s, _: settings.forget_default(s, default))
@@ -70,13 +71,13 @@ class Operators:
 
     async def _add_agent(self, command: c.AddAgent, stamp: Stamp, deadline: datetime) -> str | Refusal:
         """The key. This is the only time that anyone sees it."""
-        name, bridge = command.body.name, command.body.bridge
-        if bridge is not None and bridge not in self._deps.sites.of(command.person.site).catalog.forms:
-            return FORM_NOT_FOUND
+        name = command.body.name
+        text, key = keys.mint(name, token_bytes(32), hosted=False)
+        issued = key_issued(command.body, command.person.user, key.hash, self._deps.sites)
+        if isinstance(issued, Refusal):
+            return issued
         # An earlier release kept a revoked default, which a new agent of that name must not inherit.
         await self._forget_revoked_default(stamp)
-        text, key = keys.mint(name, token_bytes(32), hosted=False)
-        issued = KeyIssued(key_hash=key.hash, owner=command.person.name, bridge=bridge, site=command.person.site)
         outcome = await self._store.transact(PAIRINGS, name, stamp, lambda old, _: keys.issue(old, issued), deadline)
         return outcome if isinstance(outcome, Refusal) else text
 
@@ -91,11 +92,7 @@ class Operators:
         return None
 
     async def _agents(self) -> Agents:
-        agents = [
-            AgentView(name=name, bridge=pairing.bridge, added_at=pairing.added_at, revoked=pairing.revoked)
-            for name, pairing in (await self._models.pairings()).items()
-        ]
-        return Agents(agents=agents)
+        return agents_view(await keys.all_pairings(self._store), self._deps.sites)
 
 
 def _settings(outcome: Outcome[SettingsView] | Refusal) -> Settings | Refusal:

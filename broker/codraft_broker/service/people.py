@@ -1,6 +1,7 @@
 """A person's commands on their own sessions. A provider is probed, and a driver started, only around a real change."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from secrets import token_bytes
 
@@ -46,6 +47,7 @@ class People:
         if isinstance(form, Refusal):
             return form
         inputs, stamp = await self._inputs_and_stamp(command, form)
+        inputs = replace(inputs, default=await self._models.default(command.person.user, inputs.settings))
         existed = (await deps.store.load(SESSIONS, command.session_id)).version > 0
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
@@ -63,11 +65,19 @@ class People:
         before = await self._deps.session(command.session_id)
         if before is None or not belongs_to(before, command.person):
             return SESSION_NOT_FOUND
+        if isinstance(command, c.StageSnapshot | c.AttachFile | c.SendMessage):
+            await self._stop_if_withdrawn(before)
         outcome = await self._change(command, before, deadline)
         while outcome is DEFINITION_OUTDATED and (session := await self._deps.session_now(command.session_id)):
             outcome = await self._change(command, session, deadline)
         await self._endings.unindex(before, await self._deps.session(command.session_id))
         return outcome
+
+    async def _stop_if_withdrawn(self, session: Session) -> None:
+        """A model that has been taken from the site gets no further turn of a Launch that was already live."""
+        launch = session.launch
+        if launch and self._models.is_withdrawn(launch.started.execution, session.prepared.owner):
+            await self._endings.model_withdrawn(GenerationRef.of(session, launch))
 
     async def _form_asked_for(self, command: c.Prepare) -> Form | Refusal:
         person, body = command.person, command.body
@@ -107,7 +117,8 @@ class People:
         if answer := await self._answer_without_change(command, form):
             return answer
         execution = Execution(provider=command.body.provider, model=command.body.model)
-        return await self._models.check_offered(execution) or await self._transact(command, form, deadline)
+        refusal = await self._models.check_offered(execution, command.person.user)
+        return refusal or await self._transact(command, form, deadline)
 
     async def _start(self, command: c.Start, form: Form, deadline: datetime) -> Accepted | Refusal:
         """The revision is compared before the provider is checked, and again by the append after it."""
@@ -119,13 +130,13 @@ class People:
         execution = Execution(provider=body.provider, model=body.model)
         generation = body.expected_control_revision + 1
         if execution.provider == keys.PAIRED:
-            pairing = await self._models.paired(execution)
+            pairing = await self._models.paired(execution, command.person.user)
             if isinstance(pairing, Refusal):
                 return pairing
             await self._index(GenerationRef("agent", execution.model, session_id, generation), command)
             return await self._transact(command, form, deadline, Recipient(pairing.key_hash))
 
-        if refusal := await self._models.check_launchable(execution, session_id):
+        if refusal := await self._models.check_launchable(execution, command.person.user, session_id):
             return refusal
         ref = GenerationRef("broker", self._deps.broker_id, session_id, generation)
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)

@@ -38,7 +38,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.references.source import ReferenceSources
 from codraft_contracts.refusals import ID_CONFLICT, NO_SUCH_TOOL, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.users import User
-from codraft_contracts.values import Settings
+from codraft_contracts.values import Execution, Settings
 
 LAUNCH_CONTEXT_REQUIRED = Refusal("context_required", "First call assisted_draft_context_get, with no message_id.")
 AGENT_DISCONNECTED = Refusal("disconnected", "You have disconnected the assistant. Press “Allow again” to go on.")
@@ -62,12 +62,14 @@ SessionChange = (
 class Inputs:
     """What a person's command depends on beyond the session: the settings, and the session's pinned form.
 
-    `proposed` is the definition that a `ChangeDefinition` brings, compiled.
+    `proposed` is the definition that a `ChangeDefinition` brings, compiled. `default` is the model that this
+    person's new session opens with, in place of that of the settings.
     """
 
     settings: Settings
     form: Form
     proposed: Form | None = None
+    default: Execution | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +97,7 @@ def prepare(
         form_id=manifest.id,
         form_version=manifest.version,
         form_hash=manifest.hash,
-        execution=inputs.settings.chat_execution_default,
+        execution=inputs.default or inputs.settings.chat_execution_default,
         idle_seconds=idle_seconds,
         site=command.person.site,
         from_page=command.body.definition is not None,

@@ -34,12 +34,7 @@ def on_form(handler: Callable[[Call[B], Form], Awaitable[object]]) -> Handler:
 
 async def forms(call: Call[None]) -> Forms:
     """List the forms."""
-    return Forms(forms=[_summary(form) for form in _usable(call)])
-
-
-def _summary(form: Form) -> FormSummary:
-    manifest = form.manifest
-    return FormSummary(id=manifest.id, title=manifest.title, agent_may_submit=manifest.submit_policy == "agent_allowed")
+    return Forms(forms=[FormSummary.of(form.manifest) for form in _usable(call)])
 
 
 @on_form

@@ -49,7 +49,7 @@ async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
         return session
     offered: ModelOptions | Refusal = ModelOptions(options=[])
     if session.phase in ("prepared", "active", "stopped"):
-        offered = await call.app.bus.send(c.ListModels(), ModelOptions)
+        offered = await call.app.bus.send(c.ListModels(call.person), ModelOptions)
     if isinstance(offered, Refusal):
         return offered
     provider, model, revision = session.execution.provider, session.execution.model, session.control_revision

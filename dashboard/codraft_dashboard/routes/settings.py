@@ -17,8 +17,8 @@ async def me(call: Call[None]) -> Me:
 
 
 async def read_settings(call: Call[None]) -> SettingsView:
-    """Read the settings."""
-    return await call.app.log.settings()
+    """Read the settings. Anyone but an operator is given their own default model."""
+    return await call.app.offers.settings(call.person)
 
 
 async def change_settings(call: Call[bodies.ChangeSettings]) -> SettingsView | Refusal:
@@ -27,8 +27,8 @@ async def change_settings(call: Call[bodies.ChangeSettings]) -> SettingsView | R
 
 
 async def providers(call: Call[None]) -> ModelOptions | Refusal:
-    """List the models on offer, and why any is unavailable."""
-    return await call.app.bus.send(c.ListModels(), ModelOptions)
+    """List the models on offer to the caller, and why any is unavailable."""
+    return await call.app.bus.send(c.ListModels(call.person), ModelOptions)
 
 
 async def agents(call: Call[None]) -> Agents | Refusal:
@@ -37,7 +37,7 @@ async def agents(call: Call[None]) -> Agents | Refusal:
 
 
 async def add_agent(call: Call[bodies.AddAgent]) -> PairedAgent | Refusal:
-    """Pair an agent. Its key is shown this once. Operators only."""
+    """Pair an agent, for the users that `for` names. Its key is shown this once. Operators only."""
     key = await call.app.bus.send(c.AddAgent(call.person, call.body), str)
     if isinstance(key, Refusal):
         return key

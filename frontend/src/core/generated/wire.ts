@@ -83,7 +83,7 @@ export interface LookupResult {
 
 /** Why an agent stopped. `message` is fixed wording, never the provider's own output. */
 export interface Failure {
-  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "over_share" | "rate_limited" | "revoked" | "sign_in" | "signed_out" | "timeout" | "too_large" | "unattended";
+  code: "busy" | "cut_off" | "exited" | "filtered" | "interrupted" | "no_credit" | "no_reply" | "over_share" | "rate_limited" | "revoked" | "sign_in" | "signed_out" | "timeout" | "too_large" | "unattended" | "withdrawn";
   message: string;
   limit?: Limit;
 }
@@ -111,6 +111,13 @@ export interface Person {
   operator?: boolean;
   forms?: string[] | null;
   site?: string;
+}
+
+/** One `user` of a `site`, every user of a `site`, or everyone. The default site's name is empty. `kind` alone says how wide it is, so a reader that skips a field never takes it for a wider one. */
+export interface Audience {
+  kind: "everyone" | "site" | "user";
+  site: string | null;
+  user: string | null;
 }
 
 /** Which limit was met, and `whose` it is: this user's own share, or the server's for everybody. `frees` is when there will be room again. It is null where that depends on what somebody does. */
@@ -313,9 +320,12 @@ export interface ChangeSettings {
   readOnly?: boolean | null;
 }
 
+/** `for` is a user's name, a site's name with `/` and `*`, or `everyone`. `site` is that user's, if not the default. Without `for`, the agent is for every user of the default site, and a `bridge` key is for the caller. */
 export interface AddAgent {
   name: string;
   bridge?: string | null;
+  for?: string | null;
+  site?: string | null;
 }
 
 /** A person's own submit, or a proposal to save. The same `requestId` never makes a second record. `locale` and `timeZone` say how to read typed dates, times and numbers. One that is not known is ignored. */
@@ -549,15 +559,25 @@ export interface Forms {
   forms: FormSummary[];
 }
 
+/** With no `audience` stated, it is for every user of the default site, and has a `warning` that says so. */
 export interface AgentView {
   name: string;
   bridge: string | null;
   addedAt: string;
   revoked: boolean;
+  audience: Audience | null;
+  warning: string | null;
 }
 
+export interface SiteForms {
+  name: string;
+  forms: FormSummary[];
+}
+
+/** `sites` are those that an agent can be paired for. The first is the default one, whose name is empty. */
 export interface Agents {
   agents: AgentView[];
+  sites: SiteForms[];
 }
 
 /** The only time that the key is shown. */
