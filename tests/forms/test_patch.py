@@ -121,10 +121,10 @@ def test_a_patch_is_bounded_in_operations_and_in_bytes(family):
     assert check_patch(family, [put(["zip"], "x" * limits.PATCH_BYTES)]).code == "too_large"
 
 
-def test_a_refusal_of_many_faults_fits_one_tool_result_and_counts_the_rest(family):
+def test_a_refusal_of_many_faults_fits_one_tool_result_and_says_that_there_are_more(family):
     refusal = check_patch(family, [put(["tags"], list(range(20_000)))])
     assert len(msgspec.json.encode(refusal)) < limits.TOOL_RESULT_BYTES
-    assert refusal.error.endswith("19999.")
+    assert refusal.error.endswith("Other fields with errors: 99, and more.")
 
 
 def test_a_value_on_which_a_pattern_gives_up_is_refused():

@@ -40,7 +40,10 @@ def submit(typed, **rules):
 )
 def test_a_pattern_means_what_it_means_to_a_browser(draft, pattern, taken, refused):
     form = form_of(draft, pattern=pattern)
-    assert (form.validator.is_valid({"x": taken}), form.validator.is_valid({"x": refused})) == (True, False)
+    assert (form.root.shape.validator.is_valid({"x": taken}), form.root.shape.validator.is_valid({"x": refused})) == (
+        True,
+        False,
+    )
     assert form.nodes["x"].field.rules["pattern"] == pattern
 
 
@@ -61,7 +64,7 @@ def test_a_browsers_pattern_may_pick_properties():
     ],
 )
 def test_a_format_is_checked_under_every_draft(draft, name, taken, refused):
-    validator = form_of(draft, format=name).validator
+    validator = form_of(draft, format=name).root.shape.validator
     assert (validator.is_valid({"x": taken}), validator.is_valid({"x": refused})) == (True, False)
 
 

@@ -12,6 +12,7 @@ from codraft_contracts.forms.paths import value_at
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Fields
+from codraft_contracts.work import spend
 
 # A field that does not apply counts as empty, which may change others. Conditions that never settle are cut off here.
 _ROUNDS = 12
@@ -42,6 +43,7 @@ def _conditional(node: Node, value: Any, path: _Path) -> Iterator[tuple[_Path, C
 
 
 def _without(node: Node, value: Any, path: _Path, left_out: set[_Path]) -> Any:
+    spend(1)
     if node.item and isinstance(value, list):
         return [_without(node.item, item, (*path, position), left_out) for position, item in enumerate(value)]
     if not node.children or not isinstance(value, dict):
@@ -54,6 +56,7 @@ def _without(node: Node, value: Any, path: _Path, left_out: set[_Path]) -> Any:
 
 
 def _holds(condition: Condition, path: _Path, values: Fields) -> bool:
+    spend(3)
     parts = (_holds(part, path, values) for part in condition.of)
     value = value_at(values, (*path[: condition.depth], *condition.keys))
     is_number = isinstance(value, int | float) and not isinstance(value, bool)

@@ -1,24 +1,25 @@
 """A validator's complaint as the person at the form needs it: on the field to change, and in the form's own labels."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from jsonschema_rs import ValidationError
-
+from codraft_contracts import limits
 from codraft_contracts.forms import wording
 from codraft_contracts.forms.branches import Tagged, shape_at, tagged, unions_of
+from codraft_contracts.forms.complaints import Complaint, complaints
 from codraft_contracts.forms.faults import Faults, clip, nearest
 from codraft_contracts.forms.paths import field_name, path_of
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
-from codraft_contracts.forms.wording import Complaint
 from codraft_contracts.values import Fields, Path
+from codraft_contracts.work import spend
 from codraft_contracts.written.numbers import MOST_DIGITS
 
 _LABEL_CHARACTERS = 80
+_PATH_CHARACTERS = 240
 _SAMPLE_NUMBERS = (12, 1, 1200)
 _SAMPLE_YEARS = (1990, 2030)
 _YEAR_LABEL = re.compile(r"^year\b|(?<!\bper )(?<!\ba )(?<!\blast )(?<!\bthis )\byear$", re.IGNORECASE)
@@ -30,20 +31,16 @@ class Blame:
         self._root, self._values, self._typed, self._faults = root, values, typed, faults
         self._tagged: dict[Shape, list[Tagged]] = {}
 
-    def report(self, errors: Iterable[ValidationError]) -> None:
-        for complaint in wording.complaints(errors, self._meant_branch):
+    def report(self) -> None:
+        found = complaints(self._root.shape, self._values)
+        for complaint in found[: limits.CHECK_ERRORS]:
             self._place(complaint)
-
-    def _meant_branch(self, path: Path, keyword: str, count: int) -> int | None:
-        node, value, depth = self._follow(path)
-        if depth < len(path) or not isinstance(value, dict):
-            return None
-        unions = [each for each in self._tagged_in(node) if each.keyword == keyword and each.size == count]
-        return unions[0].position_for(value) if len(unions) == 1 else None
+        if len(found) > limits.CHECK_ERRORS:
+            self._faults.note_more()
 
     def _tagged_in(self, node: Node) -> list[Tagged]:
         if node.shape not in self._tagged:
-            found = (tagged(node.shape.document, union) for union in unions_of(node.shape))
+            found = (tagged(node.shape.rules, union) for union in unions_of(node.shape))
             self._tagged[node.shape] = [each for each in found if each]
         return self._tagged[node.shape]
 
@@ -67,6 +64,7 @@ class Blame:
 
     def _follow(self, path: Path) -> tuple[Node, Any, int]:
         """The innermost field on the path, its value, and how many steps lead to it."""
+        spend(1 + len(path) // 2)
         node: Node = self._root
         value: Any = self._values
         for depth, step in enumerate(path):
@@ -79,7 +77,7 @@ class Blame:
 
     def _report_on(self, node: Node, value: Any, complaint: Complaint) -> None:
         rules = node.field.rules
-        is_no_choice = node.field.kind == "choice" and value is not None and value not in node.shape.options
+        is_no_choice = node.field.kind == "choice" and value is not None and not node.shape.offers(value)
         if readings := self._typed.readings_of(node, value):
             self._faults.add(complaint.path, f"This could be {' or '.join(readings)}. Write the one that you mean.")
         elif complaint.options and node.field.kind == "boolean":
@@ -96,8 +94,9 @@ class Blame:
 
     def _report_choices(self, node: Node, value: Any, complaint: Complaint) -> None:
         tag = self._tag_beside(complaint.path)
-        is_any_choice_better = bool(node.shape.options) and value not in node.shape.options and not tag
+        is_any_choice_better = bool(node.shape.options) and not node.shape.offers(value) and not tag
         options = node.shape.options if is_any_choice_better or not complaint.options else list(complaint.options)
+        spend(len(options) + len(node.field.choices))
         labels = {spelled(choice.value): choice.label for choice in node.field.choices}
         spellings = {spelled(option): labels.get(spelled(option), spelled(option)) for option in options}
         cause, related = "", []
@@ -118,7 +117,11 @@ class Blame:
 
 
 def inside(path: Path, message: str) -> str:
-    return f"{clip(field_name(path), 80)}: {message}" if path else message
+    """Of a long path it keeps both ends, since the last steps name the value at fault."""
+    name = field_name(path)
+    if len(name) > _PATH_CHARACTERS:
+        name = f"{name[: _PATH_CHARACTERS // 2]}…{name[1 - _PATH_CHARACTERS // 2 :]}"
+    return f"{clip(name, _PATH_CHARACTERS)}: {message}" if path else message
 
 
 def labelled(root: Node, name: str) -> str:
@@ -160,14 +163,16 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
         return "Fill in this section."
     if keyword == "minLength":
         # "Must have at least 6 characters" does not tell anyone that an email address is wanted.
-        others = wording.complaints(node.shape.validator.iter_errors(value))
+        others = complaints(node.shape, value)
         if spelling := next((each for each in others if each.keyword in ("format", "pattern")), None):
             return _for_its_kind(node, value, spelling)
-    if keyword == "pattern" and node.field.disclosure != "never":
+    if keyword == "pattern" and complaint.message != wording.TOO_SLOW_TO_MATCH and node.field.disclosure != "never":
         # The form's own example says more than one that is made from the pattern.
         given = [each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed]
-        if valid := [each for each in given if isinstance(each, str) and node.shape.validator.is_valid(each)]:
-            return f"Must be written like {clip(valid[0], _LABEL_CHARACTERS)}."
+        spend(len(given) // 8)
+        valid = next((each for each in given if isinstance(each, str) and node.shape.validator.is_valid(each)), None)
+        if valid is not None:
+            return f"Must be written like {clip(valid, _LABEL_CHARACTERS)}."
     return complaint.message
 
 
@@ -176,6 +181,7 @@ def _for_an_unread_number(node: Node, value: Any) -> str:
     is_a_number = isinstance(value, str) and _ONLY_DIGITS[field.kind].fullmatch(value)
     if is_a_number and sum(map(str.isdecimal, value)) > MOST_DIGITS:
         return f"Must have at most {MOST_DIGITS} digits."
+    spend(len(field.label) // 8)
     years = _SAMPLE_YEARS if _YEAR_LABEL.search(field.label) else ()
     samples = (*years, *_SAMPLE_NUMBERS, field.rules.get("minimum"), field.rules.get("maximum"))
     sample = next((each for each in samples if each is not None and node.shape.validator.is_valid(each)), None)
@@ -192,12 +198,12 @@ def _within(node: Node, values: Fields, complaint: Complaint) -> Iterator[tuple[
 
 def _to_settle_branch(node: Node, values: Fields) -> Iterator[tuple[str, str]]:
     """The values fit several branches of a `oneOf`: its tag is missing, or rivals such as IBAN and card are filled."""
-    document = node.shape.document
+    rules = node.shape.rules
     for union in unions_of(node.shape):
-        fitting = [shape for pointer in union if (shape := shape_at(document, pointer)).validator.is_valid(values)]
+        fitting = [shape for pointer in union if (shape := shape_at(rules, pointer)).validator.is_valid(values)]
         if union[0][-2] != "oneOf" or len(fitting) < 2:
             continue
-        found = tagged(document, union)
+        found = tagged(rules, union)
         if found and found.key in node.children and found.key not in values:
             yield found.key, wording.REQUIRED
             continue
@@ -207,6 +213,7 @@ def _to_settle_branch(node: Node, values: Fields) -> Iterator[tuple[str, str]]:
 
 
 def _only_one_of(node: Node, keys: list[str]) -> Iterator[tuple[str, str]]:
+    spend(len(keys))
     keys = [key for key in keys if key in node.children]
     if len(keys) == 1:
         yield keys[0], wording.LEAVE_EMPTY

@@ -1,12 +1,14 @@
 """The branches of an `anyOf` or a `oneOf`, and the field by which a person picks one."""
 
 from collections.abc import Iterator
-from itertools import combinations
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from codraft_contracts.canonical import canonical
-from codraft_contracts.forms.document import Document, Pointer, Schema
+from codraft_contracts.forms.document import Pointer, Schema
+from codraft_contracts.forms.rules import Rules
 from codraft_contracts.forms.shape import Shape, Site
+from codraft_contracts.work import spend, weigh
 
 
 class Branch(NamedTuple):
@@ -37,13 +39,18 @@ class Tagged(NamedTuple):
         return next((int(branch.pointer[-1]) for branch in picked), None)
 
 
+# For each document, by the pointer of a union's first branch.
+_TAGGED: WeakKeyDictionary[Rules, dict[Pointer, Tagged | None]] = WeakKeyDictionary()
+
+
 def is_among(value: Any, values: list[Any]) -> bool:
     """To JSON, true is not 1."""
+    spend(1 + len(values) // 8)
     return any(value == each and isinstance(value, bool) == isinstance(each, bool) for each in values)
 
 
-def shape_at(document: Document, pointer: Pointer) -> Shape:
-    return Shape(document, [Site(pointer, sure=True)])
+def shape_at(rules: Rules, pointer: Pointer) -> Shape:
+    return Shape(rules, [Site(pointer, sure=True)])
 
 
 def unions_of(shape: Shape) -> Iterator[list[Pointer]]:
@@ -51,14 +58,22 @@ def unions_of(shape: Shape) -> Iterator[list[Pointer]]:
         yield from shape.unions_at(pointer)
 
 
-def tagged(document: Document, union: list[Pointer]) -> Tagged | None:
+def tagged(rules: Rules, union: list[Pointer]) -> Tagged | None:
     """Branches that hold no object, such as the null of an optional value, have no say."""
-    shapes = {pointer: shape for pointer in union if (shape := shape_at(document, pointer)).properties}
+    known = _TAGGED.setdefault(rules, {})
+    if union[0] not in known:
+        known[union[0]] = _find_tag(rules, union)
+    return known[union[0]]
+
+
+def _find_tag(rules: Rules, union: list[Pointer]) -> Tagged | None:
+    shapes = {pointer: shape for pointer in union if (shape := shape_at(rules, pointer)).properties}
     if len(shapes) < 2:
         return None
     for key in next(iter(shapes.values())).properties:
+        spend(len(shapes))
         branches = [branch for pointer, shape in shapes.items() if (branch := _branch(pointer, shape, key))]
-        if len(branches) == len(shapes) and all(_are_apart(*pair) for pair in combinations(branches, 2)):
+        if len(branches) == len(shapes) and _are_apart(branches):
             return Tagged(key, branches, len(union))
     return None
 
@@ -79,10 +94,9 @@ def _listed(schema: Schema | bool | None) -> list[Any]:
     return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
 
 
-def _are_apart(one: Branch, other: Branch) -> bool:
-    if one.excludes and other.excludes:
-        return False
-    if one.excludes:
-        one, other = other, one
-    values, others = set(map(canonical, one.values)), set(map(canonical, other.values))
-    return values <= others if other.excludes else values.isdisjoint(others)
+def _are_apart(branches: list[Branch]) -> bool:
+    """Whether no value of the tag fits two of them."""
+    spend(sum(weigh(branch.values) for branch in branches))
+    named = [value for branch in branches if not branch.excludes for value in set(map(canonical, branch.values))]
+    excluded = [set(map(canonical, branch.values)) for branch in branches if branch.excludes]
+    return len(set(named)) == len(named) and len(excluded) < 2 and all(each.issuperset(named) for each in excluded)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from codraft_contracts.forms.credentials import is_credential
 from codraft_contracts.forms.empty_rows import EmptyRows
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.typed_values import TypedValues
 from codraft_contracts.values import Fields, Path
+from codraft_contracts.work import spend
 
 
 def clean_object(node: Node, values: Fields, typed: TypedValues | None = None, rows: EmptyRows | None = None) -> Fields:
@@ -17,6 +17,7 @@ def clean_object(node: Node, values: Fields, typed: TypedValues | None = None, r
 
 
 def _clean_object(node: Node, values: Fields, path: Path, typed: TypedValues, rows: EmptyRows) -> Fields:
+    spend(3 + len(node.children) // 8)
     cleaned = {}
     for key, child in node.children.items():
         if key not in values and not (child.field.required and child.children):
@@ -38,6 +39,7 @@ def _clean_object(node: Node, values: Fields, path: Path, typed: TypedValues, ro
 
 
 def _is_used(node: Node, siblings: Fields) -> bool:
+    spend(len(node.policy.only_when))
     return all(key in siblings and siblings[key] == value for key, value in node.policy.only_when.items())
 
 
@@ -49,7 +51,7 @@ def _is_empty(node: Node, value: Any) -> bool:
     """A page fills in defaults, so an incomplete section that holds nothing else was never touched."""
     if node.children and isinstance(value, dict) and not node.field.required and _has_only_defaults(node, value):
         return not value or not node.shape.validator.is_valid(value)
-    return is_blank(value) and not (node.field.required and value in node.shape.options)
+    return is_blank(value) and not (node.field.required and node.shape.offers(value))
 
 
 def _has_only_defaults(node: Node, value: Any) -> bool:
@@ -61,20 +63,16 @@ def _has_only_defaults(node: Node, value: Any) -> bool:
 
 
 def _clean(node: Node, shape: Shape, value: Any, path: Path, typed: TypedValues, rows: EmptyRows) -> Any:
+    spend(2)
     value = typed.in_own_type(node, shape, value)
     if node.children and isinstance(value, dict):
         return _clean_object(node, value, path, typed, rows)
     if node.item and isinstance(value, list):
         items = [_clean(node.item, node.shape_at(at), each, [*path, at], typed, rows) for at, each in enumerate(value)]
         return items if node.shape.positions else rows.drop(node.item, items, path)
-    if not isinstance(value, str) or node.field.kind == "json" or value in shape.options or _is_secret(node):
+    if not isinstance(value, str) or node.field.kind == "json" or shape.offers(value) or typed.is_secret(node):
         return value
     text = value.replace("\r\n", "\n").strip()
     if node.field.rules.get("format") == "cron":
         return " ".join(text.split())
     return typed.in_own_spelling(node, shape, text)
-
-
-def _is_secret(node: Node) -> bool:
-    """A space in a password is part of it."""
-    return "password" in node.shape.notes("format") or is_credential(node.field.key)

@@ -5,16 +5,16 @@ cannot be put in these terms, the field always applies: showing too much loses n
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any
 
 import msgspec
 
-from codraft_contracts.forms.branches import Branch, Tagged, shape_at, tagged, unions_of
+from codraft_contracts.forms.branches import Branch, shape_at, tagged, unions_of
 from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema
 from codraft_contracts.forms.manifest import Condition
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.shape import Shape
+from codraft_contracts.work import spend
 
 ALWAYS = Condition(test="all")
 NEVER = Condition(test="any")
@@ -29,7 +29,6 @@ _UNREADABLE_KEYWORDS = frozenset({
 
 # None among the steps is the item of a list.
 Steps = tuple[str | None, ...]
-_TagFinder = Callable[[tuple[Pointer, ...]], Tagged | None]
 
 
 class _Unreadable(Exception):
@@ -42,15 +41,14 @@ class Conditions:
     def __init__(self, root: Shape) -> None:
         self._root = root
         self._document = root.document
-        self._tagged: _TagFinder = cache(lambda union: tagged(root.document, list(union)))
 
     def applies_when(self, steps: Steps) -> Condition | None:
         try:
-            wanted = _Search(self._root, self._tagged, steps, _wants).within((), 0)
+            wanted = _Search(self._root, steps, _wants).within((), 0)
         except _Unreadable:
             wanted = ALWAYS
         try:
-            forbidden = _Search(self._root, self._tagged, steps, _forbids).within((), 0)
+            forbidden = _Search(self._root, steps, _forbids).within((), 0)
         except _Unreadable:
             forbidden = NEVER
         condition = _all([wanted, _not(forbidden)])
@@ -60,13 +58,13 @@ class Conditions:
 
     def needing_an_answer(self, parent: Shape) -> set[str]:
         """The keys that a condition reads or requires. To leave a box among them unticked is to say no."""
-        keys = {union.key for branches in unions_of(parent) if (union := self._tagged(tuple(branches)))}
+        keys = {union.key for branches in unions_of(parent) if (union := tagged(parent.rules, branches))}
         for pointer in parent.facets:
             schema = self._document.in_force(pointer)
             if "if" in schema:
-                keys.update(shape_at(self._document, (*pointer, "if")).properties)
+                keys.update(shape_at(self._root.rules, (*pointer, "if")).properties)
             if pointer and pointer[-1] in ("then", "else"):
-                branch = shape_at(self._document, pointer)
+                branch = shape_at(self._root.rules, pointer)
                 needs_a_yes = {key for key, shape in branch.properties.items() if not shape.validator.is_valid(False)}
                 keys.update(branch.required - needs_a_yes)
         return keys
@@ -75,12 +73,13 @@ class Conditions:
         """The texts that a union's tag or an `if` looks for, by key."""
         found: dict[str, list[Any]] = {}
         for branches in unions_of(parent):
-            if union := self._tagged(tuple(branches)):
+            if union := tagged(parent.rules, branches):
                 found.setdefault(union.key, []).extend(value for branch in union.branches for value in branch.values)
         for pointer in parent.facets:
             if "if" in self._document.in_force(pointer):
-                for key, shape in shape_at(self._document, (*pointer, "if")).properties.items():
+                for key, shape in shape_at(self._root.rules, (*pointer, "if")).properties.items():
                     found.setdefault(key, []).extend(shape.options)
+        spend(sum(map(len, found.values())))
         return {
             key: list(dict.fromkeys(value for value in values if isinstance(value, str) and not is_blank(value)))
             for key, values in found.items()
@@ -90,8 +89,8 @@ class Conditions:
 class _Search:
     """Finds the condition under which the schema says one thing, `says`, of the field at `steps`."""
 
-    def __init__(self, root: Shape, tags: _TagFinder, steps: Steps, says: Callable[[Schema, str], bool]) -> None:
-        self._root, self._document, self._tagged = root, root.document, tags
+    def __init__(self, root: Shape, steps: Steps, says: Callable[[Schema, str], bool]) -> None:
+        self._root, self._document = root, root.document
         self._steps, self._says = steps, says
         self._known: dict[tuple[Pointer, int], Condition] = {}
 
@@ -136,7 +135,7 @@ class _Search:
         found = {branch: self.within(branch, depth) for branch in union}
         if all(condition == NEVER for condition in found.values()):
             return NEVER
-        if (tags := self._tagged(tuple(union))) is None:
+        if (tags := tagged(self._root.rules, union)) is None:
             # Nothing tells which branch the person means, so each may want a field and none can forbid one.
             return _any(found.values()) if self._says is _wants else NEVER
         if all(found[branch.pointer] == ALWAYS for branch in tags.branches):
@@ -159,6 +158,7 @@ def _leading_to(schema: Schema, step: str | None) -> list[Pointer]:
 
 
 def _wants(schema: Schema, key: str) -> bool:
+    spend(len(schema.get("required", ())) // 64)
     is_declared = key in schema.get("properties", ()) and not _forbids(schema, key)
     return is_declared or key in schema.get("required", ())
 
@@ -224,13 +224,16 @@ def _on_value(document: Document, pointer: Pointer, depth: int, keys: list[str])
 
 def _plain_values(schema: Schema) -> list[Any]:
     values = [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
+    spend(len(values))
     if not values or any(is_blank(value) or isinstance(value, dict | list) for value in values):
         raise _Unreadable
     return values
 
 
 def _bounded(condition: Condition) -> Condition:
-    if len(msgspec.json.encode(condition)) > _CONDITION_BYTES:
+    size = len(msgspec.json.encode(condition))
+    spend(size // 64)
+    if size > _CONDITION_BYTES:
         raise _Unreadable
     return condition
 
@@ -260,6 +263,7 @@ def _joined(parts: Iterable[Condition], neutral: Condition, deciding: Condition)
     """It stops at the first part that decides the whole, so later ones are never worked out."""
     kept: list[Condition] = []
     for part in parts:
+        spend(1 + len(kept) // 4)
         if part == deciding:
             return deciding
         if part != neutral and part not in kept:

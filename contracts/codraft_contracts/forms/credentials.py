@@ -2,11 +2,13 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
+
+from codraft_contracts.unicode_forms import normalized
+from codraft_contracts.work import spend
 
 _RULE = json.loads(files(__package__).joinpath("credentials.json").read_bytes())
 _WORD = re.compile(_RULE["wordPattern"])
@@ -17,12 +19,14 @@ _OTHER_LANGUAGES = re.compile("|".join(map(re.escape, _RULE["otherLanguages"])))
 
 
 def words(key: str) -> list[str]:
+    spend(2 + len(key) // 4)
     return [word.lower() for word in _WORD.findall(key)]
 
 
 def spaced(key: str) -> str:
     """`nuevaContraseña` is " nueva contrasena ", in any alphabet."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", key))
+    spend(5 + len(key) // 2)
+    letters = re.sub("[\u0300-\u036f]", "", normalized("NFD", key))
     parted = "".join(
         f" {each}" if before.islower() and each.isupper() else each for before, each in pairwise(f" {letters}")
     )
@@ -53,4 +57,4 @@ def keys_in(value: Any) -> Iterator[str]:
 
 
 def credential_key(value: Any) -> str | None:
-    return next(filter(is_credential, keys_in(value)), None)
+    return next(filter(is_credential, dict.fromkeys(keys_in(value))), None)

@@ -11,6 +11,7 @@ from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.manifest import Disclosure
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.work import expect
 
 _REFUSED = "The definition was not changed."
 _STRUCTURES = {"object": "a section", "list": "a list", "json": "a JSON value"}
@@ -21,6 +22,7 @@ def check_change(earlier: Form, later: Form, shared: Collection[str]) -> Refusal
     if later.manifest.version != earlier.manifest.version:
         return Refusal("invalid_request", f"{_REFUSED} Another `version` of a form takes a new session.")
     faults = Faults()
+    expect(5 * len(later.nodes))
     for name, before in earlier.nodes.items():
         after = later.nodes.get(name)
         if after is None:

@@ -12,6 +12,7 @@ from codraft_contracts.forms.manifest import Choice
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.work import OverBudget, budget, expect
 
 # Together these keep one entry well inside one tool result.
 _LABEL_CHARACTERS = 200
@@ -19,6 +20,7 @@ _DESCRIPTION_CHARACTERS = 800
 _VALUE_BYTES = 1_000
 _CHOICES_BYTES = 8_000
 _MOST_EXAMPLES = 3
+_EXAMPLES_STEPS = 2_000
 
 
 def describe_fields(form: Form, shared: Collection[str], also: Collection[str] = ()) -> list[dict[str, Any]]:
@@ -39,6 +41,7 @@ def _below(
 
 
 def _entry(node: Node) -> dict[str, Any]:
+    expect(10)
     field = node.field
     entry: dict[str, Any] = {"path": list(node.path), "label": clip(field.label, _LABEL_CHARACTERS), "type": field.kind}
     if field.description:
@@ -58,11 +61,16 @@ def _entry(node: Node) -> dict[str, Any]:
 def _examples(node: Node) -> list[Any]:
     """An agent copies an example's spelling, so one that the field would refuse is left out."""
     given = (each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed)
-    return [each for each in islice(given, _MOST_EXAMPLES) if node.shape.validator.is_valid(each)]
+    try:
+        with budget(_EXAMPLES_STEPS):
+            return [each for each in islice(given, _MOST_EXAMPLES) if node.shape.validator.is_valid(each)]
+    except OverBudget:
+        return []
 
 
 def describe_choices(choices: list[Choice], most_bytes: int) -> dict[str, Any]:
     """A refusal suggests the nearest choice, so one that is left out here can still be found."""
+    expect(len(choices))
     labelled = any(choice.label != spelled(choice.value) for choice in choices)
     listed, bytes_left = [], most_bytes
     for choice in choices:
@@ -79,4 +87,6 @@ def describe_choices(choices: list[Choice], most_bytes: int) -> dict[str, Any]:
 
 
 def _size(value: Any) -> int:
-    return len(msgspec.json.encode(value)) + len(", ")
+    size = len(msgspec.json.encode(value))
+    expect(size // 256)
+    return size + len(", ")

@@ -1,25 +1,26 @@
 """One JSON Schema document, valid under its draft. A reference leads inside it or nowhere: nothing is fetched."""
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import pairwise
-from typing import Any, NoReturn
-from urllib.parse import quote, unquote, urldefrag, urljoin
-
-import jsonschema_rs
-from jsonschema_rs import ValidationError, Validator
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin
 
 from codraft_contracts import limits
+from codraft_contracts.forms import meta_schema
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.forms.formats import EMAIL_OPTIONS, FORMATS
-from codraft_contracts.forms.patterns.matching import matcher
-from codraft_contracts.forms.patterns.syntax import strict
+from codraft_contracts.forms.meta_schema import DATA_KEYWORDS, MAP_KEYWORDS
+from codraft_contracts.work import spend
 
 Pointer = tuple[str | int, ...]
 Schema = dict[str, Any]
+# Where each `$dynamicAnchor` leads on the way to a subschema. A `$recursiveAnchor` has the empty name.
+Scope = tuple[tuple[str, Pointer], ...]
 
 POLICY_KEYWORD = "x-codraft"
 TOO_DEEP = f"the form is over the limit of {limits.FORM_LEVELS} levels"
+TOO_MUCH_WORK = (
+    "the form takes too much work to compile; it needs fewer alternatives, conditions or uses of a large part"
+)
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 _BASE = "https://codraft.invalid/form"
@@ -30,52 +31,13 @@ _DRAFTS = {
     "draft-06": "http://json-schema.org/draft-06/schema#",
     "draft-04": "http://json-schema.org/draft-04/schema#",
 }
-_DATA_KEYWORDS = frozenset({"const", "default", "enum", "example", "examples"})
-_MAP_KEYWORDS = frozenset({"properties", "patternProperties", "definitions", "$defs", "dependentSchemas"})
 
 
 def place(pointer: Iterable[str | int]) -> str:
     return "#" + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in pointer)
 
 
-def key_matcher(pattern: str) -> Callable[[str], bool]:
-    try:
-        return matcher(pattern)
-    except ValueError as error:
-        raise FormError(_unusable(error).cause, "patternProperties") from None
-
-
-def _with_strict_patterns(schema: Any) -> Any:
-    """The schema as the validator is given it."""
-    if isinstance(schema, list):
-        return [_with_strict_patterns(member) for member in schema]
-    if not isinstance(schema, dict):
-        return schema
-    rewritten = dict(schema)
-    for keyword, value in schema.items():
-        if keyword == "pattern" and isinstance(value, str):
-            rewritten[keyword] = strict(value)
-        elif keyword in _MAP_KEYWORDS and isinstance(value, dict):
-            rewritten[keyword] = {_strict_key(keyword, key): _with_strict_patterns(each) for key, each in value.items()}
-        elif keyword not in _DATA_KEYWORDS:
-            rewritten[keyword] = _with_strict_patterns(value)
-    return rewritten
-
-
-def _strict_key(parent: str | int, key: str | int) -> str | int:
-    return strict(str(key)) if parent == "patternProperties" else key
-
-
-def _address(pointer: Pointer) -> str:
-    steps = [_strict_key(parent, step) for parent, step in pairwise(("", *pointer))]
-    return f"{_BASE}#{quote(place(steps)[1:])}"
-
-
-def _never_fetch(uri: str) -> NoReturn:
-    raise LookupError("a remote $ref is never fetched")
-
-
-def _unusable(error: Exception, within: Pointer = ()) -> FormError:
+def unusable(error: Exception, within: Pointer = ()) -> FormError:
     cause = str(error).partition("\n")[0]
     if cause == "Recursion limit reached":
         return FormError(TOO_DEEP)
@@ -83,43 +45,33 @@ def _unusable(error: Exception, within: Pointer = ()) -> FormError:
     return FormError(f"not a valid JSON Schema ({shown})", place((*within, *getattr(error, "instance_path", ()))))
 
 
-def _under_its_draft(schema: Schema) -> Schema:
-    """A schema that names no draft gets the newest under which it is valid."""
-    declared = str(schema.get("$schema", "")).strip()
-    drafts = [uri for name, uri in _DRAFTS.items() if name in declared]
-    if not drafts and re.search(r"draft-0[0-3]", declared):
-        raise FormError("only drafts 4 to 2020-12 of JSON Schema are supported", "#/$schema")
-    errors = []
-    for draft in drafts or _DRAFTS.values():
-        candidate = {**schema, "$schema": draft}
-        try:
-            jsonschema_rs.meta.validate(_with_strict_patterns(candidate))
-        except (ValueError, jsonschema_rs.ReferencingError) as error:
-            errors.append(error)
-        else:
-            return candidate
-    raise _unusable(errors[0])
-
-
 class Document:
-    def __init__(self, schema: Schema) -> None:
-        self._root = _under_its_draft(schema)
+    """One that `is_pinned` comes from the log, and must open even if it would now be refused as too slow."""
+
+    def __init__(self, schema: Schema, *, is_pinned: bool = False) -> None:
+        self.is_pinned = is_pinned
+        self._checked: set[Pointer] = set()
+        self._root = schema
+        name = self._valid_draft()
+        self.draft_uri = _DRAFTS[name]
+        # 4, 6, 7, 2019 or 2020.
+        self.draft = int(name.removeprefix("draft-").partition("-")[0])
+        self._root = {**schema, "$schema": self.draft_uri}
         self._ref_hides_siblings = "draft-0" in self._root["$schema"]
         self._id_keyword = "id" if "draft-04" in self._root["$schema"] else "$id"
         self._named: dict[str, Pointer] = {_BASE: ()}
         self._references: dict[Pointer, str] = {}
-        self._checked: set[Pointer] = {()}
+        self._resources: set[Pointer] = {()}
+        self._dynamic_anchors: dict[Pointer, dict[str, Pointer]] = {}
+        self._targets: dict[Pointer, Pointer] = {}
         self.policies: list[Any] = []
         self._index(self._root, (), _BASE)
         for pointer in self._references:
             self._refuse_remote(pointer)
-        try:
-            resources = [(_BASE, _with_strict_patterns(self._root))]
-            self._registry = jsonschema_rs.Registry(resources, retriever=_never_fetch)
-        except ValueError as error:
-            raise _unusable(error) from None
 
     def at(self, pointer: Pointer) -> Any:
+        """Every walk over the schema comes through here, and so is counted."""
+        spend(1 + len(pointer) // 8)
         found: Any = self._root
         for step in pointer:
             found = found[step]
@@ -127,13 +79,11 @@ class Document:
 
     def check(self, pointer: Pointer) -> None:
         """Validates one subschema. A `$ref` may lead to a place that the check of the whole document skipped."""
-        if pointer not in self._checked:
+        if pointer not in self._checked and isinstance(schema := self.at(pointer), dict):
             try:
-                jsonschema_rs.meta.validate(
-                    {**_with_strict_patterns(self.at(pointer)), "$schema": self._root["$schema"]}
-                )
+                meta_schema.check_alone(schema, self.draft_uri)
             except ValueError as error:
-                raise _unusable(error, pointer) from None
+                raise unusable(error, pointer) from None
             self._checked.add(pointer)
 
     def in_force(self, pointer: Pointer) -> Schema:
@@ -145,6 +95,47 @@ class Document:
 
     def target(self, reference: Pointer) -> Pointer:
         """Where the reference keyword at this pointer leads."""
+        if reference not in self._targets:
+            self._targets[reference] = self._resolved(reference)
+        return self._targets[reference]
+
+    def target_in(self, reference: Pointer, scope: Scope) -> Pointer:
+        """As `target`, but a dynamic reference leads to the outermost anchor of its name."""
+        target = self.target(reference)
+        if reference[-1] == "$ref":
+            return target
+        name = urldefrag(self.at(reference)).fragment
+        is_dynamic = self._dynamic_anchors.get(self._resource_of(target), {}).get(name) == target
+        return dict(scope).get(name, target) if is_dynamic else target
+
+    def scope_at(self, pointer: Pointer, outer: Scope) -> Scope:
+        if not self._dynamic_anchors:
+            return outer
+        anchors = self._dynamic_anchors.get(self._resource_of(pointer), {})
+        spend(len(pointer) + len(anchors) + len(outer))
+        return tuple((anchors | dict(outer)).items()) if anchors.keys() - dict(outer).keys() else outer
+
+    def _resource_of(self, pointer: Pointer) -> Pointer:
+        return next(pointer[:end] for end in range(len(pointer), -1, -1) if pointer[:end] in self._resources)
+
+    def _valid_draft(self) -> str:
+        """A schema that names no draft gets the newest under which it is valid."""
+        declared = str(self._root.get("$schema", "")).strip()
+        names = [name for name in _DRAFTS if name in declared]
+        if not names and re.search(r"draft-0[0-3]", declared):
+            raise FormError("only drafts 4 to 2020-12 of JSON Schema are supported", "#/$schema")
+        try:
+            for name in names or _DRAFTS:
+                if meta_schema.is_valid(self._root, _DRAFTS[name]):
+                    return name
+        except ValueError as error:
+            raise unusable(error) from None
+        self.draft_uri = _DRAFTS[next(iter(names or _DRAFTS))]
+        for pointer in meta_schema.subschemas(self._root):
+            self.check(pointer)
+        raise FormError("not a valid JSON Schema", "#")
+
+    def _resolved(self, reference: Pointer) -> Pointer:
         uri = self._references.get(reference) or urljoin(_BASE, str(self.at(reference)))
         resource, fragment = urldefrag(uri)
         try:
@@ -160,20 +151,6 @@ class Document:
             pass
         raise FormError(f"the reference {self.at(reference)!r} leads to no schema in this file", place(reference))
 
-    def validator(self, pointers: Iterable[Pointer] = ((),), combined_by: str = "allOf") -> Validator:
-        schema = {combined_by: [{"$ref": _address(pointer)} for pointer in pointers]}
-        try:
-            return jsonschema_rs.validator_for(
-                schema,
-                registry=self._registry,
-                formats=FORMATS,
-                validate_formats=True,
-                email_options=EMAIL_OPTIONS,
-                offline=True,
-            )
-        except (ValidationError, jsonschema_rs.ReferencingError) as error:
-            raise _unusable(error) from None
-
     def _refuse_remote(self, reference: Pointer) -> None:
         if urldefrag(self._references[reference]).url not in self._named:
             cause = f"{self.at(reference)!r} is outside this file, and is never fetched; copy it into $defs"
@@ -181,6 +158,7 @@ class Document:
 
     def _index(self, schema: Any, pointer: Pointer, base: str) -> None:
         """Notes what each `$id` and anchor names, and each reference as an absolute address."""
+        spend(1 + len(pointer) // 8)
         if isinstance(schema, list):
             for position, member in enumerate(schema):
                 self._index(member, (*pointer, position), base)
@@ -189,20 +167,25 @@ class Document:
         if isinstance(own := schema.get(self._id_keyword), str):
             self._named.setdefault(_join(base, own).removesuffix("#"), pointer)
             base = urldefrag(_join(base, own)).url
+            if not own.startswith("#"):
+                self._resources.add(pointer)
+        if isinstance(name := schema.get("$dynamicAnchor"), str) or schema.get("$recursiveAnchor") is True:
+            self._dynamic_anchors.setdefault(self._resource_of(pointer), {})[str(name or "")] = pointer
         for keyword, value in schema.items():
             if keyword in REFERENCES and isinstance(value, str):
                 self._references[(*pointer, keyword)] = _join(base, value)
             elif keyword in ("$anchor", "$dynamicAnchor"):
-                self._named[f"{base}#{value}"] = pointer
+                self._named[_join(base, f"#{value}")] = pointer
             elif keyword == POLICY_KEYWORD:
                 self.policies.append(value)
-            elif keyword in _MAP_KEYWORDS and isinstance(value, dict):
+            elif keyword in MAP_KEYWORDS and isinstance(value, dict):
                 for key, member in value.items():
                     self._index(member, (*pointer, keyword, key), base)
-            elif keyword not in _DATA_KEYWORDS:
+            elif keyword not in DATA_KEYWORDS:
                 self._index(value, (*pointer, keyword), base)
 
 
 def _join(base: str, reference: str) -> str:
+    spend(5 + (len(base) + len(reference)) // 16)
     # `urljoin` drops a base such as `urn:example`, even for a bare fragment.
     return base + reference if reference.startswith("#") else urljoin(base, reference)

@@ -9,6 +9,7 @@ from codraft_contracts import limits
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.refusals import Code, Refusal, RefusalWithRelatedFields
 from codraft_contracts.values import Path
+from codraft_contracts.work import spend
 
 _NAME_CHARACTERS = 200
 _SUGGESTIONS = 16
@@ -25,13 +26,20 @@ def clip(text: str, characters: int) -> str:
 
 def nearest(typed: str, meanings: Mapping[str, str], count: int = 1) -> list[str]:
     """`meanings` maps each known spelling to what should be suggested for it."""
-    known = {spelling.casefold(): meant for spelling, meant in meanings.items()}
+    spend(sum(2 + min(len(spelling), _NAME_CHARACTERS) // 8 for spelling in meanings))
+    known = {spelling[:_NAME_CHARACTERS].casefold(): meant for spelling, meant in meanings.items()}
     wanted = typed.strip().casefold()[:_NAME_CHARACTERS]
     pairs = set(pairwise(wanted))
     # difflib is too slow for thousands of spellings, so it sees those whose pairs of letters differ least.
     shortlist = nsmallest(_SHORTLIST, known, key=lambda spelling: len(pairs.symmetric_difference(pairwise(spelling))))
+    spend(sum(4 + len(wanted) * len(spelling) // 16 for spelling in shortlist))
     matches = get_close_matches(wanted, shortlist, n=count)
     return list(dict.fromkeys(known[match] for match in matches))
+
+
+def over_budget(outcome: str) -> Refusal:
+    cause = "These values take too much work to check against this form. Send fewer or simpler ones."
+    return Refusal("too_large", f"{outcome} {cause}")
 
 
 class Faults:
@@ -42,10 +50,20 @@ class Faults:
         self._related: dict[str, list[str]] = {}
         self._suggestions: list[str] = []
         self._bytes = 0
-        self._unlisted = 0
+        self._unlisted: set[str] = set()
+        self._has_more = False
 
     def __bool__(self) -> bool:
         return bool(self._errors)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it has met more errors than one check collects, so that there is no use in looking further."""
+        return self._has_more
+
+    def note_more(self) -> None:
+        """There are errors that were not collected."""
+        self._has_more = True
 
     @property
     def wants_suggestions(self) -> bool:
@@ -60,11 +78,13 @@ class Faults:
         related: Iterable[Path] = (),
     ) -> None:
         """A field keeps its first error. Later ones are dropped. A change to a `related` field could settle it too."""
-        name = self._name(path)
-        if name in self._errors:
+        if self._has_more or (name := self._name(path)) in self._errors or name in self._unlisted:
+            return
+        if len(self._errors) + len(self._unlisted) == limits.CHECK_ERRORS:
+            self._has_more = True
             return
         if self._bytes > _ERRORS_BYTES:
-            self._unlisted += 1
+            self._unlisted.add(name)
             return
         self._errors[name] = message
         self._bytes += len(f'"{name}": "{message}", '.encode())
@@ -74,13 +94,17 @@ class Faults:
             self._bytes += len(f'"{name}": {others}, '.encode())
 
     def _name(self, path: Iterable[str | int] | str) -> str:
-        return clip(path if isinstance(path, str) else field_name(self._as_sent(list(path))), _NAME_CHARACTERS)
+        name = path if isinstance(path, str) else field_name(self._as_sent(list(path)))
+        spend(5 + len(name) // 16)
+        return clip(name, _NAME_CHARACTERS)
 
     def refusal(self, code: Code, outcome: str, in_words: Callable[[str], str] = str) -> Refusal:
         """`in_words` says a field's name as the reader of the sentence knows it."""
         name, message = next(iter(self._errors.items()))
-        others = len(self._errors) + self._unlisted - 1
+        others = len(self._errors) + len(self._unlisted) - 1
         more = f" Other fields with errors: {others}." if others else ""
+        if self._has_more:
+            more = f" Other fields with errors: {others}, and more." if others else " There are more errors."
         error = f"{outcome} {in_words(name)}: {message}{more}" if name else f"{outcome} {message}{more}"
         suggestions = list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS]
         if self._related:

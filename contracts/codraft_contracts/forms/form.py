@@ -12,13 +12,14 @@ from jsonschema_rs import Validator
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms import presentation
-from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, Document
+from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, TOO_MUCH_WORK
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Disclosure, FormManifest
 from codraft_contracts.forms.policy import SEGMENT, policy_of
 from codraft_contracts.forms.sensitive_names import NEWEST, Edition, depends_on_edition
-from codraft_contracts.forms.shape import Shape, Site
+from codraft_contracts.forms.shape import root_shape
 from codraft_contracts.forms.tree import WITHHELD_SINCE, Node, build_tree, size_of
+from codraft_contracts.work import OverBudget, budget
 
 __all__ = ["Form", "FormError", "compile_form", "compile_pinned", "compile_with_limit"]
 
@@ -39,12 +40,16 @@ class Form:
     root: Node = field(compare=False, repr=False)
     nodes: Mapping[str, Node] = field(compare=False, repr=False)
     units: Mapping[str, Node] = field(compare=False, repr=False)
-    validator: Validator = field(compare=False, repr=False)
     withheld_since: tuple[str, ...] = ()
     size_bytes: int = field(default=0, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash(self.manifest.hash)
+
+    @property
+    def validator(self) -> Validator:
+        """For programs. Its work has no bound, unlike that of `check_submission`."""
+        return self.root.shape.rules.library_validator
 
     @property
     def scopes(self) -> list[str]:
@@ -64,7 +69,7 @@ class Form:
 
 def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> Form:
     """With `later`, another version of this form, each field is only as open as the stricter of the two has it."""
-    form = _compile_under(NEWEST, schema, default_id, later)
+    form = _compile_under(NEWEST, schema, default_id, later, limits.COMPILE_STEPS)
     if not re.match(SEGMENT, form.manifest.id):
         raise FormError("an id is one segment of an address, so it has no `/`", f"#/{POLICY_KEYWORD}/id")
     return form
@@ -72,22 +77,34 @@ def compile_form(schema: Any, default_id: str, *, later: Form | None = None) -> 
 
 def compile_with_limit(schema: Any, form_id: str, most_bytes: int) -> Form:
     """A small schema can use one large definition in every field. This gives up once the fields pass `most_bytes`."""
-    return _compile_under(NEWEST, schema, form_id, None, most_bytes)
+    return _compile_under(NEWEST, schema, form_id, None, limits.DEFINITION_COMPILE_STEPS, most_bytes)
 
 
 def compile_pinned(schema: Any, form_id: str, *, later: Form | None = None) -> Form:
-    """A schema from the log. One that names no edition of the sensitive names was compiled under the first."""
-    return _compile_under(1, schema, form_id, later)
+    """A schema from the log. One that names no edition of the sensitive names was compiled under the first.
+
+    It loaded once, so it is not refused now for being slow. Each check against it is bounded all the same.
+    """
+    return _compile_under(1, schema, form_id, later, math.inf)
 
 
 def _compile_under(
-    default_edition: Edition, schema: Any, default_id: str, later: Form | None, most_bytes: float = math.inf
+    default_edition: Edition,
+    schema: Any,
+    default_id: str,
+    later: Form | None,
+    most_steps: float,
+    most_bytes: float = math.inf,
 ) -> Form:
     if not isinstance(schema, dict):
         raise FormError("a form is a JSON object that holds a JSON Schema", "#")
     at_least = {name: node.field.disclosure for name, node in later.nodes.items()} if later else {}
     try:
-        return _compile(_own_copy(schema), default_id, default_edition, at_least, most_bytes)
+        with budget(most_steps):
+            is_pinned = most_steps == math.inf
+            return _compile(_own_copy(schema), default_id, default_edition, at_least, most_bytes, is_pinned)
+    except OverBudget:
+        raise FormError(TOO_MUCH_WORK, "#") from None
     except RecursionError:
         raise FormError(TOO_DEEP) from None
 
@@ -111,12 +128,13 @@ def _compile(
     default_edition: Edition,
     at_least: Mapping[str, Disclosure],
     most_bytes: float,
+    is_pinned: bool,
 ) -> Form:
     root_policy = schema.setdefault(POLICY_KEYWORD, {})
     if isinstance(root_policy, dict) and "id" not in root_policy:
         # The root may be a reference to the definition that carries the policy.
-        root_policy["id"] = policy_of(_root_shape(schema)).id or default_id
-    shape = _root_shape(schema)
+        root_policy["id"] = policy_of(root_shape(schema, is_pinned=is_pinned)).id or default_id
+    shape = root_shape(schema, is_pinned=is_pinned)
     policy = policy_of(shape)
     edition = policy.sensitive_names or default_edition
     # Noted only where it matters, so that every other form keeps its hash.
@@ -140,7 +158,8 @@ def _compile(
         editable=policy.editable,
     )
     nodes = {node.field.name: node for node in root.walk()}
-    # Compiled now, so that no command waits for a validator or meets one that cannot be built.
+    # Linked now, so that no command waits for a rule or meets one that cannot be built.
+    _ = shape.validator
     for node in nodes.values():
         if not node.children and not node.item:
             _ = node.shape.validator
@@ -151,7 +170,7 @@ def _compile(
         if node.field.withheld_because == WITHHELD_SINCE and node.unit in (name, None)
     )
     size_bytes = len(canonical_schema) * _MEMORY_PER_SCHEMA_BYTE + sum(size_of(node.field) for node in nodes.values())
-    return Form(manifest, schema, root, nodes, units, shape.validator, withheld_since, size_bytes)
+    return Form(manifest, schema, root, nodes, units, withheld_since, size_bytes + shape.rules.size_bytes)
 
 
 def _names_in(schema: dict[str, Any]) -> set[str]:
@@ -168,7 +187,3 @@ def _names_in(schema: dict[str, Any]) -> set[str]:
         elif isinstance(value, list):
             waiting.extend(value)
     return names
-
-
-def _root_shape(schema: dict[str, Any]) -> Shape:
-    return Shape(Document(schema), [Site((), sure=True)])

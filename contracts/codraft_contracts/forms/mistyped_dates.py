@@ -8,6 +8,7 @@ from codraft_contracts.forms.patterns.dates import date_example, is_no_real_day,
 from codraft_contracts.forms.presentation import in_words
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Path
+from codraft_contracts.work import spend
 
 _DATE_WORDS = re.compile(r"\b(?:date|birthdate|birthday|born|dob)\b", re.IGNORECASE)
 # A browser's date box pads the year as it is typed, so "50" is 0050.
@@ -20,8 +21,9 @@ def mistyped_dates(node: Node, value: Any, path: Path) -> Iterator[tuple[Path, s
         for position, row in enumerate(value):
             yield from mistyped_dates(node.item, row, [*path, position])
     elif node.children and isinstance(value, dict):
-        for key, child in node.children.items():
-            yield from mistyped_dates(child, value.get(key), [*path, key])
+        for key, inner in value.items():
+            if key in node.children:
+                yield from mistyped_dates(node.children[key], inner, [*path, key])
     elif isinstance(value, str) and _is_for_a_date(node):
         pattern = node.field.rules.get("pattern")
         if _TWO_DIGIT_YEAR.search(value):
@@ -38,4 +40,5 @@ def _is_for_a_date(node: Node) -> bool:
     pattern = field.rules.get("pattern")
     if not pattern or not date_example(pattern):
         return False
+    spend(len(field.label) // 8)
     return limits_the_month(pattern) or bool(_DATE_WORDS.search(f"{field.label} {in_words(field.key)}"))

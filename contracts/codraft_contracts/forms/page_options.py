@@ -14,6 +14,7 @@ from codraft_contracts.forms.paths import EVERY_ITEM
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.values import Operation, PageOption, PageState
+from codraft_contracts.work import expect
 from codraft_contracts.written.choices import ChoiceIndex
 
 Steps = tuple[str, ...]
@@ -47,6 +48,7 @@ class _Options:
         return replace(operation, value=self._value(node, path, operation.value))
 
     def _value(self, node: Node, path: Steps, value: Any) -> Any:
+        expect(5 + len(path) ** 2 // 8)
         if node.item and isinstance(value, list):
             return [self._value(node.item, (*path, str(position)), inner) for position, inner in enumerate(value)]
         if isinstance(value, dict):
@@ -64,4 +66,5 @@ class _Options:
         if offered_at not in self._indexes:
             self._indexes[offered_at] = ChoiceIndex([each.value for each in options], [each.label for each in options])
         named = [options[position].value for position in self._indexes[offered_at].positions(spelled(value))]
+        expect(len(named))
         return named[0] if len(set(map(spelled, named))) == 1 else value

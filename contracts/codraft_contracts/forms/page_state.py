@@ -15,6 +15,7 @@ from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.wording import UNDECLARED
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import PageField, PageState
+from codraft_contracts.work import expect
 
 _POSITION = re.compile("0|[1-9][0-9]{0,8}")
 _REFUSED = "Nothing was shared. In `page`,"
@@ -28,6 +29,7 @@ class Location(NamedTuple):
 
 
 def locate(form: Form, name: str) -> Location | None:
+    expect(10 + len(name) // 4)
     if node := form.nodes.get(name):
         return Location(node, node.path)
     node, spelled = form.root, []
@@ -91,6 +93,7 @@ def _concerned(form: Form, node: Node) -> Iterator[Node]:
 
 def _consent_fault(form: Form, node: Node, shared: Collection[str]) -> str | None:
     for each in _concerned(form, node):
+        expect(1)
         subject = "This field" if len(each.path) <= len(node.path) else "A field in this section"
         if each.field.disclosure == "never":
             return f"{subject} is never shared."
@@ -102,6 +105,7 @@ def _consent_fault(form: Form, node: Node, shared: Collection[str]) -> str | Non
 def _options_fault(node: Node, shown: PageField) -> str | None:
     if shown.options is None:
         return None
+    expect(5 * len(shown.options))
     if (node.item or node).members:
         return "Only a single value, or a list of them, has options."
     values = [option.value for option in shown.options]

@@ -15,8 +15,9 @@ from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms import wording
 from codraft_contracts.forms.blame import inside
+from codraft_contracts.forms.complaints import complaints
 from codraft_contracts.forms.credentials import credential_key, keys_in
-from codraft_contracts.forms.faults import Faults, clip
+from codraft_contracts.forms.faults import Faults, clip, over_budget
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, FORBIDDEN_KEYS
 from codraft_contracts.forms.quotes import Quotable, QuotableFile
@@ -25,7 +26,9 @@ from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import Operation, Path
+from codraft_contracts.work import OverBudget, budget, check_steps, spend, weigh
 
+_REFUSED = "Nothing was changed."
 _KEEP_REQUIRED = "This field is required, so it can be neither removed nor blanked."
 _FORBIDDEN_KEY = "The names __proto__, constructor and prototype are not allowed."
 # A path to a far position would make the page fill the gap.
@@ -43,6 +46,17 @@ def check_patch(
         return Refusal("invalid_patch", "A patch needs at least one operation.")
     if len(operations) > limits.PATCH_OPERATIONS:
         return Refusal("too_large", f"The patch is over the limit of {limits.PATCH_OPERATIONS} operations.")
+    size = weigh([part for each in operations for part in (*each.path, each.value, each.reason, _quote_of(each))])
+    try:
+        with budget(check_steps(size)):
+            return _checked(form, operations, messages, files)
+    except OverBudget:
+        return over_budget(_REFUSED)
+
+
+def _checked(
+    form: Form, operations: list[Operation], messages: Iterable[str] | None, files: Iterable[QuotableFile]
+) -> list[Operation] | Refusal:
     check = _Check(form)
     check.portability(operations)
     if not check.faults:
@@ -52,7 +66,7 @@ def check_patch(
         if messages is not None and any(operation.source for operation in operations):
             quotable = Quotable(messages, files)
             operations = [check.source(operation, quotable) for operation in operations]
-    return check.faults.refusal("invalid_patch", "Nothing was changed.") if check.faults else operations
+    return check.faults.refusal("invalid_patch", _REFUSED) if check.faults else operations
 
 
 class _Check:
@@ -64,8 +78,7 @@ class _Check:
 
     def portability(self, operations: list[Operation]) -> None:
         for each in operations:
-            quote = each.source.quote if each.source else None
-            if portable([each.path, each.reason, quote, None if each.value is UNSET else each.value]) is None:
+            if portable([each.path, each.reason, _quote_of(each), None if each.value is UNSET else each.value]) is None:
                 self.faults.add(each.path, UNPORTABLE)
 
     def source(self, operation: Operation, quotable: Quotable) -> Operation:
@@ -148,6 +161,9 @@ class _Check:
 
     def _value(self, node: Node, shape: Shape, value: Any, path: Path, in_list: bool) -> Any:
         """`in_list` is inside a list that is set whole, where the person's half-filled items come back as they were."""
+        if self.faults.is_full:
+            return value
+        spend(2)
         value = in_own_type(shape, value)
         unfilled = value is None or (value == "" and not node.children and not node.item)
         if (value is None and shape.nullable) or (in_list and unfilled and not node.is_item):
@@ -172,12 +188,16 @@ class _Check:
     def _list(self, node: Node, item: Node, values: list[Any], path: Path) -> list[Any]:
         rules = node.field.rules
         if len(values) > rules.get("maxItems", len(values)):
-            self.faults.add(path, wording.sentence("maxItems", {"limit": rules["maxItems"]}))
+            self.faults.add(path, wording.sentence("maxItems", rules["maxItems"]))
             return values
         values = [self._value(item, node.shape_at(at), each, [*path, at], True) for at, each in enumerate(values)]
         if rules.get("uniqueItems") and len(set(map(canonical, values))) < len(values):
-            self.faults.add(path, wording.sentence("uniqueItems", {}))
+            self.faults.add(path, wording.sentence("uniqueItems"))
         return values
+
+
+def _quote_of(operation: Operation) -> str | None:
+    return operation.source.quote if operation.source else None
 
 
 def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
@@ -192,10 +212,8 @@ def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
             return f'The key "{clip(key, 80)}" looks like a credential, which only the person may enter.'
     if shape.validator.is_valid(value) or _is_local_moment(node, shape, value):
         return None
-    for complaint in wording.complaints(shape.validator.iter_errors(value)):
-        if complaint.keyword not in _COMPLETENESS:
-            return inside(complaint.path, complaint.message)
-    return None
+    found = complaints(shape, value, ignored=_COMPLETENESS)
+    return inside(found[0].path, found[0].message) if found else None
 
 
 def _is_local_moment(node: Node, shape: Shape, value: Any) -> bool:

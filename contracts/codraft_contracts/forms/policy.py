@@ -12,6 +12,7 @@ from codraft_contracts.forms.manifest import Disclosure
 from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.values import Revision, Wire
+from codraft_contracts.work import spend, weigh
 
 # A loaded form's id is one segment of an address, and a reference scope may be a file's name.
 SEGMENT = r"^(?!\.\.?$)[^/\x00-\x1f]+$(?!\n)"
@@ -48,6 +49,7 @@ def policies(shape: Shape) -> list[Policy]:
     found = []
     for pointer in shape.facets:
         if POLICY_KEYWORD in (schema := shape.document.at(pointer)):
+            spend(weigh(schema[POLICY_KEYWORD]) // 8)
             try:
                 found.append(msgspec.convert(schema[POLICY_KEYWORD], Policy))
             except msgspec.ValidationError as error:

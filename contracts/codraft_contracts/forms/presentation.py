@@ -7,6 +7,7 @@ from typing import Any
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms.manifest import Choice, Kind
 from codraft_contracts.forms.shape import Shape
+from codraft_contracts.work import spend, weigh
 
 _LOWER_BOUNDS = ("minLength", "minimum", "exclusiveMinimum", "minItems")
 _UPPER_BOUNDS = ("maxLength", "maximum", "exclusiveMaximum", "maxItems")
@@ -42,6 +43,7 @@ def kind_of(shape: Shape) -> Kind:
 
 def in_words(key: str) -> str:
     """`dueDate` and `due_date` are "Due date"; `veteranSSN` is "Veteran SSN"."""
+    spend(3 + len(key) // 4)
     words = _WORD_BREAK.split(_BEFORE_NUMBER.sub(" ", key))
     text = _ARTICLE.sub(r"\1 a", " ".join(word if word.isupper() else word.lower() for word in words if word))
     return text[:1].upper() + text[1:] or key or "Unnamed"
@@ -64,13 +66,17 @@ def label_of(key: str, shape: Shape) -> str:
 
 def choices_of(shape: Shape) -> list[Choice]:
     labels: dict[bytes, Any] = {}
+    are_titles_labels = len(shape.options) > 1 and not shape.alternatives()
     for schema in map(shape.document.at, shape.facets):
         listed = [schema["const"]] if "const" in schema else schema.get("enum", [])
         names = schema.get("enumNames") or schema.get("x-enumNames")
-        if not names and len(listed) == 1 and len(shape.options) > 1 and not shape.alternatives():
+        if not names and len(listed) == 1 and are_titles_labels:
             names = [schema.get("title")]
         if isinstance(names, list):
-            labels = dict(zip(map(canonical, listed), names, strict=False)) | labels
+            spend(weigh(listed) // 2)
+            for value, name in dict(zip(map(canonical, listed), names, strict=False)).items():
+                labels.setdefault(value, name)
+    spend(weigh(shape.options))
     made = zip(shape.options, _made_labels(shape.options), strict=True)
     return [Choice(value, str(labels.get(canonical(value)) or label)) for value, label in made]
 
@@ -85,7 +91,11 @@ def _made_labels(options: list[Any]) -> list[str]:
 
 
 def spelled(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    if isinstance(value, str):
+        return value
+    text = json.dumps(value)
+    spend(2 + len(text) // 16)
+    return text
 
 
 def rules_of(shape: Shape) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from codraft_contracts.file_text import pages_of
 from codraft_contracts.values import Source
+from codraft_contracts.work import expect
 
 NO_FILES = "`source` names a file or a page, and you were given no file. Give only `quote`."
 NO_SUCH_FILE = "`source` names a file that you were not given. Use a `file_id` from the context, or give only `quote`."
@@ -18,6 +19,7 @@ NOT_FOUND = (
     "Copy their words exactly, or leave `source` out."
 )
 NOT_THERE = "The quote in `source` is not in that file, or not on that page. Give only `quote`, copied exactly."
+_CHARACTERS_PER_STEP = 500
 
 
 class QuotableFile(NamedTuple):
@@ -41,6 +43,7 @@ class Quotable:
             return NO_SUCH_FILE if self._newest_file_first else NO_FILES
         if not (quote := _comparable(source.quote)):
             return BLANK
+        expect((len(self._messages) + sum(file.characters for file in files)) // _CHARACTERS_PER_STEP)
         if not names_a_file and quote in self._messages:
             return source
         for file in files:
@@ -55,6 +58,7 @@ class _SearchedFile:
         pages = [_comparable(page) for page in pages_of(file.text)]
         self.file_id = file.file_id
         self._text = "".join(pages)
+        self.characters = len(self._text)
         self._page_starts = [0, *accumulate(map(len, pages[:-1]))]
 
     def first_page_with(self, quote: str, *, from_page: int) -> int | None:
@@ -66,4 +70,5 @@ class _SearchedFile:
 
 
 def _comparable(text: str) -> str:
+    expect(1 + len(text) // 64)
     return "".join(text.split()).casefold()

@@ -8,6 +8,7 @@ from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms import json_text
 from codraft_contracts.forms.shape import Shape, json_type
+from codraft_contracts.work import spend, weigh
 
 UNPORTABLE = "Holds a number, a character or a depth of nesting that a page cannot hold exactly."
 
@@ -40,7 +41,7 @@ def in_own_type(shape: Shape, value: Any) -> Any:
         value = _parsed(shape, value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    if type(value) is int and value not in shape.options and str(value) in shape.options:
+    if type(value) is int and not shape.offers(value) and shape.offers(str(value)):
         return str(value)
     return value
 
@@ -51,15 +52,18 @@ def fits_type(shape: Shape, value: Any) -> bool:
 
 def _is_not_among_choices(shape: Shape, text: str) -> bool:
     """Among choices such as `1`, `2` and `"many"`, the text `"2"` can only mean the number."""
-    return bool(shape.options) and text not in shape.options
+    return bool(shape.options) and not shape.offers(text)
 
 
 def _parsed(shape: Shape, text: str) -> Any:
+    spend(4)
     trimmed = text.strip()
     try:
         value = json_text.parse(trimmed.lower() if trimmed.lower() in ("true", "false") else trimmed)
     except ValueError:
         return text
+    if isinstance(value, dict | list):
+        spend(weigh(value))
     if portable(value) is None:
         return text
     if isinstance(value, float):

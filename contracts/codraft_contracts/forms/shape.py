@@ -5,14 +5,15 @@ may add a field or withhold one. It never narrows a sure field, because a half-f
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
-from jsonschema_rs import Validator
-
 from codraft_contracts.canonical import canonical
-from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, key_matcher, place
+from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, place
 from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.evaluation import Validator
+from codraft_contracts.forms.rules import Rule, Rules, Union
+from codraft_contracts.lazy import lazy
+from codraft_contracts.work import expect, spend, weigh
 
 # An ordered set of what a schema allows. None is "anything".
 Allowed = dict[Any, Any] | None
@@ -41,19 +42,21 @@ class Site(NamedTuple):
 
 
 class Shape:
-    def __init__(self, document: Document, sites: Iterable[Site]) -> None:
-        self.document = document
+    def __init__(self, rules: Rules, sites: Iterable[Site]) -> None:
+        self.rules, self.document = rules, rules.document
         self._sites = list(sites)
+        spend(2 + len(self._sites))
         if len(self._sites) == 1:
             self._sites = [Site(self._sites[0].pointer, sure=True)]
         self._sure = [site.pointer for site in self._sites if site.sure]
 
-    @cached_property
+    @lazy
     def facets(self) -> dict[Pointer, bool]:
         """Every subschema that speaks of this value, outermost first, and whether it is sure."""
         found: dict[Pointer, bool] = {}
 
         def collect(pointer: Pointer, sure: bool, ancestors: tuple[Pointer, ...]) -> None:
+            spend(1 + len(ancestors) // 4)
             if pointer in ancestors:
                 raise FormError("this schema is defined as itself", place(pointer))
             is_news = pointer not in found or (sure and not found[pointer])
@@ -76,9 +79,9 @@ class Shape:
 
     def alternatives(self) -> list["Shape"]:
         """The value as each branch declares it, when none declares it for sure."""
-        return [] if self._sure else [Shape(self.document, [site]) for site in self._sites]
+        return [] if self._sure else [Shape(self.rules, [site]) for site in self._sites]
 
-    @cached_property
+    @lazy
     def types(self) -> frozenset[str]:
         """Empty when nothing says. `number` comes with `integer`."""
         if (declared := self._allowed(_own_types)) is not None:
@@ -91,57 +94,86 @@ class Shape:
             return frozenset(hinted)
         return frozenset(implied | hinted) if implied else frozenset()
 
-    @cached_property
+    @lazy
     def nullable(self) -> bool:
         return "null" in self.types or True in self.notes("nullable")
 
-    @cached_property
+    @lazy
     def options(self) -> list[Any]:
         """The values to choose from, if there is a finite list of them."""
         listed = (self._allowed(_own_options) or {}).values()
+        spend(len(listed) // 2)
         return [value for value in listed if value is not None and json_type(value) in self.types]
 
-    @cached_property
+    def offers(self, value: Any) -> bool:
+        """Whether the value equals one of the `options`."""
+        if isinstance(value, dict | list):
+            spend(self._containers_size // 32)
+            return value in self._container_options
+        return value in self._plain_options
+
+    @lazy
+    def _plain_options(self) -> frozenset[Any]:
+        expect(len(self.options) // 4)
+        return frozenset(value for value in self.options if not isinstance(value, dict | list))
+
+    @lazy
+    def _container_options(self) -> list[Any]:
+        expect(len(self.options) // 4)
+        return [value for value in self.options if isinstance(value, dict | list)]
+
+    @lazy
+    def _containers_size(self) -> int:
+        return weigh(self._container_options)
+
+    @lazy
     def validator(self) -> Validator:
         if not self._sites:
-            return Validator(True)
+            return Validator(Rule())
+        rules = [self.rules.at(pointer) for pointer in self._sure or [site.pointer for site in self._sites]]
+        if len(rules) == 1:
+            return Validator(rules[0])
         if self._sure:
-            return self.document.validator(self._sure)
-        return self.document.validator([site.pointer for site in self._sites], "anyOf")
+            return Validator(Rule(is_leaf=False, all_of=rules))
+        return Validator(Rule(is_leaf=False, unions=[Union("anyOf", rules, [])]))
 
     @property
     def impossible(self) -> bool:
         return self._allowed(_own_types) == {}
 
-    @cached_property
+    @lazy
     def required(self) -> frozenset[str]:
-        return frozenset(key for schema in self.sure_schemas() for key in schema.get("required", ()))
+        keys = [key for schema in self.sure_schemas() for key in schema.get("required", ())]
+        spend(len(keys))
+        return frozenset(keys)
 
-    @cached_property
+    @lazy
     def properties(self) -> dict[str, "Shape"]:
         sites: dict[str, list[Site]] = {}
         for pointer, sure in self.facets.items():
             for key in self.document.in_force(pointer).get("properties", ()):
+                spend(2)
                 sites.setdefault(key, []).append(Site((*pointer, "properties", key), sure))
         for pointer, sure in self.facets.items():
             for pattern in self.document.in_force(pointer).get("patternProperties", ()):
-                for key in filter(key_matcher(pattern), sites):
+                fits = self.rules.pattern(pattern, (*pointer, "patternProperties", pattern)).fits
+                for key in filter(fits, sites):
                     certain = sure and any(site.sure for site in sites[key])
                     sites[key].append(Site((*pointer, "patternProperties", pattern), certain))
         if sites and False not in self.notes("additionalProperties"):
             # Required but not declared: without a field for it, the form could never be submitted.
             sites |= {key: [] for key in sorted(self.required - sites.keys())}
-        shapes = {key: Shape(self.document, found) for key, found in sites.items()}
+        shapes = {key: Shape(self.rules, found) for key, found in sites.items()}
         return {key: shape for key, shape in shapes.items() if not shape.impossible}
 
-    @cached_property
+    @lazy
     def item(self) -> "Shape":
         """Any item of a list. A tuple's item may be any of its positions."""
         placed = [Site(site.pointer, False) for position in self.positions for site in position._sites]
         rest = self._under("items", "additionalItems", "unevaluatedItems")
-        return Shape(self.document, placed + [Site(site.pointer, site.sure and not placed) for site in rest])
+        return Shape(self.rules, placed + [Site(site.pointer, site.sure and not placed) for site in rest])
 
-    @cached_property
+    @lazy
     def positions(self) -> list["Shape"]:
         """The leading items of a tuple."""
         sites: dict[int, list[Site]] = {}
@@ -150,16 +182,20 @@ class Shape:
                 if isinstance(listed := self.document.in_force(pointer).get(keyword), list):
                     for position in range(len(listed)):
                         sites.setdefault(position, []).append(Site((*pointer, keyword, position), sure))
-        return [Shape(self.document, found) for found in sites.values()]
+        return [Shape(self.rules, found) for found in sites.values()]
 
-    @cached_property
+    @lazy
     def extra(self) -> "Shape":
         """The value of a key that an object allows without naming it."""
         sites = self._under("additionalProperties", "unevaluatedProperties")
         for pointer in self.facets:
             patterns = self.document.in_force(pointer).get("patternProperties", ())
             sites += [Site((*pointer, "patternProperties", pattern), False) for pattern in patterns]
-        return Shape(self.document, sites)
+        return Shape(self.rules, sites)
+
+    @property
+    def first_pointer(self) -> Pointer:
+        return self._sites[0].pointer if self._sites else ()
 
     @property
     def declared(self) -> bool:
@@ -175,12 +211,14 @@ class Shape:
 
     def conjuncts_at(self, pointer: Pointer) -> list[Pointer]:
         schema = self.document.in_force(pointer)
+        spend(len(schema.get("allOf", ())) // 4)
         targets = [self.document.target((*pointer, keyword)) for keyword in REFERENCES if keyword in schema]
         return targets + [(*pointer, "allOf", position) for position in range(len(schema.get("allOf", ())))]
 
     def unions_at(self, pointer: Pointer) -> list[list[Pointer]]:
         schema = self.document.in_force(pointer)
         keywords = [keyword for keyword in ("anyOf", "oneOf") if keyword in schema]
+        spend(sum(len(schema[keyword]) for keyword in keywords) // 4)
         return [[(*pointer, keyword, position) for position in range(len(schema[keyword]))] for keyword in keywords]
 
     def _subschemas(self, pointer: Pointer) -> Iterator[Site]:
@@ -189,7 +227,7 @@ class Shape:
         for union in self.unions_at(pointer):
             # "This or null" is how an optional value is spelled, and is no real choice.
             real = [branch for branch in union if not _is_nothing(self.document.at(branch))]
-            yield from (Site(branch, len(real) == 1 and branch in real) for branch in union)
+            yield from (Site(branch, len(real) == 1 and branch == real[0]) for branch in union)
         yield from (Site((*pointer, keyword), False) for keyword in ("then", "else") if keyword in schema)
         for keyword in ("dependencies", "dependentSchemas"):
             if isinstance(dependents := schema.get(keyword), dict):
@@ -212,12 +250,18 @@ class Shape:
         return _union(allowed(site.pointer) for site in self._sites)
 
 
+def root_shape(schema: Schema, *, is_pinned: bool = False) -> Shape:
+    return Shape(Rules(Document(schema, is_pinned=is_pinned)), [Site((), sure=True)])
+
+
 def _is_nothing(schema: Any) -> bool:
     return schema in _ALLOWS_NOTHING or (isinstance(schema, dict) and _own_types(schema) == {"null": None})
 
 
 def _listed(schema: Schema) -> list[Any] | None:
-    return [schema["const"]] if "const" in schema else schema.get("enum")
+    listed: list[Any] | None = [schema["const"]] if "const" in schema else schema.get("enum")
+    spend(len(listed or ()) // 4)
+    return listed
 
 
 def _own_types(schema: Schema) -> Allowed:
@@ -228,6 +272,7 @@ def _own_types(schema: Schema) -> Allowed:
 
 def _own_options(schema: Schema) -> Allowed:
     listed = [None] if schema.get("type") == "null" else _listed(schema)
+    spend(weigh(listed) // 2)
     return None if listed is None else {canonical(value): value for value in listed}
 
 
@@ -235,6 +280,9 @@ def _intersection(sets: Iterable[Allowed]) -> Allowed:
     finite = [allowed for allowed in sets if allowed is not None]
     if not finite:
         return None
+    if len(finite) == 1:
+        return finite[0]
+    spend(len(finite) * len(finite[0]) // 4)
     return {key: value for key, value in finite[0].items() if all(key in allowed for allowed in finite)}
 
 
@@ -243,5 +291,6 @@ def _union(sets: Iterable[Allowed]) -> Allowed:
     for allowed in sets:
         if allowed is None:
             return None
+        spend(len(allowed) // 8)
         union |= allowed
     return union

@@ -15,6 +15,7 @@ from codraft_contracts.forms.tree import Node
 from codraft_contracts.forms.wording import UNDECLARED
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import Fields, Path
+from codraft_contracts.work import expect, weigh
 
 _NEVER = "This field is never shared."
 _REFUSED = "Nothing was shared."
@@ -27,8 +28,14 @@ def consent(form: Form, ticked: list[str | Path] | None, fields: Fields) -> tupl
         return tuple(name for name, unit in form.units.items() if unit.field.disclosure != "opt_in" or name in present)
     faults = Faults()
     chosen: set[str | None] = set()
+    seen: set[str] = set()
+    expect(weigh(ticked) // 16)
     for entry in ticked:
         node = form.nodes.get(entry) if isinstance(entry, str) else _at(form.root, entry)
+        if faults.is_full or (node and node.field.name in seen):
+            continue
+        if node:
+            seen.add(node.field.name)
         if node is None or node.field.disclosure == "never":
             faults.add(name_of(entry), _NEVER if node else UNDECLARED)
         elif node.unit is None:
@@ -43,6 +50,7 @@ def consent(form: Form, ticked: list[str | Path] | None, fields: Fields) -> tupl
 
 
 def check_snapshot(form: Form, fields: Fields, hash: str, shared: Collection[str]) -> Refusal | None:
+    expect(weigh(fields) // 16)
     encoded = portable(fields)
     if encoded is not None and len(encoded) > limits.SNAPSHOT_BYTES:
         return too_large("The snapshot", limits.SNAPSHOT_BYTES)
@@ -56,6 +64,8 @@ def check_snapshot(form: Form, fields: Fields, hash: str, shared: Collection[str
         for path, node, value in _members(form.root, fields, ()):
             if fault := _fault(node, value, consented):
                 faults.add(path, fault)
+            if faults.is_full:
+                break
     if faults or encoded is None:
         return faults.refusal("invalid_snapshot", _REFUSED)
     if sha256(encoded) != hash.lower():
@@ -85,6 +95,7 @@ def _members(
         members = [(key, node.children.get(key), inner) for key, inner in value.items()]
     elif node.item and isinstance(value, list):
         members = [(position, node.item, inner) for position, inner in enumerate(value)]
+    expect(2 * len(members))
     for step, child, inner in members:
         yield (*path, step), child, inner
         if child and child.field.disclosure != "never" and isinstance(inner, dict | list):
@@ -115,6 +126,7 @@ def _hides_nothing(node: Node, value: Any) -> bool:
 
 def _json_fault(node: Node, value: Any) -> str | None:
     if isinstance(value, str) and value.strip():
+        expect(len(value) // 4)
         try:
             value = json_text.parse(value)
         except ValueError:

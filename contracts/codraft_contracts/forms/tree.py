@@ -11,7 +11,7 @@ from codraft_contracts import limits
 from codraft_contracts.forms import presentation
 from codraft_contracts.forms.conditions import Conditions, Steps
 from codraft_contracts.forms.disclosure import OPEN, Openness, openness, openness_within, said_by_form, strictest
-from codraft_contracts.forms.document import TOO_DEEP, Pointer, place
+from codraft_contracts.forms.document import TOO_DEEP, TOO_MUCH_WORK, Pointer, place
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.manifest import Condition, Disclosure, Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
@@ -19,6 +19,7 @@ from codraft_contracts.forms.policy import Policy, policy_of
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.sensitive_names import Edition
 from codraft_contracts.forms.shape import Shape
+from codraft_contracts.work import OverBudget, spend
 
 # How many levels of a recursive definition become fields, with JSON below. The first that fits the limits is used.
 _UNROLLINGS = (3, 2, 1)
@@ -120,6 +121,12 @@ class _Builder:
 
     def _field(self, shape: Shape, parent: _Parent, key: str | None, label: str, required: bool = False) -> Node:
         """A key of None is the item of a list."""
+        try:
+            return self._counted_field(shape, parent, key, label, required)
+        except OverBudget:
+            raise FormError(TOO_MUCH_WORK, place(shape.first_pointer)) from None
+
+    def _counted_field(self, shape: Shape, parent: _Parent, key: str | None, label: str, required: bool) -> Node:
         definition = _definition(shape)
         kind = presentation.kind_of(shape)
         if definition and parent.definitions.count(definition) >= self._unrolling:
@@ -163,6 +170,7 @@ class _Builder:
 
     def _floors(self, name: str, kind: Kind) -> list[Openness]:
         """JSON is shared whole, so whatever is withheld inside it counts too."""
+        spend(len(self._at_least) // 8 if kind == "json" else 0)
         inside = [other for other in self._at_least if other.startswith(f"{name}.")] if kind == "json" else []
         return [Openness(self._at_least[each], WITHHELD_SINCE) for each in (name, *inside) if each in self._at_least]
 
@@ -205,7 +213,9 @@ class _Builder:
             only_when=policy.only_when or None,
             starts_empty=is_optional_section and bool(defaults) and not shape.validator.is_valid(defaults),
         )
-        self._bytes_left -= size_of(field)
+        size = size_of(field)
+        spend(size // 64)
+        self._bytes_left -= size
         if self._bytes_left < 0:
             limit = limits.COMPILED_DEFINITION_BYTES // limits.KIB**2
             raise _TooLarge(f"the form's fields are over the limit of {limit} MiB when spelled out", _place_of(shape))
@@ -224,6 +234,7 @@ class _Builder:
         wanted = policy.ui_id or "-".join(_safe(step) for step in (self._form_id, *path))
         ui_id, copy = wanted, 1
         while ui_id in self._ui_ids or (ui_id != policy.ui_id and ui_id in self._chosen_ui_ids):
+            spend(1 + len(wanted) // 64)
             copy += 1
             ui_id = f"{wanted}-{copy}"
         self._ui_ids.add(ui_id)
@@ -241,6 +252,7 @@ def _defaults(nodes: Iterable[Node]) -> dict[str, Any]:
         for node in nodes
         if not node.field.starts_empty
     }
+    spend(len(shown))
     return {key: value for key, value in shown.items() if not is_blank(value)}
 
 

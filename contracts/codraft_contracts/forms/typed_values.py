@@ -3,18 +3,20 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from codraft_contracts import limits
+from codraft_contracts.forms.credentials import is_credential
 from codraft_contracts.forms.presentation import kind_of, rules_of
 from codraft_contracts.forms.reading import in_own_type
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.work import expect, spend
 from codraft_contracts.written import Ambiguous, Value, Writer, read_value
 from codraft_contracts.written.choices import ChoiceIndex
 from codraft_contracts.written.writer import decimal_mark
 
-# A submission is checked on the event loop, so reading stops once it is bound to be refused.
-_MOST_FAILURES = 100
 # With a locale, one reading may take dateparser a millisecond. Repeated text counts once.
 _MOST_READINGS_WITH_LOCALE = 500
+_READING_STEPS = 50
 _SCALARS = ("integer", "number", "boolean")
 _READ_FORMATS = ("date", "time", "date-time")
 
@@ -26,11 +28,18 @@ class TypedValues:
         self._choices: dict[Shape, ChoiceIndex] = {}
         self._readings: dict[tuple[Shape, str], Any] = {}
         self._ambiguous: dict[tuple[tuple[str | int, ...], str], list[str]] = {}
+        self._secret: dict[Shape, bool] = {}
         self._failures = 0
 
     @property
     def knows_time_zone(self) -> bool:
         return self._writer.time_zone is not None
+
+    def is_secret(self, node: Node) -> bool:
+        """A space in a password is part of it."""
+        if node.shape not in self._secret:
+            self._secret[node.shape] = "password" in node.shape.notes("format") or is_credential(node.field.key)
+        return self._secret[node.shape]
 
     def in_own_type(self, node: Node, shape: Shape, value: Any) -> Any:
         """As a patch reads it, and then as a person writes a number or a yes."""
@@ -47,6 +56,7 @@ class TypedValues:
         """A choice, a date or a time as the schema spells it. Of text that the field takes, only the letter case of a
         value that picks a branch is changed.
         """
+        spend(len(node.field.branch_values) * (1 + len(text) // 512))
         meant = [value for value in node.field.branch_values if value.lower() == text.lower()]
         if len(meant) == 1:
             return meant[0]
@@ -68,7 +78,8 @@ class TypedValues:
     def _may_read_more(self) -> bool:
         if self._writer.locale and len(self._readings) >= _MOST_READINGS_WITH_LOCALE:
             return False
-        return self._failures < _MOST_FAILURES
+        # Beyond the errors that a refusal can name, there is no use in reading on.
+        return self._failures <= limits.CHECK_ERRORS
 
     def _choice(self, node: Node, text: str) -> Any:
         choices = node.field.choices
@@ -79,6 +90,7 @@ class TypedValues:
         return choices[found[0]].value if len(found) == 1 else text
 
     def _read(self, node: Node, entry: dict[str, Any], text: str) -> Any:
+        expect(_READING_STEPS + len(text))
         result = read_value(entry, text, self._writer)
         if isinstance(result, Ambiguous):
             self._ambiguous[tuple(node.path), text] = result.choices

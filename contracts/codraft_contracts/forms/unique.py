@@ -1,6 +1,5 @@
 """A `unique` field holds a value that none of the person's other records on that form has, letter case aside."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,7 +8,9 @@ import msgspec
 from codraft_contracts.forms.faults import Faults
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.unicode_forms import normalized
 from codraft_contracts.values import Fields
+from codraft_contracts.work import expect
 
 # By field name, the values that are in use, as `_key` spells them.
 Taken = Mapping[str, set[bytes]]
@@ -33,9 +34,11 @@ def report_duplicates(form: Form, values: Fields, taken: Taken, faults: Faults) 
 
 
 def _key(node: Node, values: Fields | None) -> bytes | None:
+    expect(5)
     value: Any = values
     for step in node.path:
         value = value.get(step) if isinstance(value, dict) else None
     if isinstance(value, str):
-        value = unicodedata.normalize("NFC", value).casefold()
+        expect(len(value) // 32)
+        value = normalized("NFC", value).casefold()
     return None if value in (None, "") else msgspec.json.encode(value, order="sorted")

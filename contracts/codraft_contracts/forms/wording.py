@@ -1,20 +1,19 @@
-"""A validator's errors as sentences. The validator's own messages quote the value, so none of them is passed on."""
+"""What a value fails, as sentences. None of them quotes the value."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
-
-from jsonschema_rs import ValidationError
+from collections.abc import Iterable
+from typing import Any
 
 from codraft_contracts import cron
 from codraft_contracts.forms.faults import clip, nearest
 from codraft_contracts.forms.patterns.advice import advice
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.tree import Node
-from codraft_contracts.values import Path
+from codraft_contracts.work import spend
 
 REQUIRED = "This is required."
 LEAVE_EMPTY = "With your other answers, this must be left empty."
 UNDECLARED = "The form has no such field."
+TOO_SLOW_TO_MATCH = "This value takes too long to check against the field's pattern."
 
 _LISTED_CHOICES = 12
 _TYPES = {
@@ -45,7 +44,7 @@ _SENTENCES = {
     "maximum": "Must be at most {limit}.",
     "exclusiveMinimum": "Must be more than {limit}.",
     "exclusiveMaximum": "Must be less than {limit}.",
-    "multipleOf": "Must be a multiple of {multiple_of}.",
+    "multipleOf": "Must be a multiple of {limit}.",
     "minItems": "Must have at least {limit} items.",
     "maxItems": "Must have at most {limit} items.",
     "additionalItems": "Must have at most {limit} items.",
@@ -56,23 +55,6 @@ _SENTENCES = {
     "falseSchema": LEAVE_EMPTY,
     "not": "The form does not allow this together with your other answers.",
 }
-
-
-# Given a union's path, keyword and number of branches: the branch that the value's tag picks, if it has one.
-MeantBranch = Callable[[Path, str, int], int | None]
-
-
-class Complaint(NamedTuple):
-    """`options` are the values that would do. Any one of the fields in `instead` would do, and those named in
-    `together` may not all be there.
-    """
-
-    path: Path
-    keyword: str
-    message: str
-    options: Sequence[Any] = ()
-    instead: Sequence[Path] = ()
-    together: Sequence[str] = ()
 
 
 def must_be(types: Iterable[str], sample: Any = None) -> str:
@@ -93,6 +75,7 @@ def one_of(options: list[Any], cause: str = "") -> str:
 
 def nearest_choice(node: Node, value: Any) -> list[str]:
     choices = node.field.choices
+    spend(2 * len(choices))
     meanings = {spelling: spelled(c.value) for c in choices for spelling in (c.label, spelled(c.value))}
     return nearest(value, meanings) if isinstance(value, str) else []
 
@@ -102,76 +85,25 @@ def nearest_field(parent: Node, key: str) -> list[str]:
     siblings = [] if "." in key else list(parent.children.values())
     for nodes in (siblings, parent.walk()):
         fields = [node.field for node in nodes if node.field.disclosure != "never"]
+        spend(4 * len(fields))
         meanings = {spelling: f.name for f in reversed(fields) for spelling in (f.label, f.name, f.key)}
         if found := nearest(key, meanings):
             return found
     return []
 
 
-def complaints(errors: Iterable[ValidationError], meant: MeantBranch | None = None) -> Iterator[Complaint]:
-    for error in errors:
-        path, keyword, details = error.instance_path, error.kind.name, error.kind.as_dict()
-        if keyword == "required":
-            yield Complaint([*path, details["property"]], keyword, REQUIRED)
-        elif keyword in ("additionalProperties", "unevaluatedProperties"):
-            yield from (Complaint([*path, key], keyword, "This is not expected here.") for key in details["unexpected"])
-        elif keyword in ("anyOf", "oneOf"):
-            position = meant(path, keyword, len(details["context"])) if meant else None
-            if position is not None and details["context"][position]:
-                yield from complaints(details["context"][position], meant)
-            else:
-                yield from _of_likeliest_branch(path, [list(complaints(each, meant)) for each in details["context"]])
-        else:
-            message = clip(sentence(keyword, details, error.instance), 600)
-            options = [details["expected_value"]] if keyword == "const" else details.get("options", ())
-            forbidden = details["schema"] if keyword == "not" and isinstance(details["schema"], dict) else {}
-            yield Complaint(path, keyword, message, options, together=forbidden.get("required", ()))
-
-
-def sentence(keyword: str, details: dict[str, Any], value: Any = None) -> str:
+def sentence(keyword: str, argument: Any = None, value: Any = None) -> str:
+    """`argument` is the keyword's own, such as the 5 of `maxLength`."""
     match keyword:
-        case "type":
-            return must_be(details["types"])
         case "enum":
-            return one_of(details["options"])
+            return one_of(argument)
         case "const":
-            return one_of([details["expected_value"]])
-        case "pattern" if "pattern" not in details:
-            # The validator has reached its limit on backtracking.
-            return "This value takes too long to check against the field's pattern."
+            return one_of([argument])
         case "pattern":
-            return advice(details["pattern"], value)
-        case "format" if details["format"] == "cron":
+            return TOO_SLOW_TO_MATCH if argument is None else advice(argument, value)
+        case "format" if argument == "cron":
             return cron.fault(value) or ""
         case "format":
-            return f"Must be {_FORMATS.get(details['format'], 'a valid ' + details['format'])}."
-    text = _SENTENCES.get(keyword, "The form does not allow this value.").format_map(details)
+            return f"Must be {_FORMATS.get(argument, 'a valid ' + argument)}."
+    text = _SENTENCES.get(keyword, "The form does not allow this value.").format(limit=argument)
     return text.replace(" 1 characters", " 1 character").replace(" 1 items", " 1 item")
-
-
-def _of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterator[Complaint]:
-    """The branch that was meant is the one of the right type, with the right choices, and then with fewest faults."""
-
-    def distance(branch: list[Complaint]) -> tuple[bool, int, int]:
-        wrong_type = any(fault.keyword == "type" and fault.path == path for fault in branch)
-        return wrong_type, sum(fault.keyword in ("const", "enum") for fault in branch), len(branch)
-
-    best = min(branches, key=distance)
-    tied = [branch for branch in branches if distance(branch) == distance(best)]
-    missing = [fault for branch in tied for fault in branch if fault.keyword == "required"]
-    if not best:
-        yield Complaint(path, "oneOf", "These answers could mean several things. Fill in only those that apply.")
-    elif len(best) == 1 and len(missing) == len(tied) and len({field.path[-1] for field in missing}) > 1:
-        names = clip(", ".join(dict.fromkeys(str(fault.path[-1]) for fault in missing)), 400)
-        paths = [fault.path for fault in missing]
-        yield from (fault._replace(message=f"One of these is required: {names}.", instead=paths) for fault in missing)
-    else:
-        yield from _with_every_option(best, tied)
-
-
-def _with_every_option(best: list[Complaint], tied: list[list[Complaint]]) -> Iterator[Complaint]:
-    """Where equally likely branches each want another value of one field, any of those values would do."""
-    for fault in best:
-        rivals = [other for branch in tied for other in branch if fault.options and other.path == fault.path]
-        options = list({spelled(option): option for other in rivals for option in other.options}.values())
-        yield fault._replace(message=one_of(options), options=options) if options else fault

@@ -15,6 +15,7 @@ from codraft_contracts.limits import REFERENCE_NAME_CHARACTERS
 from codraft_contracts.references.parameters import check_parameter_schema
 from codraft_contracts.references.source import Entry, NotAName, normalize_query
 from codraft_contracts.values import Wire
+from codraft_contracts.work import expect, spend
 
 _NO_SUCH_NAME = "The list has no entry of that name."
 _CLOSE_NAMES = 3
@@ -42,6 +43,7 @@ class EntryList:
     def search(self, query: str, limit: int) -> list[Entry]:
         """If no entry fits, these are the ones with close names."""
         wanted = normalize_query(query)
+        expect(len(self._indexed) * (3 + len(wanted) // 16))
         scored = [(_score(each, wanted), each.entry) for each in self._indexed]
         scored.sort(key=lambda pair: pair[0], reverse=True)
         found = [entry for score, entry in scored[:limit] if any(score)]
@@ -61,9 +63,11 @@ class EntryList:
 
     def alias_owners(self, typed: str) -> list[str]:
         wanted = normalize_query(typed)
+        spend(len(self._indexed) // 16)
         return [each.entry.name for each in self._indexed if wanted in each.aliases]
 
     def close_names(self, typed: str) -> list[str]:
+        spend(len(self._indexed))
         names = {spelling: each.entry.name for each in self._indexed for spelling in (*each.aliases, each.name)}
         return nearest(normalize_query(typed), names, count=_CLOSE_NAMES)
 

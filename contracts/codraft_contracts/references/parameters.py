@@ -5,9 +5,8 @@ from typing import Any
 from jsonschema_rs import Validator
 
 from codraft_contracts.forms import presentation
-from codraft_contracts.forms.document import Document
 from codraft_contracts.forms.faults import clip
-from codraft_contracts.forms.shape import Shape, Site
+from codraft_contracts.forms.shape import Shape, root_shape
 from codraft_contracts.references.source import Entry
 
 _DESCRIPTION_CHARACTERS = 120
@@ -15,12 +14,17 @@ _LISTED_CHOICES = 20
 
 
 def parameter_validator(entry: Entry) -> Validator:
-    return _shape(entry).validator
+    """For programs. Its work has no bound."""
+    return parameter_shape(entry).rules.library_validator
+
+
+def parameter_shape(entry: Entry) -> Shape:
+    return root_shape(entry.parameters)
 
 
 def reduced_parameters(entry: Entry) -> list[tuple[str, dict[str, Any], bool]]:
     """Each parameter's key, its reduced schema and whether it is required. The required ones come first."""
-    shape = _shape(entry)
+    shape = parameter_shape(entry)
     keys = sorted(shape.properties, key=lambda key: key not in shape.required)
     return [(key, _reduced(shape.properties[key]), key in shape.required) for key in keys]
 
@@ -29,11 +33,7 @@ def check_parameter_schema(entry: Entry) -> None:
     """Raises at load the `FormError` that a search or a submit would otherwise meet."""
     if entry.parameters:
         reduced_parameters(entry)
-        parameter_validator(entry)
-
-
-def _shape(entry: Entry) -> Shape:
-    return Shape(Document(entry.parameters), [Site((), sure=True)])
+        _ = parameter_shape(entry).validator
 
 
 def _reduced(shape: Shape) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Which of a field's choices a text names, by its value or its label."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from codraft_contracts.forms.presentation import spelled
+from codraft_contracts.unicode_forms import normalized
+from codraft_contracts.work import expect
 
 # Signs, and marks before a digit, are kept: they are all that tells A+ from A-, and 1.5 from 15.
 _IGNORED = re.compile(r"[\s_]|[-.,'\u2019/()](?=[^\W\d]|\s)|[.)]$")
@@ -16,6 +17,7 @@ class ChoiceIndex:
 
     def __init__(self, values: Sequence[Any], labels: Sequence[str]) -> None:
         self._tables: list[tuple[Callable[[str], str], dict[str, list[int]]]] = []
+        expect(sum(12 + len(label) // 2 for label in labels))
         for spell in (_exact, _caseless, _loose):
             for names in (map(spelled, values), labels):
                 positions: dict[str, list[int]] = {}
@@ -24,6 +26,7 @@ class ChoiceIndex:
                 self._tables.append((spell, positions))
 
     def positions(self, typed: str) -> list[int]:
+        expect(10 + len(typed) // 4)
         for spell, positions in self._tables:
             if (wanted := spell(typed)) and wanted in positions:
                 return positions[wanted]
@@ -41,7 +44,7 @@ def _words(text: str) -> set[str]:
 
 
 def _without_accents(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", _caseless(text)))
+    return re.sub("[\u0300-\u036f]", "", normalized("NFKD", _caseless(text)))
 
 
 def _exact(text: str) -> str:

@@ -10,6 +10,7 @@ from datetime import date
 from functools import lru_cache
 from itertools import product
 
+from codraft_contracts.work import leave_the_loop
 from codraft_contracts.written.calendar_names import MONTHS, any_of, month_numbers, weekday_numbers
 from codraft_contracts.written.folding import fold
 from codraft_contracts.written.number_words import ORDINAL, small_number
@@ -93,6 +94,7 @@ def date_in_words(day: date) -> str:
 
 @lru_cache(maxsize=64)
 def _spellings(tag: str | None, *, whole: bool) -> list[re.Pattern[str]]:
+    leave_the_loop()
     month = rf"(?P<month>{any_of(month_numbers(tag))})(?![^\W\d])"
     weekday = rf"(?:(?:(?:next|last|this) )?(?P<weekday>{any_of(weekday_numbers(tag))})\.?[\s,]{{1,3}}(?:den )?)?"
     year = r"\d{4}" if whole else r"(?:1[89]|2[01])\d\d"

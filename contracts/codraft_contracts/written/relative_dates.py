@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
 
+from codraft_contracts.work import leave_the_loop
 from codraft_contracts.written.calendar_names import WEEKDAYS
 from codraft_contracts.written.number_words import CARDINAL, small_number
 from codraft_contracts.written.results import Found
@@ -102,6 +103,7 @@ def read_in_own_language(typed: str, writer: Writer) -> tuple[date, ...]:
         return ()
     if not any(map(str.isalpha, typed)):
         return ()
+    leave_the_loop()
     from dateparser.date import DateDataParser  # type: ignore[import-untyped]
     from dateparser.languages.loader import default_loader  # type: ignore[import-untyped]
 

@@ -6,6 +6,8 @@ from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from codraft_contracts.work import leave_the_loop
+
 if TYPE_CHECKING:
     from babel import Locale
 
@@ -42,6 +44,7 @@ def date_order(tag: str | None) -> DateOrder | None:
         return None
     if region in _MONTH_FIRST_REGIONS:
         return "month_first"
+    leave_the_loop()
     from babel.core import get_global
 
     main_language, main_script, _ = _subtags(get_global("likely_subtags").get(f"und_{region}", "en"))
@@ -55,6 +58,7 @@ def date_order(tag: str | None) -> DateOrder | None:
     return "year_first" if locale.date_formats["short"].pattern.startswith("y") else None
 
 
+@lru_cache(maxsize=256)
 def decimal_mark(tag: str | None) -> str | None:
     locale = babel_locale(tag)
     # CLDR has a comma for South African English, where the point is at least as common.
@@ -79,6 +83,7 @@ def _load(language: str, script: str, region: str) -> "Locale | None":
     """Only a locale of that very region. Babel names some with their script and others without."""
     if not language:
         return None
+    leave_the_loop()
     from babel import Locale, localedata
 
     names = ("_".join(filter(None, subtags)) for subtags in ((language, script, region), (language, region)))

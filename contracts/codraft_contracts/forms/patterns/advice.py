@@ -2,12 +2,15 @@
 
 import re
 import string
+from functools import lru_cache
 
 from codraft_contracts.forms.patterns.dates import date_example, partial_date_as_asked, years_taken
 from codraft_contracts.forms.patterns.examples import KEYBOARD, characters, examples
 from codraft_contracts.forms.patterns.matching import matcher
+from codraft_contracts.work import OverBudget, budget, spend
 
 _LONGEST_PROBE = 256
+_MOST_STEPS = 150_000
 _EMAIL = "name@example.com"
 _LIKE_AN_EMAIL = re.compile(r"[^\s@<>,;:]{1,64}@(?:[\w-]{1,63}\.){1,10}\w{2,63}")
 _YEAR = re.compile(r"\b\d{4}\b")
@@ -23,6 +26,16 @@ _ALPHABETS = (
 
 
 def advice(pattern: str, refused: str) -> str:
+    """It is found by trying many texts, which a slow pattern may not leave time for."""
+    spend(len(refused) // 4)
+    try:
+        with budget(_MOST_STEPS):
+            return _advice(pattern, refused)
+    except OverBudget:
+        return _UNKNOWN
+
+
+def _advice(pattern: str, refused: str) -> str:
     fits = matcher(pattern)
     if day := date_example(pattern):
         return _about_date(pattern, refused, day)
@@ -76,6 +89,7 @@ def _like(pattern: str, samples: tuple[str, ...]) -> str:
     return f"Must be written like {shown}."
 
 
+@lru_cache(maxsize=256)
 def _about_mixture(pattern: str) -> str | None:
     """For a password's rule, which wants some of each of several kinds of character."""
     fits, mixed = matcher(pattern), "".join(_KINDS)
@@ -94,6 +108,7 @@ def _joined(names: list[str], conjunction: str = "and") -> str:
     return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if len(names) > 1 else names[0]
 
 
+@lru_cache(maxsize=256)
 def _digit_counts(pattern: str) -> str | None:
     """None if the pattern cares which digits they are, as `[2-9][0-9]{2}` does."""
     fits = matcher(pattern)
@@ -113,10 +128,16 @@ def _is_free_text(pattern: str) -> bool:
     return any(matcher(pattern)(letter * length) for letter in "aA" for length in (4, 8))
 
 
+@lru_cache(maxsize=256)
+def _lengths_taken(pattern: str, letter: str) -> tuple[int, ...]:
+    fits = matcher(pattern)
+    return tuple(length for length in range(1, _LONGEST_PROBE + 1) if fits(letter * length))
+
+
 def _about_free_text(pattern: str, refused: str) -> str | None:
     fits, allowed = matcher(pattern), characters(pattern)
     letter = "a" if "a" in allowed else "A"
-    lengths = [length for length in range(1, _LONGEST_PROBE + 1) if fits(letter * length)]
+    lengths = _lengths_taken(pattern, letter)
     takes_accents = fits("é" * lengths[0]) if lengths else False
     if any(each not in allowed and not (takes_accents and each.isalpha()) for each in refused):
         if len(allowed) == len(KEYBOARD):

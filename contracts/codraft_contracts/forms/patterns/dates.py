@@ -5,6 +5,7 @@ from datetime import MAXYEAR, date
 from functools import lru_cache
 
 from codraft_contracts.forms.patterns.matching import matcher
+from codraft_contracts.work import expect
 
 _LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
 _SAMPLE_YEARS = (1990, 2030, 2025)
@@ -47,6 +48,7 @@ def years_taken(pattern: str) -> tuple[int, ...]:
     return tuple(year for year in range(1, MAXYEAR + 1) if fits(layout.replace("%Y", f"{year:04}")))
 
 
+@lru_cache(maxsize=256)
 def limits_the_month(pattern: str) -> bool:
     """Whether a pattern that asks for a date refuses a 13th month, as no pattern for a code would."""
     thirteenth = (re.sub("%[md]", "13", layout) for layout in _any_layouts(pattern))
@@ -55,6 +57,7 @@ def limits_the_month(pattern: str) -> bool:
 
 def is_no_real_day(pattern: str, text: str) -> bool:
     """Whether the text gives a day and a month that exist in none of the pattern's orders. 00 or XX gives neither."""
+    expect(20)
     readings = [match for layout in _any_layouts(pattern) if (match := re.fullmatch(_as_regex(layout), text))]
     return bool(readings) and not any(map(_is_real, readings))
 

@@ -7,14 +7,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from codraft_contracts.forms.patterns.matching import matcher
-from codraft_contracts.forms.patterns.syntax import tokens
+from codraft_contracts.forms.patterns.syntax import count_of, tokens
+from codraft_contracts.work import spend
 
 KEYBOARD = string.digits + string.ascii_letters + " " + string.punctuation
 
 _LONGEST = 40
 _MOST_STEPS = 400
 _OPEN_ENDED_REPEATS = 3
-_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 _ASSERTIONS = ("^", "$", r"\b", r"\B")
 # A class gives a character of the first of these that it has. Their order makes "12345" and "abc".
@@ -32,6 +32,7 @@ class _Piece(NamedTuple):
 @lru_cache(maxsize=256)
 def examples(pattern: str) -> tuple[str, ...]:
     """Its shortest and its fullest form, in the first alternatives and then in the last. There may be none."""
+    spend(len(pattern))
     whole = _Piece(_alternatives(iter(tokens(pattern))))
     made = (_example(whole, alternative, full=full) for alternative in (0, -1) for full in (False, True))
     return tuple(dict.fromkeys(text for text in made if 0 < len(text) <= _LONGEST and matcher(pattern)(text)))
@@ -40,6 +41,7 @@ def examples(pattern: str) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def characters(pattern: str) -> str:
     """Those of the keyboard that the pattern has a place for."""
+    spend(3 * len(pattern))
     allowed = set().union(*map(_matched_by, _tokens_in(_alternatives(iter(tokens(pattern))))))
     return "".join(character for character in KEYBOARD if character in allowed)
 
@@ -49,7 +51,7 @@ def _alternatives(rest: Iterator[str]) -> list[list[_Piece]]:
     alternatives: list[list[_Piece]] = [[]]
     after_count = False
     for token in rest:
-        pieces, count = alternatives[-1], _count(token)
+        pieces, count = alternatives[-1], count_of(token)
         if token == ")":
             break
         if token == "|":
@@ -65,15 +67,6 @@ def _alternatives(rest: Iterator[str]) -> list[list[_Piece]]:
             pieces.append(_Piece(token))
         after_count = count is not None
     return alternatives
-
-
-def _count(token: str) -> tuple[int, int | None] | None:
-    if not token.startswith("{") or len(token) == 1:
-        return _COUNTS.get(token)
-    least, comma, most = token[1:-1].partition(",")
-    if not comma:
-        return int(least), int(least)
-    return int(least), int(most) if most else None
 
 
 def _tokens_in(alternatives: list[list[_Piece]]) -> Iterator[str]:
@@ -112,10 +105,12 @@ def _steps(piece: _Piece, alternative: int, *, full: bool) -> Iterator[str]:
             continue
         yield ""
         for inner in piece.what[alternative]:
+            spend(1)
             yield from _steps(inner, alternative, full=full)
 
 
 def _next_character(allowed: str, before: str) -> str:
+    spend(2 + len(before) // 4)
     for alphabet in _PREFERRED:
         start = sum(character in alphabet for character in before) % len(alphabet)
         for character in alphabet[start:] + alphabet[:start]:

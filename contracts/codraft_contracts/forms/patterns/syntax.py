@@ -5,10 +5,17 @@ The validator takes only the strict syntax of ECMAScript's `u` flag, so the loos
 
 import re
 
+from codraft_contracts.work import spend
+
 _ESCAPE = (
-    r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[pPu]\{[^}]*\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|c[A-Za-z]|k<[^>]*>|.)"
+    r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[pPu]\{[^}]{0,80}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|c[A-Za-z]"
+    r"|k<[^>]{0,80}>|.)"
 )
-_TOKEN = re.compile(rf"{_ESCAPE}|\[(?:\\.|[^\]\\])*\]|\(\?(?:<?[=!]|<[^>]*>|[a-z-]*:)|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+_CLASS = re.compile(r"\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
+_GROUP = r"\(\?(?:<?[=!]|<[^>]{0,80}>|[a-z-]{0,16}:)"
+# A class that is never closed takes the rest of the pattern, so that no part of it is read twice.
+_TOKEN = re.compile(rf"{_ESCAPE}|{_CLASS.pattern}|\[.*|{_GROUP}|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _CLASS_MEMBER = re.compile(f"{_ESCAPE}|.", re.DOTALL)
 _SHORTHAND = re.compile(r"\\[dDsSwW]|\\[pP]\{.*")
 _SURROGATE = re.compile(r"\\u([dD][89a-fA-F][0-9a-fA-F]{2})")
@@ -27,7 +34,18 @@ def tokens(pattern: str) -> list[str]:
     return _TOKEN.findall(pattern)
 
 
+def count_of(token: str) -> tuple[int, int | None] | None:
+    """How often a token such as `+` or `{2,5}` repeats what is before it, at least and at most."""
+    if not token.startswith("{") or len(token) == 1:
+        return _COUNTS.get(token)
+    least, comma, most = token[1:-1].partition(",")
+    if not comma:
+        return int(least), int(least)
+    return int(least), int(most) if most else None
+
+
 def strict(pattern: str) -> str:
+    spend(len(pattern))
     whole_characters = _BOTH_HALVES.sub(lambda _: _BEYOND_16_BITS, _PAIR_OF_HALVES.sub(r"[\\uD800-\\uDFFF]", pattern))
     return "".join(map(_strict_token, tokens(whole_characters)))
 
@@ -35,7 +53,7 @@ def strict(pattern: str) -> str:
 def _strict_token(token: str) -> str:
     if token in ("{", "}", "]"):
         return f"\\{token}"
-    if token.startswith("[") and len(token) > 1:
+    if _CLASS.fullmatch(token):
         return _strict_class(token[1:-1])
     return _strict_escape(token) if token.startswith("\\") else token
 

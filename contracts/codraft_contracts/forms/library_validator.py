@@ -1,0 +1,17 @@
+"""The library's validator for a whole schema, for programs that want its errors.
+
+Its work has no bound, so Codraft itself never gives it a value.
+"""
+
+import jsonschema_rs
+
+from codraft_contracts.forms.document import Document
+from codraft_contracts.forms.formats import EMAIL_OPTIONS, FORMATS
+from codraft_contracts.forms.meta_schema import with_strict_patterns
+
+
+def library_validator(document: Document) -> jsonschema_rs.Validator:
+    schema = with_strict_patterns(document.at(()))
+    return jsonschema_rs.validator_for(
+        schema, formats=FORMATS, validate_formats=True, email_options=EMAIL_OPTIONS, offline=True
+    )

@@ -1,0 +1,104 @@
+"""Keeps slow checks and compiles off the event loop, without making quick ones wait for a thread.
+
+Each user has one thread at most, so their slow work waits behind their own and nobody else's.
+"""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from codraft_contracts import limits
+from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
+
+T = TypeVar("T")
+
+# The event loop gives up the GIL at each read and write. By default it would wait 5 ms to get it back from a thread.
+_SWITCH_INTERVAL_SECONDS = 0.0002
+# After slow work, the same user's next waits this many times the processor time that it took.
+_REST_FACTOR = 2
+# Work that took less is followed by no rest.
+_FREE_SECONDS = 0.05
+_LONGEST_REST_SECONDS = 5
+
+
+@dataclass
+class _Line:
+    """One user's slow work. `members` counts what waits, runs or is being rested from."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    members: int = 0
+
+
+class SlowWork:
+    def __init__(self) -> None:
+        self._lines: dict[Hashable, _Line] = {}
+
+    async def run(self, user: Hashable, work: Callable[[], T]) -> T:
+        """`work` must change nothing but caches, because it is run again if it turns out to be slow."""
+        with suppress(TooSlowForTheLoop), on_the_loop():
+            return work()
+        return await self.in_thread(user, work)
+
+    async def in_thread(self, user: Hashable, work: Callable[[], T]) -> T:
+        loop, line = asyncio.get_running_loop(), self._lines.setdefault(user, _Line())
+        line.members += 1
+        try:
+            await line.turn.acquire()
+        except asyncio.CancelledError:
+            self._leave(user, line)
+            raise
+        seconds = 0.0
+
+        def timed() -> T:
+            nonlocal seconds
+            began = time.thread_time()
+            try:
+                with _quick_switching():
+                    return work()
+            finally:
+                seconds = time.thread_time() - began
+
+        def end_turn() -> None:
+            line.turn.release()
+            self._leave(user, line)
+
+        def rest(finished: asyncio.Future[T]) -> None:
+            if not finished.cancelled():
+                finished.exception()  # So that asyncio does not log it where the caller has gone.
+            loop.call_later(min(max(seconds - _FREE_SECONDS, 0) * _REST_FACTOR, _LONGEST_REST_SECONDS), end_turn)
+
+        running = loop.run_in_executor(_THREADS, timed)
+        running.add_done_callback(rest)
+        # A thread cannot be stopped, so a caller who hangs up keeps the turn until the work is over.
+        return await asyncio.shield(running)
+
+    def _leave(self, user: Hashable, line: _Line) -> None:
+        line.members -= 1
+        if not line.members:
+            del self._lines[user]
+
+
+_THREADS = ThreadPoolExecutor(limits.SLOW_WORK_THREADS, thread_name_prefix="slow-work")
+_USUAL_SWITCH_INTERVAL_SECONDS = sys.getswitchinterval()
+_busy_threads: set[int] = set()
+_busy_threads_lock = threading.Lock()
+
+
+@contextmanager
+def _quick_switching() -> Iterator[None]:
+    with _busy_threads_lock:
+        _busy_threads.add(threading.get_ident())
+        sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    try:
+        yield
+    finally:
+        with _busy_threads_lock:
+            _busy_threads.remove(threading.get_ident())
+            if not _busy_threads:
+                sys.setswitchinterval(_USUAL_SWITCH_INTERVAL_SECONDS)

@@ -1,0 +1,103 @@
+"""Counts the work of checking and compiling, so that none is unbounded and nothing slow stays on the event loop.
+
+Work is counted in steps of very roughly a microsecond, never by a clock, so a busy machine refuses nothing more.
+Steps are counted before they are taken, because a call into the validator's library cannot be interrupted.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from codraft_contracts import limits
+
+
+class OverBudget(Exception):
+    """The innermost `budget` is used up."""
+
+
+class TooSlowForTheLoop(Exception):
+    """The work must start again in a thread. Only `SlowWork` catches this."""
+
+
+@dataclass(slots=True)
+class Meter:
+    most: float
+    spent: int = 0
+
+
+_budget: ContextVar[Meter | None] = ContextVar("budget", default=None)
+_on_loop: ContextVar[Meter | None] = ContextVar("on_loop", default=None)
+
+
+def spend(steps: int) -> None:
+    if meter := _on_loop.get():
+        meter.spent += steps
+        if meter.spent > meter.most:
+            raise TooSlowForTheLoop
+    if meter := _budget.get():
+        meter.spent += steps
+        if meter.spent > meter.most:
+            raise OverBudget
+
+
+def expect(steps: int) -> None:
+    """For work that needs no budget, such as one pass over the input. It may still be too slow for the event loop."""
+    if meter := _on_loop.get():
+        meter.spent += steps
+        if meter.spent > meter.most:
+            raise TooSlowForTheLoop
+
+
+def leave_the_loop() -> None:
+    """For work that is known to take milliseconds, such as loading a language's data."""
+    expect(limits.EVENT_LOOP_STEPS + 1)
+
+
+@contextmanager
+def budget(steps: float) -> Iterator[Meter]:
+    """What is spent inside also counts against a budget around this one, from that one's next step."""
+    outer, meter = _budget.get(), Meter(steps)
+    token = _budget.set(meter)
+    try:
+        yield meter
+    finally:
+        _budget.reset(token)
+        if outer:
+            outer.spent += meter.spent
+
+
+@contextmanager
+def on_the_loop() -> Iterator[None]:
+    token = _on_loop.set(Meter(limits.EVENT_LOOP_STEPS))
+    try:
+        yield
+    finally:
+        _on_loop.reset(token)
+
+
+def check_steps(input_bytes: int) -> int:
+    """The budget of one check."""
+    return limits.CHECK_STEPS + limits.CHECK_STEPS_PER_BYTE * min(input_bytes, limits.BODY_BYTES)
+
+
+def weigh(value: Any) -> int:
+    """About the bytes of a value as JSON. It also expects the few passes that any check makes over the value."""
+    size, level = 0, [value]
+    while level:
+        expect(12 * len(level))
+        characters = 0
+        inner: list[Any] = []
+        for each in level:
+            if isinstance(each, str):
+                characters += len(each)
+            elif isinstance(each, dict):
+                characters += sum(map(len, each))
+                inner += each.values()
+            elif isinstance(each, list):
+                inner += each
+        expect(characters // 16)
+        size += 2 * len(level) + characters
+        level = inner
+    return size
