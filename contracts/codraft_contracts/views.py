@@ -242,6 +242,12 @@ class SignInWays(Wire):
     oidc_url: str | None
 
 
+class SocketAttempt(Wire):
+    """`upgradeDropped` is also false of a handshake that never arrived, or that another dashboard got."""
+
+    upgrade_dropped: bool
+
+
 class FormView(Wire):
     manifest: FormManifest
     schema: dict[str, Any]

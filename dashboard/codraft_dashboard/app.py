@@ -15,7 +15,7 @@ from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.dropped_upgrades import UPGRADE_DROPPED
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings
+from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings, sockets
 
 ROUTES = [
     *settings.ROUTES,
@@ -25,6 +25,7 @@ ROUTES = [
     *records.ROUTES,
     *bridge.ROUTES,
     *audit.ROUTES,
+    *sockets.ROUTES,
 ]
 # The paths that are not rows of `ROUTES`.
 OTHER_PATHS = ("/api/events", "/api/openapi.json", "/assets", "/login", *probes.PATHS)

@@ -38,6 +38,7 @@ def attempts(ann):
     control, offline = ann.session.control(), {"provider": "offline", "model": ann.model}
     return {
         "GET /api/me": ({}, None, anyone),
+        "GET /api/events/attempts/{id}": ({"id": "any"}, None, anyone),
         "GET /api/settings": ({}, None, anyone),
         "PATCH /api/settings": ({}, {"assistance": False}, operators),
         "GET /api/providers": ({}, None, anyone),

@@ -4,6 +4,7 @@ export type { TokenSource } from "./client/bearer";
 export { type Client, createClient } from "./client/client";
 export type { ClientOptions, Method, Refused, Result } from "./client/http";
 export type { Connection, Frame } from "./client/socket";
+export type { SocketFault } from "./client/socketFault";
 export { type Base, type Disclosure, disclose } from "./form/disclose";
 export { type Fields, getAt, nameOf, type Path, type PathLike, setAt, toPath, type Write } from "./form/paths";
 export * from "./generated/wire";

@@ -1,20 +1,28 @@
 // What holds for every page: a lost connection, read-only mode, the restore fence.
 
+import type { SocketFault } from "../../core";
 import { useClient, useSettings, useStore } from "../../react";
 import { Notice } from "../ui/Notice";
 
+const SOCKET_FAULTS: Record<SocketFault, string> = {
+  proxy: "A proxy in front of Codraft does not pass WebSockets",
+  policy: "A Content-Security-Policy that was added to this page forbids its WebSocket",
+  unknown: "The server answers, but no WebSocket opens",
+};
+
 export function ServerNotices() {
   const connection = useStore(useClient().connection);
-  const socketBlocked = useStore(useClient().socketBlocked);
+  const socketFault = useStore(useClient().socketFault);
   const settings = useSettings();
   return (
     <>
-      {socketBlocked && (
+      {socketFault && (
         <Notice tone="warning">
-          A proxy or a firewall seems not to pass WebSockets, which AI help and live lists need. Forms still work.
+          {SOCKET_FAULTS[socketFault]}, so AI help and live lists are off. Forms still work. An operator can run{" "}
+          <code>codraft doctor</code>.
         </Notice>
       )}
-      {connection === "lost" && !socketBlocked && (
+      {connection === "lost" && !socketFault && (
         <Notice tone="warning">Reconnecting to Codraft. You can keep typing.</Notice>
       )}
       {settings?.readOnly && <Notice tone="warning">Codraft is read-only, so forms are locked.</Notice>}

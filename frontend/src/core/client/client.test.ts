@@ -129,18 +129,53 @@ test("a cookie client's socket names its user when it comes back", async () => {
 
 test("a socket counts as blocked while requests go through, and not while the whole server is away", async () => {
   server.takesSockets = false;
-  const { socketBlocked } = createClient();
+  const { socketFault } = createClient();
   await pass(2000);
-  expect(socketBlocked.get()).toBe(true);
+  expect(socketFault.get()).toBe("unknown");
   server.loseAnswers("me");
   await pass(10_000);
-  expect(socketBlocked.get()).toBe(false);
+  expect(socketFault.get()).toBe(null);
   server.mend("me");
   await pass(20_000);
-  expect(socketBlocked.get()).toBe(true);
+  expect(socketFault.get()).toBe("unknown");
   server.takesSockets = true;
   await pass(5000);
-  expect(socketBlocked.get()).toBe(false);
+  expect(socketFault.get()).toBe(null);
+});
+
+test("a proxy is named on the server's word, and stays named when another dashboard is asked", async () => {
+  Object.assign(server, { takesSockets: false, dropsUpgrades: true });
+  const { socketFault } = createClient();
+  const seen = [];
+  socketFault.subscribe(() => seen.push(socketFault.get()));
+  await pass(2000);
+  server.dropsUpgrades = false;
+  await pass(20_000);
+  server.takesSockets = true;
+  await pass(5000);
+  expect(seen).toEqual(["proxy", null]);
+});
+
+test("a token that is refused is no fault of the socket", async () => {
+  Object.assign(server, { takesSockets: false, dropsUpgrades: true });
+  server.refuse("me", "unauthorized");
+  const { socketFault } = createClient();
+  await pass(20_000);
+  expect(socketFault.get()).toBe(null);
+});
+
+test("a policy is named only if it is enforced, and against this socket", async () => {
+  server.takesSockets = false;
+  const { socketFault } = createClient({ baseUrl: "https://example.com/codraft/" });
+  const report = (blockedURI, disposition) =>
+    document.dispatchEvent(Object.assign(new Event("securitypolicyviolation"), { blockedURI, disposition }));
+  await pass();
+  report("wss://example.com/chat", "enforce");
+  report("wss://example.com/codraft/api/events", "report");
+  expect(socketFault.get()).toBe(null);
+  report("wss://example.com/codraft/api/events", "enforce");
+  await pass(20_000);
+  expect(socketFault.get()).toBe("policy");
 });
 
 test("with no socket, the tab's own write says that its lists are out of date", async () => {

@@ -6,6 +6,7 @@ import { createBearer } from "./bearer";
 import { CookieUser } from "./cookieUser";
 import { type ClientOptions, createHttp, type Http, type Result } from "./http";
 import { createSocket, type Socket } from "./socket";
+import { SocketDiagnosis } from "./socketFault";
 
 export interface Client extends Http, Socket {
   /** Null until the socket has first opened. */
@@ -32,7 +33,7 @@ export function createClient(options: ClientOptions = {}): Client {
     return result.ok;
   }
 
-  const socket = createSocket({ baseUrl, bearer, cookieUser, takesRequests });
+  const socket = createSocket({ baseUrl, bearer, cookieUser, diagnosis: new SocketDiagnosis(http, takesRequests) });
   cookieUser.changed.subscribe(socket.close);
   const settings = createStore<Settings | null>(null);
   socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));

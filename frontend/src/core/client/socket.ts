@@ -4,6 +4,7 @@ import { createSignal, createStore, type Store, type Unsubscribe } from "../stor
 import { backOffMs } from "./backOff";
 import type { Bearer } from "./bearer";
 import type { CookieUser } from "./cookieUser";
+import type { SocketDiagnosis, SocketFault } from "./socketFault";
 
 export type Connection = "connecting" | "open" | "lost";
 
@@ -13,8 +14,8 @@ export interface Frame {
 
 export interface Socket {
   readonly connection: Store<Connection>;
-  /** The server answers requests, but no socket opens, as behind a proxy that does not pass WebSockets. */
-  readonly socketBlocked: Store<boolean>;
+  /** Why no socket opens, while the server answers requests. */
+  readonly socketFault: Store<SocketFault | null>;
   /** Hears every frame of one `type`, also those that the core does not know. */
   onFrame<F extends Frame>(type: F["type"], listener: (frame: F) => void): Unsubscribe;
   /** Called now if the socket is open, and each time it opens. Frames are not queued, so subscribe from here. */
@@ -31,53 +32,40 @@ const TOKEN_EXPIRED = 4401;
 
 /** A browser waits minutes for a handshake that a proxy has swallowed. */
 const HANDSHAKE_TIMEOUT_MS = 15_000;
-/** Once may be a server that came up between the socket's attempt and the request. */
-const FAILURES_UNTIL_BLOCKED = 3;
 
 export interface SocketOptions {
   baseUrl: string;
   bearer: Bearer | undefined;
   cookieUser: CookieUser;
-  /** Whether the server takes this client's requests. A browser does not say why a socket failed, so this is asked. */
-  takesRequests(): Promise<boolean>;
+  diagnosis: SocketDiagnosis;
 }
 
-export function createSocket({ baseUrl, bearer, cookieUser, takesRequests }: SocketOptions): Socket {
-  const socketBlocked = createStore(false);
+export function createSocket({ baseUrl, bearer, cookieUser, diagnosis }: SocketOptions): Socket {
   const connection = createStore<Connection>("connecting");
   const frames = createSignal<Frame>();
   let socket: WebSocket | undefined;
+  let stopWatchingPolicy: Unsubscribe | undefined;
   let closed = false;
   let failures = 0;
-  /** How often in a row a socket has not opened while a request went through. */
-  let failuresOfSocketAlone = 0;
 
   /** A browser cannot put a header on a socket, and what is in the URL would be logged. */
   function subprotocols(token: string | undefined): string[] {
-    if (token) return ["codraft", `bearer.${token}`];
-    return cookieUser.encodedName ? ["codraft", `user.${cookieUser.encodedName}`] : [];
-  }
-
-  function noteBlocked(seemsBlocked: boolean): void {
-    failuresOfSocketAlone = seemsBlocked ? failuresOfSocketAlone + 1 : 0;
-    socketBlocked.set(failuresOfSocketAlone >= FAILURES_UNTIL_BLOCKED);
-  }
-
-  async function diagnose(): Promise<void> {
-    const isServerUp = await takesRequests();
-    noteBlocked(isServerUp && connection.get() !== "open");
+    const signIn = token ? `bearer.${token}` : cookieUser.encodedName && `user.${cookieUser.encodedName}`;
+    const offers = [signIn, diagnosis.attempt && `attempt.${diagnosis.attempt}`].flatMap((offer) => offer || []);
+    return offers.length > 0 ? ["codraft", ...offers] : [];
   }
 
   async function connect(): Promise<void> {
     if (closed) return;
     const token = await bearer?.get();
     if (closed) return;
-    const url = new URL(`${baseUrl}/api/events`, location.href);
-    socket = new WebSocket(url.href.replace(/^http/, "ws"), subprotocols(token));
+    const url = new URL(`${baseUrl}/api/events`, location.href).href.replace(/^http/, "ws");
+    stopWatchingPolicy ??= diagnosis.watchPolicy(url);
+    socket = new WebSocket(url, subprotocols(token));
     const handshake = setTimeout(() => socket?.close(), HANDSHAKE_TIMEOUT_MS);
     socket.onclose = ({ code }) => {
       clearTimeout(handshake);
-      if (!closed && connection.get() !== "open") void diagnose();
+      if (!closed && connection.get() !== "open") void diagnosis.failedToOpen();
       // A browser does not say why a socket was refused, so any failure may be the token's.
       bearer?.drop(token);
       if (code !== TOKEN_EXPIRED || !token) return retry();
@@ -86,7 +74,7 @@ export function createSocket({ baseUrl, bearer, cookieUser, takesRequests }: Soc
     };
     socket.onopen = () => {
       clearTimeout(handshake);
-      noteBlocked(false);
+      diagnosis.clear();
       connection.set("open");
     };
     socket.onmessage = (event) => {
@@ -107,7 +95,7 @@ export function createSocket({ baseUrl, bearer, cookieUser, takesRequests }: Soc
 
   return {
     connection,
-    socketBlocked,
+    socketFault: diagnosis.fault,
     onFrame: (type, listener) => frames.subscribe((frame) => frame.type === type && listener(frame as never)),
     onOpen(listener) {
       const ifOpen = () => connection.get() === "open" && listener();
@@ -121,6 +109,7 @@ export function createSocket({ baseUrl, bearer, cookieUser, takesRequests }: Soc
     },
     close() {
       closed = true;
+      stopWatchingPolicy?.();
       socket?.close();
     },
   };

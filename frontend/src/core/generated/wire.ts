@@ -544,6 +544,11 @@ export interface SignInWays {
   oidcUrl: string | null;
 }
 
+/** `upgradeDropped` is also false of a handshake that never arrived, or that another dashboard got. */
+export interface SocketAttempt {
+  upgradeDropped: boolean;
+}
+
 export interface FormView {
   manifest: FormManifest;
   schema: Record<string, unknown>;

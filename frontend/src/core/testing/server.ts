@@ -31,6 +31,8 @@ export class Server {
   cookieUser = "ann";
   /** While this is false, sockets do not open. */
   takesSockets = true;
+  /** Whether the sockets that are not taken are known to have come without their upgrade. */
+  dropsUpgrades = false;
   /** While this is false, changes to sessions are not sent to the sockets. */
   sendsChanges = true;
   /** The files that have been read, by session and file id. A file's bytes are its text. */
@@ -165,6 +167,10 @@ export class Server {
     if (this.expiredTokens.has(token)) return refused("unauthorized");
     if (user && decodeURIComponent(user) !== this.cookieUser) return refused("user_changed");
     if (path === "/api/me") return { user: this.cookieUser, csrfToken: `csrf-${this.requests.length}` };
+    if (path.startsWith("/api/events/attempts/")) {
+      const named = this.sockets.some(({ protocols }) => protocols.includes(`attempt.${path.split("/").at(-1)}`));
+      return { upgradeDropped: named && this.dropsUpgrades };
+    }
     if (path.startsWith("/api/forms/")) return { manifest: this.manifest };
     if (path.startsWith("/api/dashboard/")) return { ok: true };
     const [sessionId, route, fileId] = path.split("/").slice(4);

@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { Assistant, Conversation, SessionView } from "../../core";
+import type { SocketFault } from "../../core/client/socketFault";
 import { isAttached } from "../../core/files/composerFiles";
 import { unansweredIn } from "../../core/session/unanswered";
 import { phrase, type Words } from "../../core/words/words";
@@ -29,9 +30,17 @@ const OVER: Partial<Record<SessionView["phase"], string>> = {
   restart_required: phrase("This conversation was begun on an older version, and cannot go on."),
 };
 
-const SOCKET_BLOCKED = phrase(
-  "AI help needs a WebSocket, and none opens, though the server answers. A proxy or a firewall may be blocking it. Tell whoever runs this site.",
-);
+const SOCKET_FAULTS: Record<SocketFault, string> = {
+  proxy: phrase(
+    "A proxy in front of Codraft does not pass WebSockets, which AI help needs. Tell whoever runs this site.",
+  ),
+  policy: phrase(
+    "This page’s Content-Security-Policy forbids the WebSocket that AI help needs. Tell whoever runs this site.",
+  ),
+  unknown: phrase(
+    "AI help needs a WebSocket, and none opens, though the server answers. Try another network, or tell whoever runs this site.",
+  ),
+};
 
 interface Props {
   conversation: Conversation;
@@ -42,7 +51,7 @@ function StatusNotices({ conversation, status }: Props) {
   const t = useWords();
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
-  const socketBlocked = useStore(conversation.client.socketBlocked);
+  const socketFault = useStore(conversation.client.socketFault);
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
@@ -51,8 +60,8 @@ function StatusNotices({ conversation, status }: Props) {
   const isUnanswered = idle && lastMessage && unansweredIn(session, []).has(lastMessage.messageId);
   return (
     <>
-      {socketBlocked && <Notice tone="error">{t(SOCKET_BLOCKED)}</Notice>}
-      {offline && !socketBlocked && <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>}
+      {socketFault && <Notice tone="error">{t(SOCKET_FAULTS[socketFault])}</Notice>}
+      {offline && !socketFault && <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>}
       {status.paused && !status.over && <Notice>{t(status.paused)}</Notice>}
       {status.disconnected && <Notice>{t("The assistant is disconnected. Press “Allow again” to go on.")}</Notice>}
       {failure && <Notice tone="error">{t.relayed(failure.message)}</Notice>}

@@ -71,10 +71,10 @@ test("a typed yes answers the question before a submit, and a second one is an o
 
 test("a proxy that passes no WebSocket is named", async () => {
   const dock = await launchedDock();
-  dock.server.takesSockets = false;
+  Object.assign(dock.server, { takesSockets: false, dropsUpgrades: true });
   await dock.server.dropSockets();
   await drawn(() => pass(5000));
-  expect(dock.all("[role=alert]")[0].textContent).toContain("WebSocket");
+  expect(dock.all("[role=alert]")[0].textContent).toMatch(/^A proxy .* WebSockets/);
   expect(dock.element.textContent).not.toContain("Reconnecting");
 });
 
