@@ -25,7 +25,7 @@ VUE_EXAMPLE := examples/vue-element-plus
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples example-django example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox reader-model
+.PHONY: run examples example-django example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox nginx reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -44,7 +44,7 @@ example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 
 # Most steps of the set-up and the checks use one core, or wait for a download.
 test:
-	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox lint examples libraries frameworks provider-tools reader-model
+	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox nginx lint examples libraries frameworks provider-tools reader-model
 	$(NPM) test
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
@@ -157,12 +157,21 @@ nats-server: $(RUNTIME)
 reader-model: $(RUNTIME)
 	$(BIN)/codraft reader fetch
 
-# Only one of these three can use apt at a time.
+# Only one of these four can use apt at a time.
 chromium: | nats-server
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || $(call install_browser,Chromium,chromium)
 
 firefox: | chromium
 	@command -v firefox-esr || command -v firefox || $(call install_browser,Firefox,firefox-esr)
+
+# Only the program is taken out of Debian's package, because installing that would start a service.
+nginx: | firefox
+	@command -v nginx || { \
+		command -v apt-get >/dev/null || { echo "The proxy tests need nginx on the PATH." >&2; exit 1; }; \
+		[ "$$(id -u)" = 0 ] || sudo=sudo; \
+		scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" && \
+		{ apt-get download -qq nginx 2>/dev/null || { $$sudo apt-get update -qq && apt-get download -qq nginx; }; } && \
+		dpkg-deb --extract nginx_*.deb . && cp usr/sbin/nginx "$(CURDIR)/$(BIN)/nginx"; }
 
 # Takes the browser's name and its Debian package.
 install_browser = { \

@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from typing import Annotated
 
 import typer
 
 from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
-from codraft.operations import checks
+from codraft.operations import checks, proxy_check
 from codraft.operations.checks import Finding
 from codraft.operations.site_checks import forms_and_sites
-from codraft.options import FormOptions, Json, StoreLimit, Where, grouped
+from codraft.options import FormOptions, Json, StoreLimit, Where, grouped, option
 from codraft.output import print_json, print_table
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions
+from codraft.public_url import parse_public_url
 from codraft.quota import quota_of
 from codraft.running import run
 from codraft_broker.log.chain import BrokenLog
@@ -25,9 +27,14 @@ from codraft_contracts.connection import Outage, connect
 
 @grouped
 def doctor(
-    where: Where, forms: FormOptions, providers: ProviderOptions, store_limit: StoreLimit = "0", json: Json = False
+    where: Where,
+    forms: FormOptions,
+    providers: ProviderOptions,
+    store_limit: StoreLimit = "0",
+    public_url: Annotated[str | None, option("public-url", "The address to try, if not the running server's.")] = None,
+    json: Json = False,
 ) -> None:
-    """Check NATS, the store, the forms, OCR and the named providers. Give it the options that the server has."""
+    """Check NATS, the store, the address, the forms, OCR and the named providers. Give it the server's options."""
     quota = quota_of(store_limit, where)
 
     async def main() -> list[Finding]:
@@ -37,6 +44,7 @@ def doctor(
                 found.append(finding)
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
+        found += await _address(where, public_url)
         return [*found, *await forms_and_sites(forms), checks.pictures(), *await checks.providers(providers)]
 
     rows = [finding._asdict() for finding in run(main())]
@@ -47,6 +55,16 @@ def doctor(
         print_table(rows, Finding._fields, empty="")
     if any(row["status"] == "failed" for row in rows):
         raise typer.Exit(1)
+
+
+async def _address(where: Where, public_url: str | None) -> list[Finding]:
+    if public_url:
+        try:
+            return [await proxy_check.address(parse_public_url(public_url))]
+        except Problem as problem:
+            return [Finding(proxy_check.CHECK, "failed", str(problem))]
+    runtime = runtime_of(folder_of(where))
+    return [await proxy_check.address(runtime.dashboard_url)] if runtime else []
 
 
 async def _data(where: Where, quota: Quota) -> AsyncIterator[Finding]:
