@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Final, Literal
 
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.users import DEFAULT_SITE, DEFAULT_SITE_NAME, User, site_named
 from codraft_contracts.values import Wire
 
 EVERYONE: Final = "everyone"
@@ -80,21 +80,21 @@ def _parse_user(name: str, site: str | None, spell: Spell) -> Audience | Refusal
         of_site = f"For that user of a site, give {spell(after, before)}. " if before and after else ""
         return _refused(
             f'"{name}" is ambiguous, because a user\'s name may hold a slash. {of_site}'
-            f"For the default site's user of that whole name, give {spell(name, DEFAULT_SITE)}."
+            f"For the default site's user of that whole name, give {spell(name, DEFAULT_SITE_NAME)}."
         )
-    return Audience.only(User(site or DEFAULT_SITE, name))
+    return Audience.only(User(site_named(site or DEFAULT_SITE), name))
 
 
 def _parse_group(whom: str, site: str | None, spell: Spell) -> Audience | Refusal:
     if site is not None or whom == "*":
+        one_site = "SITE" if site is None else site or DEFAULT_SITE_NAME
         return _refused(
-            f"{spell(whom, site)} is ambiguous. For every user of one site, give "
-            f"{spell(('SITE' if site is None else site) + WHOLE_SITE, None)}. "
+            f"{spell(whom, site)} is ambiguous. For every user of one site, give {spell(one_site + WHOLE_SITE, None)}. "
             f"For those of all sites, give {spell(EVERYONE, None)}."
         )
     if whom == EVERYONE:
         return Audience(kind="everyone")
-    return Audience(kind="site", site=whom.removesuffix(WHOLE_SITE))
+    return Audience(kind="site", site=site_named(whom.removesuffix(WHOLE_SITE)))
 
 
 def _refused(error: str) -> Refusal:

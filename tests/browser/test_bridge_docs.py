@@ -46,7 +46,9 @@ async def site(serve, tmp_path):
 async def test_the_example_adds_a_form_to_the_dashboard_and_to_a_page_of_ones_own(site, page):
     server, url, bookings = site
     assert len((SCHEMA + PAGE).splitlines()) < 50
-    (paired,) = (await server.cli("agents", "add", "booker", "--bridge", "room-booking", "--json")).rows
+    (paired,) = (
+        await server.cli("agents", "add", "booker", "--for", "owner", "--bridge", "room-booking", "--json")
+    ).rows
     driver = Driver(server.agent(paired["key"]), "room-booking")
 
     await page.goto(server.login_url)

@@ -58,11 +58,11 @@ async def test_a_visitor_cannot_launch_to_the_owners_agent_and_a_shared_one_is_t
     ("body", "users"),
     [
         ({}, USERS[:2]),
-        ({"for": "/*"}, USERS[:2]),
+        ({"for": "default/*"}, USERS[:2]),
         ({"for": "zoe"}, [("", "zoe")]),
         ({"for": " zoe"}, []),
         ({"for": "zoe", "site": "claims"}, [("claims", "zoe")]),
-        ({"for": "claims/zoe", "site": ""}, []),
+        ({"for": "claims/zoe", "site": "default"}, []),
         ({"for": "claims/*"}, USERS[2:4]),
         ({"for": "everyone"}, USERS),
     ],

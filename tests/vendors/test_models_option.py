@@ -54,7 +54,7 @@ async def test_doctor_names_each_missing_extra_and_key_beside_the_models_that_wo
     monkeypatch.setenv("OPENROUTER_API_KEY", FAKE_KEY)
     monkeypatch.setenv("AWS_REGION", "eu-west-1")
     found = await checks.providers(ProviderOptions("api", models="ollama:q,mistral:m,azure:d,bedrock:b,openrouter:x"))
-    works, mistral, azure, bedrock, openrouter = map(str, found)
+    works, mistral, azure, bedrock, openrouter = map(str, found.findings)
     assert ("'ok'" in works, "ollama:q" in works) == (True, True)
     assert f'pip install "pydantic-ai-slim[mistral]=={version("pydantic-ai-slim")}"' in mistral
     assert ("MISTRAL_API_KEY" in mistral, "AZURE_OPENAI_ENDPOINT" in azure) == (True, True)
@@ -64,7 +64,7 @@ async def test_doctor_names_each_missing_extra_and_key_beside_the_models_that_wo
 
 
 async def test_doctor_says_when_the_models_are_not_offered():
-    (finding,) = await checks.providers(ProviderOptions("none", models="ollama:q"))
+    (finding,) = (await checks.providers(ProviderOptions("none", models="ollama:q"))).findings
     assert "--providers lacks api" in str(finding)
 
 

@@ -18,7 +18,9 @@ from codraft_contracts.users import DEFAULT_SITE_NAME, site_named
 def brief(
     form_id: Annotated[str, typer.Argument(metavar="FORM_ID")],
     forms: FormOptions,
-    bridge: Annotated[bool, typer.Option("--bridge", help="For an agent that is paired with --bridge.")] = False,
+    bridge: Annotated[
+        bool, typer.Option("--bridge", help="For an agent that is paired with --for USER --bridge.")
+    ] = False,
     site: Annotated[str, typer.Option(metavar="NAME", help="The site whose form it is.")] = DEFAULT_SITE_NAME,
     data: Annotated[Path | None, option("data", "Not used by this command.")] = None,
 ) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
-from codraft.operations import checks, proxy_check
+from codraft.operations import checks, offer_checks, proxy_check
 from codraft.operations.checks import Finding
 from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, Json, StoreLimit, Where, grouped, option
@@ -18,9 +18,12 @@ from codraft.providers import ProviderOptions
 from codraft.public_url import parse_public_url
 from codraft.quota import quota_of
 from codraft.running import run
+from codraft_broker.keys import all_pairings
 from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota
-from codraft_contracts import probes
+from codraft_broker.log.replica import Replica
+from codraft_contracts import probes, subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import Outage, connect
 
@@ -39,13 +42,16 @@ def doctor(
 
     async def main() -> list[Finding]:
         found: list[Finding] = []
+        site_models = offer_checks.site_models(forms)
         try:
-            async for finding in _data(where, quota):
+            async for finding in _data(where, quota, site_models):
                 found.append(finding)
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
         found += await _address(where, public_url)
-        return [*found, *await forms_and_sites(forms), checks.pictures(), *await checks.providers(providers)]
+        found += [*await forms_and_sites(forms), checks.pictures()]
+        probed = await checks.providers(providers)
+        return [*found, *probed.findings, *offer_checks.hosted_models(probed.options, site_models)]
 
     rows = [finding._asdict() for finding in run(main())]
     if json:
@@ -67,7 +73,7 @@ async def _address(where: Where, public_url: str | None) -> list[Finding]:
     return [await proxy_check.address(runtime.dashboard_url)] if runtime else []
 
 
-async def _data(where: Where, quota: Quota) -> AsyncIterator[Finding]:
+async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels) -> AsyncIterator[Finding]:
     folder, private = folder_of(where), not where.nats
     if private and not (folder.path / "nats").is_dir():
         for finding in checks.server((await asyncio.to_thread(find_program)).version, private=True):
@@ -87,4 +93,8 @@ async def _data(where: Where, quota: Quota) -> AsyncIterator[Finding]:
         for finding in checks.folder(folder) if private else ():
             yield finding
         async for finding in checks.store(client, quota):
+            yield finding
+        log = NatsStream(client, subjects.LOG_STREAM)
+        pairings = await all_pairings(Replica(log)) if await log.exists() else {}
+        for finding in offer_checks.paired_agents(pairings, site_models):
             yield finding

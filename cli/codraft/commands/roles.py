@@ -97,7 +97,7 @@ def mcp(where: Where, rate_limit: RateLimit = limits.COMMANDS_PER_SECOND) -> Non
     from codraft_gateway.role import run_stdio
 
     if not (key := os.environ.get("CODRAFT_KEY", "").strip()):
-        raise Problem("Set CODRAFT_KEY to the key that `codraft agents add` printed.")
+        raise Problem("Set CODRAFT_KEY to the key that `codraft agents add NAME --for USER` printed.")
     logs.configure(logging.WARNING)
     run(run_stdio(lambda: _serving_nats(where), key, rate_limit=rate_limit))
 

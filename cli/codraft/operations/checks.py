@@ -21,6 +21,7 @@ from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import subjects
 from codraft_contracts.providers import CHECKING, Provider
+from codraft_contracts.views import ModelOption
 from codraft_dashboard.files.reading import has_ocr
 
 NEARLY_FULL = 0.8
@@ -106,17 +107,23 @@ def pictures() -> Finding:
     return Finding("pictures", "note", "Photos and scans are not read, because the extra `ocr` is not installed.")
 
 
-async def providers(options: ProviderOptions) -> list[Finding]:
+class Probed(NamedTuple):
+    findings: list[Finding]
+    options: list[ModelOption]
+
+
+async def providers(options: ProviderOptions) -> Probed:
     try:
-        found = await asyncio.gather(*map(_provider, make_providers(options)))
+        probed = await asyncio.gather(*map(_provider, make_providers(options)))
     except Problem as problem:
-        return [Finding("providers", "failed", str(problem))]
+        return Probed([Finding("providers", "failed", str(problem))], [])
+    findings = [finding for each in probed for finding in each.findings]
     if options.models.strip() and "api" not in listed(options.providers):
-        found.append([Finding("provider api", "warning", "--models has no effect, because --providers lacks api.")])
-    return [finding for findings in found for finding in findings]
+        findings.append(Finding("provider api", "warning", "--models has no effect, because --providers lacks api."))
+    return Probed(findings, [option for each in probed for option in each.options])
 
 
-async def _provider(provider: Provider) -> list[Finding]:
+async def _provider(provider: Provider) -> Probed:
     """The models of `api` are set up one by one, so each that cannot be launched has a finding of its own."""
     check, offered = f"provider {provider.name}", await provider.options()
     # These two first load an SDK, which is slow on a busy machine.
@@ -128,4 +135,4 @@ async def _provider(provider: Provider) -> list[Finding]:
         findings += [Finding(check, "warning", f"{o.model}: {o.unavailable}") for o in offered if o.unavailable]
     elif offered and not usable:
         findings.append(Finding(check, "warning", str(offered[0].unavailable)))
-    return findings or [Finding(check, "note", "Not set up.")]
+    return Probed(findings or [Finding(check, "note", "Not set up.")], offered)
