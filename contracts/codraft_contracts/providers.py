@@ -5,7 +5,10 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Final, Protocol, runtime_checkable
 
+from msgspec import UNSET
+
 from codraft_contracts.forms.form import Form
+from codraft_contracts.refusals import Limit
 from codraft_contracts.tools import Send
 from codraft_contracts.users import User
 from codraft_contracts.values import Failure, FailureCode, Mode, Usage
@@ -23,7 +26,10 @@ _WORDING: Final[dict[FailureCode, str]] = {
     "timeout": "The assistant took too long and was stopped. Launch again to go on.",
     "cut_off": "The model's answer was cut off. Launch again to go on.",
     "no_reply": "The assistant finished without replying and was stopped. Launch again to go on.",
-    "busy": "Too many assistants are running. Stop one, or try again soon.",
+    "busy": (
+        "Too many assistants of this kind are running. That is this server's limit, for everybody together. "
+        "Try again when one has finished, or choose another model."
+    ),
     "interrupted": "The assistant stopped because Codraft did. Launch again to go on.",
     "exited": "The assistant stopped unexpectedly. Launch again to go on.",
     "revoked": "An operator revoked this agent's key. Choose another model to go on.",
@@ -39,7 +45,8 @@ _WORDING: Final[dict[FailureCode, str]] = {
 
 def failure(code: FailureCode, advice: str = "") -> Failure:
     """`advice` is the provider's own fixed wording, such as how to sign in; never anything that it was sent."""
-    return Failure(code=code, message=f"{_WORDING[code]} {advice}".strip())
+    limit = Limit("drivers", "server") if code == "busy" else UNSET
+    return Failure(code=code, message=f"{_WORDING[code]} {advice}".strip(), limit=limit)
 
 
 def silence(seconds: float) -> Failure:

@@ -1,10 +1,11 @@
 """A token bucket for each caller, holding one second's worth. Each process counts on its own."""
 
 from collections.abc import Hashable
+from datetime import UTC, datetime, timedelta
 
 from cachetools import LRUCache
 
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import Limit, Refusal
 
 CALLERS_REMEMBERED = 10_000
 
@@ -20,6 +21,8 @@ class RateLimit:
         tokens, then = self._buckets.get(caller, (rate, now_seconds))
         tokens = min(rate, tokens + (now_seconds - then) * rate)
         if tokens < 1:
-            return Refusal("rate_limited", f"This is over the limit of {rate} commands a second. Wait, then retry.")
+            limit = Limit("commands", "user", datetime.now(UTC) + timedelta(seconds=(1 - tokens) / rate))
+            error = f"This is over your own limit of {rate} commands a second. Wait a moment, then try again."
+            return Refusal("rate_limited", error, limit=limit)
         self._buckets[caller] = (tokens - 1, now_seconds)
         return None

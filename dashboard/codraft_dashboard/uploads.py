@@ -3,7 +3,6 @@
 import asyncio
 import unicodedata
 from collections.abc import Callable
-from weakref import WeakValueDictionary
 
 from aiohttp import web
 
@@ -13,18 +12,14 @@ from codraft_contracts import limits
 from codraft_contracts.bus import Bus
 from codraft_contracts.canonical import sha256
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_contracts.views import Accepted, FileProgress, FileView
 from codraft_dashboard.files.reading import FileReader
-
-# A user's other uploads wait unread, which bounds the bytes that they hold in this process.
-AT_ONCE_PER_USER = 2
+from codraft_dashboard.upload_places import TOO_LARGE, UploadPlaces
 
 NO_NAME = Refusal("invalid_request", "Give the file's name, as `?name=receipt.pdf`.")
 NAME_TOO_LONG = Refusal("too_large", f"The file's name is over the limit of {limits.FILE_NAME_CHARACTERS} characters.")
 NOT_THE_FILE_ITSELF = Refusal("invalid_request", "Send the file itself as the body, and not a multipart form.")
-TOO_LARGE = Refusal("too_large", f"The file is over the limit of {limits.FILE_BYTES // limits.KIB**2} MiB.")
 
 
 def name_of(request: web.Request) -> str | Refusal:
@@ -48,11 +43,7 @@ class Uploads:
         self._bus = bus
         self._log = log
         self._reader = reader
-        self._places: WeakValueDictionary[User, asyncio.Semaphore] = WeakValueDictionary()
-
-    def place_for(self, user: User) -> asyncio.Semaphore:
-        """To be held from before the body is read until `attach` has ended."""
-        return self._places.setdefault(user, asyncio.Semaphore(AT_ONCE_PER_USER))
+        self.places = UploadPlaces()
 
     async def attach(
         self, person: Person, session_id: str, name: str, data: bytes, report: Callable[[FileProgress], None]
@@ -68,13 +59,3 @@ class Uploads:
             return file
         accepted = await self._bus.send(c.AttachFile(person, session_id, file), Accepted)
         return accepted if isinstance(accepted, Refusal) else await self._log.file(person, session_id, its_id)
-
-
-async def body_of(request: web.Request) -> bytes | Refusal:
-    chunks, size = [], 0
-    async for chunk in request.content.iter_any():
-        size += len(chunk)
-        if size > limits.FILE_BYTES:
-            return TOO_LARGE
-        chunks.append(chunk)
-    return b"".join(chunks)

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import zlib
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from bench.usage import family
 from codraft_contracts import limits
 from codraft_contracts.values import FileText
 from codraft_contracts.views import FileProgress
-from codraft_dashboard.files import reading, refusals
+from codraft_dashboard.files import reading, reading_time, refusals
 from codraft_dashboard.files.reading import FileReader
 from files.making import RECEIPT, encoded, pdf, receipt, saying
 from support.waiting import until
@@ -149,6 +150,23 @@ async def test_users_take_turns_and_a_full_queue_says_whose_it_is(reader, monkey
     await bobs
     assert not any(task.done() for task in anns[1:])
     assert all(isinstance(found, FileText) for found in await asyncio.gather(first, *anns))
+
+
+async def test_a_user_past_their_share_of_time_gives_way_to_others_at_either_worker(reader, monkeypatch):
+    monkeypatch.setattr(reading_time, "GRACE_SECONDS", 0)
+    for queued in (reader._quick, reader._slow):
+        monkeypatch.setattr(queued, "_seconds", 3600)
+        monkeypatch.setattr(queued._time, "_seconds_left", lambda user: 0 if user == "ann" else 3600)
+
+    slow_file, _ = await held_at_its_first_page(reader, reader._quick, LONG)
+    assert (await read(reader, user="bob")).text == NOTE.decode()
+    assert isinstance(await slow_file, FileText)
+
+    scan, _ = await held_at_its_first_page(reader, reader._slow, encoded(receipt()))
+    assert (await read(reader, encoded(receipt()), user="bob")).text == RECEIPT
+    refused = await scan
+    assert (refused.code, refused.limit.name, refused.limit.whose) == ("over_share", "reading_time", "user")
+    assert refused.limit.frees > datetime.now(UTC)
 
 
 async def test_a_scan_does_not_hold_up_a_text_file(reader):

@@ -73,7 +73,8 @@ class Supervisor:
         running = {ref for ref, (name, _) in self._running.items() if name == provider}
         sessions = {ref.session_id for ref in running - self._ending}
         full = len(sessions - {session_id}) >= self.providers[provider].capacity
-        return Refusal("provider_unavailable", failure("busy").message) if full else None
+        busy = failure("busy")
+        return Refusal("provider_unavailable", busy.message, limit=busy.limit) if full else None
 
     def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
         watch, binding = Watch(self._store, ref), str(Binding(ref.session_id, ref.generation))

@@ -1,12 +1,14 @@
 """Reads files for the server, which parses none itself.
 
 There are two workers, and users take turns at each. Every file goes to the quick one. A file that needs OCR, or more
-than a few seconds, starts again at the slow one. So a scan never holds up a text file.
+than a few seconds, starts again at the slow one. So a scan never holds up a text file. A user who
+is past their share of a worker's time gives way there: from the quick one to the slow one, and from that for good.
 """
 
 import asyncio
 import hashlib
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from importlib.util import find_spec
 
 import structlog
@@ -19,6 +21,7 @@ from codraft_contracts.views import FileProgress
 from codraft_dashboard.files import refusals
 from codraft_dashboard.files.messages import LeftForOcr, Ocr, Outcome, Read, Refused
 from codraft_dashboard.files.process import NotStarted, Worker
+from codraft_dashboard.files.reading_time import GaveWay, ReadingTime
 
 log = structlog.get_logger()
 
@@ -44,6 +47,8 @@ class FileReader:
             outcome = await self._read_at_either_worker(user, data, report)
         except QueueFull as full:
             return refusals.OWN_QUEUE_FULL if full.is_own_share else refusals.QUEUE_FULL
+        except GaveWay as gave_way:
+            return refusals.reading_time_used(gave_way.frees)
         except NotStarted as failure:
             log.error("file_worker_not_started", cause=str(failure))
             return refusals.NO_WORKER
@@ -61,7 +66,9 @@ class FileReader:
         self, user: Hashable, data: bytes, report: Callable[[FileProgress], None]
     ) -> Read | Refused:
         can_ocr = has_ocr()
-        outcome = await self._quick.read(user, data, "elsewhere" if can_ocr else "missing", report)
+        outcome = None
+        with suppress(GaveWay):
+            outcome = await self._quick.read(user, data, "elsewhere" if can_ocr else "missing", report)
         if outcome is None or isinstance(outcome, LeftForOcr):
             outcome = await self._slow.read(user, data, "here" if can_ocr else "missing", report)
         return outcome if isinstance(outcome, Read | Refused) else Refused(refusals.TOO_SLOW)
@@ -72,6 +79,7 @@ class _QueuedWorker:
         self.worker = worker
         self._seconds = seconds
         self._queue = FairQueue(limits.FILE_QUEUE, limits.FILE_QUEUE_PER_USER)
+        self._time = ReadingTime(share_seconds=seconds)
         self._files = 0
 
     async def read(
@@ -82,8 +90,9 @@ class _QueuedWorker:
         try:
             if self._files > 1:
                 report(FileProgress(waiting=True))
-            async with self._queue.turn(user):
-                return await self.worker.read(data, ocr, self._seconds, report)
+            with self._time.wanted_by(user):
+                async with self._queue.turn(user), self._time.used_by(user):
+                    return await self.worker.read(data, ocr, self._seconds, report)
         except TimeoutError:
             return None
         finally:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from typing import Final
 
 from codraft_contracts import limits
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import Limit, Refusal, over_share
 
 _MIB = 1024 * limits.KIB
 # Codraft is not on PyPI, so the command names its folder.
@@ -74,9 +75,23 @@ TOO_MANY_CELLS = _too_large(f"A sheet in this file spans over {limits.FILE_SHEET
 TOO_MANY_ATTACHMENTS = _too_large(f"This mail is over the limit of {limits.FILE_ATTACHMENTS} attachments.")
 TOO_DEEP = _too_large(f"Mail inside mail is read to a depth of {limits.FILE_MAIL_LEVELS}.")
 
-OWN_QUEUE_FULL = Refusal("rate_limited", "Too many of your files are waiting to be read. Attach this one again soon.")
-QUEUE_FULL = Refusal("rate_limited", "Too many files from others are waiting to be read. Attach this one again soon.")
+OWN_QUEUE_FULL = over_share(
+    "uploads", "Your own share of files that wait to be read is full. Attach this one again when one has been read."
+)
+QUEUE_FULL = Refusal(
+    "rate_limited",
+    "This server has as many files to read as it takes from everybody together. Attach this one again soon.",
+    limit=Limit("uploads", "server"),
+)
+ARRIVED_TOO_SLOWLY = Refusal("timeout", "This file arrived too slowly. Attach this one again soon.")
 NO_WORKER = Refusal("unavailable", "Files cannot be read just now. Attach this one again soon.")
+
+
+def reading_time_used(frees: datetime) -> Refusal:
+    cause = "Your own share of reading time is used up, and files of others are waiting."
+    when = f"Attach this one again when they have been read, or after {frees + timedelta(minutes=1):%H:%M} UTC."
+    return over_share("reading_time", f"{cause} {when}", frees)
+
 
 # Notes, which go with the text of a file that was read in part.
 

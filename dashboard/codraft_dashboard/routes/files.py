@@ -35,8 +35,7 @@ async def attach(call: Call[None]) -> FileView | Refusal | Streamed:
     name = uploads.name_of(request)
     if isinstance(name, Refusal):
         return name
-    async with app.uploads.place_for(person.user):
-        data = await uploads.body_of(request)
+    async with app.uploads.places.body(person.user, request.content) as data:
         if isinstance(data, Refusal):
             return data
         work = partial(app.uploads.attach, person, session_id, name, data)

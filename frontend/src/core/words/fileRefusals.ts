@@ -12,8 +12,11 @@ export const FILE_TEXTS = [
   phrase("An Outlook MSG file cannot be read. Save the mail as EML or PDF, and attach that."),
   phrase("Pictures and scans need OCR, which is not installed."),
   phrase("Reading this file failed. It may be damaged, or need too much memory."),
-  phrase("Too many of your files are waiting to be read."),
-  phrase("Too many files from others are waiting to be read."),
+  phrase("Your own share of files that wait to be read is full."),
+  phrase("Attach this one again when one has been read."),
+  phrase("This server has as many files to read as it takes from everybody together."),
+  phrase("Your own share of reading time is used up, and files of others are waiting."),
+  phrase("This file arrived too slowly."),
   phrase("Files cannot be read just now."),
   phrase("Attach this one again soon."),
   phrase("The pictures in this document were not read."),
@@ -27,6 +30,7 @@ export const FILE_TEXTS = [
 
 export const FILE_TEXTS_WITH_A_VALUE = [
   phrase("One Launch takes at most {number} files."),
+  phrase("Attach this one again when they have been read, or after {time} UTC."),
   phrase("This file is over the limit of {size} MiB."),
   phrase("An operator can add it by running this in Codraft's source folder: {command}"),
   phrase("This file is over the limit of {number} pages."),

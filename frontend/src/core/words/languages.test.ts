@@ -57,6 +57,15 @@ test("each sentence of the file reader's is translated", async () => {
   expect(texts.filter(isLeftEnglish)).toEqual([]);
 });
 
+test("each sentence about a share that a dock can meet is translated", async () => {
+  const [python = ""] = readFileSync("../contracts/codraft_contracts/share_refusals.py", "utf8").split("def bridge_");
+  const literals = [...python.matchAll(/(?<!")"(?:\{cause\} )?([A-Z][a-z]* [^"]*)"/g)].map((match) => match[1]);
+  const sentences = literals.flatMap((text) => text.replace(/\{.*?\}/g, "7").split(/(?<=\.) /));
+  const t = await wordsIn("de");
+  expect(sentences.length).toBeGreaterThan(9);
+  expect(sentences.filter((sentence) => t.relayed(sentence) === sentence)).toEqual([]);
+});
+
 describe.each(Object.entries({ de, es, fr }))("%s", (_, table) => {
   test("has every key, and no other", () => {
     expect(KEYS.filter((key) => !(key in table))).toEqual([]);

@@ -3,6 +3,7 @@
 
 import type { Refusal } from "../generated/wire";
 import { FILE_TEXTS, FILE_TEXTS_WITH_A_VALUE } from "./fileRefusals";
+import { SHARE_TEXTS, SHARE_TEXTS_WITH_A_VALUE } from "./shareRefusals";
 import { phrase, type Translation, type Words } from "./words";
 
 export const BEING_CHECKED = phrase("It is still being checked. Try again in a moment.");
@@ -22,7 +23,11 @@ export const SERVER_TEXTS = [
   phrase("The assistant took too long and was stopped."),
   phrase("The model's answer was cut off."),
   phrase("The assistant finished without replying and was stopped."),
-  phrase("Too many assistants are running. Stop one, or try again soon."),
+  phrase("Too many assistants of this kind are running. That is this server's limit, for everybody together."),
+  phrase("Try again when one has finished, or choose another model."),
+  phrase("An operator ended this conversation."),
+  phrase("Start a new one to go on."),
+  phrase("Wait a moment, then try again."),
   phrase("The assistant stopped because Codraft did."),
   phrase("The assistant stopped because you were signed out."),
   phrase("The assistant stopped unexpectedly."),
@@ -37,6 +42,7 @@ export const SERVER_TEXTS = [
   phrase("If the model is only slow, an operator can raise --silence-seconds."),
   phrase("Every line of a file is struck out. Take the file out, or restore a line."),
   ...FILE_TEXTS,
+  ...SHARE_TEXTS,
 ];
 
 /** Texts that come with their one value filled in. */
@@ -46,7 +52,10 @@ const WITH_A_VALUE: string[] = [
   phrase("This Launch is at its limit of {turns} turns."),
   phrase("This Launch is at its limit of {number} files."),
   phrase("That is over the limit of {size} KiB. Nothing was cut or sent: shorten it, or send it in parts."),
+  phrase("The assistant was stopped, because no page had it open and nobody wrote to it for {minutes} min."),
+  phrase("This is over your own limit of {number} commands a second."),
   ...FILE_TEXTS_WITH_A_VALUE,
+  ...SHARE_TEXTS_WITH_A_VALUE,
 ];
 
 /** Said in place of a refusal's own words, of which a code has many, when those are not known. */

@@ -169,7 +169,7 @@ export function Chat({ assistant, conversation }: { assistant: Assistant; conver
         <AllSuggestions conversation={conversation} locked={status.locked} />
         {over ? (
           <Notice>
-            <p>{t(OVER[session.phase] ?? "")}</p>
+            <p>{session.endedByOperator ? t("An operator ended this conversation.") : t(OVER[session.phase] ?? "")}</p>
             <Button fleeting disabled={status.locked} onPress={() => assistant.renew()}>
               {t("New conversation")}
             </Button>

@@ -1,0 +1,19 @@
+// The end of a user's own share: the sentences of `codraft_contracts/share_refusals.py`, to the letter.
+
+import { phrase } from "./words";
+
+export const SHARE_TEXTS = [
+  phrase("It frees when you stop or end one of them, in another tab for example."),
+  phrase("Models that cost no tokens are not affected."),
+  phrase("This one can connect when you have closed another."),
+  phrase("Your tabs have asked for more than your own share of updates."),
+  phrase("This one can connect again in a moment."),
+];
+
+export const SHARE_TEXTS_WITH_A_VALUE = [
+  phrase("Your own share of running assistants is in use: {number} at once."),
+  phrase("Your own share of tokens for {day} (UTC) is used up."),
+  phrase("It is {number} tokens a day."),
+  phrase("It frees at 00:00 UTC on {day}."),
+  phrase("Your own share of connected tabs is in use: {number} at once."),
+];
