@@ -215,6 +215,22 @@ class ExecutionView(Wire):
     options: list[ModelOption]
 
 
+class SiteView(Wire):
+    """`models` are `provider/model`, and empty where the site names none."""
+
+    name: str
+    origins: list[str]
+    forms: list[str]
+    models: list[str]
+
+
+class SiteList(Wire):
+    """The sites beside the default one. `faults` are edits of their files, or of any form's, that did not load."""
+
+    sites: list[SiteView]
+    faults: list[str]
+
+
 class Me(Wire):
     """A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`.
 

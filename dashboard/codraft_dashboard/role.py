@@ -69,7 +69,8 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             prefix.strip_from_requests(runner, config.prefix)
             try:
                 await web.SockSite(runner, listener).start()
-                yield
+                with config.sites.watching(tabs.site_changed):
+                    yield
             finally:
                 await runner.cleanup()
                 await file_reader.close()

@@ -18,6 +18,7 @@ from codraft_broker.read_model import BrokenLog, ReadModel
 from codraft_contracts import frames, limits, wire
 from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
+from codraft_contracts.sites import Site
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from codraft_contracts.values import Person
@@ -211,6 +212,7 @@ class Tabs:
         self._partials = partials
         self._offers = offers
         self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
+        self._lifetimes: dict[Tab, asyncio.Timeout] = {}
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
         """Until the tab leaves or its token expires. After any failure the tab reconnects, and resumes."""
@@ -232,13 +234,23 @@ class Tabs:
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
                 async with lifetime:
+                    self._lifetimes[tab] = lifetime
                     await tab.serve(self._offers)
         finally:
+            del self._lifetimes[tab]
             self._by_user[user].remove(tab)
             if not self._by_user[user]:
                 del self._by_user[user]
         await socket.close(code=TOKEN_EXPIRED if lifetime.expired() else WSCloseCode.TRY_AGAIN_LATER, drain=False)
         return socket
+
+    def site_changed(self, before: Site, after: Site) -> None:
+        """A socket was let in by its site's key and origins. Once those change, its tab must show a token again."""
+        if before.signer == after.signer and before.origins <= after.origins:
+            return
+        for tab, lifetime in self._lifetimes.items():
+            if tab.person.site == before.name and not lifetime.expired():
+                lifetime.reschedule(0)
 
     def submission_changed(self, submission: Submission) -> None:
         for tab in self._by_user.get(submission.owner, ()):

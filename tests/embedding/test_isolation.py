@@ -3,6 +3,7 @@ new route or frame fails here until it has a row.
 """
 
 import json
+from contextlib import asynccontextmanager
 from types import SimpleNamespace
 from typing import get_args
 from unittest.mock import MagicMock
@@ -41,6 +42,7 @@ def attempts(ann):
         "GET /api/events/attempts/{id}": ({"id": "any"}, None, anyone),
         "GET /api/settings": ({}, None, anyone),
         "PATCH /api/settings": ({}, {"assistance": False}, operators),
+        "GET /api/sites": ({}, None, operators),
         "GET /api/providers": ({}, None, anyone),
         "GET /api/agents": ({}, None, operators),
         "POST /api/agents": ({}, {"name": "mine", "bridge": "note"}, operators),
@@ -89,8 +91,14 @@ def attempts(ann):
 
 @pytest.fixture
 async def ann(host):
+    async with busy_user(host.codraft, host.api(sign(host.user)), await host.codraft.pair()) as user:
+        yield user
+
+
+@asynccontextmanager
+async def busy_user(server, api, agent):
     """A user in the middle of everything: a turn, a patch, a file, a record, a proposal, a bridge read and submit."""
-    api, agent, values = host.api(sign(host.user)), await host.codraft.pair(), {"text": MARK}
+    values = {"text": MARK}
     session = await api.prepare("note")
     model = session.view["execution"]["model"]
     await session.select("paired", agent.name)
@@ -112,8 +120,8 @@ async def ann(host):
 
         async def state():
             lists = [await api.get(f"/api/forms/note/{kind}") for kind in ("records", "proposals")]
-            log = [await host.codraft.stored(s) for s in (f"session.{session.id}", f"bridge.{tab.attachment['id']}")]
-            return lists, log, await host.codraft.stored("settings.*"), await host.codraft.stored("agent.*")
+            log = [await server.stored(s) for s in (f"session.{session.id}", f"bridge.{tab.attachment['id']}")]
+            return lists, log, await server.stored("settings.*"), await server.stored("agent.*")
 
         ids = {"record": record["id"], "proposal": proposal["id"], "attachment": tab.attachment["id"]}
         ids["file"] = file["fileId"]
@@ -167,6 +175,12 @@ async def test_no_route_lets_a_user_reach_anothers_things_or_the_settings_or_a_f
 
 
 async def test_no_frame_lets_a_user_hear_anothers_session_records_or_bridge(host, ann):
+    for token in intruders(host):
+        await check_that_nothing_is_heard(host.api(token), ann)
+
+
+async def check_that_nothing_is_heard(api, ann):
+    """`api` is the intruder's, who has a form `trip`."""
     offer = {"tab": ann.tab.id, "forms": None, "focusedSecondsAgo": 0, "following": {ann.attachment: 0}}
     tried = {
         "partials": {"on": True},
@@ -184,27 +198,25 @@ async def test_no_frame_lets_a_user_hear_anothers_session_records_or_bridge(host
             heard.append(json.loads((await socket.receive(PATIENCE_SECONDS)).data))
         return heard
 
-    for token in intruders(host):
-        api = host.api(token)
-        async with api.socket() as socket:
-            for kind, frame in tried.items():
-                await socket.send_json({"type": kind} | frame)
-            heard = await hear(socket, lambda frame: frame["type"] == "bridge")
-            await ann.agent.call("conversation_send", reply_id=new_id(), text=MARK, partial=True)
-            await ann.agent.say(MARK)
-            await Driver(ann.api, "note").set(text=MARK)
-            assert (await ann.tab.next())["operation"]["value"] == MARK
-            await ann.api.post("/api/forms/note/records", {"requestId": new_id(), "values": {"text": MARK}})
-            # News comes in order, so anything of Ann's would be ahead of the news of this.
-            await api.post("/api/forms/trip/records", {"requestId": new_id(), "values": {}})
-            heard += await hear(socket, lambda frame: frame.get("formId") == "trip")
+    async with api.socket() as socket:
+        for kind, frame in tried.items():
+            await socket.send_json({"type": kind} | frame)
+        heard = await hear(socket, lambda frame: frame["type"] == "bridge")
+        await ann.agent.call("conversation_send", reply_id=new_id(), text=MARK, partial=True)
+        await ann.agent.say(MARK)
+        await Driver(ann.api, "note").set(text=MARK)
+        assert (await ann.tab.next())["operation"]["value"] == MARK
+        await ann.api.post("/api/forms/note/records", {"requestId": new_id(), "values": {"text": MARK}})
+        # News comes in order, so anything of Ann's would be ahead of the news of this.
+        await api.post("/api/forms/trip/records", {"requestId": new_id(), "values": {}})
+        heard += await hear(socket, lambda frame: frame.get("formId") == "trip")
 
-        gist = [(f["type"], f.get("refusal", {}).get("code") or f.get("formId") or f.get("attachment")) for f in heard]
-        assert set(gist) - {("changed", None)} == {
-            ("settings", None),
-            ("refused", "session_not_found"),
-            ("refused", "forbidden"),
-            ("bridge", None),
-            ("changed", "trip"),
-        }
-        assert not [frame for frame in heard if frame.get("topic") == "audit" or frame.get("actions")]
+    gist = [(f["type"], f.get("refusal", {}).get("code") or f.get("formId") or f.get("attachment")) for f in heard]
+    assert set(gist) - {("changed", None)} == {
+        ("settings", None),
+        ("refused", "session_not_found"),
+        ("refused", "forbidden"),
+        ("bridge", None),
+        ("changed", "trip"),
+    }
+    assert not [frame for frame in heard if frame.get("topic") == "audit" or frame.get("actions")]

@@ -24,7 +24,7 @@ def default_site_with(forms, shares=None):
     return Sites(Site("", Catalog(forms, dict(registry.sources()), registry), shares=shares or Shares(launches=0)))
 
 
-def sign(site, user, forms=("*",), *, secret=None, **claims):
+def sign(site, user, /, forms=("*",), *, secret=None, **claims):
     claims = {"sub": user, "forms": forms, "iat": time.time(), "exp": time.time() + 3000} | claims
     return jwt.encode(({"iss": site} if site else {}) | claims, secret or SECRETS[site])
 

@@ -161,7 +161,7 @@ class Bridge:
             form = self._deps.sites.of(given.site).catalog.forms.get(form_id)
             if form is None or not given.may_use(form_id):
                 return FORM_NOT_FOUND
-            recipient = Execution(provider=OWN_TOKEN, model=str(given.user))
+            recipient = Execution(provider=OWN_TOKEN, model=given.name)
             return IdentifiedCaller(Caller(given, form_id), attached_without_launch(given.user, form, recipient), form)
         key = keys.parse(given)
         if key is None:

@@ -6,7 +6,8 @@ from codraft_broker.read_model import NO_SUCH_AGENT, PAIRED, is_agent_name
 from codraft_contracts import bodies
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
-from codraft_contracts.views import Agents, Me, ModelOptions, PairedAgent, SettingsView
+from codraft_contracts.sites import Site
+from codraft_contracts.views import Agents, Me, ModelOptions, PairedAgent, SettingsView, SiteList, SiteView
 from codraft_dashboard.api import Call, Route
 
 
@@ -52,10 +53,24 @@ async def revoke_agent(call: Call[None]) -> Agents | Refusal:
     return await call.app.bus.send(c.RevokeAgent(call.person, name), Agents)
 
 
+async def sites(call: Call[None]) -> SiteList | Refusal:
+    """List the sites, and the edits of forms and sites that this dashboard could not load. Operators only."""
+    if not call.person.operator:
+        return OPERATORS_ONLY
+    known = call.app.config.sites
+    return SiteList(sites=[_site_view(known.of(name)) for name in known.names], faults=known.faults)
+
+
+def _site_view(site: Site) -> SiteView:
+    models = [f"{each.provider}/{each.model}" for each in site.models]
+    return SiteView(name=site.name, origins=sorted(site.origins), forms=list(site.catalog.forms), models=models)
+
+
 ROUTES = [
     Route("GET", "/api/me", me, Me),
     Route("GET", "/api/settings", read_settings, SettingsView),
     Route("PATCH", "/api/settings", change_settings, SettingsView, bodies.ChangeSettings, urgent=True),
+    Route("GET", "/api/sites", sites, SiteList),
     Route("GET", "/api/providers", providers, ModelOptions),
     Route("GET", "/api/agents", agents, Agents),
     Route("POST", "/api/agents", add_agent, PairedAgent, bodies.AddAgent),

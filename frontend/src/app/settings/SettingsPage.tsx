@@ -11,6 +11,7 @@ import { chooseTheme, savedTheme } from "../ui/theme";
 import { Agents } from "./Agents";
 import { DefaultModel } from "./DefaultModel";
 import { Setting, type SettingProps } from "./Setting";
+import { Sites } from "./Sites";
 import { useChangeSettings } from "./useChangeSettings";
 
 const THEMES = [
@@ -52,6 +53,7 @@ export default function SettingsPage() {
         </fieldset>
       )}
       {operator && <Agents />}
+      {operator && <Sites />}
       <Appearance />
     </PlainPage>
   );

@@ -523,6 +523,20 @@ export interface ExecutionView {
   options: ModelOption[];
 }
 
+/** `models` are `provider/model`, and empty where the site names none. */
+export interface SiteView {
+  name: string;
+  origins: string[];
+  forms: string[];
+  models: string[];
+}
+
+/** The sites beside the default one. `faults` are edits of their files, or of any form's, that did not load. */
+export interface SiteList {
+  sites: SiteView[];
+  faults: string[];
+}
+
 /** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. A user of the default site has no `site`. */
 export interface Me {
   user: string;
