@@ -1,10 +1,13 @@
 """The helper in a walkthrough: it sets what it reads, and asks to submit once nothing required is empty."""
 
+from functools import partial
+
 from codraft_agents.bridge_client import ANSWER_FIRST, BridgeClient
 from codraft_agents.findings import Field, Reading
 from codraft_agents.helper import Helper, NotNow, Reads, blame, provenance
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.outstanding import outstanding
+from codraft_contracts import slow_work
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import Refusal
@@ -65,7 +68,8 @@ class Walkthrough(Helper):
         state = await self._bridge.do("form_get_state")
         if isinstance(state, Refusal):
             raise NotNow(self._bridge.explain(state))
-        left = outstanding(self.form, fields, state, [field_name(field["path"]) for field in placed])
+        just_set = [field_name(field["path"]) for field in placed]
+        left = await slow_work.run(self._assignment.user, partial(outstanding, self.form, fields, state, just_set))
         self.asked = left.missing
         if words := left.words(self.form, ask=self.reads.takes_answers):
             await self.say(words)

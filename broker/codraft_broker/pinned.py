@@ -5,7 +5,10 @@ been withheld since is withheld in older sessions too.
 """
 
 import asyncio
+import threading
+from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -14,6 +17,7 @@ from codraft_broker.log.replica import Replica
 from codraft_broker.log.store import Store
 from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.session.state import Session
+from codraft_contracts import slow_work
 from codraft_contracts.canonical import sha256
 from codraft_contracts.events import Envelope, FormPinned
 from codraft_contracts.forms.form import Form, compile_pinned
@@ -21,6 +25,7 @@ from codraft_contracts.forms.form_cache import form_cache
 from codraft_contracts.forms.page_definition import check_sender, compile_page_definition
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sites import Sites
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
 
 
@@ -41,15 +46,16 @@ async def pin(store: Store, form: Form) -> None:
 class PinnedForms:
     """A large form takes seconds to compile, so that is done in a thread, and only for one that is not loaded.
 
-    Definitions from pages and from the log each wait their own turn, so new ones cannot hold up running sessions.
+    Each waits behind its own user's slow work only. Two users may so compile the same definition at once.
     """
 
     def __init__(self, replica: Replica, sites: Sites) -> None:
         self._replica = replica
         self._sites = sites
         self._compiled = form_cache()
-        self._compiling_from_log = asyncio.Lock()
-        self._compiling_from_page = asyncio.Lock()
+        # The threads use the cache too, so that many users who wait for one definition do not each compile it.
+        self._cache_lock = threading.Lock()
+        self._compiling: WeakValueDictionary[tuple[User, str], asyncio.Lock] = WeakValueDictionary()
 
     async def of(self, session: Session) -> Form:
         form_hash, form_id = session.form_hash, session.prepared.form_id
@@ -58,34 +64,48 @@ class PinnedForms:
             return later
         # What is withheld depends on the loaded form too, which differs by site and changes with a reload.
         key = f"{form_hash} under {later.manifest.hash}" if later else form_hash
-        if form := self._compiled.get(key):
+        if form := self._cached(key):
             return form
-        schema = await self._read_schema(form_hash)
-        async with self._compiling_from_log:
-            if known := self._compiled.get(key):
+
+        def compile_once(schema: dict[str, Any]) -> Form:
+            if known := self._cached(key):
                 return known
-            form = await asyncio.to_thread(compile_pinned, schema, form_id, later=later)
+            form = compile_pinned(schema, form_id, later=later)
             if session.prepared.from_page and form.manifest.hash != form_hash:
                 # Each decision would take it for a definition that has been replaced, and ask for it again.
                 raise BrokenLog(f"The definition of form {form_hash} does not have that hash.")
-            self._compiled[key] = form
-            return form
+            return self._keep(key, form)
+
+        user = session.prepared.owner
+        async with self._compiling.setdefault((user, key), asyncio.Lock()):
+            if form := self._cached(key):
+                return form
+            return await slow_work.in_thread(user, partial(compile_once, await self._read_schema(form_hash)))
 
     async def from_page(self, person: Person, form_id: str, definition: dict[str, Any]) -> Form | Refusal:
         """The form that this person's page has defined. Nothing is pinned here."""
         if refusal := check_sender(person, form_id, self._sites.of(person.site).catalog.forms):
             return refusal
         as_sent = f"sent {sha256(msgspec.json.encode([form_id, definition]))}"
-        if known := self._compiled.get(as_sent):
-            return known
-        async with self._compiling_from_page:
-            if known := self._compiled.get(as_sent):
-                return known
-            form = await asyncio.to_thread(compile_page_definition, definition, form_id)
+
+        def compile_once() -> Form | Refusal:
+            form = self._cached(as_sent) or compile_page_definition(definition, form_id)
             if isinstance(form, Form):
-                self._compiled[as_sent] = form
-                self._compiled.setdefault(form.manifest.hash, form)
+                self._keep(form.manifest.hash, self._keep(as_sent, form))
             return form
+
+        if known := self._cached(as_sent):
+            return known
+        return slow_work.check_room(person.user) or await slow_work.in_thread(person.user, compile_once)
+
+    def _cached(self, key: str) -> Form | None:
+        with self._cache_lock:
+            return self._compiled.get(key)
+
+    def _keep(self, key: str, form: Form) -> Form:
+        with self._cache_lock:
+            self._compiled.setdefault(key, form)
+        return form
 
     async def _read_schema(self, form_hash: str) -> dict[str, Any]:
         stored = await self._replica.stream.head(PINNED.subject(form_hash))

@@ -22,9 +22,11 @@ CHECK_STEPS_PER_BYTE: Final = 8
 MATCH_STEPS: Final = 50_000
 COMPILE_STEPS: Final = 50_000_000
 DEFINITION_COMPILE_STEPS: Final = 3_000_000
+RULES_READING_STEPS: Final = 5_000_000
 # Work that takes more moves to a thread.
 EVENT_LOOP_STEPS: Final = 5_000
 SLOW_WORK_THREADS: Final = 4
+SLOW_WORK_PER_USER: Final = 32
 
 # What a page shows at its fields, beside their values. The bytes are those of a snapshot's whole `page`, as JSON.
 PAGE_BYTES: Final = 128 * KIB

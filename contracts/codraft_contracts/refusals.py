@@ -61,6 +61,7 @@ Code = Literal[
 
 LimitName = Literal[
     "bridge_calls",
+    "checks",
     "commands",
     "daily_tokens",
     "drivers",

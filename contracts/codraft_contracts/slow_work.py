@@ -14,9 +14,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from codraft_contracts import limits
+from codraft_contracts.refusals import Refusal, over_share
 from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
 
 T = TypeVar("T")
+
+LINE_FULL = over_share(
+    "checks",
+    f"You have {limits.SLOW_WORK_PER_USER} large requests waiting to be checked. Try again when one is answered.",
+)
 
 # The event loop gives up the GIL at each read and write. By default it would wait 5 ms to get it back from a thread.
 _SWITCH_INTERVAL_SECONDS = 0.0002
@@ -35,56 +41,70 @@ class _Line:
     members: int = 0
 
 
-class SlowWork:
-    def __init__(self) -> None:
-        self._lines: dict[Hashable, _Line] = {}
+_THREADS = ThreadPoolExecutor(limits.SLOW_WORK_THREADS, thread_name_prefix="slow-work")
+# All the roles in a process share the lines, as they share the threads and the GIL.
+_lines: dict[tuple[asyncio.AbstractEventLoop, Hashable], _Line] = {}
 
-    async def run(self, user: Hashable, work: Callable[[], T]) -> T:
-        """`work` must change nothing but caches, because it is run again if it turns out to be slow."""
-        with suppress(TooSlowForTheLoop), on_the_loop():
-            return work()
-        return await self.in_thread(user, work)
 
-    async def in_thread(self, user: Hashable, work: Callable[[], T]) -> T:
-        loop, line = asyncio.get_running_loop(), self._lines.setdefault(user, _Line())
-        line.members += 1
+async def run(user: Hashable, work: Callable[[], T]) -> T:
+    """`work` must change nothing but caches, because it is run again if it turns out to be slow."""
+    with suppress(TooSlowForTheLoop), on_the_loop():
+        return work()
+    return await in_thread(user, work)
+
+
+async def run_if_room(user: Hashable, work: Callable[[], T]) -> T | Refusal:
+    """As `run`, for a request, of which a user could send any number."""
+    with suppress(TooSlowForTheLoop), on_the_loop():
+        return work()
+    return check_room(user) or await in_thread(user, work)
+
+
+def check_room(user: Hashable) -> Refusal | None:
+    line = _lines.get((asyncio.get_running_loop(), user))
+    return LINE_FULL if line and line.members >= limits.SLOW_WORK_PER_USER else None
+
+
+async def in_thread(user: Hashable, work: Callable[[], T]) -> T:
+    loop = asyncio.get_running_loop()
+    line = _lines.setdefault((loop, user), _Line())
+    seconds = 0.0
+
+    def timed() -> T:
+        nonlocal seconds
+        began = time.thread_time()
         try:
-            await line.turn.acquire()
-        except asyncio.CancelledError:
-            self._leave(user, line)
-            raise
-        seconds = 0.0
+            with _quick_switching():
+                return work()
+        finally:
+            seconds = time.thread_time() - began
 
-        def timed() -> T:
-            nonlocal seconds
-            began = time.thread_time()
-            try:
-                with _quick_switching():
-                    return work()
-            finally:
-                seconds = time.thread_time() - began
-
-        def end_turn() -> None:
-            line.turn.release()
-            self._leave(user, line)
-
-        def rest(finished: asyncio.Future[T]) -> None:
-            if not finished.cancelled():
-                finished.exception()  # So that asyncio does not log it where the caller has gone.
-            loop.call_later(min(max(seconds - _FREE_SECONDS, 0) * _REST_FACTOR, _LONGEST_REST_SECONDS), end_turn)
-
-        running = loop.run_in_executor(_THREADS, timed)
-        running.add_done_callback(rest)
-        # A thread cannot be stopped, so a caller who hangs up keeps the turn until the work is over.
-        return await asyncio.shield(running)
-
-    def _leave(self, user: Hashable, line: _Line) -> None:
+    def leave() -> None:
         line.members -= 1
         if not line.members:
-            del self._lines[user]
+            del _lines[loop, user]
+
+    def end_turn() -> None:
+        line.turn.release()
+        leave()
+
+    def rest(finished: asyncio.Future[T]) -> None:
+        if not finished.cancelled():
+            finished.exception()  # So that asyncio does not log it where the caller has gone.
+        loop.call_later(min(max(seconds - _FREE_SECONDS, 0) * _REST_FACTOR, _LONGEST_REST_SECONDS), end_turn)
+
+    line.members += 1
+    try:
+        await line.turn.acquire()
+    except asyncio.CancelledError:
+        leave()
+        raise
+    running = loop.run_in_executor(_THREADS, timed)
+    running.add_done_callback(rest)
+    # A thread cannot be stopped, so a caller who hangs up keeps the turn until the work is over.
+    return await asyncio.shield(running)
 
 
-_THREADS = ThreadPoolExecutor(limits.SLOW_WORK_THREADS, thread_name_prefix="slow-work")
 _USUAL_SWITCH_INTERVAL_SECONDS = sys.getswitchinterval()
 _busy_threads: set[int] = set()
 _busy_threads_lock = threading.Lock()

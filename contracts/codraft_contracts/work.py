@@ -18,7 +18,7 @@ class OverBudget(Exception):
 
 
 class TooSlowForTheLoop(Exception):
-    """The work must start again in a thread. Only `SlowWork` catches this."""
+    """The work must start again in a thread. Only `slow_work.py` catches this."""
 
 
 @dataclass(slots=True)
@@ -86,7 +86,7 @@ def weigh(value: Any) -> int:
     """About the bytes of a value as JSON. It also expects the few passes that any check makes over the value."""
     size, level = 0, [value]
     while level:
-        expect(12 * len(level))
+        expect(6 * len(level))
         characters = 0
         inner: list[Any] = []
         for each in level:

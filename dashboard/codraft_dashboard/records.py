@@ -10,12 +10,13 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from codraft_broker.read_model import NewerLog, Stored, Stream, everything
-from codraft_contracts import subjects
+from codraft_contracts import slow_work, subjects
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.stored import FORMAT, NewerFormat, StoredDecoder
 from codraft_contracts.users import User
@@ -44,10 +45,10 @@ class RecordStore:
     ) -> Submission | Refusal:
         if not _SUBMISSION_ID.fullmatch(request.id):
             # It could not be part of a subject, so nothing is stored under it.
-            return rule(Held(None), request)
+            return await slow_work.run_if_room(request.user, partial(rule, Held(None), request))
         while True:
             held, subject, sequence = await self._load(request)
-            new = rule(held, request)
+            new = await slow_work.run_if_room(request.user, partial(rule, held, request))
             if isinstance(new, Refusal) or new == held.own:
                 return new
             data = msgspec.json.encode(msgspec.structs.replace(new, format=FORMAT))

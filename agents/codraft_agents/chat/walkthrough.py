@@ -1,6 +1,7 @@
 """Acts on a model's answer over the bridge. The model can only say that it is time to ask; the person's Yes submits."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from codraft_agents.chat.task import Again, Reply
 from codraft_agents.findings import Unsettled
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.outstanding import outstanding
+from codraft_contracts import slow_work
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import Refusal
@@ -58,7 +60,9 @@ class Walkthrough(Filling):
         state = await self._bridge.do("form_get_state")
         if isinstance(state, Refusal):
             return Reply(self._bridge.explain(state))
-        words = outstanding(self._form, self._context["form"]["fields"], state, self._sent).words(self._form, ask=True)
+        checking = partial(outstanding, self._form, self._context["form"]["fields"], state, self._sent)
+        # A task is not told its user, so the line is that of its Launch.
+        words = (await slow_work.run(self._gateway, checking)).words(self._form, ask=True)
         return Reply(words) if words else None
 
     def _proposed(self, names: Iterable[str]) -> str:

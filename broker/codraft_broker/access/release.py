@@ -6,10 +6,15 @@ A release's id is a hash of what it is, so giving the same thing again needs no 
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from codraft_broker.access.grant import Grant
 from codraft_broker.log.store import Answer
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.events import Released, ReleaseKind
+from codraft_contracts.work import expect
+
+_BYTES_PER_STEP = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,4 +53,5 @@ def release(grant: Grant, content: Any, *records: Released) -> Answer:
 
 
 def hash_of(content: Any) -> str:
+    expect(len(msgspec.json.encode(content)) // _BYTES_PER_STEP)
     return sha256(canonical(content))

@@ -1,17 +1,22 @@
 """The one way into the log: load, decide, append if nothing has changed, and otherwise catch up and decide again."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from codraft_broker.log.chain import Aggregate, Folded, Stamp, advance, seal, unseal
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import Stored, Stream
+from codraft_contracts import slow_work
 from codraft_contracts.events import AnyEvent
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
+from codraft_contracts.users import User
+from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
 
 S = TypeVar("S")
 
@@ -54,28 +59,57 @@ class Store(Replica):
         *,
         at_head: bool = False,
     ) -> Outcome[S] | Refusal:
-        """`at_head` is for a caller to whom `is_current` has just said yes."""
-        subject = aggregate.subject(name)
-        async with self._locks.setdefault(subject, asyncio.Lock()):
-            known = await self.peek(aggregate, name)
-            while True:
-                now = self.clock()
-                decision = decide(known.state, now)
-                result, events = decision if isinstance(decision, Answer) else (None, decision)
-                if isinstance(events, Refusal) or not events:
-                    # With no append to vouch for it, the answer stands only if it was decided on the head.
-                    head = known if at_head else await self.load(aggregate, name)
-                    if head.sequence == known.sequence:
-                        return events if isinstance(events, Refusal) else Outcome(known, result)
-                elif deadline and now > deadline:
-                    return UNAVAILABLE
-                elif appended := await self._append(subject, known, seal(known, stamp, now, events)):
-                    if self._on_append:
-                        self._on_append(known.state, events)
-                    return Outcome(appended, result)
-                else:
-                    head = await self.load(aggregate, name)
-                known, at_head = head, True
+        """`at_head` is for a caller to whom `is_current` has just said yes. `decide` may be run in a thread."""
+
+        async def on_loop(state: S) -> tuple[Decision, datetime]:
+            now = self.clock()
+            with on_the_loop():
+                return decide(state, now), now
+
+        def unless_late(state: S) -> tuple[Decision, datetime]:
+            now = self.clock()
+            decision = UNAVAILABLE if deadline and now > deadline else decide(state, now)
+            return (UNAVAILABLE if deadline and self.clock() > deadline else decision), now
+
+        async def in_thread(state: S) -> tuple[Decision, datetime]:
+            user = aggregate.owner(state) or User(stamp.actor.site, stamp.actor.name)
+            if deadline and (refusal := slow_work.check_room(user)):
+                return refusal, self.clock()
+            return await slow_work.in_thread(user, partial(unless_late, state))
+
+        with suppress(TooSlowForTheLoop):
+            async with self._locks.setdefault(aggregate.subject(name), asyncio.Lock()):
+                return await self._transact(aggregate, name, stamp, on_loop, deadline, at_head)
+        # Without the lock, so that a Stop does not wait behind a slow check.
+        return await self._transact(aggregate, name, stamp, in_thread, deadline, at_head=False)
+
+    async def _transact(
+        self,
+        aggregate: Aggregate[S],
+        name: str,
+        stamp: Stamp,
+        decide: Callable[[S], Awaitable[tuple[Decision, datetime]]],
+        deadline: datetime | None,
+        at_head: bool,
+    ) -> Outcome[S] | Refusal:
+        known = await self.peek(aggregate, name)
+        while True:
+            decision, now = await decide(known.state)
+            result, events = decision if isinstance(decision, Answer) else (None, decision)
+            if isinstance(events, Refusal) or not events:
+                # With no append to vouch for it, the answer stands only if it was decided on the head.
+                head = known if at_head else await self.load(aggregate, name)
+                if head.sequence == known.sequence:
+                    return events if isinstance(events, Refusal) else Outcome(known, result)
+            elif deadline and now > deadline:
+                return UNAVAILABLE
+            elif appended := await self._append(aggregate.subject(name), known, seal(known, stamp, now, events)):
+                if self._on_append:
+                    self._on_append(known.state, events)
+                return Outcome(appended, result)
+            else:
+                head = await self.load(aggregate, name)
+            known, at_head = head, True
 
     async def _append(self, subject: str, known: Folded[S], data: bytes) -> Folded[S] | None:
         # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 from secrets import token_bytes
 
 from codraft_broker import keys
@@ -24,6 +25,7 @@ from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
+from codraft_contracts import slow_work
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import FORM_NOT_FOUND, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Execution
@@ -158,7 +160,8 @@ class People:
         """The answer to a command that is a repeat or would be refused. None, if it would store something."""
         inputs, stamp = await self._inputs_and_stamp(command, form, proposed)
         folded = await self._deps.store.load(SESSIONS, command.session_id)
-        decision = _rule(command, stamp, inputs, NO_RECIPIENT)(folded.state, self._deps.store.clock())
+        rule = partial(_rule(command, stamp, inputs, NO_RECIPIENT), folded.state, self._deps.store.clock())
+        decision = await slow_work.run_if_room(command.person.user, rule)
         if isinstance(decision, Refusal):
             return decision
         return None if decision else _accepted(command, stamp, Outcome(folded, None))

@@ -16,6 +16,7 @@ from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.quotes import QuotableFile
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Operation
+from codraft_contracts.work import expect
 
 _NUMBER = re.compile(r"(?<![\w.,-])-?\d++(?:[.,]\d++)*+(?!\w)")
 _WITH_DECIMAL_POINT = re.compile(r"-?\d+(,\d{3})*(\.\d+)?")
@@ -47,6 +48,7 @@ def _given_messages(grant: LaunchGrant) -> list[str]:
 
 def is_written_in(message: str, operation: Operation) -> bool:
     """Whether the message has the operation's text as whole words, or all of its number, with its sign."""
+    expect(len(message) // 8)
     value = operation.value
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return False

@@ -8,7 +8,7 @@ from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms import json_text
 from codraft_contracts.forms.shape import Shape, json_type
-from codraft_contracts.work import spend, weigh
+from codraft_contracts.work import expect, spend, weigh
 
 UNPORTABLE = "Holds a number, a character or a depth of nesting that a page cannot hold exactly."
 
@@ -26,6 +26,7 @@ def portable(value: Any) -> bytes | None:
     level, depth = [value], 0
     while containers := [each for each in level if isinstance(each, dict | list)]:
         level = [inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)]
+        expect(len(level))
         depth += 1
         if depth > limits.BODY_LEVELS:
             return None

@@ -95,7 +95,8 @@ def build_tree(
 
 def size_of(field: Field) -> int:
     """An estimate of the memory that a field takes, without the fields inside it."""
-    spelled_out = [field.name, field.label, field.description, field.choices, field.rules, field.empty]
+    spelled_out: list[Any] = [field.name, field.label, field.description, field.choices, field.rules, field.empty]
+    spelled_out += filter(None, [field.ui_id, field.applies_when, field.branch_values, field.only_when])
     return _FIELD_BYTES + len(msgspec.json.encode(spelled_out))
 
 
@@ -153,7 +154,10 @@ class _Builder:
         )
         self._count(shape, here, kind)
         node = self._node(shape, here, kind, step, label, required)
-        return node if here.applies_when == parent.applies_when else _with(node, applies_when=here.applies_when)
+        if here.applies_when == parent.applies_when:
+            return node
+        self._take_bytes(len(msgspec.json.encode(here.applies_when)), shape)
+        return _with(node, applies_when=here.applies_when)
 
     def _openness(self, key: str, shape: Shape, kind: Kind, parent: _Parent) -> Openness:
         """A list of secrets is itself secret: there is nothing else in it to share."""
@@ -213,13 +217,15 @@ class _Builder:
             only_when=policy.only_when or None,
             starts_empty=is_optional_section and bool(defaults) and not shape.validator.is_valid(defaults),
         )
-        size = size_of(field)
+        self._take_bytes(size_of(field), shape)
+        return Node(field, here.path, here.unit, shape, policy, children, item)
+
+    def _take_bytes(self, size: int, shape: Shape) -> None:
         spend(size // 64)
         self._bytes_left -= size
         if self._bytes_left < 0:
             limit = limits.COMPILED_DEFINITION_BYTES // limits.KIB**2
             raise _TooLarge(f"the form's fields are over the limit of {limit} MiB when spelled out", _place_of(shape))
-        return Node(field, here.path, here.unit, shape, policy, children, item)
 
     def _count(self, shape: Shape, here: _Parent, kind: Kind) -> None:
         if kind not in ("object", "list"):

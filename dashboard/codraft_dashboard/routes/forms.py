@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from functools import wraps
+from functools import partial, wraps
 
 from aiohttp import hdrs
 
-from codraft_contracts import bodies, cron, limits, locales
+from codraft_contracts import bodies, cron, limits, locales, slow_work
 from codraft_contracts.forms.form import Form
 from codraft_contracts.references.search import search_for_typeahead
 from codraft_contracts.references.source import ReferenceMatches
@@ -58,7 +58,7 @@ async def references(call: Call[None], form: Form) -> ReferenceMatches | Refusal
         return Refusal("not_found", "This form has no such reference scope.", suggestions=form.scopes)
     if len(query) > limits.REFERENCE_NAME_CHARACTERS:
         return Refusal("invalid_request", f"A query has at most {limits.REFERENCE_NAME_CHARACTERS} characters.")
-    return search_for_typeahead(source, query)
+    return await slow_work.run_if_room(call.person.user, partial(search_for_typeahead, source, query))
 
 
 async def registry(call: Call[None]) -> Registry:

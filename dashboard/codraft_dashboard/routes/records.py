@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from codraft_contracts import bodies, locales
+from codraft_contracts import bodies, locales, slow_work
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
@@ -35,7 +35,8 @@ async def submit(call: Call[bodies.Submit], form: Form) -> Record | Refusal:
 async def check(call: Call[bodies.CheckValues], form: Form) -> Checked | Refusal:
     """Read and check values as a submit does, and store nothing. `unique` fields are not compared with any record."""
     request = _request(call, form, submission_id="")
-    values = check_submission(form, call.body.values, request.references, request.writer(request.at))
+    checking = partial(check_submission, form, call.body.values, request.references, request.writer(request.at))
+    values = await slow_work.run_if_room(request.user, checking)
     return values if isinstance(values, Refusal) else Checked(values=values)
 
 

@@ -122,7 +122,7 @@ export interface Audience {
 
 /** Which limit was met, and `whose` it is: this user's own share, or the server's for everybody. `frees` is when there will be room again. It is null where that depends on what somebody does. */
 export interface Limit {
-  name: "bridge_calls" | "commands" | "daily_tokens" | "drivers" | "frames" | "launches" | "reading_time" | "sockets" | "stored_bytes" | "uploads";
+  name: "bridge_calls" | "checks" | "commands" | "daily_tokens" | "drivers" | "frames" | "launches" | "reading_time" | "sockets" | "stored_bytes" | "uploads";
   whose: "server" | "user";
   frees: string | null;
 }
@@ -982,8 +982,10 @@ export const CHECK_STEPS_PER_BYTE = 8;
 export const MATCH_STEPS = 50000;
 export const COMPILE_STEPS = 50000000;
 export const DEFINITION_COMPILE_STEPS = 3000000;
+export const RULES_READING_STEPS = 5000000;
 export const EVENT_LOOP_STEPS = 5000;
 export const SLOW_WORK_THREADS = 4;
+export const SLOW_WORK_PER_USER = 32;
 export const PAGE_BYTES = 131072;
 export const PAGE_OPTIONS_PER_FIELD = 300;
 export const PAGE_LABEL_CHARACTERS = 200;
