@@ -96,7 +96,7 @@ class Host:
 
 
 @asynccontextmanager
-async def running_host(folder):
+async def running_host(folder, *more_options):
     host, app = Host().reset(), web.Application()
     app.router.add_static("/lib", LIBRARIES, follow_symlinks=True)
     app.router.add_route("*", "/{path:.*}", host.answer)
@@ -106,7 +106,7 @@ async def running_host(folder):
     async with TestServer(app) as site:
         host.url = f"http://localhost:{site.port}"
         options = ("--forms", folder / "forms", "--allowed-origins", host.url, "--embed-secret", SECRET)
-        host.codraft = await Server(folder / "data", *options).start()
+        host.codraft = await Server(folder / "data", *options, *more_options).start()
         try:
             await host.codraft.api().patch("/api/settings", {"assistance": True})
             yield host

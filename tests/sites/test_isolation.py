@@ -134,6 +134,10 @@ async def test_operators_commands_tell_namesakes_apart(sites):
     on_page = await sites.api().get(f"/api/audit/sessions?user={name}&site=claims")
     assert [(row["session"], row["site"]) for row in on_page["sessions"]] == [(sessions["claims"].id, "claims")]
 
+    listed = await sites.cli("records", "note", "--site", "shop", "--json")
+    assert [row["user"] for row in listed.rows if row["values"] == {"text": name}] == [f"shop/{name}"]
+    assert "a form of that id: claims, default." in listed.err
+
     retired = await sites.cli("retire", "--user", name, "--site", "claims", "--records")
     assert f"There is a user '{name}' of the site shop." in retired.out
     assert await audited("--user", name) == {name, f"shop/{name}"}
