@@ -23,6 +23,7 @@ from codraft.commands import (
     retire,
     roles,
     serve,
+    sign_out,
     token,
 )
 from codraft.problem import Problem
@@ -41,7 +42,7 @@ def codraft(show_version: Annotated[bool, typer.Option("--version", help="Print 
         raise typer.Exit
 
 
-for command in (serve.serve, token.token, roles.mcp, records.records):
+for command in (serve.serve, token.token, sign_out.sign_out, roles.mcp, records.records):
     cli.command()(command)
 for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)

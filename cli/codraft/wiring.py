@@ -8,6 +8,7 @@ from secrets import token_urlsafe
 from urllib.parse import unquote, urlsplit
 
 from codraft.connecting import token_secret_of, tokens_of
+from codraft.oidc import OidcOptions, oidc_settings
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
 from codraft.origins import origin_of
 from codraft.problem import Problem
@@ -63,7 +64,7 @@ def broker_config(
 
 
 def dashboard_config(
-    options: DashboardOptions, where: Where, sites: Sites, own_url: str, mcp_url: str
+    options: DashboardOptions, oidc: OidcOptions, where: Where, sites: Sites, own_url: str, mcp_url: str
 ) -> DashboardConfig:
     url = _public_url(options.public_url) if options.public_url else own_url
     return DashboardConfig(
@@ -77,6 +78,7 @@ def dashboard_config(
         tab_gone_seconds=options.tab_gone_seconds,
         replicas=options.replicas,
         pages=options.pages or BUILT_PAGES,
+        oidc=oidc_settings(oidc),
         quota=quota_of(options.store_limit, where),
     )
 

@@ -234,7 +234,7 @@ class SiteList(Wire):
 class Me(Wire):
     """A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`.
 
-    A user of the default site has no `site`.
+    A user of the default site has no `site`. One of single sign-on has a `label`, such as their address.
     """
 
     user: str

@@ -15,6 +15,7 @@ from codraft_contracts.forms.catalog import Catalog
 from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
+from codraft_dashboard.tokens import Credential
 
 B = TypeVar("B")
 
@@ -28,6 +29,7 @@ class Call(Generic[B]):
     request: web.Request
     person: Person
     body: B
+    credential: Credential
 
     @property
     def catalog(self) -> Catalog:
@@ -84,7 +86,9 @@ class Route:
         if counts and (refusal := app.rate.take(credential.person.user.key, time.monotonic())):
             return refusal
         body: object = wire.decode(await request.read(), self.body) if self.body else None
-        return body if isinstance(body, Refusal) else await self.handler(Call(app, request, credential.person, body))
+        if isinstance(body, Refusal):
+            return body
+        return await self.handler(Call(app, request, credential.person, body, credential))
 
 
 def refusal_for(error: Exception) -> Refusal | None:

@@ -15,10 +15,13 @@ from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.dropped_upgrades import UPGRADE_DROPPED
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings, sockets
+from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings, sign_out, sockets
+from codraft_dashboard.sign_in import links, oidc_routes
+from codraft_dashboard.sign_in.pages import OIDC_CALLBACK, OIDC_START
 
 ROUTES = [
     *settings.ROUTES,
+    *sign_out.ROUTES,
     *sessions.ROUTES,
     *files.ROUTES,
     *forms.ROUTES,
@@ -28,7 +31,7 @@ ROUTES = [
     *sockets.ROUTES,
 ]
 # The paths that are not rows of `ROUTES`.
-OTHER_PATHS = ("/api/events", "/api/openapi.json", "/assets", "/login", *probes.PATHS)
+OTHER_PATHS = ("/api/events", "/api/openapi.json", "/api/sign-in", "/assets", OIDC_CALLBACK, *probes.PATHS)
 
 log = structlog.get_logger()
 
@@ -43,7 +46,10 @@ def make_app(dashboard: Dashboard) -> web.Application:
     app.router.add_get("/api/events", events)
     app.router.add_get("/api/openapi.json", describe)
     app.add_routes(web.get(path, probe) for path in probes.PATHS)
-    app.router.add_get("/login", static_pages.login)
+    app.router.add_get("/api/sign-in", sign_out.ways)
+    app.router.add_get("/login", links.login)
+    app.router.add_get(OIDC_START, oidc_routes.start)
+    app.router.add_get(OIDC_CALLBACK, oidc_routes.callback)
     app.router.add_get("/{path:.*}", static_pages.page)
     return app
 

@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 
 from codraft_broker.read_model import Quota
 from codraft_contracts import limits
+from codraft_contracts.sign_ins import microseconds_now
 from codraft_contracts.sites import Sites
+from codraft_dashboard.sign_in.oidc_settings import OidcSettings
 from codraft_dashboard.tokens import Tokens
 
 BUILT_PAGES = Path(__file__).parent / "static"
@@ -16,7 +18,7 @@ BUILT_PAGES = Path(__file__).parent / "static"
 class DashboardConfig:
     """`url` is where people reach it: `origin`, then `prefix`. It has no last slash.
 
-    `login_secret` signs the owner in for as long as this process runs.
+    `login_secret` signs the owner in for as long as this process runs, or until the owner's sign-ins are revoked.
     The pages of `sites` may call it, with a bearer token and never with a cookie.
     """
 
@@ -31,6 +33,8 @@ class DashboardConfig:
     replicas: int = 1
     pages: Path = BUILT_PAGES
     quota: Quota = field(default_factory=Quota)
+    oidc: OidcSettings | None = None
+    login_secret_made: int = field(default_factory=microseconds_now)
 
     @property
     def origin(self) -> str:

@@ -1,6 +1,7 @@
 """What a dashboard's routes and sockets share."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -17,6 +18,9 @@ from codraft_dashboard.records import RecordStore
 from codraft_dashboard.tabs import Tabs
 from codraft_dashboard.uploads import Uploads
 
+if TYPE_CHECKING:
+    from codraft_dashboard.sign_in.oidc_provider import OidcProvider
+
 
 @dataclass(frozen=True)
 class Dashboard:
@@ -31,6 +35,7 @@ class Dashboard:
     bridge: Rendezvous
     uploads: Uploads
     offers: Offers
+    oidc: "OidcProvider | None"
     dropped_upgrades: DroppedUpgrades = field(default_factory=DroppedUpgrades)
 
 

@@ -1,10 +1,13 @@
 """What every request passes: the Host and Origin checks, and sign-in with CSRF. And what every answer carries."""
 
 import hmac
+from dataclasses import replace
 from urllib.parse import unquote
 
+import msgspec
 from aiohttp import hdrs, web
 
+from codraft_broker.read_model import ReadModel
 from codraft_contracts import hosts
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.users import DEFAULT_SITE
@@ -16,6 +19,10 @@ WRONG_CSRF_TOKEN = Refusal("forbidden", "A request that a cookie signs in needs 
 USER_CHANGED = Refusal("user_changed", "Somebody else has signed in. Reload the page.")
 NO_SUCH_SITE = Refusal("unauthorized", "The token is for a site that this server does not have.")
 OTHER_SITES_ORIGIN = Refusal("forbidden", "This page's origin is not one of those of the site that its token names.")
+NEEDS_IAT = (
+    "An operator has signed this user out, and without `iat` (the time of signing, in seconds) "
+    "a token cannot be told from an earlier one for up to an hour."
+)
 
 # A browser's tabs share one cookie, which any of them can replace. So a tab names, percent-encoded, whom it shows.
 EXPECTED_USER = "X-Codraft-User"
@@ -41,7 +48,8 @@ PREFLIGHT_HEADERS = {
 
 
 class Guards:
-    def __init__(self, config: DashboardConfig) -> None:
+    def __init__(self, config: DashboardConfig, log: ReadModel) -> None:
+        self._log = log
         self._config = config
         self._tokens = config.tokens
         self._site_tokens = SiteTokens(config.sites)
@@ -56,16 +64,28 @@ class Guards:
     async def sign_in(self, request: web.Request) -> Credential | Refusal:
         if (token := bearer(request)) is not None:
             signed = await self._read_bearer(token)
-            return signed if isinstance(signed, Refusal) else self._check_site(request, signed.person.site) or signed
+            if isinstance(signed, Refusal):
+                return signed
+            return self._check_site(request, signed.person.site) or await self.check_not_ended(signed) or signed
         cookie = request.cookies.get(self.cookie_name, "") if self._is_own_page(request) else ""
-        credential = self._tokens.read(cookie, "cookie")
+        credential = self._read_cookie(cookie)
         if isinstance(credential, Refusal):
-            return SIGN_IN
+            return credential
+        if refusal := await self.check_not_ended(credential):
+            return refusal
         if _expected_user(request) not in (None, credential.person.name):
             return USER_CHANGED
         if request.method in (hdrs.METH_GET, hdrs.METH_HEAD):
             return credential
         return credential if same(request.headers.get("X-CSRF-Token", ""), self.csrf(request)) else WRONG_CSRF_TOKEN
+
+    async def check_not_ended(self, credential: Credential) -> Refusal | None:
+        ended = await self._log.sign_ins.of(credential.person.user)
+        if not credential.is_among(ended):
+            return None
+        if not ended.revokes(credential.signed):
+            return credential.refused("You have signed out.")
+        return credential.refused(NEEDS_IAT if credential.lacks_iat else "An operator has signed you out.")
 
     def csrf(self, request: web.Request) -> str:
         return self._tokens.csrf(request.cookies[self.cookie_name]) if bearer(request) is None else ""
@@ -77,6 +97,17 @@ class Guards:
             response.headers.add(hdrs.VARY, "Origin")
         if self._is_host_page(request):
             response.headers[hdrs.ACCESS_CONTROL_ALLOW_ORIGIN] = request.headers[hdrs.ORIGIN]
+
+    def _read_cookie(self, cookie: str) -> Credential | Refusal:
+        """A provider's word counts only while it is the provider, and makes an operator only by a rule that stands."""
+        credential, oidc = self._tokens.read(cookie, "cookie"), self._config.oidc
+        if isinstance(credential, Refusal) or credential.vouched is None:
+            return credential
+        if oidc is None or not credential.person.name.startswith(oidc.name_prefix):
+            return SIGN_IN
+        if credential.person.operator and oidc.operators.isdisjoint(credential.vouched.operator_rules):
+            return replace(credential, person=msgspec.structs.replace(credential.person, operator=False))
+        return credential
 
     async def _read_bearer(self, token: str) -> Credential | Refusal:
         own = SIGN_IN if self._site_tokens.has_seen(token) else self._tokens.read(token, "api")

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
 
 from aiohttp import web
 
@@ -28,6 +29,9 @@ from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.tabs import Tabs
 from codraft_dashboard.uploads import Uploads
 
+if TYPE_CHECKING:
+    from codraft_dashboard.sign_in.oidc_provider import OidcProvider
+
 FINISH_SECONDS = 2
 
 
@@ -50,7 +54,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(
             config,
-            Guards(config),
+            Guards(config, log),
             RateLimit(config.rate_limit),
             bus,
             log,
@@ -60,10 +64,15 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             bridge,
             uploads,
             offers,
+            _oidc_provider(config),
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
-        following = log.follow(log_end), records.follow(records_end, tabs.submission_changed)
+        following = (
+            log.follow(log_end),
+            log.sign_ins.keep_fresh(log_end),
+            records.follow(records_end, tabs.submission_changed),
+        )
         async with background(*following, presence.run(), sent_forms.run(), storage.watch()), bridge.running():
             await runner.setup()
             prefix.strip_from_requests(runner, config.prefix)
@@ -74,3 +83,12 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             finally:
                 await runner.cleanup()
                 await file_reader.close()
+
+
+def _oidc_provider(config: DashboardConfig) -> "OidcProvider | None":
+    if config.oidc is None:
+        return None
+    # Only a server with single sign-on should pay for importing Authlib.
+    from codraft_dashboard.sign_in.oidc_provider import OidcProvider
+
+    return OidcProvider(config.oidc)

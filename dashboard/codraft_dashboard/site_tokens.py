@@ -13,11 +13,13 @@ from cachetools import TTLCache
 
 from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sign_ins import SECOND
 from codraft_contracts.sites import Signer, Site, Sites
 from codraft_contracts.users import DEFAULT_SITE
 from codraft_contracts.values import Name, Person
+from codraft_dashboard.sign_in.oidc_settings import is_oidc_name
 from codraft_dashboard.site_keys import KeysUnavailable, PublishedKeys
-from codraft_dashboard.tokens import ALGORITHM, EXPIRED, OWNER, SIGN_IN, TOKENS_REMEMBERED, Credential
+from codraft_dashboard.tokens import ALGORITHM, OWNER, SIGN_IN, TOKENS_REMEMBERED, Credential
 
 # A site's clock may be a little ahead of ours, which must not make a fresh token invalid.
 CLOCK_SKEW_SECONDS: Final = 60
@@ -43,6 +45,7 @@ class _Claims(msgspec.Struct):
     sub: str | int
     forms: list[str]
     exp: float
+    iat: Any = None
 
 
 class _Verified(NamedTuple):
@@ -66,7 +69,7 @@ class SiteTokens:
             if isinstance(verified, Refusal):
                 return verified
             known = self._verified[token] = verified
-        return known.credential if known.credential.expires > time.time() else EXPIRED
+        return known.credential.unless_expired()
 
     async def _verify(self, token: str) -> _Verified | Refusal:
         site = self._sites.issued_by(_unverified_issuer(token))
@@ -122,6 +125,11 @@ def _credential(claims: _Claims, site: Site) -> Credential | Refusal:
     msgspec.json.encode(person)
     if person.user == OWNER.user:
         return _refused(f"The user name {OWNER.name!r} is Codraft's own. Give your users' names a prefix.")
+    if site.name == DEFAULT_SITE and is_oidc_name(person.name):
+        return _refused("A name of this shape belongs to a user of OpenID Connect. Give your users' names a prefix.")
     if not claims.exp <= time.time() + limits.EMBED_TOKEN_SECONDS + CLOCK_SKEW_SECONDS:
         return TOO_LONG_LIVED
-    return Credential(person, claims.exp)
+    # An `iat` that cannot be true, such as one in milliseconds, would put the token beyond any revocation.
+    has_iat = isinstance(claims.iat, int | float) and 0 < claims.iat <= time.time() + CLOCK_SKEW_SECONDS
+    issued = claims.iat if has_iat else max(0, claims.exp - limits.EMBED_TOKEN_SECONDS - CLOCK_SKEW_SECONDS)
+    return Credential(person, claims.exp, int(issued * SECOND), lacks_iat=not has_iat)

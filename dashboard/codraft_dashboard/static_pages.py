@@ -1,8 +1,7 @@
-"""The built front end, and the link that signs a browser in. The pages hold nobody's data, so need no sign-in."""
+"""The built front end. The pages hold nobody's data, so need no sign-in."""
 
 import asyncio
 from collections.abc import Mapping
-from datetime import timedelta
 
 import msgspec
 from aiohttp import hdrs, web
@@ -11,36 +10,10 @@ from codraft_contracts.forms.catalog import built_in_form_ids
 from codraft_contracts.forms.form import Form
 from codraft_dashboard import prefix
 from codraft_dashboard.dashboard import DASHBOARD
-from codraft_dashboard.guards import same
-from codraft_dashboard.tokens import OWNER, Credential
 
 BUILT_IN_FORMS = built_in_form_ids()
-COOKIE_LIFETIME = timedelta(days=30)
 FOR_EVER = "public, max-age=31536000, immutable"
 NOT_BUILT = "The pages have not been built. Run `make run`, or install Codraft with pip."
-STALE_LINK = "This sign-in link is no longer good. Use the one that `codraft serve` printed when it last started."
-
-
-async def login(request: web.Request) -> web.Response:
-    app, token = request.app[DASHBOARD], request.query.get("token", "").strip()
-    tokens = app.config.tokens
-    if same(token, app.config.login_secret):
-        person = OWNER
-    elif isinstance(link := tokens.read(token, "login"), Credential):
-        person = link.person
-    else:
-        return web.Response(status=401, text=STALE_LINK)
-    response = web.Response(status=303, headers={hdrs.LOCATION: f"{app.config.prefix}/"})
-    response.set_cookie(
-        app.guards.cookie_name,
-        tokens.sign(person, "cookie", COOKIE_LIFETIME),
-        max_age=int(COOKIE_LIFETIME.total_seconds()),
-        path=app.config.prefix or "/",
-        httponly=True,
-        samesite="Lax",
-        secure=app.config.url.startswith("https:"),
-    )
-    return response
 
 
 async def page(request: web.Request) -> web.StreamResponse:

@@ -27,6 +27,7 @@ from codraft_dashboard.offers import Offers
 from codraft_dashboard.partials import LatestPartial, PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.sent_forms import SentForms
+from codraft_dashboard.sign_in.sockets import expire_when_signed_out
 from codraft_dashboard.submissions import Submission
 from codraft_dashboard.tokens import Credential
 
@@ -215,7 +216,7 @@ class Tabs:
         self._lifetimes: dict[Tab, asyncio.Timeout] = {}
 
     async def serve(self, request: web.Request, credential: Credential) -> web.WebSocketResponse:
-        """Until the tab leaves or its token expires. After any failure the tab reconnects, and resumes."""
+        """Until the tab leaves, or its sign-in ends. After any failure the tab reconnects, and resumes."""
         socket = web.WebSocketResponse(
             protocols=[SOCKET_PROTOCOL],
             heartbeat=PING_SECONDS,
@@ -233,7 +234,7 @@ class Tabs:
         lifetime = asyncio.timeout(credential.expires - time.time())
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
-                async with lifetime:
+                async with lifetime, background(expire_when_signed_out(self._log, credential, lifetime)):
                     self._lifetimes[tab] = lifetime
                     await tab.serve(self._offers)
         finally:

@@ -3,32 +3,65 @@
 import hmac
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from functools import partial
-from typing import Final, Literal
+from typing import Any, Final, Literal, TypeVar
 
 import jwt
+import msgspec
 from cachetools import LRUCache
 
+from codraft_contracts import limits
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.sign_ins import SECOND, EndedSignIns, microseconds_now
 from codraft_contracts.users import DEFAULT_SITE
 from codraft_contracts.values import Person
+from codraft_dashboard.sign_in import way_back
 
-OWNER: Final = Person(name="owner", operator=True)
+T = TypeVar("T")
+
+OWNER: Final = Person(name=way_back.OWNER_NAME, operator=True)
 ALGORITHM: Final = "HS256"
 TOKENS_REMEMBERED: Final = 4096
+# An expired token still says whose it was. And one from another machine may be dated a moment ahead.
+CHECKS: Final[Any] = {"verify_exp": False, "verify_iat": False}
+SEALED: Final = "sealed"
 
 _refused = partial(Refusal, "unauthorized")
-SIGN_IN = _refused("Sign in with the link that `codraft serve` printed, or send a valid bearer token.")
-EXPIRED = _refused("The token has expired.")
+SIGN_IN = _refused(way_back.FOR_ANYONE)
 
 Use = Literal["api", "cookie", "login"]
 
 
+class Vouched(msgspec.Struct, frozen=True):
+    """What an OpenID Connect provider said at sign-in. `operator_rules` are those of --oidc-operators that held."""
+
+    label: str
+    operator_rules: list[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Credential:
+    """`signed` is in microseconds. For a token that `lacks_iat`, it is the earliest time that it could be."""
+
     person: Person
     expires: float
+    signed: int
+    lacks_iat: bool = False
+    is_cookie: bool = False
+    vouched: Vouched | None = None
+
+    def is_among(self, ended: EndedSignIns) -> bool:
+        return ended.ends_cookie(self.signed) if self.is_cookie else ended.revokes(self.signed)
+
+    def refused(self, cause: str) -> Refusal:
+        advice = way_back.for_cookie(self.person) if self.is_cookie else way_back.for_token(self.person)
+        return _refused(f"{cause} {advice}")
+
+    def unless_expired(self) -> "Credential | Refusal":
+        if self.expires > time.time():
+            return self
+        return self.refused(f"The {'sign-in' if self.is_cookie else 'token'} has expired.")
 
 
 class Tokens:
@@ -37,21 +70,30 @@ class Tokens:
         self._verified: LRUCache[tuple[str, Use], Credential] = LRUCache(TOKENS_REMEMBERED)
 
     def sign(self, person: Person, use: Use, lifetime: timedelta) -> str:
-        claims = {"sub": person.name, "operator": person.operator, "aud": use, "exp": datetime.now(UTC) + lifetime}
-        if person.site != DEFAULT_SITE:
-            claims["site"] = person.site
-        return jwt.encode(claims, self._secret, ALGORITHM)
+        return self._encode(_claims(person, use, microseconds_now(), lifetime.total_seconds()))
+
+    def sign_cookie(self, person: Person, signed: int, seconds: int, vouched: Vouched | None) -> str:
+        claims = _claims(person, "cookie", signed, seconds)
+        return self._encode((claims | {"oidc": msgspec.to_builtins(vouched)}) if vouched else claims)
 
     def read(self, token: str, use: Use) -> Credential | Refusal:
-        if not token.isascii():
-            return SIGN_IN
-        credential = self._verified.get((token, use)) or self._own(token, use)
-        if credential is None:
-            return SIGN_IN
-        if credential.expires <= time.time():
-            return EXPIRED
-        self._verified[token, use] = credential
+        credential = self.read_own(token, use)
+        return credential.unless_expired() if credential else SIGN_IN
+
+    def read_own(self, token: str, use: Use) -> Credential | None:
+        """What a token says, if it was signed here for this use. It may have expired."""
+        credential = self._verified.get((token, use))
+        if credential is None and (claims := self._decode(token, use)):
+            credential = self._verified[token, use] = _credential(claims, use)
         return credential
+
+    def seal(self, value: msgspec.Struct, seconds: int) -> str:
+        """For a browser to keep. It can read the value, and cannot change it."""
+        return self._encode({"aud": SEALED, "exp": int(time.time()) + seconds, "value": msgspec.to_builtins(value)})
+
+    def unseal(self, token: str, into: type[T]) -> T | None:
+        claims = self._decode(token, SEALED)
+        return msgspec.convert(claims["value"], into) if claims and claims["exp"] > time.time() else None
 
     def csrf(self, cookie: str) -> str:
         return hmac.new(self._secret.encode(), f"csrf {cookie}".encode(), "sha256").hexdigest()
@@ -60,10 +102,25 @@ class Tokens:
         """Cookies ignore ports, so two Codrafts on one machine need cookies of different names."""
         return hmac.new(self._secret.encode(), b"install", "sha256").hexdigest()[:8]
 
-    def _own(self, token: str, use: Use) -> Credential | None:
+    def _encode(self, claims: dict[str, Any]) -> str:
+        return jwt.encode(claims, self._secret, ALGORITHM)
+
+    def _decode(self, token: str, audience: str) -> dict[str, Any] | None:
         try:
-            claims = jwt.decode(token, self._secret, [ALGORITHM], {"verify_exp": False}, audience=use)
+            return jwt.decode(token, self._secret, [ALGORITHM], CHECKS, audience=audience) if token.isascii() else None
         except jwt.InvalidTokenError:
             return None
-        person = Person(name=claims["sub"], operator=claims["operator"], site=claims.get("site", DEFAULT_SITE))
-        return Credential(person, claims["exp"])
+
+
+def _claims(person: Person, use: Use, signed: int, seconds: float) -> dict[str, Any]:
+    issued = signed / SECOND
+    claims = {"sub": person.name, "operator": person.operator, "aud": use, "iat": issued, "exp": int(issued + seconds)}
+    return claims if person.site == DEFAULT_SITE else claims | {"site": person.site}
+
+
+def _credential(claims: dict[str, Any], use: Use) -> Credential:
+    person = Person(name=claims["sub"], operator=claims["operator"], site=claims.get("site", DEFAULT_SITE))
+    # The first release signed no `iat`. Its cookies all had one lifetime, and the rest predate any revocation.
+    issued = claims.get("iat", claims["exp"] - limits.COOKIE_SECONDS if use == "cookie" else 0)
+    vouched = msgspec.convert(claims.get("oidc"), Vouched | None)
+    return Credential(person, claims["exp"], round(issued * SECOND), is_cookie=use == "cookie", vouched=vouched)

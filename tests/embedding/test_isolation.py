@@ -19,7 +19,15 @@ from support.waiting import PATIENCE_SECONDS
 
 F = "/api/forms/{id}"
 MARK = "only-ann-knows"
-PUBLIC = {"/api/openapi.json", "/login", "/{path}", *probes.PATHS}
+PUBLIC = {
+    "/api/openapi.json",
+    "/api/sign-in",
+    "/login",
+    "/login/oidc",
+    "/login/oidc/callback",
+    "/{path}",
+    *probes.PATHS,
+}
 SOCKET = "GET /api/events"
 
 
@@ -40,6 +48,8 @@ def attempts(ann):
     return {
         "GET /api/me": ({}, None, anyone),
         "GET /api/events/attempts/{id}": ({"id": "any"}, None, anyone),
+        "POST /api/sign-out": ({}, None, ("invalid_request",) * 2),
+        "POST /api/users/sign-out": ({}, {"user": "ann"}, operators),
         "GET /api/settings": ({}, None, anyone),
         "PATCH /api/settings": ({}, {"assistance": False}, operators),
         "GET /api/sites": ({}, None, operators),

@@ -1,4 +1,4 @@
-"""Signs a user out: stores that, stops their live Launches, and answers only once every dashboard has to know of it."""
+"""Signs a user out: stores that, waits until every dashboard has to know of it, and stops their live Launches."""
 
 import asyncio
 import time
@@ -44,11 +44,10 @@ class SignOuts:
             return outcome
         until_revoked = (outcome.folded.state.revoked_before - microseconds(store.clock())) / SECOND
         answer_at = time.monotonic() + max(TRUST_SECONDS, min(until_revoked, LONGEST_WAIT_SECONDS))
-        stopped = await self._stop_launches(user, stamp.actor)
         # The event loop's timers may fire a millisecond early.
         while (left := answer_at - time.monotonic()) > 0:  # noqa: ASYNC110 - it waits for a time, not for an event
             await asyncio.sleep(left + 0.002)
-        return SignedOutView(user=user.name, site=user.site, stopped=stopped)
+        return SignedOutView(user=user.name, site=user.site, stopped=await self._stop_launches(user, stamp.actor))
 
     async def _stop_launches(self, user: User, by: Actor) -> int:
         """A Start that is stored after this is stopped by the dashboard that sent it."""

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from codraft.commands.fence import SIGN_OUTS
 from codraft.connecting import folder_of, open_nats, outside_nats
 from codraft.nats_server import private_server
 from codraft.operations import restore as restoring
@@ -74,6 +75,7 @@ def restore(
     else:
         print(f"Restored {found.tally}, from {cell(made_at)}. Every Launch that was live then is now stopped.")
         print("The fence is up, so no agent gets anything. See `codraft fence status`, then `codraft fence lift`.")
+        print(SIGN_OUTS)
 
 
 @asynccontextmanager

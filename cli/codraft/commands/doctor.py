@@ -8,8 +8,10 @@ import typer
 
 from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
+from codraft.oidc import OidcOptions
 from codraft.operations import checks, offer_checks, proxy_check
 from codraft.operations.checks import Finding
+from codraft.operations.sign_in_check import check_sign_in
 from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, Json, StoreLimit, Where, grouped, option
 from codraft.output import print_json, print_table
@@ -33,11 +35,12 @@ def doctor(
     where: Where,
     forms: FormOptions,
     providers: ProviderOptions,
+    oidc: OidcOptions,
     store_limit: StoreLimit = "0",
     public_url: Annotated[str | None, option("public-url", "The address to try, if not the running server's.")] = None,
     json: Json = False,
 ) -> None:
-    """Check NATS, the store, the address, the forms, OCR and the named providers. Give it the server's options."""
+    """Check NATS, the store, the address, the forms, OCR, sign-in and providers. Give it the server's options."""
     quota = quota_of(store_limit, where)
 
     async def main() -> list[Finding]:
@@ -49,7 +52,7 @@ def doctor(
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
         found += await _address(where, public_url)
-        found += [*await forms_and_sites(forms), checks.pictures()]
+        found += [*await forms_and_sites(forms), checks.pictures(), await check_sign_in(oidc)]
         probed = await checks.providers(providers)
         return [*found, *probed.findings, *offer_checks.hosted_models(probed.options, site_models)]
 

@@ -19,6 +19,10 @@ from codraft_dashboard.tokens import OWNER
 app = typer.Typer(help="The fence that a restore raises.", no_args_is_help=True)
 
 ADVICE = "If one was revoked after the backup was made, revoke it again: codraft agents revoke NAME"
+SIGN_OUTS = (
+    "The fence holds back no person. With the same token secret, whoever was signed out after the backup was made is "
+    "signed in again. Repeat `codraft sign-out --user NAME`, or change CODRAFT_TOKEN_SECRET to sign everyone out."
+)
 
 
 @app.command()
@@ -59,3 +63,4 @@ def _report(found: Settings, keys: list[AgentView], *, lifted: bool, json: bool)
         print_table(map(asdict, keys), ["name", "bridge", "added_at"], empty="(none)")
         if keys:
             print(ADVICE)
+        print(SIGN_OUTS)

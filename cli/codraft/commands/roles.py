@@ -11,6 +11,7 @@ import structlog
 from codraft import logs, wiring
 from codraft.connecting import folder_of, outside_nats, runtime_of
 from codraft.nats_server import running_server
+from codraft.oidc import OidcOptions
 from codraft.options import (
     MCP_PORT,
     BrokerOptions,
@@ -66,7 +67,12 @@ def broker(
 
 @grouped
 def dashboard(
-    where: Where, options: DashboardOptions, forms: FormOptions, shares: ShareOptions, log_level: LogLevel = "info"
+    where: Where,
+    options: DashboardOptions,
+    oidc: OidcOptions,
+    forms: FormOptions,
+    shares: ShareOptions,
+    log_level: LogLevel = "info",
 ) -> None:
     """Run a dashboard: the pages, the HTTP API and the tabs' sockets."""
     from codraft_dashboard.role import run_dashboard
@@ -74,7 +80,7 @@ def dashboard(
     access, live = _access(where), LiveSites(SiteLoader(forms, shares, wiring.embedding_of(options, where)))
     with wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
-        config = wiring.dashboard_config(options, where, live.sites, url, options.mcp_url or USUAL_MCP_URL)
+        config = wiring.dashboard_config(options, oidc, where, live.sites, url, options.mcp_url or USUAL_MCP_URL)
         _hold("dashboard", lambda: run_dashboard(access, listener, config), log_level, live, url=url)
 
 

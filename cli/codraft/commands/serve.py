@@ -13,6 +13,7 @@ from codraft import logs, wiring
 from codraft.connecting import RUNTIME, Runtime, folder_of, outside_nats
 from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
+from codraft.oidc import OidcOptions
 from codraft.options import (
     BrokerOptions,
     DashboardOptions,
@@ -37,6 +38,7 @@ from codraft_dashboard.config import DashboardConfig
 def serve(
     where: Where,
     dashboard: DashboardOptions,
+    oidc: OidcOptions,
     gateway: GatewayOptions,
     forms: FormOptions,
     shares: ShareOptions,
@@ -59,7 +61,7 @@ def serve(
             own_mcp_url = f"{wiring.url_of(mcp)}/mcp"
             deciding = wiring.broker_config(broker, where, live.sites, providers, own_mcp_url, alone=outside is None)
             serving = wiring.dashboard_config(
-                dashboard, where, live.sites, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
+                dashboard, oidc, where, live.sites, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
             )
             access = outside or await stack.enter_async_context(private_server(folder))
             await stack.enter_async_context(live.reloading())

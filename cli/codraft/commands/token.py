@@ -14,6 +14,7 @@ from codraft.running import accepted
 from codraft_contracts import wire
 from codraft_contracts.users import DEFAULT_SITE_NAME
 from codraft_contracts.values import Person
+from codraft_dashboard.sign_in.oidc_settings import is_oidc_name
 from codraft_dashboard.tokens import OWNER
 
 LINK_LIFETIME = timedelta(hours=1)
@@ -37,6 +38,8 @@ def token(
     person = accepted(wire.convert({"name": name, "operator": operator, "site": site}, Person))
     if person.user == OWNER.user:
         person = OWNER
+    if is_oidc_name(name):
+        raise Problem("A name of this shape belongs to a user of OpenID Connect, whom only their provider signs in.")
     if link:
         runtime = runtime_of(folder_of(where))
         usual = runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}"

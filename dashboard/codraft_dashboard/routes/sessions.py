@@ -66,6 +66,11 @@ async def start(call: Call[bodies.Start]) -> Answer:
     from_tab = hdrs.ORIGIN in call.request.headers
     body = _without_unknown_locale(call.body) if from_tab else call.body
     answer = await _send(call, c.Start(call.person, session_id_of(call), body, from_tab))
+    # A sign-out stops the Launches that it finds, and this one may have been stored only since.
+    if signed_out := await call.app.guards.check_not_ended(call.credential):
+        if not isinstance(answer, Refusal) or answer.code == "unavailable":
+            await call.app.bus.send(c.StopSignedOut(session_id_of(call), body.expected_control_revision + 1), bool)
+        return signed_out
     if from_tab and not isinstance(answer, Refusal):
         call.app.presence.seen(answer.session_id)
     return answer

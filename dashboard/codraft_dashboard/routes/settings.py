@@ -14,7 +14,8 @@ from codraft_dashboard.api import Call, Route
 async def me(call: Call[None]) -> Me:
     """Who is signed in."""
     person, csrf_token = call.person, call.app.guards.csrf(call.request)
-    return Me(user=person.name, operator=person.operator, csrf_token=csrf_token, site=person.site or UNSET)
+    label = call.credential.vouched.label if call.credential.vouched else UNSET
+    return Me(user=person.name, operator=person.operator, csrf_token=csrf_token, label=label, site=person.site or UNSET)
 
 
 async def read_settings(call: Call[None]) -> SettingsView:

@@ -537,7 +537,7 @@ export interface SiteList {
   faults: string[];
 }
 
-/** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. A user of the default site has no `site`. */
+/** A request that a cookie signs in, and that is not a GET, repeats `csrfToken` in `X-CSRF-Token`. A user of the default site has no `site`. One of single sign-on has a `label`, such as their address. */
 export interface Me {
   user: string;
   operator: boolean;

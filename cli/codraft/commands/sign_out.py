@@ -1,0 +1,52 @@
+"""`codraft sign-out`: ends all that signs one user in."""
+
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from codraft.connecting import open_bus
+from codraft.options import Json, Where, grouped
+from codraft.output import print_json
+from codraft.problem import Problem
+from codraft.running import accepted, run
+from codraft_contracts import commands as c
+from codraft_contracts import wire
+from codraft_contracts.bodies import RevokeSignIns
+from codraft_contracts.refusals import Refusal
+from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.views import SignedOutView
+from codraft_dashboard.tokens import OWNER
+
+STILL_ABLE = "They can sign in anew. To keep them out, remove them at their site or provider, and give them no link."
+OWNERS_LINK = "The link that `codraft serve` printed is void too. Run `codraft token --link`, or restart the server."
+
+
+@grouped
+def sign_out(
+    where: Where,
+    user: Annotated[str, typer.Option(help="The user with exactly this name, as the audit shows it.")],
+    site: Annotated[str, typer.Option(help="Their site, if not the default one.", show_default=False)] = DEFAULT_SITE,
+    json: Json = False,
+) -> None:
+    """Void one user's cookies, sign-in links and tokens, close their sockets, and stop their live Launches."""
+    body = wire.convert({"user": user, "site": site}, RevokeSignIns)
+    if isinstance(body, Refusal) or not _is_text(user + site):
+        raise Problem("--user takes a name of 1 to 240 characters, and --site a site's name.")
+
+    async def main() -> SignedOutView | Refusal:
+        async with open_bus(where) as bus:
+            return await bus.send(c.RevokeSignIns(OWNER, body), SignedOutView)
+
+    done = accepted(run(main()))
+    if json:
+        return print_json(asdict(done))
+    of_site = f"the site {site!r}" if site else "the default site"
+    launches = "1 live Launch" if done.stopped == 1 else f"{done.stopped} live Launches"
+    print(f"Signed out {user!r} of {of_site}, and stopped {launches}. Names are exact, and no list of them is kept.")
+    return print(OWNERS_LINK if User(site, user) == OWNER.user else STILL_ABLE)
+
+
+def _is_text(argument: str) -> bool:
+    """Bytes on a command line that are not UTF-8 arrive as lone surrogates."""
+    return not any("\ud800" <= character <= "\udfff" for character in argument)
