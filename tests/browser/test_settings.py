@@ -8,6 +8,7 @@ from bridge.tab import JOBS, Driver
 from browser.locators import button, field
 from browser.test_bridge import reachable
 from support.api import Api, refusal
+from support.sites import NOTE, running_sites
 
 
 async def test_the_opt_in_reaches_the_server_and_other_tabs(server, context, page, open_page):
@@ -123,3 +124,40 @@ async def test_the_form_can_be_typed_in_when_no_request_is_answered(page, open_p
     await page.unroute("**/api/**")
     await button(page, "Add task").click()
     await expect(page.get_by_role("heading", name="After")).to_be_visible()
+
+
+async def test_an_agent_is_for_only_me_unless_another_is_chosen_and_each_row_says_whom(tmp_path, page):
+    async with running_sites(tmp_path) as server:
+        server.write_form("claims", "claim", NOTE)
+        await server.pair("earlier")
+        await page.goto(server.login_url)
+        await page.goto(f"{server.dashboard_url}/settings")
+
+        def row(name):
+            return page.get_by_role("listitem").filter(has=page.get_by_role("heading", name=name))
+
+        async def pair(name):
+            await field(page, "Agent name").fill(name)
+            await button(page, "Pair agent").click()
+            await button(page, "Done").click()
+
+        await expect(row("earlier")).to_contain_text("Nobody said whom it is for")
+        await pair("mine")
+        await expect(row("mine")).to_contain_text("For you alone.")
+
+        await field(page, "Who it is for").select_option(label="Every user of the site shop")
+        await expect(field(page, "Access").get_by_role("option", name="Note")).to_be_disabled()
+        await pair("shared")
+        await expect(row("shared")).to_contain_text("For every user of the site shop.")
+        await field(page, "Default model").select_option("paired/shared")
+        await expect(page.get_by_text("so anyone else starts with another model")).to_be_visible()
+
+        await field(page, "Who it is for").select_option(label="One other user")
+        await button(page, "Pair agent").click()
+        await expect(field(page, "User name")).to_have_attribute("aria-invalid", "true")
+        await field(page, "User name").fill("a/b")
+        await field(page, "Site").select_option("claims")
+        await field(page, "Access").select_option("claim")
+        await pair("driver")
+        await expect(row("driver")).to_contain_text("For “a/b” of the site claims.")
+        await expect(page.get_by_text("Nobody said whom it is for")).to_have_count(1)

@@ -1,22 +1,21 @@
 // Paired agents. A new key lives in this component's state and nowhere else, so it is seen once, and no agent may
 // take the person to another page while it shows.
 
-import { type SubmitEvent, useId, useState } from "react";
-import type { Agents as AgentList, AgentView, FormSummary, Forms, PairedAgent } from "../../core";
+import { useState } from "react";
+import type { Agents as AgentList, AgentView, PairedAgent } from "../../core";
 import { useClient, useSettings } from "../../react";
-import { useResource } from "../server/useResource";
+import { useUser } from "../server/me";
+import type { Resource } from "../server/useResource";
 import { useHoldPage } from "../shell/holdPage";
 import { Confirm, type Question } from "../ui/Confirm";
 import { CopyableText } from "../ui/CopyableText";
 import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
+import { audienceInWords } from "./audience";
+import { PairingForm } from "./PairingForm";
 
-const NAME_RULE = "Letters, digits, hyphens and underscores, up to 64, with no spaces.";
-const NO_BRIDGE = "";
-
-export function Agents() {
+export function Agents({ data, refusal }: Resource<AgentList>) {
   const client = useClient();
-  const { data, refusal } = useResource<AgentList>("/api/agents", "agents");
   const defaultModel = useSettings()?.chatExecutionDefault;
   const [paired, setPaired] = useState<PairedAgent | null>(null);
   const [question, ask] = useState<Question | null>(null);
@@ -44,7 +43,11 @@ export function Agents() {
         <p className="muted">Pair your own MCP client, to help in the dock or to act on one form.</p>
       </div>
       {(error || refusal) && <Notice tone="danger">{error || refusal?.error}</Notice>}
-      {paired ? <NewKey paired={paired} onDone={() => setPaired(null)} /> : <Pairing onPaired={setPaired} />}
+      {paired ? (
+        <NewKey paired={paired} onDone={() => setPaired(null)} />
+      ) : (
+        <PairingForm sites={data?.sites ?? []} onPaired={setPaired} />
+      )}
       {live.length > 0 && (
         <ul className="rows">
           {live.map((agent) => (
@@ -58,107 +61,23 @@ export function Agents() {
 }
 
 function Row({ agent, onRevoke }: { agent: AgentView; onRevoke: () => void }) {
+  const me = useUser().user;
   return (
-    <li className="across">
-      <div>
-        <h3>{agent.name}</h3>
-        <p className="hint">
-          Paired {formatMoment(agent.addedAt)}
-          {agent.bridge && `, to act on the form ${agent.bridge}`}
-        </p>
-      </div>
-      <button type="button" className="button small danger" onClick={onRevoke}>
-        Revoke<span className="visually-hidden"> {agent.name}</span>
-      </button>
-    </li>
-  );
-}
-
-function accessLabel({ id, title, agentMaySubmit }: FormSummary): string {
-  const name = title.includes(id) ? title : `${title} (${id})`;
-  return `${name}: ${agentMaySubmit ? "fill in and submit" : "fill in"}`;
-}
-
-function accessHint(form: FormSummary | undefined): string {
-  if (!form) return "It appears among the models, and sees only what is launched to it.";
-  return (
-    "With no Launch, it can open this form in your tabs, fill it in and read the fields that are shared by default. " +
-    (form.agentMaySubmit ? "It can submit the form without asking you." : "Only you can submit the form.")
-  );
-}
-
-function Pairing({ onPaired }: { onPaired: (paired: PairedAgent) => void }) {
-  const client = useClient();
-  const id = useId();
-  const forms = useResource<Forms>("/api/forms").data?.forms ?? [];
-  const [name, setName] = useState("");
-  const [bridge, setBridge] = useState(NO_BRIDGE);
-  const [error, setError] = useState("");
-  const [busy, setBusy] = useState(false);
-  useHoldPage(name !== "" || busy);
-
-  async function pair(event: SubmitEvent) {
-    event.preventDefault();
-    if (busy) return;
-    setBusy(true);
-    const body = { name: name.trim(), bridge: bridge === NO_BRIDGE ? null : bridge };
-    const result = await client.request<PairedAgent>("POST", "/api/agents", body);
-    setBusy(false);
-    if (result.ok) onPaired(result.value);
-    else setError(result.code === "invalid_request" ? `That name cannot be used. ${NAME_RULE}` : result.error);
-  }
-
-  return (
-    <form className="stack pairing" noValidate autoComplete="off" onSubmit={pair}>
-      <div className="field">
-        <div className="field-label">
-          <label htmlFor={id}>Agent name</label>
+    <li>
+      <div className="agent-row">
+        <div>
+          <h3>{agent.name}</h3>
+          <p className="hint">
+            For {audienceInWords(agent, me)}. Paired {formatMoment(agent.addedAt)}
+            {agent.bridge && `, to act on the form ${agent.bridge}`}.
+          </p>
         </div>
-        <input
-          id={id}
-          className="control"
-          value={name}
-          aria-invalid={error ? true : undefined}
-          aria-describedby={`${id}-note`}
-          onChange={(event) => {
-            setName(event.target.value);
-            setError("");
-          }}
-        />
-        <p id={`${id}-note`} className={error ? "field-error" : "hint"} aria-live="polite">
-          {error || NAME_RULE}
-        </p>
-      </div>
-      <div className="field">
-        <div className="field-label">
-          <label htmlFor={`${id}-access`}>Access</label>
-        </div>
-        <select
-          id={`${id}-access`}
-          className="control"
-          value={bridge}
-          aria-describedby={`${id}-access-note`}
-          onChange={(event) => setBridge(event.target.value)}
-        >
-          <option value={NO_BRIDGE}>Helps in the dock, when launched</option>
-          <optgroup label="Acts on one form, over the Form Bridge">
-            {forms.map((form) => (
-              <option key={form.id} value={form.id}>
-                {accessLabel(form)}
-              </option>
-            ))}
-          </optgroup>
-        </select>
-        <p id={`${id}-access-note`} className="hint">
-          {accessHint(forms.find((form) => form.id === bridge))}
-        </p>
-      </div>
-      <div>
-        <button type="submit" className="button" aria-busy={busy}>
-          Pair agent
+        <button type="button" className="button small danger" onClick={onRevoke}>
+          Revoke<span className="visually-hidden"> {agent.name}</span>
         </button>
       </div>
-    </form>
+      {agent.warning && <Notice tone="warning">{agent.warning}</Notice>}
+    </li>
   );
 }
 

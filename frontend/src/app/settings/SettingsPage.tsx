@@ -2,8 +2,10 @@
 
 import { DesktopIcon, MoonIcon, SunIcon } from "@phosphor-icons/react";
 import { useState } from "react";
+import type { Agents as AgentList } from "../../core";
 import { useSettings } from "../../react";
 import { useUser } from "../server/me";
+import { type Resource, useResource } from "../server/useResource";
 import { PlainPage } from "../shell/PlainPage";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
@@ -21,6 +23,15 @@ const THEMES = [
 ] as const;
 
 export default function SettingsPage() {
+  return useUser().operator ? <OperatorSettings /> : <Settings />;
+}
+
+function OperatorSettings() {
+  return <Settings agents={useResource<AgentList>("/api/agents", "agents")} />;
+}
+
+/** Only an operator has `agents`. */
+function Settings({ agents }: { agents?: Resource<AgentList> }) {
   const { operator } = useUser();
   const { settings, change, error } = useChangeSettings();
   const stored = useSettings();
@@ -42,6 +53,8 @@ export default function SettingsPage() {
             key={String(stored?.assistance)}
             execution={settings.chatExecutionDefault}
             isChosen={settings.defaultChosen}
+            agents={agents?.data?.agents ?? []}
+            hasNamedSites={agents?.data?.sites.some((site) => site.name) ?? false}
             onChange={(chatExecutionDefault) => change({ chatExecutionDefault })}
           />
           <Switch
@@ -52,7 +65,7 @@ export default function SettingsPage() {
           />
         </fieldset>
       )}
-      {operator && <Agents />}
+      {agents && <Agents {...agents} />}
       {operator && <Sites />}
       <Appearance />
     </PlainPage>
