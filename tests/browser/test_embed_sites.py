@@ -22,20 +22,21 @@ async def test_namesakes_of_two_sites_share_no_draft_or_conversation_in_one_brow
 
         await until(are_loaded)
         dock, url = Embedded(host.codraft, page, None), host.page(NOTE)
+        opener = page.get_by_role("main").get_by_role("button", name="AI help")
 
         async def visit(site):
             await page.unroute("**/codraft-token")
             await page.route("**/codraft-token", lambda route: route.fulfill(body=sign(site, "zoe")))
             await (page.reload() if page.url == url else page.goto(url))
-            await expect(page.get_by_role("button", name="AI help", exact=True)).to_be_visible()
+            await expect(opener).to_be_visible()
 
         await visit("claims")
         await dock.field("Text").fill("My claim")
-        await dock.open()
+        await opener.click()
         await dock.message.fill("Not sent yet")
 
         await visit("shop")
-        await dock.open()
+        await opener.click()
         await expect(dock.field("Text")).to_have_value("")
         await expect(dock.message).to_have_value("")
 
