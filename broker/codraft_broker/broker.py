@@ -28,6 +28,8 @@ from codraft_broker.service.people import People
 from codraft_broker.service.sweeper import Sweeper
 from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.shares.daily_tokens import DailyTokens
+from codraft_broker.shares.launch_places import LaunchPlaces
 from codraft_broker.sign_ins.service import SignOuts
 from codraft_broker.usage import count_in_metrics
 from codraft_contracts import commands as c
@@ -70,6 +72,7 @@ class Broker:
         pinned = PinnedForms(store, config.sites)
         self._deps = deps = Dependencies(self.id, store, LiveIndex(live), pinned, config.sites, config.idle_seconds)
         self._endings = Endings(deps)
+        self.places, self.tokens = LaunchPlaces(deps, live), DailyTokens(live, config.sites, clock)
         signs_of_life = SignsOfLife()
         self._partials = Partials(publish, signs_of_life, clock)
         self.leases = Leases(self.id, signs_of_life, alone=config.alone)
@@ -82,10 +85,11 @@ class Broker:
             self._call_tool,
             config.patience,
             signs_of_life,
+            self.tokens,
         )
         self.sweeper = Sweeper(deps, self.leases, self.supervisor, self._endings)
         self._models = Models(store, self.supervisor, config.sites)
-        self._people = People(deps, self._models, self.supervisor, self._endings)
+        self._people = People(deps, self._models, self.supervisor, self._endings, self.places, self.tokens)
         self._operators = Operators(deps, self._models, self._endings)
         self._sign_outs = SignOuts(deps, self._endings)
         self._agents = Agents(deps)

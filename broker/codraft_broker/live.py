@@ -5,14 +5,17 @@ proves nothing: whoever finds one asks the log.
 """
 
 from collections.abc import AsyncIterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from codraft_broker.log.stream import Stored, Stream, everything
 from codraft_broker.session.state import Launch, Session
-from codraft_contracts import subjects
+from codraft_contracts import limits, subjects
+
+# An index entry older than this has no Start still on its way.
+START_WINDOW = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS)
 
 
 class GenerationRef(NamedTuple):
@@ -76,7 +79,9 @@ class LiveIndex:
         return [GenerationRef.parse(subject) for subject in await self._stream.subjects(f"{subjects.LIVE}.broker.>")]
 
     async def all(self) -> list[Entry]:
-        return [_entry(stored) async for stored in everything(self._stream, f"{subjects.LIVE}.>")]
+        """The stream also holds the tallies of `shares/`, which are no entries."""
+        kinds = (f"{subjects.LIVE}.broker.>", f"{subjects.LIVE}.agent.>")
+        return [_entry(stored) for kind in kinds async for stored in everything(self._stream, kind)]
 
     async def paired_with(self, agent: str) -> list[GenerationRef]:
         """Oldest first."""

@@ -10,6 +10,7 @@ from codraft_broker.broker import Broker, BrokerConfig
 from codraft_broker.drivers.residents import run_residents
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.stream import StoreFull
+from codraft_broker.shares.upkeep import forget_old_tallies
 from codraft_broker.trace import traced
 from codraft_contracts import subjects
 from codraft_contracts.bus import Shortcut
@@ -36,8 +37,9 @@ async def run_broker(
         broker = Broker(config, stream, live, clock=lambda: datetime.now(UTC), publish=replier.publish)
         following = broker.store.follow(after=await stream.last_sequence())
         watching = storage.watch(restock_replicas=config.replicas)
+        forgetting = forget_old_tallies(broker.places, broker.tokens)
         upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)
-        async with background(following, watching, *upkeep), broker.supervisor:
+        async with background(following, watching, forgetting, *upkeep), broker.supervisor:
             with suppress(StoreFull):
                 await broker.sweeper.stop_orphans()
             async with Responder(client, replier) as responder:

@@ -61,9 +61,9 @@ def unattended(seconds: float) -> Failure:
 
 
 class DriverFailed(Exception):
-    def __init__(self, code: FailureCode, advice: str = "") -> None:
-        super().__init__(code)
-        self.failure = failure(code, advice)
+    def __init__(self, cause: FailureCode | Failure, advice: str = "") -> None:
+        self.failure = cause if isinstance(cause, Failure) else failure(cause, advice)
+        super().__init__(self.failure.code)
 
 
 def is_walkthrough(form: Form) -> bool:
@@ -71,8 +71,24 @@ def is_walkthrough(form: Form) -> bool:
     return form.manifest.submit_policy == "agent_allowed"
 
 
-async def _record_nothing(_: object) -> None:
+# Takes back what a request was charged.
+Waive = Callable[[], Awaitable[None]]
+# Is given the SHA-256 of a request's body, and its size in bytes.
+RecordRequest = Callable[[str, int], Awaitable[Waive]]
+
+
+class RecordUsage(Protocol):
+    async def __call__(self, usage: Usage, answer_characters: int = 0, /) -> None:
+        """`answer_characters` is how much of the answer arrived. It is charged where the provider gave no count."""
+
+
+async def _record_nothing(*_: object) -> None:
     pass
+
+
+async def admit_unrecorded(_hash: str, _size_bytes: int) -> Waive:
+    """For a request that asks no model, or that is made outside any Launch."""
+    return _record_nothing
 
 
 @dataclass(frozen=True)
@@ -83,8 +99,9 @@ class Assignment:
     In the `mode` walkthrough, the key has `dashboard_interact` in place of `assisted_draft_propose_patch`.
 
     A driver awaits `admit` just before it hands anything to a model. It raises unless that is still allowed.
-    One that makes requests of a model's API awaits `record_request` in its place, with the SHA-256 of the request's
-    body: that admits the request and puts it on record. Whatever an answer says of its tokens goes to `record_usage`.
+    One that makes requests of a model's API awaits `record_request` in its place. That admits the request, puts it on
+    record and charges it to the user's daily tokens; if the provider refuses it, the driver awaits the `Waive` that it
+    was given. Whatever an answer says of its tokens goes to `record_usage`.
 
     `send_partial` makes a `conversation_send` with `partial`, through the same gates but without the trip over MCP. A
     refusal is not reported: if it matters, as a Stop does, the finished reply meets it too.
@@ -102,8 +119,8 @@ class Assignment:
     user: User | None = None
     mode: Mode = "patches"
     fetch_form: Callable[[], Awaitable[Form]] | None = field(default=None, repr=False)
-    record_request: Callable[[str], Awaitable[None]] = field(default=_record_nothing, repr=False)
-    record_usage: Callable[[Usage], Awaitable[None]] = field(default=_record_nothing, repr=False)
+    record_request: RecordRequest = field(default=admit_unrecorded, repr=False)
+    record_usage: RecordUsage = field(default=_record_nothing, repr=False)
     send_partial: Callable[[Send], Awaitable[None]] = field(default=_record_nothing, repr=False)
 
     async def present_form(self) -> Form:
@@ -142,6 +159,10 @@ class Provider(Protocol):
     @property
     def capacity(self) -> int:
         """How many of its drivers one broker runs at once."""
+
+    @property
+    def costs_tokens(self) -> bool:
+        """Whether its use counts against a user's daily tokens."""
 
     async def options(self) -> list[ModelOption]:
         """Its models, and why any cannot be launched now. This is the probe."""

@@ -39,7 +39,7 @@ class Launched(NamedTuple):
 
 
 class CountingProvider:
-    name, capacity, probes = HOSTED.provider, 1, 0
+    name, capacity, costs_tokens, probes = HOSTED.provider, 1, False, 0
 
     async def options(self):
         self.probes += 1
@@ -88,7 +88,8 @@ class MemoryStream:
 
 
 class Cluster:
-    def __init__(self):
+    def __init__(self, shares=None):
+        self._shares = shares
         self.loop, self.now, self.moments = asyncio.new_event_loop(), datetime(2027, 1, 1, tzinfo=UTC), count()
         self.log, self.live = MemoryStream(self._pause), MemoryStream(self._pause)
         self.flights, self.bugs, self.heard = [], [], [0, 0]
@@ -156,7 +157,7 @@ class Cluster:
 
     def _boot(self):
         """A driver is noted and not run: the test makes its calls."""
-        config = BrokerConfig(default_site_with(FORMS | {"booking": BOOKING}), [self.provider])
+        config = BrokerConfig(default_site_with(FORMS | {"booking": BOOKING}, self._shares), [self.provider])
         broker = Broker(config, self.log, self.live, lambda: self.now)
 
         def launch(ref, _execution, key, *_):

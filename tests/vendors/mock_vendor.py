@@ -102,10 +102,14 @@ class Record:
     def __init__(self):
         self.hashes, self.usages, self.refusal = [], [], None
 
-    async def request(self, request_hash):
+    async def request(self, request_hash, _size_bytes):
         if self.refusal:
             raise self.refusal
         self.hashes.append(request_hash)
+        return self._waive
 
-    async def usage(self, usage):
+    async def _waive(self):
+        pass
+
+    async def usage(self, usage, _answer_characters):
         self.usages.append(usage)

@@ -93,7 +93,8 @@ async def alternate(pairs):
 
 @asynccontextmanager
 async def serving(data, *options, providers="offline"):
-    server = Server(data, *options, providers=providers, run=spawn)
+    # One user holds every session's socket here. `Server` lifts the share of Launches.
+    server = Server(data, "--sockets-per-user", 0, *options, providers=providers, run=spawn)
     try:
         await server.start()
         await server.api().patch("/api/settings", {"assistance": True})

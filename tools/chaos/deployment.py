@@ -162,6 +162,8 @@ class Deployment(AsyncExitStack):
             "CODRAFT_CLAUDE_PROGRAM": self._write_program(),
             "CODRAFT_MCP_URL": self.mcp_url,
             "CODRAFT_RATE_LIMIT": 0,
+            "CODRAFT_LAUNCHES_PER_USER": 0,
+            "CODRAFT_SOCKETS_PER_USER": 0,
             "CODRAFT_REPLICAS": 3 if self.topology == "cluster" else 1,
         }
         if self.topology == "serve":

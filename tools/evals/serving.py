@@ -73,6 +73,7 @@ class Subject:
 def serving(provider: str, model: str | None, options: list[str]) -> Iterator[Subject]:
     with TemporaryDirectory() as data, TemporaryFile("w+") as log:
         fixed = ["--data", data, "--port", "0", "--mcp-port", "0", "--no-browser", "--providers", provider]
+        fixed += ["--launches-per-user", "0"]
         with subprocess.Popen([*CODRAFT, "serve", *fixed, *options], stdout=subprocess.PIPE, stderr=log) as server:
             try:
                 if not (server.stdout and server.stdout.readline()):

@@ -30,6 +30,8 @@ class Installed(ABC):
     flag: str
     sign_in: str
 
+    costs_tokens = True
+
     def __init__(self, program: str, models: Sequence[str], capacity: int) -> None:
         self.capacity = capacity
         self._program = program

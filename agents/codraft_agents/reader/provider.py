@@ -35,6 +35,7 @@ log = structlog.get_logger()
 class Reader:
     name = "reader"
     capacity = 1_000
+    costs_tokens = False
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         self._model = model

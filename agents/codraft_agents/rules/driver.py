@@ -25,6 +25,7 @@ TOO_MUCH_WORK = (
 class Offline:
     name = "offline"
     capacity = 1_000
+    costs_tokens = False
 
     async def options(self) -> list[ModelOption]:
         return [ModelOption(provider=self.name, model="rules", label="Offline helper (rules, no model)")]

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from pydantic_ai.models import Model
 
 from codraft_agents.vendors.catalogue import ANTHROPIC, BEDROCK, GOOGLE, MISTRAL, OLLAMA, Target
-from codraft_agents.vendors.gate import RETRIES, GatedClient, RecordRequest
+from codraft_agents.vendors.gate import RETRIES, GatedClient
 from codraft_agents.vendors.ollama import OllamaClient
 from codraft_agents.vendors.openai_style import OpenAiStyleClient, make_model
 from codraft_agents.vendors.thinking import NO_TAGS
+from codraft_contracts.providers import RecordRequest
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The one way out to a model's API. Every SDK sends through this client, so its own retries are admitted too."""
 
-from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,12 +8,11 @@ import httpx2
 
 from codraft_agents.mcp_client import tls
 from codraft_contracts.hosts import LOOPBACK
+from codraft_contracts.providers import RecordRequest
 
 CONNECT_SECONDS = 10
 RETRIES = 2
 RETRY_AFTER_MAX_SECONDS = 20
-
-RecordRequest = Callable[[str], Awaitable[None]]
 
 
 class Withheld(BaseException):
@@ -40,14 +38,21 @@ class GatedClient(httpx2.AsyncClient):
         self.last_request_hash: str | None = None
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
-        request_hash = sha256(await request.aread()).hexdigest()
+        body = await request.aread()
+        request_hash = sha256(body).hexdigest()
         try:
-            await self._record_request(request_hash)
+            waive = await self._record_request(request_hash, len(body))
         except Exception as reason:
             raise Withheld(reason) from None
         self.last_request_hash = request_hash
         options["follow_redirects"] = False
-        response = await super().send(request, **options)
+        try:
+            response = await super().send(request, **options)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout):
+            await waive()
+            raise
+        if not response.is_success:
+            await waive()
         if response.is_error:
             await response.aread()
             if _is_not_worth_waiting_for(response):

@@ -1,6 +1,5 @@
 """The chat models that an OpenAI-compatible endpoint lists."""
 
-import asyncio
 import re
 
 import httpx2
@@ -11,6 +10,7 @@ from codraft_agents.probe import Unavailable
 from codraft_agents.vendors import failures
 from codraft_agents.vendors.catalogue import Target
 from codraft_agents.vendors.openai_style import OpenAiStyleClient, sdk_client
+from codraft_contracts.providers import admit_unrecorded
 
 NAME_CHARACTERS = 240
 # Most lists give only a name.
@@ -33,7 +33,7 @@ class _Page(msgspec.Struct):
 async def chat_models(target: Target) -> list[str]:
     """Empty where the server does not say: some have no such list, and some keys may not read it."""
     # The request holds nothing of a person's, so there is nothing to admit.
-    async with OpenAiStyleClient(target, lambda _: asyncio.sleep(0)) as http:
+    async with OpenAiStyleClient(target, admit_unrecorded) as http:
         client = sdk_client(target, http)
         query: Json = dict(client.default_query)
         try:

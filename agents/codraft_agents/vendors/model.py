@@ -1,6 +1,5 @@
 """One model for one Launch: a chat's messages go in, and the text of the answer or a `DriverFailed` comes out."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 import structlog
@@ -14,6 +13,7 @@ from pydantic_ai.messages import (
     PartStartEvent,
     SystemPromptPart,
     TextPart,
+    ThinkingPart,
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestParameters
@@ -26,10 +26,11 @@ from codraft_agents.vendors import failures
 from codraft_agents.vendors.catalogue import ANTHROPIC, COMPATIBLE, OLLAMA, OPENROUTER, Target
 from codraft_agents.vendors.connect import Connection, connect
 from codraft_agents.vendors.features import Features, temperature_for
-from codraft_agents.vendors.gate import RecordRequest, Withheld
+from codraft_agents.vendors.gate import Withheld
 from codraft_agents.vendors.openai_style import OpenAiStyleClient
 from codraft_agents.vendors.prompt_cut import PromptMeter
 from codraft_agents.vendors.thinking import without_thinking
+from codraft_contracts.providers import RecordRequest, RecordUsage
 from codraft_contracts.values import Usage
 
 MODEL_NAME_CHARACTERS = 240
@@ -38,9 +39,7 @@ log = structlog.get_logger()
 
 
 class ApiModel:
-    def __init__(
-        self, target: Target, record_request: RecordRequest, record_usage: Callable[[Usage], Awaitable[None]]
-    ) -> None:
+    def __init__(self, target: Target, record_request: RecordRequest, record_usage: RecordUsage) -> None:
         """Call it in a thread: it loads all that the first request would otherwise load on the event loop."""
         self._connection = connect(target, record_request)
         self.target = self._connection.target
@@ -117,7 +116,7 @@ class ApiModel:
         finally:
             # An answer that broke off, or that a Stop cut short, is paid for too.
             if stream is not None and not _was_never_written(stream.get()):
-                await self._record_usage(self._usage(stream.get(), is_whole=is_whole))
+                await self._record_usage(self._usage(stream.get(), is_whole=is_whole), _characters(stream.get()))
         return failed or response
 
     def _settings(self, features: Features) -> Json:
@@ -187,6 +186,11 @@ def _message(message: Json) -> ModelMessage:
         return ModelResponse([TextPart(message["content"])])
     part = SystemPromptPart if message["role"] == "system" else UserPromptPart
     return ModelRequest([part(message["content"])])
+
+
+def _characters(response: ModelResponse) -> int:
+    """Reasoning is paid for as the answer is."""
+    return sum(len(part.content) for part in response.parts if isinstance(part, TextPart | ThinkingPart))
 
 
 def _text(response: ModelResponse) -> str:

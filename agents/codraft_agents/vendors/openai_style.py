@@ -17,8 +17,9 @@ from pydantic_ai.providers.openrouter import OpenRouterProvider
 
 from codraft_agents.mcp_client import Json
 from codraft_agents.vendors.catalogue import AZURE, OPENAI, OPENROUTER, Target, host_of, setting
-from codraft_agents.vendors.gate import RETRIES, GatedClient, RecordRequest
+from codraft_agents.vendors.gate import RETRIES, GatedClient
 from codraft_agents.vendors.thinking import NO_TAGS
+from codraft_contracts.providers import RecordRequest
 
 # The SDK adds OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like, which are not for any other server.
 HEADERS_FOR_ANYONE = ("host", "accept", "accept-encoding", "content-type", "content-length", "user-agent")

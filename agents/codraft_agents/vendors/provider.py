@@ -2,19 +2,17 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from codraft_agents.chat.driver import Chat
 from codraft_agents.mcp_client import open_gateway
 from codraft_agents.probe import Probe, Unavailable
 from codraft_agents.vendors.catalogue import Target, Vendor, from_environment, recipient
-from codraft_agents.vendors.gate import RecordRequest
-from codraft_contracts.providers import Assignment, Driver, DriverFailed
-from codraft_contracts.values import Usage
+from codraft_contracts.providers import Assignment, Driver, DriverFailed, RecordRequest, RecordUsage
 from codraft_contracts.views import ModelOption
 
 if TYPE_CHECKING:
@@ -48,6 +46,7 @@ class NamedModel:
 
 class Api:
     name = "api"
+    costs_tokens = True
 
     def __init__(self, models: Sequence[NamedModel], max_tokens: int, capacity: int) -> None:
         self.capacity = capacity
@@ -76,6 +75,7 @@ class Api:
 
 class OpenAiCompatible:
     name = "openai-compatible"
+    costs_tokens = True
 
     def __init__(self, endpoint: Target, models: Sequence[str], capacity: int) -> None:
         """`endpoint` names no model."""
@@ -132,13 +132,11 @@ async def _try_out(target: Target) -> Target:
     return model.target
 
 
-async def _refuse(_: object) -> None:
+async def _refuse(*_: object) -> NoReturn:
     raise DriverFailed("exited")
 
 
-def load_model(
-    target: Target, record_request: RecordRequest, record_usage: Callable[[Usage], Awaitable[None]]
-) -> "ApiModel":
+def load_model(target: Target, record_request: RecordRequest, record_usage: RecordUsage) -> "ApiModel":
     with _importing:
         from pydantic_ai.exceptions import UserError
 

@@ -1,12 +1,14 @@
 """Puts one driver's requests on record before they leave, and their cost after: no record, no request."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 import structlog
 
+from codraft_broker.drivers.token_meter import TokenMeter
 from codraft_broker.drivers.watch import RETRY_SECONDS, Watch
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Store
@@ -17,7 +19,7 @@ from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.session.state import Session
 from codraft_contracts import events as e
 from codraft_contracts.connection import Outage
-from codraft_contracts.providers import DriverFailed
+from codraft_contracts.providers import DriverFailed, Waive
 from codraft_contracts.refusals import SESSION_NOT_FOUND, STORE_FULL, Refusal
 from codraft_contracts.values import Execution, Usage
 
@@ -25,16 +27,59 @@ log = structlog.get_logger()
 
 
 class Recorder:
-    def __init__(self, store: Store, watch: Watch, recipient: Execution) -> None:
+    def __init__(self, store: Store, watch: Watch, recipient: Execution, meter: TokenMeter) -> None:
+        self._meter = meter
         self._store = store
         self._watch = watch
         self._recipient = recipient
         self._generation = watch.ref.generation
         self._storing: set[asyncio.Task[None]] = set()
 
-    async def request(self, request_hash: str) -> None:
-        """The gates are read last, so a request that races an opt-out may be on record and never sent."""
+    async def request(self, request_hash: str, size_bytes: int) -> Waive:
         await self._watch.raise_if_paused()
+        await self._meter.before_request(size_bytes)
+        try:
+            await self._store_request(request_hash)
+        except BaseException:
+            await self._waive()
+            raise
+        return self._waive
+
+    async def turn(self) -> None:
+        """Admits a turn of a program that makes its own requests, which are not on record."""
+        await self._watch.raise_if_paused()
+        await self._meter.before_turn()
+        try:
+            await self._watch.raise_if_paused()
+        except BaseException:
+            await self._waive()
+            raise
+
+    async def usage(self, usage: Usage, answer_characters: int = 0) -> None:
+        usage = model_requests.believable(usage)
+        await self._despite_a_stop(self._meter.answered(usage, answer_characters), self._store_usage(usage))
+
+    async def driver_failed(self) -> None:
+        """A program whose turn fails reports what it has used. If it reported nothing, its provider refused it."""
+        if self._meter.is_for_a_turn:
+            await self._waive()
+
+    async def finish(self) -> None:
+        await asyncio.gather(*self._storing)
+
+    async def _waive(self) -> None:
+        await self._despite_a_stop(self._meter.waive())
+
+    async def _despite_a_stop(self, *work: Coroutine[Any, Any, None]) -> None:
+        """A Stop that cancels the driver just now loses none of this work."""
+        tasks = [asyncio.create_task(each) for each in work]
+        for task in tasks:
+            self._storing.add(task)
+            task.add_done_callback(self._storing.discard)
+        await asyncio.shield(asyncio.gather(*tasks))
+
+    async def _store_request(self, request_hash: str) -> None:
+        """The gates are read last, so a request that races an opt-out may be on record and never sent."""
         while True:
             with suppress(Outage):
                 refusal = await self._append(
@@ -45,16 +90,6 @@ class Recorder:
         await self._watch.raise_if_paused()
         if refusal:
             raise DriverFailed("exited", refusal.error)
-
-    async def usage(self, usage: Usage) -> None:
-        """A Stop that cancels the driver just now does not lose the record."""
-        task = asyncio.create_task(self._store_usage(usage))
-        self._storing.add(task)
-        task.add_done_callback(self._storing.discard)
-        await asyncio.shield(task)
-
-    async def finish(self) -> None:
-        await asyncio.gather(*self._storing)
 
     async def _store_usage(self, usage: Usage) -> None:
         """It is tried once. After an outage it may have been stored, and a second try would count it twice."""

@@ -13,6 +13,7 @@ import structlog
 
 from codraft_broker.drivers.recorder import Recorder
 from codraft_broker.drivers.signs_of_life import SignsOfLife
+from codraft_broker.drivers.token_meter import TokenMeter
 from codraft_broker.drivers.turns import CallTool, Patience, Silent, Turns
 from codraft_broker.drivers.watch import GenerationOver, Watch
 from codraft_broker.live import GenerationRef
@@ -20,6 +21,7 @@ from codraft_broker.log.store import Store
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.binding import Binding
+from codraft_broker.shares.daily_tokens import DailyTokens
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.form import Form
 from codraft_contracts.providers import Assignment, DriverFailed, Provider, failure, silence
@@ -43,6 +45,7 @@ class Supervisor:
         call_tool: CallTool,
         patience: Patience,
         signs_of_life: SignsOfLife,
+        tokens: DailyTokens,
     ) -> None:
         self.providers = {provider.name: provider for provider in providers}
         self._store = store
@@ -52,6 +55,7 @@ class Supervisor:
         self._call_tool = call_tool
         self._patience = patience
         self._signs_of_life = signs_of_life
+        self._tokens = tokens
         self._running: dict[GenerationRef, tuple[str, asyncio.Task[None]]] = {}
         # Drivers that are shutting down. They count against no cap, so a Launch straight after a Stop is not refused.
         self._ending: set[GenerationRef] = set()
@@ -68,6 +72,9 @@ class Supervisor:
     def runs(self, ref: GenerationRef) -> bool:
         return ref in self._running
 
+    def costs_tokens(self, provider: str) -> bool:
+        return provider in self.providers and self.providers[provider].costs_tokens
+
     def check_capacity(self, provider: str, session_id: str) -> Refusal | None:
         """A fresh Launch takes the place of its session's last one."""
         running = {ref for ref, (name, _) in self._running.items() if name == provider}
@@ -78,14 +85,14 @@ class Supervisor:
 
     def launch(self, ref: GenerationRef, execution: Execution, key: str, form: Form, user: User, mode: Mode) -> None:
         watch, binding = Watch(self._store, ref), str(Binding(ref.session_id, ref.generation))
-        recorder = Recorder(self._store, watch, execution)
+        recorder = Recorder(self._store, watch, execution, TokenMeter(self._tokens, user))
         assignment = Assignment(
             model=execution.model,
             form=form,
             binding=binding,
             mcp_url=self._mcp_url,
             key=key,
-            admit=watch.raise_if_paused,
+            admit=recorder.turn if self.costs_tokens(execution.provider) else watch.raise_if_paused,
             user=user,
             mode=mode,
             fetch_form=partial(self._present_form, watch),
@@ -121,6 +128,7 @@ class Supervisor:
             pass
         except* DriverFailed as failures:
             cause = _first(failures).failure
+            await recorder.driver_failed()
         except* Silent:
             cause = silence(self._patience.silence_seconds)
         except* TimeoutError:

@@ -24,11 +24,13 @@ from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.shares.daily_tokens import DailyTokens
+from codraft_broker.shares.launch_places import LaunchPlaces
 from codraft_contracts import commands as c
 from codraft_contracts import slow_work
 from codraft_contracts.forms.form import Form
 from codraft_contracts.refusals import FORM_NOT_FOUND, SESSION_NOT_FOUND, Refusal
-from codraft_contracts.values import Execution
+from codraft_contracts.values import Execution, Person
 from codraft_contracts.views import Accepted
 
 NO_RECIPIENT = Recipient(key_hash="")
@@ -38,11 +40,21 @@ UNKNOWN_SITE = Refusal(
 
 
 class People:
-    def __init__(self, deps: Dependencies, models: Models, supervisor: Supervisor, endings: Endings) -> None:
+    def __init__(
+        self,
+        deps: Dependencies,
+        models: Models,
+        supervisor: Supervisor,
+        endings: Endings,
+        places: LaunchPlaces,
+        tokens: DailyTokens,
+    ) -> None:
         self._deps = deps
         self._models = models
         self._supervisor = supervisor
         self._endings = endings
+        self._places = places
+        self._tokens = tokens
 
     async def prepare(self, command: c.Prepare, deadline: datetime) -> Accepted | Refusal:
         deps, form = self._deps, await self._form_asked_for(command)
@@ -97,9 +109,22 @@ class People:
                 return await self._start(command, form, deadline)
             case c.SelectExecution():
                 return await self._select(command, form, deadline)
+            case c.SendMessage() if refusal := await self._check_tokens_for(command, session):
+                return await self._answer_without_change(command, form) or refusal
             case c.ChangeDefinition():
                 return await self._change_definition(command, session, form, deadline)
         return await self._transact(command, form, deadline)
+
+    async def _check_tokens_for(self, command: c.SendMessage, session: Session) -> Refusal | None:
+        """An answer to a question may need no model, so that is left to the driver, which checks every request."""
+        if command.body.in_reply_to or not (refusal := await self._check_tokens(command.person, session.execution)):
+            return None
+        # The session may have changed to a model that costs nothing since this broker last heard of it.
+        latest = await self._deps.session_now(command.session_id)
+        return refusal if latest and latest.execution == session.execution else None
+
+    async def _check_tokens(self, person: Person, execution: Execution) -> Refusal | None:
+        return await self._tokens.check(person.user) if self._supervisor.costs_tokens(execution.provider) else None
 
     async def _change_definition(
         self, command: c.ChangeDefinition, session: Session, form: Form, deadline: datetime
@@ -141,6 +166,10 @@ class People:
         if refusal := await self._models.check_launchable(execution, command.person.user, session_id):
             return refusal
         ref = GenerationRef("broker", self._deps.broker_id, session_id, generation)
+        if refusal := await self._check_tokens(command.person, execution) or await self._places.take(
+            command.person, ref
+        ):
+            return refusal
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)
         await self._index(ref, command)
         outcome = await self._transact(command, form, deadline, Recipient(key.hash, ref.holder))

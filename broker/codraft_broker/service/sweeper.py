@@ -4,26 +4,22 @@ Every broker sweeps. The log lets only one of them stop a generation, and none o
 """
 
 import asyncio
-from datetime import timedelta
 from itertools import count
 
 import structlog
 
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.leases import Leases
-from codraft_broker.live import Entry, GenerationRef
+from codraft_broker.live import START_WINDOW, Entry, GenerationRef
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
-from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.providers import failure
 
 SWEEP_SECONDS = 2
 EXPIRY_SECONDS = 60
-# An index entry older than this has no Start still on its way.
-START_WINDOW = timedelta(seconds=2 * limits.COMMAND_DEADLINE_SECONDS)
 
 log = structlog.get_logger()
 

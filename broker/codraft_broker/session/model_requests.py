@@ -22,15 +22,20 @@ def requested(session: Session, generation: int, request_hash: str) -> list[e.An
 
 
 def answered(session: Session, generation: int, recipient: Execution, usage: Usage) -> list[e.AnyEvent] | Refusal:
-    """Tokens that were spent are a fact, so this is taken in any phase. A provider's words are not trusted."""
+    """Tokens that were spent are a fact, so this is taken in any phase."""
+    event = e.ModelAnswered(generation=generation, recipient=recipient, usage=believable(usage))
+    return check_capacity(session) or [event]
+
+
+def believable(usage: Usage) -> Usage:
+    """A provider's words are not trusted."""
     model = "".join(filter(str.isprintable, (usage.model or "")[:MODEL_NAME_CHARACTERS])).strip()
-    usage = replace(
+    return replace(
         usage,
         model=model or None,
         input_tokens=_plausible(usage.input_tokens),
         output_tokens=_plausible(usage.output_tokens),
     )
-    return check_capacity(session) or [e.ModelAnswered(generation=generation, recipient=recipient, usage=usage)]
 
 
 def _plausible(tokens: object) -> int | None:
