@@ -1,4 +1,4 @@
-"""A paired agent that serves everyone who launches it. Run it with its key in CODRAFT_KEY."""
+"""A paired agent for many people. Run it with the key from `codraft agents add NAME --for everyone` in CODRAFT_KEY."""
 
 import asyncio
 import json
