@@ -102,6 +102,10 @@ class DashboardOptions:
     tab_gone_seconds: Annotated[float, option("tab-gone-seconds", "An agent outlives its tab by this.", min=0.1)] = (
         limits.TAB_GONE_SECONDS
     )
+    unattended_seconds: Annotated[
+        float,
+        option("unattended-seconds", "A hosted agent with no tab stops after this long unused; 0 is never.", min=0),
+    ] = limits.UNATTENDED_SECONDS
     pages: Annotated[Path | None, option("pages", "Serve another build of the front end.", hidden=True)] = None
 
 

@@ -76,6 +76,7 @@ def dashboard_config(
         allowed_hosts=hosts_of(options.host, options.allowed_hosts, url),
         rate_limit=options.rate_limit,
         tab_gone_seconds=options.tab_gone_seconds,
+        unattended_seconds=options.unattended_seconds,
         replicas=options.replicas,
         pages=options.pages or BUILT_PAGES,
         oidc=oidc_settings(oidc),

@@ -30,6 +30,7 @@ class DashboardConfig:
     allowed_hosts: frozenset[str] = frozenset()
     rate_limit: int = limits.COMMANDS_PER_SECOND
     tab_gone_seconds: float = limits.TAB_GONE_SECONDS
+    unattended_seconds: float = limits.UNATTENDED_SECONDS
     replicas: int = 1
     pages: Path = BUILT_PAGES
     quota: Quota = field(default_factory=Quota)

@@ -17,6 +17,7 @@ from codraft_contracts.tasks import background
 from codraft_dashboard import prefix
 from codraft_dashboard.app import make_app
 from codraft_dashboard.bridge.rendezvous import Rendezvous
+from codraft_dashboard.bridge.waits import Waits
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.files.reading import FileReader
@@ -26,7 +27,9 @@ from codraft_dashboard.partials import PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
+from codraft_dashboard.socket_shares import SocketShares
 from codraft_dashboard.tabs import Tabs
+from codraft_dashboard.unattended import stop_unattended
 from codraft_dashboard.uploads import Uploads
 
 if TYPE_CHECKING:
@@ -46,10 +49,11 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         await storage.measure()
         bus, records = Bus(client, "dashboard"), RecordStore(record_stream)
         presence = Presence(bus, config.tab_gone_seconds)
-        bridge = Rendezvous(bus, log, Responder(client, relay))
+        bridge = Rendezvous(bus, log, Responder(client, relay), Waits(config.sites))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
         offers = Offers(log, bus, config.sites)
-        tabs = Tabs(offers, log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered)
+        socket_shares = SocketShares(config.sites, frames_per_second=config.rate_limit)
+        tabs = Tabs(offers, log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered, socket_shares)
         file_reader = FileReader()
         uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(
@@ -68,12 +72,16 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         )
         runner = web.AppRunner(make_app(dashboard), access_log=None, shutdown_timeout=FINISH_SECONDS)
         log_end, records_end = await log.last_sequence(), await record_stream.last_sequence()
+        unattended = stop_unattended(bus, presence, config.unattended_seconds)
         following = (
             log.follow(log_end),
             log.sign_ins.keep_fresh(log_end),
             records.follow(records_end, tabs.submission_changed),
         )
-        async with background(*following, presence.run(), sent_forms.run(), storage.watch()), bridge.running():
+        async with (
+            background(*following, presence.run(), unattended, sent_forms.run(), storage.watch()),
+            bridge.running(),
+        ):
             await runner.setup()
             prefix.strip_from_requests(runner, config.prefix)
             try:

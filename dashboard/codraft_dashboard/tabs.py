@@ -28,11 +28,14 @@ from codraft_dashboard.partials import LatestPartial, PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.sent_forms import SentForms
 from codraft_dashboard.sign_in.sockets import expire_when_signed_out
+from codraft_dashboard.socket_shares import SocketShares, frames_in
 from codraft_dashboard.submissions import Submission
 from codraft_dashboard.tokens import Credential
 
 # A tab that is closed with this code gets a new token, and comes straight back.
 TOKEN_EXPIRED = 4401
+# A tab that is closed with this code has just been sent the reason, in a `refused` frame.
+OVER_SHARE = 4429
 PING_SECONDS = 30
 CLOSE_SECONDS = 1
 TOO_MANY = Refusal("limit_reached", f"A socket is at its limit of {limits.SESSIONS_PER_SOCKET} sessions.")
@@ -61,11 +64,14 @@ class Tab:
         sent_forms: SentForms,
         partials: PartialReplies,
         on_offer: OnOffer,
+        shares: SocketShares,
     ) -> None:
         self.socket = socket
         self.person = person
         self.on_close = ExitStack()
+        self.over_share: Refusal | None = None
         self._on_offer = on_offer
+        self._shares = shares
         self._log = log
         self._presence = presence
         self._sent_forms = sent_forms
@@ -97,8 +103,13 @@ class Tab:
             stack.enter_context(offers.watching(self.person, self.mark))
             async with background(self._write()):
                 async for message in self.socket:
+                    self.over_share = self._shares.take(self.person.user, 1 + frames_in(message.data))
+                    if self.over_share:
+                        return
                     if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
                         await self._hear(message.data)
+                    elif message.type is WSMsgType.PING:
+                        await self.socket.pong(message.data)
 
     async def _write(self) -> None:
         while await self._wake.wait():
@@ -107,7 +118,9 @@ class Tab:
                 oldest_topic = next(iter(self._due))
                 render = self._due.pop(oldest_topic)
                 if frame := await render():
-                    await self.socket.send_frame(msgspec.json.encode(frame), WSMsgType.TEXT)
+                    data = msgspec.json.encode(frame)
+                    self._shares.charge(self.person.user, frames_in(data))
+                    await self.socket.send_frame(data, WSMsgType.TEXT)
 
     async def _hear(self, data: bytes) -> None:
         frame: frames.TabFrame | Refusal = wire.decode(data, frames.TabFrame)  # type: ignore[arg-type]  # a union
@@ -123,6 +136,7 @@ class Tab:
         elif isinstance(frame, frames.WatchAudit):
             self._watch_audit(frame)
         elif isinstance(frame, frames.OfferTab):
+            self._shares.charge(self.person.user, len(frame.following))
             self._on_offer(self, frame)
         elif refusal := await self._follow(frame.session_id, frame.version):
             # Sent from here, so that a tab which asks and never reads holds up only its own asking.
@@ -205,8 +219,10 @@ class Tabs:
         sent_forms: SentForms,
         partials: PartialReplies,
         on_offer: OnOffer,
+        shares: SocketShares,
     ) -> None:
         self._on_offer = on_offer
+        self._shares = shares
         self._log = log
         self._presence = presence
         self._sent_forms = sent_forms
@@ -223,13 +239,24 @@ class Tabs:
             timeout=CLOSE_SECONDS,
             max_msg_size=limits.BODY_BYTES,
             compress=False,
+            # A ping counts as any other frame does, so `Tab.serve` answers it.
+            autoping=False,
             decode_text=False,
         )
         await socket.prepare(request)
-        tab = Tab(
-            socket, credential.person, self._log, self._presence, self._sent_forms, self._partials, self._on_offer
-        )
         user = credential.person.user
+        if refusal := self._shares.admit(user, len(self._by_user.get(user, ()))):
+            return await _turned_away(socket, refusal)
+        tab = Tab(
+            socket,
+            credential.person,
+            self._log,
+            self._presence,
+            self._sent_forms,
+            self._partials,
+            self._on_offer,
+            self._shares,
+        )
         self._by_user[user].add(tab)
         lifetime = asyncio.timeout(credential.expires - time.time())
         try:
@@ -242,6 +269,8 @@ class Tabs:
             self._by_user[user].remove(tab)
             if not self._by_user[user]:
                 del self._by_user[user]
+        if tab.over_share:
+            return await _turned_away(socket, tab.over_share)
         await socket.close(code=TOKEN_EXPIRED if lifetime.expired() else WSCloseCode.TRY_AGAIN_LATER, drain=False)
         return socket
 
@@ -263,3 +292,13 @@ class Tabs:
     async def close_all(self, _: web.Application) -> None:
         sockets = [tab.socket for tabs in self._by_user.values() for tab in tabs]
         await asyncio.gather(*(socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets))
+
+
+async def _turned_away(socket: web.WebSocketResponse, refusal: Refusal) -> web.WebSocketResponse:
+    """A browser cannot read the status of a handshake that fails, so the socket is opened to say why."""
+    with suppress(TimeoutError, ConnectionError):
+        async with asyncio.timeout(CLOSE_SECONDS):
+            refused = frames.FrameRefused(session_id=None, refusal=refusal)
+            await socket.send_frame(msgspec.json.encode(refused), WSMsgType.TEXT)
+    await socket.close(code=OVER_SHARE, drain=False)
+    return socket

@@ -25,11 +25,13 @@ from codraft_contracts.users import User
 from codraft_contracts.values import Person
 from codraft_dashboard.bridge.bridge_tabs import BridgeTabs, Candidate, TabQuery
 from codraft_dashboard.bridge.peers import Peers
+from codraft_dashboard.bridge.waits import Waits
 
 AgentResult = dict[str, Any] | Refusal
 
 # Only a dashboard that has hung takes this long. One that has died is known at once.
 PEER_SECONDS: Final = 3
+WAITING_ACTIONS: Final = ("form_get_state", "form_submit")
 NO_STATE = Refusal("timeout", "The page did not answer in time. Nothing was read; try again.")
 
 
@@ -62,12 +64,13 @@ class _Read:
 
 
 class Rendezvous:
-    def __init__(self, bus: Bus, log: ReadModel, responder: Responder) -> None:
+    def __init__(self, bus: Bus, log: ReadModel, responder: Responder, waits: Waits) -> None:
         self.tabs = BridgeTabs(log)
         self.peers = Peers(bus.client, responder)
         self._bus = bus
         self._log = log
         self._responder = responder
+        self._waits = waits
         self._reads: dict[tuple[User, str], _Read] = {}
 
     @asynccontextmanager
@@ -83,6 +86,12 @@ class Rendezvous:
     async def interact(self, caller: c.BridgeCaller, call: Interact) -> AgentResult:
         if (query := await self._tab_query(caller, call.form_id)) is None:
             return UNKNOWN_KEY
+        if call.action not in WAITING_ACTIONS:
+            return await self._act(query, caller, call)
+        with self._waits.place(caller, query.user) as refusal:
+            return refusal or await self._act(query, caller, call)
+
+    async def _act(self, query: TabQuery, caller: c.BridgeCaller, call: Interact) -> AgentResult:
         theirs = await self.peers.ask(FindTab(query), Candidate, PEER_SECONDS)
         best = max((one for one in (self.tabs.best(query), *theirs) if isinstance(one, Candidate)), default=None)
         tab = c.ChosenTab(query.user.name, best.tab, query.user.site) if best else None

@@ -1,0 +1,59 @@
+"""A hosted Launch that no tab follows and nobody writes to gives up its driver."""
+
+from datetime import timedelta
+
+import pytest
+from msgspec.structs import replace
+
+from codraft_broker.session import control
+from codraft_contracts import events as e
+from codraft_contracts import limits
+from codraft_contracts.providers import unattended
+from deciders.scenario import given, prepared, started
+from support.api import refusal
+
+SECONDS = limits.UNATTENDED_SECONDS
+GREETED = e.Replied(message_id="hello", text="Hello.", provenance=e.Provenance(started(1).execution, 1, None, 0))
+HOSTED = replace(started(1), broker="one")
+
+
+@pytest.mark.parametrize(
+    ("events", "quiet_seconds", "paused", "stops"),
+    [
+        ([HOSTED, GREETED], SECONDS, False, True),
+        ([HOSTED, GREETED], SECONDS - 1, False, False),
+        ([started(1), GREETED], SECONDS, False, False),
+        ([HOSTED], SECONDS, False, False),
+        ([HOSTED], SECONDS, True, True),
+        ([HOSTED, e.Stopped(cause="person")], SECONDS, False, False),
+    ],
+    ids=["quiet", "not for long enough", "paired", "in a turn", "in a paused turn", "stopped"],
+)
+def test_only_a_hosted_launch_with_nothing_under_way_is_stopped(events, quiet_seconds, paused, stops):
+    session = given(prepared(), *events)
+    now = session.now + timedelta(seconds=quiet_seconds)
+    stopped = [e.Stopped(cause="unattended", failure=unattended(SECONDS))]
+    assert session.system(lambda s: control.unattended(s, now, SECONDS, paused=paused)) == (stopped if stops else [])
+
+
+async def test_a_scripts_launch_is_stopped_and_told_why_while_one_that_a_tab_follows_runs_on(serve):
+    server = await serve("--unattended-seconds", 1, "--tab-gone-seconds", 3, "--launches-per-user", 2)
+    await server.api().patch("/api/settings", {"assistance": True})
+    api = server.api("ann")
+    followed = await api.prepare()
+    async with api.socket() as socket:
+        await socket.send_json({"type": "follow", "sessionId": followed.id, "version": 0})
+        while (await socket.receive_json())["type"] != "session":
+            pass
+        await followed.start()
+        await followed.answered()
+        script = await api.launch()
+
+        failure = (await script.until(lambda view: view["failure"]))["failure"]
+        assert (script.view["phase"], failure["code"]) == ("stopped", "unattended")
+        assert (await followed.read())["phase"] == "active"
+        refused = await refusal(script.say("Are you there?"))
+        assert (refused.code, refused.body["error"]) == ("not_active", failure["message"])
+        steps = (await server.api().get(f"/api/audit/sessions/{script.id}"))["steps"]
+        assert steps[-1]["summary"] == "Stopped, because no tab followed it and nobody wrote to it"
+        await api.launch()
