@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import logging
-import os
 import threading
 from contextlib import contextmanager
 from urllib.parse import urlencode, urljoin
@@ -11,6 +10,7 @@ from urllib.parse import urlencode, urljoin
 import aiohttp
 import flask
 import oidc_provider_mock
+import pytest
 from werkzeug.serving import make_server
 from yarl import URL
 
@@ -78,20 +78,18 @@ class Provider:
 
 @contextmanager
 def running_provider():
-    was_set = "AUTHLIB_INSECURE_TRANSPORT" in os.environ
-    os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    provider = Provider()
-    thread = threading.Thread(target=provider.server.serve_forever, args=[0.05])
-    thread.start()
-    try:
-        yield provider
-    finally:
-        provider.server.shutdown()
-        provider.server.server_close()
-        thread.join()
-        if not was_set:
-            del os.environ["AUTHLIB_INSECURE_TRANSPORT"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+        provider = Provider()
+        thread = threading.Thread(target=provider.server.serve_forever, args=[0.05])
+        thread.start()
+        try:
+            yield provider
+        finally:
+            provider.server.shutdown()
+            provider.server.server_close()
+            thread.join()
 
 
 class Jar:

@@ -66,7 +66,7 @@ class OidcProvider:
         # Some providers name groups only under this scope, and the others refuse it.
         if self._settings.names_any(GROUP) and "groups" in metadata.scopes_supported:
             scopes.append("groups")
-        return prepare_grant_uri(
+        url: str = prepare_grant_uri(
             metadata.authorization_endpoint,
             self._settings.client_id,
             "code",
@@ -78,6 +78,7 @@ class OidcProvider:
             code_challenge_method="S256",
             prompt="login" if again else None,
         )
+        return url
 
     async def claims_for(self, code: str, redirect_uri: str, nonce: str, verifier: str) -> dict[str, Any]:
         """What the provider says of the person who was given this code."""
@@ -91,7 +92,8 @@ class OidcProvider:
                 raise _refused_exchange(error_code(error.error)) from error
             claims = self._verified(token, await self.keys(metadata), metadata, nonce)
             if metadata.userinfo_endpoint and self._lacks_needed_claims(claims):
-                return _completed(claims, await self._get(metadata.userinfo_endpoint, token["access_token"]))
+                async with self._asking("the person's address and groups"):
+                    return _completed(claims, await self._get(metadata.userinfo_endpoint, token["access_token"]))
             return claims
 
     async def discover(self) -> Metadata:
@@ -142,8 +144,9 @@ class OidcProvider:
         try:
             registry = JWSRegistry(algorithms=ALGORITHMS, strict_check_header=False)
             decoded = jwt.decode(token["id_token"], keys, registry=registry)
-            issuer: Any = {"iss": {"essential": True, "value": metadata.issuer}}
-            CodeIDToken(decoded.claims, decoded.header, issuer, expected).validate(leeway=CLOCK_SKEW_SECONDS)
+            parties = {"iss": metadata.issuer, "aud": self._settings.client_id}
+            options = {claim: {"essential": True, "value": value} for claim, value in parties.items()}
+            CodeIDToken(decoded.claims, decoded.header, options, expected).validate(leeway=CLOCK_SKEW_SECONDS)
         except ClaimError as error:
             fault = _CLAIM_FAULTS.get(error.claim, f"has no valid `{error_code(error.claim)}`")
             raise SignInFailed(f"The provider's ID token {fault}.") from error
