@@ -13,6 +13,7 @@ const SOCKET_FAULTS: Record<SocketFault, string> = {
 export function ServerNotices() {
   const connection = useStore(useClient().connection);
   const socketFault = useStore(useClient().socketFault);
+  const socketRefusal = useStore(useClient().socketRefusal);
   const settings = useSettings();
   return (
     <>
@@ -22,7 +23,8 @@ export function ServerNotices() {
           <code>codraft doctor</code>.
         </Notice>
       )}
-      {connection === "lost" && !socketFault && (
+      {socketRefusal && <Notice tone="warning">{socketRefusal.error} Forms still work.</Notice>}
+      {connection === "lost" && !socketFault && !socketRefusal && (
         <Notice tone="warning">Reconnecting to Codraft. You can keep typing.</Notice>
       )}
       {settings?.readOnly && <Notice tone="warning">Codraft is read-only, so forms are locked.</Notice>}

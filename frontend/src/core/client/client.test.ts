@@ -60,6 +60,22 @@ test("a socket whose token has run out comes back at once with a new one, and is
   expect([shown, server.sockets[1].protocols[1]]).toEqual([["connecting", "open"], `bearer.${site.tokens[1]}`]);
 });
 
+test("a socket that is over the user's share says so, blames no proxy, and seldom tries again", async () => {
+  server.socketRefusal = { code: "over_share", error: "Your own share is in use." };
+  const client = await bearerClient();
+  const shown = [];
+  client.connection.subscribe(() => shown.push(client.connection.get()));
+  await pass(120_000);
+  expect([client.socketRefusal.get(), client.socketFault.get()]).toEqual([server.socketRefusal, null]);
+  expect([shown, server.requests, site.tokens.length]).toEqual([[], [], 1]);
+  expect(server.sockets.length).toBeLessThanOrEqual(7);
+
+  server.socketRefusal = null;
+  window.dispatchEvent(new Event("focus"));
+  await pass();
+  expect([shown, client.socketRefusal.get(), client.settings.get()]).toEqual([["open"], null, server.settings]);
+});
+
 test("another user's token is never sent", async () => {
   const client = await bearerClient();
   server.expiredTokens.add(site.tokens[0]);

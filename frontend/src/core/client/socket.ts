@@ -1,5 +1,6 @@
 // The tab's one WebSocket. It reconnects by itself until it is closed.
 
+import type { FrameRefused, Refusal } from "../generated/wire";
 import { createSignal, createStore, type Store, type Unsubscribe } from "../store";
 import { backOffMs } from "./backOff";
 import type { Bearer } from "./bearer";
@@ -16,6 +17,8 @@ export interface Socket {
   readonly connection: Store<Connection>;
   /** Why no socket opens, while the server answers requests. */
   readonly socketFault: Store<SocketFault | null>;
+  /** Why the server has turned the socket away: this user's own share is in use. It lasts until one is let in. */
+  readonly socketRefusal: Store<Refusal | null>;
   /** Hears every frame of one `type`, also those that the core does not know. */
   onFrame<F extends Frame>(type: F["type"], listener: (frame: F) => void): Unsubscribe;
   /** Called now if the socket is open, and each time it opens. Frames are not queued, so subscribe from here. */
@@ -29,6 +32,9 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 /** The close code of a socket whose token has run out. */
 const TOKEN_EXPIRED = 4401;
+/** After a refusal, asking again soon would only be refused again. */
+const FIRST_RETRY_WHEN_REFUSED_MS = 10_000;
+const LONGEST_RETRY_WHEN_REFUSED_MS = 60_000;
 
 /** A browser waits minutes for a handshake that a proxy has swallowed. */
 const HANDSHAKE_TIMEOUT_MS = 15_000;
@@ -40,8 +46,14 @@ export interface SocketOptions {
   diagnosis: SocketDiagnosis;
 }
 
+function refusalOfSocket(frame: Frame): Refusal | null {
+  const { type, sessionId, refusal } = frame as FrameRefused;
+  return type === "refused" && sessionId === null && refusal.code === "over_share" ? refusal : null;
+}
+
 export function createSocket({ baseUrl, bearer, cookieUser, diagnosis }: SocketOptions): Socket {
   const connection = createStore<Connection>("connecting");
+  const socketRefusal = createStore<Refusal | null>(null);
   const frames = createSignal<Frame>();
   let socket: WebSocket | undefined;
   let stopWatchingPolicy: Unsubscribe | undefined;
@@ -63,8 +75,11 @@ export function createSocket({ baseUrl, bearer, cookieUser, diagnosis }: SocketO
     stopWatchingPolicy ??= diagnosis.watchPolicy(url);
     socket = new WebSocket(url, subprotocols(token));
     const handshake = setTimeout(() => socket?.close(), HANDSHAKE_TIMEOUT_MS);
+    let isRefused = false;
     socket.onclose = ({ code }) => {
       clearTimeout(handshake);
+      if (isRefused) return retryWhenRefused();
+      socketRefusal.set(null);
       if (!closed && connection.get() !== "open") void diagnosis.failedToOpen();
       // A browser does not say why a socket was refused, so any failure may be the token's.
       bearer?.drop(token);
@@ -75,12 +90,33 @@ export function createSocket({ baseUrl, bearer, cookieUser, diagnosis }: SocketO
     socket.onopen = () => {
       clearTimeout(handshake);
       diagnosis.clear();
-      connection.set("open");
+      // A socket that is turned away opens too, and each opening makes the page load its lists again.
+      if (!socketRefusal.get()) connection.set("open");
     };
     socket.onmessage = (event) => {
+      const frame: Frame = JSON.parse(event.data);
+      const refusal = refusalOfSocket(frame);
+      isRefused = refusal !== null;
+      socketRefusal.set(refusal);
+      if (isRefused) return;
       failures = 0;
-      frames.emit(JSON.parse(event.data));
+      connection.set("open");
+      frames.emit(frame);
     };
+  }
+
+  /** Somebody who comes back to this tab may just have closed another, so that is tried at once. */
+  function retryWhenRefused(): void {
+    if (closed) return;
+    connection.set("lost");
+    failures++;
+    const timer = setTimeout(again, backOffMs(failures, FIRST_RETRY_WHEN_REFUSED_MS, LONGEST_RETRY_WHEN_REFUSED_MS));
+    globalThis.addEventListener?.("focus", again);
+    function again(): void {
+      clearTimeout(timer);
+      globalThis.removeEventListener?.("focus", again);
+      connect().catch(retry);
+    }
   }
 
   function retry(): void {
@@ -96,6 +132,7 @@ export function createSocket({ baseUrl, bearer, cookieUser, diagnosis }: SocketO
   return {
     connection,
     socketFault: diagnosis.fault,
+    socketRefusal,
     onFrame: (type, listener) => frames.subscribe((frame) => frame.type === type && listener(frame as never)),
     onOpen(listener) {
       const ifOpen = () => connection.get() === "open" && listener();

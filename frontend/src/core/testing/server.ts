@@ -31,6 +31,8 @@ export class Server {
   cookieUser = "ann";
   /** While this is false, sockets do not open. */
   takesSockets = true;
+  /** While this is set, each socket is opened, sent this refusal and closed. */
+  socketRefusal = null;
   /** Whether the sockets that are not taken are known to have come without their upgrade. */
   dropsUpgrades = false;
   /** While this is false, changes to sessions are not sent to the sockets. */
@@ -276,6 +278,10 @@ function socketClassOf(server) {
     #open() {
       this.readyState = 1;
       this.onopen();
+      if (server.socketRefusal) {
+        this.receive({ type: "refused", sessionId: null, refusal: server.socketRefusal });
+        return this.close(4429);
+      }
       this.receive({ type: "settings", settings: server.settings });
     }
 

@@ -52,6 +52,7 @@ function StatusNotices({ conversation, status }: Props) {
   const { session, sharing, launching } = status;
   const offline = useStore(conversation.client.connection) === "lost";
   const socketFault = useStore(conversation.client.socketFault);
+  const isTurnedAway = useSelection(conversation.client.socketRefusal, Boolean);
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
@@ -61,7 +62,9 @@ function StatusNotices({ conversation, status }: Props) {
   return (
     <>
       {socketFault && <Notice tone="error">{t(SOCKET_FAULTS[socketFault])}</Notice>}
-      {offline && !socketFault && <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>}
+      {offline && !socketFault && !isTurnedAway && (
+        <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>
+      )}
       {status.paused && !status.over && <Notice>{t(status.paused)}</Notice>}
       {status.disconnected && <Notice>{t("The assistant is disconnected. Press “Allow again” to go on.")}</Notice>}
       {failure && <Notice tone="error">{t.relayed(failure.message)}</Notice>}

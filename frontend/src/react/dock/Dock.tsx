@@ -14,6 +14,7 @@ import { DropTarget } from "./files/DropTarget";
 import { OfferedFiles } from "./files/FileCards";
 import { HoverHelp } from "./HoverHelp";
 import { DeliveryNotices, ProblemNotice } from "./notices";
+import { SocketRefusal } from "./SocketRefusal";
 import { useFocusOnSummons } from "./useFocusOnSummons";
 
 const COPIED_MS = 1500;
@@ -141,6 +142,7 @@ export function DockPanel({ assistant, notices }: { assistant: Assistant; notice
         </Button>
       </div>
       {notices}
+      <SocketRefusal client={assistant.options.client} />
       {conversation ? (
         <Chat assistant={assistant} conversation={conversation} />
       ) : (
