@@ -11,7 +11,8 @@ def launches(share: int, session_ids: list[str]) -> Refusal:
     """`session_ids` hold the places. A script has no other list of them."""
     cause = f"Your own share of running assistants is in use: {share} at once."
     when = "It frees when you stop or end one of them, in another tab for example."
-    return replace(over_share("launches", f"{cause} {when}"), suggestions=session_ids)
+    closed = "One whose tab has been closed stops by itself after a while."
+    return replace(over_share("launches", f"{cause} {when} {closed}"), suggestions=session_ids)
 
 
 def daily_tokens(share: int, day: date) -> Refusal:

@@ -1,5 +1,6 @@
 """One user's tokens for a day. The model is a mock on loopback, and everything else is real."""
 
+import asyncio
 import json
 from datetime import UTC, datetime, time, timedelta
 
@@ -15,6 +16,7 @@ from codraft_contracts.shares import Shares
 from codraft_contracts.users import User
 from codraft_contracts.values import Usage
 from providers.mock_model import LISTED, MockModel
+from simulation.cluster import MemoryStream
 from support.api import new_id, refusal, snapshot
 from support.server import Server
 from support.sites import default_site_with
@@ -140,6 +142,16 @@ async def test_a_programs_turn_that_reports_nothing_costs_as_much_as_the_one_bef
     await day.meter.before_turn()
     with pytest.raises(DriverFailed, match="over_share"):
         await day.meter.before_turn()
+
+
+async def test_no_use_is_lost_when_brokers_race_or_a_program_reports_it_late():
+    day = Day(share=0)
+    live = MemoryStream(lambda *_: asyncio.sleep(0))
+    meters = [TokenMeter(DailyTokens(live, default_site_with({}), lambda: day.now), day.user) for _ in range(8)]
+    await asyncio.gather(*(meter.before_turn() for meter in meters))
+    for _ in range(2):
+        await asyncio.gather(*(meter.answered(Usage(input_tokens=9, output_tokens=1), 0) for meter in meters))
+    assert [json.loads(stored.data) for stored in live.messages] == [{"tokens": 160}]
 
 
 async def test_the_share_is_new_at_midnight_utc_and_past_days_are_forgotten():

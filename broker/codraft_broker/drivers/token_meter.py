@@ -71,9 +71,8 @@ class TokenMeter:
 
     async def _close(self, tokens: int) -> None:
         """It is tried once. After an outage it may have been stored, and a second try would count it twice."""
-        charge, self._open = self._open, None
-        if charge is None:
-            return
+        # A program may report more use after its turn has been counted.
+        charge, self._open = self._open or self._tokens.empty_charge(self._user), None
         try:
             await self._tokens.correct(charge, tokens)
         except (Outage, StoreFull) as error:

@@ -55,6 +55,9 @@ class DailyTokens:
             if await tally.replace(known, Used(known.value.tokens + tokens)):
                 return Charge(user, day, tokens)
 
+    def empty_charge(self, user: User) -> Charge:
+        return Charge(user, self._today(), 0)
+
     async def correct(self, charge: Charge, tokens: int) -> None:
         """Puts `tokens` in the place of what was charged."""
         tally = self._tally(charge.user, charge.day)

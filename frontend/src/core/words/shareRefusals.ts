@@ -4,6 +4,7 @@ import { phrase } from "./words";
 
 export const SHARE_TEXTS = [
   phrase("It frees when you stop or end one of them, in another tab for example."),
+  phrase("One whose tab has been closed stops by itself after a while."),
   phrase("Models that cost no tokens are not affected."),
   phrase("This one can connect when you have closed another."),
   phrase("Your tabs have asked for more than your own share of updates."),
