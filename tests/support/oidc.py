@@ -30,7 +30,7 @@ class Provider:
     def __init__(self):
         self.reset()
         self._challenges = {}
-        app = flask.Flask(__name__)
+        app = flask.Flask(oidc_provider_mock.__name__)
         oidc_provider_mock.init_app(app, require_nonce=True)
         # Without Werkzeug's debugger, which `init_app` puts around it.
         app.debug, app.wsgi_app = False, app.wsgi_app.app

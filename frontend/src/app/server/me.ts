@@ -1,19 +1,46 @@
 // Who is signed in. Pages are only drawn once that is known, because a draft belongs to one user.
 
 import { createContext, use, useEffect, useState } from "react";
-import type { Me, Result } from "../../core";
+import type { Client, Me, Result } from "../../core";
 import { deliveriesOf } from "../../core/delivery/queue";
 import { same } from "../../core/form/canonical";
-import { unsubscribeAll } from "../../core/store";
+import { createSignal, type Unsubscribe, unsubscribeAll } from "../../core/store";
 import { useClient } from "../../react";
 import { onChangeInOtherTab, recall, remember } from "../ui/preferences";
 
-export type User = Pick<Me, "user" | "operator">;
+export type User = Pick<Me, "user" | "operator" | "label">;
 
 export const UserContext = createContext<User>({ user: "", operator: false });
 
 export function useUser(): User {
   return use(UserContext);
+}
+
+/** How somebody signs in, which says how they get back. `link` is a user whom an operator gave one. */
+export type KindOfUser = "owner" | "oidc" | "link";
+
+function kindOf({ user, label }: User): KindOfUser {
+  if (user === "owner") return "owner";
+  return label === undefined ? "link" : "oidc";
+}
+
+/** It outlasts a sign-out, and names nobody. */
+export function lastKindOfUser(): KindOfUser | undefined {
+  return (["owner", "oidc", "link"] as const).find((kind) => kind === recall("kind-of-user"));
+}
+
+export function onSignInInOtherTab(listener: () => void): Unsubscribe {
+  return onChangeInOtherTab("user", () => recall("user") !== null && listener());
+}
+
+const signedOut = createSignal();
+
+/** If this fails, the cookie may still work. */
+export async function signOut(client: Client): Promise<Result<unknown>> {
+  const result = await client.request("POST", "/api/sign-out");
+  if (!result.ok && result.code !== "unauthorized") return result;
+  signedOut.emit();
+  return { ok: true, value: null };
 }
 
 /** Why no page is drawn. After `signed_out` and `user_changed` it takes a reload. */
@@ -35,6 +62,13 @@ export function useSignIn(): User | NoUser | "asking" {
       setState(why);
     }
 
+    function endAsSignedOut() {
+      if (isOver) return;
+      // Other tabs hear of this, and ask the server.
+      remember("user", null);
+      end("signed_out");
+    }
+
     function assumeLastUser() {
       const user = recall("user");
       if (typeof user !== "string") return setState("unreachable");
@@ -48,10 +82,10 @@ export function useSignIn(): User | NoUser | "asking" {
       if (result.ok) {
         shown = result.value.user;
         remember("user", shown);
+        remember("kind-of-user", kindOf(result.value));
         setState((last) => (same(last, result.value) ? last : result.value));
       } else if (result.code === "unauthorized") {
-        remember("user", null);
-        end("signed_out");
+        endAsSignedOut();
       } else if (shown === undefined) {
         assumeLastUser();
       }
@@ -63,7 +97,12 @@ export function useSignIn(): User | NoUser | "asking" {
     };
     ask();
     addEventListener("focus", askAgain);
+    // Back may bring a page out of the browser's memory, as it was before a sign-out.
+    const askIfRestored = (event: PageTransitionEvent) => event.persisted && askAgain();
+    addEventListener("pageshow", askIfRestored);
     return unsubscribeAll(
+      () => removeEventListener("pageshow", askIfRestored),
+      signedOut.subscribe(endAsSignedOut),
       () => removeEventListener("focus", askAgain),
       onChangeInOtherTab("user", askAgain),
       client.onOpen(ask),

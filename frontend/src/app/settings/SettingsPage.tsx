@@ -13,6 +13,7 @@ import { chooseTheme, savedTheme } from "../ui/theme";
 import { Agents } from "./Agents";
 import { DefaultModel } from "./DefaultModel";
 import { Setting, type SettingProps } from "./Setting";
+import { SignUserOut } from "./SignUserOut";
 import { Sites } from "./Sites";
 import { useChangeSettings } from "./useChangeSettings";
 
@@ -67,6 +68,7 @@ function Settings({ agents }: { agents?: Resource<AgentList> }) {
       )}
       {agents && <Agents {...agents} />}
       {operator && <Sites />}
+      {operator && <SignUserOut />}
       <Appearance />
     </PlainPage>
   );
@@ -88,9 +90,19 @@ function Switch({
 
 function Appearance() {
   const [theme, setTheme] = useState(savedTheme);
+  const { user, label } = useUser();
   return (
     <div className="card stack">
       <h2>This browser</h2>
+      <p>
+        You are signed in as {label ?? user}.
+        {label !== undefined && (
+          <>
+            {" "}
+            The audit knows you as <code className="own-name">{user}</code>.
+          </>
+        )}
+      </p>
       <div className="setting">
         <div className="setting-name">Theme</div>
         <Segmented

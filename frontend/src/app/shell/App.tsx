@@ -10,14 +10,26 @@ import { UserContext, useSignIn, useUser } from "../server/me";
 import { MessagePage } from "./MessagePage";
 import { PageBoundary } from "./PageBoundary";
 import { SignedOut, Unreachable, UserChanged } from "./SignedOut";
+import { SignOutButton } from "./SignOutButton";
 
 const WITHOUT_USER = { signed_out: <SignedOut />, user_changed: <UserChanged />, unreachable: <Unreachable /> };
+
+/** Whatever had the focus has just left the page. */
+function takeFocus(element: HTMLElement | null): void {
+  element?.focus();
+}
 
 /** `agents` says which agents are connected, on every page. */
 export function App({ agents }: { agents: ReactNode }) {
   const user = useSignIn();
   if (user === "asking") return null;
-  if (typeof user === "string") return <main>{WITHOUT_USER[user]}</main>;
+  if (typeof user === "string") {
+    return (
+      <main className="without-user" tabIndex={-1} ref={takeFocus}>
+        {WITHOUT_USER[user]}
+      </main>
+    );
+  }
   return (
     <UserContext value={user}>
       <Shell agents={agents} />
@@ -51,7 +63,7 @@ function Shell({ agents }: { agents: ReactNode }) {
 }
 
 function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () => void }) {
-  const { user, operator } = useUser();
+  const { user, operator, label } = useUser();
   return (
     <header className="top-bar">
       <button type="button" className="button skip-link" onClick={onSkip}>
@@ -81,8 +93,9 @@ function TopBar({ current, onSkip }: { current: Route | undefined; onSkip: () =>
       <span className="user">
         <UserCircleIcon aria-hidden size={20} />
         <span className="visually-hidden">Signed in as</span>
-        {user}
+        <span className="user-name">{label ?? user}</span>
       </span>
+      <SignOutButton />
     </header>
   );
 }

@@ -10,6 +10,8 @@ import { indexedDbRepository, type Repository } from "./repository";
 export interface Drafts {
   /** `initial` is the empty form: what a new draft holds, and what `clear` returns to. */
   open(identity: Identity, initial: Fields): DraftHandle;
+  /** Saves every draft now. False if some value is then still only in this tab's memory. */
+  saveAll(): Promise<boolean>;
 }
 
 export function createDrafts(repository: Repository = indexedDbRepository()): Drafts {
@@ -25,6 +27,11 @@ export function createDrafts(repository: Repository = indexedDbRepository()): Dr
       const handle = handles.get(key) ?? new DraftHandle(identity, initial, repository, tabStorage);
       handles.set(key, handle);
       return handle;
+    },
+    async saveAll() {
+      const all = [...handles.values()];
+      await Promise.all(all.map((handle) => handle.flush()));
+      return !all.some((handle) => handle.hasValuesOnlyInMemory());
     },
   };
 }

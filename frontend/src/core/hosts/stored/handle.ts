@@ -5,9 +5,10 @@
 // tabs lose none of each other's fields. While storage fails the edits stay queued, and the form goes on working.
 // The values of `never` fields and passwords stay in this tab's memory.
 
-import { type Fields, getAt, nameOf, type PathLike, setAt, toPath, type Write } from "../../form/paths";
+import { type Fields, getAt, nameOf, type Path, type PathLike, setAt, toPath, type Write } from "../../form/paths";
 import { addressAlong, idsOf, type Rearrangement, rowIdOf } from "../../form/rows";
-import { withSecretsOf } from "../../form/secrets";
+import { secretPathsIn, withSecretsOf } from "../../form/secrets";
+import { isBlank } from "../../form/values";
 import type { FormManifest, Identity } from "../../generated/wire";
 import { identityKey, newId } from "../../ids";
 import { createQueue, createStore, type Unsubscribe } from "../../store";
@@ -143,6 +144,15 @@ export class DraftHandle extends Draft {
 
   flush(): Promise<void> {
     return this.sync();
+  }
+
+  /** Edits that storage has not taken, or a secret that somebody has filled in. */
+  hasValuesOnlyInMemory(): boolean {
+    const { fields } = this.record;
+    const secrets = this.manifest ? secretPathsIn(this.manifest, fields) : [];
+    const isFilledIn = (path: Path) =>
+      !isBlank(getAt(fields, path)) && getAt(fields, path) !== getAt(this.initial, path);
+    return this.unsaved.length > 0 || secrets.some(isFilledIn);
   }
 
   async write(id: string, decide: Decide): Promise<Written[]> {

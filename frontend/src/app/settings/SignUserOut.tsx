@@ -1,0 +1,107 @@
+// An operator signs one user out everywhere. A name is taken exactly as it is typed, spaces included.
+
+import { type SubmitEvent, useId, useState } from "react";
+import type { SignedOutView } from "../../core";
+import { useClient } from "../../react";
+import { useUser } from "../server/me";
+import { Confirm, type Question } from "../ui/Confirm";
+import { Notice } from "../ui/Notice";
+
+const EFFECT = "Their cookies, sign-in links and tokens stop working, and their live Launches stop.";
+
+function named(user: string, site: string): string {
+  return site ? `“${user}” of the site ${site}` : `“${user}”`;
+}
+
+export function SignUserOut() {
+  const client = useClient();
+  const me = useUser().user;
+  const id = useId();
+  const [user, setUser] = useState("");
+  const [site, setSite] = useState("");
+  const [question, ask] = useState<Question | null>(null);
+  const [outcome, setOutcome] = useState<{ tone: "success" | "danger"; text: string }>();
+  const [busy, setBusy] = useState(false);
+
+  async function revoke() {
+    setBusy(true);
+    const result = await client.request<SignedOutView>("POST", "/api/users/sign-out", { user, site: site.trim() });
+    setBusy(false);
+    if (!result.ok) {
+      const sites = result.suggestions.length > 0 ? ` The sites are: ${result.suggestions.join(", ")}.` : "";
+      return setOutcome({ tone: "danger", text: result.error + sites });
+    }
+    const { stopped } = result.value;
+    const launches = stopped === 1 ? "1 live Launch was" : `${stopped} live Launches were`;
+    setOutcome({ tone: "success", text: `Signed out ${named(user, site.trim())}. ${launches} stopped.` });
+  }
+
+  function askFirst(event: SubmitEvent) {
+    event.preventDefault();
+    if (busy) return;
+    setOutcome(user ? undefined : { tone: "danger", text: "Type the user's name." });
+    if (!user) return;
+    let detail = EFFECT;
+    if (user !== user.trim()) detail += " This name begins or ends with a space, which makes it another user's.";
+    if (user === me && !site.trim()) detail += " That is you.";
+    ask({ title: `Sign out ${named(user, site.trim())} everywhere?`, detail, yes: "Revoke sign-ins", onYes: revoke });
+  }
+
+  return (
+    <div className="card stack">
+      <div>
+        <h2>Revoke a user's sign-ins</h2>
+        <p className="muted">{EFFECT} They can sign in anew.</p>
+      </div>
+      <form className="stack pairing" noValidate autoComplete="off" onSubmit={askFirst}>
+        <TextBox
+          id={`${id}-user`}
+          label="User"
+          hint="The exact name. A user of single sign-on has one that begins with oidc:, and is not named by their address."
+          value={user}
+          onChange={setUser}
+        />
+        <TextBox id={`${id}-site`} label="Site" hint="Empty for the default site." value={site} onChange={setSite} />
+        <div className="actions">
+          <button type="submit" className="button danger" aria-busy={busy}>
+            End their sign-ins
+          </button>
+        </div>
+      </form>
+      <div className="notices" aria-live="polite">
+        {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
+      </div>
+      {question && <Confirm question={question} onClose={() => ask(null)} />}
+    </div>
+  );
+}
+
+interface TextBoxProps {
+  id: string;
+  label: string;
+  hint: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+function TextBox({ id, label, hint, value, onChange }: TextBoxProps) {
+  return (
+    <div className="field">
+      <div className="field-label">
+        <label htmlFor={id}>{label}</label>
+      </div>
+      <input
+        id={id}
+        className="control"
+        value={value}
+        autoCapitalize="none"
+        spellCheck={false}
+        aria-describedby={`${id}-note`}
+        onChange={(event) => onChange(event.target.value)}
+      />
+      <p id={`${id}-note`} className="hint">
+        {hint}
+      </p>
+    </div>
+  );
+}
