@@ -48,7 +48,7 @@ SESSION, WALKTHROUGH = "a" * 32, "b" * 32
 
 
 class Hosted:
-    name, capacity = "hosted", 1
+    name, capacity, costs_tokens = "hosted", 1, False
 
     async def options(self):
         return [ModelOption("hosted", "model", "Hosted")]

@@ -22,7 +22,7 @@ HELD = ("held", "by-the-test")
 
 
 class Held:
-    name, capacity = HELD[0], 10
+    name, capacity, costs_tokens = HELD[0], 10, False
 
     def __init__(self):
         self.assignments = asyncio.Queue()

@@ -32,7 +32,7 @@ def spelled(option):
 
 
 class Hosted:
-    capacity, probes, unavailable = 1, 0, None
+    capacity, costs_tokens, probes, unavailable = 1, False, 0, None
 
     def __init__(self, name, models):
         self.name, self.models = name, models
