@@ -6,7 +6,7 @@ from aiohttp import web
 from codraft_agents.programs.claude_code import _failure
 from providers.machine import CLAUDE, CODEX, FAKE_KEY, picker
 from providers.puppet import Puppet, failure_of
-from support.api import new_id
+from support.api import new_id, refusal
 from support.waiting import until
 
 
@@ -100,3 +100,19 @@ async def test_claude_code_reaches_the_cloud_that_its_label_names(machine, model
     route = "/cloud/model/" if cloud == "BEDROCK" else "/cloud/projects/p/locations/europe-west1/"
     assert any(path.startswith(route) for path in model.unknown_paths)
     assert (model.requests, model.strays) == ([], [])
+
+
+@pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=lambda program: program[0])
+async def test_a_turn_costs_its_user_what_was_counted_and_an_estimate_if_it_is_stopped_first(machine, model, program):
+    server = await machine.serve(program[0], "--daily-tokens-per-user", 1_000)
+    session = await server.api().launch(program)
+    await Puppet(model).greet()
+
+    async def is_counted():
+        return (await server.api().get("/api/audit/usage"))["total"]["outputTokens"]
+
+    await until(is_counted)
+    await session.say("Hello")
+    await model.request()
+    await session.stop()
+    assert (await refusal(session.start())).code == "over_share"

@@ -56,8 +56,7 @@ class Recorder:
             raise
 
     async def usage(self, usage: Usage, answer_characters: int = 0) -> None:
-        usage = model_requests.believable(usage)
-        await self._despite_a_stop(self._meter.answered(usage, answer_characters), self._store_usage(usage))
+        await self._despite_a_stop(self._store_usage(model_requests.believable(usage), answer_characters))
 
     async def driver_failed(self) -> None:
         """A program whose turn fails reports what it has used. If it reported nothing, its provider refused it."""
@@ -70,13 +69,12 @@ class Recorder:
     async def _waive(self) -> None:
         await self._despite_a_stop(self._meter.waive())
 
-    async def _despite_a_stop(self, *work: Coroutine[Any, Any, None]) -> None:
-        """A Stop that cancels the driver just now loses none of this work."""
-        tasks = [asyncio.create_task(each) for each in work]
-        for task in tasks:
-            self._storing.add(task)
-            task.add_done_callback(self._storing.discard)
-        await asyncio.shield(asyncio.gather(*tasks))
+    async def _despite_a_stop(self, work: Coroutine[Any, Any, None]) -> None:
+        """A Stop that cancels the driver just now does not lose this work."""
+        task = asyncio.create_task(work)
+        self._storing.add(task)
+        task.add_done_callback(self._storing.discard)
+        await asyncio.shield(task)
 
     async def _store_request(self, request_hash: str) -> None:
         """The gates are read last, so a request that races an opt-out may be on record and never sent."""
@@ -91,8 +89,9 @@ class Recorder:
         if refusal:
             raise DriverFailed("exited", refusal.error)
 
-    async def _store_usage(self, usage: Usage) -> None:
+    async def _store_usage(self, usage: Usage, answer_characters: int) -> None:
         """It is tried once. After an outage it may have been stored, and a second try would count it twice."""
+        await self._meter.answered(usage, answer_characters)
         try:
             refusal = await self._append(
                 "ModelAnswered",
