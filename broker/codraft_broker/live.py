@@ -47,11 +47,15 @@ class GenerationRef(NamedTuple):
 
 
 class Details(msgspec.Struct, frozen=True):
-    """`at` is when the entry was written, and `expires` is the earliest time at which the session could expire."""
+    """`at` is when the entry was written, and `expires` is the earliest time at which the session could expire.
+
+    `owner` is the hash that names the user's subject. An entry of the first release has none.
+    """
 
     at: datetime
     expires: datetime
     from_tab: bool
+    owner: str | None = None
 
 
 class Entry(NamedTuple):

@@ -245,11 +245,12 @@ class Me(Wire):
 
 
 class SignedOutView(Wire):
-    """`stopped` counts the user's live Launches that this stopped."""
+    """`stopped` counts the user's live Launches that this stopped. `note` says why the name may be a mistake."""
 
     user: str
     site: str
     stopped: int
+    note: str | None
 
 
 class SignInWays(Wire):

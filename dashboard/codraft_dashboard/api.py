@@ -88,6 +88,9 @@ class Route:
         body: object = wire.decode(await request.read(), self.body) if self.body else None
         if isinstance(body, Refusal):
             return body
+        # A caller can hold its body back until after it has been signed out.
+        if self.body and (refusal := await app.guards.check_not_ended(credential)):
+            return refusal
         return await self.handler(Call(app, request, credential.person, body, credential))
 
 

@@ -1,5 +1,6 @@
 """Signing in by OpenID Connect, against a real provider on loopback."""
 
+import re
 import time
 from html import unescape
 
@@ -125,6 +126,23 @@ async def test_two_tabs_sign_in_at_once_and_each_step_may_reach_another_dashboar
         assert ((await jar.me())["operator"], there["operator"]) == (True, False)
     async with second_dashboard(server) as without_oidc:
         assert (await jar.get(f"{without_oidc.url}/api/me")).status == 401
+
+
+async def test_under_a_path_prefix_every_address_and_cookie_stays_inside_it(server, provider, jar):
+    public = "https://forms.example/codraft"
+    async with second_dashboard(server, *provider.options(), "--public-url", public, env=ENV) as second:
+        assert await (await jar.get(f"{second.url}/api/sign-in")).json() == {"oidcUrl": f"{public}/login/oidc"}
+        begun = await jar.get(f"{second.url}/codraft/login/oidc?next=/jobs")
+        callback = await jar.answer(begun.headers["Location"], sub="zoe")
+        assert callback.startswith(f"{public}/login/oidc/callback?")
+        (attempt,) = begun.cookies.values()
+        # As a proxy that strips the prefix passes it on.
+        back = await jar.get(callback.replace(public, second.url), headers={"Cookie": f"{attempt.key}={attempt.value}"})
+        again = await jar.get(callback.replace(public, second.url))
+    assert back.headers["Location"] == f"{public}/jobs"
+    cookies = [(cookie["path"], cookie["secure"]) for cookie in (attempt, *back.cookies.values())]
+    assert cookies == [("/codraft/login/oidc", True), ("/codraft", True), ("/codraft/login/oidc", True)]
+    assert all(link.startswith(("/codraft/", public)) for link in re.findall('href="(.*?)"', again.page))
 
 
 async def test_abandoned_attempts_do_not_pile_up_in_the_browser(jar):

@@ -1,24 +1,36 @@
 """Signing out of one browser, revoking one user everywhere, and what each kind of user is then told."""
 
 import asyncio
-import json
 import signal
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import jwt
+import msgspec
 import pytest
 from aiohttp import WSMsgType
+from aiohttp.test_utils import make_mocked_request
 
 from codraft.data_folder import DataFolder
+from codraft_broker.read_model import ReadModel
+from codraft_broker.sign_ins.notes import note_on
+from codraft_contracts import bodies
+from codraft_contracts.bus import Bus
+from codraft_contracts.connection import connect
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
+from codraft_dashboard.api import Call
+from codraft_dashboard.config import DashboardConfig
+from codraft_dashboard.guards import Guards
+from codraft_dashboard.routes.sessions import start
 from codraft_dashboard.tabs import TOKEN_EXPIRED
 from codraft_dashboard.tokens import OWNER, Tokens
 from support.api import Api, Refused, new_id, refusal
 from support.dashboard import second_dashboard
 from support.processes import codraft
 from support.server import Server
-from support.sites import SECRETS, running_sites, sign
+from support.sites import SECRETS, default_site_with, running_sites, sign
 from support.waiting import PATIENCE_SECONDS
 
 REVOKE = "/api/users/sign-out"
@@ -81,7 +93,7 @@ async def test_signing_out_ends_that_cookie_on_the_server_with_its_sockets_and_t
     script = sites.api(user)
     session, anothers = await here.launch(), await sites.api(new_id()).launch(agent)
     async with here.socket() as socket, other_browser.socket() as other_socket:
-        assert await here.post("/api/sign-out", None) == {"user": user, "site": "", "stopped": 1}
+        assert await here.post("/api/sign-out", None) == {"user": user, "site": "", "stopped": 1, "note": None}
         assert await close_code(socket) == TOKEN_EXPIRED
         await other_socket.send_json({"type": "follow", "sessionId": session.id, "version": 0})
         while (frame := await other_socket.receive_json(timeout=PATIENCE_SECONDS))["type"] != "session":
@@ -149,24 +161,50 @@ async def test_a_dashboard_that_was_frozen_through_a_revocation_refuses_the_firs
         assert not await asking
 
 
-async def test_a_launch_that_was_let_in_before_a_revocation_and_stored_after_it_is_stopped(sites):
-    user = new_id()
-    session, may_go_on = await sites.api(user).prepare(), asyncio.Event()
+async def test_a_request_whose_body_comes_after_a_revocation_is_refused(sites):
+    user, may_go_on = new_id(), asyncio.Event()
+    api = with_token(sites, Tokens(secret_of(sites)).sign(Person(name=user, operator=True), "api", timedelta(days=1)))
 
     async def slow_body():
-        body = json.dumps(session.start_body()).encode()
-        yield body[:1]
+        yield b"{"
         await may_go_on.wait()
-        yield body[1:]
+        yield b'"name": "left-behind"}'
 
-    launching = asyncio.create_task(session.api.request("POST", f"{session.path}/start", data=slow_body()))
-    await session.read()
-    await session.read()
-    assert (await sites.api().post(REVOKE, {"user": user}))["stopped"] == 0
+    pairing = asyncio.create_task(api.request("POST", "/api/agents", data=slow_body()))
+    assert await works(api)
+    await sites.api().post(REVOKE, {"user": user})
     may_go_on.set()
-    assert (await refusal(launching)).status == 401
+    assert (await refusal(pairing)).status == 401
+
+
+async def test_a_launch_that_was_let_in_before_a_revocation_and_stored_after_it_is_stopped(sites):
+    """The route's handler is called here as if its sign-in had been checked a while ago."""
+    user, tokens = new_id(), Tokens(secret_of(sites))
+    session, credential = await sites.api(user).prepare(), tokens.read(sites.token(user), "api")
+    assert (await sites.api().post(REVOKE, {"user": user}))["stopped"] == 0
+    config = DashboardConfig(default_site_with({}), tokens, sites.dashboard_url, "", "")
+    request = make_mocked_request("POST", "/", {"Prefer": "return=minimal"}, match_info={"id": session.id})
+    async with connect(sites.nats, "dashboard") as client:
+        app = SimpleNamespace(bus=Bus(client, "dashboard"), guards=Guards(config, ReadModel(client, config.sites)))
+        body = msgspec.convert(session.start_body(), bodies.Start)
+        assert (await start(Call(app, request, credential.person, body, credential))).code == "unauthorized"
     view = await sites.api(user).get(session.path)
     assert (view["phase"], view["controlRevision"]) == ("stopped", 2)
+
+
+@pytest.mark.parametrize(
+    ("site", "name", "words"),
+    [
+        ("", "zoe@example.com", "single sign-on"),
+        ("", "claims/zoe", "of the site 'claims'"),
+        ("clams", "zoe", "spelling"),
+        ("", "oidc:0123abcd:zoe@example.com", None),
+        ("claims", "zoe@example.com", None),
+    ],
+)
+def test_a_name_that_is_likely_a_mistake_gets_a_note(site, name, words):
+    note = note_on(User(site, name), ["claims"])
+    assert words in note if words else note is None
 
 
 async def test_the_command_takes_a_site_and_an_exact_name_and_the_log_holds_no_token(sites):
@@ -174,7 +212,7 @@ async def test_the_command_takes_a_site_and_an_exact_name_and_the_log_holds_no_t
     apis = [sites.as_user(site, name) for site, name in [("claims", f" {user}"), ("claims", user), ("", f" {user}")]]
     sessions = [await api.launch(form="note") for api in apis]
     (row,) = (await sites.cli("sign-out", "--user", f" {user}", "--site", "claims", "--json")).rows
-    assert row == {"user": f" {user}", "site": "claims", "stopped": 1}
+    assert row == {"user": f" {user}", "site": "claims", "stopped": 1, "note": None}
     assert [await works(api) for api in apis] == [False, True, True]
     assert [(await session.read())["phase"] for session in sessions[1:]] == ["active", "active"]
     assert "the site that you came from" in (await refusal(apis[0].get("/api/me"))).body["error"]

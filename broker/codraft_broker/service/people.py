@@ -26,6 +26,7 @@ from codraft_broker.session.view import belongs_to
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.shares.daily_tokens import DailyTokens
 from codraft_broker.shares.launch_places import LaunchPlaces
+from codraft_broker.sign_ins.state import name_of
 from codraft_contracts import commands as c
 from codraft_contracts import slow_work
 from codraft_contracts.forms.form import Form
@@ -181,7 +182,8 @@ class People:
 
     async def _index(self, ref: GenerationRef, command: c.Start) -> None:
         now = self._deps.store.clock()
-        await self._deps.live.add(ref, Details(now, now + timedelta(seconds=self._deps.idle_seconds), command.from_tab))
+        expires = now + timedelta(seconds=self._deps.idle_seconds)
+        await self._deps.live.add(ref, Details(now, expires, command.from_tab, name_of(command.person.user)))
 
     async def _answer_without_change(
         self, command: SessionChange, form: Form, proposed: Form | None = None

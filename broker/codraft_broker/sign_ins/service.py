@@ -9,6 +9,7 @@ from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.sign_ins import state
 from codraft_broker.sign_ins.cache import TRUST_SECONDS
+from codraft_broker.sign_ins.notes import note_on
 from codraft_broker.sign_ins.state import SIGN_INS
 from codraft_contracts import commands as c
 from codraft_contracts.events import Actor
@@ -47,12 +48,16 @@ class SignOuts:
         # The event loop's timers may fire a millisecond early.
         while (left := answer_at - time.monotonic()) > 0:  # noqa: ASYNC110 - it waits for a time, not for an event
             await asyncio.sleep(left + 0.002)
-        return SignedOutView(user=user.name, site=user.site, stopped=await self._stop_launches(user, stamp.actor))
+        stopped = await self._stop_launches(user, stamp.actor)
+        note = note_on(user, self._deps.sites.names) if isinstance(command, c.RevokeSignIns) else None
+        return SignedOutView(user=user.name, site=user.site, stopped=stopped, note=note)
 
     async def _stop_launches(self, user: User, by: Actor) -> int:
         """A Start that is stored after this is stopped by the dashboard that sent it."""
-        stopped = 0
+        stopped, owner = 0, state.name_of(user)
         for entry in await self._deps.live.all():
+            if entry.details.owner not in (None, owner):
+                continue
             # No broker serves an agent on a damaged session, and it must not keep the others from being stopped.
             with suppress(BrokenLog):
                 session = await self._deps.session(entry.ref.session_id)

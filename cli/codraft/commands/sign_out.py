@@ -6,7 +6,7 @@ import typer
 from msgspec.structs import asdict
 
 from codraft.connecting import open_bus
-from codraft.options import Json, Where, grouped
+from codraft.options import Json, UsersSite, Where, grouped
 from codraft.output import print_json
 from codraft.problem import Problem
 from codraft.running import accepted, run
@@ -14,19 +14,19 @@ from codraft_contracts import commands as c
 from codraft_contracts import wire
 from codraft_contracts.bodies import RevokeSignIns
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.users import DEFAULT_SITE_NAME, User
 from codraft_contracts.views import SignedOutView
 from codraft_dashboard.tokens import OWNER
 
-STILL_ABLE = "They can sign in anew. To keep them out, remove them at their site or provider, and give them no link."
+STILL_ABLE = "They can sign in anew. To keep them out, remove them at their site or provider too."
 OWNERS_LINK = "The link that `codraft serve` printed is void too. Run `codraft token --link`, or restart the server."
 
 
 @grouped
 def sign_out(
     where: Where,
-    user: Annotated[str, typer.Option(help="The user with exactly this name, as the audit shows it.")],
-    site: Annotated[str, typer.Option(help="Their site, if not the default one.", show_default=False)] = DEFAULT_SITE,
+    user: Annotated[str, typer.Option(help="The user with exactly this name.")],
+    site: UsersSite = DEFAULT_SITE_NAME,
     json: Json = False,
 ) -> None:
     """Void one user's cookies, sign-in links and tokens, close their sockets, and stop their live Launches."""
@@ -44,6 +44,8 @@ def sign_out(
     of_site = f"the site {site!r}" if site else "the default site"
     launches = "1 live Launch" if done.stopped == 1 else f"{done.stopped} live Launches"
     print(f"Signed out {user!r} of {of_site}, and stopped {launches}. Names are exact, and no list of them is kept.")
+    if done.note:
+        print(done.note)
     return print(OWNERS_LINK if User(site, user) == OWNER.user else STILL_ABLE)
 
 

@@ -1,11 +1,12 @@
 """Signing out of one browser, and an operator's signing a user out everywhere."""
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from codraft_contracts import commands as c
 from codraft_contracts.bodies import RevokeSignIns
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
-from codraft_contracts.users import DEFAULT_SITE
+from codraft_contracts.users import site_named
 from codraft_contracts.views import SignedOutView, SignInWays
 from codraft_dashboard.api import Call, Route, Streamed, respond
 from codraft_dashboard.dashboard import DASHBOARD
@@ -39,10 +40,10 @@ async def revoke(call: Call[RevokeSignIns]) -> SignedOutView | Refusal:
     """End all of one user's cookies, links and tokens, and stop their live Launches. Operators only."""
     if not call.person.operator:
         return OPERATORS_ONLY
-    sites = call.app.config.sites.names
-    if call.body.site not in (DEFAULT_SITE, *sites):
-        return Refusal("not_found", "There is no site of that name.", suggestions=list(sites))
-    return await call.app.bus.send(c.RevokeSignIns(call.person, call.body), SignedOutView)
+    sites, body = call.app.config.sites, replace(call.body, site=site_named(call.body.site))
+    if body.site not in sites:
+        return Refusal("not_found", "There is no site of that name.", suggestions=list(sites.names))
+    return await call.app.bus.send(c.RevokeSignIns(call.person, body), SignedOutView)
 
 
 ROUTES = [

@@ -20,7 +20,7 @@ export function SignUserOut() {
   const [user, setUser] = useState("");
   const [site, setSite] = useState("");
   const [question, ask] = useState<Question | null>(null);
-  const [outcome, setOutcome] = useState<{ tone: "success" | "danger"; text: string }>();
+  const [outcome, setOutcome] = useState<{ tone: "success" | "warning" | "danger"; text: string }>();
   const [busy, setBusy] = useState(false);
 
   async function revoke() {
@@ -31,9 +31,12 @@ export function SignUserOut() {
       const sites = result.suggestions.length > 0 ? ` The sites are: ${result.suggestions.join(", ")}.` : "";
       return setOutcome({ tone: "danger", text: result.error + sites });
     }
-    const { stopped } = result.value;
+    const { stopped, note } = result.value;
     const launches = stopped === 1 ? "1 live Launch was" : `${stopped} live Launches were`;
-    setOutcome({ tone: "success", text: `Signed out ${named(user, site.trim())}. ${launches} stopped.` });
+    const done = `Signed out ${named(user, result.value.site)}. ${launches} stopped.`;
+    setOutcome(
+      note ? { tone: "warning", text: `${done} ${note.replaceAll("`", "")}` } : { tone: "success", text: done },
+    );
   }
 
   function askFirst(event: SubmitEvent) {

@@ -546,11 +546,12 @@ export interface Me {
   site?: string;
 }
 
-/** `stopped` counts the user's live Launches that this stopped. */
+/** `stopped` counts the user's live Launches that this stopped. `note` says why the name may be a mistake. */
 export interface SignedOutView {
   user: string;
   site: string;
   stopped: number;
+  note: string | null;
 }
 
 /** `oidcUrl` begins a sign-in by OpenID Connect, if that is set up. Its `next` is the path to come back to. */
