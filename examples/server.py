@@ -18,7 +18,8 @@ CODRAFT_URL = os.environ.get("CODRAFT_URL", USUAL_CODRAFT_URL)
 
 async def codraft_token(request: web.Request) -> web.Response:
     user = "ada"  # In your app: whoever this request is signed in as. If nobody, answer 401.
-    claims = {"sub": user, "forms": ["*"], "exp": int(time.time()) + 300}
+    now = int(time.time())
+    claims = {"sub": user, "forms": ["*"], "iat": now, "exp": now + 300}
     return web.Response(text=jwt.encode(claims, SECRET, "HS256"), headers={"Cache-Control": "no-store"})
 
 

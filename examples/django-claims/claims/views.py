@@ -17,7 +17,8 @@ from claims.models import Claim, Repairer
 def codraft_token(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return HttpResponse(status=401)
-    claims = {"sub": request.user.username, "forms": ["*"], "exp": int(time.time()) + 300}
+    now = int(time.time())
+    claims = {"sub": request.user.username, "forms": ["*"], "iat": now, "exp": now + 300}
     return HttpResponse(jwt.encode(claims, settings.CODRAFT_EMBED_SECRET, "HS256"), content_type="text/plain")
 
 
