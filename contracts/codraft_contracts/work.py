@@ -4,6 +4,7 @@ Work is counted in steps of very roughly a microsecond, never by a clock, so a b
 Steps are counted before they are taken, because a call into the validator's library cannot be interrupted.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -75,6 +76,11 @@ def on_the_loop() -> Iterator[None]:
         yield
     finally:
         _on_loop.reset(token)
+
+
+def steps_left() -> float:
+    meter = _budget.get()
+    return meter.most - meter.spent if meter else math.inf
 
 
 def check_steps(input_bytes: int) -> int:

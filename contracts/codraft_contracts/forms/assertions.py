@@ -72,8 +72,8 @@ class Assertions:
 
 
 def _comparisons(keywords: dict[str, Any]) -> int:
-    """The library looks a text up among texts at once, and compares anything else with each choice in turn."""
+    """The library finds a text among texts at once, and so an integer. Other choices it tries in turn."""
     listed = keywords.get("enum", ())
-    if all(isinstance(each, str) for each in listed):
+    if set(map(type, listed)) in (set(), {str}, {int}):
         return weigh({keyword: argument for keyword, argument in keywords.items() if keyword != "enum"}) // 4
     return weigh(keywords) // 2

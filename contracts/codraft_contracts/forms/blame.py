@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from codraft_contracts import limits
 from codraft_contracts.forms import wording
 from codraft_contracts.forms.branches import Tagged, shape_at, tagged, unions_of
 from codraft_contracts.forms.complaints import Complaint, complaints
@@ -32,10 +31,10 @@ class Blame:
         self._tagged: dict[Shape, list[Tagged]] = {}
 
     def report(self) -> None:
-        found = complaints(self._root.shape, self._values)
-        for complaint in found[: limits.CHECK_ERRORS]:
+        found, has_more = complaints(self._root.shape, self._values)
+        for complaint in found:
             self._place(complaint)
-        if len(found) > limits.CHECK_ERRORS:
+        if has_more:
             self._faults.note_more()
 
     def _tagged_in(self, node: Node) -> list[Tagged]:
@@ -163,7 +162,7 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
         return "Fill in this section."
     if keyword == "minLength":
         # "Must have at least 6 characters" does not tell anyone that an email address is wanted.
-        others = complaints(node.shape, value)
+        others = complaints(node.shape, value).found
         if spelling := next((each for each in others if each.keyword in ("format", "pattern")), None):
             return _for_its_kind(node, value, spelling)
     if keyword == "pattern" and complaint.message != wording.TOO_SLOW_TO_MATCH and node.field.disclosure != "never":

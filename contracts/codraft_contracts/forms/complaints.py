@@ -15,9 +15,11 @@ from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.rules import Rule, Union
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.values import Path
-from codraft_contracts.work import OverBudget, spend
+from codraft_contracts.work import OverBudget, spend, steps_left
 
 _COMPLAINT_STEPS = 10
+# With no more left of its budget, a search makes do with what it has found, so that this can still be reported.
+_RESERVE_STEPS = 200_000
 
 
 class Complaint(NamedTuple):
@@ -34,25 +36,35 @@ class Complaint(NamedTuple):
     types: Sequence[str] = ()
 
 
-def complaints(shape: Shape, value: Any, ignored: Collection[str] = ()) -> list[Complaint]:
-    """One more than `CHECK_ERRORS` at most, which tells that there are more. None has an `ignored` keyword."""
+class Complaints(NamedTuple):
+    found: list[Complaint]
+    has_more: bool = False
+
+
+def complaints(shape: Shape, value: Any, ignored: Collection[str] = ()) -> Complaints:
+    """None of them has an `ignored` keyword."""
     evaluation, rule = Evaluation(), shape.validator.rule
     if evaluation.accepts(rule, value):
-        return []
+        return Complaints([])
+    search = _Search(shape, evaluation, ignored)
     try:
-        found = _Search(shape, evaluation, ignored).of(rule, value, [])
+        found = search.of(rule, value, [])
     except RecursionError:
         raise OverBudget from None
     wanted = [each for each in found if each.keyword not in ignored]
     if not wanted and evaluation.gave_up_on_a_pattern:
-        return [Complaint([], "pattern", wording.TOO_SLOW_TO_MATCH)]
-    return wanted if found else [Complaint([], "not", wording.sentence("not"))]
+        return Complaints([Complaint([], "pattern", wording.TOO_SLOW_TO_MATCH)])
+    if not found:
+        # Only a rule that leads back to itself on the same value can fail for no cause.
+        return Complaints([Complaint([], "not", wording.sentence("not"))])
+    return Complaints(wanted[: limits.CHECK_ERRORS], search.ran_short or len(wanted) > limits.CHECK_ERRORS)
 
 
 class _Search:
     def __init__(self, shape: Shape, evaluation: Evaluation, ignored: Collection[str]) -> None:
         self._rules, self._evaluation, self._ignored = shape.rules, evaluation, ignored
         self._known: dict[tuple[Rule, tuple[str | int, ...]], list[Complaint]] = {}
+        self.ran_short = False
 
     def of(self, rule: Rule, value: Any, path: Path) -> list[Complaint]:
         spend(_COMPLAINT_STEPS + len(path) // 8)
@@ -64,27 +76,29 @@ class _Search:
 
     def _first(self, every: Iterable[Complaint]) -> list[Complaint]:
         """Ignored complaints still tell branches apart, so some are kept, but they do not use up the others' places."""
-        kept: dict[int, Complaint] = {}
+        kept: dict[tuple[str | int, ...], Complaint] = {}
         wanted = 0
         for complaint in every:
-            spend(1)
-            # Two references to one rule bring the very same complaints.
-            if id(complaint) in kept:
+            spend(1 + len(complaint.path) // 16)
+            # Several rules may ask the same of one value.
+            if (key := (complaint.message, *complaint.path)) in kept:
                 continue
+            if wanted and steps_left() < _RESERVE_STEPS:
+                self.ran_short = True
+                break
             if complaint.keyword not in self._ignored:
                 wanted += 1
             elif len(kept) > limits.CHECK_ERRORS:
                 continue
-            kept[id(complaint)] = complaint
+            kept[key] = complaint
             if wanted > limits.CHECK_ERRORS:
                 break
         return list(kept.values())
 
     def _every(self, rule: Rule, value: Any, path: Path) -> Iterator[Complaint]:
-        failures = self._evaluation.failures(rule, value)
         # A pattern's advice says more than a format's, and comes after the lengths.
         of_format = []
-        for failure in failures:
+        for failure in self._evaluation.failures(rule, value):
             if isinstance(failure, FailedWithin):
                 if failure.key is None:
                     yield from self.of(failure.rule, value, path)

@@ -208,8 +208,8 @@ class Evaluation:
             test, then, otherwise = rule.condition
             yield from filter(None, (test, then) if self.fits(test, value) else (otherwise,))
         if rule.on_objects and isinstance(value, dict):
-            spend(len(rule.on_objects.dependents) // 8)
-            yield from (dependent for key, dependent in rule.on_objects.dependents if key in value)
+            spend(len(rule.on_objects.dependent_schemas) // 8)
+            yield from (dependent for key, dependent in rule.on_objects.dependent_schemas if key in value)
 
 
 def _unevaluated_rule(rule: Rule, value: Any) -> Rule | None:

@@ -52,6 +52,7 @@ class Faults:
         self._bytes = 0
         self._unlisted: set[str] = set()
         self._has_more = False
+        self._is_unfinished = False
 
     def __bool__(self) -> bool:
         return bool(self._errors)
@@ -64,6 +65,10 @@ class Faults:
     def note_more(self) -> None:
         """There are errors that were not collected."""
         self._has_more = True
+
+    def note_unfinished(self) -> None:
+        """The check ran out of its budget."""
+        self._is_unfinished = True
 
     @property
     def wants_suggestions(self) -> bool:
@@ -105,6 +110,8 @@ class Faults:
         more = f" Other fields with errors: {others}." if others else ""
         if self._has_more:
             more = f" Other fields with errors: {others}, and more." if others else " There are more errors."
+        elif self._is_unfinished:
+            more += " The rest takes too much work to check."
         error = f"{outcome} {in_words(name)}: {message}{more}" if name else f"{outcome} {message}{more}"
         suggestions = list(dict.fromkeys(self._suggestions))[:_SUGGESTIONS]
         if self._related:

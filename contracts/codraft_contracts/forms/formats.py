@@ -5,7 +5,7 @@ from datetime import time
 
 import jsonschema_rs
 
-from codraft_contracts import cron
+from codraft_contracts import cron, limits
 
 _NEWER_THAN_DRAFT_4 = (
     "duration", "idn-email", "idn-hostname", "iri", "iri-reference", "json-pointer", "relative-json-pointer",
@@ -29,8 +29,12 @@ def _as_in_the_newest_draft(name: str) -> Callable[..., bool]:
     return jsonschema_rs.validator_for({"format": name}, validate_formats=True, email_options=EMAIL_OPTIONS).is_valid
 
 
+_is_regex = _as_in_the_newest_draft("regex")
+
 FORMATS: dict[str, Callable[..., bool]] = {
     "cron": lambda text: cron.fault(text) is None,
     "time": _is_time,
+    # The library reads a regular expression in quadratic time.
+    "regex": lambda text: len(text) <= limits.PATTERN_CHARACTERS and _is_regex(text),
     **{name: _as_in_the_newest_draft(name) for name in _NEWER_THAN_DRAFT_4},
 }

@@ -3,11 +3,12 @@
 The library's error for a large schema can take seconds to make, so it is only asked about one small subschema.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jsonschema_rs
 
+from codraft_contracts import limits
 from codraft_contracts.forms.patterns.syntax import strict
 from codraft_contracts.work import spend, weigh
 
@@ -37,7 +38,7 @@ class Invalid(ValueError):
 def is_valid(schema: Schema, draft: str) -> bool:
     """Raises `ValueError` if it is nested too deeply."""
     spend(_CALL_STEPS + weigh(schema) // 4)
-    return jsonschema_rs.meta.is_valid({**with_strict_patterns(schema), "$schema": draft})
+    return jsonschema_rs.meta.is_valid({**with_patterns(schema, _checkable), "$schema": draft})
 
 
 def check_alone(schema: Schema, draft: str) -> None:
@@ -50,7 +51,7 @@ def check_alone(schema: Schema, draft: str) -> None:
         if not is_valid({keyword: value}, draft):
             raise Invalid(f"its draft does not allow this value for `{keyword}`", (keyword,))
     small = {keyword: value for keyword, value in alone.items() if keyword not in large}
-    jsonschema_rs.meta.validate({**with_strict_patterns(small), "$schema": draft})
+    jsonschema_rs.meta.validate({**with_patterns(small, _checkable), "$schema": draft})
 
 
 def subschemas(schema: Any, pointer: Pointer = ()) -> Iterator[Pointer]:
@@ -80,20 +81,25 @@ def _emptied(keyword: str, value: Any) -> Any:
     return value
 
 
-def with_strict_patterns(schema: Any) -> Any:
+def _checkable(pattern: str) -> str:
+    """The library reads a pattern in quadratic time. One that is too long is refused when it is compiled."""
+    return strict(pattern) if len(pattern) <= limits.PATTERN_CHARACTERS else ""
+
+
+def with_patterns(schema: Any, rewrite: Callable[[str], str]) -> Any:
     if isinstance(schema, list):
-        return [with_strict_patterns(member) for member in schema]
+        return [with_patterns(member, rewrite) for member in schema]
     if not isinstance(schema, dict):
         return schema
     rewritten = dict(schema)
     for keyword, value in schema.items():
         if keyword == "pattern" and isinstance(value, str):
-            rewritten[keyword] = strict(value)
+            rewritten[keyword] = rewrite(value)
         elif keyword in MAP_KEYWORDS and isinstance(value, dict):
             rewritten[keyword] = {
-                strict(key) if keyword == "patternProperties" else key: with_strict_patterns(each)
+                rewrite(key) if keyword == "patternProperties" else key: with_patterns(each, rewrite)
                 for key, each in value.items()
             }
         elif keyword not in DATA_KEYWORDS:
-            rewritten[keyword] = with_strict_patterns(value)
+            rewritten[keyword] = with_patterns(value, rewrite)
     return rewritten

@@ -62,10 +62,15 @@ def _checked(
     if not check.faults:
         if len(msgspec.json.encode(operations)) > limits.PATCH_BYTES:
             return too_large("The patch", limits.PATCH_BYTES)
-        operations = [check.operation(operation) for operation in operations]
-        if messages is not None and any(operation.source for operation in operations):
-            quotable = Quotable(messages, files)
-            operations = [check.source(operation, quotable) for operation in operations]
+        try:
+            operations = [check.operation(operation) for operation in operations]
+            if messages is not None and any(operation.source for operation in operations):
+                quotable = Quotable(messages, files)
+                operations = [check.source(operation, quotable) for operation in operations]
+        except OverBudget:
+            if not check.faults:
+                raise
+            check.faults.note_unfinished()
     return check.faults.refusal("invalid_patch", _REFUSED) if check.faults else operations
 
 
@@ -212,7 +217,7 @@ def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
             return f'The key "{clip(key, 80)}" looks like a credential, which only the person may enter.'
     if shape.validator.is_valid(value) or _is_local_moment(node, shape, value):
         return None
-    found = complaints(shape, value, ignored=_COMPLETENESS)
+    found = complaints(shape, value, ignored=_COMPLETENESS).found
     return inside(found[0].path, found[0].message) if found else None
 
 

@@ -44,11 +44,14 @@ class Union(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class ObjectRules:
+    """Of the `dependents`, only `dependent_schemas` count for `unevaluated`. The older `dependencies` do not."""
+
     properties: dict[str, "Rule"]
     patterns: list[tuple[Pattern, "Rule"]]
     additional: "Rule | None"
     names: "Rule | None"
     dependents: list[tuple[str, "Rule"]]
+    dependent_schemas: list[tuple[str, "Rule"]]
     unevaluated: "Rule | None"
 
 
@@ -124,6 +127,8 @@ class Rules:
                 raise FormError(cause, place(pointer))
             try:
                 pattern = compiled(source)
+            except RecursionError:
+                raise FormError("this pattern's groups are nested too deeply", place(pointer)) from None
             except (ValueError, OverflowError) as error:
                 raise FormError(unusable(error).cause, place(pointer)) from None
             if is_new and pattern.why_too_slow:
@@ -223,6 +228,7 @@ class _Linker:
             additional=self._optional("additionalProperties", schema, pointer, scope),
             names=self._optional("propertyNames", schema, pointer, scope),
             dependents=dependents,
+            dependent_schemas=dependents[len(schema.get("dependencies", ())) :],
             unevaluated=self._optional("unevaluatedProperties", schema, pointer, scope),
         )
 

@@ -64,7 +64,7 @@ def _checked(
         except OverBudget:
             if not faults:
                 raise
-            faults.note_more()
+            faults.note_unfinished()
     if faults:
         return faults.refusal("invalid_values", _REFUSED, partial(labelled, form.root))
     return values
@@ -108,7 +108,7 @@ def _entries_named_by(parent: Node, keys: tuple[str, ...], values: Fields, sourc
 def _check_parameters(entry: Entry, parameters: Any, path: Path, faults: Faults) -> None:
     if not isinstance(parameters, dict):
         return
-    found = complaints(parameter_shape(entry), parameters)
+    found = complaints(parameter_shape(entry), parameters).found
     text = " ".join(inside(complaint.path, complaint.message) for complaint in found)
     if text:
         faults.add(path, clip(f"For {entry.name}, {text}", 1000))

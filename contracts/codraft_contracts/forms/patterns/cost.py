@@ -6,6 +6,7 @@ tried against one part of the pattern.
 
 import math
 import re
+import sys
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -20,9 +21,13 @@ _Window = tuple[float, float]
 _LOOKAROUNDS: dict[str, _Kind] = {"(?=": "ahead", "(?!": "ahead", "(?<=": "behind", "(?<!": "behind"}
 _BACK_REFERENCE = re.compile(r"\\[1-9k]")
 _MULTILINE = re.compile(r"\(\?[a-zA-Z]{0,8}m")
+_IGNORES_CASE = re.compile(r"\(\?[a-zA-Z]{0,8}i")
+_CODE_POINTS_PER_STEP = 150
 _ANYWHERE: _Window = (0, math.inf)
 # What a backtracking engine does at each choice, beside trying characters.
 _CHOICE = 8
+# A lookbehind of varying length takes this many times as long to compile as the same pattern would elsewhere.
+_VARYING_LOOKBEHIND = 150
 
 
 class _Piece(NamedTuple):
@@ -36,16 +41,20 @@ class _Piece(NamedTuple):
     least: int = 1
     most: float = 1
     states: int = 1
+    looks_back: float = 0
 
 
 class Cost:
     def __init__(self, pattern: str) -> None:
         self._anchors = () if _MULTILINE.search(pattern) else ("^", r"\A")
         spend(len(pattern))
-        self._whole = _group("group", self._alternatives(iter(tokens(pattern))))
+        every = tokens(pattern)
+        self._whole = _group("group", self._alternatives(iter(every)))
+        self.folding_steps = sum(map(_folding_steps, every)) if _IGNORES_CASE.search(pattern) else 0
         self.backtracks = self._whole.backtracks
         # About the size of the compiled pattern, with each count spelled out.
         self.states = self._whole.states
+        self.has_tangled_lookbehind = _has_tangled_lookbehind(self._whole)
 
     def of_match(self, length: int, backtracks: int) -> float:
         """With the engine that backtracks, a match gives up after `backtracks` of them."""
@@ -98,14 +107,32 @@ def _states_of(token: str) -> int:
     return 1 + len(token) // 4
 
 
+def _folding_steps(token: str) -> int:
+    """To ignore letter case, the engine goes through each range of a class one code point at a time."""
+    if unbounded := sum(map(token.count, (r"\p", r"\P", r"\u{", r"\x{", r"\U"))):
+        return unbounded * sys.maxunicode // _CODE_POINTS_PER_STEP
+    highest = 0xFFFF if r"\u" in token else ord(max(token))
+    return 40 + token.count("-") * highest // _CODE_POINTS_PER_STEP if token.startswith("[") else 0
+
+
 def _group(kind: _Kind, inside: _Alternatives) -> _Piece:
     pieces = [piece for alternative in inside for piece in alternative]
     states = 1 + sum(piece.states for piece in pieces)
-    if kind != "group":
-        return _Piece(kind, inside, backtracks=True, states=states)
     shortest = min(sum(piece.shortest * piece.least for piece in each) for each in inside)
     longest = max(sum(_times(piece.longest, piece.most) for piece in each) for each in inside)
+    if kind == "behind" and shortest != longest:
+        states *= _VARYING_LOOKBEHIND
+    if kind != "group":
+        return _Piece(kind, inside, backtracks=True, states=states, looks_back=longest if kind == "behind" else 0)
     return _Piece(kind, inside, shortest, longest, any(piece.backtracks for piece in pieces), states=states)
+
+
+def _has_tangled_lookbehind(piece: _Piece) -> bool:
+    """One with a back reference or a lookaround inside, which the engine can take seconds to compile."""
+    if piece.kind == "behind" and _backtracks(piece.inside):
+        return True
+    spend(1)
+    return any(_has_tangled_lookbehind(inner) for pieces in piece.inside for inner in pieces)
 
 
 def _repeated(piece: _Piece, least: int, most: int | None) -> _Piece:
@@ -179,7 +206,7 @@ def _one_pass(alternatives: _Alternatives, length: int) -> float:
         elif _backtracks(piece.inside):
             cost = (length + 1) * (_one_pass(piece.inside, length) + _CHOICE) + _tail(piece.inside, length)
         elif piece.inside:
-            cost = _linear_alternatives(piece.inside, (0, 0), length)[0] + _CHOICE
+            cost = _linear_alternatives(piece.inside, (0, piece.looks_back), length)[0] + _CHOICE
         else:
             cost = 1
         total += cost * max(piece.least, 1)

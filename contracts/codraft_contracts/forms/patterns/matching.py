@@ -20,6 +20,7 @@ from codraft_contracts.work import expect, spend
 _BACKTRACKS = (16, 128, 1_024, 8_192, 65_536, 524_288)
 # Of the units of `Cost`.
 _UNITS_PER_STEP = 200
+_CALL_STEPS = 2
 _SMALL_BYTES = 32 * limits.KIB
 _SMALL_STEPS = 300
 _BYTES_PER_STATE = 200
@@ -40,8 +41,8 @@ class Pattern:
         self._steps: dict[tuple[int, int], float] = {}
         self._validators: dict[int, Validator] = {}
         self.size_bytes = _SMALL_BYTES // 2 + len(source)
-        self.compile_steps = _SMALL_STEPS + len(source)
-        if self._cost.backtracks or not self._compiles_small():
+        self.compile_steps = _SMALL_STEPS + len(source) + self._cost.folding_steps
+        if self._is_too_large or self._cost.backtracks or not self._compiles_small():
             states = min(self._cost.states, _MOST_STATES)
             self.size_bytes += states * _BYTES_PER_STATE * (len(_BACKTRACKS) if self._cost.backtracks else 1)
             self.compile_steps += states
@@ -52,6 +53,10 @@ class Pattern:
     def why_too_slow(self) -> str | None:
         if _IGNORES_SPACES.search(self.source):
             return "the flag `x` is not ECMAScript, and hides how slow the pattern may be"
+        if self._cost.folding_steps > limits.MATCH_STEPS:
+            return "this pattern ignores letter case in too many wide ranges of characters"
+        if self._cost.has_tangled_lookbehind:
+            return "a lookbehind in this pattern holds a lookaround or a back reference, which is too slow to compile"
         if self._is_too_large:
             return "this pattern is too large with its counts spelled out; use `maxLength` in place of a large count"
         if self._steps_for(_ORDINARY_LENGTH, _BACKTRACKS[0]) > limits.MATCH_STEPS:
@@ -79,14 +84,16 @@ class Pattern:
 
     @property
     def _is_too_large(self) -> bool:
-        return self._cost.backtracks and self._cost.states > _MOST_STATES
+        cost = self._cost
+        has_too_many_states = cost.backtracks and cost.states > _MOST_STATES
+        return has_too_many_states or cost.has_tangled_lookbehind or cost.folding_steps > limits.MATCH_STEPS
 
     def _steps_for(self, length: int, backtracks: int) -> float:
         # Rounded up, by a quarter at most, so that few lengths have to be worked out.
         low_bits = max(length.bit_length() - 3, 3)
         rounded = ((length >> low_bits) + 1) << low_bits
         if (rounded, backtracks) not in self._steps:
-            self._steps[rounded, backtracks] = 1 + self._cost.of_match(rounded, backtracks) / _UNITS_PER_STEP
+            self._steps[rounded, backtracks] = _CALL_STEPS + self._cost.of_match(rounded, backtracks) / _UNITS_PER_STEP
         return self._steps[rounded, backtracks]
 
     def _compiles_small(self) -> bool:
