@@ -156,7 +156,7 @@ async def test_an_agent_is_for_only_me_unless_another_is_chosen_and_each_row_say
         await button(page, "Pair agent").click()
         await expect(field(page, "User name")).to_have_attribute("aria-invalid", "true")
         await field(page, "User name").fill("a/b")
-        await field(page, "Site").select_option("claims")
+        await field(page, "That user's site").select_option("claims")
         await field(page, "Access").select_option("claim")
         await pair("driver")
         await expect(row("driver")).to_contain_text("For “a/b” of the site claims.")

@@ -123,7 +123,7 @@ function AudienceFields({ choice, sites, isBridge, error, onChange }: AudienceFi
         </Field>
       )}
       {choice.kind === OTHER_USER && hasNamedSites && (
-        <Field label="Site" hint="Two sites' users of one name are different people.">
+        <Field label="That user's site" hint="Two sites' users of one name are different people.">
           {(attributes) => (
             <select {...attributes} value={choice.site} onChange={(event) => onChange({ site: event.target.value })}>
               {sites.map((site) => (
