@@ -1,6 +1,7 @@
 """One user's live hosted Launches, on a real server and in every order of two racing brokers."""
 
 import asyncio
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -109,9 +110,9 @@ def test_of_racing_starts_on_two_brokers_exactly_the_share_win(random):
     launches = Launches()
     cluster, names = launches.cluster, [launches.prepare() for _ in range(4)]
     flights = [cluster.send(launches.start(name), number % 2) for number, name in enumerate([*names, names[0]])]
-    while waiting := cluster.waiting():
-        cluster.step(random.choice(waiting))
-    cluster.close()
+    with closing(cluster):
+        while waiting := cluster.waiting():
+            cluster.step(random.choice(waiting))
     assert sum(not isinstance(flight.answer, Refusal) for flight in flights) == len(cluster.launches) == 2
 
 

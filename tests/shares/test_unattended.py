@@ -51,9 +51,11 @@ async def test_a_scripts_launch_is_stopped_and_told_why_while_one_that_a_tab_fol
 
         failure = (await script.until(lambda view: view["failure"]))["failure"]
         assert (script.view["phase"], failure["code"]) == ("stopped", "unattended")
-        assert (await followed.read())["phase"] == "active"
         refused = await refusal(script.say("Are you there?"))
         assert (refused.code, refused.body["error"]) == ("not_active", failure["message"])
         steps = (await server.api().get(f"/api/audit/sessions/{script.id}"))["steps"]
         assert steps[-1]["summary"] == "Stopped, because no tab followed it and nobody wrote to it"
-        await api.launch()
+
+        # The place is free again. By the time this Launch has stopped too, the followed one has been quiet for longer.
+        await (await api.launch()).until(lambda view: view["failure"])
+        assert (await followed.read())["phase"] == "active"
