@@ -10,7 +10,7 @@ from msgspec import field
 
 from codraft_contracts.values import Phase, Wire
 
-AuditPhase = Phase | Literal["attached", "disconnected", "revoked", "retired"]
+AuditPhase = Phase | Literal["attached", "disconnected", "revoked", "retired", "erased"]
 PeriodUnit = Literal["hour", "day", "month"]
 StepKind = Literal["setup", "consent", "snapshot", "message", "release", "reply", "patch", "receipt", "stop"]
 

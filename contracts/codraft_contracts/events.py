@@ -11,6 +11,8 @@ from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
 from codraft_contracts.audiences import Audience
+from codraft_contracts.kept import AnyKept
+from codraft_contracts.kept import ReleaseKind as ReleaseKind
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.users import DEFAULT_SITE, User
@@ -37,9 +39,6 @@ FORMAT: Final = stored.FORMAT
 # The rules that a session was made under. One of an older protocol stays readable, and going on takes a new one.
 PROTOCOL: Final = 1
 
-ReleaseKind = Literal[
-    "context", "history", "receipts", "message", "answer", "reference", "bridge_state", "bridge_outcome", "page", "file"
-]
 RetireReason = Literal["session", "user", "age"]
 StopCause = Literal["person", "tab_gone", "driver", "unattended", "signed_out"]
 
@@ -353,6 +352,35 @@ class Retired(Event):
     form_id: str | None = None
 
 
+class Erased(Event, omit_defaults=True):
+    """A tombstone that keeps who released which fields to whom. It holds no content.
+
+    Part 0 ends whatever is live, and keeps nothing yet. Further parts follow it for as long as there is `more`, and
+    together they hold all that is `kept`. Only then may the messages before part 0 be gone. A `Retired` may follow.
+
+    `last_used_at` is the time of the message before part 0. A walkthrough of format 1 was `part_of` a session.
+    A claim has only part 0, which names no user.
+    """
+
+    reason: RetireReason = "session"
+    part: int = 0
+    more: bool = False
+    user: str | None = None
+    site: str = DEFAULT_SITE
+    form_id: str | None = None
+    part_of: str | None = None
+    last_used_at: datetime | None = None
+    kept: tuple[AnyKept, ...] = ()
+
+    @property
+    def owner(self) -> User | None:
+        return None if self.user is None else User(self.site, self.user)
+
+
+Tombstone = Retired | Erased
+TOMBSTONES: Final = (Retired, Erased)
+
+
 class SettingsSaved(Event):
     settings: Settings
 
@@ -424,6 +452,7 @@ AnyEvent = (
     | BridgeReconnected
     | SubmitClaimed
     | Retired
+    | Erased
     | SettingsSaved
     | KeyIssued
     | KeyRevoked
@@ -452,6 +481,9 @@ class Envelope(Wire):
     `version` counts from 1 on each subject, and `prev` is the SHA-256 of the stored message before. `digest` is the
     hash of the command's content, where its id makes it repeatable. `basis` is the version of the settings that the
     command was checked against.
+
+    A message's SHA-256 outlives it, so its random `salt` keeps anybody from testing a guess at its content. Format 1
+    had none, so a tombstone has no `prev` after a message of that format.
     """
 
     format: int
@@ -463,3 +495,4 @@ class Envelope(Wire):
     basis: int | None
     prev: str | None
     events: list[AnyEvent]
+    salt: str | None = None

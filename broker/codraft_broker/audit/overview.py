@@ -127,7 +127,7 @@ class Overview(msgspec.Struct, array_like=True):
 
     def _after(self, move: Move) -> AuditPhase:
         match self.phase:
-            case "attached" | "disconnected" | "revoked" | "retired":
+            case "attached" | "disconnected" | "revoked" | "retired" | "erased":
                 return self.phase
             case phase:
                 return TRANSITIONS[phase].get(move, phase)

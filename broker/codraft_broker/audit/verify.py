@@ -130,6 +130,7 @@ class _Verifier:
         head.format = envelope.format
         head.hash = sha256(data)
         head.at = envelope.at
+        head.is_salted = envelope.salt is not None
         self._heads.put(subject, head)
         if self._earlier:
             self._hashes.put(f"{subject} {head.version}", head.hash)
@@ -173,16 +174,22 @@ def _link(head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
         return _fault(stored, version, f"is of format {envelope.format}, after one of format {head.format}")
     if version != head.version + 1:
         may_retire = split(stored.subject)[0] in (*SESSION_KINDS, CLAIM) and version > head.version
-        if may_retire and [type(event) for event in envelope.events] == [Retired]:
+        if may_retire and _is_tombstone(envelope):
             return None
         cause = "a message was dropped, or they were reordered" if version > head.version else "it is a repeat"
         return _fault(stored, version, f"stands where version {head.version + 1} belongs: {cause}")
     if envelope.prev == head.hash:
         return None
+    if envelope.prev is None and not head.is_salted and _is_tombstone(envelope):
+        return None
     if head.hash is None:
         return _fault(stored, version, "is the first, but names one before it")
     wrong = f"does not have the hash that message {stored.sequence} gives it: one of the two was altered"
     return _fault(Stored(stored.subject, head.sequence, b""), head.version, wrong)
+
+
+def _is_tombstone(envelope: Envelope) -> bool:
+    return [type(event) for event in envelope.events] == [Retired]
 
 
 def _fault(stored: Stored, version: int, wrong: str) -> Fault:

@@ -48,7 +48,7 @@ def for_agent(state: Session | State, call: BridgeCall, now: datetime) -> Answer
         return _agent_in_session(state, call, now)
     if call.attached.session_id:
         return grants.STALE_BINDING
-    if isinstance(state, e.Retired):
+    if isinstance(state, e.TOMBSTONES):
         return FULL if isinstance(call.command, c.RequestAction) else NOT_AWAITED
     attachment = state or Attachment(call.attached)
     grant = DISCONNECTED if call.disconnected_later else grants.of_attachment(attachment, call.form)
@@ -72,7 +72,7 @@ def for_person(
         return _person_in_session(state, attachment, command, now)
     if location.generation is not None:
         return not_found(command)
-    if isinstance(command, c.ConnectAgent) and (isinstance(state, e.Retired) or attachment.is_full):
+    if isinstance(command, c.ConnectAgent) and (isinstance(state, e.TOMBSTONES) or attachment.is_full):
         return FULL
     events = _person(attachment, command)
     if state is None and isinstance(events, list) and events:

@@ -63,12 +63,12 @@ class Attachment(msgspec.Struct, frozen=True):
 
 
 class Claim(NamedTuple):
-    """The one attachment that may hold a submit's request id. It is none once that has been retired."""
+    """The one attachment that may hold a submit's request id. It is none once that has been retired or erased."""
 
     attachment: str | None
 
 
-State = Attachment | e.Retired | None
+State = Attachment | e.Tombstone | None
 
 
 def attached_without_launch(
@@ -106,7 +106,7 @@ def fold(state: State, envelope: e.Envelope) -> State:
     for event in envelope.events:
         if isinstance(event, e.BridgeAttached):
             state = Attachment(event, envelope.version)
-        elif isinstance(event, e.Retired):
+        elif isinstance(event, e.TOMBSTONES):
             state = event
         elif isinstance(state, Attachment):
             state = evolve(state, event, envelope.version)

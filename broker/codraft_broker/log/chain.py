@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from secrets import token_hex
 from typing import Generic, TypeVar
 
 import msgspec
@@ -12,7 +13,7 @@ from codraft_broker.log.memory import memory_of
 from codraft_broker.log.stream import Stored
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
-from codraft_contracts.events import FORMAT, Actor, AnyEvent, Envelope, Retired
+from codraft_contracts.events import FORMAT, TOMBSTONES, Actor, AnyEvent, Envelope
 from codraft_contracts.refusals import LOG_BROKEN, STORED_BY_NEWER
 from codraft_contracts.stored import UNREADABLE, NewerFormat, StoredDecoder
 from codraft_contracts.users import User
@@ -20,6 +21,7 @@ from codraft_contracts.users import User
 S = TypeVar("S")
 
 SEQUENCE_BYTES = 8
+SALT_BYTES = 16
 
 _decode = StoredDecoder(Envelope).decode
 
@@ -74,6 +76,7 @@ class Folded(Generic[S]):
     hash: str | None = None
     sequences: bytes = field(default=b"", repr=False)
     kept_bytes: int = 0
+    is_salted: bool = False
 
     @property
     def owner(self) -> User | None:
@@ -128,8 +131,9 @@ def seal(known: Folded[S], stamp: Stamp, at: datetime, events: list[AnyEvent]) -
         at=at,
         actor=stamp.actor,
         basis=stamp.basis,
-        prev=known.hash,
+        prev=known.hash if known.is_salted or not isinstance(events[0], TOMBSTONES) else None,
         events=events,
+        salt=token_hex(SALT_BYTES),
     )
     return msgspec.json.encode(envelope)
 
@@ -144,7 +148,7 @@ def unseal(stored: Stored) -> Envelope:
 
 
 def _starts_afresh(aggregate: Aggregate[S], envelope: Envelope) -> bool:
-    return aggregate.from_head or any(isinstance(event, Retired) for event in envelope.events)
+    return aggregate.from_head or any(isinstance(event, TOMBSTONES) for event in envelope.events)
 
 
 def follows(known: Folded[S], envelope: Envelope) -> bool:
@@ -161,4 +165,5 @@ def advance(known: Folded[S], stored: Stored, envelope: Envelope) -> Folded[S]:
     sequences, kept_bytes = stored.sequence.to_bytes(SEQUENCE_BYTES), aggregate.kept_bytes(envelope, stored.data)
     if not _starts_afresh(aggregate, envelope):
         sequences, kept_bytes = known.sequences + sequences, known.kept_bytes + kept_bytes
-    return Folded(aggregate, state, envelope.version, stored.sequence, sha256(stored.data), sequences, kept_bytes)
+    own_hash, is_salted = sha256(stored.data), envelope.salt is not None
+    return Folded(aggregate, state, envelope.version, stored.sequence, own_hash, sequences, kept_bytes, is_salted)

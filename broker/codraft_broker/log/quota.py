@@ -42,7 +42,7 @@ WINDING_DOWN = (
     e.KeyRevoked,
     e.SignedOut,
     e.SignInsRevoked,
-    e.Retired,
+    *e.TOMBSTONES,
 )
 NATS_IS_FULL = "NATS has reached its storage limit"
 

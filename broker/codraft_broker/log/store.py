@@ -58,8 +58,12 @@ class Store(Replica):
         deadline: datetime | None = None,
         *,
         at_head: bool = False,
+        only_at: int | None = None,
     ) -> Outcome[S] | Refusal:
-        """`at_head` is for a caller to whom `is_current` has just said yes. `decide` may be run in a thread."""
+        """`at_head` is for a caller to whom `is_current` has just said yes. `decide` may be run in a thread.
+
+        With `only_at`, nothing is appended unless the subject is at that version.
+        """
 
         async def on_loop(state: S) -> tuple[Decision, datetime]:
             now = self.clock()
@@ -79,9 +83,9 @@ class Store(Replica):
 
         with suppress(TooSlowForTheLoop):
             async with self._locks.setdefault(aggregate.subject(name), asyncio.Lock()):
-                return await self._transact(aggregate, name, stamp, on_loop, deadline, at_head)
+                return await self._transact(aggregate, name, stamp, on_loop, deadline, at_head, only_at)
         # Without the lock, so that a Stop does not wait behind a slow check.
-        return await self._transact(aggregate, name, stamp, in_thread, deadline, at_head=False)
+        return await self._transact(aggregate, name, stamp, in_thread, deadline, False, only_at)
 
     async def _transact(
         self,
@@ -91,10 +95,11 @@ class Store(Replica):
         decide: Callable[[S], Awaitable[tuple[Decision, datetime]]],
         deadline: datetime | None,
         at_head: bool,
+        only_at: int | None,
     ) -> Outcome[S] | Refusal:
         known = await self.peek(aggregate, name)
         while True:
-            decision, now = await decide(known.state)
+            decision, now = await decide(known.state) if only_at in (None, known.version) else ([], self.clock())
             result, events = decision if isinstance(decision, Answer) else (None, decision)
             if isinstance(events, Refusal) or not events:
                 # With no append to vouch for it, the answer stands only if it was decided on the head.

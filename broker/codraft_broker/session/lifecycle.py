@@ -41,7 +41,7 @@ _MOVES: Final[Mapping[type[e.Event], Move]] = {
 }
 
 # Every move ends the live generation, and so does a tombstone. `Started` then begins the next.
-ENDS_GENERATION: Final[tuple[type[e.Event], ...]] = (*_MOVES, e.Retired)
+ENDS_GENERATION: Final[tuple[type[e.Event], ...]] = (*_MOVES, *e.TOMBSTONES)
 
 _NOT_ACTIVE = Refusal("not_active", "No agent is launched in this session. It takes a Launch to go on.")
 _REFUSALS: Final[Mapping[Phase, Refusal]] = {

@@ -23,7 +23,7 @@ def fold(session: Session | None, envelope: e.Envelope) -> Session | None:
         if isinstance(event, e.Prepared):
             phase: Phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
             session = Session(event, envelope.version, envelope.at, phase, event.execution)
-        elif isinstance(event, e.Retired):
+        elif isinstance(event, e.TOMBSTONES):
             session = None
         elif session:
             session = evolve(session, event)

@@ -52,6 +52,7 @@ class Head(msgspec.Struct, array_like=True):
     form_hash: str = ""
     lineage: Lineage = msgspec.field(default_factory=Lineage)
     form_is_from_page: bool = False
+    is_salted: bool = False
 
     def end_consent(self, at: datetime) -> None:
         if self.consent:

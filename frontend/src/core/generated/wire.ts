@@ -653,7 +653,7 @@ export interface AuditSession {
   kind: string;
   user: string | null;
   form: string | null;
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired" | "revoked";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "erased" | "retired" | "revoked";
   recipients: string[];
   beganAt: string;
   lastAt: string;
@@ -780,7 +780,7 @@ export interface AuditStep {
   kind: "consent" | "message" | "patch" | "receipt" | "release" | "reply" | "setup" | "snapshot" | "stop";
   summary: string;
   fields: string[];
-  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "retired" | "revoked";
+  phase: "active" | "ended" | "expired" | "prepared" | "restart_required" | "stopped" | "attached" | "disconnected" | "erased" | "retired" | "revoked";
   recipient: string | null;
   given: number | null;
   content: unknown;
