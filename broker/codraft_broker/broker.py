@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from secrets import token_hex
 
 import structlog
@@ -31,13 +32,16 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.shares.daily_tokens import DailyTokens
 from codraft_broker.shares.launch_places import LaunchPlaces
 from codraft_broker.sign_ins.service import SignOuts
+from codraft_broker.stored_bytes.ledger import Ledger
+from codraft_broker.stored_bytes.meter import Meter
+from codraft_broker.stored_bytes.share import share_of
 from codraft_broker.usage import count_in_metrics
 from codraft_contracts import commands as c
 from codraft_contracts import limits
 from codraft_contracts.connection import Outage
 from codraft_contracts.frames import PartialReply
 from codraft_contracts.providers import Provider
-from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE
+from codraft_contracts.refusals import UNAVAILABLE
 from codraft_contracts.sites import Sites
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.users import DEFAULT_SITE, User
@@ -65,10 +69,19 @@ class BrokerConfig:
 
 class Broker:
     def __init__(
-        self, config: BrokerConfig, stream: Stream, live: Stream, clock: Clock, publish: Publish = publish_nowhere
+        self,
+        config: BrokerConfig,
+        stream: Stream,
+        live: Stream,
+        clock: Clock,
+        publish: Publish = publish_nowhere,
+        ledger: Ledger | None = None,
     ) -> None:
+        """Without a `ledger`, no user's stored bytes are counted."""
+        self._ledger = ledger
+        meter = Meter(stream, partial(share_of, config.sites, config.quota), ledger.total) if ledger else None
         self.id = token_hex(8)
-        self.store = store = Store(stream, clock, count_in_metrics)
+        self.store = store = Store(stream, clock, count_in_metrics, meter)
         pinned = PinnedForms(store, config.sites)
         self._deps = deps = Dependencies(self.id, store, LiveIndex(live), pinned, config.sites, config.idle_seconds)
         self._endings = Endings(deps)
@@ -99,8 +112,8 @@ class Broker:
         """The command's result, or a `Refusal`."""
         try:
             return await self._dispatch(request)
-        except StoreFull:
-            return STORE_FULL
+        except StoreFull as full:
+            return full.refusal
         except Outage as error:
             log.warning("outage", error=str(error))
             return UNAVAILABLE
@@ -130,6 +143,8 @@ class Broker:
                 return await self._agents.identify(command)
             case c.RequestAction() | c.ReleaseState() | c.SettleSubmit() | c.RecordSetReceipt() | c.ConnectAgent():
                 return await self._bridge.handle(command, deadline)
+            case c.CountRecords():
+                return await self._ledger.count_records(command) if self._ledger else c.StoredBytes()
             case c.Ping():
                 return await self.ping()
             case c.Prepare():

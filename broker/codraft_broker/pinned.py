@@ -17,8 +17,10 @@ from codraft_broker.log.replica import Replica
 from codraft_broker.log.store import Store
 from codraft_broker.session.stamps import SYSTEM
 from codraft_broker.session.state import Session
+from codraft_broker.stored_bytes.payers import PINNED_FOR
 from codraft_contracts import slow_work
 from codraft_contracts.canonical import sha256
+from codraft_contracts.commands import OnSession
 from codraft_contracts.events import Envelope, FormPinned
 from codraft_contracts.forms.form import Form, compile_pinned
 from codraft_contracts.forms.form_cache import form_cache
@@ -30,17 +32,22 @@ from codraft_contracts.values import Person
 
 
 def fold(is_pinned: bool, envelope: Envelope) -> bool:
-    """The state holds no schema, because a replica's cache is bounded by count and not by bytes."""
+    """The state holds no schema, which is needed only to compile the form."""
     return is_pinned or any(isinstance(event, FormPinned) for event in envelope.events)
 
 
-PINNED: Aggregate[bool] = Aggregate("form", False, fold)
+PINNED: Aggregate[bool] = Aggregate("form", False, fold, kept_bytes=lambda *_: 0)
 
 
-async def pin(store: Store, form: Form) -> None:
-    if not (await store.peek(PINNED, form.manifest.hash)).state:
-        event = FormPinned(schema=form.schema)
-        await store.transact(PINNED, form.manifest.hash, Stamp("Pin", SYSTEM), lambda old, _: [] if old else [event])
+async def pin(store: Store, form: Form, from_page_of: OnSession | None = None) -> bool:
+    """Whether it was new. A definition that came from a page counts towards the share of that session's user."""
+    if (await store.peek(PINNED, form.manifest.hash)).state:
+        return False
+    event, stamp = FormPinned(schema=form.schema), Stamp("Pin", SYSTEM)
+    if from_page_of:
+        stamp = Stamp(PINNED_FOR + from_page_of.session_id, SYSTEM, charged_to=from_page_of.person.user)
+    await store.transact(PINNED, form.manifest.hash, stamp, lambda old, _: [] if old else [event])
+    return True
 
 
 class PinnedForms:

@@ -3,6 +3,7 @@
 Nothing here appends to the log. The folded states and their subjects stay behind this module.
 """
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
@@ -38,7 +39,9 @@ from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to, view
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.sign_ins.cache import SignInCache, subject_of
-from codraft_contracts import subjects
+from codraft_broker.stored_bytes.meter import Meter, Purpose, Total, size_of
+from codraft_broker.stored_bytes.share import share_of
+from codraft_contracts import limits, subjects
 from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions, AuditUsage
 from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
@@ -56,7 +59,9 @@ __all__ = [
     "PAIRED",
     "BrokenLog",
     "KeyOwner",
+    "Meter",
     "NewerLog",
+    "Purpose",
     "Quota",
     "QuotaStream",
     "ReadModel",
@@ -65,6 +70,7 @@ __all__ = [
     "StoreFull",
     "Stored",
     "Stream",
+    "Total",
     "everything",
     "file_id",
     "is_agent_key",
@@ -72,6 +78,8 @@ __all__ = [
     "moment",
     "request_id_on_page",
     "session_id",
+    "share_of",
+    "size_of",
 ]
 
 # A command is answered with the session as it left it, and by then an agent may have stored a few messages more.
@@ -101,6 +109,9 @@ class ReadModel:
         self._audit_index = Index()
         self._agent_watchers: set[OnAgentChange] = set()
         self._replica.listen(self._announce_agent)
+        self._replaying_for_audit = asyncio.Lock()
+        # For all of a dashboard's bulk reading.
+        self.pacer = self._replica.pacer
         self.sign_ins = SignInCache(self._stream)
         self._replica.listen(self.sign_ins.hear)
 
@@ -169,6 +180,10 @@ class ReadModel:
     async def session(self, person: Person, name: str) -> SessionView | Refusal:
         session = await self._own_session(person, name)
         return session if isinstance(session, Refusal) else await self._view(session, datetime.now(UTC))
+
+    async def is_large(self, name: str) -> bool:
+        """Whether the session's view may be too large to encode at once."""
+        return (await self._replica.peek(SESSIONS, name)).kept_bytes > limits.SMALL_AGGREGATE_BYTES
 
     async def form_of(self, person: Person, name: str) -> Form | Refusal:
         """The definition that is in force in this session."""
@@ -274,7 +289,9 @@ class ReadModel:
     async def replay(self, name: str, *, values: bool) -> AuditReplay | Refusal:
         if not kinds.ID.fullmatch(name):
             return SESSION_NOT_FOUND
-        state = await state_at(LogSource(self._stream), name, None, datetime.now(UTC), values=values)
+        # One at a time, because a replay with values holds all that the session ever stored.
+        async with self._replaying_for_audit:
+            state = await state_at(LogSource(self._stream), name, None, datetime.now(UTC), values=values)
         return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
 
     def watch_audit(self, name: str | None, on_change: OnChange) -> Watch:

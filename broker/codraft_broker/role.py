@@ -8,9 +8,11 @@ from typing import get_args
 
 from codraft_broker.broker import Broker, BrokerConfig
 from codraft_broker.drivers.residents import run_residents
+from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.shares.upkeep import forget_old_tallies
+from codraft_broker.stored_bytes.ledger import Ledger
 from codraft_broker.trace import traced
 from codraft_contracts import subjects
 from codraft_contracts.bus import Shortcut
@@ -34,12 +36,15 @@ async def run_broker(
         await stream.create(subjects.LOG, replicas=config.replicas)
         await live.create(subjects.LIVE, replicas=config.replicas)
         await storage.restock(config.replicas)
-        broker = Broker(config, stream, live, clock=lambda: datetime.now(UTC), publish=replier.publish)
-        following = broker.store.follow(after=await stream.last_sequence())
+        log_end = await stream.last_sequence()
+        # Users' totals are kept up in a full store too.
+        ledger = Ledger(stream, NatsStream(client, subjects.LIVE_STREAM), log_end)
+        broker = Broker(config, stream, live, lambda: datetime.now(UTC), replier.publish, ledger)
+        following = broker.store.follow(after=log_end)
         watching = storage.watch(restock_replicas=config.replicas)
         forgetting = forget_old_tallies(broker.places, broker.tokens)
         upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)
-        async with background(following, watching, forgetting, *upkeep), broker.supervisor:
+        async with background(following, watching, forgetting, ledger.run(), *upkeep), broker.supervisor:
             with suppress(StoreFull):
                 await broker.sweeper.stop_orphans()
             async with Responder(client, replier) as responder:

@@ -24,6 +24,7 @@ from codraft.commands import (
     roles,
     serve,
     sign_out,
+    stored,
     token,
 )
 from codraft.problem import Problem
@@ -46,7 +47,15 @@ for command in (serve.serve, token.token, sign_out.sign_out, roles.mcp, records.
     cli.command()(command)
 for command in (roles.broker, roles.dashboard, roles.gateway):
     cli.command(rich_help_panel="Single roles")(command)
-for command in (backup.backup, backup.restore, end.end, retire.retire, doctor.doctor, nats_config.nats_config):
+for command in (
+    backup.backup,
+    backup.restore,
+    end.end,
+    retire.retire,
+    stored.stored,
+    doctor.doctor,
+    nats_config.nats_config,
+):
     cli.command(rich_help_panel="Operations")(command)
 cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")

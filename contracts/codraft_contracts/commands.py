@@ -167,6 +167,28 @@ class StopSignedOut(Command):
     generation: int
 
 
+class StoredBytes(msgspec.Struct, frozen=True):
+    """What one user has stored in the log and in the records, each counted up to a sequence of its stream."""
+
+    log_bytes: int = 0
+    log_through: int = 0
+    record_bytes: int = 0
+    records_through: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.log_bytes + self.record_bytes
+
+
+class CountRecords(Command):
+    """The user's records after sequence `after` and up to `through` have this size. Answers with `StoredBytes`."""
+
+    user: User
+    after: int = 0
+    through: int = 0
+    size_bytes: int = 0
+
+
 class Ping(Command):
     """Is there a broker, and can it read the log?"""
 
@@ -271,6 +293,7 @@ AnyCommand = (
     | UpkeepCommand
     | ListModels
     | ReadDefaultModel
+    | CountRecords
 )
 
 

@@ -118,6 +118,11 @@ RECEIPTS_PER_SET: Final = 8
 ATTACHMENTS_PER_SOCKET: Final = 16
 
 AUDIT_PAGE_ITEMS: Final = 100
+# A user's total is brought up to date whenever one process has stored a step more: this part of the share, at most.
+STORED_STEPS_PER_SHARE: Final = 16
+STORED_STEP_BYTES: Final = 4096 * KIB
+# The default share is at most `--store-limit` divided by this.
+DEFAULT_SHARES_PER_STORE: Final = 4
 LIST_PAGE_ITEMS: Final = 1_000
 LISTINGS_PER_USER: Final = 4
 # A listing is cut off when its reader has taken nothing for this long.

@@ -19,7 +19,9 @@ SECONDS_PER_BYTE = 5e-9
 
 
 class Pacer:
-    def __init__(self) -> None:
+    def __init__(self, part: float = limits.BULK_READING_PART) -> None:
+        """With a `part` of 1, nothing ever rests."""
+        self._part = part
         # For each user, the time at which their allowance will be whole again.
         self._whole_at: LRUCache[Hashable, float] = LRUCache(USERS_REMEMBERED)
 
@@ -28,8 +30,13 @@ class Pacer:
         """Around the work on messages that have just been fetched. The block itself must not wait for anything."""
         began = time.monotonic()
         yield
+        await self.rest(user, messages, size_bytes, time.monotonic() - began)
+
+    async def rest(self, user: Hashable, messages: int, size_bytes: int, worked_seconds: float = 0) -> None:
+        if self._part >= 1:
+            return
         now = time.monotonic()
-        spent = now - began + messages * SECONDS_PER_MESSAGE + size_bytes * SECONDS_PER_BYTE
-        whole_at = max(now, self._whole_at.get(user, 0)) + spent / limits.BULK_READING_PART
+        spent = worked_seconds + messages * SECONDS_PER_MESSAGE + size_bytes * SECONDS_PER_BYTE
+        whole_at = max(now, self._whole_at.get(user, 0)) + spent / self._part
         self._whole_at[user] = whole_at
-        await asyncio.sleep(max(0, whole_at - now - limits.BULK_READING_BURST_SECONDS / limits.BULK_READING_PART))
+        await asyncio.sleep(max(0, whole_at - now - limits.BULK_READING_BURST_SECONDS / self._part))

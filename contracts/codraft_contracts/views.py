@@ -338,7 +338,11 @@ class Removed(Wire):
 
 
 class Records(Wire):
+    """Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`."""
+
     records: list[Record]
+    next: str | UnsetType | None = UNSET
+    total: int | UnsetType = UNSET
 
 
 class Proposal(Wire):
@@ -352,7 +356,11 @@ class Proposal(Wire):
 
 
 class Proposals(Wire):
+    """Paged as `Records` are."""
+
     proposals: list[Proposal]
+    next: str | UnsetType | None = UNSET
+    total: int | UnsetType = UNSET
 
 
 class Schedule(Wire):

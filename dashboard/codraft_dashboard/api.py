@@ -12,7 +12,7 @@ from codraft_broker.read_model import BrokenLog, StoreFull
 from codraft_contracts import limits, metrics, wire
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.catalog import Catalog
-from codraft_contracts.refusals import STORE_FULL, UNAVAILABLE, Refusal, http_status, too_large
+from codraft_contracts.refusals import UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.tokens import Credential
@@ -104,7 +104,7 @@ def refusal_for(error: Exception) -> Refusal | None:
         case web.HTTPBadRequest() | web.RequestPayloadError() | ConnectionError():
             return UNREADABLE
         case StoreFull():
-            return STORE_FULL
+            return error.refusal
         case Outage():
             return UNAVAILABLE
     return error.refusal if isinstance(error, BrokenLog) else None

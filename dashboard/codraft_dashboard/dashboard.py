@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from codraft_broker.read_model import ReadModel
+from codraft_broker.read_model import Meter, ReadModel
 from codraft_contracts.bus import Bus
 from codraft_contracts.rate import RateLimit
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dropped_upgrades import DroppedUpgrades
 from codraft_dashboard.guards import Guards
+from codraft_dashboard.long_answers import LongAnswers
 from codraft_dashboard.offers import Offers
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.records import RecordStore
@@ -30,6 +31,8 @@ class Dashboard:
     bus: Bus
     log: ReadModel
     records: RecordStore
+    meter: Meter
+    long_answers: LongAnswers
     presence: Presence
     tabs: Tabs
     bridge: Rendezvous

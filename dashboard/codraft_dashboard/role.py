@@ -3,11 +3,12 @@
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from codraft_broker.read_model import QuotaStream, ReadModel, StorageMonitor
+from codraft_broker.read_model import Meter, QuotaStream, ReadModel, StorageMonitor, share_of
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import NatsAccess, connect
@@ -22,9 +23,11 @@ from codraft_dashboard.config import DashboardConfig
 from codraft_dashboard.dashboard import Dashboard
 from codraft_dashboard.files.reading import FileReader
 from codraft_dashboard.guards import Guards
+from codraft_dashboard.long_answers import LongAnswers
 from codraft_dashboard.offers import Offers
 from codraft_dashboard.partials import PartialReplies
 from codraft_dashboard.presence import Presence
+from codraft_dashboard.record_bytes import RecordBytes
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.socket_shares import SocketShares
@@ -47,7 +50,10 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         await log.wait_until_created()
         await record_stream.create(subjects.RECORDS, replicas=config.replicas)
         await storage.measure()
-        bus, records = Bus(client, "dashboard"), RecordStore(record_stream)
+        bus = Bus(client, "dashboard")
+        record_bytes = RecordBytes(record_stream, bus, log.pacer)
+        meter = Meter(record_stream, partial(share_of, config.sites, config.quota), record_bytes.total)
+        records = RecordStore(record_stream, meter, log.pacer)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay), Waits(config.sites))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
@@ -63,6 +69,8 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             bus,
             log,
             records,
+            meter,
+            LongAnswers(log.pacer),
             presence,
             tabs,
             bridge,

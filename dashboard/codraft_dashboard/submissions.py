@@ -23,6 +23,7 @@ from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Fields, Wire
 from codraft_contracts.views import Proposal, Record
 from codraft_contracts.written import Writer
+from codraft_dashboard.undeclared import without_undeclared_bulk
 
 NO_SUCH_PROPOSAL = Refusal("not_found", "There is no such proposal.")
 NO_SUCH_RECORD = Refusal("not_found", "There is no such record. It may have been removed.")
@@ -73,7 +74,7 @@ class Submission(Wire, omit_defaults=True):
 
 
 class Held(NamedTuple):
-    """What is stored: the submission that a request is about and, where a field is `unique`, the user's others."""
+    """What is stored: the submission that a request is about and, where a field is `unique`, records that may clash."""
 
     own: Submission | None
     others: Sequence[Submission] = ()
@@ -137,7 +138,9 @@ def remove(held: Held, request: Request, expected_version: int | None) -> Submis
 
 
 def propose(held: Held, request: Request) -> Submission | Refusal:
-    return _repeat(held.own, request) if held.own else _new(request, request.values or {}, is_proposal=True)
+    if held.own:
+        return _repeat(held.own, request)
+    return _new(request, without_undeclared_bulk(request.form, request.values or {}), is_proposal=True)
 
 
 def accept(held: Held, request: Request) -> Submission | Refusal:
@@ -150,7 +153,8 @@ def accept(held: Held, request: Request) -> Submission | Refusal:
     # "Tomorrow" in a proposal is counted from the day on which it was saved.
     values = _checked(given, held, request, old.at if given == old.values else request.at)
     if isinstance(values, Refusal):
-        return replace(old, status="failed", values=given, errors_by_field=values.errors_by_field)
+        kept = without_undeclared_bulk(request.form, given)
+        return replace(old, status="failed", values=kept, errors_by_field=values.errors_by_field)
     accepted = replace(old, status="accepted", at=request.at, values=values, errors_by_field={})
     return replace(accepted, accept_digest=short_hash(given), time_zone=old.time_zone or request.time_zone)
 

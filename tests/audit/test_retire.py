@@ -135,7 +135,7 @@ async def test_a_log_verifies_against_an_export_from_before_a_retirement(server,
 
 
 async def test_old_sessions_go_from_a_full_or_stopped_store_and_an_interrupted_run_is_finished(serve):
-    server = await serve("--store-limit", "100kB")
+    server = await serve("--store-limit", "100kB", "--stored-per-user", 0)
     await (api := server.api()).patch("/api/settings", {"assistance": True})
     old, interrupted, used = [await api.prepare() for _ in range(3)]
     cutoff = datetime.now(UTC).isoformat()

@@ -76,6 +76,8 @@ def attempts(ann):
         "POST /api/forms/compile": ({}, {"formId": "page:note", "definition": NOTE}, ("forbidden",) * 2),
         f"GET {F}": (form, None, own),
         f"GET {F}/records": (form, None, own),
+        f"GET {F}/records/{{recordId}}": (record, None, ("not_found", "form_not_found")),
+        f"GET {F}/proposals/{{proposalId}}": (proposal, None, ("not_found", "form_not_found")),
         f"POST {F}/records": (form, again | {"values": {"text": "Mine"}}, own),
         f"POST {F}/check": (form, {"values": {"text": "Mine"}}, own),
         f"PUT {F}/records/{{recordId}}": (record, {"values": {"text": "Mine"}}, ("not_found", "form_not_found")),

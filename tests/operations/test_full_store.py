@@ -87,7 +87,7 @@ async def stored(access):
 
 
 async def test_at_the_soft_limit(serve):
-    busy = await Busy().start(server := await serve("--store-limit", "1 MB"))
+    busy = await Busy().start(server := await serve("--store-limit", "1 MB", "--stored-per-user", 0))
     await busy.fill()
     before = await stored(server.nats)
     assert 0.9e6 < sum(len(message.data) for message in before) < 1.3e6

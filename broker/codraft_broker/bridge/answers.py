@@ -29,7 +29,14 @@ NO_SUCH_SET = Refusal("not_found", "This attachment has no such set.")
 NO_MORE_RECEIPTS = Refusal("limit_reached", f"This set is at its limit of {limits.RECEIPTS_PER_SET} receipts.")
 NOT_SHARED = "This field is not shared with you. Ask the person to look at it."
 # The codes that a page may pass on. Any other would be about the page's own HTTP request, and mislead the agent.
-_PASSED_ON: Final[tuple[Code, ...]] = ("invalid_values", "request_expired", "read_only", "store_full", "timeout")
+_PASSED_ON: Final[tuple[Code, ...]] = (
+    "invalid_values",
+    "request_expired",
+    "read_only",
+    "over_share",
+    "store_full",
+    "timeout",
+)
 _SENTENCE_CHARACTERS = 1_000
 _SPARE_BYTES = 1_000
 

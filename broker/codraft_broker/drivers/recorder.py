@@ -20,7 +20,7 @@ from codraft_broker.session.state import Session
 from codraft_contracts import events as e
 from codraft_contracts.connection import Outage
 from codraft_contracts.providers import DriverFailed, Waive
-from codraft_contracts.refusals import SESSION_NOT_FOUND, STORE_FULL, Refusal
+from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Execution, Usage
 
 log = structlog.get_logger()
@@ -112,6 +112,6 @@ class Recorder:
 
         try:
             outcome = await self._store.transact(SESSIONS, self._watch.ref.session_id, Stamp(command, SYSTEM), decided)
-        except StoreFull:
-            return STORE_FULL
+        except StoreFull as full:
+            return full.refusal
         return outcome if isinstance(outcome, Refusal) else None

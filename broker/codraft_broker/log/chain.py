@@ -109,13 +109,19 @@ class Folded(Generic[S]):
 
 @dataclass(frozen=True, slots=True)
 class Stamp:
-    """What an envelope says about the command that caused it. `content` is what `digest` is of, and is not stored."""
+    """What an envelope says about the command that caused it. `content` is what `digest` is of.
+
+    A definition from a page is `charged_to` the user who sent it, and the command that names it `follows_pin`. These
+    two and `content` are not stored.
+    """
 
     command: str
     actor: Actor
     digest: str | None = None
     basis: int | None = None
     content: object = field(default=None, repr=False)
+    charged_to: User | None = None
+    follows_pin: bool = False
 
     def has_digest(self, stored_digest: str) -> bool:
         """Whether this is the command that was stored with that digest, in any format."""

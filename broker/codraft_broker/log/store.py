@@ -12,6 +12,8 @@ from weakref import WeakValueDictionary
 from codraft_broker.log.chain import Aggregate, Folded, Stamp, advance, seal, unseal
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.stream import Stored, Stream
+from codraft_broker.stored_bytes.charges import payer_of, purpose_of
+from codraft_broker.stored_bytes.meter import Meter
 from codraft_contracts import slow_work
 from codraft_contracts.events import AnyEvent
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
@@ -42,8 +44,12 @@ class Outcome(Generic[S]):
 
 
 class Store(Replica):
-    def __init__(self, stream: Stream, clock: Clock, on_append: OnAppend | None = None) -> None:
+    def __init__(
+        self, stream: Stream, clock: Clock, on_append: OnAppend | None = None, meter: Meter | None = None
+    ) -> None:
+        """Without a `meter`, no user's share is looked at."""
         super().__init__(stream)
+        self.meter = meter
         self._on_append = on_append
         self.clock = clock
         # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
@@ -108,7 +114,7 @@ class Store(Replica):
                     return events if isinstance(events, Refusal) else Outcome(known, result)
             elif deadline and now > deadline:
                 return UNAVAILABLE
-            elif appended := await self._append(aggregate.subject(name), known, seal(known, stamp, now, events)):
+            elif appended := await self._append(aggregate.subject(name), known, stamp, now, events):
                 if self._on_append:
                     self._on_append(known.state, events)
                 return Outcome(appended, result)
@@ -116,11 +122,17 @@ class Store(Replica):
                 head = await self.load(aggregate, name)
             known, at_head = head, True
 
-    async def _append(self, subject: str, known: Folded[S], data: bytes) -> Folded[S] | None:
+    async def _append(
+        self, subject: str, known: Folded[S], stamp: Stamp, now: datetime, events: list[AnyEvent]
+    ) -> Folded[S] | None:
+        data = seal(known, stamp, now, events)
         # Folding what will be stored, and doing so first, means that the log never takes what replay could not read.
         pending = Stored(subject, 0, data)
         folded = advance(known, pending, unseal(pending))
-        sequence = await self.stream.append(subject, data, expected=known.sequence)
+        if self.meter and (payer := payer_of(folded, stamp, events)):
+            sequence = await self.meter.append(payer, purpose_of(stamp, events), subject, data, expected=known.sequence)
+        else:
+            sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:
             return None
         return self._keep(subject, folded.stored_at(sequence))

@@ -3,6 +3,8 @@
 from collections.abc import AsyncGenerator
 from typing import NamedTuple, Protocol
 
+from codraft_contracts.refusals import STORE_FULL
+
 
 class Stored(NamedTuple):
     subject: str
@@ -12,6 +14,8 @@ class Stored(NamedTuple):
 
 class StoreFull(Exception):
     """The append was refused for want of room. Nothing was dropped."""
+
+    refusal = STORE_FULL
 
 
 class Stream(Protocol):

@@ -26,6 +26,7 @@ from codraft_broker.session.modes import mode_of, tools_of
 from codraft_broker.session.projector import SESSIONS, as_of
 from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
+from codraft_broker.stored_bytes.meter import OverShare
 from codraft_contracts import commands as c
 from codraft_contracts import tools as t
 from codraft_contracts.bridge import Interact
@@ -123,11 +124,11 @@ class Agents:
                         await changed.wait()
 
     async def _next_turn(self, key: Key, inbox: Inbox, tool: t.Receive, deadline: datetime) -> Result | Refusal | None:
-        """A session that has ended, is full or is damaged is passed over, so that it cannot hold up the others."""
+        """A session that has ended, is damaged or has no room is passed over, so that it cannot hold up the others."""
         await inbox.refresh()
         working_on = set(tool.working_on or ())
         while turn := inbox.take_next(working_on):
-            with suppress(BrokenLog):
+            with suppress(BrokenLog, OverShare):
                 result = await self._receive_from(key, turn.binding, tool, deadline)
                 if not isinstance(result, Refusal):
                     if result != EMPTY:

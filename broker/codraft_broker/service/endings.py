@@ -30,7 +30,15 @@ class Endings:
         self._deps = deps
 
     async def driver_exited(self, ref: GenerationRef, cause: Failure) -> None:
+        if cause.code in ("exited", "no_reply"):
+            cause = await self._want_of_room(ref) or cause
         await self._stop(ref, Stamp("DriverExited", SYSTEM), cause)
+
+    async def _want_of_room(self, ref: GenerationRef) -> Failure | None:
+        """A driver gives up when its calls are refused, and does not say why they were."""
+        session, meter = await self._deps.session(ref.session_id), self._deps.store.meter
+        refusal = meter.follow_up_refusal(session.prepared.owner) if session and meter else None
+        return Failure(code="over_share", message=refusal.error, limit=refusal.limit) if refusal else None
 
     async def key_revoked(self, ref: GenerationRef, operator: Actor) -> None:
         await self._stop(ref, Stamp("KeyRevoked", operator), failure("revoked"))

@@ -63,16 +63,19 @@ class People:
             return form
         inputs, stamp = await self._inputs_and_stamp(command, form)
         inputs = replace(inputs, default=await self._models.default(command.person.user, inputs.settings))
-        existed = (await deps.store.load(SESSIONS, command.session_id)).version > 0
+        before = await deps.store.load(SESSIONS, command.session_id)
 
         def rule(session: Session | None, _: datetime) -> Events | Refusal:
-            if session is None and existed:
+            if session is None and before.version > 0:
                 # The session was retired. If it were opened again, a delayed Start could revive what was dropped.
                 return SESSION_NOT_FOUND
             return decide.prepare(session, command, stamp, inputs, deps.idle_seconds)
 
-        if not isinstance(rule(None, deadline), Refusal):
-            await pin(deps.store, inputs.form)
+        decision = rule(before.state, deadline)
+        if decision and not isinstance(decision, Refusal):
+            from_page = command.body.definition is not None
+            is_new = await pin(deps.store, inputs.form, command if from_page else None)
+            stamp = replace(stamp, follows_pin=is_new and from_page)
         outcome = await deps.store.transact(SESSIONS, command.session_id, stamp, rule, deadline)
         return _accepted(command, stamp, outcome)
 
@@ -138,7 +141,7 @@ class People:
             return proposed
         if answer := await self._answer_without_change(command, form, proposed):
             return answer
-        await pin(self._deps.store, proposed)
+        await pin(self._deps.store, proposed, command)
         return await self._transact(command, form, deadline, proposed=proposed)
 
     async def _select(self, command: c.SelectExecution, form: Form, deadline: datetime) -> Accepted | Refusal:

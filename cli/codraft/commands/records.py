@@ -8,13 +8,14 @@ import typer
 
 from codraft.connecting import open_nats
 from codraft.options import Json, Where, grouped
-from codraft.output import print_json, print_table
+from codraft.row_printer import Format, RowPrinter
 from codraft.running import run
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from codraft_contracts.users import DEFAULT_SITE_NAME, site_named
 from codraft_dashboard.records import RecordStore
+from codraft_dashboard.submissions import Submission
 
 
 @grouped
@@ -25,24 +26,28 @@ def records(
     json: Json = False,
 ) -> None:
     """List what people submitted on a form, oldest first."""
-    rows: list[dict[str, object]] = []
+    rows = RowPrinter(Format(json=json), ["id", "at", "user", "values"])
     other_sites: set[str] = set()
 
     async def main() -> None:
         async with open_nats(where) as access, connect(access, "operator") as client:
             stream = NatsStream(client, subjects.RECORDS_STREAM)
-            if await stream.exists():
-                for submission in await RecordStore(stream).accepted(form_id.strip()):
-                    if submission.site != site_named(site):
-                        other_sites.add(submission.site or DEFAULT_SITE_NAME)
-                        continue
-                    (print_json if json else rows.append)(
-                        msgspec.structs.asdict(submission.record()) | {"user": str(submission.owner)}
-                    )
+            listing = (
+                await RecordStore(stream).listing(form_id.strip(), None, "records") if await stream.exists() else None
+            )
+            if listing:
+                async for submissions in listing.runs:
+                    for submission in submissions:
+                        take(submission)
+
+    def take(submission: Submission) -> None:
+        if submission.site == site_named(site):
+            rows.add(msgspec.structs.asdict(submission.record()) | {"user": str(submission.owner)})
+        else:
+            other_sites.add(submission.site or DEFAULT_SITE_NAME)
 
     run(main())
-    if not json:
-        print_table(rows, ["id", "at", "user", "values"], empty="Nothing has been submitted on a form of that id.")
+    rows.close("Nothing has been submitted on a form of that id.")
     if other_sites:
         named = ", ".join(sorted(other_sites))
         print(f"Other sites have records on a form of that id: {named}. Name one with --site.", file=sys.stderr)

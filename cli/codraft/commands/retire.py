@@ -27,6 +27,7 @@ from codraft_broker.bridge.location import locate
 from codraft_broker.log.chain import unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything
+from codraft_broker.stored_bytes.recount import recount
 from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.bus import Bus
@@ -161,6 +162,10 @@ class Retirement:
         await self._retire_claims()
         if records and self._entries and self._wanted.user:
             await RecordStore(self._kept).forget(self._wanted.user)
+        # Even if nothing was left to retire: the run before may have been interrupted just here.
+        bar = Bar("Counting")
+        with bar.shown():
+            await recount(self._bus.client, bar.advance_to)
 
     def findings(self, records: bool) -> Iterator[str]:
         yield from self._namesakes()

@@ -1,28 +1,41 @@
 """What people submit or propose on a form. A person sees and changes only their own."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from codraft_contracts import bodies, locales, slow_work
+from codraft_broker.read_model import NO_SUCH_PAGE
+from codraft_contracts import bodies, limits, locales, slow_work
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Checked, Proposal, Proposals, Record, Records, Removed
 from codraft_dashboard import submissions
-from codraft_dashboard.api import B, Call, Route
+from codraft_dashboard.api import B, Call, Route, Streamed
+from codraft_dashboard.record_index import Kind
 from codraft_dashboard.routes.forms import F, on_form
 from codraft_dashboard.submissions import Held, Request, Submission
 
 BAD_VERSION = Refusal("invalid_request", "`expectedVersion` must be a record's `version`, such as 1.")
+BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.LIST_PAGE_ITEMS}.")
+BAD_WAITING = Refusal("invalid_request", "`waiting` is `true` or `false`.")
 _MOST_VERSION_DIGITS = 15
+_WHOLE_NUMBER = re.compile("[0-9]{1,9}")
 
 
 @on_form
-async def records(call: Call[None], form: Form) -> Records:
-    """List what you have submitted, oldest first."""
-    return Records(records=await call.app.records.submitted(form.manifest.id, call.person.user))
+async def records(call: Call[None], form: Form) -> Streamed | Refusal:
+    """List what you have submitted, oldest first. With `limit`, only the newest, or the newest `before` a `next`."""
+    return await _list(call, form, "records", "records", Submission.record)
+
+
+@on_form
+async def record(call: Call[None], form: Form) -> Record | Refusal:
+    """Read one of your records."""
+    found = await _one(call, form, "recordId")
+    return found.record() if found and found.is_record else submissions.NO_SUCH_RECORD
 
 
 @on_form
@@ -59,9 +72,19 @@ async def remove_record(call: Call[None], form: Form) -> Removed | Refusal:
 
 
 @on_form
-async def proposals(call: Call[None], form: Form) -> Proposals:
-    """List your proposals, oldest first."""
-    return Proposals(proposals=await call.app.records.proposed(form.manifest.id, call.person.user))
+async def proposals(call: Call[None], form: Form) -> Streamed | Refusal:
+    """List your proposals, oldest first, paged as records are. With `waiting=true`, only those not yet settled."""
+    waiting = call.request.query.get("waiting", "false")
+    if waiting not in ("true", "false"):
+        return BAD_WAITING
+    return await _list(call, form, "waiting" if waiting == "true" else "proposals", "proposals", Submission.proposal)
+
+
+@on_form
+async def proposal(call: Call[None], form: Form) -> Proposal | Refusal:
+    """Read one of your proposals."""
+    found = await _one(call, form, "proposalId")
+    return found.proposal() if found and found.is_proposal else submissions.NO_SUCH_PROPOSAL
 
 
 @on_form
@@ -80,6 +103,30 @@ async def accept(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Re
 async def dismiss(call: Call[bodies.SettleProposal], form: Form) -> Proposal | Refusal:
     """Dismiss a proposal."""
     return _proposal(await _apply(submissions.dismiss, call, form, call.request.match_info["proposalId"]))
+
+
+async def _one(call: Call[None], form: Form, parameter: str) -> Submission | None:
+    async with call.app.long_answers.turn(call.person.user):
+        return await call.app.records.one(form.manifest.id, call.person.user, call.request.match_info[parameter])
+
+
+async def _list(
+    call: Call[None], form: Form, kind: Kind, key: str, show: Callable[[Submission], object]
+) -> Streamed | Refusal:
+    user, given, before = call.person.user, call.request.query.get("limit"), call.request.query.get("before")
+    if given is not None and not (_WHOLE_NUMBER.fullmatch(given) and 1 <= int(given) <= limits.LIST_PAGE_ITEMS):
+        return BAD_LIMIT
+    if before is not None and not before.isascii():
+        return NO_SUCH_PAGE
+    limit = int(given) if given else None if before is None else limits.LIST_PAGE_ITEMS
+    async with call.app.long_answers.turn(user):
+        listing = await call.app.records.listing(form.manifest.id, user, kind, limit, before)
+        if listing is None:
+            return NO_SUCH_PAGE
+        # A program from before lists were paged may refuse keys that it does not know.
+        paging = {} if limit is None else {"next": listing.next, "total": listing.total}
+        runs = ([show(submission) for submission in run] async for run in listing.runs)
+        return Streamed(await call.app.long_answers.write(call.request, user, paging, {key: runs}), None)
 
 
 def _new_id(call: Call[bodies.Submit], form: Form, kind: str) -> str:
@@ -115,12 +162,14 @@ def _proposal(submission: Submission | Refusal) -> Proposal | Refusal:
 
 
 ROUTES = [
-    Route("GET", F + "/records", records, Records),
+    Route("GET", F + "/records", records, Records, query=("limit", "before")),
+    Route("GET", F + "/records/{recordId}", record, Record),
     Route("POST", F + "/records", submit, Record, bodies.Submit),
     Route("POST", F + "/check", check, Checked, bodies.CheckValues),
     Route("PUT", F + "/records/{recordId}", change_record, Record, bodies.ChangeRecord),
     Route("DELETE", F + "/records/{recordId}", remove_record, Removed, query=("expectedVersion",)),
-    Route("GET", F + "/proposals", proposals, Proposals),
+    Route("GET", F + "/proposals", proposals, Proposals, query=("limit", "before", "waiting")),
+    Route("GET", F + "/proposals/{proposalId}", proposal, Proposal),
     Route("POST", F + "/proposals", propose, Proposal, bodies.Submit),
     Route("POST", F + "/proposals/{proposalId}/accept", accept, Proposal, bodies.SettleProposal),
     Route("POST", F + "/proposals/{proposalId}/dismiss", dismiss, Proposal, bodies.SettleProposal),

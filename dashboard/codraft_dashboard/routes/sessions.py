@@ -10,11 +10,12 @@ from codraft_contracts import bodies, locales
 from codraft_contracts import commands as c
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Accepted, ExecutionView, FormView, ModelOptions, SessionView
-from codraft_dashboard.api import B, Call, Route
+from codraft_dashboard.api import B, Call, Route, Streamed
+from codraft_dashboard.long_answers import runs_of
 
 S = "/api/assistance/sessions"
 
-Answer = SessionView | Accepted | Refusal
+Answer = Streamed | SessionView | Accepted | Refusal
 
 _SESSION_ID = re.compile("[0-9a-f]{32}")
 NO_SESSION = "none"
@@ -23,12 +24,14 @@ NO_SESSION = "none"
 async def prepare(call: Call[bodies.Prepare]) -> Answer:
     """Open a session. It shares nothing and starts no model."""
     session_id = read_model.session_id(call.person.user, call.body.request_id)
+    # Only a dashboard can count the user's records, which a broker must know of before it stores much more for them.
+    call.app.meter.look_at(call.person.user)
     return await _send(call, c.Prepare(call.person, session_id, call.body))
 
 
-async def read(call: Call[None]) -> SessionView | Refusal:
+async def read(call: Call[None]) -> Answer:
     """Read a session."""
-    return await call.app.log.session(call.person, session_id_of(call))
+    return await _answer_with(call, await _view(call))
 
 
 async def read_form(call: Call[None]) -> FormView | Refusal:
@@ -44,7 +47,7 @@ async def change_definition(call: Call[bodies.ChangeDefinition]) -> Answer:
 
 async def read_execution(call: Call[None]) -> ExecutionView | Refusal:
     """Read a session's model, and those that it could change to."""
-    session = await read(call)
+    session = await _view(call)
     if isinstance(session, Refusal):
         return session
     offered: ModelOptions | Refusal = ModelOptions(options=[])
@@ -65,7 +68,7 @@ async def start(call: Call[bodies.Start]) -> Answer:
     """Launch: consent to share these fields with this model."""
     from_tab = hdrs.ORIGIN in call.request.headers
     body = _without_unknown_locale(call.body) if from_tab else call.body
-    answer = await _send(call, c.Start(call.person, session_id_of(call), body, from_tab))
+    answer = await _carry_out(call, c.Start(call.person, session_id_of(call), body, from_tab))
     # A sign-out stops the Launches that it finds, and this one may have been stored only since.
     if signed_out := await call.app.guards.check_not_ended(call.credential):
         if not isinstance(answer, Refusal) or answer.code == "unavailable":
@@ -73,7 +76,7 @@ async def start(call: Call[bodies.Start]) -> Answer:
         return signed_out
     if from_tab and not isinstance(answer, Refusal):
         call.app.presence.seen(answer.session_id)
-    return answer
+    return await _answer_with(call, answer)
 
 
 async def stage_snapshot(call: Call[bodies.StageSnapshot]) -> Answer:
@@ -121,11 +124,31 @@ def session_id_of(call: Call[B]) -> str:
     return given if _SESSION_ID.fullmatch(given) else NO_SESSION
 
 
+async def _view(call: Call[B]) -> SessionView | Refusal:
+    return await call.app.log.session(call.person, session_id_of(call))
+
+
 async def _send(call: Call[B], command: c.SessionCommand) -> Answer:
+    return await _answer_with(call, await _carry_out(call, command))
+
+
+async def _carry_out(call: Call[B], command: c.SessionCommand) -> SessionView | Accepted | Refusal:
     accepted = await call.app.bus.send(command, Accepted)
     if isinstance(accepted, Refusal) or "return=minimal" in call.request.headers.get("Prefer", ""):
         return accepted
     return await call.app.log.session_at(accepted.session_id, accepted.version)
+
+
+async def _answer_with(call: Call[B], view: SessionView | Accepted | Refusal) -> Answer:
+    """A large session is written a piece at a time."""
+    if not isinstance(view, SessionView) or not await call.app.log.is_large(view.session_id):
+        return view
+    user, long_answers = call.person.user, call.app.long_answers
+    lists = {"messages": runs_of(view.messages), "patches": runs_of(view.patches)}
+    async with long_answers.turn(user):
+        return Streamed(
+            await long_answers.write(call.request, user, replace(view, messages=[], patches=[]), lists), None
+        )
 
 
 ROUTES = [

@@ -625,8 +625,11 @@ export interface Removed {
   id: string;
 }
 
+/** Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`. */
 export interface Records {
   records: FormRecord[];
+  next?: string | null;
+  total?: number;
 }
 
 /** `failed` is an accept whose values were refused; `errorsByField` says why, and it can be retried. */
@@ -638,8 +641,11 @@ export interface Proposal {
   errorsByField: Record<string, string>;
 }
 
+/** Paged as `Records` are. */
 export interface Proposals {
   proposals: Proposal[];
+  next?: string | null;
+  total?: number;
 }
 
 export interface Schedule {
@@ -1049,6 +1055,9 @@ export const ATTACHMENT_VALUE_BYTES = 4194304;
 export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;
 export const AUDIT_PAGE_ITEMS = 100;
+export const STORED_STEPS_PER_SHARE = 16;
+export const STORED_STEP_BYTES = 4194304;
+export const DEFAULT_SHARES_PER_STORE = 4;
 export const LIST_PAGE_ITEMS = 1000;
 export const LISTINGS_PER_USER = 4;
 export const LISTING_STALL_SECONDS = 30;

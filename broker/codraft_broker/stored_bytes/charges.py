@@ -1,0 +1,30 @@
+"""Whom an append to the log is charged to, and how far past their share it may go."""
+
+from typing import Any
+
+from codraft_broker.log.chain import Folded, Stamp
+from codraft_broker.log.quota import WINDING_DOWN
+from codraft_broker.stored_bytes.meter import Purpose
+from codraft_broker.stored_bytes.payers import user_named_by
+from codraft_contracts import events as e
+from codraft_contracts.users import User
+
+# They complete something that is stored already, and each such thing has only a few of them.
+_REPORTS = (e.ReceiptRecorded, e.BridgeAnswered, e.LookupAnswered)
+
+
+def payer_of(after: Folded[Any], stamp: Stamp, events: list[e.AnyEvent]) -> User | None:
+    return after.owner or stamp.charged_to or user_named_by(events[0])
+
+
+def purpose_of(stamp: Stamp, events: list[e.AnyEvent]) -> Purpose:
+    if all(isinstance(event, e.StartCancelled) for event in events):
+        # Such a Stop ends nothing, and there is no end to the Starts that one could name.
+        return "follow_up"
+    # What a model's answer cost is always recorded. Its request had to fit.
+    if all(isinstance(event, (*WINDING_DOWN, e.ModelAnswered)) for event in events):
+        return "winding_down"
+    if stamp.charged_to:
+        return "new"
+    is_report = all(isinstance(event, _REPORTS) for event in events)
+    return "follow_up" if stamp.actor.kind != "person" or stamp.follows_pin or is_report else "new"
