@@ -25,7 +25,7 @@ VUE_EXAMPLE := examples/vue-element-plus
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples example-django example-vue frameworks test bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox nginx reader-model
+.PHONY: run examples example-django example-vue frameworks test front-end-tests bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox nginx reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -44,9 +44,11 @@ example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 
 # Most steps of the set-up and the checks use one core, or wait for a download.
 test:
-	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox nginx lint examples libraries frameworks provider-tools reader-model
-	$(NPM) test
+	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox nginx lint examples libraries frameworks provider-tools reader-model front-end-tests
 	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+
+front-end-tests: $(NODE_MODULES)
+	$(NPM) test
 
 # ARGS names the measures to take, if not all.
 bench: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)

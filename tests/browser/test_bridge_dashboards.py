@@ -1,7 +1,6 @@
 """Two dashboard processes on one NATS."""
 
 import asyncio
-import json
 
 import pytest
 from playwright.async_api import expect
@@ -10,20 +9,16 @@ from bridge.tab import JOBS, Driver, Tab
 from browser.locators import field, listed
 from browser.test_bridge import JOB, reachable
 from support.api import Api, refusal
-from support.processes import spawn
+from support.processes import single_role
 
 
 @pytest.fixture
-async def second(server):
-    process = await spawn("dashboard", "--data", server.data, "--port", 0, stderr=asyncio.subprocess.PIPE)
-    async for line in process.stderr:
-        if line.startswith(b"{") and (said := json.loads(line))["event"] == "ready":
-            process.url = said["url"]
-            break
+async def second(server, tmp_path):
+    process = await single_role("dashboard", "--data", server.data, "--port", 0, output=tmp_path / "second.out")
     yield process
     if process.returncode is None:
         process.terminate()
-    await process.communicate()
+    await process.wait()
 
 
 async def test_the_call_the_tab_and_the_postback_may_each_be_on_another_dashboard(server, second, page, open_page):

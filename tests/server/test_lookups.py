@@ -14,9 +14,8 @@ from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.connection import connect
 from support.api import IDENTITY, Api, S, Session, new_id, refusal
 from support.lookups import answer, answering_tab, pending, search
-from support.processes import spawn
+from support.processes import single_role
 from support.server import Server
-from support.waiting import until
 
 ORDER = {"properties": {"buyer": {"type": "string", "x-codraft": {"lookup": "customers"}}}}
 ACME = {"value": "C-1", "label": "Acme Ltd"}
@@ -34,13 +33,9 @@ async def server(tmp_path_factory):
         "broker": ["--providers", "offline", "--mcp-url", server.mcp_url, "--status-port", 0],
         "dashboard": ["--port", 0],
     }
-    others = []
-    for role, options in roles.items():
-        with (folder / role).open("wb") as output:
-            others.append(await spawn(role, "--data", server.data, "--forms", forms, *options, stderr=output))
-    await until(lambda: all('"ready"' in (folder / role).read_text() for role in roles))
-    ready = next(line for line in (folder / "dashboard").read_text().splitlines() if '"ready"' in line)
-    server.far = Api(server.http, json.loads(ready)["url"], server.token())
+    common = "--data", server.data, "--forms", forms
+    others = [await single_role(role, *common, *options, output=folder / role) for role, options in roles.items()]
+    server.far = Api(server.http, others[-1].url, server.token())
     yield server
     for process in others:
         process.terminate()

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from support.api import Refused, refusal
-from support.processes import spawn
+from support.processes import single_role
 from support.server import Server
 from support.waiting import until
 
@@ -19,10 +19,8 @@ async def cluster(tmp_path_factory):
     folder = tmp_path_factory.mktemp("two")
     server = await Server(folder / "data", providers="none").start()
     await server.api().patch("/api/settings", {"assistance": True})
-    with (log := folder / "broker.out").open("wb") as output:
-        options = ["--data", server.data, "--providers", "offline", "--mcp-url", server.mcp_url]
-        second = await spawn("broker", *options, "--status-port", 0, stderr=output)
-    await until(lambda: '"ready"' in log.read_text())
+    options = ["--data", server.data, "--providers", "offline", "--mcp-url", server.mcp_url]
+    second = await single_role("broker", *options, "--status-port", 0, output=folder / "broker.out")
     yield server, second
     if second.returncode is None:
         second.terminate()

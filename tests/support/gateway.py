@@ -1,10 +1,8 @@
 """A `codraft gateway` in a process of its own, beside a running server."""
 
-import json
 from urllib.parse import urlsplit
 
-from support.processes import spawn
-from support.waiting import until
+from support.processes import single_role
 
 
 class GatewayProcess:
@@ -12,10 +10,9 @@ class GatewayProcess:
         self.server, self.output, self.port = server, output, 0
 
     async def start(self):
-        with self.output.open("wb") as output:
-            self.process = await spawn("gateway", "--data", self.server.data, "--mcp-port", self.port, stderr=output)
-        ready = await until(lambda: [line for line in self.output.read_text().split("\n")[:-1] if '"ready"' in line])
-        self.url = json.loads(ready[0])["url"]
+        options = "--data", self.server.data, "--mcp-port", self.port
+        self.process = await single_role("gateway", *options, output=self.output)
+        self.url = self.process.url
         self.port = urlsplit(self.url).port
 
     async def kill(self):

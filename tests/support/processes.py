@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from support.waiting import until
 
 PASSED_ON = ("PATH", "HOME", "XDG_CACHE_HOME", "LANG", "TMPDIR", "CODRAFT_NATS_SERVER", "CODRAFT_PAGES")
 
@@ -38,6 +41,19 @@ async def fork(*arguments, env=None, cwd=None, stdout, stderr):
     return Forked(int(await reader.readline()), reader, writer)
 
 
+async def single_role(role, *options, output):
+    """Starts a role, and waits until it is ready. The process has the `url` that it logged, if it has one."""
+    with output.open("wb") as file:
+        process = await fork(role, *options, stdout=file, stderr=file)
+
+    def ready():
+        assert process.returncode is None, output.read_text()
+        return [line for line in output.read_text().split("\n")[:-1] if '"ready"' in line]
+
+    process.url = json.loads((await until(ready))[0]).get("url")
+    return process
+
+
 @cache
 def _zygote():
     """It ends when this process does, and so closes their socket."""
@@ -56,6 +72,12 @@ class Forked:
     def send_signal(self, number):
         with suppress(ProcessLookupError):
             os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
     async def wait(self):
         await asyncio.shield(self._ending)

@@ -10,7 +10,9 @@ import signal
 import socket
 import sys
 
-import codraft_agents.vendors.model  # noqa: F401 (a command would import these when it needed them)
+# A command would import these when it needed them.
+import codraft_agents.rules.driver
+import codraft_agents.vendors.model  # noqa: F401
 import codraft_dashboard.role  # noqa: F401
 import codraft_gateway.role  # noqa: F401
 from codraft.main import app

@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from codraft.nats_server import find_program
 from codraft_agents.vendors.provider import load_model
 from vendors.mock_vendor import MockVendor, Record
 
@@ -13,6 +14,8 @@ ACCOUNTS = ("AWS_", "AZURE_", "GOOGLE_", "GEMINI_", "OPENAI_", "ANTHROPIC_", "MI
 async def vendor(monkeypatch, tmp_path):
     """The machine's own accounts are out of reach, and a request for any other host fails the test."""
     mock = await MockVendor().start()
+    # With a new home, a server would otherwise download nats-server again.
+    monkeypatch.setenv("CODRAFT_NATS_SERVER", str(find_program().path))
     for name in list(os.environ):
         if name.startswith(ACCOUNTS) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
