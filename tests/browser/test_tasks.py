@@ -224,3 +224,23 @@ async def test_half_a_date_outlasts_a_submit_under_way_and_edit_asks_before_it_g
     await field(page, "Title").fill("")
     await page.get_by_role("button", name="Edit").click()
     await expect(page.get_by_text("Replace your draft?")).to_be_visible()
+
+
+async def test_a_long_list_is_read_a_page_at_a_time_and_stays_current(server, page, open_page):
+    def add(number):
+        return server.api().post(RECORDS, {"requestId": f"task-{number}", "values": {"title": f"Task {number}"}})
+
+    for number in range(12):
+        await add(number)
+    asked = []
+    page.on("request", lambda request: "/records" in request.url and asked.append(request.url.partition("?")[2]))
+    await open_page("/tasks")
+    await expect(listed(page, "Your tasks")).to_have_text([f"Task {number}" for number in range(11, 1, -1)])
+    await expect(widget(page, "Your tasks").locator(".widget-header .tag")).to_have_text("12")
+
+    await button(page, "Show more").click()
+    await expect(listed(page, "Your tasks")).to_have_count(12)
+    await add(12)
+    await expect(listed(page, "Your tasks")).to_have_text([f"Task {number}" for number in range(12, -1, -1)])
+    await expect(button(page, "Show more")).to_have_count(0)
+    assert set(asked) == {"limit=10", "limit=60"}

@@ -1,9 +1,7 @@
-import type { Records } from "../../core";
-import { formApi } from "../server/paths";
-import { useResource } from "../server/useResource";
+import type { FormRecord } from "../../core";
+import { usePagedList } from "../server/usePagedList";
 
 /** What this user has submitted, as `ItemList` takes it. */
 export function useRecords(formId: string) {
-  const { data, refusal } = useResource<Records>(`${formApi(formId)}/records`, "records", formId);
-  return { items: data?.records, refusal };
+  return usePagedList<FormRecord>(formId, "records");
 }

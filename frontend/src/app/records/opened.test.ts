@@ -35,7 +35,7 @@ async function reloaded() {
 }
 
 function restore(draft, record) {
-  const client = { request: async () => ({ ok: true, value: { records: [record] } }) };
+  const client = { request: async () => ({ ok: true, value: record }) };
   return restoreSecrets(client, FAMILY, draft, () => true);
 }
 

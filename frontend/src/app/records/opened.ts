@@ -77,12 +77,12 @@ export async function restoreSecrets(
 ): Promise<Refused | undefined> {
   const { epoch } = draft.read();
   const list = openedRecord(draft) ? "records" : "proposals";
-  const stored = await client.request<Record<typeof list, Original[]>>("GET", `${formApi(manifest.id)}/${list}`);
-  if (!stored.ok) return stored;
+  const stored = await client.request<Original>("GET", `${formApi(manifest.id)}/${list}/${openedId(draft)}`);
+  // An original that has been removed has no secrets to lose.
+  if (!stored.ok && stored.code !== "not_found") return stored;
   if (!isAllowed() || !mayLackSecrets(draft) || draft.read().epoch !== epoch) return;
   completeEpochs.set(draft, epoch);
-  const original = stored.value[list].find(({ id }) => id === openedId(draft));
-  if (original) copySecrets(manifest, original, draft);
+  if (stored.ok && stored.value.id === openedId(draft)) copySecrets(manifest, stored.value, draft);
 }
 
 function copySecrets(manifest: FormManifest, original: Original, draft: DraftHandle): void {

@@ -1,6 +1,6 @@
 // How a form is sent while it holds a copy of a record. A change made elsewhere is never replaced without a warning.
 
-import type { Client, FormRecord, Records } from "../../core";
+import type { Client, FormRecord } from "../../core";
 import type { Outcome, Sending } from "../forms/form";
 import { formApi } from "../server/paths";
 import { detach, type OpenedRecord, RECORD } from "./opened";
@@ -29,9 +29,8 @@ export async function saveChanges(
     return { ...result, error: REMOVED };
   }
   if (result.code !== "stale_revision") return result;
-  const listed = await client.request<Records>("GET", `${formApi(formId)}/records`);
-  const current = listed.ok && listed.value.records.find(({ id }) => id === opened.id);
-  if (!current) return result;
-  goOnFrom(current);
+  const current = await client.request<FormRecord>("GET", `${formApi(formId)}/records/${opened.id}`);
+  if (!current.ok) return result;
+  goOnFrom(current.value);
   return { ...result, error: CHANGED };
 }

@@ -2,7 +2,7 @@
 // The socket does not report work in progress, so only an answer that shows some is asked for again on a timer.
 
 import { useEffect, useRef, useState } from "react";
-import type { ListChanged, Refused } from "../../core";
+import type { Client, ListChanged, Refused, Result } from "../../core";
 import { useClient } from "../../react";
 
 const IN_PROGRESS_MS = 1000;
@@ -17,12 +17,13 @@ export interface ReloadableResource<T> extends Resource<T> {
   reload: () => void;
 }
 
-/** `isInProgress` must be the same function at every render. */
+/** `read` takes the place of the one GET. It and `isInProgress` must be the same functions at every render. */
 export function useResource<T>(
   path: string,
   topic?: ListChanged["topic"],
   formId?: string,
   isInProgress?: (data: T) => boolean,
+  read?: (client: Client) => Promise<Result<T>>,
 ): ReloadableResource<T> {
   const client = useClient();
   const [state, setState] = useState<Resource<T> & { path: string }>();
@@ -41,7 +42,7 @@ export function useResource<T>(
       if (loading) return;
       loading = true;
       clearTimeout(timer);
-      const result = await client.request<T>("GET", path);
+      const result = await (read ? read(client) : client.request<T>("GET", path));
       loading = false;
       if (!mounted) return;
       if (result.ok) {
@@ -64,7 +65,7 @@ export function useResource<T>(
       clearTimeout(timer);
       stop();
     };
-  }, [client, path, topic, formId, isInProgress]);
+  }, [client, path, topic, formId, isInProgress, read]);
 
   return { ...(state?.path === path ? state : {}), reload: () => currentLoad.current?.() };
 }

@@ -2,14 +2,14 @@
 
 import { TrayIcon } from "@phosphor-icons/react";
 import { useState } from "react";
-import { type DraftHandle, type FormManifest, newId, type Proposal, type Proposals as ProposalList } from "../../core";
+import { type DraftHandle, type FormManifest, newId, type Proposal } from "../../core";
 import { useClient } from "../../react";
 import { pressSubmit } from "../forms/FormCard";
 import { localeAndZone } from "../forms/values";
 import { detach, isOpenIn } from "../records/opened";
 import { OPEN_IN_FORM, useOpenInForm } from "../records/useOpenInForm";
 import { formApi } from "../server/paths";
-import { useResource } from "../server/useResource";
+import { usePagedList } from "../server/usePagedList";
 import { focusKeeper, ItemList } from "../ui/ItemList";
 import { Notice } from "../ui/Notice";
 import { useView, whyNothingIsSent } from "../view/context";
@@ -19,10 +19,9 @@ import { TaskSummary } from "./TaskList";
 const EMPTY = { Icon: TrayIcon, text: "Not sure about a task yet? Save it as a proposal, and decide later." };
 
 export function Proposals({ manifest }: { manifest: FormManifest }) {
-  const { data, refusal } = useResource<ProposalList>(`${formApi(manifest.id)}/proposals`, "proposals", manifest.id);
-  const waiting = data?.proposals.filter(({ status }) => status === "open" || status === "failed");
+  const waiting = usePagedList<Proposal>(manifest.id, "proposals", "?waiting=true");
   return (
-    <ItemList heading="Proposals" empty={EMPTY} items={waiting} refusal={refusal}>
+    <ItemList heading="Proposals" empty={EMPTY} {...waiting}>
       {(proposal) => <Row manifest={manifest} proposal={proposal} />}
     </ItemList>
   );

@@ -6,13 +6,16 @@ import type { Refused } from "../../core";
 import { EmptyList } from "./EmptyList";
 import { Notice } from "./Notice";
 
-const PAGE = 10;
+export const FIRST_ITEMS = 10;
+export const MORE_ITEMS = 50;
 
 interface Props<T> {
   heading: string;
   /** Undefined while it loads. */
   items: readonly T[] | undefined;
   refusal: Refused | undefined;
+  /** For a list of which `items` are only the newest. */
+  paging?: { total: number; showMore: () => void };
   empty: { Icon: Icon; text: string };
   children: (item: T) => ReactNode;
 }
@@ -27,26 +30,36 @@ export function focusKeeper(button: HTMLElement | null): () => void {
   };
 }
 
-export function ItemList<T extends { id: string; at: string }>({ heading, items, refusal, empty, children }: Props<T>) {
-  const [shown, setShown] = useState(PAGE);
+export function ItemList<T extends { id: string; at: string }>({
+  heading,
+  items,
+  refusal,
+  paging,
+  empty,
+  children,
+}: Props<T>) {
+  const [shown, setShown] = useState(FIRST_ITEMS);
   const newest = items?.toSorted((one, other) => Date.parse(other.at) - Date.parse(one.at)) ?? [];
+  const total = paging?.total ?? newest.length;
+  const visible = paging ? newest : newest.slice(0, shown);
+  const showMore = paging?.showMore ?? (() => setShown(shown + MORE_ITEMS));
   return (
     <div className="stack">
       <div className="widget-header">
         <h2 tabIndex={-1}>{heading}</h2>
-        {newest.length > 0 && <span className="tag">{newest.length}</span>}
+        {newest.length > 0 && <span className="tag">{total}</span>}
       </div>
       {refusal && <Notice tone="warning">This list may be out of date. {refusal.error}</Notice>}
       {items?.length === 0 && <EmptyList Icon={empty.Icon}>{empty.text}</EmptyList>}
       {newest.length > 0 && (
         <ul className="rows">
-          {newest.slice(0, shown).map((item) => (
+          {visible.map((item) => (
             <li key={item.id}>{children(item)}</li>
           ))}
         </ul>
       )}
-      {newest.length > shown && (
-        <button type="button" className="button small" onClick={() => setShown(shown + 5 * PAGE)}>
+      {total > visible.length && (
+        <button type="button" className="button small" onClick={showMore}>
           Show more
         </button>
       )}

@@ -1,0 +1,35 @@
+// Reads the newest items of a paged list, in as many requests as that takes.
+
+import type { Client, Result } from "../../core";
+
+/** The most that the server gives in one page. */
+const PAGE_ITEMS = 1000;
+
+export type ListName = "records" | "proposals";
+type Page<T> = Record<ListName, T[]> & { next: string | null; total: number };
+
+/** `items` are the newest of `total`, oldest first. */
+export interface Newest<T> {
+  items: T[];
+  total: number;
+}
+
+/** `path` may have a query of its own. */
+export async function readNewest<T>(
+  client: Pick<Client, "request">,
+  path: string,
+  list: ListName,
+  count: number,
+): Promise<Result<Newest<T>>> {
+  let items: T[] = [];
+  let before: string | null = null;
+  while (true) {
+    const limit = String(Math.min(count - items.length, PAGE_ITEMS));
+    const query: URLSearchParams = new URLSearchParams(before === null ? { limit } : { limit, before });
+    const page: Result<Page<T>> = await client.request("GET", `${path}${path.includes("?") ? "&" : "?"}${query}`);
+    if (!page.ok) return page;
+    items = [...page.value[list], ...items];
+    before = page.value.next;
+    if (before === null || items.length >= count) return { ok: true, value: { items, total: page.value.total } };
+  }
+}
