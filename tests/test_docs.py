@@ -23,7 +23,8 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_every_guarantee_names_a_test_that_exists():
-    named = re.findall(r"`([\w/]+\.py)::(\w+)`", (ROOT / "docs" / "guarantees.md").read_text())
+@pytest.mark.parametrize("page", ["guarantees.md", "threat-model.md"])
+def test_every_guarantee_names_a_test_that_exists(page):
+    named = re.findall(r"`([\w/]+\.py)::(\w+)`", (ROOT / "docs" / page).read_text())
     assert named
     assert [name for file, name in named if f"def {name}(" not in (ROOT / "tests" / file).read_text()] == []
