@@ -80,7 +80,7 @@ async def test_from_a_deep_link_through_the_provider_to_signing_out_and_being_re
     operator = await (await new_context()).new_page()
     await operator.goto(f"{server.dashboard_url}/settings")
     await sign_in(operator, "u-2")
-    await field(operator, "User").fill(name)
+    await field(operator, "User to sign out").fill(name)
     await button(operator, "End their sign-ins").click()
     await button(operator, "Revoke sign-ins").click()
     await expect(operator.get_by_text(f"Signed out “{name}”.")).to_be_visible()
@@ -100,3 +100,12 @@ async def test_without_a_cookie_a_plain_user_is_sent_to_an_operator_and_only_the
         await expect(page.get_by_role("main")).to_contain_text(advice)
         said = await page.get_by_role("main").inner_text()
         assert [each for each in links if each in said] == [advice]
+
+
+async def test_a_sign_out_that_the_server_did_not_confirm_says_so_and_can_be_tried_again(shared, page):
+    await page.goto((await shared.cli("token", "--user", "leaver", "--link")).out.strip())
+    await page.route("**/api/sign-out", lambda route: route.abort(), times=1)
+    await button(page, "Sign out").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("you are still signed in")
+    await button(page, "Try again").click()
+    await expect(heading(page)).to_have_text("You are signed out")

@@ -59,12 +59,18 @@ export function SignUserOut() {
       <form className="stack pairing" noValidate autoComplete="off" onSubmit={askFirst}>
         <TextBox
           id={`${id}-user`}
-          label="User"
+          label="User to sign out"
           hint="The exact name. A user of single sign-on has one that begins with oidc:, and is not named by their address."
           value={user}
           onChange={setUser}
         />
-        <TextBox id={`${id}-site`} label="Site" hint="Empty for the default site." value={site} onChange={setSite} />
+        <TextBox
+          id={`${id}-site`}
+          label="Their site"
+          hint="Empty for the default site."
+          value={site}
+          onChange={setSite}
+        />
         <div className="actions">
           <button type="submit" className="button danger" aria-busy={busy}>
             End their sign-ins
