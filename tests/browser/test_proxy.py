@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -13,13 +14,17 @@ from playwright.async_api import expect
 from bridge.tab import JOBS, Driver
 from browser.dock import Dock
 from browser.embedded import NOTE, Embedded
+from browser.firefox import also_in_firefox
 from browser.locators import button, field
 from browser.test_bridge import reachable
+from browser.test_sign_in import sign_in
 from embedding import host as hosting
 from support import nginx
+from support.oidc import ENV, running_provider
 from support.server import Server
 
 PREFIX = "/tools/Codraft"
+EXAMPLE = hosting.ROOT / "examples/react-hook-form/dist"
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +33,7 @@ async def rig(tmp_path_factory):
     folder, (port, dashboard, gateway) = tmp_path_factory.mktemp("proxy"), nginx.free_ports(3)
     (folder / "forms").mkdir()
     (folder / "forms/note.json").write_text(json.dumps(hosting.NOTE))
+    shutil.copy(hosting.ROOT / "examples/forms/room-booking.json", folder / "forms")
     origin, host, app = f"https://localhost:{port}", hosting.Host().reset(), web.Application()
     app.router.add_route("*", "/{path:.*}", host.answer)
     async with TestServer(app) as site:
@@ -112,6 +118,31 @@ async def test_the_dashboard_stays_under_its_prefix(rig, behind, page, strips):
         assert astray == []
 
 
+@pytest.mark.filterwarnings("ignore:get_jwt_config")
+@pytest.mark.parametrize("strips", [False, True])
+async def test_single_sign_on_and_signing_out_stay_under_the_prefix(rig, serve, tmp_path, page, strips):
+    port, dashboard = nginx.free_ports(2)
+    url = f"https://localhost:{port}{PREFIX}"
+    with running_provider() as provider:
+        await serve("--port", dashboard, "--public-url", url, *provider.options(), env=ENV)
+        async with nginx.running_nginx(tmp_path, rig.block(port=port, dashboard=dashboard, strips=strips)):
+            await page.goto(f"{url}/login?token=stale")
+            await page.get_by_role("link", name="Go to the dashboard").click()
+            await expect(page).to_have_url(f"{url}/")
+            await page.goto(f"{url}/jobs?from=mail")
+            await sign_in(page, "zoe")
+            await expect(heading(page)).to_have_text("Jobs")
+            await expect(page).to_have_url(f"{url}/jobs?from=mail")
+            assert [cookie["path"] for cookie in await page.context.cookies(f"{url}/login/oidc/callback")] == [PREFIX]
+            # The page may show it sooner, since the server closes the socket first.
+            async with page.expect_response(f"{url}/api/sign-out"):
+                await button(page, "Sign out").click()
+            await expect(heading(page)).to_have_text("You are signed out")
+            # Only the mark of having signed out is left.
+            assert [(cookie["value"], cookie["path"]) for cookie in await page.context.cookies(url)] == [("1", PREFIX)]
+    assert "code=" not in (tmp_path / "access.log").read_text()
+
+
 async def test_on_its_own_port_a_page_moves_under_the_prefix(rig, page):
     own = f"http://127.0.0.1:{rig.port}"
     await page.goto(rig.server.login_url.replace(rig.server.dashboard_url, own))
@@ -162,6 +193,15 @@ async def test_a_site_loads_the_scripts_from_the_prefix(rig, behind, page, where
         assert (await opening.value).url == f"{rig.server.dashboard_url.replace('http', 'ws')}/api/events"
 
 
+async def test_an_app_on_the_npm_package_takes_the_prefix_as_its_base_url(rig, behind, page, tmp_path):
+    assert EXAMPLE.is_dir(), "Run `make examples` first."
+    async with behind(rig.block()):
+        rig.host.folder, rig.host.forms = shutil.copytree(EXAMPLE, tmp_path / "app"), ("*",)
+        for script in rig.host.folder.glob("assets/*.js"):
+            script.write_text(script.read_text().replace("http://127.0.0.1:8470", f"{PREFIX}/"))
+        await Embedded.launched(rig.host, page, f"{rig.origin}/index.html")
+
+
 async def test_behind_nginxs_default_the_dock_names_the_proxy_until_that_is_mended(rig, behind, page):
     embedded = await page.context.new_page()
     alerts = [tab.get_by_role("complementary", name="AI help").get_by_role("alert") for tab in (page, embedded)]
@@ -177,6 +217,7 @@ async def test_behind_nginxs_default_the_dock_names_the_proxy_until_that_is_mend
             await expect(tab.get_by_text(re.compile("WebSocket|Reconnecting"))).to_have_count(0)
 
 
+@also_in_firefox
 async def test_a_pages_policy_is_named_and_not_the_proxy(rig, behind, browser):
     # The usual context fails a test at any violation of a policy.
     async with behind(rig.block()), await browser.new_context(ignore_https_errors=True) as context:
