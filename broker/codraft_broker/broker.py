@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from secrets import token_hex
 
 import structlog
 
 from codraft_broker.bridge.service import Bridge
+from codraft_broker.checkpoints import promises
+from codraft_broker.checkpoints.signer import Signer
 from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.drivers.turns import Patience
@@ -17,7 +20,7 @@ from codraft_broker.live import LiveIndex
 from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.quota import Quota
 from codraft_broker.log.store import Clock, Store
-from codraft_broker.log.stream import StoreFull, Stream
+from codraft_broker.log.stream import NotCheckpointed, StoreFull, Stream
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.service.agents import Agents
 from codraft_broker.service.dependencies import Dependencies
@@ -65,6 +68,7 @@ class BrokerConfig:
     alone: bool = False
     quota: Quota = field(default_factory=Quota)
     patience: Patience = field(default_factory=Patience)
+    checkpoints: Path | None = None
 
 
 class Broker:
@@ -76,12 +80,17 @@ class Broker:
         clock: Clock,
         publish: Publish = publish_nowhere,
         ledger: Ledger | None = None,
+        signer: Signer | None = None,
     ) -> None:
-        """Without a `ledger`, no user's stored bytes are counted."""
+        """Without a `ledger`, no user's stored bytes are counted. Without a `signer`, nothing is checkpointed."""
+        self._signer = signer
         self._ledger = ledger
         meter = Meter(stream, partial(share_of, config.sites, config.quota), ledger.total) if ledger else None
         self.id = token_hex(8)
         self.store = store = Store(stream, clock, count_in_metrics, meter)
+        if signer:
+            store.listen(signer.hear)
+            store.sign_tombstones = partial(signer.sign_tombstones, is_own=True)
         pinned = PinnedForms(store, config.sites)
         self._deps = deps = Dependencies(self.id, store, LiveIndex(live), pinned, config.sites, config.idle_seconds)
         self._endings = Endings(deps)
@@ -111,9 +120,12 @@ class Broker:
     async def handle(self, request: c.Request) -> object:
         """The command's result, or a `Refusal`."""
         try:
+            if self._signer and isinstance(request.command, promises.PROMISED):
+                carry_out = partial(self._dispatch, request)
+                return await promises.checkpointed(self._signer, self.store, request.command, carry_out)
             return await self._dispatch(request)
-        except StoreFull as full:
-            return full.refusal
+        except (StoreFull, NotCheckpointed) as error:
+            return error.refusal
         except Outage as error:
             log.warning("outage", error=str(error))
             return UNAVAILABLE

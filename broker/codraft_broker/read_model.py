@@ -28,6 +28,7 @@ from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
+from codraft_broker.log.rewind import RewindGuard
 from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.decide import launch_to_converse_in
@@ -102,8 +103,9 @@ class KeyOwner(NamedTuple):
 
 
 class ReadModel:
-    def __init__(self, client: Client, sites: Sites) -> None:
+    def __init__(self, client: Client, sites: Sites, went_back: asyncio.Event | None = None) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
+        self.guard = RewindGuard(client, went_back)
         self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)
         self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
@@ -123,6 +125,8 @@ class ReadModel:
 
     async def follow(self, after: int) -> None:
         """Keeps the views fresh and announces changes, until it is cancelled."""
+        self._stream.guard = self.guard
+        self._replica.listen(self.guard.see)
         await self._replica.follow(after)
 
     # Settings and keys

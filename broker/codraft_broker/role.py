@@ -1,15 +1,18 @@
 """Runs a broker on NATS."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import get_args
 
 from codraft_broker.broker import Broker, BrokerConfig
+from codraft_broker.checkpoints.keeping import keeping_checkpoints
 from codraft_broker.drivers.residents import run_residents
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
+from codraft_broker.log.rewind import RewindGuard
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.shares.upkeep import forget_old_tallies
 from codraft_broker.stored_bytes.ledger import Ledger
@@ -27,24 +30,37 @@ NOT_FOR_GATEWAYS = Refusal("forbidden", "A gateway may send only agents' command
 
 @asynccontextmanager
 async def run_broker(
-    access: NatsAccess, config: BrokerConfig, from_gateway: Shortcut | None = None
+    access: NatsAccess,
+    config: BrokerConfig,
+    from_gateway: Shortcut | None = None,
+    went_back: asyncio.Event | None = None,
 ) -> AsyncIterator[Broker]:
-    async with connect(access, "broker") as client, connect(access, "replier") as replier:
+    """If the log goes backwards under it, the broker refuses everything and sets `went_back`. Then run it afresh."""
+    async with connect(access, "broker") as client, connect(access, "replier") as replier, AsyncExitStack() as stack:
         storage = StorageMonitor(client, config.quota)
         stream = QuotaStream(client, subjects.LOG_STREAM, storage)
         live = QuotaStream(client, subjects.LIVE_STREAM, storage)
         await stream.create(subjects.LOG, replicas=config.replicas)
         await live.create(subjects.LIVE, replicas=config.replicas)
         await storage.restock(config.replicas)
+        guard, signer = RewindGuard(client, went_back), None
+        if config.checkpoints:
+            signer = await stack.enter_async_context(keeping_checkpoints(config.checkpoints, client, storage, guard))
+        stream.guard = guard
         log_end = await stream.last_sequence()
         # Users' totals are kept up in a full store too.
         ledger = Ledger(stream, NatsStream(client, subjects.LIVE_STREAM), log_end)
-        broker = Broker(config, stream, live, lambda: datetime.now(UTC), replier.publish, ledger)
+        broker = Broker(config, stream, live, lambda: datetime.now(UTC), replier.publish, ledger, signer)
+        broker.store.listen(guard.see)
+        signing = [signer.run(log_end)] if signer else []
         following = broker.store.follow(after=log_end)
         watching = storage.watch(restock_replicas=config.replicas)
         forgetting = forget_old_tallies(broker.places, broker.tokens)
         upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)
-        async with background(following, watching, forgetting, ledger.run(), *upkeep), broker.supervisor:
+        async with (
+            background(*signing, following, guard.watch(), watching, forgetting, ledger.run(), *upkeep),
+            broker.supervisor,
+        ):
             with suppress(StoreFull):
                 await broker.sweeper.stop_orphans()
             async with Responder(client, replier) as responder:

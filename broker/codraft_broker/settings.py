@@ -1,5 +1,6 @@
 """The one set of settings. Each event holds all of them, so loading costs the same however often they change."""
 
+from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from codraft_broker.log.chain import Aggregate
@@ -44,7 +45,19 @@ def forget_default(settings: SettingsView, gone: Execution) -> list[AnyEvent]:
 
 
 def set_fence(settings: SettingsView, raised: bool) -> list[AnyEvent]:
-    return _save(settings, restore_fence=raised)
+    return _save(settings, restore_fence=raised, fence_reason=settings.fence_reason if raised else UNSET)
+
+
+def fence_for_loss(settings: SettingsView, checkpointed: Settings, reason: str) -> SettingsSaved:
+    """Of what the log has and what a checkpoint had, the stricter holds."""
+    fenced = replace(
+        _stored(settings),
+        restore_fence=True,
+        fence_reason=reason,
+        assistance=settings.assistance and checkpointed.assistance,
+        read_only=settings.read_only or checkpointed.read_only,
+    )
+    return SettingsSaved(settings=fenced)
 
 
 def _save(settings: SettingsView, **changes: object) -> list[AnyEvent]:

@@ -8,6 +8,7 @@ from typing import get_args
 
 import msgspec
 
+from codraft.checkpoint_files import checkpoints_to_keep
 from codraft.data_folder import DataFolder, FolderInUse, default_path
 from codraft.nats_server import private_server, running_server
 from codraft.options import FormOptions, Where
@@ -85,7 +86,7 @@ async def open_nats(
     if not create and not (folder.path / "nats").is_dir():
         raise Problem(f"There is no Codraft data in {folder.path}. Name the folder with --data.")
     async with AsyncExitStack() as stack:
-        yield await _running_or_own(folder, forms, stack, broker)
+        yield await _running_or_own(where, forms, stack, broker)
 
 
 @asynccontextmanager
@@ -94,10 +95,9 @@ async def open_bus(where: Where, forms: FormOptions | None = None, *, create: bo
         yield Bus(client, "operator")
 
 
-async def _running_or_own(
-    folder: DataFolder, forms: FormOptions | None, stack: AsyncExitStack, broker: bool
-) -> NatsAccess:
+async def _running_or_own(where: Where, forms: FormOptions | None, stack: AsyncExitStack, broker: bool) -> NatsAccess:
     """Another command's server could vanish at any moment, so that one is waited out and not joined."""
+    folder = folder_of(where)
     for _ in range(int(BUSY_SECONDS / RETRY_SECONDS)):
         if runtime_of(folder) and (access := running_server(folder)):
             return access
@@ -111,6 +111,7 @@ async def _running_or_own(
     access = await stack.enter_async_context(private_server(folder))
     if not broker:
         return access
-    config = BrokerConfig(SiteLoader(forms or FormOptions()).start(), alone=True, quota=Quota(disk=folder.path))
+    sites, checkpoints = SiteLoader(forms or FormOptions()).start(), checkpoints_to_keep(where)
+    config = BrokerConfig(sites, alone=True, quota=Quota(disk=folder.path), checkpoints=checkpoints)
     await stack.enter_async_context(run_broker(access, config))
     return access

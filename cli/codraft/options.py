@@ -40,6 +40,10 @@ class Where:
     data: Annotated[Path | None, option("data", "The data folder.", show_default="the user's data folder")] = None
     nats: Annotated[str | None, option("nats", "An outside NATS: URLs, with commas.")] = None
     nats_ca: Annotated[Path | None, option("nats-ca", "The CA that signed NATS's certificate.", exists=True)] = None
+    checkpoints: Annotated[
+        Path | None,
+        option("checkpoints", "The folder of signed checkpoints.", show_default="in the data folder; none with --nats"),
+    ] = None
 
 
 @dataclass(frozen=True)

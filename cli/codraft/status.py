@@ -25,7 +25,7 @@ async def with_status(
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
-            await web.SockSite(runner, listener).start()
+            await web.SockSite(runner, listener.dup()).start()
             yield
         finally:
             await runner.cleanup()

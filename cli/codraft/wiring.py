@@ -7,6 +7,7 @@ from dataclasses import replace
 from secrets import token_urlsafe
 from urllib.parse import unquote, urlsplit
 
+from codraft.checkpoint_files import checkpoints_to_keep
 from codraft.connecting import token_secret_of, tokens_of
 from codraft.oidc import OidcOptions, oidc_settings
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
@@ -60,7 +61,8 @@ def broker_config(
     idle_seconds = options.idle_hours * 3600
     hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
     config = BrokerConfig(sites, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
-    return replace(config, patience=Patience(providers.turn_seconds, silence_seconds(providers)))
+    patience = Patience(providers.turn_seconds, silence_seconds(providers))
+    return replace(config, patience=patience, checkpoints=checkpoints_to_keep(where))
 
 
 def dashboard_config(

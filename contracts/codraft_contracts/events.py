@@ -13,6 +13,7 @@ from codraft_contracts import stored
 from codraft_contracts.audiences import Audience
 from codraft_contracts.kept import AnyKept
 from codraft_contracts.kept import ReleaseKind as ReleaseKind
+from codraft_contracts.losses import Loss
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.users import DEFAULT_SITE, User
@@ -385,6 +386,12 @@ class SettingsSaved(Event):
     settings: Settings
 
 
+class LossFound(Event):
+    """The log was behind a signed checkpoint. The `SettingsSaved` beside this raises the fence."""
+
+    loss: Loss
+
+
 class KeyIssued(Event, omit_defaults=True):
     """A `bridge` key acts in the tabs of its `owner`. Any other is owned by the operator who paired it, and takes the
     Launches of its `audience`, or with none stated those of the default site.
@@ -417,6 +424,12 @@ class SignInsRevoked(Event, omit_defaults=True):
     user: str
     ended: EndedSignIns
     site: str = DEFAULT_SITE
+
+
+class SignInsEndedAgain(Event):
+    """The log had lost a user's sign-out or revocation. `ended` is from a checkpoint, which does not name the user."""
+
+    ended: EndedSignIns
 
 
 class FormPinned(Event):
@@ -454,10 +467,12 @@ AnyEvent = (
     | Retired
     | Erased
     | SettingsSaved
+    | LossFound
     | KeyIssued
     | KeyRevoked
     | SignedOut
     | SignInsRevoked
+    | SignInsEndedAgain
     | FormPinned
 )
 

@@ -193,13 +193,17 @@ class Usage(Wire):
 
 
 class Settings(Wire):
-    """`defaultChosen` is whether an operator has ever chosen `chatExecutionDefault`, even as what it already was."""
+    """`defaultChosen` is whether an operator has ever chosen `chatExecutionDefault`, even as what it already was.
+
+    `fenceReason` says why the fence is up, unless a restore is the only reason.
+    """
 
     assistance: bool = False
     chat_execution_default: Execution = Execution(provider="offline", model="rules")
     read_only: bool = False
     restore_fence: bool = False
     default_chosen: bool = False
+    fence_reason: str | msgspec.UnsetType = msgspec.UNSET
 
 
 class Person(Wire, omit_defaults=True):

@@ -1,5 +1,6 @@
 """Runs a dashboard on NATS."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -42,9 +43,12 @@ FINISH_SECONDS = 2
 
 
 @asynccontextmanager
-async def run_dashboard(access: NatsAccess, listener: socket.socket, config: DashboardConfig) -> AsyncIterator[None]:
+async def run_dashboard(
+    access: NatsAccess, listener: socket.socket, config: DashboardConfig, went_back: asyncio.Event | None = None
+) -> AsyncIterator[None]:
+    """If the log goes backwards under it, the dashboard sets `went_back`. Then run it afresh. `listener` stays open."""
     async with connect(access, "dashboard") as client, connect(access, "relay") as relay:
-        log = ReadModel(client, config.sites)
+        log = ReadModel(client, config.sites, went_back)
         storage = StorageMonitor(client, config.quota)
         record_stream = QuotaStream(client, subjects.RECORDS_STREAM, storage)
         await log.wait_until_created()
@@ -83,6 +87,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
         unattended = stop_unattended(bus, presence, config.unattended_seconds)
         following = (
             log.follow(log_end),
+            log.guard.watch(),
             log.sign_ins.keep_fresh(log_end),
             records.follow(records_end, tabs.submission_changed),
         )
@@ -93,7 +98,7 @@ async def run_dashboard(access: NatsAccess, listener: socket.socket, config: Das
             await runner.setup()
             prefix.strip_from_requests(runner, config.prefix)
             try:
-                await web.SockSite(runner, listener).start()
+                await web.SockSite(runner, listener.dup()).start()
                 with config.sites.watching(tabs.site_changed):
                     yield
             finally:

@@ -12,7 +12,9 @@ from codraft_contracts.refusals import NO_SUCH_TOOL, READ_ONLY, UNKNOWN_KEY, Ref
 from codraft_contracts.values import Person, Settings
 
 ASSISTANCE_OFF = Refusal("assistance_off", "AI help is turned off. An operator can turn it on in Settings.")
-RESTORE_FENCE = Refusal("restore_fence", "This data was restored from a backup. An operator must lift the fence.")
+RESTORE_FENCE = Refusal(
+    "restore_fence", "This data was restored from a backup, or part of it was lost. An operator must lift the fence."
+)
 WRONG_FORM = Refusal("forbidden", "This key is for another form.")
 # Every refusal that this module gives.
 CLOSED_GATES = (RESTORE_FENCE, ASSISTANCE_OFF, READ_ONLY, UNKNOWN_KEY, WRONG_FORM, NO_SUCH_TOOL)

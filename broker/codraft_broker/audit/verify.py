@@ -2,12 +2,14 @@
 
 Each subject's messages must form a chain, each event must pass the rules in `checks/`, and each sequence that is absent
 must be one that a tombstone retired. With an earlier export, all that it holds must still be there.
+With signed checkpoints, so must all that they cover.
 """
 
 import msgspec
 
 from codraft_broker.audit.checks.rules import NO_SESSION, Head, Rules
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
+from codraft_broker.audit.signed import Proof, Signed
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, unseal
@@ -44,14 +46,17 @@ class Report(msgspec.Struct):
     fault: Fault | None = None
     unchecked: int = 0
     ended_by_operators: int = 0
+    checkpoints: Proof | None = None
 
 
-async def verify(source: Source, earlier: Source | None = None) -> Report:
-    return await _Verifier(source, earlier).run()
+async def verify(source: Source, earlier: Source | None = None, signed: Signed | None = None) -> Report:
+    return await _Verifier(source, earlier, signed).run()
 
 
 class _Verifier:
-    def __init__(self, source: Source, earlier: Source | None) -> None:
+    def __init__(self, source: Source, earlier: Source | None, signed: Signed | None) -> None:
+        self._signed = signed
+        self._has_read_all = False
         self._source = source
         self._earlier = earlier
         self._report = Report(source.whole)
@@ -68,10 +73,21 @@ class _Verifier:
         report.fault = await self._read()
         if self._earlier and not report.fault:
             report.fault = await self._compare(self._earlier)
+        if self._signed:
+            report.checkpoints = self._signed.proof
+            report.fault = self._with_checkpoints(self._signed, report.fault)
         report.releases, report.raced = self._rules.releases, self._rules.raced
         report.unchecked = self._rules.content.unchecked
         report.ended_by_operators = self._rules.ended_by_operators
         return report
+
+    def _with_checkpoints(self, signed: Signed, fault: Fault | None) -> Fault | None:
+        """The stream shows only that sequences are missing. Checkpoints can say of which subject."""
+        wrong = signed.check(whole=self._source.whole) if self._has_read_all else None
+        if wrong is None:
+            return fault
+        error = f"{fault.error} {wrong.error}" if fault else wrong.error
+        return Fault(error, fault.sequence if fault else None, wrong.subject, wrong.version)
 
     async def _read(self) -> Fault | None:
         try:
@@ -83,6 +99,7 @@ class _Verifier:
             # Where an export only miscounts its lines, the gap in the sequences says which one went.
             gap = self._absences() if self._source.end else None
             return gap or Fault(str(damage))
+        self._has_read_all = True
         return self._absences()
 
     def _absences(self) -> Fault | None:
@@ -90,7 +107,7 @@ class _Verifier:
         if not self._source.whole:
             return None
         self._skip_to(self._source.end + 1)
-        if self._absent <= 0:
+        if self._absent <= (self._signed.lost_messages if self._signed else 0):
             return next(iter(self._orphans.values()), None)
         many = f"{self._absent:,} messages are" if self._absent > 1 else "A message is"
         where = f"at {'or after ' if self._report.retired else ''}sequence {self._first_absent}"
@@ -132,6 +149,8 @@ class _Verifier:
         head.at = envelope.at
         head.is_salted = envelope.salt is not None
         self._heads.put(subject, head)
+        if self._signed:
+            self._signed.see(subject, head.version, head.hash)
         if self._earlier:
             self._hashes.put(f"{subject} {head.version}", head.hash)
         return None

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from nats.aio.client import Client
 
 from codraft_broker.log import api, consumer
-from codraft_broker.log.stream import Stored, StoreFull
+from codraft_broker.log.stream import Guard, Stored, StoreFull
 from codraft_contracts.connection import Outage, Unfit
 
 # Older servers let several racing writers win one expected-sequence check when a stream has replicas.
@@ -22,6 +22,7 @@ class NatsStream:
     def __init__(self, client: Client, name: str) -> None:
         self._client = client
         self._name = name
+        self.guard: Guard | None = None
         self._unsent: dict[str, asyncio.Task[Stored | None]] = {}
 
     async def create(self, prefix: str, *, replicas: int = 1, description: str = "") -> None:
@@ -61,18 +62,28 @@ class NatsStream:
     async def _read_head(self, subject: str) -> Stored | None:
         del self._unsent[subject]
         message = (await self._call("MSG.GET", {"last_by_subj": subject}, api.NO_MESSAGE)).message
-        return Stored(message.subject, message.seq, message.data) if message else None
+        head = Stored(message.subject, message.seq, message.data) if message else None
+        if head and self.guard:
+            self.guard.see(head)
+        return head
 
     async def first(self, subject: str, *, after: int = 0) -> Stored | None:
         message = (await self._call("MSG.GET", {"seq": after + 1, "next_by_subj": subject}, api.NO_MESSAGE)).message
         return Stored(message.subject, message.seq, message.data) if message else None
 
     async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
-        headers = None if expected is None else {"Nats-Expected-Last-Subject-Sequence": str(expected)}
+        if self.guard and not self.guard.is_sure:
+            await self.guard.make_sure()
+        headers = self.conditions(expected) or None
         answer = await api.request(self._client, subject, data, headers=headers, expect=(api.WRONG_SEQUENCE, *api.FULL))
         if answer.error and answer.error.err_code in api.FULL:
             raise StoreFull
+        if self.guard and not answer.error:
+            self.guard.see(Stored(subject, answer.seq, data))
         return None if answer.error else answer.seq
+
+    def conditions(self, expected: int | None) -> dict[str, str]:
+        return {} if expected is None else {"Nats-Expected-Last-Subject-Sequence": str(expected)}
 
     def read(self, subject: str, *, after: int = 0, until: int | None) -> AsyncGenerator[list[Stored], None]:
         return consumer.read(self._client, self._name, subject, after, until)
@@ -85,16 +96,23 @@ class NatsStream:
         return (await self._call("MSG.GET", {"seq": sequence + 1, "next_by_subj": ">"}, api.NO_MESSAGE)).message is None
 
     async def subjects(self, wildcard: str) -> list[str]:
-        found: list[str] = []
+        return list(await self.counts(wildcard))
+
+    async def counts(self, wildcard: str) -> dict[str, int]:
+        """The number of messages on each subject."""
+        found: dict[str, int] = {}
+        offset = 0
         while True:
-            answer = await self._call("INFO", {"subjects_filter": wildcard, "offset": len(found)})
+            answer = await self._call("INFO", {"subjects_filter": wildcard, "offset": offset})
             page = (answer.state and answer.state.subjects) or {}
-            found += page
-            if not page or len(found) >= answer.total:
+            found, offset = found | page, offset + len(page)
+            if not page or offset >= answer.total:
                 return found
 
     async def purge(self, subject: str, *, before: int) -> None:
         await self._call("PURGE", {"filter": subject, "seq": before})
 
     async def _call(self, verb: str, body: dict[str, object], *expect: int) -> api.Answer:
+        if self.guard and not self.guard.is_sure:
+            await self.guard.make_sure()
         return await api.call(self._client, f"STREAM.{verb}.{self._name}", body, expect=expect)

@@ -39,9 +39,11 @@ WINDING_DOWN = (
     e.Ended,
     e.BridgeDisconnected,
     e.SettingsSaved,
+    e.LossFound,
     e.KeyRevoked,
     e.SignedOut,
     e.SignInsRevoked,
+    e.SignInsEndedAgain,
     *e.TOMBSTONES,
 )
 NATS_IS_FULL = "NATS has reached its storage limit"

@@ -15,7 +15,7 @@ from codraft_broker.log.stream import Stored, Stream
 from codraft_broker.stored_bytes.charges import payer_of, purpose_of
 from codraft_broker.stored_bytes.meter import Meter
 from codraft_contracts import slow_work
-from codraft_contracts.events import AnyEvent
+from codraft_contracts.events import TOMBSTONES, AnyEvent
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
@@ -52,6 +52,8 @@ class Store(Replica):
         self.meter = meter
         self._on_append = on_append
         self.clock = clock
+        # Puts a subject's tombstones in a signed checkpoint, or raises `NotCheckpointed`.
+        self.sign_tombstones: Callable[[str], Awaitable[None]] | None = None
         # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -117,6 +119,8 @@ class Store(Replica):
             elif appended := await self._append(aggregate.subject(name), known, stamp, now, events):
                 if self._on_append:
                     self._on_append(known.state, events)
+                if self.sign_tombstones and isinstance(events[-1], TOMBSTONES):
+                    await self.sign_tombstones(aggregate.subject(name))
                 return Outcome(appended, result)
             else:
                 head = await self.load(aggregate, name)

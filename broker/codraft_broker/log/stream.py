@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator
 from typing import NamedTuple, Protocol
 
-from codraft_contracts.refusals import STORE_FULL
+from codraft_contracts.refusals import STORE_FULL, Refusal
 
 
 class Stored(NamedTuple):
@@ -16,6 +16,27 @@ class StoreFull(Exception):
     """The append was refused for want of room. Nothing was dropped."""
 
     refusal = STORE_FULL
+
+
+class NotCheckpointed(Exception):
+    """What was asked for is in the log and in force, but no signed checkpoint could be written."""
+
+    refusal = Refusal(
+        "unavailable",
+        "This has taken effect, but it could not be put in a signed checkpoint, so a damaged store could undo it "
+        "unnoticed. Try again. `codraft doctor` and the server's output say more.",
+    )
+
+
+class Guard(Protocol):
+    """Holds a stream's reads and appends back for as long as it may have gone backwards. See `rewind.py`."""
+
+    @property
+    def is_sure(self) -> bool: ...
+
+    async def make_sure(self) -> None: ...
+
+    def see(self, stored: Stored) -> None: ...
 
 
 class Stream(Protocol):

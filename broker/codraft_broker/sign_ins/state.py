@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from codraft_broker.log.chain import Aggregate
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical, sha256
-from codraft_contracts.events import AnyEvent, Envelope, SignedOut, SignInsRevoked
+from codraft_contracts.events import AnyEvent, Envelope, SignedOut, SignInsEndedAgain, SignInsRevoked
 from codraft_contracts.sign_ins import SECOND, EndedSignIns, microseconds
 from codraft_contracts.users import User
 
@@ -17,7 +17,8 @@ APPEND_MARGIN = SECOND // 4
 
 
 def fold(ended: EndedSignIns, envelope: Envelope) -> EndedSignIns:
-    return next((event.ended for event in envelope.events if isinstance(event, SignedOut | SignInsRevoked)), ended)
+    endings = (SignedOut, SignInsRevoked, SignInsEndedAgain)
+    return next((event.ended for event in envelope.events if isinstance(event, endings)), ended)
 
 
 SIGN_INS = Aggregate("user", EndedSignIns(), fold, from_head=True)
@@ -41,6 +42,19 @@ def sign_out(ended: EndedSignIns, user: User, cookie_signed: int, now: datetime)
         pause_ends = min(cookies) + limits.SIGN_OUTS_SECONDS * SECOND
         ended = replace(ended, cookies=(), cookies_before=max(microseconds(now), cookie_signed + 1, pause_ends))
     return [SignedOut(user=user.name, site=user.site, ended=ended)]
+
+
+def end_again(ended: EndedSignIns, checkpointed: EndedSignIns) -> list[AnyEvent]:
+    """Ends all that either has ended."""
+    both = EndedSignIns(
+        revoked_before=max(ended.revoked_before, checkpointed.revoked_before),
+        cookies_before=max(ended.cookies_before, checkpointed.cookies_before),
+    )
+    cookies = dict.fromkeys(
+        signed for signed in (*ended.cookies, *checkpointed.cookies) if not both.ends_cookie(signed)
+    )
+    both = replace(both, cookies=tuple(cookies))
+    return [] if both == ended else [SignInsEndedAgain(ended=both)]
 
 
 def revoke(ended: EndedSignIns, user: User, now: datetime) -> list[AnyEvent]:

@@ -13,6 +13,7 @@ import typer
 from msgspec.structs import asdict
 
 from codraft.auditing import Bar, Filters, FromExport, counted, print_notes, print_rows, qualify, reading
+from codraft.commands import audit_checkpoints
 from codraft.commands.audit_usage import usage
 from codraft.options import Json, Where, grouped
 from codraft.output import cell, print_json
@@ -88,6 +89,8 @@ def _with_what_it_may_carry(row: Row, format: Format) -> Row:
 
 
 app.command()(usage)
+app.command()(audit_checkpoints.key)
+app.command()(audit_checkpoints.checkpoints)
 
 
 @app.command()
@@ -187,17 +190,20 @@ def verify(
     against: Annotated[
         Path | None, typer.Option(help="An earlier export, all of which must still hold.", exists=True, dir_okay=False)
     ] = None,
+    key: audit_checkpoints.Key = None,
     json: Json = False,
 ) -> None:
-    """Check every hash chain and quote, and each release's content and consent. Exits 1 at the first bad event."""
+    """Check every chain, quote and checkpoint, and each release's content and consent. Exits 1 at the first fault."""
     if file and export:
         raise Problem("Name one export. To compare two, give the earlier one with --against.")
     selection, bar = filters.selection(), Bar("Verifying")
     earlier = exports.ExportSource(against, bar.advance_to) if against else None
 
+    signed = audit_checkpoints.signed_for(where, key, is_export=bool(file or export))
+
     async def main() -> checks.Report:
         async with reading(where, file or export, bar) as source:
-            return await checks.verify(queries.narrowed(source, selection), earlier)
+            return await checks.verify(queries.narrowed(source, selection), earlier, signed)
 
     report = run(main())
     if json:
@@ -205,7 +211,7 @@ def verify(
     if report.fault:
         raise Problem(cell(report.fault.error))
     if not json:
-        print("\n".join(_findings(report)))
+        print("\n".join([*_findings(report), *audit_checkpoints.findings(report.checkpoints, where, key)]))
 
 
 def _findings(report: checks.Report) -> Iterator[str]:

@@ -10,6 +10,7 @@ from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
 from codraft.oidc import OidcOptions
 from codraft.operations import checks, offer_checks, proxy_check
+from codraft.operations.checkpoint_check import check_checkpoints
 from codraft.operations.checks import Finding
 from codraft.operations.sign_in_check import check_sign_in
 from codraft.operations.site_checks import forms_and_sites
@@ -51,6 +52,7 @@ def doctor(
                 found.append(finding)
         except (Problem, Outage, BrokenLog) as problem:
             found.append(Finding("store", "failed", str(problem)))
+        found.append(check_checkpoints(where))
         found += await _address(where, public_url)
         found += [*await forms_and_sites(forms), checks.pictures(), await check_sign_in(oidc)]
         probed = await checks.providers(providers)

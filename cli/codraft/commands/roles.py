@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 
 import structlog
 
@@ -32,8 +33,9 @@ from codraft.running import run, run_until_signalled
 from codraft.sites.loading import SiteLoader
 from codraft.sites.reloading import LiveSites
 from codraft_broker.role import run_broker
-from codraft_contracts import limits
-from codraft_contracts.connection import NatsAccess, Outage, Unfit
+from codraft_contracts import limits, probes
+from codraft_contracts.bus import Bus
+from codraft_contracts.connection import NatsAccess, Outage, Unfit, connect
 
 USUAL_MCP_URL = f"http://127.0.0.1:{MCP_PORT}/mcp"
 RETRY_SECONDS = 1
@@ -55,13 +57,14 @@ def broker(
 
     access, live = _access(where), LiveSites(SiteLoader(forms, shares))
     config = wiring.broker_config(options, where, live.sites, providers, mcp_url or USUAL_MCP_URL, alone=False)
+    start = partial(run_broker, access, config, None)
     if status.status_port is None:
-        return _hold("broker", lambda: run_broker(access, config), log_level, live)
+        return _hold("broker", start, log_level, live)
     with wiring.listen(status.host, status.status_port, "--status-port") as listener:
         url = wiring.url_of(listener)
         hosts = wiring.hosts_of(status.host, status.allowed_hosts, url)
         return _hold(
-            "broker", lambda: with_status(run_broker(access, config), listener, hosts), log_level, live, url=url
+            "broker", lambda went_back: with_status(start(went_back), listener, hosts), log_level, live, url=url
         )
 
 
@@ -81,7 +84,8 @@ def dashboard(
     with wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
         config = wiring.dashboard_config(options, oidc, where, live.sites, url, options.mcp_url or USUAL_MCP_URL)
-        _hold("dashboard", lambda: run_dashboard(access, listener, config), log_level, live, url=url)
+        start = partial(run_dashboard, access, listener, config)
+        _hold("dashboard", start, log_level, live, after_rewind=partial(_until_a_broker_answers, access), url=url)
 
 
 @grouped
@@ -91,7 +95,7 @@ def gateway(where: Where, options: GatewayOptions, log_level: LogLevel = "info")
     with wiring.listen(options.host, options.mcp_port, "--mcp-port") as listener:
         _hold(
             "gateway",
-            lambda: wiring.gateway(access, listener, options),
+            lambda _: wiring.gateway(access, listener, options),
             log_level,
             url=f"{wiring.url_of(listener)}/mcp",
         )
@@ -131,22 +135,37 @@ def _access(where: Where) -> NatsAccess:
     raise Problem(f"Codraft is not running on {folder.path}. Start `codraft serve`, or name a NATS with --nats.")
 
 
+async def _until_a_broker_answers(access: NatsAccess) -> None:
+    """Before that, a user whose revocation was lost would be let in."""
+    async with connect(access, "dashboard") as client:
+        if not await probes.all_pass(Bus(client, "dashboard").ping):
+            raise Outage("The log has gone backwards, and no broker has seen to it yet.")
+
+
 def _hold(
     role: str,
-    start: Callable[[], AbstractAsyncContextManager[object]],
+    start: Callable[[asyncio.Event], AbstractAsyncContextManager[object]],
     log_level: str,
     sites: LiveSites | None = None,
+    after_rewind: Callable[[], Awaitable[None]] | None = None,
     **facts: str,
 ) -> None:
-    """NATS may not be up yet, a cluster may be electing, or no broker may have made the log. All of that passes."""
+    """NATS may not be up yet, a cluster may be electing, or no broker may have made the log. All of that passes.
+
+    `start` is given an event to set if the log goes backwards, and the role is then started afresh.
+    """
 
     async def main() -> None:
         log = structlog.get_logger().bind(role=role)
+        went_back = asyncio.Event()
         while True:
             try:
-                async with start(), sites.reloading() if sites else nullcontext():
+                if went_back.is_set() and after_rewind:
+                    await after_rewind()
+                went_back = asyncio.Event()
+                async with start(went_back), sites.reloading() if sites else nullcontext():
                     log.info("ready", **facts)
-                    await asyncio.Future()
+                    await went_back.wait()
             except Unfit:
                 raise
             except Outage as outage:

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from typing import Annotated
 
 import msgspec
+import structlog
 
 from codraft import logs, wiring
 from codraft.connecting import RUNTIME, Runtime, folder_of, outside_nats
@@ -31,7 +32,10 @@ from codraft.sites.loading import SiteLoader
 from codraft.sites.reloading import LiveSites
 from codraft_broker.role import run_broker
 from codraft_contracts.bus import Shortcut
+from codraft_contracts.connection import Outage, Unfit
 from codraft_dashboard.config import DashboardConfig
+
+RETRY_SECONDS = 1
 
 
 @grouped
@@ -68,11 +72,22 @@ def serve(
             shortcut = Shortcut()
             # They stop in reverse: the broker ends its drivers and answers its waits while the gateway is still there.
             await stack.enter_async_context(wiring.gateway(access, mcp, gateway, shortcut))
-            await stack.enter_async_context(run_broker(access, deciding, shortcut))
-            await stack.enter_async_context(run_dashboard(access, pages, serving))
-            stack.callback((folder.path / RUNTIME).unlink, missing_ok=True)
-            _announce(folder, serving, open_browser=not no_browser)
-            await asyncio.Future()
+            has_run = False
+            while True:
+                went_back = asyncio.Event()
+                try:
+                    async with AsyncExitStack() as roles:
+                        await roles.enter_async_context(run_broker(access, deciding, shortcut, went_back))
+                        await roles.enter_async_context(run_dashboard(access, pages, serving, went_back))
+                        roles.callback((folder.path / RUNTIME).unlink, missing_ok=True)
+                        _announce(folder, serving, open_browser=not (no_browser or has_run))
+                        has_run = True
+                        await went_back.wait()
+                except Outage as outage:
+                    if isinstance(outage, Unfit) or not has_run:
+                        raise
+                    structlog.get_logger().warning("waiting", error=str(outage))
+                    await asyncio.sleep(RETRY_SECONDS)
 
     logs.configure(log_level)
     run_until_signalled(main())

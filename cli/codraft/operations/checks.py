@@ -70,8 +70,10 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
     storage = StorageMonitor(client, quota)
     await storage.measure()
     yield _storage(storage, quota)
-    if (await Replica(NatsStream(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state.restore_fence:
-        yield Finding("fence", "warning", "The restore fence is up. See `codraft fence status`.")
+    settings = (await Replica(NatsStream(client, subjects.LOG_STREAM)).load(SETTINGS, MAIN)).state
+    if settings.restore_fence:
+        is_up = f"The fence is up. {settings.fence_reason}" if settings.fence_reason else "The restore fence is up."
+        yield Finding("fence", "warning", f"{is_up} See `codraft fence status`.")
 
 
 def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding:

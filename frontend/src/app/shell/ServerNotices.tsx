@@ -30,8 +30,8 @@ export function ServerNotices() {
       {settings?.readOnly && <Notice tone="warning">Codraft is read-only, so forms are locked.</Notice>}
       {settings?.restoreFence && (
         <Notice tone="warning">
-          This data was restored from a backup. Agents are refused until an operator runs{" "}
-          <code>codraft fence lift</code>.
+          {settings.fenceReason ?? "This data was restored from a backup."} Agents are refused until an operator has
+          checked <code>codraft fence status</code> and run <code>codraft fence lift</code>.
         </Notice>
       )}
     </>

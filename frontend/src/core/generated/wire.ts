@@ -96,13 +96,14 @@ export interface Usage {
   outputTokens: number | null;
 }
 
-/** `defaultChosen` is whether an operator has ever chosen `chatExecutionDefault`, even as what it already was. */
+/** `defaultChosen` is whether an operator has ever chosen `chatExecutionDefault`, even as what it already was. `fenceReason` says why the fence is up, unless a restore is the only reason. */
 export interface Settings {
   assistance: boolean;
   chatExecutionDefault: Execution;
   readOnly: boolean;
   restoreFence: boolean;
   defaultChosen: boolean;
+  fenceReason?: string;
 }
 
 /** A signed-in caller. `forms` is the forms they may use. None means all, and so does `*` among them. */
@@ -499,6 +500,7 @@ export interface SettingsView {
   readOnly: boolean;
   restoreFence: boolean;
   defaultChosen: boolean;
+  fenceReason?: string;
   version: number;
 }
 

@@ -1,0 +1,107 @@
+"""A broker's checkpoints, from its start to its stop. The log is compared with them before anyone is served."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import filelock
+import structlog
+from msgspec.structs import replace
+from nats.aio.client import Client
+
+from codraft_broker.checkpoints import linking
+from codraft_broker.checkpoints.finding import Comparison
+from codraft_broker.checkpoints.folder import JOURNAL, CannotWrite, Folder
+from codraft_broker.checkpoints.journal import BrokenCheckpoints, Head
+from codraft_broker.checkpoints.recovery import Recovery
+from codraft_broker.checkpoints.signer import Signer
+from codraft_broker.log import rewind
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.quota import StorageMonitor
+from codraft_broker.log.rewind import RewindGuard
+from codraft_broker.log.stream import NotCheckpointed, Stream, everything
+from codraft_contracts import subjects
+from codraft_contracts.connection import Outage, Unfit
+
+LOSSES_LOGGED = 20
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def keeping_checkpoints(
+    path: Path, client: Client, storage: StorageMonitor, guard: RewindGuard
+) -> AsyncIterator[Signer]:
+    loop = asyncio.get_running_loop()
+    with ThreadPoolExecutor(1, "checkpoints") as thread:
+        folder = None
+        try:
+            try:
+                folder = await loop.run_in_executor(thread, Folder, path)
+                signer = Signer(folder, thread, NatsStream(client, subjects.LOG_STREAM), guard)
+                await _open(signer, client, storage)
+            except CannotWrite as error:
+                kind = Outage if isinstance(error.__cause__, filelock.Timeout) else Unfit
+                raise kind(
+                    f"Cannot keep checkpoints: {error}. Mend that, or name a folder with --checkpoints."
+                ) from None
+            except BrokenCheckpoints as error:
+                advice = (
+                    f"Put back a good copy. To begin afresh, trusting the log as it is, move {path / JOURNAL} away."
+                )
+                raise BrokenCheckpoints(f"{error} {advice}") from None
+            guard.is_whole = lambda: _is_unchanged(signer, client)
+            try:
+                yield signer
+            finally:
+                await signer.finish()
+        finally:
+            if folder:
+                await loop.run_in_executor(thread, folder.close)
+
+
+async def _is_unchanged(signer: Signer, client: Client) -> bool:
+    """Checkpoints that cannot be read now have nothing to say against the log."""
+    with suppress(CannotWrite, BrokenCheckpoints):
+        return signer.unrecorded is not None or await Comparison(client, signer).is_unchanged()
+    return True
+
+
+async def _open(signer: Signer, client: Client, storage: StorageMonitor) -> None:
+    comparison = Comparison(client, signer)
+    position = await signer.in_thread(signer.folder.position)
+    if position.baseline:
+        log.info("checkpoints_begin", folder=str(signer.folder.path), note="The log is read once, and taken as it is.")
+    if await comparison.is_unchanged():
+        return await _catch_up(signer, comparison)
+    # Of the brokers that share a folder, one at a time recovers. The others then find nothing left to do.
+    async with filelock.AsyncFileLock(signer.folder.path / "recovery.lock"):
+        while not await rewind.in_the_end(client, comparison.is_whole):
+            position = await signer.in_thread(signer.folder.position)
+            if loss := await Recovery(client, storage).recover(comparison.lost, position):
+                named = list(replace(loss, lost=loss.lost[:LOSSES_LOGGED]).details())
+                log.error("fence_raised", reason=loss.summary(), lost=named, see="codraft fence status")
+                stream = NatsStream(client, subjects.LOG_STREAM)
+                signer.unrecorded = loss, {s: await _as_found(stream, s, head) for s, head in comparison.lost.items()}
+                break
+        if comparison.is_renumbered and not signer.unrecorded:
+            await signer.in_thread(signer.folder.forget_place)
+        return await _catch_up(signer, comparison)
+
+
+async def _catch_up(signer: Signer, comparison: Comparison) -> None:
+    """A broker must start on a full disk too, or nothing could be stopped or erased."""
+    with suppress(NotCheckpointed, CannotWrite):
+        await signer.catch_up()
+        await signer.in_thread(lambda: signer.folder.note_absent(comparison.absent))
+
+
+async def _as_found(stream: Stream, subject: str, lost: Head) -> Head:
+    """A head that has nothing in its place is kept, for a backup may yet bring back an earlier part of its subject."""
+    head = None
+    async for stored in everything(stream, subject):
+        if message := linking.outline(stored):
+            head = linking.advance(head or linking.NO_HEAD, stored, message)
+    return head or replace(lost, lost=True)

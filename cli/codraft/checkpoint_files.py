@@ -1,0 +1,59 @@
+"""Where a command finds the checkpoints and the public key."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from codraft.data_folder import DataFolder, default_path
+from codraft.options import Where
+from codraft.problem import Problem
+from codraft_broker.checkpoints import signing_keys
+from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY
+
+IN_DATA_FOLDER = "checkpoints"
+# Names the folder that a broker on this data was last given, so that no later command signs into another.
+REMEMBERED = "checkpoints.path"
+
+
+def checkpoints_of(where: Where) -> Path | None:
+    """An outside NATS has none unless they are named."""
+    if where.checkpoints:
+        return where.checkpoints.expanduser().absolute()
+    if where.nats:
+        return None
+    data = DataFolder(where.data or default_path()).path
+    with suppress(OSError):
+        return data / (data / REMEMBERED).read_text()
+    return data / IN_DATA_FOLDER
+
+
+def checkpoints_to_keep(where: Where) -> Path | None:
+    """For a broker that is about to start."""
+    path = checkpoints_of(where)
+    if path and where.checkpoints and not where.nats:
+        folder = DataFolder(where.data or default_path())
+        is_inside = path.is_relative_to(folder.path)
+        folder.write_private(REMEMBERED, bytes(path.relative_to(folder.path) if is_inside else path))
+    return path
+
+
+def journal_in(path: Path) -> Path:
+    """`path` is a broker's folder, or a file that `audit checkpoints` wrote."""
+    return path if path.is_file() else path / JOURNAL
+
+
+def read_keys(file: Path) -> list[Ed25519PublicKey]:
+    try:
+        keys = signing_keys.public_keys(file.read_bytes())
+    except OSError as error:
+        raise Problem(f"Cannot read {file}: {error.strerror}.") from None
+    if not keys:
+        raise Problem(f"{file} holds no Ed25519 public key. `codraft audit key` prints one.")
+    return keys
+
+
+def own_keys(path: Path) -> list[Ed25519PublicKey]:
+    if path.is_file():
+        raise Problem(f"{path} is a copy of checkpoints, which holds no key. Name the public key with --key.")
+    return read_keys(path / PUBLIC_KEY)
