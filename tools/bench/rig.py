@@ -5,6 +5,7 @@ import json
 import sys
 import time
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -13,11 +14,13 @@ import aiohttp
 import msgspec
 
 from support.api import new_id, snapshot
-from support.processes import spawn
+from support.processes import fork, spawn
 from support.server import Server
 
 DRAFT = {"title": "Send the Q3 report", "urgency": "high", "summary": "The figures are in the shared folder."}
 STAGED = snapshot(DRAFT, 1)
+# A forked server has its imports done, and shares their memory. That would spoil a figure, so only a smoke run forks.
+START_SERVER = ContextVar("start_server", default=spawn)
 
 
 @dataclass
@@ -94,7 +97,7 @@ async def alternate(pairs):
 @asynccontextmanager
 async def serving(data, *options, providers="offline"):
     # One user holds every session's socket here. `Server` lifts the share of Launches.
-    server = Server(data, "--sockets-per-user", 0, *options, providers=providers, run=spawn)
+    server = Server(data, "--sockets-per-user", 0, *options, providers=providers, run=START_SERVER.get())
     try:
         await server.start()
         await server.api().patch("/api/settings", {"assistance": True})
@@ -105,6 +108,7 @@ async def serving(data, *options, providers="offline"):
 
 @asynccontextmanager
 async def rig(folder, scale):
+    START_SERVER.set(spawn if scale >= 1 else fork)
     script = Path(__file__).with_name("bare.py")
     bare = await asyncio.create_subprocess_exec(sys.executable, script, folder / "bare", stdout=asyncio.subprocess.PIPE)
     try:
