@@ -4,6 +4,7 @@ No such token can make an operator, or the owner. Whoever has the site's key is 
 """
 
 import time
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Any, Final, NamedTuple
 
@@ -91,7 +92,7 @@ class SiteTokens:
 
     async def _signed_claims(self, token: str, site: Site, signer: Signer) -> dict[str, Any] | Refusal:
         checks = CHECKS | {"verify_aud": signer.audience is not None}
-        for key, algorithm in await self._keys_for(token, site, signer):
+        async for key, algorithm in self._keys_for(token, site, signer):
             try:
                 return jwt.decode(token, key, [algorithm], checks, audience=signer.audience, leeway=CLOCK_SKEW_SECONDS)
             except (jwt.DecodeError, jwt.InvalidAlgorithmError, UnicodeEncodeError):
@@ -100,15 +101,19 @@ class SiteTokens:
             return WRONG_SITE_KEY
         return WRONG_SECRET if site.name == DEFAULT_SITE else WRONG_SITE_SECRET
 
-    async def _keys_for(self, token: str, site: Site, signer: Signer) -> list[tuple[str | jwt.PyJWK, str]]:
-        """Each with its algorithm, which the token has no say in."""
+    async def _keys_for(self, token: str, site: Site, signer: Signer) -> AsyncIterator[tuple[str | jwt.PyJWK, str]]:
+        """Each with its algorithm, which the token has no say in. If none fits, the site's latest keys follow."""
         if signer.jwks_url is None:
-            return [(signer.secret, ALGORITHM)] if signer.secret else []
+            if signer.secret:
+                yield signer.secret, ALGORITHM
+            return
         published = self._published.get(site.name)
         if published is None or published.url != signer.jwks_url:
             published = self._published[site.name] = PublishedKeys(signer.jwks_url)
-        keys = await published.matching(jwt.get_unverified_header(token).get("kid"))
-        return [(key, key.algorithm_name) for key in keys]
+        key_id = jwt.get_unverified_header(token).get("kid")
+        for find in (published.matching, published.fetched_again):
+            for key in await find(key_id):
+                yield key, key.algorithm_name
 
 
 def _unverified_issuer(token: str) -> object:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 
 import jwt
 import pytest
@@ -10,6 +11,7 @@ from aiohttp.test_utils import TestServer
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
+from codraft_contracts.sites import Signer, Sites
 from codraft_dashboard.site_keys import (
     FRESH_SECONDS,
     RETRY_SECONDS,
@@ -18,8 +20,10 @@ from codraft_dashboard.site_keys import (
     PublishedKeys,
     fetch_keys,
 )
+from codraft_dashboard.site_tokens import SiteTokens
 from support.api import Api, refusal
 from support.processes import codraft
+from support.sites import default_site_with
 
 ISSUER = "https://login.claims.example/"
 PRIVATE = {
@@ -29,8 +33,8 @@ PRIVATE = {
 }
 
 
-def published(algorithm):
-    public = jwt.get_algorithm_by_name(algorithm).to_jwk(PRIVATE[algorithm].public_key(), as_dict=True)
+def published(algorithm, key=None):
+    public = jwt.get_algorithm_by_name(algorithm).to_jwk(key or PRIVATE[algorithm].public_key(), as_dict=True)
     return public | {"kid": algorithm}
 
 
@@ -45,9 +49,12 @@ class Site:
 
     def __init__(self):
         self.document, self.status, self.requests, self.now = {"keys": list(map(published, PRIVATE))}, 200, 0, 0
+        self.is_answering = asyncio.Event()
+        self.is_answering.set()
 
     async def answer(self, _):
         self.requests += 1
+        await self.is_answering.wait()
         return web.json_response(self.document, status=self.status)
 
     def write_file(self, folder, more='audience = "codraft"'):
@@ -136,9 +143,37 @@ async def test_a_withdrawn_key_goes_within_minutes_and_known_keys_outlast_a_shor
     assert await keys.matching("ES256")
 
 
-@pytest.mark.parametrize(
-    "document", [[], "keys", {}, {"keys": [1]}, {"keys": [{"kty": "RSA"}]}, {"keys": "x" * 300_000}], ids=range(6)
-)
+async def test_a_known_key_does_not_wait_for_an_address_that_has_failed(site):
+    keys = PublishedKeys(site.url, lambda: site.now)
+    site.document = {"keys": [published("ES256")]}
+    await keys.matching("ES256")
+    site.status, site.now = 503, FRESH_SECONDS + 1
+    await keys.matching("ES256")
+    site.status, site.now, site.document = 200, site.now + RETRY_SECONDS, {"keys": [published("EdDSA")]}
+    site.is_answering.clear()
+    assert await keys.matching("ES256")
+    site.is_answering.set()
+    # The fetch that it began was still under way, and did not time out.
+    assert (len(await keys.matching("EdDSA")), site.requests) == (1, 3)
+
+
+@pytest.mark.parametrize("kid", ["ES256", None])
+async def test_a_new_key_under_the_old_id_or_under_none_is_fetched_early(site, kid, monkeypatch):
+    monkeypatch.setattr("codraft_dashboard.site_keys.RETRY_SECONDS", 0)
+    site.document["keys"] += [{"kty": "oct"}, published("RS256") | {"alg": "none"}]
+    default = default_site_with({}).default
+    tokens = SiteTokens(Sites(default, [replace(default, name="claims", signer=Signer(ISSUER, jwks_url=site.url))]))
+    assert (await tokens.read(sign("ES256", kid=kid))).person.site == "claims"
+    new_key = ec.generate_private_key(ec.SECP256R1())
+    site.document = {"keys": [published("ES256", new_key.public_key())]}
+    assert (await tokens.read(sign("ES256", new_key, kid=kid))).person.site == "claims"
+    assert site.requests == 2
+
+
+NO_KEY_SETS = [[], "keys", {}, {"keys": [1]}, {"keys": [{"kty": "RSA"}]}, {"keys": "x" * 300_000}]
+
+
+@pytest.mark.parametrize("document", [*NO_KEY_SETS, {"keys": [published("ES256", PRIVATE["ES256"])]}], ids=range(7))
 async def test_an_answer_that_is_no_key_set_is_named(site, document):
     site.document = document
     with pytest.raises(KeysUnavailable, match="its answer is"):
