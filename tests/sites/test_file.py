@@ -2,6 +2,7 @@
 
 import pytest
 
+from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, ShareOptions
 from codraft.problem import Problem
 from codraft.sites.loading import Embedding, SiteLoader
@@ -73,6 +74,8 @@ MISTAKES = {
     CLAIMS + "models = []": "`models` is empty",
     CLAIMS + "daily_tokens_per_user = -1": ">= 0 - at `daily_tokens_per_user`",
     CLAIMS + 'stored_per_user = "lots"': "`stored_per_user` takes a size",
+    CLAIMS + r'forms = "forms\new"': "control character",
+    CLAIMS + r'forms = "\u0000"': "control character",
     CLAIMS + 'forms = "nowhere"': "cannot be read as a folder of forms",
     CLAIMS + CLAIMS.replace("[claims]", "[Claims]"): "only by letter case",
     CLAIMS + CLAIMS.replace("[claims]", '[shop]\nissuer = "claims"'): "both have the issuer claims",
@@ -97,3 +100,9 @@ def test_a_secret_is_long_and_the_sites_own(load, monkeypatch, secret, cause):
     with pytest.raises(Problem, match=cause) as raised:
         load(CLAIMS)
     assert secret not in str(raised.value)
+
+
+async def test_doctor_names_a_secret_that_two_sites_share(load, tmp_path):
+    load(CLAIMS + CLAIMS.replace("[claims]", "[shop]"), embedding=None)
+    findings = await forms_and_sites(FormOptions(sites=tmp_path / "sites.toml"))
+    assert [finding.status for finding in findings] == ["ok", "ok", "failed"]

@@ -6,7 +6,8 @@ import aiohttp
 import pytest
 
 from codraft.options import FormOptions
-from codraft.sites.loading import SiteLoader
+from codraft.sites.loading import Embedding, SiteLoader
+from codraft.sites.reloading import LiveSites
 from support.api import Api, Refused, refusal
 from support.sites import NOTE, SECRETS, running_sites, sign
 from support.waiting import until
@@ -72,6 +73,36 @@ def test_a_scopes_entries_reload_and_outlast_a_broken_edit(folder):
     assert rooms() == ["Annex"]
     assert folder.write(references__rooms="[")[1] == ["references/rooms.json"]
     assert rooms() == ["Annex"]
+    # Neither file waits for the other to be mended.
+    assert folder.write(room=ROOM | {"title": "New"}) == ({"room": "New"}, ["references/rooms.json"])
+    assert folder.write(room="{", references__rooms={"entries": [{"name": "Hall"}]}) == ({"room": "New"}, ["room.json"])
+    assert rooms() == ["Hall"]
+
+
+def test_one_sites_broken_secret_holds_up_no_other_sites_new_secret_or_removal(tmp_path):
+    loader = SiteLoader(FormOptions(sites=tmp_path / "sites.toml"), embedding=Embedding())
+
+    def load(**secrets):
+        for name, secret in secrets.items():
+            (tmp_path / name).write_text(secret * 32)
+        tables = (f'[{name}]\norigins = []\nsecret_file = "{name}"\n' for name in secrets)
+        (tmp_path / "sites.toml").write_text("".join(tables))
+        _, named, faults = loader.load()
+        return {site.name: site.signer and site.signer.secret[0] for site in named}, len(faults)
+
+    assert load(a="1", b="2") == ({"a": "1", "b": "2"}, 0)
+    assert load(a="", b="3") == ({"a": "1", "b": "3"}, 1)
+    assert load(a="3", b="3") == ({"a": "1", "b": "3"}, 1)
+    assert load(a="", c="") == ({"a": "1", "c": None}, 2)
+
+
+async def test_a_load_that_meets_a_bug_stops_no_server(folder):
+    folder.write(a=titled("A"))
+    live = LiveSites(folder.loader)
+    folder.loader.load = lambda: 1 / 0
+    async with live.reloading():
+        [fault] = await until(lambda: live.sites.faults)
+    assert ("ZeroDivisionError" in fault, "a" in live.sites.default.catalog.forms) == (True, True)
 
 
 def test_a_folder_that_is_gone_for_a_moment_keeps_its_forms(folder, tmp_path):

@@ -1,13 +1,14 @@
 """What `codraft doctor` says of the forms and the sites. It reads their files as a server would."""
 
 import asyncio
+from functools import partial
 from urllib.parse import urlsplit
 
 from codraft.operations.checks import Finding
 from codraft.options import FormOptions
-from codraft.problem import Problem
 from codraft.sites.file import SiteEntry, read_sites
 from codraft.sites.loading import SiteLoader
+from codraft.sites.signers import Signers
 from codraft_contracts.hosts import LOOPBACK
 from codraft_contracts.shares import Shares
 from codraft_contracts.sites import Site
@@ -21,17 +22,17 @@ async def forms_and_sites(files: FormOptions) -> list[Finding]:
     if faults:
         return [Finding("forms", "failed", f"{fault.removesuffix('.')}. {KEPT}") for fault in faults]
     entries = read_sites(files.sites, Shares()) if files.sites else []
-    of_sites = await asyncio.gather(*map(_site, named, entries))
+    _, secret_faults = Signers({}).load(entries)
+    of_sites = await asyncio.gather(*map(partial(_site, secret_faults), named, entries))
     return [Finding("forms", "ok", ", ".join(default.catalog.forms)), *of_sites]
 
 
-async def _site(site: Site, entry: SiteEntry) -> Finding:
+async def _site(secret_faults: dict[str, str], site: Site, entry: SiteEntry) -> Finding:
     check, url = f"site {site.name}", entry.signer.jwks_url
+    if site.name in secret_faults:
+        return Finding(check, "failed", secret_faults[site.name])
     try:
-        entry.signer_with_secret()
         keys = await fetch_keys(url) if url else None
-    except Problem as problem:
-        return Finding(check, "failed", str(problem))
     except KeysUnavailable as error:
         return Finding(check, "failed", f"Its users cannot sign in. {url}: {error}.")
     if url and urlsplit(url).scheme == "http" and urlsplit(url).hostname not in LOOPBACK:

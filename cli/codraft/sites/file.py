@@ -75,7 +75,7 @@ def read_sites(file: Path, shares: Shares) -> list[SiteEntry]:
     """`shares` are the server's, which hold for a site wherever it names none of its own."""
     try:
         tables = tomllib.loads(_read_text(file))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Problem(f"{file} is not valid TOML: {error}.") from None
     entries: list[SiteEntry] = []
     for name, table in tables.items():
@@ -136,9 +136,13 @@ def _checked_table(name: str, given: dict[str, Any]) -> _Table:
 
 
 def _path(given: str | None, folder: Path) -> Path | None:
-    if given is not None and not given.strip():
+    if given is None:
+        return None
+    if not given.strip():
         raise Problem("A path is empty. Name one, or leave its setting out.")
-    return None if given is None else folder / os.path.expanduser(given.strip())  # noqa: PTH111 - Path's can raise
+    if any(character < " " for character in given.strip()):
+        raise Problem(f"The path {given!r} holds a control character. Write / for a backslash, or use single quotes.")
+    return folder / os.path.expanduser(given.strip())  # noqa: PTH111 - Path's can raise
 
 
 def _signer(name: str, table: _Table) -> Signer:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from codraft.options import FormOptions, ShareOptions
 from codraft.problem import Problem
 from codraft.sites.file import SiteEntry, read_sites
+from codraft.sites.signers import Signers
 from codraft.sizes import size_in_bytes
 from codraft_contracts.forms.catalog import Catalog, FormFolder
 from codraft_contracts.forms.errors import FormError
@@ -25,6 +26,10 @@ class Embedding:
     embed_secret: str | None = field(default=None, repr=False)
     token_secret: str | None = field(default=None, repr=False)
 
+    @property
+    def reserved_secrets(self) -> dict[str | None, str]:
+        return {self.token_secret: "CODRAFT_TOKEN_SECRET", self.embed_secret: "the embed secret"}
+
 
 class Loaded(NamedTuple):
     default: Site
@@ -40,8 +45,8 @@ class SiteLoader:
         self._shares = _shares_of(shares or ShareOptions())
         self._embedding = embedding
         self._registry = Registry()
-        self._entries: list[tuple[SiteEntry, Signer | None]] = []
-        self._secret_files: list[Path] = []
+        self._entries: list[SiteEntry] = []
+        self._signers = Signers(embedding.reserved_secrets) if embedding else None
         self._folders: dict[str, FormFolder] = {}
 
     def start(self) -> Sites:
@@ -57,10 +62,12 @@ class SiteLoader:
         except FormError as error:
             faults.append(str(error))
         try:
-            self._entries = self._read_entries()
+            self._entries = read_sites(self._files.sites, self._shares) if self._files.sites else []
         except Problem as problem:
             faults.append(str(problem))
-        kept = {DEFAULT_SITE, *(entry.name for entry, _ in self._entries)}
+        signers, faults_of_secrets = self._signers.load(self._entries) if self._signers else ({}, {})
+        faults.extend(faults_of_secrets.values())
+        kept = {DEFAULT_SITE, *(entry.name for entry in self._entries)}
         self._folders = {name: folder for name, folder in self._folders.items() if name in kept}
 
         embedding = self._embedding or Embedding()
@@ -68,15 +75,17 @@ class SiteLoader:
         signer = Signer(DEFAULT_SITE, embedding.embed_secret) if embedding.embed_secret else None
         default = Site(DEFAULT_SITE, catalog, embedding.origins, (), self._shares, signer)
         named = []
-        for entry, signer in self._entries:
-            catalog = self._catalog(entry.name, entry.forms, faults)
+        for entry in self._entries:
+            catalog, signer = self._catalog(entry.name, entry.forms, faults), signers.get(entry.name)
             named.append(Site(entry.name, catalog, entry.origins, entry.models, entry.shares, signer))
-        return Loaded(default, named, faults)
+        # Sites may share a folder, whose faults are then found once for each.
+        return Loaded(default, named, list(dict.fromkeys(faults)))
 
     def paths(self) -> Iterator[Path]:
         """Every file whose change, coming or going would change what `load` gives."""
         yield from (file for file in (self._files.sites, self._files.registry) if file)
-        yield from self._secret_files
+        if self._signers:
+            yield from (entry.secret_file for entry in self._entries if entry.secret_file)
         for folder in self._folders.values():
             yield from folder.paths()
 
@@ -85,27 +94,6 @@ class SiteLoader:
         catalog, errors = folder.load(directory, self._registry)
         faults.extend(map(str, errors))
         return catalog
-
-    def _read_entries(self) -> list[tuple[SiteEntry, Signer | None]]:
-        entries = read_sites(self._files.sites, self._shares) if self._files.sites else []
-        if self._embedding is None:
-            return [(entry, None) for entry in entries]
-        # Noted before they are read, so that one which is still missing is watched for.
-        self._secret_files = [entry.secret_file for entry in entries if entry.secret_file]
-        signers = [entry.signer_with_secret() for entry in entries]
-        _check_secrets_differ(entries, signers, self._embedding)
-        return list(zip(entries, signers, strict=True))
-
-
-def _check_secrets_differ(entries: list[SiteEntry], signers: list[Signer], embedding: Embedding) -> None:
-    """Whoever held a secret that two share could sign in the other's users."""
-    holders = {embedding.token_secret: "CODRAFT_TOKEN_SECRET", embedding.embed_secret: "the embed secret"}
-    for entry, signer in zip(entries, signers, strict=True):
-        if signer.secret is None:
-            continue
-        if signer.secret in holders:
-            raise Problem(f"The secret of the site {entry.name} must differ from {holders[signer.secret]}.")
-        holders[signer.secret] = f"that of the site {entry.name}"
 
 
 def _shares_of(options: ShareOptions) -> Shares:

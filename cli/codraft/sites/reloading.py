@@ -59,8 +59,14 @@ class LiveSites:
         return stamps
 
     async def _reload(self) -> None:
-        default, named, faults = await asyncio.to_thread(self._loader.load)
-        self.sites.replace(default, named)
+        try:
+            default, named, faults = await asyncio.to_thread(self._loader.load)
+        except Exception as error:
+            # No edit may stop a running server, not even one that meets a bug.
+            log.exception("reload_crashed")
+            faults = [f"No form or site was reloaded, because of an unexpected {type(error).__name__}. See the log."]
+        else:
+            self.sites.replace(default, named)
         self.sites.faults = faults
         metrics.RELOAD_FAULTS.set(len(faults))
         for fault in faults:

@@ -50,16 +50,16 @@ class _Loaded(NamedTuple):
 
     schema: Any
     form: Form
-    sources: dict[str, ReferenceSource]
 
 
 class FormFolder:
-    """A folder of forms that may be loaded again and again. A file that no longer loads keeps its last good form."""
+    """A folder of forms that may be loaded again and again. A file that no longer loads keeps its last good state."""
 
     def __init__(self, *, offers_built_in: bool = True) -> None:
         self._offers_built_in = offers_built_in
         self._directory: Path | None = None
         self._good: dict[Path, _Loaded] = {}
+        self._good_sources: dict[str, ReferenceSource] = {}
 
     def load(self, directory: Path | None, registry: Registry) -> tuple[Catalog, list[FormError]]:
         self._directory = directory
@@ -78,14 +78,16 @@ class FormFolder:
             loaded = self._good.get(file)
             try:
                 if file in definitions:
-                    loaded = self._load_file(definitions[file], bases, catalog, good)
+                    edited = self._load_file(definitions[file], bases, catalog, good)
+                    errors += self._add_sources(edited.form, file, catalog)
+                    loaded = edited
             except FormError as error:
                 errors.append(error)
             if loaded and loaded.form.manifest.id not in catalog.forms:
                 good[file] = loaded
                 catalog.forms[loaded.form.manifest.id] = loaded.form
-                catalog.references.update(loaded.sources | catalog.references)
-        self._good = good
+                errors += self._add_sources(loaded.form, file, catalog)
+        self._good, self._good_sources = good, catalog.references
         return catalog, errors
 
     def paths(self) -> Iterator[Path]:
@@ -112,9 +114,20 @@ class FormFolder:
             holders = (other.name for other, loaded in others.items() if loaded.form.manifest.id == form_id)
             holder = next(holders, "a built-in form")
             raise FormError(f"the id {form_id!r} is taken by {holder}", f"#/{POLICY_KEYWORD}/id", str(file))
-        sources = dict(catalog.references)
-        _add_sources(form, file, sources)
-        return _Loaded(schema, form, {scope: sources[scope] for scope in form.scopes})
+        return _Loaded(schema, form)
+
+    def _add_sources(self, form: Form, file: Path, catalog: Catalog) -> list[FormError]:
+        """Returns the errors of the scopes that keep their last good source. Raises for one that never had any."""
+        errors = []
+        for scope in form.scopes:
+            try:
+                _add_source(scope, file, catalog.references)
+            except FormError as error:
+                if scope not in self._good_sources:
+                    raise
+                errors.append(error)
+                catalog.references[scope] = self._good_sources[scope]
+        return errors
 
 
 def load_catalog(directory: Path | None, registry_file: Path | None = None) -> Catalog:
@@ -137,7 +150,9 @@ def load_form(file: Path) -> Form:
             with suppress(FormError):
                 bases.append(_Definition(neighbour, read_file(neighbour)))
     form = _compile(definition, bases)
-    _add_sources(form, file, dict(Registry().sources()))
+    sources: dict[str, ReferenceSource] = dict(Registry().sources())
+    for scope in form.scopes:
+        _add_source(scope, file, sources)
     return form
 
 
@@ -180,19 +195,17 @@ def _read_each(files: list[Path], errors: list[FormError]) -> dict[Path, _Defini
     return definitions
 
 
-def _add_sources(form: Form, form_file: Path, sources: dict[str, ReferenceSource]) -> None:
-    """Loads the source of each scope that the form names and `sources` lacks."""
+def _add_source(scope: str, form_file: Path, sources: dict[str, ReferenceSource]) -> None:
+    if scope in sources:
+        return
     folder = form_file.parent / _REFERENCES_FOLDER
-    for scope in form.scopes:
-        if scope in sources:
-            continue
-        files = {_stem(file): file for file in form_files(folder)} if folder.is_dir() else {}
-        if scope not in files:
-            wanted = f"{_REFERENCES_FOLDER}/{scope}.json"
-            others = ", ".join(sorted({*sources, *files}))
-            advice = f"add {wanted} beside this file, or name one of: {others}"
-            raise FormError(f"the reference scope {scope!r} has no source; {advice}").in_file(form_file)
-        sources[scope] = load_entry_list(files[scope])
+    files = {_stem(file): file for file in form_files(folder)} if folder.is_dir() else {}
+    if scope not in files:
+        wanted = f"{_REFERENCES_FOLDER}/{scope}.json"
+        others = ", ".join(sorted({*sources, *files}))
+        advice = f"add {wanted} beside this file, or name one of: {others}"
+        raise FormError(f"the reference scope {scope!r} has no source; {advice}").in_file(form_file)
+    sources[scope] = load_entry_list(files[scope])
 
 
 def _compile(definition: _Definition, bases: list[_Definition]) -> Form:
