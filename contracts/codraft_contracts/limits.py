@@ -130,9 +130,11 @@ LISTING_STALL_SECONDS: Final = 30
 # Of the keys in a proposal that its form does not declare, with their values.
 PROPOSAL_UNDECLARED_BYTES: Final = 4 * KIB
 
-# One user's long lists and replays get this part of a process's time, once they have had a burst at full speed.
-BULK_READING_PART: Final = 0.2
-BULK_READING_BURST_SECONDS: Final = 0.1
+# One user's requests, lists and replays get this part of a process's time, once they have had a burst at full speed.
+USER_TIME_PART: Final = 0.15
+USER_TIME_BURST_SECONDS: Final = 0.5
+# A request that would have to wait longer than this for its user's part is refused.
+USER_TIME_WAIT_SECONDS: Final = 5
 
 # Estimates of memory, for each broker and each dashboard. An aggregate is a session, an attachment or the like.
 CACHED_AGGREGATES: Final = 4096

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from codraft_contracts import limits
+from codraft_contracts.pacing import charge_to_request
 from codraft_contracts.refusals import Refusal, over_share
 from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
 
@@ -102,7 +103,11 @@ async def in_thread(user: Hashable, work: Callable[[], T]) -> T:
     running = loop.run_in_executor(_THREADS, timed)
     running.add_done_callback(rest)
     # A thread cannot be stopped, so a caller who hangs up keeps the turn until the work is over.
-    return await asyncio.shield(running)
+    try:
+        return await asyncio.shield(running)
+    finally:
+        # The rest makes up for the time beyond this.
+        charge_to_request(min(seconds, _FREE_SECONDS))
 
 
 _USUAL_SWITCH_INTERVAL_SECONDS = sys.getswitchinterval()

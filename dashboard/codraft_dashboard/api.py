@@ -15,6 +15,7 @@ from codraft_contracts.forms.catalog import Catalog
 from codraft_contracts.refusals import UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
+from codraft_dashboard.request_pace import wait_for_turn
 from codraft_dashboard.tokens import Credential
 
 B = TypeVar("B")
@@ -85,6 +86,21 @@ class Route:
         counts = self.method != hdrs.METH_GET and not self.urgent
         if counts and (refusal := app.rate.take(credential.person.user.key, time.monotonic())):
             return refusal
+        if self.urgent or not app.config.rate_limit:
+            return await self._handle(app, request, credential)
+        user, pacer = credential.person.user, app.log.pacer
+        if refusal := await wait_for_turn(pacer, user, self._body_bytes(request)):
+            return refusal
+        return await pacer.timed(user, self._handle(app, request, credential))
+
+    def _body_bytes(self, request: web.Request) -> int:
+        """A body that does not say how large it is counts as the largest. A file has shares of its own."""
+        if not self.body:
+            return 0
+        is_known = request.content_length is not None and hdrs.CONTENT_ENCODING not in request.headers
+        return min(request.content_length or 0, limits.BODY_BYTES) if is_known else limits.BODY_BYTES
+
+    async def _handle(self, app: Dashboard, request: web.Request, credential: Credential) -> object:
         body: object = wire.decode(await request.read(), self.body) if self.body else None
         if isinstance(body, Refusal):
             return body

@@ -196,7 +196,7 @@ async def test_bulk_reading_rests_once_its_user_has_had_a_burst(monkeypatch):
         patched.setattr(asyncio, "sleep", sleep)
         await pacer.rest("ann", 0, 0, worked_seconds=100)
         await pacer.rest("bob", 0, 0, worked_seconds=0.01)
-    assert rests == [pytest.approx((100 - limits.BULK_READING_BURST_SECONDS) / limits.BULK_READING_PART), 0]
+    assert rests == [pytest.approx((100 - limits.USER_TIME_BURST_SECONDS) / limits.USER_TIME_PART), 0]
 
 
 async def test_a_proposal_keeps_small_undeclared_keys_and_fails_on_a_large_one_that_it_has_emptied(api):
