@@ -1,8 +1,10 @@
 """The conversation that the offline helper and the reader share: read a message, propose what it gave, and reply."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from codraft_agents.files import File, with_files
 from codraft_agents.findings import Field, Placed, Reading, Unsettled
@@ -14,13 +16,15 @@ from codraft_agents.page_state import present, without_absent_namesakes
 from codraft_agents.replies import full_label, listed, question_about, report
 from codraft_agents.required import still_empty
 from codraft_agents.typed_choice import typed_choice, value_chosen
-from codraft_contracts import limits
+from codraft_contracts import limits, slow_work
 from codraft_contracts import tools as t
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.written import Value, Writer
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,10 @@ class Helper:
             await self.say(str(cause))
         await self.gateway.call(t.Ack, message_id=message["message_id"])
 
+    async def work_out(self, work: Callable[[], T]) -> T:
+        """A driver shares the broker's event loop, which a large form must not hold up."""
+        return await slow_work.run(self._assignment.user, work)
+
     async def _tell_of_errors(self, message: Json, fields: list[Field]) -> str:
         """Answers a question about the page's errors, if the message has one. Gives the text that is left to read."""
         text: str = message["text"]
@@ -115,7 +123,8 @@ class Helper:
         missing = []
         if self.reads.takes_answers:
             filled = self._filled_since(context, reading)
-            missing = still_empty(self.form, context["form"]["fields"], context["snapshot"], filled)
+            fields, held = context["form"]["fields"], context["snapshot"]
+            missing = await self.work_out(partial(still_empty, self.form, fields, held, filled))
         await self.reply(reading, missing)
 
     def _filled_since(self, context: Json, reading: Reading) -> list[Field]:
@@ -131,11 +140,12 @@ class Helper:
         writer = writer_of(context)
         files = [File(each["file_id"], each["name"], each["text"]) for each in context.get("files", [])]
         if question := self._open_questions.pop(message.get("in_reply_to", ""), None):
-            reading = _answer_to(question, message["text"], message["text"], writer)
+            reading = await self.work_out(partial(_answer_to, question, message["text"], message["text"], writer))
         elif not files and (chosen := typed_choice(self._unsettled, message["text"])):
             reading = _answer_to(*chosen, message["text"], writer)
         else:
-            fields = for_reading(self.form, without_absent_namesakes(context["form"]["fields"]))
+            shown = without_absent_namesakes(context["form"]["fields"])
+            fields = await self.work_out(partial(for_reading, self.form, shown))
             held = context["snapshot"]
             reading = await self._read(Message(message["text"], self.form, fields, writer, held, self.asked, files))
             await Lookups(self.gateway, context).settle(self.form, reading)

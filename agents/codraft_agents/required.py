@@ -10,6 +10,7 @@ from codraft_contracts.forms.paths import field_name, value_at
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
+from codraft_contracts.work import expect
 
 
 def still_empty(
@@ -20,6 +21,7 @@ def still_empty(
     A field that is not shared may well be filled, an unticked box is an answer, and an absent field cannot be filled.
     A field in an optional group is required only once something in that group has a value.
     """
+    expect(len(fields) * (5 + len(fields) // 100))
     held = [field for field in fields if _has_value(value_at(values, field["path"]))]
     paths_with_a_value = [field["path"] for field in (*held, *filled)]
 

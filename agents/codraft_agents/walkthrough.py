@@ -7,7 +7,6 @@ from codraft_agents.findings import Field, Reading
 from codraft_agents.helper import Helper, NotNow, Reads, blame, provenance
 from codraft_agents.mcp_client import Gateway, Json
 from codraft_agents.outstanding import outstanding
-from codraft_contracts import slow_work
 from codraft_contracts.forms.paths import field_name
 from codraft_contracts.providers import Assignment
 from codraft_contracts.refusals import Refusal
@@ -69,7 +68,7 @@ class Walkthrough(Helper):
         if isinstance(state, Refusal):
             raise NotNow(self._bridge.explain(state))
         just_set = [field_name(field["path"]) for field in placed]
-        left = await slow_work.run(self._assignment.user, partial(outstanding, self.form, fields, state, just_set))
+        left = await self.work_out(partial(outstanding, self.form, fields, state, just_set))
         self.asked = left.missing
         if words := left.words(self.form, ask=self.reads.takes_answers):
             await self.say(words)

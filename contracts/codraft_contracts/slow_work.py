@@ -26,7 +26,7 @@ LINE_FULL = over_share(
 )
 
 # The event loop gives up the GIL at each read and write. By default it would wait 5 ms to get it back from a thread.
-_SWITCH_INTERVAL_SECONDS = 0.0002
+_SWITCH_INTERVAL_SECONDS = 0.0001
 # After slow work, the same user's next waits this many times the processor time that it took.
 _REST_FACTOR = 2
 # Work that took less is followed by no rest.

@@ -38,7 +38,8 @@ class Chat:
 
     async def greet(self) -> None:
         """In the driver's own words: a local model can take a minute over its first answer."""
-        task = self._make_task(self._gateway, self._assignment.form, await self._gateway.context(None), self._unsettled)
+        form, context = self._assignment.form, await self._gateway.context(None)
+        task = await asyncio.to_thread(self._make_task, self._gateway, form, context, self._unsettled)
         await self._say(Reply(task.greeting()), new_id("reply"))
 
     async def take_turn(self) -> None:

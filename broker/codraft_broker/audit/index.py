@@ -146,6 +146,8 @@ class Index:
         found: list[AuditSession] = []
         has_begun = before is None
         async for overview in paced(self._overviews.all(newest_first=True)):
+            if has_begun and selection.field and selection.matches_owner(overview.user, overview.site, overview.form):
+                await self._overviews.forms.compile_ahead(overview.form_hash, *overview.earlier_form_hashes)
             if has_begun and selection.matches_session(overview, self._overviews.forms):
                 found.append(self._overviews.view(overview, now))
             if len(found) == most:
@@ -158,6 +160,8 @@ class Index:
         reads_all = bool(search.selection.field)
         found: list[AuditDisclosure] = []
         async for position, disclosure in paced(self._disclosures.newest_first(None if reads_all else before)):
+            if reads_all and search.selection.matches_owner(disclosure.user, disclosure.site, disclosure.form):
+                await self._overviews.forms.compile_ahead(disclosure.form_hash)
             matches = search.takes(disclosure, self._overviews.forms)
             if matches and len(found) < most and (before is None or position < before):
                 found.append(_listed(position, disclosure))

@@ -82,9 +82,10 @@ async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]
 
 async def _is_in_a_form(field: str, overviews: Overviews) -> bool:
     for form_hash in overviews.forms.hashes():
+        await overviews.forms.compile_ahead(form_hash)
         if (form := overviews.forms.get(form_hash)) and is_declared(field, form):
             return True
-        # Compiling a large form takes a while, and a server has other requests to answer.
+        # Searching a large form takes a while, and a server has other requests to answer.
         await asyncio.sleep(0)
     return False
 

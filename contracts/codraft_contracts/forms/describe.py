@@ -1,7 +1,6 @@
 """A form's fields as an agent reads them: flat and short, with no withheld field and no element id."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -12,15 +11,13 @@ from codraft_contracts.forms.manifest import Choice
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.tree import Node
-from codraft_contracts.work import OverBudget, budget, expect
+from codraft_contracts.work import expect
 
 # Together these keep one entry well inside one tool result.
 _LABEL_CHARACTERS = 200
 _DESCRIPTION_CHARACTERS = 800
 _VALUE_BYTES = 1_000
 _CHOICES_BYTES = 8_000
-_MOST_EXAMPLES = 3
-_EXAMPLES_STEPS = 2_000
 
 
 def describe_fields(form: Form, shared: Collection[str], also: Collection[str] = ()) -> list[dict[str, Any]]:
@@ -54,18 +51,8 @@ def _entry(node: Node) -> dict[str, Any]:
     withholds_nothing = all(inner.field.disclosure != "never" for inner in node.walk())
     details = {"default": field.empty if withholds_nothing else None, **field.rules, "reference": field.reference}
     if withholds_nothing:
-        details["examples"] = _examples(node)
+        details["examples"] = node.shape.examples
     return entry | {name: each for name, each in details.items() if not is_blank(each) and _size(each) <= _VALUE_BYTES}
-
-
-def _examples(node: Node) -> list[Any]:
-    """An agent copies an example's spelling, so one that the field would refuse is left out."""
-    given = (each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed)
-    try:
-        with budget(_EXAMPLES_STEPS):
-            return [each for each in islice(given, _MOST_EXAMPLES) if node.shape.validator.is_valid(each)]
-    except OverBudget:
-        return []
 
 
 def describe_choices(choices: list[Choice], most_bytes: int) -> dict[str, Any]:

@@ -158,11 +158,10 @@ def _compile(
         editable=policy.editable,
     )
     nodes = {node.field.name: node for node in root.walk()}
-    # Linked now, so that no command waits for a rule or meets one that cannot be built.
+    # Worked out now, so that no command waits for them or meets a rule that cannot be built.
     _ = shape.validator
     for node in nodes.values():
-        if not node.children and not node.item:
-            _ = node.shape.validator
+        _ = node.shape.validator, node.shape.examples
     units = {name: node for name, node in nodes.items() if node.unit == name}
     withheld_since = tuple(
         name

@@ -5,19 +5,22 @@ may add a field or withhold one. It never narrows a sure field, because a half-f
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
+from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
 from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, place
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.evaluation import Validator
 from codraft_contracts.forms.rules import Rule, Rules, Union
 from codraft_contracts.lazy import lazy
-from codraft_contracts.work import expect, spend, weigh
+from codraft_contracts.work import OverBudget, budget, expect, spend, weigh
 
 # An ordered set of what a schema allows. None is "anything".
 Allowed = dict[Any, Any] | None
 
+_MOST_EXAMPLES = 3
 _ALLOWS_NOTHING: tuple[Any, ...] = (False, {"not": {}})
 _JSON_TYPES = {
     type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object",
@@ -136,6 +139,16 @@ class Shape:
         if self._sure:
             return Validator(Rule(is_leaf=False, all_of=rules))
         return Validator(Rule(is_leaf=False, unions=[Union("anyOf", rules, [])]))
+
+    @lazy
+    def examples(self) -> list[Any]:
+        """Of the first few, those that are valid. An agent copies an example's spelling."""
+        given = (each for listed in self.notes("examples") if isinstance(listed, list) for each in listed)
+        try:
+            with budget(limits.CHECK_STEPS):
+                return [each for each in islice(given, _MOST_EXAMPLES) if self.validator.is_valid(each)]
+        except OverBudget:
+            return []
 
     @property
     def impossible(self) -> bool:
