@@ -174,5 +174,10 @@ class Cluster:
 
     def _run(self):
         """Until every flight is at a gate, waits for a lock, or is done. Handing a lock on takes two turns."""
-        self.at_once(asyncio.sleep(0))
+        # A flight that is past its deadline hands the lock on without reaching a gate, so there may be a chain.
+        for _ in range(len(self.flights) + 1):
+            self.at_once(asyncio.sleep(0))
+            under_way = {flight.node for flight in self.flights if not flight.task.done()}
+            if under_way <= {flight.node for flight in self.waiting()}:
+                break
         assert not self.bugs, self.bugs
