@@ -20,12 +20,13 @@ from codraft_contracts.users import DEFAULT_SITE
 from codraft_contracts.values import Name, Person
 from codraft_dashboard.sign_in.oidc_settings import is_oidc_name
 from codraft_dashboard.site_keys import KeysUnavailable, PublishedKeys
-from codraft_dashboard.tokens import ALGORITHM, OWNER, SIGN_IN, TOKENS_REMEMBERED, Credential
+from codraft_dashboard.tokens import ALGORITHM, OWNER, SIGN_IN, Credential
 
 # A site's clock may be a little ahead of ours, which must not make a fresh token invalid.
 CLOCK_SKEW_SECONDS: Final = 60
 # A token is checked again after this long, in case its site has withdrawn the key.
 REMEMBERED_SECONDS: Final = 60
+REMEMBERED_BYTES: Final = 8 * 1024 * 1024
 # `exp` and `sub` are checked here instead. A user's id is often a number.
 CHECKS: Final[Any] = {"verify_exp": False, "verify_sub": False, "verify_iat": False}
 
@@ -52,12 +53,15 @@ class _Claims(msgspec.Struct):
 class _Verified(NamedTuple):
     credential: Credential
     signer: Signer
+    size_bytes: int
 
 
 class SiteTokens:
     def __init__(self, sites: Sites) -> None:
         self._sites = sites
-        self._verified: TTLCache[str, _Verified] = TTLCache(TOKENS_REMEMBERED, REMEMBERED_SECONDS)
+        self._verified: TTLCache[str, _Verified] = TTLCache(
+            REMEMBERED_BYTES, REMEMBERED_SECONDS, getsizeof=lambda known: known.size_bytes
+        )
         self._published: dict[str, PublishedKeys] = {}
 
     def has_seen(self, token: str) -> bool:
@@ -88,7 +92,11 @@ class SiteTokens:
             return WRONG_AUDIENCE
         except (jwt.InvalidTokenError, msgspec.ValidationError) as error:
             return _refused(f"The token needs `sub` (the user), `forms` (a list of ids) and `exp` (a time): {error}.")
-        return credential if isinstance(credential, Refusal) else _Verified(credential, site.signer)
+        return (
+            credential
+            if isinstance(credential, Refusal)
+            else _Verified(credential, site.signer, _size_of(token, credential))
+        )
 
     async def _signed_claims(self, token: str, site: Site, signer: Signer) -> dict[str, Any] | Refusal:
         checks = CHECKS | {"verify_aud": signer.audience is not None}
@@ -138,3 +146,8 @@ def _credential(claims: _Claims, site: Site) -> Credential | Refusal:
     has_iat = isinstance(claims.iat, int | float) and 0 < claims.iat <= time.time() + CLOCK_SKEW_SECONDS
     issued = claims.iat if has_iat else max(0, claims.exp - limits.EMBED_TOKEN_SECONDS - CLOCK_SKEW_SECONDS)
     return Credential(person, claims.exp, int(issued * SECOND), lacks_iat=not has_iat)
+
+
+def _size_of(token: str, credential: Credential) -> int:
+    """An estimate of the memory that remembering it takes. Each form that it names is a string of its own."""
+    return 1024 + 2 * len(token) + 64 * len(credential.person.forms or ())

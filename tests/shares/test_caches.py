@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
+from codraft_agents.chat.relevance import terms_of_label
+from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import Aggregate, Stamp
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.memory import memory_of
@@ -19,7 +21,12 @@ from codraft_broker.session.stamps import SYSTEM
 from codraft_contracts import limits, subjects
 from codraft_contracts.connection import connect
 from codraft_contracts.events import MessageSent, Retired
+from codraft_contracts.forms.catalog import Catalog
+from codraft_contracts.registry import Registry
+from codraft_contracts.sites import Signer, Site, Sites
+from codraft_dashboard.site_tokens import SiteTokens
 from support.api import new_id, snapshot
+from support.sites import SECRETS, sign
 
 KIB = 1024
 NOTES = Aggregate("notes", (), lambda notes, envelope: (*notes, *envelope.events))
@@ -141,3 +148,32 @@ def test_the_estimate_of_memory_is_not_far_below_what_any_shape_of_json_takes(it
         tracemalloc.stop()
     assert len(decoded) == 1000
     assert memory_of(text) > 0.75 * taken_bytes
+
+
+def retained_bytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_audit_keeps_few_large_values_in_memory_and_loses_none():
+    held = SpillMap(str)
+    assert retained_bytes(lambda: [held.put(str(n), f"{n:100000}") and None for n in range(300)]) < 7_000_000
+    assert [int(value) for value in held.values()] == list(range(300))
+
+
+def test_long_labels_are_not_remembered():
+    assert retained_bytes(lambda: [terms_of_label(f"{n:100000}") for n in range(50)]) < 1_000_000
+
+
+async def test_large_tokens_of_a_sites_are_remembered_by_their_bytes():
+    site = Site("", Catalog({}, {}, Registry()), signer=Signer("", SECRETS[""]))
+    tokens, forms = SiteTokens(Sites(site)), [f"f{number}" for number in range(1000)]
+    signed = [sign("", f"user-{number}", forms) for number in range(200)]
+    for token in signed:
+        assert (await tokens.read(token)).person.forms
+    assert (tokens.has_seen(signed[0]), tokens.has_seen(signed[-1])) == (False, True)

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 
+from codraft_contracts.caching import cache_for_short_texts
 from codraft_contracts.forms.presentation import spelled
 from codraft_contracts.forms.tree import Node
 
@@ -65,7 +65,7 @@ def terms_of(text: str) -> set[str]:
     return terms
 
 
-@lru_cache(maxsize=8_192)
+@cache_for_short_texts(8_192)
 def terms_of_label(label: str) -> frozenset[str]:
     return frozenset(_stems(label))
 

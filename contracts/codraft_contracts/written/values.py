@@ -1,10 +1,13 @@
 """A typed value, read as its field's type. What could mean two things is a question, never a guess."""
 
 import re
+import threading
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
-from functools import lru_cache, partial
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from cachetools import LRUCache, cached
 
 from codraft_contracts.forms import json_text
 from codraft_contracts.forms.patterns.dates import date_as_asked, date_example, partial_date_as_asked
@@ -28,6 +31,7 @@ _BOOLEANS = {
     **dict.fromkeys(("yes", "y", "true", "on", "1", "checked", "[x]", "✓", "✔", "☑", "ja", "oui", "sí", "sim"), True),
     **dict.fromkeys(("no", "n", "false", "off", "0", "unchecked", "[ ]", "☐", "nein", "non", "não"), False),
 }
+_INDEXES_BYTES = 16 * 1024 * 1024
 _MOST_CHOICES_NAMED = 12
 _MOST_ITEMS = 200
 _PAST_WORDS = re.compile(r"\b(?:birth|birthday|birthdate|born|dob|death|died|issued|incident|accident)\b")
@@ -138,10 +142,21 @@ def _choice(field: Field, typed: str, writer: Writer) -> Result:
     return _one_of(found, values.__getitem__, lambda at: spelled(values[at]), advice)
 
 
-@lru_cache(maxsize=32)
+class _SizedIndex(NamedTuple):
+    choices: ChoiceIndex
+    size_bytes: int
+
+
 def _choice_index(values: tuple[str, ...], labels: tuple[str, ...]) -> ChoiceIndex:
     """Each item of a list is looked up in the same choices."""
-    return ChoiceIndex(values, labels)
+    return _sized_index(values, labels).choices
+
+
+@cached(LRUCache(_INDEXES_BYTES, lambda index: min(index.size_bytes, _INDEXES_BYTES)), lock=threading.Lock())
+def _sized_index(values: tuple[str, ...], labels: tuple[str, ...]) -> _SizedIndex:
+    """An index holds each text in a few spellings."""
+    size_bytes = 1024 + sum(500 + 4 * len(text) for text in (*values, *labels))
+    return _SizedIndex(ChoiceIndex(values, labels), size_bytes)
 
 
 def _json(typed: str) -> Result:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ from tokenizers import Tokenizer
 from codraft_agents.reader.model import folder
 from codraft_agents.reader.model.runtime import open_session
 from codraft_agents.reader.span import Span
+from codraft_contracts.caching import cache_for_short_texts
 
 WINDOW_TOKENS = 512
 QUESTION_TOKENS = 48
@@ -63,7 +63,7 @@ class Answerer:
         layout = json.loads((prepared / folder.MANIFEST).read_bytes())
         self._opening, self._between, self._closing = layout["opening"], layout["between"], layout["closing"]
         self._text_type = layout["text_type"]
-        self._encode = lru_cache(WORDS_REMEMBERED)(self._encode_piece)
+        self._encode = cache_for_short_texts(WORDS_REMEMBERED)(self._encode_piece)
 
     def count_tokens(self, text: str, span: Span) -> int:
         return sum(len(ids) for _, ids in self._pieces(text, span))

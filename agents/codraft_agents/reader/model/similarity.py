@@ -1,7 +1,6 @@
 """How close two texts are in meaning, by a small embedding model. It chooses what the large model has to read."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from tokenizers import Tokenizer
 
 from codraft_agents.reader.model import folder
 from codraft_agents.reader.model.runtime import open_session
+from codraft_contracts.caching import cache_for_short_texts
 
 MOST_TOKENS = 96
 LABELS_REMEMBERED = 8192
@@ -21,7 +21,7 @@ class Similarity:
         tokenizer = Tokenizer.from_file(prepared / folder.SIMILARITY_TOKENIZER)
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        self._embed_label = lru_cache(LABELS_REMEMBERED)(self._embed)
+        self._embed_label = cache_for_short_texts(LABELS_REMEMBERED)(self._embed)
 
     def between(self, labels: Sequence[str], texts: Sequence[str]) -> NDArray[np.float32]:
         """Cosines, with a row for each label. Labels are remembered, and a person's texts are not."""

@@ -1,12 +1,12 @@
 """English words, reduced so that a label and a sentence can be compared."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 import snowballstemmer
 
 from codraft_agents.reader.span import Span
+from codraft_contracts.caching import cache_for_short_texts
 
 STEM_LETTERS = 7
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)?")
@@ -58,7 +58,7 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
-@lru_cache(8192)
+@cache_for_short_texts(8192)
 def _reduced(word: str) -> tuple[str, str]:
     word = re.sub("['\u2019]s$", "", word.casefold())
     word = _DIGITS.get(word, word)
