@@ -4,11 +4,15 @@ PYTHON ?= python3
 ARGS ?=
 # Tests often wait on a server, so two cores keep three workers busy.
 WORKERS ?= 3
+# 2.10 or 2.15 runs every test, or chaos, on Debian's nats-server of that version and on no other.
+NATS ?=
 
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra ocr --extra vendors pyproject.toml
+FETCH_NATS := PYTHONPATH=tests $(BIN)/python -m support.nats_versions
+CHOOSE_NATS := $(if $(NATS),CODRAFT_NATS_SERVER=$$($(FETCH_NATS) $(NATS)) && export CODRAFT_NATS_SERVER &&)
 NPM := cd frontend && npm
 
 RUNTIME := .venv/runtime.done
@@ -25,7 +29,7 @@ VUE_EXAMPLE := examples/vue-element-plus
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples example-django example-vue frameworks test front-end-tests bench chaos screenshot eval libraries provider-tools lint format lock node nats-server chromium firefox nginx reader-model
+.PHONY: run examples example-django example-vue frameworks test front-end-tests bench chaos screenshot eval libraries provider-tools lint format lock node nats-server nats-servers chromium firefox nginx reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -44,8 +48,8 @@ example-vue: $(RUNTIME) $(PAGES) $(VUE_EXAMPLE)/dist/index.html
 
 # Most steps of the set-up and the checks use one core, or wait for a download.
 test:
-	$(MAKE) --no-print-directory --jobs 3 nats-server chromium firefox nginx lint examples libraries frameworks provider-tools reader-model front-end-tests
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+	$(MAKE) --no-print-directory --jobs 3 nats-servers chromium firefox nginx lint examples libraries frameworks provider-tools reader-model front-end-tests
+	$(CHOOSE_NATS) $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 front-end-tests: $(NODE_MODULES)
 	$(NPM) test
@@ -56,7 +60,7 @@ bench: $(DEV) $(PAGES) libraries nats-server chromium reader-model
 	PYTHONPATH=tests:tools $(BIN)/python -m bench $(ARGS)
 
 chaos: $(DEV) nats-server
-	PYTHONPATH=tests:tools $(BIN)/python -m chaos $(ARGS)
+	$(CHOOSE_NATS) PYTHONPATH=tests:tools $(BIN)/python -m chaos $(ARGS)
 
 screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m browser.screenshot
@@ -155,6 +159,10 @@ $(TOOLS)/node_modules/.node/done: $(TOOLS)/package-lock.json | node
 # `codraft serve` would fetch it too, but then within some test's time limit.
 nats-server: $(RUNTIME)
 	@$(BIN)/python -c 'from codraft.nats_server import find_program; print(find_program().path)'
+
+# The usual one, and the current one for the tests in which a server's version matters. Without apt those are skipped.
+nats-servers: nats-server
+	@! command -v apt-get >/dev/null || $(FETCH_NATS) 2.15
 
 reader-model: $(RUNTIME)
 	$(BIN)/codraft reader fetch

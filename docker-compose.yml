@@ -49,7 +49,7 @@ x-nats-config: &nats-config
 
 x-nats: &nats
   <<: *confined
-  image: nats:${NATS_VERSION:-2.12}-alpine
+  image: nats:${NATS_VERSION:-2.15.1}-alpine
   command: [nats-server, --config, /var/lib/codraft/nats.conf]
   restart: unless-stopped
   healthcheck:
@@ -59,6 +59,7 @@ x-nats: &nats
 services:
   broker:
     <<: *role
+    image: &broker-image ${COMPOSE_PROJECT_NAME:-codraft}-broker
     command: [broker, --host, 0.0.0.0, --status-port, "8472"]
     environment:
       <<: *reach
@@ -116,7 +117,11 @@ services:
 
   # Any other command: docker compose run --rm operator doctor
   operator:
-    <<: *codraft
+    <<: *confined
+    # Its profile keeps it out of `up --build`, so an image of its own would stay at the release that first ran it.
+    image: *broker-image
+    pull_policy: never
+    init: true
     profiles: [operator]
     command: [doctor]
     environment:

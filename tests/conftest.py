@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from codraft.cancellation import mend_wait_for
+from codraft.nats_server.program import OVERRIDE
 from embedding.host import running_host
+from support.nats_versions import CURRENT, fetched
 from support.server import Server
 
 # Every command does this, and some tests run parts of a command in this process.
@@ -68,3 +70,21 @@ def corpus():
     if not (folder := os.environ.get("CODRAFT_CORPUS")):
         pytest.skip("CODRAFT_CORPUS does not name the folder of public test files")
     return Path(folder)
+
+
+def pytest_generate_tests(metafunc):
+    """A test that is marked `both_servers` runs once more, on the current nats-server, unless one has been named."""
+    if metafunc.definition.get_closest_marker("both_servers") and OVERRIDE not in os.environ:
+        metafunc.parametrize("nats_version", [None, CURRENT], ids=["usual", CURRENT], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def nats_version(request):
+    """Set before a test's own fixtures start a server. Those that tests share keep the usual one."""
+    is_current_only = request.node.get_closest_marker("current_server") and OVERRIDE not in os.environ
+    version = CURRENT if is_current_only else getattr(request, "param", None)
+    with pytest.MonkeyPatch.context() as patch:
+        if version:
+            program = fetched(version) or pytest.skip(f"`make nats-servers` has not fetched nats-server {version}")
+            patch.setenv(OVERRIDE, str(program.path))
+        yield

@@ -65,7 +65,8 @@ class Stack:
             assert how == {"condition": "service_completed_successfully"}
             assert await (await self.start(needed)).wait() == 0, self.processes.output(needed)
         words = list(command) or [self._local(name, word) for word in service["command"]]
-        program = [sys.executable, "-m", "codraft"] if "build" in service else [self._program(words.pop(0))]
+        is_nats = service.get("image", "").startswith("nats:")
+        program = [self._program(words.pop(0))] if is_nats else [sys.executable, "-m", "codraft"]
         env = {key: self._hosts(self._local(name, text), key) for key, text in service.get("environment", {}).items()}
         return await self.processes.start(name, *program, *words, env=env)
 

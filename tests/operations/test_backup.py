@@ -17,6 +17,7 @@ from support.server import Server
 RECORDS = "/api/forms/task-create/records"
 
 
+@pytest.mark.both_servers
 async def test_a_backup_taken_under_load_restores_the_same_history(server, tmp_path, serve):
     api, file = server.api(), tmp_path / "backup"
     await api.patch("/api/settings", {"assistance": True})
@@ -96,6 +97,7 @@ async def test_a_damaged_backup_changes_nothing_and_a_stopped_store_is_backed_up
     assert [message for message in second if b'"command":"Restore"' not in message.data] == first
 
 
+@pytest.mark.both_servers
 async def test_an_interrupted_restore_is_never_served_and_can_be_run_again(nats, tmp_path):
     def interrupt(_):
         raise InterruptedError

@@ -1,6 +1,7 @@
 """docker-compose.yml. No image is built here: the file is validated, and its commands run as local processes."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from codraft_contracts.subjects import Role
 from operations import compose
 from operations.outside import status_of, until_status
 from support.api import Api, Refused
+from support.nats_versions import CURRENT
 from support.processes import environment
 from support.waiting import until
 
@@ -85,6 +87,18 @@ def test_no_secret_has_a_default_and_each_service_holds_only_its_own_and_is_not_
     assert all(port.startswith("127.0.0.1:") for service in services.values() for port in service.get("ports", ()))
 
 
+def test_the_operator_runs_the_image_that_was_last_built_for_the_broker(tmp_path):
+    services = compose.services(compose.write_env(tmp_path, cluster=False))
+    operator, broker = services["operator"], services["broker"]
+    assert (operator["image"], operator["pull_policy"], "build" in operator) == (broker["image"], "never", False)
+    assert ("build" in broker, "profiles" in broker) == (True, False)
+
+
+def test_nats_is_pinned_to_one_release_of_the_version_that_the_tests_run(tmp_path):
+    image = compose.services(compose.write_env(tmp_path, cluster=False))["nats"]["image"]
+    assert re.fullmatch(rf"nats:{re.escape(CURRENT)}\.[0-9]+-alpine", image)
+
+
 @asynccontextmanager
 async def signed_in(stack):
     async with aiohttp.ClientSession() as http:
@@ -109,6 +123,7 @@ async def fill_a_task(api):
 
 
 @runs_locally
+@pytest.mark.current_server
 async def test_the_roles_start_before_nats_and_say_when_they_are_ready(processes):
     stack = compose.Stack(processes, cluster=False)
     await stack.start("dashboard")

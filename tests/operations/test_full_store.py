@@ -97,6 +97,7 @@ async def test_at_the_soft_limit(serve):
     await busy.recover()
 
 
+@pytest.mark.both_servers
 async def test_when_nats_itself_refuses_and_also_after_a_restart(serve, nats):
     await nats.start(max_file_store=3_000_000)
     busy = await Busy().start(server := await serve(env=nats.env))

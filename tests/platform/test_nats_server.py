@@ -82,6 +82,7 @@ async def stored(access):
         return (await client.jetstream().get_last_msg("CODRAFT_LOG", "codraft.log.a")).data
 
 
+@pytest.mark.both_servers
 async def test_it_serves_on_loopback_stops_cleanly_and_keeps_its_data(folder):
     large = b"x" * 2_000_000
     assert running_server(folder) is None
@@ -113,6 +114,7 @@ async def test_a_connection_that_is_closed_just_as_its_server_dies_cancels_nobod
         assert await asyncio.gather(use(access), return_exceptions=True) == [None]
 
 
+@pytest.mark.both_servers
 async def test_a_server_that_dies_comes_back_on_its_port_with_its_data(folder):
     async with private_server(folder) as access:
         await store(access, b"kept")

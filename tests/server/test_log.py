@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import nats.errors
 import pytest
 
+from codraft.data_folder import DataFolder
+from codraft.nats_server import private_server
 from codraft_broker.log.chain import BrokenLog, Folded, advance, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything
@@ -46,7 +48,15 @@ async def test_each_message_names_the_one_before_and_folding_fails_closed(shared
             fold(damaged)
 
 
-async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_consumer(client):
+@pytest.fixture
+async def own_client(tmp_path):
+    async with private_server(DataFolder(tmp_path)) as access, connect(access, "operator") as client:
+        yield client
+
+
+@pytest.mark.both_servers
+async def test_a_reader_misses_nothing_across_batches_large_messages_and_a_lost_consumer(own_client):
+    client = own_client
     name = new_id("STREAM")
     stream, jetstream = NatsStream(client, name), client.jetstream()
     await jetstream.add_stream(name=name, subjects=[f"{name}.>"], storage="memory")

@@ -42,7 +42,8 @@ def say(line):
 
 async def main(topologies, seed, count):
     if "cluster" in topologies and find_program().version < (2, 10, 27):
-        raise Problem("The cluster needs nats-server 2.10.27 or later. Name one in CODRAFT_NATS_SERVER.")
+        raise Problem("The cluster needs nats-server 2.10.27 or later. Choose one: make chaos NATS=2.15")
+    say(f"On nats-server {'.'.join(map(str, find_program().version))}")
     rows = []
     for topology in topologies:
         folder, began = Path(tempfile.mkdtemp(prefix="codraft-chaos-")), time.monotonic()

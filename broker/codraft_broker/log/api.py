@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from time import monotonic
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,11 +14,15 @@ from codraft_contracts.connection import Outage
 API = "$JS.API."
 TIMEOUT_SECONDS = 5
 SECOND_OPINION_SECONDS = 0.5
+FIRST_PAUSE_SECONDS = 0.001
+LONGEST_PAUSE_SECONDS = 0.1
 
 LEADERLESS = 10008
 NO_MESSAGE = 10037
 NO_STREAM = 10059
 WRONG_SEQUENCE = 10071
+# From 2.11 on, a cluster refuses an append with this while another on its subject is still being replicated.
+APPEND_UNDER_WAY = 10164
 FULL = (10002, 10023, 10047, 10077)
 
 
@@ -85,7 +90,7 @@ async def request(
 ) -> Answer:
     """`expect` is the error codes that the caller handles. Any other is an outage."""
     try:
-        answer = _decode((await client.request(subject, data, TIMEOUT_SECONDS, headers=headers)).data)
+        answer = await _settled_answer(client, subject, data, headers)
         if answer.error and answer.error.err_code == LEADERLESS and subject.startswith(API):
             answer = await _second_opinion(client, subject, data) or answer
     except nats.errors.Error as error:
@@ -93,6 +98,17 @@ async def request(
     if answer.error and answer.error.err_code not in expect:
         raise Outage(f"JetStream refused: {answer.error.description}.")
     return answer
+
+
+async def _settled_answer(client: Client, subject: str, data: bytes, headers: dict[str, str] | None) -> Answer:
+    """An append that is under way may yet fail, and cannot be read. So it is no conflict until it has been stored."""
+    give_up_at, pause_seconds = monotonic() + TIMEOUT_SECONDS, FIRST_PAUSE_SECONDS
+    while True:
+        answer = _decode((await client.request(subject, data, TIMEOUT_SECONDS, headers=headers)).data)
+        if not (answer.error and answer.error.err_code == APPEND_UNDER_WAY) or monotonic() > give_up_at:
+            return answer
+        await asyncio.sleep(pause_seconds)
+        pause_seconds = min(2 * pause_seconds, LONGEST_PAUSE_SECONDS)
 
 
 async def _second_opinion(client: Client, subject: str, data: bytes) -> Answer | None:

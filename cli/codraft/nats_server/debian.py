@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -35,23 +36,35 @@ Dir::Etc::SourceParts "-";
 
 def unpack(target: Path, runs: Callable[[Path], bool]) -> None:
     """Leaves a program for which `runs` holds at `target`. Of two processes that ask at once, one downloads."""
+    _unpack_once(target, runs, lambda: [*_sources_of(BETTER_SUITES.get(_own_suite())), None])
+
+
+def unpack_suite(target: Path, suite: str, runs: Callable[[Path], bool]) -> None:
+    """As `unpack`, with the package of this suite and no other."""
+    _unpack_once(target, runs, lambda: list(_sources_of(suite)))
+
+
+def _unpack_once(target: Path, runs: Callable[[Path], bool], sources: Callable[[], list[str | None]]) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(target.with_suffix(".lock")):
             if not runs(target):
                 print(
-                    f"No nats-server found. Unpacking Debian's package into {target.parent} (no root, no service).",
+                    f"No {target.name} found. Unpacking Debian's package into {target.parent} (no root, no service).",
                     file=sys.stderr,
                 )
-                _unpack_best(target, runs)
+                _unpack_best(target, runs, sources())
     except OSError as error:
         raise _failed(f"cannot write to {target.parent}: {error.strerror}") from error
 
 
-def _unpack_best(target: Path, runs: Callable[[Path], bool]) -> None:
-    cause = "the packaged version is too old or does not run here"
-    for source in [*_better_sources(), None]:
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+def _unpack_best(target: Path, runs: Callable[[Path], bool], sources: list[str | None]) -> None:
+    cause = "the packaged version is too old or does not run here" if sources else "apt has no mirror of Debian"
+    prefix = f".{target.name}.unpacking-"
+    for left_by_a_killed_run in target.parent.glob(f"{prefix}*"):
+        shutil.rmtree(left_by_a_killed_run, ignore_errors=True)
+    for source in sources:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
             try:
                 program = download(Path(scratch), source)
             except subprocess.CalledProcessError as error:
@@ -75,17 +88,21 @@ def download(scratch: Path, source: str | None) -> Path:
     return scratch / "package/usr/sbin/nats-server"
 
 
-def _better_sources() -> Iterator[str]:
-    """The better suite, on the mirror that this machine uses for its own."""
-    suite = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
-    if suite not in BETTER_SUITES:
+def _own_suite() -> str:
+    return platform.freedesktop_os_release().get("VERSION_CODENAME", "")
+
+
+def _sources_of(suite: str | None) -> Iterator[str]:
+    """That suite, on the mirror that this machine uses for its own."""
+    if suite is None:
         return
+    own = f"Release: {_own_suite()}"
     try:
-        targets = _run("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", f"Release: {suite}")
+        targets = _run("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", own)
     except subprocess.CalledProcessError:
         return
     for mirror in dict.fromkeys(targets.split()):
-        yield f"deb [signed-by={KEYRING}] {mirror} {BETTER_SUITES[suite]} main"
+        yield f"deb [signed-by={KEYRING}] {mirror} {suite} main"
 
 
 def _run(*command: str, cwd: Path | None = None) -> str:

@@ -32,24 +32,24 @@ class Program:
 def find_program() -> Program:
     """Blocks, for a download when the machine has no server yet."""
     if named := os.environ.get(OVERRIDE):
-        if program := _identify(shutil.which(Path(named).expanduser())):
+        if program := identify(shutil.which(Path(named).expanduser())):
             return program
         raise Problem(f"{OVERRIDE} is {named!r}, which is not a nats-server of version 2.9 or later.")
 
     cached = platformdirs.user_cache_path("codraft", appauthor=False) / "nats-server"
     places = [shutil.which("nats-server"), "/usr/sbin/nats-server", cached]
-    if found := [program for place in places if (program := _identify(place))]:
+    if found := [program for place in places if (program := identify(place))]:
         return max(found, key=lambda program: program.can_sync_always)
 
     if shutil.which("apt-get"):
-        debian.unpack(cached, runs=lambda path: _identify(path) is not None)
-        if program := _identify(cached):
+        debian.unpack(cached, runs=lambda path: identify(path) is not None)
+        if program := identify(cached):
             return program
     command = INSTALL_COMMANDS.get(sys.platform, INSTALL_ANYWHERE)
     raise Problem(f"Codraft needs nats-server 2.9 or later on the PATH. Install it with: {command}")
 
 
-def _identify(path: Path | str | None) -> Program | None:
+def identify(path: Path | str | None) -> Program | None:
     if path is None:
         return None
     try:

@@ -1,0 +1,89 @@
+"""Three real nodes, where a server's version decides how a racing append is refused."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from secrets import token_hex
+from typing import get_args
+
+import pytest
+
+from codraft.nats_server import find_program, render_config
+from codraft.operations.archive import Archive
+from codraft_broker.log import api
+from codraft_broker.log.jetstream import NatsStream
+from codraft_contracts import subjects
+from codraft_contracts.connection import NatsAccess, Outage, connect
+from codraft_contracts.subjects import Role
+from operations.format_1 import BACKUP
+from operations.outside import free_port
+from support.api import Session
+from support.processes import codraft
+from support.waiting import until
+
+RACES = 20
+
+
+@pytest.fixture
+async def cluster(processes):
+    if find_program().version < (2, 10, 27):
+        pytest.skip("A cluster needs nats-server 2.10.27 or later")
+    passwords = {role: token_hex(32) for role in get_args(Role)}
+    ports = {f"nats-{number}": (free_port(), free_port()) for number in range(3)}
+    routes = [f"nats-route://127.0.0.1:{route}" for _, route in ports.values()]
+    for name, (port, route) in ports.items():
+        joined = {"name": "test", "host": "127.0.0.1", "port": route, "routes": routes, "no_advertise": True}
+        extra = {"server_name": name, "cluster": joined}
+        config = render_config(passwords, store_dir=name, sync_always=False, port=port, extra=extra)
+        (processes.folder / f"{name}.conf").write_text(config)
+        await processes.start(name, find_program().path, "--config", f"{name}.conf")
+    await until(lambda: any("new JetStream cluster metadata leader" in processes.output(name) for name in ports))
+    access = NatsAccess(tuple(f"nats://127.0.0.1:{port}" for port, _ in ports.values()), passwords)
+
+    async def takes_three_copies():
+        with suppress(Outage):
+            await NatsStream(client, "RACES").create("races", replicas=3)
+            return await NatsStream(client, "RACES").append("races.first", b"", expected=None)
+
+    async with connect(access, "operator") as client:
+        await until(takes_three_copies)
+    return access
+
+
+def environment_of(access):
+    passwords = {f"CODRAFT_NATS_PASSWORD_{role.upper()}": password for role, password in access.passwords.items()}
+    return passwords | {"CODRAFT_NATS": ",".join(access.urls), "CODRAFT_REPLICAS": 3}
+
+
+@pytest.mark.current_server
+@pytest.mark.timeout(240)
+async def test_a_restore_racing_appends_racing_ends_and_a_backup(cluster, serve, tmp_path):
+    """One test, because a cluster takes seconds to elect its leaders."""
+    env = environment_of(cluster)
+    await codraft("restore", BACKUP, env=env)
+
+    async with AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(connect(cluster, "operator")) for _ in range(4)]
+        writers = [NatsStream(client, "RACES") for client in clients]
+
+        async def race(writer, subject):
+            """A loser must find the winner's message at once, or it would decide again on the same state."""
+            sequence = await writer.append(subject, b"mine", expected=0)
+            return sequence, (await writer.head(subject)).sequence
+
+        for number in range(RACES):
+            outcomes = await asyncio.gather(*(race(writer, f"races.{number}") for writer in writers))
+            (won,) = [sequence for sequence, _ in outcomes if sequence]
+            assert {head for _, head in outcomes} == {won}
+        assert (await api.stream_info(clients[0], subjects.LOG_STREAM)).config.num_replicas == 3
+
+    servers = [await serve(env=env) for _ in range(2)]
+    await codraft("fence", "lift", env=env)
+    await servers[0].api().patch("/api/settings", {"assistance": True})
+    for _ in range(RACES):
+        view = (await servers[0].api().prepare()).view
+        ends = await asyncio.gather(*(Session(server.api(), view).end() for server in servers * 2))
+        assert {ended["phase"] for ended in ends} == {"ended"}
+
+    await codraft("backup", tmp_path / "backup", env=env)
+    assert set(Archive(BACKUP).messages()) < set(Archive(tmp_path / "backup").messages())
+    await codraft("audit", "verify", env=env)
