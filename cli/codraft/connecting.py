@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from typing import get_args
 
 import msgspec
@@ -65,6 +65,11 @@ def token_secret_of(where: Where) -> str:
     secret = os.environ.get("CODRAFT_TOKEN_SECRET") or folder_of(where).secrets().token_secret
     check_secret(secret, "CODRAFT_TOKEN_SECRET")
     return secret
+
+
+def holding_token_secret(where: Where) -> AbstractContextManager[object]:
+    """For a dashboard, from before it reads the secret until it stops."""
+    return nullcontext() if os.environ.get("CODRAFT_TOKEN_SECRET") else folder_of(where).holding_secrets()
 
 
 def tokens_of(where: Where) -> Tokens:

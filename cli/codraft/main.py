@@ -29,6 +29,7 @@ from codraft.commands import (
 )
 from codraft.problem import Problem
 from codraft_broker.log.chain import BrokenLog
+from codraft_broker.log.stream import StoreFull
 from codraft_contracts.connection import Outage
 from codraft_contracts.forms.errors import FormError
 
@@ -69,5 +70,13 @@ def app() -> None:
     logs.configure(logging.ERROR)
     try:
         cli(prog_name="codraft")
-    except (Problem, FormError, Outage, BrokenLog) as problem:
-        sys.exit(f"codraft: {problem}")
+    except* (Problem, FormError, Outage, BrokenLog, StoreFull) as problems:
+        problem = _first_of(problems)
+    else:
+        return
+    sys.exit(f"codraft: {problem.refusal.error if isinstance(problem, StoreFull) else problem}")
+
+
+def _first_of(error: BaseException) -> BaseException:
+    """A task group wraps whatever passes through it, as the gateway's does when another role cannot start."""
+    return _first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

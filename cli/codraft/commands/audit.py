@@ -1,12 +1,10 @@
 """`codraft audit`: everything here is derived from the log, and from nothing else."""
 
-import os
 import sys
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO, Annotated
 
 import typer
@@ -20,6 +18,7 @@ from codraft.output import cell, print_json
 from codraft.problem import Problem
 from codraft.row_printer import Format, Row, RowPrinter
 from codraft.running import accepted, run
+from codraft.whole_file import whole_file
 from codraft_broker.audit import export as exports
 from codraft_broker.audit import queries
 from codraft_broker.audit import verify as checks
@@ -267,13 +266,7 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
     if path.exists():
         raise Problem(f"{path} exists already. Choose another name.")
     try:
-        with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as output:
-            try:
-                yield output
-                output.flush()
-                os.fsync(output.fileno())
-                Path(output.name).rename(path)
-            finally:
-                Path(output.name).unlink(missing_ok=True)
+        with whole_file(path) as output:
+            yield output
     except OSError as error:
         raise Problem(f"Cannot write {path}: {error.strerror}.") from None

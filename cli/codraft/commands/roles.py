@@ -10,7 +10,7 @@ from functools import partial
 import structlog
 
 from codraft import logs, wiring
-from codraft.connecting import folder_of, outside_nats, runtime_of
+from codraft.connecting import folder_of, holding_token_secret, outside_nats, runtime_of
 from codraft.nats_server import running_server
 from codraft.oidc import OidcOptions
 from codraft.options import (
@@ -81,7 +81,7 @@ def dashboard(
     from codraft_dashboard.role import run_dashboard
 
     access, live = _access(where), LiveSites(SiteLoader(forms, shares, wiring.embedding_of(options, where)))
-    with wiring.listen(options.host, options.port, "--port") as listener:
+    with holding_token_secret(where), wiring.listen(options.host, options.port, "--port") as listener:
         url = wiring.url_of(listener)
         config = wiring.dashboard_config(options, oidc, where, live.sites, url, options.mcp_url or USUAL_MCP_URL)
         start = partial(run_dashboard, access, listener, config)

@@ -11,7 +11,7 @@ import msgspec
 import structlog
 
 from codraft import logs, wiring
-from codraft.connecting import RUNTIME, Runtime, folder_of, outside_nats
+from codraft.connecting import RUNTIME, Runtime, folder_of, holding_token_secret, outside_nats
 from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
 from codraft.oidc import OidcOptions
@@ -58,6 +58,7 @@ def serve(
         folder, outside = folder_of(where), outside_nats(where)
         async with AsyncExitStack() as stack:
             stack.enter_context(folder.claim())
+            stack.enter_context(holding_token_secret(where))
             (folder.path / RUNTIME).unlink(missing_ok=True)
             live = LiveSites(SiteLoader(forms, shares, wiring.embedding_of(dashboard, where)))
             pages = stack.enter_context(wiring.listen(dashboard.host, dashboard.port, "--port"))

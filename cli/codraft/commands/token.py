@@ -1,11 +1,14 @@
 """`codraft token`. It only signs, so it works whether or not a server is running."""
 
+import os
+import sys
 from datetime import timedelta
 from typing import Annotated
 
 import typer
 
 from codraft.connecting import folder_of, runtime_of, tokens_of
+from codraft.data_folder import SECRETS
 from codraft.options import DASHBOARD_PORT, Json, UsersSite, Where, grouped, option
 from codraft.output import print_json
 from codraft.problem import Problem
@@ -40,13 +43,18 @@ def token(
         person = OWNER
     if is_oidc_name(name):
         raise Problem("A name of this shape belongs to a user of OpenID Connect, whom only their provider signs in.")
+    folder = folder_of(where)
+    makes_secrets = not (os.environ.get("CODRAFT_TOKEN_SECRET") or (folder.path / SECRETS).exists())
     if link:
-        runtime = runtime_of(folder_of(where))
+        runtime = runtime_of(folder)
         usual = runtime.dashboard_url if runtime else f"http://127.0.0.1:{DASHBOARD_PORT}"
         url = parse_public_url(public_url) if public_url else usual
         kind, text = "link", f"{url}/login?token={tokens_of(where).sign(person, 'login', LINK_LIFETIME)}"
     else:
         kind, text = "token", tokens_of(where).sign(person, "api", timedelta(days=days))
+    if makes_secrets:
+        new = f"There were no secrets in {folder.path}, so new ones were made."
+        print(f"codraft: {new} Only a Codraft that is started on that folder will take this {kind}.", file=sys.stderr)
     if json:
         print_json({"user": person.name, "operator": person.operator, kind: text})
     else:

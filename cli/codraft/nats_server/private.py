@@ -15,7 +15,7 @@ import msgspec
 import nats.errors
 import structlog
 
-from codraft.data_folder import DataFolder, FolderInUse
+from codraft.data_folder import DataFolder, FolderInUse, Secrets
 from codraft.nats_server.config import ANY_FREE_PORT, render_config
 from codraft.nats_server.program import Program, find_program
 from codraft.problem import Problem
@@ -49,6 +49,7 @@ async def private_server(folder: DataFolder) -> AsyncIterator[NatsAccess]:
     """Claims the folder and serves it until the block ends. A server that dies comes back on the same port."""
     async with AsyncExitStack() as stack:
         stack.enter_context(folder.claim())
+        secrets = stack.enter_context(folder.holding_secrets())
         program = await asyncio.to_thread(find_program)
         with folder.writing():
             (folder.path / STORE).mkdir(mode=0o700, exist_ok=True)
@@ -56,7 +57,7 @@ async def private_server(folder: DataFolder) -> AsyncIterator[NatsAccess]:
             lock = stack.enter_context((folder.path / LOCK).open("ab"))
         await _wait_for_store(folder, lock)
 
-        server = _Server(program, folder, lock)
+        server = _Server(program, folder, secrets, lock)
         stack.push_async_callback(server.stop)
         access = await server.start()
         stack.callback(folder.write_private(ADDRESS, access.urls[0].encode()).unlink, missing_ok=True)
@@ -82,6 +83,7 @@ def running_server(folder: DataFolder) -> NatsAccess | None:
 class _Server:
     program: Program
     folder: DataFolder
+    secrets: Secrets
     lock: IO[bytes]
     port: int = ANY_FREE_PORT
     process: asyncio.subprocess.Process | None = None
@@ -126,7 +128,7 @@ class _Server:
     async def _spawn(self) -> asyncio.subprocess.Process:
         # Paths are relative to the folder, so that its name never has to be quoted.
         config = render_config(
-            self.folder.secrets().nats_passwords,
+            self.secrets.nats_passwords,
             store_dir=STORE,
             sync_always=self.program.can_sync_always,
             port=self.port,
@@ -153,7 +155,7 @@ class _Server:
         while True:
             with suppress(Outage, nats.errors.Error):
                 if url := _listening_at(self.folder.path / STORE, pid):
-                    access = NatsAccess((url,), self.folder.secrets().nats_passwords)
+                    access = NatsAccess((url,), self.secrets.nats_passwords)
                     async with connect(access, "operator") as client:
                         await client.jetstream().account_info()
                     self.port = urlsplit(url).port or ANY_FREE_PORT

@@ -11,20 +11,19 @@ Inside gzip, format 1 is:
 
 import gzip
 import hashlib
-import os
 import re
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO, Final, NamedTuple
+from typing import Final, NamedTuple
 
 import msgspec
 
 from codraft.nats_server.config import MAX_PAYLOAD_BYTES
 from codraft.problem import Problem
+from codraft.whole_file import whole_file
 from codraft_contracts import subjects
 
 FORMAT: Final = 1
@@ -62,31 +61,13 @@ class Writer:
 def writing(path: Path, header: Header) -> Iterator[Writer]:
     """The file, which only its owner can read, appears whole or not at all."""
     try:
-        with _whole_file(path) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+        with whole_file(path) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
             writer = Writer(packed)
             writer.put(b"codraft-backup %d\n%s\n" % (FORMAT, msgspec.json.encode(header)))
             yield writer
             packed.write(_last_line(writer.hash.hexdigest()))
     except OSError as error:
         raise Problem(f"Cannot write {path} ({error.strerror}).") from error
-
-
-@contextmanager
-def _whole_file(path: Path) -> Iterator[BinaryIO]:
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".codraft-", suffix=".partial")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 class Archive:
