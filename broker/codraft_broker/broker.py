@@ -90,7 +90,7 @@ class Broker:
         self.store = store = Store(stream, clock, count_in_metrics, meter)
         if signer:
             store.listen(signer.hear)
-            store.sign_tombstones = partial(signer.sign_tombstones, is_own=True)
+            store.sign_tombstones = signer.sign_tombstones
         pinned = PinnedForms(store, config.sites)
         self._deps = deps = Dependencies(self.id, store, LiveIndex(live), pinned, config.sites, config.idle_seconds)
         self._endings = Endings(deps)

@@ -143,5 +143,5 @@ class Signed:
     def _unacknowledged(self) -> Wrong | None:
         for each in self.proof.losses:
             if each.lift is None:
-                return Wrong(f"{each.loss.summary()} Nobody has acknowledged that. See `codraft fence status`.")
+                return Wrong(f"{each.loss.summary()} Nobody has acknowledged that with `codraft fence lift`.")
         return None

@@ -1,10 +1,9 @@
 """Compares one subject of the log with its checkpointed head."""
 
-from typing import Literal, NamedTuple
-
 from codraft_broker.audit.kinds import split
 from codraft_broker.checkpoints import linking
 from codraft_broker.checkpoints.journal import Head
+from codraft_broker.checkpoints.linking import Outline
 from codraft_broker.log.stream import Stream, everything
 from codraft_contracts.canonical import sha256
 
@@ -12,45 +11,41 @@ from codraft_contracts.canonical import sha256
 GATES = ("settings", "agent", "user")
 
 
-class Standing(NamedTuple):
-    """A head is `held` by the log, `hidden` behind a later tombstone, or `lost`. `found` is the log's last version."""
-
-    verdict: Literal["held", "hidden", "lost"]
-    found: int
-
-
 def is_gate(subject: str) -> bool:
     return split(subject)[0] in GATES
 
 
+async def outlines(stream: Stream, subject: str) -> list[Outline]:
+    """Of each message that can be read."""
+    return [message async for stored in everything(stream, subject) if (message := linking.outline(stored))]
+
+
 async def is_lost(stream: Stream, subject: str, head: Head) -> bool:
-    return (await standing(stream, subject, head)).verdict == "lost"
-
-
-async def standing(stream: Stream, subject: str, head: Head) -> Standing:
     last = await stream.head(subject)
     if last is None:
-        return Standing("held" if head.lost else "lost", 0)
-    if sha256(last.data) == head.hash:
-        return Standing("held", head.version)
-    is_held = is_replaced = has_gap = ends_in_tombstone = False
-    found, known = 0, head
-    async for stored in everything(stream, subject):
-        if (message := linking.outline(stored)) is None:
-            continue
-        found, ends_in_tombstone = max(found, message.version), message.is_tombstone
+        return not head.lost
+    return sha256(last.data) != head.hash and lacks(await outlines(stream, subject), subject, head)
+
+
+def lacks(found: list[Outline], subject: str, head: Head) -> bool:
+    """Whether the subject has gone back from this head, or has another chain.
+
+    A head that is gone behind a later tombstone is not lost, for a tombstone revives nothing. Whether that one was
+    signed, perhaps in another broker's folder, is a question for `audit verify`.
+    """
+    is_held = is_replaced = has_gap = False
+    known = head
+    for message in found:
         if message.version == head.version:
-            is_held = is_held or sha256(stored.data) == head.hash
+            is_held = is_held or message.hash == head.hash
             is_replaced = not is_held
         elif linking.continues(known, message):
             # If the next message names the head, then that has gone missing by damage, and nothing has gone backwards.
             is_held = is_held or message.prev == head.hash
-            known = linking.advance(known, stored, message)
+            known = linking.advance(known, message)
         elif message.version > head.version:
             has_gap = True
     if is_gate(subject):
-        return Standing("held" if is_held and not has_gap else "lost", found)
-    if is_held:
-        return Standing("held", found)
-    is_hidden = ends_in_tombstone and found > head.version and not is_replaced
-    return Standing("hidden" if is_hidden else "lost", found)
+        return has_gap or not is_held
+    is_behind_tombstone = bool(found) and found[-1].is_tombstone and found[-1].version > head.version
+    return not is_held and (is_replaced or not is_behind_tombstone)

@@ -39,6 +39,10 @@ class CannotWrite(Exception):
     """The disk refused, or another broker kept the lock. The checkpoints are as they were."""
 
 
+class Locked(CannotWrite):
+    pass
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         """Makes the folder and its key, if there are none."""
@@ -63,6 +67,11 @@ class Folder:
                 return position
             with self._locked():
                 return self._sync()
+
+    def head(self, subject: str) -> Head | None:
+        self.position()
+        with self._writing():
+            return self.index.head(subject)
 
     @contextmanager
     def turn(self) -> Iterator[Position]:
@@ -220,7 +229,7 @@ class Folder:
         try:
             yield
         except filelock.Timeout as error:
-            raise CannotWrite(f"another broker has kept {self.path} locked") from error
+            raise Locked(f"another broker has kept {self.path} locked") from error
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise CannotWrite(f"{self.path}: {cause}") from error

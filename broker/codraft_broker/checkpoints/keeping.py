@@ -11,17 +11,17 @@ import structlog
 from msgspec.structs import replace
 from nats.aio.client import Client
 
-from codraft_broker.checkpoints import linking
+from codraft_broker.checkpoints import comparing, linking
 from codraft_broker.checkpoints.finding import Comparison
-from codraft_broker.checkpoints.folder import JOURNAL, CannotWrite, Folder
+from codraft_broker.checkpoints.folder import JOURNAL, CannotWrite, Folder, Locked
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Head
 from codraft_broker.checkpoints.recovery import Recovery
-from codraft_broker.checkpoints.signer import Signer
+from codraft_broker.checkpoints.signer import Contradicted, Signer
 from codraft_broker.log import rewind
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import StorageMonitor
 from codraft_broker.log.rewind import RewindGuard
-from codraft_broker.log.stream import NotCheckpointed, Stream, everything
+from codraft_broker.log.stream import NotCheckpointed, Stream
 from codraft_contracts import subjects
 from codraft_contracts.connection import Outage, Unfit
 
@@ -43,7 +43,7 @@ async def keeping_checkpoints(
                 signer = Signer(folder, thread, NatsStream(client, subjects.LOG_STREAM), guard)
                 await _open(signer, client, storage)
             except CannotWrite as error:
-                kind = Outage if isinstance(error.__cause__, filelock.Timeout) else Unfit
+                kind = Outage if isinstance(error, Locked) else Unfit
                 raise kind(
                     f"Cannot keep checkpoints: {error}. Mend that, or name a folder with --checkpoints."
                 ) from None
@@ -52,6 +52,7 @@ async def keeping_checkpoints(
                     f"Put back a good copy. To begin afresh, trusting the log as it is, move {path / JOURNAL} away."
                 )
                 raise BrokenCheckpoints(f"{error} {advice}") from None
+            signer.is_serving = True
             guard.is_whole = lambda: _is_unchanged(signer, client)
             try:
                 yield signer
@@ -70,25 +71,30 @@ async def _is_unchanged(signer: Signer, client: Client) -> bool:
 
 
 async def _open(signer: Signer, client: Client, storage: StorageMonitor) -> None:
-    comparison = Comparison(client, signer)
-    position = await signer.in_thread(signer.folder.position)
-    if position.baseline:
+    if (await signer.in_thread(signer.folder.position)).baseline:
         log.info("checkpoints_begin", folder=str(signer.folder.path), note="The log is read once, and taken as it is.")
-    if await comparison.is_unchanged():
-        return await _catch_up(signer, comparison)
-    # Of the brokers that share a folder, one at a time recovers. The others then find nothing left to do.
-    async with filelock.AsyncFileLock(signer.folder.path / "recovery.lock"):
-        while not await rewind.in_the_end(client, comparison.is_whole):
-            position = await signer.in_thread(signer.folder.position)
-            if loss := await Recovery(client, storage).recover(comparison.lost, position):
-                named = list(replace(loss, lost=loss.lost[:LOSSES_LOGGED]).details())
-                log.error("fence_raised", reason=loss.summary(), lost=named, see="codraft fence status")
-                stream = NatsStream(client, subjects.LOG_STREAM)
-                signer.unrecorded = loss, {s: await _as_found(stream, s, head) for s, head in comparison.lost.items()}
-                break
-        if comparison.is_renumbered and not signer.unrecorded:
-            await signer.in_thread(signer.folder.forget_place)
-        return await _catch_up(signer, comparison)
+    comparison = Comparison(client, signer)
+    while True:
+        with suppress(Contradicted):
+            if await comparison.is_unchanged():
+                return await _catch_up(signer, comparison)
+            # Of the brokers that share a folder, one at a time recovers. The others then find nothing left to do.
+            async with filelock.AsyncFileLock(signer.folder.path / "recovery.lock"):
+                await _recover(signer, client, storage, comparison)
+                return await _catch_up(signer, comparison)
+
+
+async def _recover(signer: Signer, client: Client, storage: StorageMonitor, comparison: Comparison) -> None:
+    while not await rewind.in_the_end(client, comparison.is_whole):
+        position = await signer.in_thread(signer.folder.position)
+        if loss := await Recovery(client, storage).recover(comparison.lost, position):
+            named = list(replace(loss, lost=loss.lost[:LOSSES_LOGGED]).details())
+            log.error("fence_raised", reason=loss.summary(), lost=named, see="codraft fence status")
+            stream = NatsStream(client, subjects.LOG_STREAM)
+            signer.unrecorded = loss, {s: await _as_found(stream, s, head) for s, head in comparison.lost.items()}
+            return
+    if comparison.is_renumbered:
+        await signer.in_thread(signer.folder.forget_place)
 
 
 async def _catch_up(signer: Signer, comparison: Comparison) -> None:
@@ -100,8 +106,5 @@ async def _catch_up(signer: Signer, comparison: Comparison) -> None:
 
 async def _as_found(stream: Stream, subject: str, lost: Head) -> Head:
     """A head that has nothing in its place is kept, for a backup may yet bring back an earlier part of its subject."""
-    head = None
-    async for stored in everything(stream, subject):
-        if message := linking.outline(stored):
-            head = linking.advance(head or linking.NO_HEAD, stored, message)
-    return head or replace(lost, lost=True)
+    found = await comparing.outlines(stream, subject)
+    return linking.as_found(linking.NO_HEAD, found) if found else replace(lost, lost=True)

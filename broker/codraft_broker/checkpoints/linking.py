@@ -34,10 +34,14 @@ class _Event(msgspec.Struct, rename="camel"):
 
 
 class Outline(msgspec.Struct):
+    """A message without its content. `hash` and `sequence` are filled in after decoding."""
+
     version: int
     prev: str | None
     events: list[_Event]
     salt: str | None = None
+    hash: str = ""
+    sequence: int = 0
 
     @property
     def is_tombstone(self) -> bool:
@@ -56,9 +60,11 @@ _decode = msgspec.json.Decoder(Outline).decode
 
 def outline(stored: Stored) -> Outline | None:
     try:
-        return _decode(stored.data)
+        message = _decode(stored.data)
     except UNREADABLE:
         return None
+    message.hash, message.sequence = sha256(stored.data), stored.sequence
+    return message
 
 
 def continues(head: Head, message: Outline) -> bool:
@@ -79,37 +85,40 @@ def link(messages: Iterable[Stored], head_of: Callable[[str], Head | None], *, t
             known[subject] = signed if signed and not signed.lost else NO_HEAD
         head = known[subject]
         if message.version <= head.version:
-            if message.version == head.version and sha256(stored.data) != head.hash:
+            if message.version == head.version and message.hash != head.hash:
                 linked.suspects.add(subject)
         elif trusted or (continues(head, message) and not message.is_tombstone):
-            known[subject] = linked.heads[subject] = advance(head, stored, message)
+            known[subject] = linked.heads[subject] = advance(head, message)
         elif not message.is_tombstone:
             linked.suspects.add(subject)
     return linked
 
 
-def with_tombstones(signed: Head | None, found: list[Stored], *, is_own: bool) -> Head | None:
+def with_tombstones(signed: Head | None, found: list[Outline], *, is_own: bool) -> Head | None:
     """The head once a subject's tombstones are signed. None if they may not be, because they hide messages already."""
     head = signed if signed and not signed.lost else NO_HEAD
-    messages = [(stored, message) for stored in found if (message := outline(stored))]
-    versions = {message.version for _, message in messages}
-    if not messages or not messages[-1][1].is_tombstone:
+    if not found or not found[-1].is_tombstone:
         return None
-    if not is_own and not versions.issuperset(range(head.kept_from, max(versions))):
+    kept = {message.version for message in found if message.version >= head.kept_from}
+    if not is_own and len(kept) <= found[-1].version - head.kept_from:
         return None
-    for stored, message in messages:
+    return as_found(head, found)
+
+
+def as_found(head: Head, found: list[Outline]) -> Head:
+    for message in found:
         if message.version > head.version:
-            head = advance(head, stored, message)
+            head = advance(head, message)
     return head
 
 
-def advance(head: Head, stored: Stored, message: Outline) -> Head:
+def advance(head: Head, message: Outline) -> Head:
     if message.is_tombstone:
         last = message.events[-1]
         # An erasure comes in parts, and nothing may go until the last of them is stored.
         kept_from = head.kept_from if last.more else message.version - last.part
-        return replace(head, version=message.version, hash=sha256(stored.data), kept_from=kept_from)
-    head = replace(head, version=message.version, hash=sha256(stored.data), unsalted=head.unsalted or not message.salt)
+        return replace(head, version=message.version, hash=message.hash, kept_from=kept_from)
+    head = replace(head, version=message.version, hash=message.hash, unsalted=head.unsalted or not message.salt)
     for event in message.events:
         head = _noting(head, event)
     return head

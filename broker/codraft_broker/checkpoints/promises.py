@@ -1,12 +1,11 @@
 """The commands that are in a signed checkpoint before they are answered, whether or not they changed anything.
 
 The checkpoint comes last. So a command takes its whole effect though the checkpoint fails, and a retry has only that
-left to do.
+left to do. Tombstones are signed by `Store`, because nothing may be overwritten before that.
 """
 
 from collections.abc import Awaitable, Callable
 
-from codraft_broker.audit.kinds import subject_of
 from codraft_broker.checkpoints.signer import Signer
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
@@ -14,8 +13,7 @@ from codraft_contracts import commands as c
 from codraft_contracts.refusals import Refusal
 
 WITHDRAWALS = (c.ChangeSettings, c.RevokeAgent, c.SignOut, c.RevokeSignIns)
-TOMBSTONES = (c.Retire,)
-PROMISED = (*WITHDRAWALS, *TOMBSTONES, c.LiftFence)
+PROMISED = (*WITHDRAWALS, c.LiftFence)
 
 
 async def checkpointed(
@@ -27,8 +25,6 @@ async def checkpointed(
         return result
     if isinstance(command, c.LiftFence):
         await signer.sign_lift(str(command.person.user), was_up=was_fenced)
-    elif isinstance(command, TOMBSTONES):
-        await signer.sign_tombstones(subject_of(command.kind, command.name), is_own=False)
     else:
         await signer.catch_up()
     return result

@@ -82,7 +82,7 @@ class Recovery:
         return loss
 
     async def _describe(self, subject: str, head: Head) -> Lost:
-        found = (await comparing.standing(self._log, subject, head)).found
+        found = max((message.version for message in await comparing.outlines(self._log, subject)), default=0)
         kind: LostKind = "other"
         with suppress(BrokenLog):
             kind = await self._kind(subject, head)

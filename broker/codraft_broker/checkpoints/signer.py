@@ -15,10 +15,11 @@ import structlog
 from msgspec.structs import replace
 
 from codraft_broker.checkpoints import comparing, linking
-from codraft_broker.checkpoints.folder import CannotWrite, Folder
+from codraft_broker.checkpoints.folder import CannotWrite, Folder, Locked
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Cursor, Head, Lift
+from codraft_broker.checkpoints.linking import Outline
 from codraft_broker.log.rewind import RewindGuard
-from codraft_broker.log.stream import NotCheckpointed, Stored, Stream, everything
+from codraft_broker.log.stream import NotCheckpointed, Stored, Stream
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import Outage
@@ -35,6 +36,10 @@ ROUNDS_PER_ERASURE_SUMMARY = 60
 LAST_ROUND_SECONDS = 2
 
 log = structlog.get_logger()
+
+
+class Contradicted(Exception):
+    """While a broker starts: the messages since the last checkpoint show that a signed one has been replaced."""
 
 
 class _Run(NamedTuple):
@@ -59,6 +64,7 @@ class Signer:
         self._suspects: set[str] = set()
         self._failure: str | None = None
         self._may_summarise = True
+        self.is_serving = False
         # A loss that could not be written down yet, with the heads that go on from it. Nothing is signed before it.
         self.unrecorded: tuple[Loss, dict[str, Head]] | None = None
 
@@ -108,15 +114,17 @@ class Signer:
         The second kind is signed only while all that it would hide is still there, as it is after an interrupted
         erasure. Otherwise someone could forge one, purge behind it, and wait for the next command.
         """
-        await self.catch_up()
         try:
-            signed_to = (await self.in_thread(self.folder.position)).cursor.sequence
-            head = await self.in_thread(lambda: self.folder.index.head(subject))
-            head = head if head and not head.lost else linking.NO_HEAD
-            if head.version and await comparing.is_lost(self._stream, subject, head):
+            head = await self.in_thread(partial(self.folder.head, subject))
+            last = await self._stream.head(subject)
+            message = linking.outline(last) if last else None
+            if message is None or not message.is_tombstone or (head and head.hash == message.hash and not head.lost):
+                return
+            found = await comparing.outlines(self._stream, subject)
+            # A cut is looked for at the cursor, so that must have passed all that is signed.
+            await self.catch_up()
+            if not await self.in_thread(partial(self._write_tombstones, subject, found, is_own)):
                 raise self._guard.trip()
-            found = [stored async for stored in everything(self._stream, subject) if stored.sequence <= signed_to]
-            await self.in_thread(lambda: self._write_tombstones(subject, found, is_own))
         except (CannotWrite, Outage) as error:
             raise self._failed(error) from error
 
@@ -157,7 +165,8 @@ class Signer:
 
     def _failed(self, error: Exception) -> NotCheckpointed:
         if self._failure != str(error) and not self._guard.went_back.is_set():
-            log.error("checkpoint_failed", error=str(error))
+            passes_by_itself = isinstance(error, Locked | Outage) and not isinstance(error, BrokenCheckpoints)
+            (log.warning if passes_by_itself else log.error)("checkpoint_failed", error=str(error))
         self._failure = str(error)
         return NotCheckpointed()
 
@@ -184,10 +193,10 @@ class Signer:
 
     async def _examine_suspects(self) -> None:
         for subject in list(self._suspects):
-            head = await self.in_thread(partial(self.folder.index.head, subject))
+            head = await self.in_thread(partial(self.folder.head, subject))
             if head and await comparing.is_lost(self._stream, subject, head):
-                await self.in_thread(lambda: self.folder.note_absent(None))
-                raise self._guard.trip()
+                self._suspects.clear()
+                raise self._guard.trip() if self.is_serving else Contradicted
             log.warning("not_checkpointed", subject=subject, cause="It does not continue its chain.")
             self._suspects.discard(subject)
 
@@ -205,16 +214,27 @@ class Signer:
             if run.after > position.cursor.sequence or not (new or ends_baseline):
                 return
             heads, suspects = linking.link(new, self.folder.index.head, trusted=position.baseline)
-            self._suspects |= suspects
+            if suspects:
+                self._suspects |= suspects
+                # Whatever becomes of this process, the next start then compares every head.
+                position = replace(position, absent=None)
             cursor = Cursor(new[-1].sequence, new[-1].subject, sha256(new[-1].data)) if new else None
             self.folder.append(position, heads, cursor=cursor, baseline=position.baseline and not ends_baseline)
 
-    def _write_tombstones(self, subject: str, found: list[Stored], is_own: bool) -> None:
+    def _write_tombstones(self, subject: str, found: list[Outline], is_own: bool) -> bool:
+        """False if the chain that they close is not the signed one."""
         with self.folder.turn() as position:
             signed = self.folder.index.head(subject)
+            if signed and not signed.lost:
+                # Another broker may have signed a later tombstone since these were read.
+                if signed.kept_from > 1 and found and signed.version > found[-1].version:
+                    return True
+                if comparing.lacks(found, subject, signed):
+                    return False
             head = linking.with_tombstones(signed, found, is_own=is_own)
             if head and head != signed:
                 self.folder.append(position, {subject: head})
+        return True
 
     async def _summarise(self, *, for_erasure: bool) -> None:
         try:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from codraft_broker.log.chain import Aggregate, Folded, Stamp, advance, seal, unseal
@@ -15,7 +15,7 @@ from codraft_broker.log.stream import Stored, Stream
 from codraft_broker.stored_bytes.charges import payer_of, purpose_of
 from codraft_broker.stored_bytes.meter import Meter
 from codraft_contracts import slow_work
-from codraft_contracts.events import TOMBSTONES, AnyEvent
+from codraft_contracts.events import AnyEvent, Erased, Retired
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
@@ -25,6 +25,12 @@ S = TypeVar("S")
 Clock = Callable[[], datetime]
 # Is given a subject's state before an append, and the events of that append.
 OnAppend = Callable[[Any, list[AnyEvent]], None]
+# The commands that ask for a tombstone. Their retry finds it stored, but perhaps not yet signed.
+ASK_FOR_TOMBSTONES = ("Retire", "Erase")
+
+
+class SignTombstones(Protocol):
+    async def __call__(self, subject: str, *, is_own: bool) -> None: ...
 
 
 class Answer(NamedTuple):
@@ -53,7 +59,7 @@ class Store(Replica):
         self._on_append = on_append
         self.clock = clock
         # Puts a subject's tombstones in a signed checkpoint, or raises `NotCheckpointed`.
-        self.sign_tombstones: Callable[[str], Awaitable[None]] | None = None
+        self.sign_tombstones: SignTombstones | None = None
         # Only to save this process from conflicts with itself. The expected sequence is what keeps the log right.
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -113,14 +119,16 @@ class Store(Replica):
                 # With no append to vouch for it, the answer stands only if it was decided on the head.
                 head = known if at_head else await self.load(aggregate, name)
                 if head.sequence == known.sequence:
+                    if self.sign_tombstones and stamp.command in ASK_FOR_TOMBSTONES:
+                        await self.sign_tombstones(aggregate.subject(name), is_own=False)
                     return events if isinstance(events, Refusal) else Outcome(known, result)
             elif deadline and now > deadline:
                 return UNAVAILABLE
             elif appended := await self._append(aggregate.subject(name), known, stamp, now, events):
                 if self._on_append:
                     self._on_append(known.state, events)
-                if self.sign_tombstones and isinstance(events[-1], TOMBSTONES):
-                    await self.sign_tombstones(aggregate.subject(name))
+                if self.sign_tombstones and _completes_a_tombstone(events[-1]):
+                    await self.sign_tombstones(aggregate.subject(name), is_own=True)
                 return Outcome(appended, result)
             else:
                 head = await self.load(aggregate, name)
@@ -140,3 +148,7 @@ class Store(Replica):
         if sequence is None:
             return None
         return self._keep(subject, folded.stored_at(sequence))
+
+
+def _completes_a_tombstone(event: AnyEvent) -> bool:
+    return isinstance(event, Retired) or (isinstance(event, Erased) and not event.more)
