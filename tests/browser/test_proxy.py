@@ -205,7 +205,7 @@ async def test_an_app_on_the_npm_package_takes_the_prefix_as_its_base_url(rig, b
 async def test_behind_nginxs_default_the_dock_names_the_proxy_until_that_is_mended(rig, behind, page):
     embedded = await page.context.new_page()
     alerts = [tab.get_by_role("complementary", name="AI help").get_by_role("alert") for tab in (page, embedded)]
-    async with behind(nginx.without_upgrade(rig.block())):
+    async with behind(nginx.with_default_headers(rig.block())):
         await page.goto(rig.server.login_url)
         await embedded.goto(site_page(rig, rig.other_origin))
         for tab, alert in zip((page, embedded), alerts, strict=True):

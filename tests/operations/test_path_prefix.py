@@ -112,7 +112,7 @@ async def test_doctor_passes_the_manuals_proxy_and_names_nginxs_default(behind, 
 
     async with nginx.running_nginx(tmp_path, behind.block()):
         assert await address() == (0, "ok", f"Requests and WebSocket upgrades reach Codraft at {behind.url}.")
-    async with nginx.running_nginx(tmp_path, default := nginx.without_upgrade(behind.block())):
+    async with nginx.running_nginx(tmp_path, default := nginx.with_default_headers(behind.block())):
         status, verdict, detail = await address("--public-url", f"{behind.url}/")
     assert (status, verdict, "drops the WebSocket upgrade" in detail) == (1, "failed", True)
     mended = default.replace("proxy_read_timeout", f"{detail.partition('add: ')[2]} proxy_read_timeout")

@@ -26,7 +26,6 @@ http {
     %s
 }
 """
-UPGRADE_LINES = r"(?m)^ *(proxy_http_version|proxy_set_header (Upgrade|Connection)) .*\n"
 
 
 def documented(*, port, dashboard, gateway, prefix="/codraft", strips=False, site=None):
@@ -50,9 +49,9 @@ def without_tls(block):
     return re.sub(r"(?m) ssl(?=;)|^ *ssl_.*\n", "", block)
 
 
-def without_upgrade(block):
-    """As nginx is by default."""
-    return re.sub(UPGRADE_LINES, "", block)
+def with_default_headers(block):
+    """nginx then speaks HTTP/1.0, passes no upgrade, and sends a Host of its own."""
+    return re.sub(r"(?m)^ *(proxy_http_version|proxy_set_header) .*\n", "", block)
 
 
 @asynccontextmanager
