@@ -16,7 +16,7 @@ from typing import TypeVar
 from codraft_contracts import limits
 from codraft_contracts.pacing import charge_to_request
 from codraft_contracts.refusals import Refusal, over_share
-from codraft_contracts.work import TooSlowForTheLoop, on_the_loop
+from codraft_contracts.work import TooSlowForTheLoop, allowing, on_the_loop
 
 T = TypeVar("T")
 
@@ -27,6 +27,9 @@ LINE_FULL = over_share(
 
 # The event loop gives up the GIL at each read and write. By default it would wait 5 ms to get it back from a thread.
 _SWITCH_INTERVAL_SECONDS = 0.0001
+_STEPS_BETWEEN_LOOKS = 400
+_OTHERS_AT_WORK_SECONDS = 0.00005
+_GIVING_WAY_SECONDS = 0.002
 # After slow work, the same user's next waits this many times the processor time that it took.
 _REST_FACTOR = 2
 # Work that took less is followed by no rest.
@@ -40,6 +43,23 @@ class _Line:
 
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     members: int = 0
+
+
+class _GivingWay:
+    """Python shares the GIL evenly, which would halve the event loop's speed. So a thread pauses while others work."""
+
+    def __init__(self) -> None:
+        self._others_seconds = self._others_now()
+
+    def look(self) -> int:
+        if self._others_now() - self._others_seconds > _OTHERS_AT_WORK_SECONDS:
+            time.sleep(_GIVING_WAY_SECONDS)
+        self._others_seconds = self._others_now()
+        return _STEPS_BETWEEN_LOOKS
+
+    @staticmethod
+    def _others_now() -> float:
+        return time.process_time() - time.thread_time()
 
 
 _THREADS = ThreadPoolExecutor(limits.SLOW_WORK_THREADS, thread_name_prefix="slow-work")
@@ -75,7 +95,7 @@ async def in_thread(user: Hashable, work: Callable[[], T]) -> T:
         nonlocal seconds
         began = time.thread_time()
         try:
-            with _quick_switching():
+            with _quick_switching(), allowing(_STEPS_BETWEEN_LOOKS, _GivingWay().look):
                 return work()
         finally:
             seconds = time.thread_time() - began

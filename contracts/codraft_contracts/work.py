@@ -5,8 +5,8 @@ Steps are counted before they are taken, because a call into the validator's lib
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -28,15 +28,23 @@ class Meter:
     spent: int = 0
 
 
+@dataclass(slots=True)
+class _Allowance:
+    """How much may be done before others must be thought of."""
+
+    left: int
+    when_used_up: Callable[[], int]
+
+
 _budget: ContextVar[Meter | None] = ContextVar("budget", default=None)
-_on_loop: ContextVar[Meter | None] = ContextVar("on_loop", default=None)
+_allowance: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
 
 
 def spend(steps: int) -> None:
-    if meter := _on_loop.get():
-        meter.spent += steps
-        if meter.spent > meter.most:
-            raise TooSlowForTheLoop
+    if allowance := _allowance.get():
+        allowance.left -= steps
+        if allowance.left < 0:
+            allowance.left = allowance.when_used_up()
     if meter := _budget.get():
         meter.spent += steps
         if meter.spent > meter.most:
@@ -45,10 +53,10 @@ def spend(steps: int) -> None:
 
 def expect(steps: int) -> None:
     """For work that needs no budget, such as one pass over the input. It may still be too slow for the event loop."""
-    if meter := _on_loop.get():
-        meter.spent += steps
-        if meter.spent > meter.most:
-            raise TooSlowForTheLoop
+    if allowance := _allowance.get():
+        allowance.left -= steps
+        if allowance.left < 0:
+            allowance.left = allowance.when_used_up()
 
 
 def leave_the_loop() -> None:
@@ -70,12 +78,21 @@ def budget(steps: float) -> Iterator[Meter]:
 
 
 @contextmanager
-def on_the_loop() -> Iterator[None]:
-    token = _on_loop.set(Meter(limits.EVENT_LOOP_STEPS))
+def allowing(steps: int, when_used_up: Callable[[], int]) -> Iterator[None]:
+    """`when_used_up` raises, or gives the number of steps after which it is to be called again."""
+    token = _allowance.set(_Allowance(steps, when_used_up))
     try:
         yield
     finally:
-        _on_loop.reset(token)
+        _allowance.reset(token)
+
+
+def on_the_loop() -> AbstractContextManager[None]:
+    return allowing(limits.EVENT_LOOP_STEPS, _too_slow_for_the_loop)
+
+
+def _too_slow_for_the_loop() -> int:
+    raise TooSlowForTheLoop
 
 
 def steps_left() -> float:
