@@ -81,9 +81,11 @@ async def works(api, url=None):
 
 
 async def close_code(socket):
-    while (await socket.receive(PATIENCE_SECONDS)).type == WSMsgType.TEXT:
+    """The server's own. `socket.close_code` is 1006 if the server hung up before this client came to answer it."""
+    while (message := await socket.receive(PATIENCE_SECONDS)).type == WSMsgType.TEXT:
         pass
-    return socket.close_code
+    assert message.type == WSMsgType.CLOSE
+    return message.data
 
 
 async def test_signing_out_ends_that_cookie_on_the_server_with_its_sockets_and_the_users_launches(sites, new_jar):
