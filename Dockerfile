@@ -11,7 +11,8 @@ FROM python:3.13-slim
 COPY --from=build /opt/codraft /opt/codraft
 # A new volume takes its owner from this folder, which is how NATS comes to run without root.
 RUN groupadd --gid 10001 codraft && useradd --uid 10001 --gid codraft --no-create-home codraft \
-    && install --directory --owner codraft --mode 700 /var/lib/codraft
+    && install --directory --owner codraft --mode 700 /var/lib/codraft \
+    && install --directory --owner codraft --mode 755 /var/lib/checkpoints
 ENV PATH=/opt/codraft/bin:$PATH
 USER 10001:10001
 ENTRYPOINT ["codraft"]

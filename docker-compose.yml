@@ -75,7 +75,9 @@ services:
       CODRAFT_OPENAI_MODELS: ${CODRAFT_OPENAI_MODELS:-}
       # Where the reader keeps its model, if CODRAFT_PROVIDERS names it.
       XDG_CACHE_HOME: /var/lib/codraft
-    volumes: ["models:/var/lib/codraft"]
+      CODRAFT_CHECKPOINTS: /var/lib/checkpoints
+    # The signed checkpoints and their key. No NATS node can reach this volume.
+    volumes: ["models:/var/lib/codraft", "checkpoints:/var/lib/checkpoints"]
     healthcheck:
       <<: *checks
       test: [CMD, python, -c, *ready, "http://127.0.0.1:8472/readyz"]
@@ -131,6 +133,8 @@ services:
       CODRAFT_PUBLIC_URL: ${CODRAFT_PUBLIC_URL:-http://127.0.0.1:8470}
       CODRAFT_MCP_URL: ${CODRAFT_MCP_URL:-http://127.0.0.1:8471/mcp}
       CODRAFT_PROVIDERS: none
+      CODRAFT_CHECKPOINTS: /var/lib/checkpoints
+    volumes: ["checkpoints:/var/lib/checkpoints:ro"]
 
   nats:
     <<: *nats
@@ -176,6 +180,7 @@ services:
       --store /var/lib/codraft/store --host 0.0.0.0 --monitor 127.0.0.1:8222
 
 volumes:
+  checkpoints:
   models:
   nats:
   nats-2:

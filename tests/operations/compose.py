@@ -20,6 +20,7 @@ from support.processes import environment
 ROOT = Path(__file__).parents[2]
 FILE = ROOT / "docker-compose.yml"
 VOLUME = "/var/lib/codraft"
+CHECKPOINTS = "/var/lib/checkpoints"
 
 
 def write_env(folder, *, cluster):
@@ -92,6 +93,7 @@ class Stack:
         own = self.addresses[node] if name != "operator" and "8471/mcp" not in text else self.addresses["gateway"]
         own = self.addresses["dashboard"] if "8470" in text else own
         text = re.sub(r"0\.0\.0\.0|127\.0\.0\.1", own, text)
+        text = text.replace(CHECKPOINTS, str(self.processes.folder / "volume-checkpoints"))
         return text.replace(VOLUME, str(self.processes.folder / f"volume-{node}"))
 
     def _hosts(self, text, key):

@@ -140,6 +140,7 @@ async def test_the_roles_start_before_nats_and_say_when_they_are_ready(processes
             async with api.http.get(f"{stack.url(name, ROLES[name])}/metrics") as response:
                 assert f"codraft_{series}_total{{" in await response.text()
     assert "A broker answers" in await stack.operator()
+    assert "Checked against the checkpoints" in await stack.operator("audit", "verify")
 
     await processes.stop("nats")
     for name, port in ROLES.items():
