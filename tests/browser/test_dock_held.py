@@ -22,7 +22,7 @@ async def test_read_only_mode_and_the_fence_pause_a_conversation_that_then_goes_
     await is_paused("read-only mode")
     await server.api().patch("/api/settings", {"readOnly": False})
     await raise_fence(server)
-    await is_paused("restored backup")
+    await is_paused("checked the server's data")
     await expect(page.get_by_text("codraft fence lift")).to_be_visible()
     await server.cli("fence", "lift")
     await dock.button("Send").click()

@@ -46,7 +46,9 @@ export interface ConversationOptions {
 }
 
 const HISTORY_LOST = {
-  text: phrase("Codraft was restored from a backup, which lacks the latest part of this conversation."),
+  text: phrase(
+    "The server no longer has the latest part of this conversation. It may have been restored from a backup.",
+  ),
 };
 
 export class Conversation implements ConversationState {

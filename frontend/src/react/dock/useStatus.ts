@@ -16,7 +16,7 @@ const PAUSED = {
   preview: phrase("AI help is paused in Preview."),
   readOnly: phrase("AI help is paused: Codraft is in read-only mode."),
   off: phrase("AI help is paused: it has been turned off in Settings."),
-  fence: phrase("AI help is paused until an operator has checked a restored backup."),
+  fence: phrase("AI help is paused until an operator has checked the server's data."),
 };
 
 export type Status = ReturnType<typeof useStatus>;
