@@ -213,6 +213,18 @@ async def test_the_count_holds_across_a_crash_and_a_restore(server, serve, tmp_p
     assert await counted(server) == (await holdings(server))["ann"]["total"] > total
 
 
+async def test_retiring_an_attachment_past_the_share_still_carries_its_disconnect(server):
+    ann = server.api("ann")
+    async with Tab.open(ann) as tab:
+        await Driver(ann, "job-create").do("form_field_set", field="name", value="nightly")
+        await tab.next()
+        await tab.connect_agent(False)
+    await fill_session(await ann.launch(await server.pair()))
+    await server.cli("retire", "--session", tab.attachment["id"], "--yes")
+    assert (await server.stored("bridge.*"))[-1]["events"][-1]["type"] == "Retired"
+    assert (await server.stored("bridge.*"))[0]["events"][-1]["type"] == "BridgeDisconnected"
+
+
 class CountingStream(NatsStream):
     read_messages = 0
 

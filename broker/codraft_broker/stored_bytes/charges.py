@@ -24,6 +24,9 @@ def purpose_of(stamp: Stamp, events: list[e.AnyEvent]) -> Purpose:
     # What a model's answer cost is always recorded. Its request had to fit.
     if all(isinstance(event, (*WINDING_DOWN, e.ModelAnswered)) for event in events):
         return "winding_down"
+    if isinstance(events[-1], e.BridgeDisconnected):
+        # Where an attachment is full or retired, a Disconnect opens the next one.
+        return "winding_down"
     if stamp.charged_to:
         return "new"
     is_report = all(isinstance(event, _REPORTS) for event in events)
