@@ -223,6 +223,12 @@ def test_only_the_newer_kind_of_dependency_evaluates_a_property(keyword, is_take
     assert isinstance(submit(form, {"x": {"a": 1}}), dict) == form.validator.is_valid({"x": {"a": 1}}) == is_taken
 
 
+def test_a_name_that_is_too_slow_to_match_is_withheld_as_if_it_matched():
+    name, never = "a" * 40 + "b", {"x-codraft": {"disclosure": "never"}}
+    form = compile_form({"properties": {name: TEXT, "b": TEXT}, "patternProperties": {r"^(a*)*\1c$": never}}, "f")
+    assert list(form.units) == ["b"]
+
+
 def test_normalising_in_parts_changes_no_ordinary_text():
     text = "Zoe\u0308 a\u0301\u0316 한글 " * 300
     for form in ("NFC", "NFD", "NFKD"):

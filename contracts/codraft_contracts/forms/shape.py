@@ -169,8 +169,9 @@ class Shape:
                 sites.setdefault(key, []).append(Site((*pointer, "properties", key), sure))
         for pointer, sure in self.facets.items():
             for pattern in self.document.in_force(pointer).get("patternProperties", ()):
-                fits = self.rules.pattern(pattern, (*pointer, "patternProperties", pattern)).fits
-                for key in filter(fits, sites):
+                match = self.rules.pattern(pattern, (*pointer, "patternProperties", pattern)).match
+                # A name that is too slow to match may be one that the pattern withholds.
+                for key in (key for key in sites if match(key) is not False):
                     certain = sure and any(site.sure for site in sites[key])
                     sites[key].append(Site((*pointer, "patternProperties", pattern), certain))
         if sites and False not in self.notes("additionalProperties"):
