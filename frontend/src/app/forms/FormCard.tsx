@@ -6,6 +6,7 @@ import { RECORD } from "../records/opened";
 import { Confirm } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
 import { useView } from "../view/context";
+import { ChangedFormNotice } from "./ChangedFormNotice";
 import { FieldGrid } from "./FieldTree";
 import { goToErrors, scrollClearOfFooter } from "./focus";
 import type { Form } from "./form";
@@ -90,6 +91,7 @@ export function FormCard({
           {after}
           <div ref={footer} className="form-footer">
             <SecretsTypedElsewhere form={form} />
+            <ChangedFormNotice form={form} />
             <Outcome form={form} />
             <div className="actions">
               <button id={submitButtonId(form.manifest.id)} type="submit" className="button primary" aria-busy={busy}>

@@ -1,6 +1,6 @@
-// Loads a form's manifest from the server, and again after each reconnection.
+// Loads a form's manifest from the server, and again after each reconnection or when the form asks.
 
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { FormManifest, FormView } from "../../core";
 import { formApi } from "../server/paths";
@@ -10,12 +10,28 @@ import { MessagePage } from "../shell/MessagePage";
 /** The server writes these into the page itself, so that Tasks and Jobs can be typed in while its API is away. */
 const BUILT_IN: FormManifest[] = JSON.parse(document.getElementById("built-in-forms")?.textContent ?? "[]");
 
+interface LoadedManifest {
+  /** Whether it has taken the place of another version, while the person had that open. */
+  hasChanged: boolean;
+  reload(): void;
+}
+
+export const ManifestContext = createContext<LoadedManifest>({ hasChanged: false, reload: () => {} });
+
 type Draw = (manifest: FormManifest) => ReactNode;
 
 export function WithManifest({ formId, children }: { formId: string; children: Draw }) {
-  const { data, refusal } = useResource<FormView>(formApi(formId));
+  const { data, refusal, reload } = useResource<FormView>(formApi(formId));
   const manifest = data?.manifest ?? BUILT_IN.find(({ id }) => id === formId);
-  if (manifest) return <SameManifest key={JSON.stringify(manifest)} first={manifest} draw={children} />;
+  const [first, setFirst] = useState(manifest);
+  if (manifest && manifest.id !== first?.id) setFirst(manifest);
+  if (manifest) {
+    return (
+      <ManifestContext value={{ hasChanged: manifest.hash !== first?.hash, reload }}>
+        <SameManifest key={JSON.stringify(manifest)} first={manifest} draw={children} />
+      </ManifestContext>
+    );
+  }
   if (!refusal) return null;
   return (
     <MessagePage title={refusal.code === "form_not_found" ? "There is no such form" : "This form did not load"}>

@@ -60,6 +60,8 @@ export class Assistant {
   private localState: WritableStore<LocalState> | null = null;
   private closeConversation: Unsubscribe = () => {};
   private attached = false;
+  /** What the last conversation was showing, if the next one on its session must show that too. */
+  private keptProblem: Problem | null = null;
   /** Counts calls of `disconnect`. A `connect` that finds it changed after an await gives up. */
   private disconnections = 0;
 
@@ -171,6 +173,7 @@ export class Assistant {
 
   private setLocalState(localState: LocalState | null): void {
     this.localState = localState && createStore(localState);
+    this.keptProblem = null;
     const save = () => {
       this.options.storage.set(this.key, this.localState?.get());
       this.open.set(this.localState?.get().open ?? false);
@@ -185,6 +188,8 @@ export class Assistant {
 
   private disconnect(): void {
     this.disconnections++;
+    const problem = this.conversation.get()?.problem.get();
+    if (problem?.outlastsReconnect) this.keptProblem = problem;
     this.closeConversation();
     this.closeConversation = () => {};
     this.conversation.set(null);
@@ -239,7 +244,10 @@ export class Assistant {
       localState,
       mode,
       onGone,
+      onFormChanged: this.connect,
     });
+    conversation.problem.set(this.keptProblem);
+    this.keptProblem = null;
     this.closeConversation = () => conversation.close();
     conversation.start();
     this.conversation.set(conversation);

@@ -17,6 +17,7 @@ import type { Marks } from "../patches/marks";
 import { moveFromTab } from "../patches/storedJournal";
 import { createStore, type Store, type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 import { phrase } from "../words/words";
+import { explainByChangedForm } from "./changedForm";
 import { adoptTabUnticks, dropOverruledTicks } from "./consent";
 import type { ConversationState, Problem } from "./conversationState";
 import { DefinitionSender } from "./definition";
@@ -43,6 +44,8 @@ export interface ConversationOptions {
   mode: Store<Mode>;
   /** The server no longer has the session, as after its retirement. */
   onGone: () => void;
+  /** The server has a newer version of the form than `manifest`. */
+  onFormChanged?: () => void;
 }
 
 const HISTORY_LOST = {
@@ -98,6 +101,7 @@ export class Conversation implements ConversationState {
     this.unsubscribe = unsubscribeAll(
       followLedger(options.marks, this.ledger, host.draft),
       session.subscribe(() => this.settle()),
+      this.problem.subscribe(() => void explainByChangedForm(this, () => options.onFormChanged?.())),
       this.files.start(),
       this.files.cards.subscribe(() => this.outbox.dropOutdatedFileProblem()),
       lookups.subscribe(() => takeLookups(this)),

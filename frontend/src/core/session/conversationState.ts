@@ -17,6 +17,8 @@ export interface Problem {
   /** Of the refusal whose words end the text. */
   code?: Refusal["code"];
   retry?: () => void;
+  /** It is shown again when the assistant opens the same session anew. */
+  outlastsReconnect?: boolean;
 }
 
 export interface ConversationState {

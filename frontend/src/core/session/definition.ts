@@ -11,7 +11,7 @@ import { sharedUnits } from "./consent";
 import { type ConversationState, liveConsent } from "./conversationState";
 import { isOver, newer } from "./follow";
 
-const NOT_FOLLOWED = {
+export const NOT_FOLLOWED = {
   text: phrase("This conversation cannot take the form's new fields. End it, and begin another."),
 };
 
