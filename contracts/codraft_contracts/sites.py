@@ -26,7 +26,7 @@ class Signer:
 
 @dataclass(frozen=True)
 class Site:
-    """With no `models`, its users are offered all that the server hosts. Only a dashboard is given the `signer`."""
+    """With no `models`, its users are offered the usual ones. Only a dashboard is given the `signer`."""
 
     name: str
     catalog: Catalog

@@ -102,7 +102,7 @@ async def test_pages_carry_a_strict_policy_and_no_path_leaves_the_build(shared):
 
 async def test_a_plain_user_changes_no_setting_and_finds_no_session_of_anothers(shared):
     session = await shared.api().prepare()
-    link = (await shared.cli("token", "--user", " bob ", "--link")).out.strip()
+    link = (await shared.cli("token", "--user", "bob", "--link")).out.strip()
     me = await (await answer(shared, "GET", "/api/me", headers=await signed_in(shared, link))).json()
     assert (me["user"], me["operator"]) == ("bob", False)
 

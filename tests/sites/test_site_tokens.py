@@ -64,8 +64,10 @@ async def test_the_longest_name_works_on_a_named_site(sites):
 
 
 async def test_an_operator_can_make_a_token_for_a_sites_user(sites):
-    token = (await sites.cli("token", "--user", "zoe", "--site", "shop")).out.strip()
-    assert (await api_with(sites, token).get("/api/me"))["site"] == "shop"
+    made = await sites.cli("token", "--user", " zoe", "--site", "shop", "--json")
+    me = await api_with(sites, made.rows[0]["token"]).get("/api/me")
+    assert (me["user"], me["site"], made.rows[0]["site"]) == (" zoe", "shop", "shop")
+    assert "is for ' zoe', and not for 'zoe'" in made.err
     token = (await sites.cli("token", "--user", "zoe", "--site", "gone")).out.strip()
     assert "does not have" in (await refusal(api_with(sites, token).get("/api/me"))).body["error"]
     refused = await sites.cli("token", "--user", "zoe", "--site", "shop", "--operator", check=False)

@@ -13,6 +13,7 @@ from codraft.options import FormOptions, Json, McpUrl, Where, grouped
 from codraft.output import print_json, print_table
 from codraft.problem import Problem
 from codraft.running import accepted, run
+from codraft.site_option import refuse_blank_site
 from codraft_broker import keys
 from codraft_contracts import audiences, bodies, wire
 from codraft_contracts import commands as c
@@ -35,7 +36,14 @@ Whom = Annotated[
     ),
 ]
 SiteOfUser = Annotated[
-    str | None, typer.Option("--site", metavar="SITE", help="The site of that USER.", show_default="the default one")
+    str | None,
+    typer.Option(
+        "--site",
+        metavar="SITE",
+        help="The site of that USER.",
+        show_default="the default one",
+        callback=refuse_blank_site,
+    ),
 ]
 Bridge = Annotated[
     str | None, typer.Option(metavar="FORM_ID", help="Let it drive this one form instead, in that USER's tabs.")

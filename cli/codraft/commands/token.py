@@ -26,7 +26,7 @@ LINK_LIFETIME = timedelta(hours=1)
 @grouped
 def token(
     where: Where,
-    user: Annotated[str | None, typer.Option(help="A plain user, instead of the owner.")] = None,
+    user: Annotated[str | None, typer.Option(help="The plain user with exactly this name, not the owner.")] = None,
     site: UsersSite = DEFAULT_SITE_NAME,
     operator: Annotated[bool, typer.Option("--operator", help="Make that user an operator.")] = False,
     days: Annotated[float, typer.Option(help="How long the token is good for.", min=0, max=3650)] = 30,
@@ -37,7 +37,9 @@ def token(
     """Print a bearer token for the HTTP API: the owner's, or a plain user's."""
     if site and (user is None or operator or link):
         raise Problem("--site takes a --user. Only the default site has operators and sign-in links.")
-    name = OWNER.name if user is None else user.strip()
+    name = OWNER.name if user is None else user
+    if not name.strip():
+        raise Problem("--user is empty. Name a user, or leave it out for the owner.")
     person = accepted(wire.convert({"name": name, "operator": operator, "site": site}, Person))
     if person.user == OWNER.user:
         person = OWNER
@@ -55,7 +57,10 @@ def token(
     if makes_secrets:
         new = f"There were no secrets in {folder.path}, so new ones were made."
         print(f"codraft: {new} Only a Codraft that is started on that folder will take this {kind}.", file=sys.stderr)
+    if name != name.strip():
+        print(f"codraft: Names are exact. This {kind} is for {name!r}, and not for {name.strip()!r}.", file=sys.stderr)
     if json:
-        print_json({"user": person.name, "operator": person.operator, kind: text})
+        of_site = {"site": site} if site else {}
+        print_json({"user": person.name, **of_site, "operator": person.operator, kind: text})
     else:
         print(text)

@@ -166,7 +166,7 @@ def _is_web_address(url: str) -> bool:
 
 def _models(given: list[str] | None) -> tuple[Execution, ...]:
     if given == []:
-        raise Problem("`models` is empty. Name one, or leave it out to offer all that the server hosts.")
+        raise Problem("`models` is empty. Name one, or leave it out to offer all but Claude Code and Codex.")
     models = []
     for text in given or ():
         provider, _, model = (part.strip() for part in text.partition("/"))

@@ -37,7 +37,7 @@ function Row({ site }: { site: SiteView }) {
       <h3>{site.name}</h3>
       <p className="hint">Origins: {site.origins.join(", ") || "none"}</p>
       <p className="hint">Forms: {site.forms.join(", ") || "only those from its pages"}</p>
-      <p className="hint">Models: {site.models.join(", ") || "not limited"}</p>
+      <p className="hint">Models: {site.models.join(", ") || "all but Claude Code and Codex"}</p>
     </li>
   );
 }
