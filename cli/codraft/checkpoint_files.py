@@ -1,6 +1,7 @@
 """Where a command finds the checkpoints and the public key."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -29,10 +30,19 @@ def checkpoints_of(where: Where) -> Path | None:
 
 
 def checkpoints_to_keep(where: Where) -> Path | None:
-    """For a broker that is about to start."""
+    """For a broker that is about to start. A mistyped name or a missing disk must not begin a new baseline."""
     path = checkpoints_of(where)
-    if path and where.checkpoints and not where.nats:
-        folder = DataFolder(where.data or default_path())
+    if path and path.is_file():
+        raise Problem(f"{path} is a file. A broker needs the folder of checkpoints.")
+    if path is None or where.nats:
+        return path
+    folder, so_far = DataFolder(where.data or default_path()), checkpoints_of(replace(where, checkpoints=None))
+    if not where.checkpoints:
+        if (folder.path / REMEMBERED).exists() and not path.is_dir():
+            raise Problem(f"The checkpoints of this data were in {path}. Put them back, or name --checkpoints anew.")
+    elif so_far and path != so_far:
+        if journal_in(so_far).exists() and not journal_in(path).exists():
+            raise Problem(f"The checkpoints of this data are in {so_far}. Move that folder to {path} first.")
         is_inside = path.is_relative_to(folder.path)
         folder.write_private(REMEMBERED, bytes(path.relative_to(folder.path) if is_inside else path))
     return path

@@ -148,6 +148,8 @@ async def test_checkpoints_outlive_a_restore_and_reach_an_auditor_without_the_pr
     secret = (kept / "signing-key.pem").read_text().splitlines()[1]
     assert not any(secret in file.read_text() for file in (key, copy, export))
     assert not (server.data / "checkpoints").exists()
+    mistyped = await server.cli("fence", "status", "--checkpoints", tmp_path / "kpet", check=False)
+    assert f"The checkpoints of this data are in {kept}" in mistyped.err
     (report,) = (await codraft("audit", "verify", export, "--key", key, "--checkpoints", copy, "--json")).rows
     assert (report["checkpoints"]["covered"], report["checkpoints"]["later"]) == (report["messages"], 0)
 

@@ -31,8 +31,8 @@ ROUND_SECONDS = 1
 # Past this, what was heard is let go of, and read from the log when its turn comes.
 HEARD_BYTES = 16 * 1024 * 1024
 READ_BYTES_PER_CHECKPOINT = 2 * 1024 * 1024
-# A hash of erased content leaves the journal with the next summary, which reads every head.
-ROUNDS_PER_ERASURE_SUMMARY = 60
+# A summary reads every head. So one is this rare if it is only to drop an erased hash, or if the last one failed.
+ROUNDS_PER_RARE_SUMMARY = 60
 LAST_ROUND_SECONDS = 2
 
 log = structlog.get_logger()
@@ -63,7 +63,7 @@ class Signer:
         self._has_gap = False
         self._suspects: set[str] = set()
         self._failure: str | None = None
-        self._may_summarise = True
+        self._summary_failed = False
         self.is_serving = False
         # A loss that could not be written down yet, with the heads that go on from it. Nothing is signed before it.
         self.unrecorded: tuple[Loss, dict[str, Head]] | None = None
@@ -92,7 +92,9 @@ class Signer:
             with suppress(NotCheckpointed):
                 if self._heard_bytes or self._failure:
                     await self._round(until_the_end=self._failure is not None)
-            await self._summarise(for_erasure=rounds % ROUNDS_PER_ERASURE_SUMMARY == 0)
+            is_rare_round = rounds % ROUNDS_PER_RARE_SUMMARY == 0
+            if is_rare_round or not self._summary_failed:
+                await self._summarise(for_erasure=is_rare_round)
 
     async def finish(self) -> None:
         """At a stop. If the log has gone backwards, what was heard of it before is the evidence."""
@@ -238,10 +240,9 @@ class Signer:
 
     async def _summarise(self, *, for_erasure: bool) -> None:
         try:
-            if self._may_summarise:
-                await self.in_thread(lambda: self.folder.summarise_if_due(for_erasure=for_erasure))
-        except CannotWrite as error:
-            self._failed(error)
-        except BrokenCheckpoints as error:
-            log.error("checkpoints_broken", error=str(error))
-            self._may_summarise = False
+            await self.in_thread(lambda: self.folder.summarise_if_due(for_erasure=for_erasure))
+        except (CannotWrite, BrokenCheckpoints) as error:
+            (log.warning if isinstance(error, Locked) else log.error)("checkpoint_summary_failed", error=str(error))
+            self._summary_failed = True
+        else:
+            self._summary_failed = False

@@ -22,6 +22,7 @@ from codraft_contracts.connection import Outage
 from codraft_contracts.events import TOMBSTONES
 
 WATCH_SECONDS = 1
+WAIT_SECONDS = 1
 # A new leader may not have applied all that is stored yet, and an old one may not know that it has been replaced.
 SETTLE_SECONDS = 10
 SETTLE_STEP_SECONDS = 0.25
@@ -64,6 +65,7 @@ class RewindGuard:
         self._client = client
         self._stream = NatsStream(client, subjects.LOG_STREAM)
         self._lock = asyncio.Lock()
+        self._is_wanted, self._passed = asyncio.Event(), asyncio.Event()
         self._reconnects: int = client.stats["reconnects"]
         self._latest: Stored | None = None
         self._checked: Stored | None = None
@@ -77,9 +79,15 @@ class RewindGuard:
             self._latest = stored
 
     async def make_sure(self) -> None:
-        async with self._lock:
-            if not self.is_sure:
-                await self._check()
+        """Needs `watch`. The wait is short, or an append could be stored long after its command's deadline."""
+        if self.went_back.is_set():
+            raise Outage(WENT_BACK)
+        self._is_wanted.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                await self._passed.wait()
+        if not self.is_sure:
+            raise Outage("NATS has been reconnected to, and the log has not been checked yet.")
 
     async def check(self) -> None:
         """A cluster can also go back with no reconnect, if it elects a node that has lost data."""
@@ -88,9 +96,12 @@ class RewindGuard:
 
     async def watch(self) -> None:
         while True:
+            self._is_wanted.clear()
             with suppress(Outage):
                 await self.check()
-            await asyncio.sleep(WATCH_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(WATCH_SECONDS):
+                    await self._is_wanted.wait()
 
     def trip(self) -> Outage:
         if not self.went_back.is_set():
@@ -122,3 +133,5 @@ class RewindGuard:
         if self.went_back.is_set():
             raise self.trip()
         self._checked, self._reconnects = latest, reconnects
+        self._passed.set()
+        self._passed = asyncio.Event()

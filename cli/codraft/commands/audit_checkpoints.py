@@ -96,3 +96,4 @@ def findings(proof: Proof | None, where: Where, key_file: Path | None) -> Iterat
         yield from (f"  {cell(str(lost))}" for lost in each.loss.lost[:LOSSES_SHOWN])
         if each.loss.subjects > LOSSES_SHOWN:
             yield f"  And {each.loss.subjects - LOSSES_SHOWN:,} more, which --json lists."
+        yield "  Of those subjects, checkpoints prove only that nothing has changed since the loss was found."

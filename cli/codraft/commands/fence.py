@@ -26,8 +26,9 @@ app = typer.Typer(help="The fence that a restore raises, or a log that is behind
 
 ADVICE = "If one was revoked after the backup was made, revoke it again: codraft agents revoke NAME"
 SIGN_OUTS = (
-    "The fence holds back no person. With the same token secret, whoever was signed out after the backup was made is "
-    "signed in again. Repeat `codraft sign-out --user NAME`, or change CODRAFT_TOKEN_SECRET to sign everyone out."
+    "The fence holds back no person. Unless the newest checkpoints were kept, whoever was signed out after the backup "
+    "was made is signed in again under the same token secret. "
+    "Repeat `codraft sign-out --user NAME`, or change CODRAFT_TOKEN_SECRET to sign everyone out."
 )
 AFTER_A_LOSS = (
     "Every Launch that was live was stopped, and each bridge agent that lost messages was disconnected. "
