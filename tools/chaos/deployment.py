@@ -143,6 +143,7 @@ class Deployment(AsyncExitStack):
         self.scratch, self.launches = folder / "tmp", folder / "launches"
         self.processes, self.targets, self.relays = [], {}, {}
         self.env = {"CODRAFT_TOKEN_SECRET": token_hex(32), "CODRAFT_DATA": folder / "data", "TMPDIR": self.scratch}
+        self.env["CODRAFT_CHECKPOINTS"] = folder / "checkpoints"
         self._ports, self._outside = free_ports(), None
 
     @property
