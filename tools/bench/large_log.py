@@ -71,6 +71,8 @@ async def _filled(data, events):
         await server.stop()
         async with _unsynced(DataFolder(data)) as client:
             await _copy(client, envelopes, -(-events // sum(len(envelope["events"]) for envelope in envelopes)))
+        # Its broker signs what was copied in, which takes longer than a test waits for a start.
+        await server.cli("fence", "status")
         yield await server.start()
 
 
