@@ -15,7 +15,7 @@ from codraft_contracts.forms.catalog import Catalog
 from codraft_contracts.refusals import UNAVAILABLE, Refusal, http_status, too_large
 from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
-from codraft_dashboard.request_pace import wait_for_turn
+from codraft_dashboard.request_pace import URGENT_BODY_BYTES, wait_for_turn
 from codraft_dashboard.tokens import Credential
 
 B = TypeVar("B")
@@ -86,12 +86,16 @@ class Route:
         counts = self.method != hdrs.METH_GET and not self.urgent
         if counts and (refusal := app.rate.take(credential.person.user.key, time.monotonic())):
             return refusal
-        if self.urgent or not app.config.rate_limit:
+        if not app.config.rate_limit or await self._is_small_and_urgent(request):
             return await self._handle(app, request, credential)
         user, pacer = credential.person.user, app.log.pacer
         if refusal := await wait_for_turn(pacer, user, self._body_bytes(request)):
             return refusal
         return await pacer.timed(user, self._handle(app, request, credential))
+
+    async def _is_small_and_urgent(self, request: web.Request) -> bool:
+        """No rate limits an urgent route, so a large body on one must wait its turn like any other."""
+        return self.urgent and (not self.body or len(await request.read()) <= URGENT_BODY_BYTES)
 
     def _body_bytes(self, request: web.Request) -> int:
         """A body that does not say how large it is counts as the largest. A file has shares of its own."""

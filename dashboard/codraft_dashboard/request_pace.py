@@ -11,6 +11,7 @@ from codraft_contracts.users import User
 # What a request costs where it cannot be timed: in the HTTP server, and in a broker and every follower of the log.
 SECONDS_PER_REQUEST = 0.0005
 SECONDS_PER_BODY_BYTE = 40e-9
+URGENT_BODY_BYTES = 16 * 1024
 
 TOO_MUCH = "Your requests have had more than your own share of the server's time. Wait a moment, then try again."
 

@@ -9,7 +9,7 @@ from codraft_contracts import limits, pacing, slow_work
 from codraft_contracts.pacing import Pacer
 from codraft_contracts.users import User
 from codraft_dashboard.request_pace import wait_for_turn
-from support.api import Refused, new_id
+from support.api import Refused, new_id, refusal
 
 ANN, BOB = User("", "ann"), User("", "bob")
 
@@ -99,6 +99,13 @@ async def test_large_bodies_use_up_the_allowance_before_the_rate_does_and_a_stop
         with pytest.raises(Refused, match="share of the server's time"):
             await asyncio.gather(*tasks)
         assert (await session.stop())["phase"] == "stopped"
+        bulky = (ann.post(f"{session.path}/end", {"requestId": "x" * 500_000}) for _ in range(50))
+        tasks += map(asyncio.create_task, bulky)
+        for answer in asyncio.as_completed(tasks[-50:]):
+            if (await refusal(answer)).code == "rate_limited":
+                break
+        else:
+            pytest.fail("Large bodies on an urgent route were not held back.")
         await server.api("bob").prepare()
     finally:
         for task in tasks:
