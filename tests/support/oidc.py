@@ -5,7 +5,7 @@ import hashlib
 import logging
 import threading
 from contextlib import contextmanager
-from urllib.parse import urlencode, urljoin
+from urllib.parse import unquote_plus, urlencode, urljoin
 
 import aiohttp
 import flask
@@ -17,7 +17,7 @@ from yarl import URL
 from support.api import Api
 
 CLIENT_ID = "codraft"
-CLIENT_SECRET = "the-client-secret-of-the-tests"
+CLIENT_SECRET = "the+client/secret%20of:the-tests="
 ENV = {"CODRAFT_OIDC_CLIENT_SECRET": CLIENT_SECRET}
 
 
@@ -25,6 +25,7 @@ class Provider:
     """It also checks PKCE and the client's secret, which the mock leaves out.
 
     `rewrites` has, by path, a function that changes that path's JSON. While `is_down`, every answer is a 503.
+    With no `secret` the client is a public one.
     """
 
     def __init__(self):
@@ -57,8 +58,11 @@ class Provider:
             self.asked.append(request.args.to_dict())
         if request.path != "/oauth2/token":
             return None
-        if not request.authorization or request.authorization.password != self.secret:
+        if _client_of(request) != (CLIENT_ID, self.secret):
             return {"error": "invalid_client"}, 401
+        if self.secret is None:
+            # The mock knows no public clients, and takes any secret.
+            request.environ["HTTP_AUTHORIZATION"] = aiohttp.encode_basic_auth(CLIENT_ID, "none")
         digest = hashlib.sha256(request.form.get("code_verifier", "").encode()).digest()
         challenge = "S256", base64.urlsafe_b64encode(digest).rstrip(b"=").decode()
         return None if self._challenges.get(request.form["code"]) == challenge else ({"error": "invalid_grant"}, 400)
@@ -74,6 +78,13 @@ class Provider:
         if response.mimetype == "text/html":
             response.data = response.data.replace(b'rel="stylesheet"', b"")
         return response
+
+
+def _client_of(request):
+    """Its id and secret, read as RFC 6749 says."""
+    if basic := request.authorization:
+        return unquote_plus(basic.username), unquote_plus(basic.password)
+    return request.form.get("client_id"), request.form.get("client_secret")
 
 
 @contextmanager

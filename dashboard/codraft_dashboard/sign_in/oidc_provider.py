@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Final
+from urllib.parse import quote
 
 import httpx2
 import msgspec
@@ -127,13 +128,18 @@ class OidcProvider:
         return msgspec.json.decode(response.raise_for_status().content, type=dict[str, Any])
 
     def _client(self, metadata: Metadata, redirect_uri: str) -> AsyncOAuth2Client:
-        secret = self._settings.client_secret
-        takes_basic = "client_secret_basic" in metadata.token_endpoint_auth_methods_supported
-        with_secret = "client_secret_basic" if takes_basic else "client_secret_post"
+        client_id, secret = self._settings.client_id, self._settings.client_secret
+        if secret is None:
+            method = "none"
+        elif "client_secret_basic" in metadata.token_endpoint_auth_methods_supported:
+            # RFC 6749, section 2.3.1, has both encoded, which Authlib leaves out. A provider would read `+` as a space.
+            method, client_id, secret = "client_secret_basic", quote(client_id, safe=""), quote(secret, safe="")
+        else:
+            method = "client_secret_post"
         return AsyncOAuth2Client(
-            self._settings.client_id,
+            client_id,
             secret,
-            token_endpoint_auth_method=with_secret if secret else "none",
+            token_endpoint_auth_method=method,
             redirect_uri=redirect_uri,
             verify=self._tls,
             timeout=None,
