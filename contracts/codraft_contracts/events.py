@@ -10,6 +10,7 @@ from typing import Any, Final, Literal
 from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
+from codraft_contracts.addresses import Address
 from codraft_contracts.audiences import Audience
 from codraft_contracts.kept import AnyKept
 from codraft_contracts.kept import ReleaseKind as ReleaseKind
@@ -62,6 +63,7 @@ class Prepared(Event, omit_defaults=True):
     idle_seconds: float
     site: str = DEFAULT_SITE
     from_page: bool = False
+    address: Address | None = None
 
     @property
     def owner(self) -> User:

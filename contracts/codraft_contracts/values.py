@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from codraft_contracts import limits
+from codraft_contracts.addresses import Address
 from codraft_contracts.refusals import Limit
 from codraft_contracts.users import DEFAULT_SITE, User
 
@@ -213,6 +214,7 @@ class Person(Wire, omit_defaults=True):
     operator: bool = False
     forms: list[str] | None = None
     site: str = DEFAULT_SITE
+    address: Address | None = None
 
     @property
     def user(self) -> User:

@@ -80,12 +80,13 @@ class Guards:
         return credential if same(request.headers.get("X-CSRF-Token", ""), self.csrf(request)) else WRONG_CSRF_TOKEN
 
     async def check_not_ended(self, credential: Credential) -> Refusal | None:
-        ended = await self._log.sign_ins.of(credential.person.user)
-        if not credential.is_among(ended):
-            return None
-        if not ended.revokes(credential.signed):
-            return credential.refused("You have signed out.")
-        return credential.refused(NEEDS_IAT if credential.lacks_iat else "An operator has signed you out.")
+        for user in credential.revocable_as:
+            ended = await self._log.sign_ins.of(user)
+            if ended.revokes(credential.signed):
+                return credential.refused(NEEDS_IAT if credential.lacks_iat else "An operator has signed you out.")
+            if credential.is_among(ended):
+                return credential.refused("You have signed out.")
+        return None
 
     def csrf(self, request: web.Request) -> str:
         return self._tokens.csrf(request.cookies[self.cookie_name]) if bearer(request) is None else ""
@@ -123,10 +124,8 @@ class Guards:
         return None if site == DEFAULT_SITE and self._is_own_page(request) else OTHER_SITES_ORIGIN
 
     def _is_own_page(self, request: web.Request) -> bool:
-        origin = request.headers.get(hdrs.ORIGIN)
-        return origin in (None, self._config.origin) or str(origin).partition("://")[2] == request.headers.get(
-            hdrs.HOST
-        )
+        origin, host = request.headers.get(hdrs.ORIGIN), request.headers.get(hdrs.HOST)
+        return origin is None or origin == self._config.origin or origin.partition("://")[2] == host
 
     def _is_host_page(self, request: web.Request) -> bool:
         return request.headers.get(hdrs.ORIGIN) in self._config.sites.origins

@@ -12,9 +12,10 @@ import msgspec
 from cachetools import LRUCache
 
 from codraft_contracts import limits
+from codraft_contracts.addresses import Address, known_as
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sign_ins import SECOND, EndedSignIns, microseconds_now
-from codraft_contracts.users import DEFAULT_SITE
+from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import Person
 from codraft_dashboard.sign_in import way_back
 
@@ -51,6 +52,10 @@ class Credential:
     is_cookie: bool = False
     vouched: Vouched | None = None
 
+    @property
+    def revocable_as(self) -> list[User]:
+        return known_as(self.person.user, self.person.address)
+
     def is_among(self, ended: EndedSignIns) -> bool:
         return ended.ends_cookie(self.signed) if self.is_cookie else ended.revokes(self.signed)
 
@@ -74,7 +79,9 @@ class Tokens:
 
     def sign_cookie(self, person: Person, signed: int, seconds: int, vouched: Vouched | None) -> str:
         claims = _claims(person, "cookie", signed, seconds)
-        return self._encode((claims | {"oidc": msgspec.to_builtins(vouched)}) if vouched else claims)
+        if vouched:
+            claims |= msgspec.to_builtins({"oidc": vouched, "address": person.address})
+        return self._encode(claims)
 
     def read(self, token: str, use: Use) -> Credential | Refusal:
         credential = self.read_own(token, use)
@@ -119,7 +126,8 @@ def _claims(person: Person, use: Use, signed: int, seconds: float) -> dict[str, 
 
 
 def _credential(claims: dict[str, Any], use: Use) -> Credential:
-    person = Person(name=claims["sub"], operator=claims["operator"], site=claims.get("site", DEFAULT_SITE))
+    site, address = claims.get("site", DEFAULT_SITE), msgspec.convert(claims.get("address"), Address | None)
+    person = Person(name=claims["sub"], operator=claims["operator"], site=site, address=address)
     # The first release signed no `iat`. Its cookies all had one lifetime, and the rest predate any revocation.
     issued = claims.get("iat", claims["exp"] - limits.COOKIE_SECONDS if use == "cookie" else 0)
     vouched = msgspec.convert(claims.get("oidc"), Vouched | None)

@@ -10,8 +10,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from yarl import URL
 
 from codraft_contracts import limits
+from codraft_dashboard.sign_in.oidc_provider import OidcProvider
 from codraft_dashboard.sign_in.oidc_routes import own_path
 from codraft_dashboard.sign_in.oidc_settings import OidcSettings, is_oidc_name, operator_rules
+from codraft_dashboard.tabs import TOKEN_EXPIRED
+from sign_in.test_sign_out import close_code
 from support.api import Api, new_id, refusal
 from support.dashboard import second_dashboard
 from support.oidc import CLIENT_ID, CLIENT_SECRET, ENV, running_provider
@@ -238,6 +241,37 @@ async def test_after_a_sign_out_or_a_revocation_the_provider_is_told_to_ask_agai
     await jar.sign_in_as(subject)
     assert [asked.get("prompt") for asked in provider.asked] == [None, "login", None, "login"]
     assert await jar.me()
+
+
+async def test_a_leaver_is_revoked_by_their_address_alone(server, provider, jar, new_jar):
+    await server.api().patch("/api/settings", {"assistance": True})
+    colleagues = new_jar(server)
+    provider.set_user("u-7", email="Kim.Lee@example.com")
+    provider.set_user("u-8", email="kim.lee@example.org", email_verified=True)
+    await jar.sign_in_as("u-7")
+    await colleagues.sign_in_as("u-8")
+    leaver, colleague = await jar.api(), await colleagues.api()
+    _, goes_on = await leaver.launch(), await colleague.launch()
+    async with leaver.socket() as socket:
+        said = (await server.cli("sign-out", "--user", "kim.lee@Example.com")).out
+        assert await close_code(socket) == TOKEN_EXPIRED
+    assert "stopped 1 live Launch" in said
+    assert "An operator has signed you out" in (await refusal(leaver.get("/api/me"))).body["error"]
+    assert (await goes_on.read())["phase"] == "active"
+    await jar.sign_in_as("u-7")
+    assert (provider.asked[-1]["prompt"], bool(await jar.me())) == ("login", True)
+    await server.cli("audit", "verify")
+
+
+async def test_a_secret_goes_in_the_body_if_the_provider_takes_no_other_and_a_public_client_sends_none(provider, jar):
+    only_post = {"token_endpoint_auth_methods_supported": ["client_secret_post"]}
+    provider.rewrites["/.well-known/openid-configuration"] = lambda document: document | only_post
+    for secret in (CLIENT_SECRET, None):
+        provider.secret = secret
+        client, verifier = OidcProvider(OidcSettings(provider.url, CLIENT_ID, secret)), "v" * 43
+        at_provider = await client.authorization_url(jar.url, "state", "nonce", verifier, again=False)
+        code = URL(await jar.answer(at_provider, sub="zoe")).query["code"]
+        assert (await client.claims_for(code, jar.url, "nonce", verifier))["sub"] == "zoe"
 
 
 async def test_neither_a_sites_token_nor_codraft_token_can_take_such_a_name(server, jar):

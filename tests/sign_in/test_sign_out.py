@@ -197,11 +197,10 @@ async def test_a_launch_that_was_let_in_before_a_revocation_and_stored_after_it_
 @pytest.mark.parametrize(
     ("site", "name", "words"),
     [
-        ("", "zoe@example.com", "single sign-on"),
+        ("", "zoe@example.com", None),
         ("", "claims/zoe", "of the site 'claims'"),
         ("clams", "zoe", "spelling"),
-        ("", "oidc:0123abcd:zoe@example.com", None),
-        ("claims", "zoe@example.com", None),
+        ("claims", "shop/zoe", None),
     ],
 )
 def test_a_name_that_is_likely_a_mistake_gets_a_note(site, name, words):

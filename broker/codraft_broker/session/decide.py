@@ -101,6 +101,7 @@ def prepare(
         idle_seconds=idle_seconds,
         site=command.person.site,
         from_page=command.body.definition is not None,
+        address=command.person.address,
     )
     return check_settings(inputs.settings) or [prepared]
 

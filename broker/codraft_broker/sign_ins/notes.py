@@ -2,11 +2,6 @@
 
 from codraft_contracts.users import DEFAULT_SITE, User
 
-ADDRESS = (
-    "If this is the address of a user of single sign-on, they are still signed in: their name begins with `oidc:`, "
-    "and stands beside the address in the `signed_in` lines of the dashboard's output."
-)
-
 
 def note_on(user: User, sites: list[str]) -> str | None:
     if user.site != DEFAULT_SITE:
@@ -14,4 +9,4 @@ def note_on(user: User, sites: list[str]) -> str | None:
     site, _, name = user.name.partition("/")
     if name and site in sites:
         return f"If you meant {name!r} of the site {site!r}, they are still signed in. Name the site by itself."
-    return ADDRESS if "@" in user.name and not user.name.startswith("oidc:") else None
+    return None

@@ -19,7 +19,7 @@ from codraft_contracts.values import Person
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.sign_in import cookies, pages
 from codraft_dashboard.sign_in.oidc_errors import SignInFailed, error_code
-from codraft_dashboard.sign_in.oidc_settings import OidcSettings, verified_address
+from codraft_dashboard.sign_in.oidc_settings import OidcSettings, address_in
 from codraft_dashboard.sign_in.pages import OIDC_CALLBACK, OIDC_START
 from codraft_dashboard.tokens import Vouched
 
@@ -104,12 +104,12 @@ async def _finish(request: web.Request, attempt: Attempt | None) -> web.Response
         raise SignInFailed("The answer is from another issuer than --oidc-issuer.", 400)
     claims = await provider.claims_for(query["code"], app.config.url + OIDC_CALLBACK, attempt.nonce, attempt.verifier)
     rules = settings.rules_met_by(claims)
-    person = Person(name=settings.name_of(claims["sub"]), operator=bool(rules))
+    person = Person(name=settings.name_of(claims["sub"]), operator=bool(rules), address=address_in(claims))
     vouched = Vouched(label=_label(claims), operator_rules=rules[: limits.OIDC_RULES_KEPT])
     response = await cookies.sign_in(request, person, attempt.path, vouched=vouched)
     if response.status == web.HTTPSeeOther.status_code:
-        # This line is how an operator finds the name that belongs to an address.
-        log.info("signed_in", user=person.name, address=_printable(verified_address(claims)), operator=person.operator)
+        address = str(person.address) if person.address else None
+        log.info("signed_in", user=person.name, address=address, operator=person.operator)
     return response
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, Final
 from urllib.parse import urlsplit
 
+from codraft_contracts.addresses import Address, in_small_letters
 from codraft_contracts.canonical import sha256
 
 GROUP: Final = "group:"
@@ -20,6 +21,8 @@ ADDRESS: Final = "address:"
 _RESERVED_NAME: Final = re.compile(r"oidc:[0-9a-f]{8}:")
 # Any other subject is hashed, and marked with a `~`, which this lacks.
 _PLAIN_SUBJECT: Final = re.compile(r"[A-Za-z0-9._@|:+=-]{1,200}")
+# No longer than a user's name may be, since it is revoked as one.
+_EMAIL: Final = re.compile(r"(?=.*@)\S{3,240}")
 
 
 def is_oidc_name(name: str) -> bool:
@@ -55,8 +58,8 @@ class OidcSettings:
     def rules_met_by(self, claims: Mapping[str, Any]) -> list[str]:
         groups = claims.get("groups")
         met = {GROUP + group for group in (groups if isinstance(groups, list) else [groups]) if isinstance(group, str)}
-        if address := verified_address(claims):
-            met.add(_address_rule(address))
+        if (address := address_in(claims)) and address.verified:
+            met.add(ADDRESS + in_small_letters(address.email))
         return sorted(met & self.operators)
 
 
@@ -65,10 +68,12 @@ def operator_rules(entries: Iterable[str]) -> frozenset[str]:
     return frozenset(_rule(entry.strip()) for entry in entries if entry.strip())
 
 
-def verified_address(claims: Mapping[str, Any]) -> str | None:
-    address, verified = claims.get("email"), claims.get("email_verified")
+def address_in(claims: Mapping[str, Any]) -> Address | None:
+    email, verified = claims.get("email"), claims.get("email_verified")
+    if not (isinstance(email, str) and email.isprintable() and _EMAIL.fullmatch(email)):
+        return None
     # Some providers send the word in place of the boolean.
-    return address if isinstance(address, str) and (verified is True or verified == "true") else None
+    return Address(email, verified is True or verified == "true")
 
 
 def is_safe_url(url: str) -> bool:
@@ -89,9 +94,4 @@ def _is_loopback(host: str) -> bool:
 def _rule(entry: str) -> str:
     if entry.startswith(GROUP):
         return entry
-    return _address_rule(entry) if "@" in entry else GROUP + entry
-
-
-def _address_rule(address: str) -> str:
-    """Only ASCII letters lose their case. Unicode would make the Kelvin sign a `k`, and so one address another."""
-    return ADDRESS + re.sub("[A-Z]+", lambda capitals: capitals[0].lower(), address)
+    return ADDRESS + in_small_letters(entry) if "@" in entry else GROUP + entry

@@ -34,9 +34,7 @@ export function SignUserOut() {
     const { stopped, note } = result.value;
     const launches = stopped === 1 ? "1 live Launch was" : `${stopped} live Launches were`;
     const done = `Signed out ${named(user, result.value.site)}. ${launches} stopped.`;
-    setOutcome(
-      note ? { tone: "warning", text: `${done} ${note.replaceAll("`", "")}` } : { tone: "success", text: done },
-    );
+    setOutcome(note ? { tone: "warning", text: `${done} ${note}` } : { tone: "success", text: done });
   }
 
   function askFirst(event: SubmitEvent) {
@@ -60,7 +58,7 @@ export function SignUserOut() {
         <TextBox
           id={`${id}-user`}
           label="User to sign out"
-          hint="The exact name. A user of single sign-on has one that begins with oidc:, and is not named by their address."
+          hint="The exact name, or the email address of a user of single sign-on."
           value={user}
           onChange={setUser}
         />

@@ -112,6 +112,7 @@ export interface Person {
   operator?: boolean;
   forms?: string[] | null;
   site?: string;
+  address?: Address | null;
 }
 
 /** One `user` of a `site`, every user of a `site`, or everyone. The default site's name is empty. `kind` alone says how wide it is, so a reader that skips a field never takes it for a wider one. */
