@@ -6,22 +6,11 @@ It is all that an operator may know of a person, though. So the audit shows it, 
 import re
 from typing import Final
 
-import msgspec
-
 from codraft_contracts.users import DEFAULT_SITE, User
+from codraft_contracts.values import Address
 
 # No site can have this name.
 ADDRESSES: Final = "@"
-
-
-class Address(msgspec.Struct, frozen=True):
-    """As the provider gave it at a sign-in. One that is not `verified` may be anything that the person typed."""
-
-    email: str
-    verified: bool
-
-    def __str__(self) -> str:
-        return self.email if self.verified else f"{self.email} (unverified)"
 
 
 def in_small_letters(email: str) -> str:

@@ -10,7 +10,6 @@ from typing import Any, Final, Literal
 from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
-from codraft_contracts.addresses import Address
 from codraft_contracts.audiences import Audience
 from codraft_contracts.kept import AnyKept
 from codraft_contracts.kept import ReleaseKind as ReleaseKind
@@ -19,6 +18,7 @@ from codraft_contracts.refusals import Refusal
 from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.users import DEFAULT_SITE, User
 from codraft_contracts.values import (
+    Address,
     BridgeAction,
     Execution,
     Failure,

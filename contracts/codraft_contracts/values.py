@@ -6,7 +6,6 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from codraft_contracts import limits
-from codraft_contracts.addresses import Address
 from codraft_contracts.refusals import Limit
 from codraft_contracts.users import DEFAULT_SITE, User
 
@@ -205,6 +204,16 @@ class Settings(Wire):
     restore_fence: bool = False
     default_chosen: bool = False
     fence_reason: str | msgspec.UnsetType = msgspec.UNSET
+
+
+class Address(Wire):
+    """What an OpenID Connect provider gave. One that is not `verified` may be anything that the person typed."""
+
+    email: str
+    verified: bool
+
+    def __str__(self) -> str:
+        return self.email if self.verified else f"{self.email} (unverified)"
 
 
 class Person(Wire, omit_defaults=True):

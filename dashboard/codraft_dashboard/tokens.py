@@ -12,11 +12,11 @@ import msgspec
 from cachetools import LRUCache
 
 from codraft_contracts import limits
-from codraft_contracts.addresses import Address, known_as
+from codraft_contracts.addresses import known_as
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sign_ins import SECOND, EndedSignIns, microseconds_now
 from codraft_contracts.users import DEFAULT_SITE, User
-from codraft_contracts.values import Person
+from codraft_contracts.values import Address, Person
 from codraft_dashboard.sign_in import way_back
 
 T = TypeVar("T")

@@ -12,8 +12,9 @@ from functools import cached_property
 from typing import Any, Final
 from urllib.parse import urlsplit
 
-from codraft_contracts.addresses import Address, in_small_letters
+from codraft_contracts.addresses import in_small_letters
 from codraft_contracts.canonical import sha256
+from codraft_contracts.values import Address
 
 GROUP: Final = "group:"
 ADDRESS: Final = "address:"

@@ -106,6 +106,12 @@ export interface Settings {
   fenceReason?: string;
 }
 
+/** What an OpenID Connect provider gave. One that is not `verified` may be anything that the person typed. */
+export interface Address {
+  email: string;
+  verified: boolean;
+}
+
 /** A signed-in caller. `forms` is the forms they may use. None means all, and so does `*` among them. */
 export interface Person {
   name: string;
