@@ -15,7 +15,9 @@ export interface Client extends Http, Socket {
   readonly cookieUser: CookieUser;
   /** Called when a list is out of date, or may be: after a reconnection, or this tab's own write with no socket. */
   onChanged(topic: ListChanged["topic"], listener: (formId: string | null) => void): Unsubscribe;
-  /** Called each time that the socket fails to open because the server no longer knows this client's user. */
+  /** No socket opens because the server refuses this client's cookie or tokens, as it does after a revocation. */
+  readonly isSignInRefused: Store<boolean>;
+  /** Called at each attempt that fails for that reason. */
   onSignInRefused(listener: () => void): Unsubscribe;
 }
 
@@ -26,15 +28,18 @@ export function createClient(options: ClientOptions = {}): Client {
   const cookieUser = new CookieUser();
   const http = createHttp(baseUrl, bearer, cookieUser);
   const signInRefused = createSignal();
+  const isSignInRefused = createStore(false);
 
   async function takesRequests(): Promise<boolean> {
     const result = await http.checkSignIn();
-    if (!result.ok && result.code === "unauthorized") signInRefused.emit();
+    isSignInRefused.set(!result.ok && result.code === "unauthorized");
+    if (isSignInRefused.get()) signInRefused.emit();
     return result.ok;
   }
 
   const socket = createSocket({ baseUrl, bearer, cookieUser, diagnosis: new SocketDiagnosis(http, takesRequests) });
   cookieUser.changed.subscribe(socket.close);
+  socket.onOpen(() => isSignInRefused.set(false));
   const settings = createStore<Settings | null>(null);
   socket.onFrame<SettingsChanged>("settings", (frame) => settings.set(frame.settings));
   const wroteWithoutSocket = createSignal();
@@ -51,6 +56,7 @@ export function createClient(options: ClientOptions = {}): Client {
     request,
     settings,
     cookieUser,
+    isSignInRefused,
     onSignInRefused: signInRefused.subscribe,
     onChanged(topic, listener) {
       return unsubscribeAll(

@@ -53,6 +53,7 @@ function StatusNotices({ conversation, status }: Props) {
   const offline = useStore(conversation.client.connection) === "lost";
   const socketFault = useStore(conversation.client.socketFault);
   const isTurnedAway = useSelection(conversation.client.socketRefusal, Boolean);
+  const isSignedOut = useStore(conversation.client.isSignInRefused) && offline;
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
@@ -62,7 +63,8 @@ function StatusNotices({ conversation, status }: Props) {
   return (
     <>
       {socketFault && <Notice tone="error">{t(SOCKET_FAULTS[socketFault])}</Notice>}
-      {offline && !socketFault && !isTurnedAway && (
+      {isSignedOut && <Notice tone="error">{t("This site could not sign you in to AI help.")}</Notice>}
+      {offline && !socketFault && !isTurnedAway && !isSignedOut && (
         <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>
       )}
       {status.paused && !status.over && <Notice>{t(status.paused)}</Notice>}

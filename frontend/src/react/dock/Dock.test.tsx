@@ -78,6 +78,19 @@ test("a proxy that passes no WebSocket is named", async () => {
   expect(dock.element.textContent).not.toContain("Reconnecting");
 });
 
+test("a sign-in that the server refuses is not called a lost connection", async () => {
+  const dock = await launchedDock();
+  dock.server.takesSockets = false;
+  dock.server.refuse("me", "unauthorized");
+  await dock.server.dropSockets();
+  await drawn(() => pass(5000));
+  expect(dock.all("[role=alert]")[0].textContent).toBe("This site could not sign you in to AI help.");
+  expect(dock.element.textContent).not.toContain("Reconnecting");
+  dock.server.takesSockets = true;
+  await drawn(() => pass(10_000));
+  expect(dock.all("[role=alert]")).toEqual([]);
+});
+
 test("an agent's lists and bold are drawn, and its HTML, images and links stay text", async () => {
   const dock = await launchedDock();
   await dock.say('<img src="data:,"> ![a](data:,) [b](javascript:alert(1)) **bold**\n- one\n- two');
