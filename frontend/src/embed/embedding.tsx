@@ -2,6 +2,7 @@
 // fails, a form is left exactly as the host made it, but for a note where the button would be.
 
 import { claimsOf, type NoToken, signIn, type TokenSource } from "../core/client/bearer";
+import { UNREACHABLE } from "../core/client/http";
 import { wasTypedIn } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
 import { controlsOf, elementsOf, notePasswords, secretControlsOf } from "../core/hosts/page/match";
@@ -222,8 +223,9 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       return drawButton(entry);
     }
     entry.visit.abort();
+    const whereToLook = `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins or the origins of its site?`;
     const hints: Partial<Record<typeof form.code, string>> = {
-      unavailable: `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins or the origins of its site?`,
+      unavailable: form.error === UNREACHABLE.error ? whereToLook : "",
       form_not_found: entry.isDerived ? "" : "Is it in --forms or its site's `forms`, and in the token's `forms`?",
     };
     fail(entry, `${form.error} ${hints[form.code] ?? ""}`.trim());
