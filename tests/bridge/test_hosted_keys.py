@@ -45,7 +45,7 @@ async def launch(bridged):
     provider, ready, done = Held(), asyncio.Event(), asyncio.Event()
 
     async def run():
-        config = BrokerConfig(default_site_with(load_forms(None)), [provider])
+        config = BrokerConfig(default_site_with(load_forms(None)), [provider], checkpoints=bridged.data / "checkpoints")
         async with run_broker(bridged.nats, config):
             ready.set()
             await done.wait()
