@@ -15,7 +15,7 @@ from codraft_broker.audit.signed import Signed
 from codraft_broker.audit.source import LogSource
 from codraft_broker.audit.verify import verify
 from codraft_broker.broker import BrokerConfig
-from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY
+from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY, CannotWrite, Folder
 from codraft_broker.checkpoints.index import Position
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.checkpoints.recovery import Recovery
@@ -167,6 +167,30 @@ async def test_a_revocation_that_is_lost_from_the_middle_of_the_log_is_found_and
     await world.log.append(subject, issued.data, expected=0)
     assert await world.restart()
     assert b"KeyRevoked" in (await world.log.head(subject)).data
+
+
+async def test_a_loss_is_fenced_on_a_full_disk_and_signed_once_there_is_room(world, monkeypatch):
+    def full(*_, **__):
+        raise CannotWrite("No space left on device")
+
+    async with world.broker() as broker:
+        _, subject = await prepared(broker)
+    await world.log.purge(subject, before=await world.log.last_sequence() + 1)
+    monkeypatch.setattr(Folder, "append", full)
+    async with world.broker() as broker:
+        assert (await broker.store.load(SETTINGS, MAIN)).state.restore_fence
+        monkeypatch.undo()
+        await ask(broker, c.LiftFence(OWNER))
+    report = await world.verify()
+    assert (report.fault, len(report.checkpoints.losses), await world.restart()) == (None, 1, False)
+
+
+async def test_a_gap_in_the_settings_is_a_loss_so_that_the_next_opt_out_can_be_signed(world):
+    async with world.broker() as broker:
+        await prepared(broker)
+    first = await world.log.head(subject := SETTINGS.subject(MAIN))
+    await world.log.append(subject, json.dumps(json.loads(first.data) | {"version": 3}).encode(), expected=None)
+    assert await world.restart()
 
 
 @pytest.mark.parametrize("folders", ["aa", "ab"])

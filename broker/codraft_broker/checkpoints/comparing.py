@@ -1,18 +1,10 @@
 """Compares one subject of the log with its checkpointed head."""
 
-from codraft_broker.audit.kinds import split
 from codraft_broker.checkpoints import linking
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.checkpoints.linking import Outline
 from codraft_broker.log.stream import Stream, everything
 from codraft_contracts.canonical import sha256
-
-# These kinds of subject hold revocations and opt-outs, so their next message must always be fit to sign.
-GATES = ("settings", "agent", "user")
-
-
-def is_gate(subject: str) -> bool:
-    return split(subject)[0] in GATES
 
 
 async def outlines(stream: Stream, subject: str) -> list[Outline]:
@@ -45,7 +37,7 @@ def lacks(found: list[Outline], subject: str, head: Head) -> bool:
             known = linking.advance(known, message)
         elif message.version > head.version:
             has_gap = True
-    if is_gate(subject):
+    if linking.is_gate(subject):
         return has_gap or not is_held
     is_behind_tombstone = bool(found) and found[-1].is_tombstone and found[-1].version > head.version
     return not is_held and (is_replaced or not is_behind_tombstone)

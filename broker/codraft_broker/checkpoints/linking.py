@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from codraft_broker.audit.kinds import split
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.log.stream import Stored
 from codraft_contracts import events as e
@@ -18,6 +19,8 @@ from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.stored import UNREADABLE
 from codraft_contracts.values import Settings
 
+# These kinds of subject hold revocations and opt-outs, so their next message must always be fit to sign.
+GATES = ("settings", "agent", "user")
 NO_HEAD = Head(0, "")
 _TOMBSTONES = {kind.__name__ for kind in e.TOMBSTONES}
 
@@ -58,6 +61,10 @@ class Linked(NamedTuple):
 _decode = msgspec.json.Decoder(Outline).decode
 
 
+def is_gate(subject: str) -> bool:
+    return split(subject)[0] in GATES
+
+
 def outline(stored: Stored) -> Outline | None:
     try:
         message = _decode(stored.data)
@@ -88,6 +95,9 @@ def link(messages: Iterable[Stored], head_of: Callable[[str], Head | None], *, t
             if message.version == head.version and message.hash != head.hash:
                 linked.suspects.add(subject)
         elif trusted or (continues(head, message) and not message.is_tombstone):
+            known[subject] = linked.heads[subject] = advance(head, message)
+        elif head is NO_HEAD and is_gate(subject) and not message.is_tombstone:
+            # Its start is missing, but nothing of it was signed that this could contradict.
             known[subject] = linked.heads[subject] = advance(head, message)
         elif not message.is_tombstone:
             linked.suspects.add(subject)

@@ -170,7 +170,7 @@ class Signer:
             passes_by_itself = isinstance(error, Locked | Outage) and not isinstance(error, BrokenCheckpoints)
             (log.warning if passes_by_itself else log.error)("checkpoint_failed", error=str(error))
         self._failure = str(error)
-        return NotCheckpointed()
+        return NotCheckpointed(str(error))
 
     async def _sign_heard(self) -> None:
         async with self._lock:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator
 from typing import NamedTuple, Protocol
 
+from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import STORE_FULL, Refusal
 
 
@@ -18,7 +19,7 @@ class StoreFull(Exception):
     refusal = STORE_FULL
 
 
-class NotCheckpointed(Exception):
+class NotCheckpointed(Outage):
     """What was asked for is in the log and in force, but no signed checkpoint could be written."""
 
     refusal = Refusal(
