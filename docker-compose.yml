@@ -45,6 +45,7 @@ x-nats-config: &nats-config
     CODRAFT_NATS_PASSWORD_GATEWAY: ${CODRAFT_NATS_PASSWORD_GATEWAY:?see docs/operations.md}
     CODRAFT_NATS_PASSWORD_OPERATOR: ${CODRAFT_NATS_PASSWORD_OPERATOR:?see docs/operations.md}
     CODRAFT_NATS_PASSWORD_CLUSTER: ${CODRAFT_NATS_PASSWORD_CLUSTER:-}
+    CODRAFT_NATS_PASSWORD_ERASER: ${CODRAFT_NATS_PASSWORD_ERASER:-}
     CODRAFT_NATS_CLUSTER: ${CODRAFT_NATS_CLUSTER:-}
 
 x-nats: &nats
@@ -65,6 +66,10 @@ services:
       <<: *reach
       CODRAFT_NATS_PASSWORD_BROKER: ${CODRAFT_NATS_PASSWORD_BROKER:?see docs/operations.md}
       CODRAFT_NATS_PASSWORD_REPLIER: ${CODRAFT_NATS_PASSWORD_REPLIER:?see docs/operations.md}
+      # Optional. Without it no role can erase, and only the operator service can. See docs/erasing.md.
+      CODRAFT_NATS_PASSWORD_ERASER: ${CODRAFT_NATS_PASSWORD_ERASER:-}
+      CODRAFT_ERASE_AFTER: ${CODRAFT_ERASE_AFTER:-}
+      CODRAFT_RETIRE_AFTER: ${CODRAFT_RETIRE_AFTER:-}
       CODRAFT_MCP_URL: http://gateway:8471/mcp
       CODRAFT_ALLOWED_HOSTS: broker
       CODRAFT_PROVIDERS: ${CODRAFT_PROVIDERS:-offline}

@@ -15,6 +15,7 @@ from codraft_broker.checkpoints.signer import Signer
 from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.drivers.turns import Patience
+from codraft_broker.erasure.eraser import NO_ERASER, Eraser, Retention
 from codraft_broker.leases import Leases
 from codraft_broker.live import LiveIndex
 from codraft_broker.log.chain import BrokenLog
@@ -69,6 +70,7 @@ class BrokerConfig:
     quota: Quota = field(default_factory=Quota)
     patience: Patience = field(default_factory=Patience)
     checkpoints: Path | None = None
+    retention: Retention = field(default_factory=Retention)
 
 
 class Broker:
@@ -116,6 +118,7 @@ class Broker:
         self._sign_outs = SignOuts(deps, self._endings)
         self._agents = Agents(deps)
         self._bridge = Bridge(deps)
+        self.eraser: Eraser | None = None
 
     async def handle(self, request: c.Request) -> object:
         """The command's result, or a `Refusal`."""
@@ -181,6 +184,8 @@ class Broker:
                 return True
             case c.SignOut() | c.RevokeSignIns():
                 return await self._sign_outs.handle(command)
+            case c.EraseAndOverwrite() | c.ListOwned():
+                return await self.eraser.answer(command) if self.eraser else NO_ERASER
             case c.StopSignedOut():
                 return await self._endings.signed_out(command.session_id, command.generation, SYSTEM)
             case _:

@@ -4,7 +4,7 @@ Nothing here appends to the log. The folded states and their subjects stay behin
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
 from typing import Any, NamedTuple
@@ -23,6 +23,8 @@ from codraft_broker.bridge.actions import walkthrough_request_id
 from codraft_broker.bridge.location import locate
 from codraft_broker.bridge.state import Attachment
 from codraft_broker.bridge.view import Status, attachment_view, waiting_actions
+from codraft_broker.erasure.person_export import ask_for_subjects, person_lines
+from codraft_broker.erasure.target import inspect
 from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.jetstream import NatsStream
@@ -48,7 +50,7 @@ from codraft_contracts.bridge import BridgeNews
 from codraft_contracts.commands import BridgeCaller
 from codraft_contracts.forms.form import Form
 from codraft_contracts.frames import PartialReply
-from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
+from codraft_contracts.refusals import SESSION_ERASED, SESSION_NOT_FOUND, Refusal
 from codraft_contracts.sites import Site, Sites
 from codraft_contracts.users import User
 from codraft_contracts.values import Execution, Person
@@ -72,6 +74,7 @@ __all__ = [
     "Stored",
     "Stream",
     "Total",
+    "ask_for_subjects",
     "everything",
     "file_id",
     "is_agent_key",
@@ -106,6 +109,7 @@ class ReadModel:
     def __init__(self, client: Client, sites: Sites, went_back: asyncio.Event | None = None) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
         self.guard = RewindGuard(client, went_back)
+        self._records = NatsStream(client, subjects.RECORDS_STREAM)
         self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)
         self._pinned = PinnedForms(self._replica, sites)
         self._audit_index = Index()
@@ -235,8 +239,12 @@ class ReadModel:
         return self._replica.watching(on_change, SESSIONS.subject(name))
 
     async def _own_session(self, person: Person, name: str) -> Session | Refusal:
-        session = (await self._replica.load(SESSIONS, name)).state
-        return session if session and belongs_to(session, person) else SESSION_NOT_FOUND
+        known = await self._replica.load(SESSIONS, name)
+        if known.state:
+            return known.state if belongs_to(known.state, person) else SESSION_NOT_FOUND
+        gone = await inspect(self._stream, SESSIONS.subject(name)) if known.version else None
+        # A retired session no longer names its user, so the news that it has gone is about nobody.
+        return SESSION_ERASED if gone and gone.tombstone and gone.owner in (None, person.user) else SESSION_NOT_FOUND
 
     async def _view(self, session: Session, now: datetime, since: int = 0) -> SessionView:
         return view(session, await self._pinned.of(session), now, since=since)
@@ -297,6 +305,9 @@ class ReadModel:
         async with self._replaying_for_audit:
             state = await state_at(LogSource(self._stream), name, None, datetime.now(UTC), values=values)
         return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
+
+    def person_lines(self, user: User, owned: list[str]) -> AsyncGenerator[bytes, None]:
+        return person_lines(self._stream, self._records, user, owned, datetime.now(UTC))
 
     def watch_audit(self, name: str | None, on_change: OnChange) -> Watch:
         """Of one session or attachment, or else of all. A revoked key closes an attachment too."""

@@ -10,6 +10,8 @@ from typing import get_args
 from codraft_broker.broker import Broker, BrokerConfig
 from codraft_broker.checkpoints.keeping import keeping_checkpoints
 from codraft_broker.drivers.residents import run_residents
+from codraft_broker.erasure.eraser import Eraser
+from codraft_broker.erasure.owners import OwnersKeeper
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.rewind import RewindGuard
@@ -48,17 +50,22 @@ async def run_broker(
             signer = await stack.enter_async_context(keeping_checkpoints(config.checkpoints, client, storage, guard))
         stream.guard = guard
         log_end = await stream.last_sequence()
-        # Users' totals are kept up in a full store too.
-        ledger = Ledger(stream, NatsStream(client, subjects.LIVE_STREAM), log_end)
+        # Users' totals and subjects are kept up in a full store too.
+        index = NatsStream(client, subjects.LIVE_STREAM)
+        ledger, owners = Ledger(stream, index, log_end), OwnersKeeper(stream, index, log_end)
+        await owners.open()
         broker = Broker(config, stream, live, lambda: datetime.now(UTC), replier.publish, ledger, signer)
         broker.store.listen(guard.see)
+        broker.store.listen(owners.hear)
+        broker.eraser = Eraser(access, broker.handle, stream, index, config.retention)
+        erasing = owners.run(), broker.eraser.run()
         signing = [signer.run(log_end)] if signer else []
         following = broker.store.follow(after=log_end)
         watching = storage.watch(restock_replicas=config.replicas)
         forgetting = forget_old_tallies(broker.places, broker.tokens)
         upkeep = broker.leases.keep(client), broker.sweeper.run(), run_residents(broker.store, config.providers)
         async with (
-            background(*signing, following, guard.watch(), watching, forgetting, ledger.run(), *upkeep),
+            background(*signing, following, guard.watch(), watching, forgetting, ledger.run(), *erasing, *upkeep),
             broker.supervisor,
         ):
             with suppress(StoreFull):

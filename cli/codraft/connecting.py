@@ -78,7 +78,7 @@ def tokens_of(where: Where) -> Tokens:
 
 @asynccontextmanager
 async def open_nats(
-    where: Where, forms: FormOptions | None = None, *, create: bool = False, broker: bool = True
+    where: Where, forms: FormOptions | None = None, *, create: bool = False, broker: bool = True, upgrade: bool = False
 ) -> AsyncIterator[NatsAccess]:
     """With a `broker` on it. Without `create`, a folder that holds no data is a mistake and is left alone."""
     if access := outside_nats(where):
@@ -91,16 +91,20 @@ async def open_nats(
     if not create and not (folder.path / "nats").is_dir():
         raise Problem(f"There is no Codraft data in {folder.path}. Name the folder with --data.")
     async with AsyncExitStack() as stack:
-        yield await _running_or_own(where, forms, stack, broker)
+        yield await _running_or_own(where, forms, stack, broker, upgrade)
 
 
 @asynccontextmanager
-async def open_bus(where: Where, forms: FormOptions | None = None, *, create: bool = False) -> AsyncIterator[Bus]:
-    async with open_nats(where, forms, create=create) as access, connect(access, "operator") as client:
+async def open_bus(
+    where: Where, forms: FormOptions | None = None, *, create: bool = False, upgrade: bool = False
+) -> AsyncIterator[Bus]:
+    async with open_nats(where, forms, create=create, upgrade=upgrade) as access, connect(access, "operator") as client:
         yield Bus(client, "operator")
 
 
-async def _running_or_own(where: Where, forms: FormOptions | None, stack: AsyncExitStack, broker: bool) -> NatsAccess:
+async def _running_or_own(
+    where: Where, forms: FormOptions | None, stack: AsyncExitStack, broker: bool, upgrade: bool
+) -> NatsAccess:
     """Another command's server could vanish at any moment, so that one is waited out and not joined."""
     folder = folder_of(where)
     for _ in range(int(BUSY_SECONDS / RETRY_SECONDS)):
@@ -113,7 +117,7 @@ async def _running_or_own(where: Where, forms: FormOptions | None, stack: AsyncE
     else:
         raise Problem(f"Another Codraft is using {folder.path}. If it runs on an outside NATS, name that with --nats.")
     (folder.path / RUNTIME).unlink(missing_ok=True)
-    access = await stack.enter_async_context(private_server(folder))
+    access = await stack.enter_async_context(private_server(folder, upgrade=upgrade))
     if not broker:
         return access
     sites, checkpoints = SiteLoader(forms or FormOptions()).start(), checkpoints_to_keep(where)

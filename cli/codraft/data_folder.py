@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import hmac
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -32,6 +33,11 @@ class FolderInUse(Problem):
 class Secrets(msgspec.Struct, frozen=True):
     nats_passwords: dict[Role, str]
     token_secret: str
+
+    def __post_init__(self) -> None:
+        # It is derived and never stored, so that the first release can still read the file.
+        operator = self.nats_passwords.get("operator", "")
+        self.nats_passwords["eraser"] = hmac.new(operator.encode(), b"eraser", "sha256").hexdigest()
 
     @property
     def fingerprint(self) -> bytes:
@@ -93,7 +99,8 @@ class DataFolder:
         if not file.exists():
             if in_use is not None:
                 raise Problem(f"{file} is missing. {STILL_IN_USE}")
-            fresh = Secrets({role: token_hex(32) for role in get_args(Role)}, token_secret=token_hex(32))
+            passwords = {role: token_hex(32) for role in get_args(Role) if role != "eraser"}
+            fresh = {"nats_passwords": passwords, "token_secret": token_hex(32)}
             self.write_private(file.name, msgspec.json.encode(fresh))
         try:
             secrets = msgspec.json.decode(file.read_bytes(), type=Secrets)

@@ -11,21 +11,23 @@ from codraft import logs
 from codraft.commands import (
     agents,
     audit,
+    audit_person,
     backup,
     brief,
     doctor,
     end,
+    erase,
     fence,
     forms,
     nats_config,
     reader,
     records,
-    retire,
     roles,
     serve,
     sign_out,
     stored,
     token,
+    upgrade_store,
 )
 from codraft.problem import Problem
 from codraft_broker.log.chain import BrokenLog
@@ -52,15 +54,18 @@ for command in (
     backup.backup,
     backup.restore,
     end.end,
-    retire.retire,
+    erase.erase,
+    erase.retire,
     stored.stored,
     doctor.doctor,
     nats_config.nats_config,
+    upgrade_store.upgrade_store,
 ):
     cli.command(rich_help_panel="Operations")(command)
 cli.add_typer(fence.app, name="fence", rich_help_panel="Operations")
 cli.add_typer(agents.app, name="agents")
 cli.add_typer(reader.app, name="reader")
+audit.app.command()(audit_person.person)
 cli.add_typer(audit.app, name="audit")
 forms.app.command()(brief.brief)
 cli.add_typer(forms.app, name="forms")

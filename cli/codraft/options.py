@@ -78,6 +78,12 @@ class BrokerOptions:
     )
     replicas: Replicas = 1
     store_limit: StoreLimit = "0"
+    erase_after: Annotated[str, option("erase-after", "Erase a session this long after its last use, such as 90d.")] = (
+        ""
+    )
+    retire_after: Annotated[
+        str, option("retire-after", "Retire a session this long after its last use, such as 7y.")
+    ] = ""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers, silence_seconds
 from codraft.public_url import parse_public_url
 from codraft.quota import quota_of
+from codraft.retention import retention_of
 from codraft.sites.file import check_secret
 from codraft.sites.loading import Embedding
 from codraft_broker.broker import BrokerConfig
@@ -62,7 +63,9 @@ def broker_config(
     hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
     config = BrokerConfig(sites, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
     patience = Patience(providers.turn_seconds, silence_seconds(providers))
-    return replace(config, patience=patience, checkpoints=checkpoints_to_keep(where))
+    return replace(
+        config, patience=patience, checkpoints=checkpoints_to_keep(where), retention=retention_of(options, where)
+    )
 
 
 def dashboard_config(

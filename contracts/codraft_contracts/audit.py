@@ -19,7 +19,7 @@ class AuditSession(Wire):
     """An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session.
 
     A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and
-    `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired.
+    `closedBy` say when and by whom it was stopped, ended, disconnected, revoked, erased or retired, or when it expired.
     `site` is empty for the default site. The `user` of any other is written `SITE/NAME`.
     """
 
@@ -63,7 +63,7 @@ class AuditDisclosure(Wire):
     """One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`.
 
     `what` is its kind in words. `formHash` names the pinned form that its fields are of.
-    A file's release has its name, and the SHA-256 of its bytes.
+    A file's release has its name, and the SHA-256 of its bytes. One that is `erased` has neither, and no `hash`.
     """
 
     id: str
@@ -76,7 +76,7 @@ class AuditDisclosure(Wire):
     kind: str
     fields: list[str]
     may_carry: list[str]
-    hash: str
+    hash: str | None
     form: str | None
     version: int
     consent_by: str | None
@@ -86,6 +86,7 @@ class AuditDisclosure(Wire):
     file_name: str | None = None
     file_hash: str | None = None
     site: str | None = None
+    erased: bool = False
 
 
 class AuditDisclosures(Wire):
@@ -191,3 +192,16 @@ class AuditStep(Wire):
 class AuditReplay(Wire):
     session: AuditSession
     steps: list[AuditStep]
+
+
+class ErasureReport(Wire):
+    """How many `sessions` were erased, and how many were left because they are `damaged`. The user had so many
+    `records` and proposals, whether or not those were asked for.
+
+    If it is not `finished`, it goes on in the server. Ask again, with the same body, to wait for its end.
+    """
+
+    finished: bool
+    sessions: int = 0
+    damaged: int = 0
+    records: int = 0

@@ -200,3 +200,16 @@ class RevokeSignIns(Wire):
 
     user: Name
     site: str = ""
+
+
+class EraseBody(Wire):
+    """Either one `session`, or the `user` with exactly this name on this `site`. `records` takes a user.
+
+    With `dryRun` nothing is changed, and the answer says what would be.
+    """
+
+    session: Annotated[str, Meta(max_length=64)] | None = None
+    user: Name | None = None
+    site: Annotated[str, Meta(max_length=240)] = ""
+    records: bool = False
+    dry_run: bool = False

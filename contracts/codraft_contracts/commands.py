@@ -146,6 +146,33 @@ class Retire(Command):
     name: Id
     reason: RetireReason
     version: int | None = None
+    is_scheduled: bool = False
+
+
+class Erase(Command):
+    """Stores every part of an erasure that is missing, and answers as `Retire` does. It overwrites nothing."""
+
+    person: Person
+    kind: Id
+    name: Id
+    reason: RetireReason
+    version: int | None = None
+    is_scheduled: bool = False
+
+
+class EraseAndOverwrite(Command):
+    """The whole of an erasure, by a broker that may overwrite. Answers with an `ErasureReport`."""
+
+    person: Person
+    body: bodies.EraseBody
+
+
+class ListOwned(Command):
+    """The subjects that may be this user's, in order, from after this one."""
+
+    person: Person
+    user: User
+    after: str = ""
 
 
 class SignOut(Command):
@@ -280,7 +307,8 @@ SessionCommand = (
     | Stop
     | End
 )
-OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | EndSession | Retire
+OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | EndSession | Retire | Erase
+ErasingCommand = EraseAndOverwrite | ListOwned
 AgentCommand = Ping | Identify | CallTool
 UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended
 SignOutCommand = SignOut | RevokeSignIns | StopSignedOut
@@ -288,6 +316,7 @@ AnyCommand = (
     SessionCommand
     | SignOutCommand
     | OperatorCommand
+    | ErasingCommand
     | AgentCommand
     | BridgeCommand
     | UpkeepCommand

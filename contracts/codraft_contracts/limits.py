@@ -113,6 +113,8 @@ COMMAND_DEADLINE_SECONDS: Final = 15
 
 # Past either, a bridge attachment goes on in a new subject.
 STORED_MESSAGES_PER_ATTACHMENT: Final = 1_000
+# What one message of an erasure keeps. Well inside the 1 MB that a NATS takes by default.
+ERASURE_PART_BYTES: Final = 256 * 1024
 ATTACHMENT_VALUE_BYTES: Final = 4096 * KIB
 RECEIPTS_PER_SET: Final = 8
 ATTACHMENTS_PER_SOCKET: Final = 16

@@ -92,6 +92,8 @@ class Refusal(msgspec.Struct, frozen=True):
     suggestions: list[str] = []
     ok: bool = False
     limit: Limit | UnsetType = UNSET
+    # Only with `session_not_found`: a page should drop what it has of the conversation.
+    erased: bool | UnsetType = UNSET
 
 
 class RefusalWithRelatedFields(Refusal, frozen=True):
@@ -110,6 +112,7 @@ UNKNOWN_KEY = Refusal("unauthorized", "This agent key is unknown or no longer va
 KEY_ENDED_DURING_CALL = Refusal("unauthorized", "This agent key stopped being valid during the call.")
 UNAVAILABLE = Refusal("unavailable", "Codraft could not confirm this in time. Try again with the same id.")
 LOG_BROKEN = Refusal("unavailable", "This part of the log is damaged. An operator can run `codraft audit verify`.")
+SESSION_ERASED = Refusal("session_not_found", "This conversation has been erased.", erased=True)
 STORED_BY_NEWER = Refusal("unavailable", "A newer Codraft stored this. An operator must upgrade this one to read it.")
 READ_ONLY = Refusal("read_only", "Codraft is in read-only mode.")
 OPERATORS_ONLY = Refusal("forbidden", "Only an operator may do this.")

@@ -4,8 +4,9 @@ from typing import Final, Literal
 
 # `replier` is the broker's second user: it may publish to callers' inboxes and nowhere else, because a caller
 # chooses its own reply subject and could name one in the log. `relay` is the same for a dashboard, which answers
-# gateways and other dashboards.
-Role = Literal["broker", "replier", "dashboard", "relay", "gateway", "operator"]
+# gateways and other dashboards. `eraser` is a broker's third user, and the only one but `operator` that may overwrite.
+# An outside NATS need not have it.
+Role = Literal["broker", "replier", "dashboard", "relay", "gateway", "operator", "eraser"]
 Caller = Literal["dashboard", "gateway", "operator"]
 
 LOG_STREAM: Final = "CODRAFT_LOG"

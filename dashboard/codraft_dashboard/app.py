@@ -15,7 +15,18 @@ from codraft_dashboard.api import refusal_for, respond
 from codraft_dashboard.dashboard import DASHBOARD, Dashboard
 from codraft_dashboard.dropped_upgrades import UPGRADE_DROPPED
 from codraft_dashboard.guards import PREFLIGHT_HEADERS
-from codraft_dashboard.routes import audit, bridge, files, forms, records, sessions, settings, sign_out, sockets
+from codraft_dashboard.routes import (
+    audit,
+    bridge,
+    erasing,
+    files,
+    forms,
+    records,
+    sessions,
+    settings,
+    sign_out,
+    sockets,
+)
 from codraft_dashboard.sign_in import links, oidc_routes
 from codraft_dashboard.sign_in.pages import OIDC_CALLBACK, OIDC_START
 
@@ -28,6 +39,7 @@ ROUTES = [
     *records.ROUTES,
     *bridge.ROUTES,
     *audit.ROUTES,
+    *erasing.ROUTES,
     *sockets.ROUTES,
 ]
 # The paths that are not rows of `ROUTES`.

@@ -17,7 +17,7 @@ DESCRIPTION = (
 )
 
 # A route's topic is its module's name, except for these. Generated clients take their names from it.
-_TOPICS = {"records": "forms"}
+_TOPICS = {"records": "forms", "erasing": "audit"}
 
 Schemas = Mapping[Any, dict[str, Any]]
 

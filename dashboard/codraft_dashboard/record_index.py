@@ -148,6 +148,10 @@ class RecordIndex:
                             indexed.take(stored, self._read(stored))
             return indexed
 
+    def distrust_all(self) -> None:
+        """Records have been erased, and their mark does not say whose."""
+        self._file.execute("UPDATE lists SET first = -1")
+
     async def _ends_of(self, subject: str) -> tuple[int, int]:
         first, last = await asyncio.gather(self._stream.first(subject), self._stream.head(subject))
         return (first.sequence, last.sequence) if first and last else (0, 0)

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from codraft_broker.read_model import Meter, NewerLog, Purpose, Stored, Stream, everything
+from codraft_broker.read_model import Meter, NewerLog, Purpose, Stored, Stream
 from codraft_contracts import slow_work, subjects
+from codraft_contracts.erasing import RECORDS_MARK
 from codraft_contracts.forms.tree import Node
 from codraft_contracts.pacing import Pacer
 from codraft_contracts.refusals import Refusal
@@ -165,17 +166,12 @@ class RecordStore:
             indexed.distrust()
         return kept
 
-    async def count(self, user: User) -> int:
-        """How many submissions and proposals this user has, on all forms together. Removed ones are still stored."""
-        return len({_read(stored).id async for stored in everything(self._stream, subject_of(None, user))})
-
-    async def forget(self, user: User) -> None:
-        """Deletes all of them. NATS allows this only on an operator's connection."""
-        await self._stream.purge(subject_of(None, user), before=await self._stream.last_sequence() + 1)
-
     async def follow(self, after: int, on_change: Callable[[Submission], None]) -> None:
         async for batch in self._stream.read(f"{subjects.RECORDS}.>", after=after, until=None):
             for stored in batch:
+                if stored.subject == RECORDS_MARK:
+                    self._index.distrust_all()
+                    continue
                 # A record of a newer format is skipped here. Listing it is what reports the error.
                 with suppress(NewerLog):
                     on_change(_read(stored))

@@ -97,6 +97,8 @@ def attempts(ann):
         "GET /api/audit/sessions": ({}, None, operators),
         "GET /api/audit/sessions/{id}": (session, None, operators),
         "POST /api/audit/sessions/{id}/end": (session, None, operators),
+        "POST /api/audit/erase": ({}, {"user": "ann"}, operators),
+        "GET /api/audit/person": ({}, None, operators),
         "GET /api/audit/usage": ({}, None, operators),
     }
 

@@ -74,13 +74,15 @@ def test_no_secret_has_a_default_and_each_service_holds_only_its_own_and_is_not_
         return {value for key, value in given if value and any(word in key for word in ("PASSWORD", "SECRET", "KEY"))}
 
     assert {name: secrets(name) for name in (*ROLES, "operator", "nats-config")} == {
-        "broker": {"BROKER", "REPLIER"},
+        "broker": {"BROKER", "REPLIER", "ERASER"},
         "dashboard": {"DASHBOARD", "RELAY", "TOKEN"},
         "gateway": {"GATEWAY"},
         "operator": {"OPERATOR", "TOKEN"},
         "nats-config": set(env.values()) - {"TOKEN"},
     }
-    for name in env:
+    without_eraser = compose.services({key: value for key, value in env.items() if value != "ERASER"})
+    assert without_eraser["broker"]["environment"]["CODRAFT_NATS_PASSWORD_ERASER"] == ""
+    for name in env.keys() - {"CODRAFT_NATS_PASSWORD_ERASER"}:
         with pytest.raises(KeyError, match=name):
             compose.services({key: value for key, value in env.items() if key != name})
     assert {service["user"] for service in services.values()} == {"10001:10001"}

@@ -13,7 +13,7 @@ STREAMS = {
     "CODRAFT_LIVE": ("broker", "codraft.live"),
     "CODRAFT_RECORDS": ("dashboard", "codraft.records"),
 }
-ROLES = {"gateway", "replier", "relay", "broker", "dashboard", "operator"}
+ROLES = {"gateway", "replier", "relay", "broker", "dashboard", "operator", "eraser"}
 
 # Beside the operator, who may do anything.
 PUBLISHERS = {
@@ -24,23 +24,25 @@ PUBLISHERS = {
     "codraft.dashboards.tab": {"dashboard"},
     "codraft.brokers": {"broker"},
     "codraft.log.session.a": {"broker"},
-    "codraft.live.a": {"broker"},
+    "codraft.live.a": {"broker", "eraser"},
     "codraft.records.task.a": {"dashboard"},
+    "codraft.records.erased": {"dashboard", "eraser"},
     "_INBOX.gateway.a": {"replier", "relay"},
     "_INBOX.dashboard.a": {"replier", "relay"},
     "_INBOX.operator.a": {"replier"},
     "_INBOX.broker.a": set(),
-    "$JS.API.STREAM.MSG.GET.CODRAFT_LOG": {"broker", "dashboard"},
-    "$JS.API.CONSUMER.CREATE.CODRAFT_LOG": {"broker", "dashboard"},
-    "$JS.FC.CODRAFT_LOG.reader.a": {"broker", "dashboard"},
-    "$JS.API.STREAM.MSG.GET.CODRAFT_RECORDS": {"dashboard"},
+    "$JS.API.STREAM.MSG.GET.CODRAFT_LOG": {"broker", "dashboard", "eraser"},
+    "$JS.API.CONSUMER.CREATE.CODRAFT_LOG": {"broker", "dashboard", "eraser"},
+    "$JS.FC.CODRAFT_LOG.reader.a": {"broker", "dashboard", "eraser"},
+    "$JS.API.STREAM.MSG.GET.CODRAFT_RECORDS": {"dashboard", "eraser"},
     "$JS.API.STREAM.CREATE.CODRAFT_LOG": {"broker"},
     "$JS.API.STREAM.CREATE.MIRROR": set(),
-    "$JS.API.STREAM.PURGE.CODRAFT_LIVE": {"broker"},
+    "$JS.API.STREAM.PURGE.CODRAFT_LIVE": {"broker", "eraser"},
     "$JS.API.STREAM.PURGE.CODRAFT_LOG": set(),
     "$JS.API.STREAM.UPDATE.CODRAFT_LOG": set(),
     "$JS.API.STREAM.DELETE.CODRAFT_LOG": set(),
-    "$JS.API.STREAM.MSG.DELETE.CODRAFT_LOG": set(),
+    "$JS.API.STREAM.MSG.DELETE.CODRAFT_LOG": {"eraser"},
+    "$JS.API.STREAM.MSG.DELETE.CODRAFT_RECORDS": {"eraser"},
     "$JS.API.STREAM.DELETE.CODRAFT_RECORDS": set(),
 }
 SUBSCRIBERS = {

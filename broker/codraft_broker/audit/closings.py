@@ -68,7 +68,7 @@ class Closings:
                 self._holders.put(subject, _Holder(event.key_hash))
             case e.Prepared() if envelope.format == 1:
                 self._holders.put(subject, _Holder(idle_seconds=event.idle_seconds))
-            case e.Retired() if self._holders.get(subject) is None:
+            case e.Retired() | e.Erased() if self._holders.get(subject) is None:
                 self._holders.put(subject, _Holder())
         holder = self._holders.get(subject)
         if holder is None:
@@ -79,7 +79,7 @@ class Closings:
             if holder.key_hash:
                 self._by_key.put(holder.key_hash, _lapse(holder, envelope.at) or closing)
             holder.key_hash = event.key_hash if isinstance(event, e.Started) else None
-            holder.retired = closing if isinstance(event, e.Retired) else None
+            holder.retired = closing if isinstance(event, e.TOMBSTONES) else None
         holder.last_at = envelope.at
 
     def of(self, support: Support, now: datetime) -> Closing | None:

@@ -1,6 +1,6 @@
 """The question "who was given what", as the command line and the Audit page both ask it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 import msgspec
@@ -9,10 +9,16 @@ from codraft_broker.audit import notes
 from codraft_broker.audit.checks.outcomes import SUCCESS
 from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Overview, Overviews, label
-from codraft_broker.audit.release_names import file_of_release, name_of_release
+from codraft_broker.audit.release_names import (
+    ERASED_ERRORS,
+    Traits,
+    file_of_release,
+    name_of_erased_release,
+    name_of_release,
+)
 from codraft_broker.audit.selection import Selection
-from codraft_broker.log.stream import Stored
 from codraft_contracts.events import Released
+from codraft_contracts.kept import AnyKept, KeptDefinition, KeptRelease
 
 WRITTEN_KINDS = ("message", "answer", "history")
 
@@ -23,6 +29,7 @@ class Disclosure(msgspec.Struct):
     `fields` had values in it. A message or a history has none, but its text may hold those in `may_carry`.
     `form_hash` names the pinned form that those fields are of. `what` is its kind in words.
     A file's release has its name, and the SHA-256 of its bytes; `hash` is that of the text which was given.
+    One that is `erased` has none of those three.
     """
 
     at: datetime
@@ -33,7 +40,7 @@ class Disclosure(msgspec.Struct):
     generation: int
     kind: str
     fields: tuple[str, ...]
-    hash: str
+    hash: str | None
     form: str | None
     version: int
     consent_by: str | None
@@ -44,6 +51,13 @@ class Disclosure(msgspec.Struct):
     file_name: str | None = None
     file_hash: str | None = None
     site: str | None = None
+    erased: bool = False
+
+    @property
+    def has_errors(self) -> bool:
+        if self.erased:
+            return self.what == ERASED_ERRORS
+        return self.kind == "bridge_outcome" and self.hash != SUCCESS
 
 
 class Search:
@@ -65,7 +79,7 @@ class Search:
             self._written += 1
         elif disclosure.kind == "file":
             self._files += 1
-        elif disclosure.kind == "bridge_outcome" and disclosure.hash != SUCCESS:
+        elif disclosure.has_errors:
             self._refusals += 1
         return selection.matches_released(disclosure.fields + disclosure.may_carry, forms, disclosure.form_hash)
 
@@ -79,11 +93,32 @@ class Search:
         yield from notes.unsearched_retired(sum(map(self.selection.might_have_matched, overviews.retired())))
 
 
-def disclosures_in(stored: Stored, overviews: Overviews) -> Iterator[Disclosure]:
-    """It also brings `overviews` up to this message."""
-    for overview, envelope, event in overviews.follow(stored):
-        if isinstance(event, Released):
-            yield disclosure_of(overview, envelope.at, event)
+def kept_disclosures(overview: Overview, kept: Iterable[AnyKept]) -> Iterator[Disclosure]:
+    form_hash = ""
+    for row in kept:
+        if isinstance(row, KeptDefinition):
+            form_hash = row.form_hash
+        elif isinstance(row, KeptRelease):
+            yield Disclosure(
+                at=row.at,
+                session=overview.name,
+                user=overview.user,
+                provider=row.recipient.provider,
+                model=row.recipient.model,
+                generation=row.generation,
+                kind=row.kind,
+                fields=row.fields,
+                hash=None,
+                form=overview.form,
+                version=row.version,
+                consent_by=row.consent_by,
+                consent_at=row.consent_at,
+                may_carry=row.may_carry,
+                form_hash=form_hash,
+                what=name_of_erased_release(row.kind, Traits(row.names_user, row.is_part, row.has_errors)),
+                site=overview.site,
+                erased=True,
+            )
 
 
 def disclosure_of(overview: Overview, at: datetime, event: Released) -> Disclosure:

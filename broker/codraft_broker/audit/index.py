@@ -7,18 +7,16 @@ from datetime import datetime, tzinfo
 
 from msgspec.structs import asdict
 
-from codraft_broker.audit.disclosures import Disclosure, Search, disclosure_of
+from codraft_broker.audit.disclosures import Disclosure, Search
 from codraft_broker.audit.kinds import audited
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.queries import paced, uncounted, unknown_names, unsearched_sessions
-from codraft_broker.audit.row_table import RowTable, position_of
+from codraft_broker.audit.rows import DisclosureRows, UseRows, follow
 from codraft_broker.audit.selection import Selection
-from codraft_broker.audit.usage import Use, Uses
 from codraft_broker.audit.usage_report import UsageReport, largest
-from codraft_broker.log.stream import Stored, Stream
+from codraft_broker.log.stream import Stream
 from codraft_contracts import subjects
 from codraft_contracts.audit import AuditDisclosure, AuditDisclosures, AuditSession, AuditSessions, AuditUsage
-from codraft_contracts.events import Released
 from codraft_contracts.refusals import Refusal
 
 # A long log is read over several requests, each of which answers in time.
@@ -33,9 +31,8 @@ class Index:
 
     def __init__(self) -> None:
         self._overviews = Overviews()
-        self._disclosures = RowTable(Disclosure)
-        self._uses = Uses()
-        self._usage = RowTable(Use)
+        self._disclosures = DisclosureRows()
+        self._usage = UseRows()
         self._read = 0
         self._lock = asyncio.Lock()
 
@@ -96,7 +93,7 @@ class Index:
         async with self._lock:
             read = await self._catch_up(stream)
             if read == 1:
-                async for _, use in paced(self._usage.newest_first()):
+                async for use in paced(self._usage.oldest_first()):
                     if use.is_in(selection):
                         report.add(use)
                 if not report.by_user.by_key:
@@ -123,22 +120,11 @@ class Index:
         async with aclosing(stream.read(f"{subjects.LOG}.>", after=self._read, until=end)) as batches:
             async for batch in batches:
                 for stored in batch:
-                    self._take(stored)
+                    follow(stored, self._overviews, self._disclosures, self._usage)
                 self._read = batch[-1].sequence
                 if time.monotonic() > deadline:
                     return self._read / end
         return 1
-
-    def _take(self, stored: Stored) -> None:
-        for number, (overview, envelope, event) in enumerate(self._overviews.follow(stored)):
-            position = position_of(stored.sequence, number)
-            if isinstance(event, Released):
-                self._disclosures.add(position, overview.name, disclosure_of(overview, envelope.at, event))
-            elif use := self._uses.of(overview, envelope, event):
-                self._usage.add(position, overview.name, use)
-            elif overview.phase == "retired":
-                self._disclosures.drop(overview.name)
-                self._usage.drop(overview.name)
 
     async def _find_sessions(
         self, selection: Selection, now: datetime, most: int, before: str | None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 import msgspec
+from msgspec.structs import replace
 
 from codraft_broker.audit.closings import Closing, Closings, Support, revocation_in, support_of
 from codraft_broker.audit.format_1_history import Format1History
@@ -14,11 +15,12 @@ from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.stream import Stored
 from codraft_broker.session.lifecycle import TRANSITIONS, Move, move_of
 from codraft_contracts import events as e
+from codraft_contracts import kept as k
 from codraft_contracts.audit import AuditPhase, AuditSession
 from codraft_contracts.users import User
 from codraft_contracts.values import Execution
 
-CLOSED: tuple[AuditPhase, ...] = ("stopped", "ended", "expired", "disconnected", "retired")
+CLOSED: tuple[AuditPhase, ...] = ("stopped", "ended", "expired", "disconnected", "retired", "erased")
 
 
 def label(recipient: Execution) -> str:
@@ -34,9 +36,9 @@ class Consent(msgspec.Struct, array_like=True):
 class Overview(msgspec.Struct, array_like=True):
     """`exposure` counts releases by recipient and field. A field that was consented to and never released has 0.
 
-    `carried` has the fields that the messages given to each recipient may have held. `unpurged` is a tombstone that
-    was read after some of what it retires. `phase` does not show a revocation: `Overviews.view` does.
-    `form_hash` names the definition that is in force.
+    `carried` has the fields that the messages given to each recipient may have held. `phase` does not show a
+    revocation: `Overviews.view` does. `form_hash` names the definition that is in force. `kept_so_far` is from the
+    parts of an erasure whose last one has not been read. An erased session's `last_at` is when it was last used.
     """
 
     subject: str
@@ -53,12 +55,12 @@ class Overview(msgspec.Struct, array_like=True):
     releases: int = 0
     patches: int = 0
     part_of: str | None = None
-    unpurged: bool = False
     carried: dict[str, set[str]] = {}
     closing: Closing | None = None
     support: Support | None = None
     form_hash: str = ""
     earlier_form_hashes: list[str] = []
+    kept_so_far: list[k.AnyKept] = []
 
     @property
     def name(self) -> str:
@@ -79,11 +81,7 @@ class Overview(msgspec.Struct, array_like=True):
             self.phase, self.consent = self._after(move), None
         match event:
             case e.Released():
-                self.releases += 1
-                counts = self.exposure.setdefault(label(event.recipient), {})
-                counts.update({name: counts.get(name, 0) + 1 for name in event.fields})
-                if event.may_carry:
-                    self.carried.setdefault(label(event.recipient), set()).update(event.may_carry)
+                self._released(event)
             case e.PatchProposed() | e.BridgeRequested(action="form_field_set"):
                 self.patches += 1
             case e.Prepared():
@@ -110,13 +108,50 @@ class Overview(msgspec.Struct, array_like=True):
                 self.form, self.phase = event.form_id, "retired"
                 self.owner = self.consent = self.support = None
                 self.exposure, self.carried, self.releases, self.patches = {}, {}, 0, 0
-                self.began_at, self.unpurged = envelope.at, self.version > 0
+                self.began_at, self.kept_so_far = envelope.at, []
+            case e.Erased():
+                self._erased(event)
         if self.phase not in CLOSED:
             self.closing = None
         elif self.phase != before:
             closed = Closing(self.phase, envelope.at, str(envelope.actor))
             self.closing = lapse or revocation_in(envelope, event) or closed
-        self.version, self.last_at = envelope.version, envelope.at
+        self.version = envelope.version
+        self.last_at = (event.last_used_at or self.last_at) if isinstance(event, e.Erased) else envelope.at
+
+    def _released(self, release: e.Released | k.KeptRelease) -> None:
+        self.releases += 1
+        counts = self.exposure.setdefault(label(release.recipient), {})
+        counts.update({name: counts.get(name, 0) + 1 for name in release.fields})
+        if release.may_carry:
+            self.carried.setdefault(label(release.recipient), set()).update(release.may_carry)
+
+    def _erased(self, event: e.Erased) -> None:
+        """Any number of the session's own messages may have been read before, so the last part counts afresh."""
+        self.phase, self.consent, self.support, self.idle_seconds = "erased", None, None, None
+        if event.part == 0:
+            self.owner, self.form, self.part_of = event.owner, event.form_id, event.part_of
+        if event.more or not event.kept:
+            return
+        self.exposure, self.carried, self.releases, self.patches = {}, {}, 0, 0
+        self.began_at, form_hashes = event.kept[0].at, []
+        for row in event.kept:
+            match row:
+                case k.KeptDefinition():
+                    form_hashes.append(row.form_hash)
+                case k.KeptConsent():
+                    self.exposure[row.recipient] = dict.fromkeys(row.shared, 0) | self.exposure.get(row.recipient, {})
+                case k.KeptRelease():
+                    self._released(row)
+                case k.KeptPatch():
+                    self.patches += 1
+        *self.earlier_form_hashes, self.form_hash = form_hashes or [""]
+
+    def gathered(self, part: e.Erased) -> e.Erased:
+        """The last part with all that the erasure kept, and any other with nothing."""
+        kept = [*self.kept_so_far, *part.kept]
+        self.kept_so_far = kept if part.more else []
+        return replace(part, kept=() if part.more else tuple(kept))
 
     def lapse(self, now: datetime) -> Closing | None:
         """A session expires by the time alone, whether or not an event records that."""
@@ -150,7 +185,7 @@ class Overviews:
         self._format_1 = Format1History(self.forms)
 
     def follow(self, stored: Stored) -> Iterator[tuple[Overview, e.Envelope, e.AnyEvent]]:
-        """Each event of a session, with the overview as that event left it."""
+        """Each event of a session, with the overview as that event left it. An erasure's are `Overview.gathered`."""
         kind, name = split(stored.subject)
         if kind not in (*SESSION_KINDS, "agent", "form"):
             return
@@ -175,6 +210,9 @@ class Overviews:
         follows = envelope.version == overview.version + 1
         for recorded in envelope.events:
             event = self._format_1.completed(subject, recorded) if envelope.format == 1 else recorded
+            if isinstance(event, e.Erased):
+                follows = follows or event.part == 0
+                event = overview.gathered(event)
             overview.apply(envelope, event)
             yield overview, envelope, event
         if overview.phase == "retired":

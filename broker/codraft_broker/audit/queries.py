@@ -6,14 +6,15 @@ from contextlib import aclosing
 from itertools import islice
 from typing import TypeVar
 
-from codraft_broker.audit import notes
-from codraft_broker.audit.disclosures import Disclosure, Search, disclosures_in
+from codraft_broker.audit import notes, rows
+from codraft_broker.audit.disclosures import Disclosure, Search
 from codraft_broker.audit.field_filter import is_declared
 from codraft_broker.audit.kinds import CLAIM, ID, SESSION_KINDS, SHORTEST_ID, abbreviates, audited, split
 from codraft_broker.audit.overview import Overview, Overviews
 from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Batches, Messages, Source, picked
-from codraft_broker.audit.usage import Use, Uses
+from codraft_broker.audit.usage import Use
+from codraft_broker.log.chain import BrokenLog
 from codraft_contracts.audit import UsageCounts
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 
@@ -38,20 +39,36 @@ async def sessions(source: Source, overviews: Overviews, selection: Selection) -
 
 
 async def disclosures(source: Source, overviews: Overviews, search: Search) -> AsyncIterator[Disclosure]:
-    async for batch in source.read():
-        for stored in batch:
-            for disclosure in disclosures_in(stored, overviews):
-                if search.takes(disclosure, overviews.forms):
-                    yield disclosure
+    table = rows.DisclosureRows()
+    damage = await _read_rows(source, overviews, table)
+    for disclosure in table.oldest_first():
+        if search.takes(disclosure, overviews.forms):
+            yield disclosure
+    if damage:
+        raise damage
 
 
 async def uses(source: Source, overviews: Overviews, selection: Selection) -> AsyncIterator[Use]:
-    followed = Uses()
-    async for batch in source.read():
-        for stored in batch:
-            for overview, envelope, event in overviews.follow(stored):
-                if (use := followed.of(overview, envelope, event)) and use.is_in(selection):
-                    yield use
+    table = rows.UseRows()
+    damage = await _read_rows(source, overviews, table)
+    for use in table.oldest_first():
+        if use.is_in(selection):
+            yield use
+    if damage:
+        raise damage
+
+
+async def _read_rows(
+    source: Source, overviews: Overviews, table: rows.DisclosureRows | rows.UseRows
+) -> BrokenLog | None:
+    """The rows that come before a damaged line of an export are still given out."""
+    try:
+        async for batch in source.read():
+            for stored in batch:
+                rows.follow(stored, overviews, table)
+    except BrokenLog as damage:
+        return damage
+    return None
 
 
 def uncounted(overviews: Overviews, selection: Selection, total: UsageCounts) -> list[str]:

@@ -1,5 +1,8 @@
 """What a release held, in the words that a replay and the list of disclosures share."""
 
+from typing import NamedTuple
+
+from codraft_broker.audit.checks.outcomes import SUCCESS
 from codraft_contracts.events import Released, ReleaseKind
 
 _NAMES: dict[ReleaseKind, str] = {
@@ -13,11 +16,35 @@ _NAMES: dict[ReleaseKind, str] = {
     "bridge_state": "The form's state",
     "bridge_outcome": "The outcome",
 }
+ERASED_ERRORS = "The outcome, with the page's errors"
+_WITH_USER = " (with the user's name and the draft's scope)"
+
+
+class Traits(NamedTuple):
+    """All that an erasure keeps of a release's hash and detail."""
+
+    names_user: bool
+    is_part: bool
+    has_errors: bool
+
+
+def traits_of(event: Released) -> Traits:
+    is_part = "section" in event.detail or "span" in event.detail
+    return Traits(
+        bool(event.detail.get("namesUser")), is_part, event.kind == "bridge_outcome" and event.hash != SUCCESS
+    )
 
 
 def name_of_release(event: Released) -> str:
-    name = _name_of_content(event)
-    return f"{name} (with the user's name and the draft's scope)" if event.detail.get("namesUser") else name
+    return _name_of_content(event) + (_WITH_USER if event.detail.get("namesUser") else "")
+
+
+def name_of_erased_release(kind: ReleaseKind, traits: Traits) -> str:
+    if kind == "file":
+        return "Part of a file" if traits.is_part else "The text of a file"
+    if traits.has_errors:
+        return ERASED_ERRORS
+    return ("A section of the context" if traits.is_part else _NAMES[kind]) + (_WITH_USER if traits.names_user else "")
 
 
 def _name_of_content(event: Released) -> str:

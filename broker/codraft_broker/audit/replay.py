@@ -9,7 +9,9 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from codraft_broker.audit.closings import Closing, revocation_in
-from codraft_broker.audit.kinds import audited, subject_of
+from codraft_broker.audit.erased_steps import steps_of
+from codraft_broker.audit.keeping import Keeper
+from codraft_broker.audit.kinds import audited, split, subject_of
 from codraft_broker.audit.logged_forms import LoggedForms
 from codraft_broker.audit.overview import Consent, Overview, Overviews, label
 from codraft_broker.audit.release_names import file_of_release, name_of_release
@@ -21,6 +23,7 @@ from codraft_contracts import events as e
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep, StepKind
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import field_name
+from codraft_contracts.kept import AnyKept, KeptDefinition
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 from codraft_contracts.values import Fields, Operation
 
@@ -68,9 +71,15 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     overviews, steps, overview = Overviews(), [], None
     pages, files = TurnPages(), TurnFiles()
     form_hashes: dict[int, str] = {}
+    # Until an erasure's last part is stored, what it will keep comes from the session's own messages.
+    keeper = Keeper()
     async with aclosing(source.on(*audited(name))) as messages:
         async for stored in messages:
             for overview, envelope, event in overviews.follow(stored):
+                keeper.follow(overview, envelope, event)
+                if isinstance(event, e.Erased) and event.part > 0:
+                    keeper.kept = keeper.kept if event.more else list(event.kept)
+                    continue
                 released = pages.follow(event) or files.follow(event)
                 step = _step(overview, envelope, event, files, values=values)
                 steps.append(replace(step, content=released) if released and values else step)
@@ -84,8 +93,12 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     if overview is None:
         return SESSION_NOT_FOUND
     if version and version != overview.version:
-        cause = "was retired at" if version < overview.version else "has only reached"
+        cause = f"was {overview.phase} at" if version < overview.version else "has only reached"
         return Refusal("not_found", f"This session {cause} version {overview.version}.")
+    if overview.phase == "erased":
+        is_attachment = split(overview.subject)[0] != "session"
+        steps = [*steps_of(keeper.kept, overview.form, is_attachment=is_attachment), steps[-1]]
+        form_hashes = _form_hashes_of(keeper.kept)
     for form_hash in set(form_hashes.values()) - {""}:
         await _read_form(source, overviews.forms, form_hash)
     if overview.phase == "retired":
@@ -99,9 +112,17 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     consent = None if session.closed_at else overview.consent
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
     snapshot = next(shared, None)
-    given_files = {} if overview.phase == "retired" else files.names_by_recipient()
+    given_files = {} if overview.phase in ("retired", "erased") else files.names_by_recipient()
     exposure, carried = overview.exposure, overview.carried
     return State(session, consent, exposure, carried, given_files, snapshot, steps, overviews.forms, form_hashes)
+
+
+def _form_hashes_of(kept: list[AnyKept]) -> dict[int, str]:
+    by_version, form_hash = {}, ""
+    for row in kept:
+        form_hash = row.form_hash if isinstance(row, KeptDefinition) else form_hash
+        by_version[row.version] = form_hash
+    return by_version
 
 
 async def _read_form(source: Source, forms: LoggedForms, form_hash: str) -> None:
@@ -209,6 +230,8 @@ def _describe(event: e.AnyEvent, envelope: e.Envelope) -> Description:
             return Description("stop", "Ended by an operator")
         case e.Expired() | e.Ended():
             return Description("stop", type(event).__name__)
+        case e.Erased():
+            return Description("stop", f"Erased {RETIRED[event.reason]}")
         case e.Retired():
             return Description(
                 "stop", f"Retired {RETIRED[event.reason]}: {envelope.version - 1:,} messages were dropped"

@@ -1,5 +1,6 @@
 """A time as an operator types it. What could mean two moments is refused, never guessed."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
@@ -12,10 +13,22 @@ UNITS = {
     **dict.fromkeys(("h", "hr", "hour"), "hours"),
     **dict.fromkeys(("d", "day"), "days"),
     **dict.fromkeys(("w", "week"), "weeks"),
+    **dict.fromkeys(("y", "yr", "year"), "years"),
 }
-EXAMPLES = "a date (2027-01-15), a time (2027-01-15T09:30Z) or an age (90m, 12h, 7d, 2w)"
+DAYS_PER_YEAR = 365.25
+EXAMPLES = "a date (2027-01-15), a time (2027-01-15T09:30Z) or an age (90m, 12h, 7d, 2w, 7y)"
 
 _AGE = re.compile(r"(\d+(?:\.\d+)?) *([a-z]+?)s?(?: ago)?")
+
+
+def age(text: str) -> timedelta | None:
+    """None if it is not one. Years are rounded up to whole days. Raises `OverflowError`."""
+    found = _AGE.fullmatch(text.strip().lower())
+    # Elsewhere a capital M is a month, and minutes in its place would retire nearly everything.
+    if not found or found[2] not in UNITS or (found[2] == "m" and "M" in text):
+        return None
+    count, unit = float(found[1]), UNITS[found[2]]
+    return timedelta(days=math.ceil(count * DAYS_PER_YEAR)) if unit == "years" else timedelta(**{unit: count})
 
 
 def moment(text: str, now: datetime, zone: tzinfo | None = None, *, end_of_day: bool = False) -> datetime:
@@ -25,10 +38,8 @@ def moment(text: str, now: datetime, zone: tzinfo | None = None, *, end_of_day: 
     """
     text = text.strip()
     with suppress(OverflowError):
-        age = _AGE.fullmatch(text.lower())
-        # Elsewhere a capital M is a month, and minutes in its place would retire nearly everything.
-        if age and age[2] in UNITS and not (age[2] == "m" and "M" in text):
-            return now - timedelta(**{UNITS[age[2]]: float(age[1])})
+        if (found_age := age(text)) is not None:
+            return now - found_age
         days = read_date(text, Writer(now.astimezone(zone).date(), None), past=True)
         if len(days) > 1:
             raise ValueError(f"{text!r} could be {' or '.join(map(date_in_words, days))}. Write the year first.")

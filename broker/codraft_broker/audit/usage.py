@@ -1,6 +1,6 @@
 """The question "how much was used, and what came of it", as the command line and the Audit page both ask it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 import msgspec
@@ -12,6 +12,7 @@ from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.usage import counts_of_answer, counts_of_receipt
 from codraft_contracts import events as e
 from codraft_contracts.audit import UsageCounts
+from codraft_contracts.kept import AnyKept, KeptUse
 from codraft_contracts.values import Receipt
 
 NOTHING = UsageCounts()
@@ -62,6 +63,13 @@ class Uses:
                 counts, proposal.receipt = counts_of_receipt(proposal.receipt, event.receipt), event.receipt
                 return use(proposal.producer, counts) if counts != NOTHING else None
         return None
+
+
+def kept_uses(overview: Overview, kept: Iterable[AnyKept]) -> Iterator[Use]:
+    user, site, form = overview.user or "", overview.site or "", overview.form or ""
+    for row in kept:
+        if isinstance(row, KeptUse):
+            yield Use(row.at, overview.name, user, site, form, row.recipient, row.counts, row.answered_by)
 
 
 class Total:

@@ -7,6 +7,8 @@ With signed checkpoints, so must all that they cover.
 
 import msgspec
 
+from codraft_broker.audit.checks.content import NOT_THE_RECEIPTS
+from codraft_broker.audit.checks.erasures import Erasures
 from codraft_broker.audit.checks.rules import NO_SESSION, Head, Rules
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
 from codraft_broker.audit.signed import Proof, Signed
@@ -15,7 +17,7 @@ from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
-from codraft_contracts.events import Envelope, Retired
+from codraft_contracts.events import Envelope, Erased, Retired
 
 
 class Fault(msgspec.Struct, frozen=True):
@@ -32,7 +34,8 @@ class Report(msgspec.Struct):
 
     `raced` releases were stored just after an opt-out or a revocation. `unpurged` tombstones still have content
     before them. `compared` messages of the earlier export were found unchanged, or retired. `unchecked`
-    releases had a consent, but the log does not settle what they held.
+    releases had a consent, but the log does not settle what they held. Of `erased` sessions, only the consent for their
+    `erased_releases` could be checked. Those that are `half_erased` still have content before their tombstones.
     """
 
     whole: bool
@@ -47,6 +50,9 @@ class Report(msgspec.Struct):
     unchecked: int = 0
     ended_by_operators: int = 0
     checkpoints: Proof | None = None
+    erased: int = 0
+    erased_releases: int = 0
+    half_erased: int = 0
 
 
 async def verify(source: Source, earlier: Source | None = None, signed: Signed | None = None) -> Report:
@@ -66,6 +72,10 @@ class _Verifier:
         self._hashes = SpillMap(str)
         # Faults in walkthroughs of format 1 whose session is missing. That session's tombstone, later on, clears one.
         self._orphans: dict[str, Fault] = {}
+        # Faults that a later message on this subject may clear: an erasure's last part, or a tombstone.
+        self._doubts: dict[str, Fault] = {}
+        self._erasures = Erasures(remembers=earlier is not None)
+        self._half_erased: set[str] = set()
         self._sequence = self._absent = self._first_absent = 0
 
     async def run(self) -> Report:
@@ -77,7 +87,8 @@ class _Verifier:
             report.checkpoints = self._signed.proof
             report.fault = self._with_checkpoints(self._signed, report.fault)
         report.releases, report.raced = self._rules.releases, self._rules.raced
-        report.unchecked = self._rules.content.unchecked
+        report.unchecked += self._rules.content.unchecked
+        report.erased_releases, report.half_erased = self._erasures.releases, len(self._half_erased)
         report.ended_by_operators = self._rules.ended_by_operators
         return report
 
@@ -100,7 +111,7 @@ class _Verifier:
             gap = self._absences() if self._source.end else None
             return gap or Fault(str(damage))
         self._has_read_all = True
-        return self._absences()
+        return self._absences() or next(iter(self._doubts.values()), None)
 
     def _absences(self) -> Fault | None:
         """No chain shows that its own end, or all of it, has gone. The stream's sequences do."""
@@ -110,13 +121,14 @@ class _Verifier:
         if self._absent <= (self._signed.lost_messages if self._signed else 0):
             return next(iter(self._orphans.values()), None)
         many = f"{self._absent:,} messages are" if self._absent > 1 else "A message is"
-        where = f"at {'or after ' if self._report.retired else ''}sequence {self._first_absent}"
+        where = f"at {'or after ' if self._report.retired or self._report.erased else ''}sequence {self._first_absent}"
         return Fault(f"{many} missing {where}, with no tombstone to account for that.", self._first_absent)
 
     async def _compare(self, earlier: Source) -> Fault | None:
         async for batch in earlier.read():
             for stored in batch:
-                version, head = unseal(stored).version, self._heads.get(stored.subject)
+                envelope, head = unseal(stored), self._heads.get(stored.subject)
+                version = envelope.version
                 if head is None and not self._source.whole:
                     continue
                 known = self._hashes.get(f"{stored.subject} {version}")
@@ -124,6 +136,10 @@ class _Verifier:
                     return _fault(stored, version, "is in the earlier export and is gone: history was shortened")
                 if known not in (None, sha256(stored.data)):
                     return _fault(stored, version, "is not as in the earlier export: history was rewritten")
+                if self._erasures.has_lost(stored.subject, envelope):
+                    return _fault(
+                        stored, version, "has a release that its erasure does not keep: history was rewritten"
+                    )
                 self._report.compared += 1
         return None
 
@@ -137,6 +153,8 @@ class _Verifier:
             return _fault(stored, envelope.version, f"is out of order: it comes after message {self._sequence}")
         self._skip_to(sequence)
         head = self._heads.get(subject) or Head()
+        if head.retired and not (envelope.events and self._erasures.may_follow(subject, envelope.events[0])):
+            return _fault(stored, envelope.version, "comes after a tombstone")
         if fault := _link(head, stored, envelope) or self._check(head, stored, envelope):
             return fault
         self._report.messages += 1
@@ -163,20 +181,54 @@ class _Verifier:
 
     def _check(self, head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
         for event in envelope.events:
-            if wrong := self._rules.check(head, stored.subject, envelope, event):
+            wrong = self._rules.check(head, stored.subject, envelope, event)
+            if wrong is NOT_THE_RECEIPTS and (previous := _attachment_before(stored.subject)):
+                # Its receipts were released here too, and it may be halfway through being overwritten.
+                self._doubts.setdefault(f"{previous} receipts", _fault(stored, envelope.version, wrong))
+            elif wrong:
                 if wrong is not NO_SESSION or head.consent is None:
                     return _fault(stored, envelope.version, wrong)
                 self._orphans.setdefault(head.consent.session or "", _fault(stored, envelope.version, wrong))
             elif type(event) is Retired:
                 self._retire(head, stored.subject, envelope)
+            elif type(event) is Erased and (fault := self._erase(head, stored, envelope, event)):
+                return fault
         return None
 
     def _retire(self, head: Head, subject: str, envelope: Envelope) -> None:
-        # Never below zero: a restore closes up the gaps that a tombstone once explained.
-        self._absent = max(0, self._absent - (envelope.version - 1 - head.version))
         self._report.retired += 1
         if head.version > 0:
             self._report.unpurged += 1
+        if self._erasures.retire(subject) and split(subject)[0] != CLAIM:
+            self._report.erased -= 1
+        self._half_erased.discard(subject)
+        self._doubts.pop(subject, None)
+        self._account_for_absence(head, subject, envelope)
+
+    def _erase(self, head: Head, stored: Stored, envelope: Envelope, event: Erased) -> Fault | None:
+        subject = stored.subject
+        if split(subject)[0] not in (*SESSION_KINDS, CLAIM) or len(envelope.events) > 1:
+            return _fault(stored, envelope.version, "is an erasure where none belongs")
+        if wrong := self._erasures.check(subject, event):
+            return _fault(stored, envelope.version, wrong)
+        if event.part == 0:
+            self._report.erased += split(subject)[0] != CLAIM
+            if head.version > 0:
+                self._half_erased.add(subject)
+            if envelope.version > head.version + 1:
+                wrong = "is an erasure that lacks its last part, though messages before it are gone"
+                self._doubts[subject] = _fault(stored, envelope.version, wrong)
+            self._account_for_absence(head, subject, envelope)
+        if not event.more:
+            self._doubts.pop(subject, None)
+        return None
+
+    def _account_for_absence(self, head: Head, subject: str, envelope: Envelope) -> None:
+        absent = envelope.version - 1 - head.version
+        # Never below zero: a restore closes up the gaps that a tombstone once explained.
+        self._absent = max(0, self._absent - absent)
+        if absent > 0 and self._doubts.pop(f"{subject} receipts", None) is not None:
+            self._report.unchecked += 1
         self._orphans.pop(split(subject)[1], None)
         head.retired = envelope.version
         if self._earlier and envelope.prev:
@@ -186,8 +238,6 @@ class _Verifier:
 
 def _link(head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
     version = envelope.version
-    if head.retired:
-        return _fault(stored, version, "comes after a tombstone")
     if envelope.format < head.format:
         # A version appends only to a subject that it has read, and it cannot read a newer format.
         return _fault(stored, version, f"is of format {envelope.format}, after one of format {head.format}")
@@ -208,7 +258,16 @@ def _link(head: Head, stored: Stored, envelope: Envelope) -> Fault | None:
 
 
 def _is_tombstone(envelope: Envelope) -> bool:
-    return [type(event) for event in envelope.events] == [Retired]
+    """One that may stand in place of all before it. An erasure's later parts may not."""
+    match envelope.events:
+        case [Retired() | Erased(part=0)]:
+            return True
+    return False
+
+
+def _attachment_before(subject: str) -> str | None:
+    series, _, number = subject.rpartition("-")
+    return f"{series}-{int(number) - 1}" if number.isdecimal() and int(number) > 0 else None
 
 
 def _fault(stored: Stored, version: int, wrong: str) -> Fault:

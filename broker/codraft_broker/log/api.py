@@ -20,6 +20,7 @@ LONGEST_PAUSE_SECONDS = 0.1
 LEADERLESS = 10008
 NO_MESSAGE = 10037
 NO_STREAM = 10059
+SUBJECTS_OVERLAP = 10065
 WRONG_SEQUENCE = 10071
 # From 2.11 on, a cluster refuses an append with this while another on its subject is still being replicated.
 APPEND_UNDER_WAY = 10164
@@ -53,6 +54,7 @@ class StreamConfig(msgspec.Struct):
     max_age: int = 0
     max_msgs_per_subject: int = -1
     num_replicas: int = 1
+    deny_delete: bool = False
 
 
 class Peer(msgspec.Struct):

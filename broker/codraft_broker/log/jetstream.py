@@ -15,6 +15,9 @@ WAIT_SECONDS = 30
 RETRY_SECONDS = 0.25
 # A stream's description from the start of a restore until its end.
 RESTORING = "restoring"
+# And from the start of `codraft upgrade-store` until its end.
+UPGRADING = "upgrading"
+HALF_UPGRADED = "An upgrade of this store has not finished. If it was interrupted, run `codraft upgrade-store` again."
 HALF_RESTORED = "A restore into this store has not finished. If it was interrupted, run `codraft restore` again."
 
 
@@ -31,16 +34,20 @@ class NatsStream:
         if replicas > 1 and (server.major, server.minor, server.patch) < OLDEST_FOR_REPLICAS:
             raise Unfit("More than one replica needs nats-server 2.10.27 or later: older ones can fork a session.")
         if not await self.exists():
-            await self._call("CREATE", self.config(prefix, replicas=replicas) | {"description": description})
+            config = self.config(prefix, replicas=replicas) | {"description": description}
+            if (await self._call("CREATE", config, api.SUBJECTS_OVERLAP)).error:
+                raise Unfit(f"Another stream has subjects under {prefix}. {HALF_UPGRADED}")
 
     def config(self, prefix: str, *, replicas: int) -> dict[str, object]:
-        keeping = {"storage": "file", "discard": "new", "deny_delete": True, "num_replicas": replicas}
+        keeping = {"storage": "file", "discard": "new", "num_replicas": replicas}
         return {"name": self._name, "subjects": [f"{prefix}.>"], **keeping}
 
     async def exists(self) -> bool:
         info = await api.stream_info(self._client, self._name)
         if info and info.config.description == RESTORING:
             raise Unfit(HALF_RESTORED)
+        if info and info.config.description == UPGRADING:
+            raise Unfit(HALF_UPGRADED)
         return info is not None
 
     async def wait_until_created(self) -> None:

@@ -1,4 +1,4 @@
-"""What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, end and retire."""
+"""What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, end and erase."""
 
 from datetime import datetime
 from secrets import token_bytes
@@ -11,7 +11,7 @@ from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.service.pairing import agents_view, key_issued
-from codraft_broker.service.retiring import retire
+from codraft_broker.service.retiring import store_tombstones
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts import commands as c
 from codraft_contracts.events import Actor
@@ -43,8 +43,10 @@ class Operators:
                 return await self._revoke_agent(command.name, stamp) or await self._agents()
             case c.EndSession():
                 return await self._endings.end_by_operator(command.session_id, command.owner, stamp)
-            case c.Retire():
-                return await retire(self._deps, self._endings, command, stamp)
+            case c.Retire() | c.Erase():
+                if command.is_scheduled:
+                    stamp = Stamp(stamp.command, Actor(kind="system", name=command.person.name))
+                return await store_tombstones(self._deps, self._endings, command, stamp)
             case c.ListAgents():
                 return await self._agents()
 

@@ -1,5 +1,5 @@
 """Each user's share of the store.
 
 `payers` says whose a stored message is, and `ledger` keeps each user's total. In each process a `meter` refuses what
-would not fit. After anything has been removed from the store, `recount` puts the ledger right.
+would not fit. `recount` counts everybody afresh, and `erasure/recount.py` one user of whom something has gone.
 """

@@ -1,7 +1,7 @@
 """Whose share a message of the log counts towards. That follows from the log alone, in either format.
 
 Every message on a session's, an attachment's or a claim's subject is its user's, whoever wrote it. A definition from a
-page is the user's of the session that first pinned it, until that session is retired. The rest are nobody's.
+page is the user's of the session that first pinned it, until that session is erased or retired. The rest are nobody's.
 """
 
 from contextlib import suppress
@@ -75,7 +75,7 @@ def _user_in(stored: Stored) -> User | None:
 
 def _is_tombstone(stored: Stored) -> bool:
     """Few messages are, so the rest are not decoded."""
-    if b'"Retired"' in stored.data:
+    if b'"Retired"' in stored.data or b'"Erased"' in stored.data:
         with suppress(BrokenLog):
-            return any(isinstance(event, e.Retired) for event in unseal(stored).events)
+            return any(isinstance(event, e.TOMBSTONES) for event in unseal(stored).events)
     return False

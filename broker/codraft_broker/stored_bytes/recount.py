@@ -1,7 +1,6 @@
 """Counts what each user has stored from the messages themselves, on an operator's connection.
 
-Whatever removes or overwrites messages calls `recount` afterwards. Brokers and dashboards may run meanwhile: they read
-the new entry before they next refuse that user.
+Brokers and dashboards may run meanwhile: they read the new entry before they next refuse that user.
 """
 
 from collections.abc import Callable
@@ -118,10 +117,3 @@ class Census:
         if user not in self.holdings:
             self.holdings[user] = self._by_key[key_of(user)] = Holding(user)
         return self.holdings[user]
-
-
-async def recount(client: Client, progress: Progress = lambda _: None) -> Census:
-    census = Census(client)
-    await census.catch_up(progress)
-    await census.save()
-    return census

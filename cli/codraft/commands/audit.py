@@ -74,7 +74,9 @@ def disclosures(filters: Filters, format: Format, where: Where, export: FromExpo
 
 
 def _with_its_file(disclosure: Disclosure, format: Format) -> Row:
-    """JSON and CSV have columns for that. A table says it in place of the fields."""
+    """JSON and CSV have columns for a file, and for an erasure. A table says them in the columns that it has."""
+    if format.is_table and disclosure.erased:
+        return asdict(disclosure) | {"kind": f"{disclosure.kind} (erased)"}
     if not (format.is_table and disclosure.file_hash):
         return asdict(disclosure)
     return asdict(disclosure) | {"fields": f"{disclosure.what} (SHA-256 {disclosure.file_hash})"}
@@ -176,6 +178,8 @@ def _describe(state: State) -> None:
         rows.close(f"Retired by {cell(session.closed_by)} on {cell(session.closed_at)}. {GONE}")
     else:
         rows.close("No field has been shared.")
+    if session.phase == "erased":
+        print("Its values, messages and files are no longer on record.")
     print()
 
 
@@ -227,8 +231,13 @@ def _findings(report: checks.Report) -> Iterator[str]:
         yield f"An operator ended {counted(report.ended_by_operators, 'session')}."
     if report.retired:
         yield f"Accepted {counted(report.retired, 'tombstone')} in place of what was retired."
+    if report.erased:
+        erased, releases = counted(report.erased, "erased session"), counted(report.erased_releases, "release")
+        yield f"Of {erased}, only the consent for {releases} could be checked: not what they held, nor any quote."
     if report.unpurged:
         yield f"Content is still stored behind {counted(report.unpurged, 'tombstone')}. Run `codraft retire` again."
+    if report.half_erased:
+        yield f"Content is still stored behind {counted(report.half_erased, 'erasure')}. Run `codraft erase` again."
     if report.raced:
         yield f"{counted(report.raced, 'release')} raced an opt-out or a revocation; a broker withholds such content."
 
@@ -255,13 +264,13 @@ def export_log(
     if file is None:
         run(main(sys.stdout.buffer))
         return
-    with _new_file(file) as output:
+    with new_file(file) as output:
         messages = run(main(output))
     print(f"Exported {counted(messages, 'message')} to {file}. It holds values and messages: keep it private.")
 
 
 @contextmanager
-def _new_file(path: Path) -> Iterator[IO[bytes]]:
+def new_file(path: Path) -> Iterator[IO[bytes]]:
     """Private, and whole or not there. An earlier export is evidence, so none is ever replaced."""
     if path.exists():
         raise Problem(f"{path} exists already. Choose another name.")

@@ -40,7 +40,8 @@ class Node:
 @grouped
 def nats_config(file: Path, node: Node) -> None:
     """Write the configuration of a nats-server (2.10 or later) for the single roles. Paths are the server's own."""
-    passwords = {role: _password(role) for role in get_args(Role)}
+    roles = [role for role in get_args(Role) if role != "eraser" or os.environ.get(password_variable(role))]
+    passwords = {role: _password(role) for role in roles}
     if len(set(passwords.values())) < len(passwords):
         raise Problem("Each role needs a password of its own. With a shared one, any role could act as another.")
     if bool(node.tls_cert) != bool(node.tls_key):

@@ -68,7 +68,7 @@ def serve(
             serving = wiring.dashboard_config(
                 dashboard, oidc, where, live.sites, wiring.url_of(pages), gateway.mcp_url or own_mcp_url
             )
-            access = outside or await stack.enter_async_context(private_server(folder))
+            access = outside or await stack.enter_async_context(private_server(folder, upgrade=True))
             await stack.enter_async_context(live.reloading())
             shortcut = Shortcut()
             # They stop in reverse: the broker ends its drivers and answers its waits while the gateway is still there.

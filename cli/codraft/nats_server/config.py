@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Final, get_args
 
 from codraft_contracts import subjects
+from codraft_contracts.erasing import RECORDS_MARK
 from codraft_contracts.subjects import Caller, Role
 
 MAX_PAYLOAD_BYTES: Final = 4 * 1024 * 1024
@@ -56,6 +57,16 @@ PUBLISH: Final[Mapping[Role, list[str]]] = {
         f"$JS.API.STREAM.INFO.{subjects.RESERVE_STREAM}",
     ],
     "operator": [">"],
+    "eraser": [
+        *_read(subjects.LOG_STREAM),
+        *_read(subjects.RECORDS_STREAM),
+        f"$JS.API.STREAM.MSG.DELETE.{subjects.LOG_STREAM}",
+        f"$JS.API.STREAM.MSG.DELETE.{subjects.RECORDS_STREAM}",
+        RECORDS_MARK,
+        *_read(subjects.LIVE_STREAM),
+        f"{subjects.LIVE}.>",
+        f"$JS.API.STREAM.PURGE.{subjects.LIVE_STREAM}",
+    ],
 }
 
 SUBSCRIBE: Final[Mapping[Role, list[str]]] = {
@@ -65,6 +76,7 @@ SUBSCRIBE: Final[Mapping[Role, list[str]]] = {
     "broker": [_inbox("broker"), f"{subjects.COMMANDS}.*", subjects.HEARTBEAT],
     "dashboard": [_inbox("dashboard"), f"{subjects.DASHBOARDS}.>", f"{subjects.BRIDGE}.>"],
     "operator": [">"],
+    "eraser": [_inbox("eraser")],
 }
 
 
@@ -82,7 +94,10 @@ def render_config(
     port: int = ANY_FREE_PORT,
     extra: Mapping[str, object] | None = None,
 ) -> str:
-    """`extra` holds further top-level settings, such as `server_name`, `cluster` or `tls`."""
+    """`extra` holds further top-level settings, such as `server_name`, `cluster` or `tls`.
+
+    Without a password for it there is no `eraser`, and then no role can remove anything from the log or the records.
+    """
     users = [
         {
             "user": role,
@@ -90,6 +105,7 @@ def render_config(
             "permissions": {"publish": _only(PUBLISH[role]), "subscribe": _only(SUBSCRIBE[role])},
         }
         for role in get_args(Role)
+        if role != "eraser" or passwords.get(role)
     ]
     config = {
         "host": host,

@@ -18,6 +18,7 @@ import structlog
 from codraft.data_folder import DataFolder, FolderInUse, Secrets
 from codraft.nats_server.config import ANY_FREE_PORT, render_config
 from codraft.nats_server.program import Program, find_program
+from codraft.operations.upgrade import upgrade_own_store
 from codraft.problem import Problem
 from codraft_contracts.connection import NatsAccess, Outage, connect
 
@@ -45,8 +46,11 @@ class _Ports(msgspec.Struct):
 
 
 @asynccontextmanager
-async def private_server(folder: DataFolder) -> AsyncIterator[NatsAccess]:
-    """Claims the folder and serves it until the block ends. A server that dies comes back on the same port."""
+async def private_server(folder: DataFolder, *, upgrade: bool = False) -> AsyncIterator[NatsAccess]:
+    """Claims the folder and serves it until the block ends. A server that dies comes back on the same port.
+
+    With `upgrade`, a store of the first release is first made one that can be erased from.
+    """
     async with AsyncExitStack() as stack:
         stack.enter_context(folder.claim())
         secrets = stack.enter_context(folder.holding_secrets())
@@ -60,6 +64,7 @@ async def private_server(folder: DataFolder) -> AsyncIterator[NatsAccess]:
         server = _Server(program, folder, secrets, lock)
         stack.push_async_callback(server.stop)
         access = await server.start()
+        await upgrade_own_store(access, folder.path, is_wanted=upgrade)
         stack.callback(folder.write_private(ADDRESS, access.urls[0].encode()).unlink, missing_ok=True)
         stack.push_async_callback(_cancel, asyncio.create_task(server.keep_running()))
         yield access

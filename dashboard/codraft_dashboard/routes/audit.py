@@ -22,6 +22,8 @@ NOT_BY_FIELD = Refusal("invalid_request", "Tokens belong to no field, so this ta
 BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.AUDIT_PAGE_ITEMS}.")
 
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
+# A disclosure's id: its time in microseconds, and then its position in the log.
+_PLACE = re.compile(r"[0-9]{34}")
 
 
 class Question(NamedTuple):
@@ -37,7 +39,7 @@ async def disclosures(call: Call[None]) -> AuditDisclosures | Refusal:
     if isinstance(question, Refusal):
         return question
     selection, limit, before, _ = question
-    if before and not _WHOLE_NUMBER.fullmatch(before):
+    if before and not _PLACE.fullmatch(before):
         return NO_SUCH_PAGE
     return await call.app.log.disclosures(selection, limit, int(before) if before else None)
 

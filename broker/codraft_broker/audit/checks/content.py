@@ -32,6 +32,8 @@ NOT_ITS_SNAPSHOT = "releases a context that is not its turn's snapshot"
 NOT_ITS_PAGE = "releases options or errors that are not the ones the page showed in that turn"
 SNAPSHOTS_IN_MEMORY = 256
 
+NOT_THE_RECEIPTS = "releases receipts that are not the ones the page reported"
+
 
 class Content:
     """`unchecked` counts the releases whose content the log does not settle.
@@ -195,7 +197,7 @@ class Content:
             if previous is None or (previous.changed_at and not is_late(at, previous.changed_at)):
                 self.unchecked += 1
                 return None
-        return "releases receipts that are not the ones the page reported"
+        return NOT_THE_RECEIPTS
 
     def _check_outcome(self, consent: LiveConsent, envelope: e.Envelope, event: e.Released) -> str | None:
         request_id = str(event.detail.get("requestId"))

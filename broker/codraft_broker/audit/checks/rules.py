@@ -244,7 +244,7 @@ class Rules:
             # These two cases and `_start` restate `ENDS_GENERATION` in session/lifecycle.py, on purpose.
             case e.ExecutionSelected() | e.Stopped():
                 head.end_consent(envelope.at)
-            case e.Expired() | e.Ended() | e.Retired():
+            case e.Expired() | e.Ended() | e.Retired() | e.Erased():
                 head.end_consent(envelope.at)
                 head.person, head.lineage = None, Lineage()
             case e.BridgeDisconnected() | e.BridgeReconnected() if head.consent:

@@ -142,6 +142,7 @@ export interface Refusal {
   suggestions: string[];
   ok: boolean;
   limit?: Limit;
+  erased?: boolean;
 }
 
 /** `related_fields` has, for an error such as "Fill in Phone or Email", the other fields that could settle it. */
@@ -152,6 +153,7 @@ export interface RefusalWithRelatedFields {
   suggestions: string[];
   ok: boolean;
   limit?: Limit;
+  erased?: boolean;
   related_fields: Record<string, string[]>;
 }
 
@@ -371,6 +373,15 @@ export interface SettleProposal {
 export interface RevokeSignIns {
   user: string;
   site?: string;
+}
+
+/** Either one `session`, or the `user` with exactly this name on this `site`. `records` takes a user. With `dryRun` nothing is changed, and the answer says what would be. */
+export interface EraseBody {
+  session?: string | null;
+  user?: string | null;
+  site?: string;
+  records?: boolean;
+  dryRun?: boolean;
 }
 
 /** `confirmsSubmit` marks the question whose Yes lets a walkthrough submit. */
@@ -662,7 +673,7 @@ export interface Schedule {
   words: string;
 }
 
-/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked or retired, or when it expired. `site` is empty for the default site. The `user` of any other is written `SITE/NAME`. */
+/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked, erased or retired, or when it expired. `site` is empty for the default site. The `user` of any other is written `SITE/NAME`. */
 export interface AuditSession {
   session: string;
   kind: string;
@@ -694,7 +705,7 @@ export interface AuditSessions {
   until: string | null;
 }
 
-/** One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`. `what` is its kind in words. `formHash` names the pinned form that its fields are of. A file's release has its name, and the SHA-256 of its bytes. */
+/** One release, as `codraft audit disclosures` lists it. Its text may hold the fields in `mayCarry`. `what` is its kind in words. `formHash` names the pinned form that its fields are of. A file's release has its name, and the SHA-256 of its bytes. One that is `erased` has neither, and no `hash`. */
 export interface AuditDisclosure {
   id: string;
   at: string;
@@ -706,7 +717,7 @@ export interface AuditDisclosure {
   kind: string;
   fields: string[];
   mayCarry: string[];
-  hash: string;
+  hash: string | null;
   form: string | null;
   version: number;
   consentBy: string | null;
@@ -716,6 +727,7 @@ export interface AuditDisclosure {
   fileName: string | null;
   fileHash: string | null;
   site: string | null;
+  erased: boolean;
 }
 
 /** The newest that match. For older ones, give `next` as `before`. The rest are as in `AuditSessions`. */
@@ -806,6 +818,14 @@ export interface AuditStep {
 export interface AuditReplay {
   session: AuditSession;
   steps: AuditStep[];
+}
+
+/** How many `sessions` were erased, and how many were left because they are `damaged`. The user had so many `records` and proposals, whether or not those were asked for. If it is not `finished`, it goes on in the server. Ask again, with the same body, to wait for its end. */
+export interface ErasureReport {
+  finished: boolean;
+  sessions: number;
+  damaged: number;
+  records: number;
 }
 
 /** Send me this session from after `version`, and keep me up to date. 0 asks for all of it. */
@@ -1060,6 +1080,7 @@ export const RENDEZVOUS_SECONDS = 10;
 export const WAIT_MAX_SECONDS = 50;
 export const COMMAND_DEADLINE_SECONDS = 15;
 export const STORED_MESSAGES_PER_ATTACHMENT = 1000;
+export const ERASURE_PART_BYTES = 262144;
 export const ATTACHMENT_VALUE_BYTES = 4194304;
 export const RECEIPTS_PER_SET = 8;
 export const ATTACHMENTS_PER_SOCKET = 16;

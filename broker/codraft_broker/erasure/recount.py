@@ -1,0 +1,56 @@
+"""Counts one user's stored bytes afresh, from their own subjects only. What is behind a tombstone no longer counts."""
+
+from contextlib import suppress
+
+from nats.aio.client import Client
+
+from codraft_broker.audit.kinds import subject_of
+from codraft_broker.erasure.owners import Owners
+from codraft_broker.erasure.records import records_of
+from codraft_broker.erasure.target import inspect
+from codraft_broker.log.chain import BrokenLog, unseal
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import Stream, everything
+from codraft_broker.stored_bytes.entries import Entries, key_of
+from codraft_broker.stored_bytes.meter import size_of
+from codraft_broker.stored_bytes.payers import DEFINITION, PINNED_FOR
+from codraft_contracts import events as e
+from codraft_contracts import subjects
+from codraft_contracts.commands import StoredBytes
+from codraft_contracts.users import User
+
+
+async def recount_user(client: Client, owners: Owners, user: User) -> None:
+    log, records = NatsStream(client, subjects.LOG_STREAM), NatsStream(client, subjects.RECORDS_STREAM)
+
+    async def recounted(_: StoredBytes) -> StoredBytes:
+        log_through = await owners.catch_up()
+        log_bytes = sum([await _bytes_on(log, subject, user, log_through) for subject in await owners.of(user)])
+        if not await records.exists():
+            return StoredBytes(log_bytes, log_through)
+        through, record_bytes = await records.last_sequence(), 0
+        async for stored in everything(records, records_of(user)):
+            record_bytes += size_of(stored.subject, stored.data) if stored.sequence <= through else 0
+        return StoredBytes(log_bytes, log_through, record_bytes, through)
+
+    await Entries(NatsStream(client, subjects.LIVE_STREAM)).change(key_of(user), recounted)
+
+
+async def _bytes_on(log: Stream, subject: str, user: User, through: int) -> int:
+    """With the definitions that were first pinned for it."""
+    target = await inspect(log, subject)
+    if target is None or target.tombstone or target.owner != user:
+        return 0
+    total, form_hashes = 0, set()
+    async for stored in everything(log, subject):
+        total += size_of(stored.subject, stored.data) if stored.sequence <= through else 0
+        if b'"formHash"' in stored.data:
+            with suppress(BrokenLog):
+                events = unseal(stored).events
+                form_hashes |= {each.form_hash for each in events if isinstance(each, e.Prepared | e.DefinitionChanged)}
+    for form_hash in form_hashes:
+        pinned = await log.head(subject_of(DEFINITION, form_hash))
+        with suppress(BrokenLog):
+            if pinned and pinned.sequence <= through and unseal(pinned).command == PINNED_FOR + target.name:
+                total += size_of(pinned.subject, pinned.data)
+    return total

@@ -1,0 +1,157 @@
+"""One run of erasing or retiring. It may be killed at any point, and the next run finishes it.
+
+All tombstones are stored before anything is overwritten. So whatever was live ends first, and an interrupted run has
+lost nothing that is not on record.
+"""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from nats.aio.client import Client
+
+from codraft_broker.audit.kinds import CLAIM, subject_of
+from codraft_broker.audit.source import Progress
+from codraft_broker.bridge.location import locate
+from codraft_broker.erasure.overwriting import Overwriter, denies_overwriting, superseded
+from codraft_broker.erasure.owners import Owners
+from codraft_broker.erasure.plan import Plan, Planner
+from codraft_broker.erasure.records import Records
+from codraft_broker.erasure.recount import recount_user
+from codraft_broker.erasure.target import Target, inspect
+from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.stream import everything
+from codraft_contracts import commands as c
+from codraft_contracts import events as e
+from codraft_contracts import subjects
+from codraft_contracts.erasing import Action, Wanted
+from codraft_contracts.pacing import Pacer
+from codraft_contracts.refusals import LOG_BROKEN, Refusal
+from codraft_contracts.values import Person
+
+Outcome = Literal["erased", "retired", "used again, so left", "damaged, so left"]
+# Has a broker store a subject's tombstones.
+Send = Callable[[c.Erase | c.Retire], Awaitable[int | Refusal]]
+
+CANNOT_OVERWRITE = Refusal(
+    "invalid_request",
+    "This store was made by an earlier Codraft, and NATS does not let its messages be overwritten. "
+    "Stop Codraft's roles, run `codraft upgrade-store` once, and try again.",
+)
+
+
+def unreported(_: float) -> None:
+    pass
+
+
+class Removal:
+    """`client` may overwrite. `outcomes` has each session's and attachment's, by its subject."""
+
+    def __init__(self, client: Client, send: Send, by: Person, wanted: Wanted, pacer: Pacer | None = None) -> None:
+        self.wanted = wanted
+        self.plan = Plan()
+        self.records = self.messages = 0
+        self.only_purges = False
+        self.outcomes: dict[str, Outcome] = {}
+        self._unfinished: set[str] = set()
+        self._client = client
+        self._send = send
+        self._by = by
+        self._pacer = pacer or Pacer(part=1)
+        self._log = NatsStream(client, subjects.LOG_STREAM)
+        self.owners = Owners(self._log, NatsStream(client, subjects.LIVE_STREAM))
+
+    @property
+    def counts(self) -> Counter[Outcome]:
+        return Counter(self.outcomes.values())
+
+    @property
+    def is_impossible(self) -> bool:
+        """Retiring makes do with a purge, as it did in the first release. Erasing does not."""
+        return self.only_purges and self.wanted.action == "erase"
+
+    async def prepare(self, progress: Progress = unreported) -> Refusal | None:
+        """Changes nothing."""
+        streams = subjects.LOG_STREAM, subjects.RECORDS_STREAM
+        self.only_purges = any([await denies_overwriting(self._client, stream) for stream in streams])
+        plan = await Planner(self._log, self.owners, self.wanted, self._pacer).plan(progress)
+        if isinstance(plan, Refusal):
+            return plan
+        self.plan, self._unfinished = plan, {each.subject for each in plan.unfinished}
+        self.records = await Records(self._client).count(self.wanted.user) if self.wanted.user else 0
+        return None
+
+    async def carry_out(self, progress: Progress = unreported) -> Refusal | None:
+        if self.is_impossible:
+            return CANNOT_OVERWRITE
+        closed = await self._store_tombstones()
+        if isinstance(closed, Refusal):
+            return closed
+        if self.wanted.records and self.wanted.user:
+            await Records(self._client).remove(self.wanted.user, str(self._by.user), overwrite=not self.only_purges)
+        # Before the overwriting, after which a retired session no longer says whose it was.
+        for user in filter(None, {self.wanted.user, *(each.owner for each in closed)}):
+            await recount_user(self._client, self.owners, user)
+        # A session goes after its claims and its walkthroughs of format 1, which are found and verified through it.
+        order = {CLAIM: 0, "bridge": 1, "session": 2}
+        for done, target in enumerate(sorted(closed, key=lambda each: (order[each.kind], -each.first_sequence)), 1):
+            await self._overwrite(target)
+            progress(done / len(closed))
+        for subject in self.plan.settled:
+            await self.owners.finished(subject, None)
+        return None
+
+    def action_on(self, target: Target) -> Action:
+        """What an earlier run began is finished as it was begun."""
+        if target.subject in self._unfinished:
+            return "retire" if isinstance(target.tombstone, e.Retired) else "erase"
+        return self.wanted.action
+
+    async def _store_tombstones(self) -> list[Target] | Refusal:
+        closed: list[Target] = []
+        left: set[str] = set()
+        for target in [*self.plan.sessions, *self.plan.claims, *(t for t in self.plan.unfinished if t.kind == CLAIM)]:
+            if target.belongs_to and target.tombstone is None and self._subject_of_holder(target) in left:
+                outcome: Outcome | Refusal = self.outcomes[self._subject_of_holder(target)]
+            else:
+                outcome = await self._store_tombstone(target)
+            if isinstance(outcome, Refusal):
+                return outcome
+            if outcome in ("erased", "retired"):
+                closed.append(target)
+            else:
+                left.add(target.subject)
+            if target.kind != CLAIM:
+                self.outcomes[target.subject] = outcome
+        return closed
+
+    def _subject_of_holder(self, target: Target) -> str:
+        holder = target.belongs_to or ""
+        return locate(holder).subject if target.kind == CLAIM else subject_of("session", holder)
+
+    async def _store_tombstone(self, target: Target) -> Outcome | Refusal:
+        """It asks for one that is stored already too: only a broker's answer says that it is in a checkpoint."""
+        wanted, action = self.wanted, self.action_on(target)
+        reason: e.RetireReason = "session" if wanted.session else "user" if wanted.user else "age"
+        version = target.version if wanted.before and target.tombstone is None else None
+        command = c.Erase if action == "erase" else c.Retire
+        answer = await self._send(command(self._by, target.kind, target.name, reason, version))
+        if answer == LOG_BROKEN:
+            return "damaged, so left"
+        if isinstance(answer, Refusal):
+            return answer
+        if not answer:
+            return "used again, so left"
+        return "erased" if action == "erase" else "retired"
+
+    async def _overwrite(self, target: Target) -> None:
+        if not self.only_purges:
+            self.messages += await Overwriter(self._client, subjects.LOG_STREAM).behind_tombstone(target.subject)
+        elif sequences := await superseded(everything(self._log, target.subject)):
+            await self._log.purge(target.subject, before=sequences[-1] + 1)
+            self.messages += len(sequences)
+        now = await inspect(self._log, target.subject)
+        if now and not now.is_unfinished:
+            await self.owners.finished(target.subject, None if now.owner else target.owner)
+        elif target.kind != CLAIM:
+            self.outcomes[target.subject] = "damaged, so left"
