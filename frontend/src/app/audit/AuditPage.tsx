@@ -1,10 +1,11 @@
-// What each model was shown, for operators. All of it is read from the log, and none of it can be changed here.
+// What each model was shown, for operators. All of it is read from the log.
 
 import { useUser } from "../server/me";
 import { PlainPage } from "../shell/PlainPage";
 import type { PageProps } from "../shell/pageProps";
 import { Notice } from "../ui/Notice";
 import { Lists } from "./Lists";
+import { OnePerson } from "./OnePerson";
 import { Replay } from "./Replay";
 import "./audit.css";
 
@@ -17,7 +18,10 @@ export default function AuditPage({ params: { sessionId } }: PageProps) {
       ) : sessionId ? (
         <Replay key={sessionId} sessionId={sessionId} />
       ) : (
-        <Lists />
+        <>
+          <Lists />
+          <OnePerson />
+        </>
       )}
     </PlainPage>
   );

@@ -36,7 +36,8 @@ function Row({ question, disclosure }: { question: Question; disclosure: AuditDi
     <li>
       <div className="audit-line">
         <p>
-          {what} went to <strong>{`${provider}/${model}`}</strong>
+          {what} went to <strong>{`${provider}/${model}`}</strong>{" "}
+          {disclosure.erased && <span className="tag">erased</span>}
         </p>
         <span className="muted">
           <ExactTime at={disclosure.at} />

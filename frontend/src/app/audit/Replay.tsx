@@ -7,6 +7,7 @@ import { formatMoment } from "../ui/dates";
 import { Notice } from "../ui/Notice";
 import { addressOf, useQuestion } from "./address";
 import { EndSession } from "./EndSession";
+import { EraseSession } from "./EraseSession";
 import { FieldsByRecipient } from "./FieldsByRecipient";
 import { closingOf, PhaseTag, titleOf } from "./sessionLabels";
 import { Timeline } from "./Timeline";
@@ -89,7 +90,9 @@ function AtVersion({ session, steps, chosen, onChoose }: Props) {
           {latest && closingOf(session)}{" "}
           {session.partOf && <Link href={`/audit/${session.partOf}`}>See the session that launched it.</Link>}
         </p>
+        {session.phase === "erased" && <p className="muted">Its values, messages and files are no longer on record.</p>}
         <EndSession session={session} />
+        <EraseSession session={session} />
       </section>
       <FieldsByRecipient steps={past} isRetired={phase === "retired"} />
       <Timeline steps={past} />

@@ -6,6 +6,7 @@ import { useClient } from "../../react";
 import { useUser } from "../server/me";
 import { Confirm, type Question } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
+import { TextBox } from "../ui/TextBox";
 
 const EFFECT = "Their cookies, sign-in links and tokens stop working, and their live Launches stop.";
 
@@ -79,36 +80,6 @@ export function SignUserOut() {
         {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
       </div>
       {question && <Confirm question={question} onClose={() => ask(null)} />}
-    </div>
-  );
-}
-
-interface TextBoxProps {
-  id: string;
-  label: string;
-  hint: string;
-  value: string;
-  onChange: (value: string) => void;
-}
-
-function TextBox({ id, label, hint, value, onChange }: TextBoxProps) {
-  return (
-    <div className="field">
-      <div className="field-label">
-        <label htmlFor={id}>{label}</label>
-      </div>
-      <input
-        id={id}
-        className="control"
-        value={value}
-        autoCapitalize="none"
-        spellCheck={false}
-        aria-describedby={`${id}-note`}
-        onChange={(event) => onChange(event.target.value)}
-      />
-      <p id={`${id}-note`} className="hint">
-        {hint}
-      </p>
     </div>
   );
 }

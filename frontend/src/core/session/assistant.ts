@@ -5,6 +5,7 @@
 import type { Client } from "../client/client";
 import { formPath, SESSIONS, sessionPath } from "../client/routes";
 import type { Cleanup } from "../delivery/cleanup";
+import { heldFilesOf } from "../files/heldFiles";
 import type { FormView, Identity, Prepare, SessionView } from "../generated/wire";
 import type { FormHost, Mode } from "../hosts/host";
 import { newId } from "../ids";
@@ -23,6 +24,10 @@ import { type Unticked, untickedOf } from "./unticked";
 export const NOT_LOADED = phrase(
   phrase("AI help could not be loaded. If trying again does not help, reload the page."),
 );
+
+const ERASED = {
+  text: phrase("Your earlier conversation was erased from the server, and from this page too. Your form is unchanged."),
+};
 
 export interface AssistantOptions {
   client: Client;
@@ -62,6 +67,8 @@ export class Assistant {
   private attached = false;
   /** What the last conversation was showing, if the next one on its session must show that too. */
   private keptProblem: Problem | null = null;
+  /** The next conversation must say that the one before it was erased. */
+  private wasErased = false;
   /** Counts calls of `disconnect`. A `connect` that finds it changed after an await gives up. */
   private disconnections = 0;
 
@@ -229,7 +236,7 @@ export class Assistant {
     const madeInVain = !sessionId && localState !== this.localState;
     if (session.ok && madeInVain) this.endSession(session.value.sessionId);
     if (isSuperseded()) return;
-    if (!session.ok && session.code === "session_not_found") return this.onSessionGone();
+    if (!session.ok && session.code === "session_not_found") return this.onSessionGone(session.erased === true);
     if (!session.ok) return this.problem.set({ text: session.error, code: session.code, retry: this.connect });
     this.update({ sessionId: session.value.sessionId });
     if (!form.ok) return this.problem.set({ text: form.error, code: form.code, retry: this.connect });
@@ -246,15 +253,30 @@ export class Assistant {
       onGone,
       onFormChanged: this.connect,
     });
-    conversation.problem.set(this.keptProblem);
+    conversation.problem.set(this.wasErased ? ERASED : this.keptProblem);
+    this.wasErased = false;
     this.keptProblem = null;
     this.closeConversation = () => conversation.close();
     conversation.start();
     this.conversation.set(conversation);
   };
 
-  private onSessionGone = (): void => {
+  private onSessionGone = (erased: boolean): void => {
+    if (erased) this.dropConversation();
     if (this.open.get()) this.renew();
     else this.forget();
   };
+
+  /** All that was sent or received goes, with its Undo and its suggestions. The draft and the unsent text stay. */
+  private dropConversation(): void {
+    const { host, identity, storage } = this.options;
+    const sessionId = this.localState?.get().sessionId;
+    this.disconnect();
+    this.wasErased = true;
+    this.update({ outbox: [], files: [], launch: null, consent: null });
+    heldFilesOf(host).bytes.clear();
+    if (sessionId)
+      for (const kept of [storage, host.draft.journalStorage]) kept.set(journalKey(identity, sessionId), undefined);
+    void this.earlierChanges.dropErased();
+  }
 }

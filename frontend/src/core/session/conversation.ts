@@ -42,8 +42,8 @@ export interface ConversationOptions {
   session: SessionView;
   localState: WritableStore<LocalState>;
   mode: Store<Mode>;
-  /** The server no longer has the session, as after its retirement. */
-  onGone: () => void;
+  /** The server no longer has the session, because it was `erased` or after a restore. */
+  onGone: (erased: boolean) => void;
   /** The server has a newer version of the form than `manifest`. */
   onFormChanged?: () => void;
 }
@@ -181,7 +181,7 @@ export class Conversation implements ConversationState {
     if (code !== "session_not_found") return;
     // The socket may be signed in as somebody else by now, so HTTP must confirm that the session is gone.
     const read = await this.client.request("GET", sessionPath(this.session.get().sessionId));
-    if (!read.ok && read.code === "session_not_found" && !this.closed) this.options.onGone();
+    if (!read.ok && read.code === "session_not_found" && !this.closed) this.options.onGone(read.erased === true);
   };
 
   private updateModels = (): void => {

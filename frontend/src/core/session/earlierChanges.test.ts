@@ -102,3 +102,23 @@ test("a journal that was kept in the tab moves to where the draft is", async () 
   await page.conversation.ledger.undo("patch-1");
   expect([page.fields.title, journalKeys(), journalKeys(sessionStorage)]).toEqual(["", [key], []]);
 });
+
+test.each([
+  [true, 0],
+  [undefined, 2],
+])(
+  "if erased is %s, %s journals of the conversations that are gone stay, and so does the draft",
+  async (erased, left) => {
+    const page = await renewed(await helped());
+    await page.launch();
+    await page.server.propose([{ ...set("notes", "Another guess"), suggest: true }]);
+    page.compose("Unsent");
+    Object.assign(page.server, { sessions: [], erased });
+    const refusal = { code: "session_not_found", error: "No." };
+    await page.server.broadcast({ type: "refused", sessionId: page.state.sessionId, refusal });
+    await pass();
+    expect(journalKeys().filter((key) => /guess/i.test(localStorage[key])).length).toBe(left);
+    expect([page.fields.title, page.state.unsent]).toEqual(["Report", "Unsent"]);
+    expect(page.conversation.problem.get()?.text.includes("was erased")).toBe(erased);
+  },
+);

@@ -2,7 +2,7 @@
 // in another tab, are opened here beside the present one. When the draft ends, all of its journals are deleted.
 
 import type { Client } from "../client/client";
-import { formPath } from "../client/routes";
+import { formPath, sessionPath } from "../client/routes";
 import type { FormManifest, FormView, Identity } from "../generated/wire";
 import type { FormHost } from "../hosts/host";
 import { bridgeJournalPrefix, journalKey } from "../patches/journalKeys";
@@ -67,6 +67,19 @@ export class EarlierChanges {
     if (!this.code && this.prune().length > 0) this.code = await this.options.loadCode().catch(() => undefined);
     if (this.watching) this.show(this.prune());
   };
+
+  /** No tab follows the draft's earlier conversations, so the server is asked whether they were erased too. */
+  async dropErased(): Promise<void> {
+    const { client, host } = this.options;
+    const storage = host.draft.journalStorage;
+    for (const key of storage.keys(this.prefix)) {
+      const sessionId = key.slice(this.prefix.length);
+      const session = await client.request("GET", sessionPath(sessionId));
+      if (session.ok || !session.erased) continue;
+      this.show(this.journals.get().flatMap((journal) => (journal.sessionId === sessionId ? [] : journal.sessionId)));
+      storage.set(key, undefined);
+    }
+  }
 
   /** Deletes the journals that are of no more use. Returns the sessions whose journals are to be shown. */
   private prune(): string[] {

@@ -35,6 +35,8 @@ export class Server {
   socketRefusal = null;
   /** Whether the sockets that are not taken are known to have come without their upgrade. */
   dropsUpgrades = false;
+  /** True once the sessions that it lacks were erased. */
+  erased = undefined;
   /** While this is false, changes to sessions are not sent to the sockets. */
   sendsChanges = true;
   /** The files that have been read, by session and file id. A file's bytes are its text. */
@@ -177,7 +179,7 @@ export class Server {
     if (path.startsWith("/api/dashboard/")) return { ok: true };
     const [sessionId, route, fileId] = path.split("/").slice(4);
     const session = this.sessions.find((one) => one.sessionId === sessionId);
-    if (sessionId && !session) return refused("session_not_found");
+    if (sessionId && !session) return { ...refused("session_not_found"), erased: this.erased };
     if (route === "files" && method === "POST") return this.#read(session, body);
     if (route === "files") return this.files.get(`${sessionId}/${fileId}`) ?? refused("not_found");
     if (method === "GET") return route === "execution" ? { options: this.options } : session;

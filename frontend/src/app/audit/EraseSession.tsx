@@ -1,0 +1,22 @@
+// An operator erases one session. The replay follows the log, so it drops the content by itself.
+
+import type { AuditSession } from "../../core";
+import { useErasing } from "./useErasing";
+
+export function EraseSession({ session }: { session: AuditSession }) {
+  const { askFirst, busy, shown } = useErasing();
+  const hasContent = session.phase !== "erased" && session.phase !== "retired";
+  const erase = () => askFirst({ session: session.session }, `“${session.user}”`);
+  return (
+    <>
+      {hasContent && (
+        <div className="actions">
+          <button type="button" className="button small danger" aria-busy={busy} onClick={erase}>
+            Erase session
+          </button>
+        </div>
+      )}
+      {shown}
+    </>
+  );
+}
