@@ -142,7 +142,8 @@ class Store(Replica):
         pending = Stored(subject, 0, data)
         folded = advance(known, pending, unseal(pending))
         if self.meter and (payer := payer_of(folded, stamp, events)):
-            sequence = await self.meter.append(payer, purpose_of(stamp, events), subject, data, expected=known.sequence)
+            purpose = purpose_of(known, stamp, events)
+            sequence = await self.meter.append(payer, purpose, subject, data, expected=known.sequence)
         else:
             sequence = await self.stream.append(subject, data, expected=known.sequence)
         if sequence is None:

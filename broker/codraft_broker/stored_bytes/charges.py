@@ -4,6 +4,7 @@ from typing import Any
 
 from codraft_broker.log.chain import Folded, Stamp
 from codraft_broker.log.quota import WINDING_DOWN
+from codraft_broker.session.state import Session
 from codraft_broker.stored_bytes.meter import Purpose
 from codraft_broker.stored_bytes.payers import user_named_by
 from codraft_contracts import events as e
@@ -17,9 +18,9 @@ def payer_of(after: Folded[Any], stamp: Stamp, events: list[e.AnyEvent]) -> User
     return after.owner or stamp.charged_to or user_named_by(events[0])
 
 
-def purpose_of(stamp: Stamp, events: list[e.AnyEvent]) -> Purpose:
-    if all(isinstance(event, e.StartCancelled) for event in events):
-        # Such a Stop ends nothing, and there is no end to the Starts that one could name.
+def purpose_of(before: Folded[Any], stamp: Stamp, events: list[e.AnyEvent]) -> Purpose:
+    if _is_a_stop_that_ends_nothing(before.state, events):
+        # A user can send any number of these.
         return "follow_up"
     # What a model's answer cost is always recorded. Its request had to fit.
     if all(isinstance(event, (*WINDING_DOWN, e.ModelAnswered)) for event in events):
@@ -31,3 +32,9 @@ def purpose_of(stamp: Stamp, events: list[e.AnyEvent]) -> Purpose:
         return "new"
     is_report = all(isinstance(event, _REPORTS) for event in events)
     return "follow_up" if stamp.actor.kind != "person" or stamp.follows_pin or is_report else "new"
+
+
+def _is_a_stop_that_ends_nothing(before: object, events: list[e.AnyEvent]) -> bool:
+    if not isinstance(before, Session) or not all(isinstance(event, e.Stopped | e.StartCancelled) for event in events):
+        return False
+    return before.launch is None or not any(isinstance(event, e.Stopped) for event in events)
