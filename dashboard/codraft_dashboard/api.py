@@ -50,7 +50,8 @@ Handler = Callable[[Call[Any]], Awaitable[object]]
 
 @dataclass(frozen=True)
 class Route:
-    """The handler's docstring is the route's summary. An `urgent` command is never held back by the rate limit.
+    """The handler's docstring is the route's summary. An `urgent` command does not count against the rate limit, and
+    waits only behind its user's other urgent ones.
 
     A handler that `takes_a_file` reads the request's bytes itself.
     """
@@ -86,10 +87,14 @@ class Route:
         counts = self.method != hdrs.METH_GET and not self.urgent
         if counts and (refusal := app.rate.take(credential.person.user.key, time.monotonic())):
             return refusal
-        if not app.config.rate_limit or await self._is_small_and_urgent(request):
+        if not app.config.rate_limit:
             return await self._handle(app, request, credential)
-        user, pacer = credential.person.user, app.log.pacer
-        if refusal := await wait_for_turn(pacer, user, self._body_bytes(request)):
+        user = credential.person.user
+        if await self._is_small_and_urgent(request):
+            pacer, body_bytes = app.urgent_pacer, 0
+        else:
+            pacer, body_bytes = app.log.pacer, self._body_bytes(request)
+        if refusal := await wait_for_turn(pacer, user, body_bytes):
             return refusal
         return await pacer.timed(user, self._handle(app, request, credential))
 

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from codraft_broker.read_model import Meter, ReadModel
 from codraft_contracts.bus import Bus
+from codraft_contracts.pacing import Pacer
 from codraft_contracts.rate import RateLimit
 from codraft_dashboard.bridge.rendezvous import Rendezvous
 from codraft_dashboard.config import DashboardConfig
@@ -40,6 +41,8 @@ class Dashboard:
     offers: Offers
     oidc: "OidcProvider | None"
     dropped_upgrades: DroppedUpgrades = field(default_factory=DroppedUpgrades)
+    # Apart from `log.pacer`, so that none of a user's other work holds up their Stop.
+    urgent_pacer: Pacer = field(default_factory=Pacer)
 
 
 DASHBOARD = web.AppKey("dashboard", Dashboard)

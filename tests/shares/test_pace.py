@@ -2,12 +2,17 @@
 
 import asyncio
 import time
+from types import SimpleNamespace
 
 import pytest
+from aiohttp.test_utils import make_mocked_request
 
 from codraft_contracts import limits, pacing, slow_work
 from codraft_contracts.pacing import Pacer
 from codraft_contracts.users import User
+from codraft_contracts.values import Person
+from codraft_dashboard.api import Route
+from codraft_dashboard.dashboard import DASHBOARD
 from codraft_dashboard.request_pace import wait_for_turn
 from support.api import Refused, new_id, refusal
 
@@ -84,6 +89,25 @@ async def test_a_user_who_is_far_overdrawn_is_refused_and_another_is_not(clock):
     refused = await wait_for_turn(pacer, ANN, 0)
     assert (refused.code, refused.limit.whose) == ("rate_limited", "user")
     assert await wait_for_turn(pacer, BOB, limits.BODY_BYTES) is None
+
+
+async def test_urgent_requests_wait_only_behind_their_users_other_urgent_ones(clock):
+    async def sign_in(_):
+        return SimpleNamespace(person=Person(name="ann"))
+
+    async def stop(_):
+        clock.work(10)
+
+    app = SimpleNamespace(
+        guards=SimpleNamespace(sign_in=sign_in),
+        config=SimpleNamespace(rate_limit=100),
+        log=SimpleNamespace(pacer=Pacer()),
+        urgent_pacer=Pacer(),
+    )
+    app.log.pacer.charge(ANN, 10)
+    route, request = Route("POST", "/stop", stop, object, urgent=True), make_mocked_request("POST", "/stop")
+    request.app[DASHBOARD] = app
+    assert [(await route.serve(request)).status for _ in range(2)] == [200, 429]
 
 
 async def test_large_bodies_use_up_the_allowance_before_the_rate_does_and_a_stop_still_passes(serve):
