@@ -21,6 +21,7 @@ class AuditSession(Wire):
     A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and
     `closedBy` say when and by whom it was stopped, ended, disconnected, revoked, erased or retired, or when it expired.
     `site` is empty for the default site. The `user` of any other is written `SITE/NAME`.
+    `address` is the one that a user of single sign-on had when they began an assistance session.
     """
 
     session: str
@@ -38,6 +39,7 @@ class AuditSession(Wire):
     closed_at: datetime | None = None
     closed_by: str | None = None
     site: str | None = None
+    address: str | None = None
 
 
 class AuditSessions(Wire):

@@ -243,7 +243,7 @@ async def test_after_a_sign_out_or_a_revocation_the_provider_is_told_to_ask_agai
     assert await jar.me()
 
 
-async def test_a_leaver_is_revoked_by_their_address_alone(server, provider, jar, new_jar):
+async def test_a_leaver_is_revoked_and_found_in_the_audit_by_their_address_alone(server, provider, jar, new_jar):
     await server.api().patch("/api/settings", {"assistance": True})
     colleagues = new_jar(server)
     provider.set_user("u-7", email="Kim.Lee@example.com")
@@ -260,6 +260,15 @@ async def test_a_leaver_is_revoked_by_their_address_alone(server, provider, jar,
     assert (await goes_on.read())["phase"] == "active"
     await jar.sign_in_as("u-7")
     assert (provider.asked[-1]["prompt"], bool(await jar.me())) == ("login", True)
+
+    name, operator = (await jar.me())["user"], server.api()
+    (note,) = (await operator.get("/api/audit/disclosures?user=kim.lee@example.com"))["notes"]
+    assert f"Kim.Lee@example.com (unverified) is the address of the user {name}," in note
+    sessions = (await operator.get("/api/audit/sessions"))["sessions"]
+    assert [each["address"] for each in sessions] == ["kim.lee@example.org", "Kim.Lee@example.com (unverified)"]
+    await goes_on.stop()
+    await server.cli("retire", "--session", goes_on.id, "--yes")
+    assert "example.org" not in str([await operator.get("/api/audit/sessions"), await server.stored()])
     await server.cli("audit", "verify")
 
 

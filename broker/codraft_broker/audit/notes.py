@@ -18,6 +18,10 @@ def _retired_sessions_were(count: int) -> str:
     return "1 retired session was" if count == 1 else f"{count:,} retired sessions were"
 
 
+def address_of(user: str, address: str) -> str:
+    return f"{address} is the address of the user {user}, and no user's name. Filter by that name."
+
+
 def unknown_name(kind: str, name: str, *, has_retired: bool) -> str:
     """A tombstone keeps its form, and the form its fields. It drops the user and the recipients."""
     if kind == "field":

@@ -18,7 +18,7 @@ from codraft_contracts import events as e
 from codraft_contracts import kept as k
 from codraft_contracts.audit import AuditPhase, AuditSession
 from codraft_contracts.users import User
-from codraft_contracts.values import Execution
+from codraft_contracts.values import Address, Execution
 
 CLOSED: tuple[AuditPhase, ...] = ("stopped", "ended", "expired", "disconnected", "retired", "erased")
 
@@ -46,6 +46,7 @@ class Overview(msgspec.Struct, array_like=True):
     last_at: datetime
     version: int = 0
     owner: User | None = None
+    address: Address | None = None
     form: str | None = None
     phase: AuditPhase = "prepared"
     idle_seconds: float | None = None
@@ -77,6 +78,8 @@ class Overview(msgspec.Struct, array_like=True):
     def apply(self, envelope: e.Envelope, event: e.AnyEvent) -> None:
         before = self.phase
         lapse = self.lapse(envelope.at) if isinstance(event, e.Expired) else None
+        if isinstance(event, e.TOMBSTONES):
+            self.address = None
         if move := move_of(event):
             self.phase, self.consent = self._after(move), None
         match event:
@@ -86,7 +89,7 @@ class Overview(msgspec.Struct, array_like=True):
                 self.patches += 1
             case e.Prepared():
                 self.owner, self.form, self.idle_seconds = event.owner, event.form_id, event.idle_seconds
-                self.form_hash = event.form_hash
+                self.form_hash, self.address = event.form_hash, event.address
                 self.phase = "prepared" if event.protocol == e.PROTOCOL else "restart_required"
             case e.DefinitionChanged():
                 self.earlier_form_hashes.append(self.form_hash)
@@ -246,6 +249,7 @@ class Overviews:
             kind=split(overview.subject)[0],
             user=overview.user,
             site=overview.site,
+            address=str(overview.address) if overview.address else None,
             form=overview.form,
             phase=closing.phase if closing else overview.phase,
             recipients=list(overview.exposure),

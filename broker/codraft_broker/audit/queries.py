@@ -15,6 +15,7 @@ from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.source import Batches, Messages, Source, picked
 from codraft_broker.audit.usage import Use
 from codraft_broker.log.chain import BrokenLog
+from codraft_contracts.addresses import holder_of
 from codraft_contracts.audit import UsageCounts
 from codraft_contracts.refusals import SESSION_NOT_FOUND, Refusal
 
@@ -93,8 +94,21 @@ async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]
     if selection.field and not await _is_in_a_form(selection.field, overviews):
         unknown.add("field")
     has_retired = any(overviews.retired())
+    holders = await _users_with_address(selection.user, overviews) if selection.user and "user" in unknown else []
+    if holders:
+        unknown.remove("user")
     names = selection.names().items()
-    return [notes.unknown_name(kind, name, has_retired=has_retired) for kind, name in names if kind in unknown]
+    warnings = [notes.unknown_name(kind, name, has_retired=has_retired) for kind, name in names if kind in unknown]
+    return [*(notes.address_of(*holder) for holder in holders), *warnings]
+
+
+async def _users_with_address(email: str, overviews: Overviews) -> list[tuple[str, str]]:
+    """Each user's name, and their address as it is shown."""
+    wanted, found = holder_of(email), set()
+    async for overview in paced(overviews.all()):
+        if overview.user and overview.address and holder_of(overview.address.email) == wanted:
+            found.add((overview.user, str(overview.address)))
+    return sorted(found)
 
 
 async def _is_in_a_form(field: str, overviews: Overviews) -> bool:

@@ -5,8 +5,9 @@ import { formatMoment } from "../ui/dates";
 
 const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-export function titleOf({ user, form, kind }: AuditSession): string {
-  return `${user ?? "A retired session"} on ${form}${kind === "bridge" ? ", over the bridge" : ""}`;
+export function titleOf({ user, address, form, kind }: AuditSession): string {
+  const who = address ? `${address}, ${user},` : user;
+  return `${who ?? "A retired session"} on ${form}${kind === "bridge" ? ", over the bridge" : ""}`;
 }
 
 /** Such as "Revoked by owner on Fri, 15 Jan 2027, 09:30." It is empty for a session that nothing has closed. */

@@ -673,7 +673,7 @@ export interface Schedule {
   words: string;
 }
 
-/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked, erased or retired, or when it expired. `site` is empty for the default site. The `user` of any other is written `SITE/NAME`. */
+/** An assistance session, or a bridge attachment. A walkthrough of format 1 had an attachment, `partOf` its session. A recipient is `provider/model`. A retired session no longer names its user or its recipients. `closedAt` and `closedBy` say when and by whom it was stopped, ended, disconnected, revoked, erased or retired, or when it expired. `site` is empty for the default site. The `user` of any other is written `SITE/NAME`. `address` is the one that a user of single sign-on had when they began an assistance session. */
 export interface AuditSession {
   session: string;
   kind: string;
@@ -690,6 +690,7 @@ export interface AuditSession {
   closedAt: string | null;
   closedBy: string | null;
   site: string | null;
+  address: string | null;
 }
 
 /** The newest that match. `read` is the share of the log that has been read; below 1, ask again for the rest. Sessions may be missing if the log is `damaged`, or if a `newer` Codraft wrote part of it. If there are `more`, give `next` as `before` to get them. `notes` name what could not be searched. `since` and `until` are the moments that those filters were read as. */
