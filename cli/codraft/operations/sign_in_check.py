@@ -14,7 +14,7 @@ async def check_sign_in(options: OidcOptions) -> Finding:
     except Problem as problem:
         return Finding(CHECK, "failed", str(problem))
     if settings is None:
-        return Finding(CHECK, "note", "People sign in by link. --oidc-issuer adds single sign-on.")
+        return Finding(CHECK, "note", "Doctor was given no --oidc-issuer. Without one, people sign in by link.")
     from codraft_dashboard.sign_in.oidc_provider import OidcProvider
 
     provider = OidcProvider(settings)
