@@ -11,7 +11,7 @@ from codraft.auditing import counted
 from codraft.commands.audit import new_file
 from codraft.connecting import open_nats
 from codraft.namesakes import namesakes
-from codraft.options import Where, grouped
+from codraft.options import UsersSite, Where, grouped
 from codraft.problem import Problem
 from codraft.running import run
 from codraft_broker.erasure.owners import Owners
@@ -19,7 +19,7 @@ from codraft_broker.erasure.person_export import person_lines
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
-from codraft_contracts.users import User, site_named
+from codraft_contracts.users import DEFAULT_SITE_NAME, User
 
 
 @grouped
@@ -27,12 +27,12 @@ def person(
     where: Where,
     user: Annotated[str, typer.Option(help="The user with exactly this name.")],
     file: Annotated[Path | None, typer.Argument(help="A new file.", show_default="standard output")] = None,
-    site: Annotated[str, typer.Option(help="That user's site.")] = "default",
+    site: UsersSite = DEFAULT_SITE_NAME,
 ) -> None:
     """Export all that is held about one person, as JSON lines: sessions, bridge, records, sign-outs and agents."""
     if not user:
         raise Problem("--user is empty. Give the exact name.")
-    wanted, file = User(site_named(site), user), None if file == Path("-") else file
+    wanted, file = User(site, user), None if file == Path("-") else file
     if file is None and sys.stdout.isatty():
         raise Problem("This holds every value and message of that person. Name a file for it, or pipe it.")
 
