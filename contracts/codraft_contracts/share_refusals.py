@@ -32,6 +32,11 @@ def frames(frees: datetime) -> Refusal:
     return over_share("frames", f"{cause} This one can connect again in a moment.", frees)
 
 
+def checks(share: int) -> Refusal:
+    cause = f"Your own share of large requests that wait to be checked is in use: {share} at once."
+    return over_share("checks", f"{cause} It frees when one is answered.")
+
+
 def bridge_calls(share: int) -> Refusal:
     cause = f"Your own share of calls that wait for a page is in use: {share} at once."
     return over_share("bridge_calls", f"{cause} Nothing was done. It frees when one is answered or times out.")

@@ -13,17 +13,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from codraft_contracts import limits
+from codraft_contracts import limits, share_refusals
 from codraft_contracts.pacing import charge_to_request
-from codraft_contracts.refusals import Refusal, over_share
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.work import TooSlowForTheLoop, allowing, on_the_loop
 
 T = TypeVar("T")
 
-LINE_FULL = over_share(
-    "checks",
-    f"You have {limits.SLOW_WORK_PER_USER} large requests waiting to be checked. Try again when one is answered.",
-)
+LINE_FULL = share_refusals.checks(limits.SLOW_WORK_PER_USER)
 
 # The event loop gives up the GIL at each read and write. By default it would wait 5 ms to get it back from a thread.
 _SWITCH_INTERVAL_SECONDS = 0.0001

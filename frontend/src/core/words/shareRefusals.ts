@@ -9,6 +9,7 @@ export const SHARE_TEXTS = [
   phrase("This one can connect when you have closed another."),
   phrase("Your tabs have asked for more than your own share of updates."),
   phrase("This one can connect again in a moment."),
+  phrase("It frees when one is answered."),
   phrase("It frees when an operator retires some of your data."),
 ];
 
@@ -18,5 +19,6 @@ export const SHARE_TEXTS_WITH_A_VALUE = [
   phrase("It is {number} tokens a day."),
   phrase("It frees at 00:00 UTC on {day}."),
   phrase("Your own share of connected tabs is in use: {number} at once."),
+  phrase("Your own share of large requests that wait to be checked is in use: {number} at once."),
   phrase("There is no room left in your own share of storage, which is {size} MiB."),
 ];
