@@ -5,13 +5,17 @@ Steps are counted before they are taken, because a call into the validator's lib
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from codraft_contracts import limits
+
+T = TypeVar("T")
+
+_WORTH_REMEMBERING_STEPS = 1_000
 
 
 class OverBudget(Exception):
@@ -26,6 +30,7 @@ class TooSlowForTheLoop(Exception):
 class Meter:
     most: float
     spent: int = 0
+    results: dict[Hashable, Any] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -57,6 +62,17 @@ def expect(steps: int) -> None:
         allowance.left -= steps
         if allowance.left < 0:
             allowance.left = allowance.when_used_up()
+
+
+def remembered(key: Hashable, work: Callable[[], T]) -> T:
+    """Slow work is done once within a budget. A submit asks up to nine times whether a wrong text fits its pattern."""
+    if not (meter := _budget.get()):
+        return work()
+    spent_before = meter.spent
+    result: T = meter.results[key] if key in meter.results else work()
+    if meter.spent - spent_before >= _WORTH_REMEMBERING_STEPS:
+        meter.results[key] = result
+    return result
 
 
 def leave_the_loop() -> None:

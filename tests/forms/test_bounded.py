@@ -131,11 +131,13 @@ def test_a_check_that_would_multiply_schema_by_value_is_cut_off(check):
     [
         (r"^(a*)*\1c$", "aac", "a" * 40 + "b"),
         ("(?=.*x)y", "a" * 200 + "yx", "a" * 20_000),
+        ("(?=(?:(?=(?:(?=(?:(?=.*a).)*b).)*c).)*d)", "d", "a" * 200),
         ("^(?:(?=[ab]*c)a)*c$", "a" * 200 + "c", "a" * 20_000 + "c"),
         ("[ab]*a[ab]{900}c", "a" * 901 + "c", "ab" * 50_000),
     ],
+    ids=lambda each: each[:20],
 )
-def test_a_match_that_could_be_slow_is_not_started(pattern, taken, too_long):
+def test_a_match_that_is_slow_is_given_up(pattern, taken, too_long):
     form = form_of({"pattern": pattern})
     assert submit(form, {"x": taken}) == {"x": taken}
     assert submit(form, {"x": too_long}).errors_by_field == {"x": TOO_SLOW}
@@ -168,11 +170,11 @@ def test_the_patterns_of_real_forms_take_long_texts(pattern, text):
     ("pattern", "cause"),
     [
         ("[" * 8_001, "8,000 characters"),
-        (r"(?=\p{L}{300}x)(?=\p{L}{300}y)", "too large"),
-        ("(?=(?:(?=(?:(?=(?:(?=.*a).)*b).)*c).)*d)", "too slow even for 100 characters"),
-        (r"(a)(?<=\1+b{0,60})", "lookbehind"),
+        (r"(?m)(?=\p{L}{300}x)(?=\p{L}{300}y)", "too large"),
+        ("(?m)(?=(?:(?=(?:(?=(?:(?=.*a).)*b).)*c).)*d)", "too slow even for 100 characters"),
+        (r"(?m)(a)(?<=\1+b{0,60})", "lookbehind"),
         ("(?i:" + "[\x01-\U0010ffff]" * 20 + ")", "letter case"),
-        ("(?x)a {9}", "flag `x`"),
+        ("a(?x: b)", "flag `x`"),
     ],
     ids=lambda each: ascii(each[:20]),
 )
@@ -215,6 +217,28 @@ def test_a_dynamic_reference_leads_to_the_outermost_anchor(draft, anchor, refere
     schema = {"$schema": generated.DRAFTS[draft], **anchor, "$ref": "tree", "required": ["name"], "$defs": {"t": tree}}
     form = compile_form(schema | {"$id": "https://example.org/strict"}, "f")
     assert submit(form, {"name": "a", "next": {"next": {"name": "c"}}}).errors_by_field.keys() == {"next.name"}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {
+            "$schema": generated.DRAFTS[7],
+            "definitions": {"wrong": {"$id": "/other/n.json", **TEXT}, "right": {"$id": "n.json", "type": "integer"}},
+            "properties": {"x": {"$id": "/other/", "$ref": "n.json"}},
+        },
+        {
+            "x-notes": {"$id": "n.json", **TEXT},
+            "$defs": {"right": {"$id": "n.json", "type": "integer"}},
+            "properties": {"x": {"$ref": "n.json"}},
+        },
+    ],
+    ids=["beside a reference", "under an unknown keyword"],
+)
+def test_an_id_that_its_draft_ignores_does_not_lead_a_reference_astray(schema):
+    form = compile_form(schema, "f")
+    assert submit(form, {"x": 1}) == {"x": 1}
+    assert isinstance(submit(form, {"x": "a"}), Refusal)
 
 
 @pytest.mark.parametrize(("keyword", "is_taken"), [("dependentSchemas", True), ("dependencies", False)])

@@ -9,7 +9,8 @@ from codraft_contracts import limits
 from codraft_contracts.forms import meta_schema
 from codraft_contracts.forms.errors import FormError
 from codraft_contracts.forms.meta_schema import DATA_KEYWORDS, MAP_KEYWORDS
-from codraft_contracts.work import spend
+from codraft_contracts.lazy import lazy
+from codraft_contracts.work import spend, weigh
 
 Pointer = tuple[str | int, ...]
 Schema = dict[str, Any]
@@ -164,8 +165,12 @@ class Document:
                 self._index(member, (*pointer, position), base)
         if not isinstance(schema, dict):
             return
-        if isinstance(own := schema.get(self._id_keyword), str):
-            self._named.setdefault(_join(base, own).removesuffix("#"), pointer)
+        own = schema.get(self._id_keyword)
+        if isinstance(own, str) and self._ref_hides_siblings and "$ref" in schema and pointer:
+            # It may still be referred to by this name, but it does not change where its own `$ref` leads.
+            self._name(_join(base, own).removesuffix("#"), pointer)
+        elif isinstance(own, str):
+            self._name(_join(base, own).removesuffix("#"), pointer)
             base = urldefrag(_join(base, own)).url
             if not own.startswith("#"):
                 self._resources.add(pointer)
@@ -183,6 +188,20 @@ class Document:
                     self._index(member, (*pointer, keyword, key), base)
             elif keyword not in DATA_KEYWORDS:
                 self._index(value, (*pointer, keyword), base)
+
+    def _name(self, uri: str, pointer: Pointer) -> None:
+        """Of two with one `$id`, a subschema comes before an object under some keyword that no draft knows."""
+        if uri not in self._named or (self._is_subschema(pointer) and not self._is_subschema(self._named[uri])):
+            self._named[uri] = pointer
+
+    def _is_subschema(self, pointer: Pointer) -> bool:
+        spend(len(pointer))
+        return pointer in self._subschemas
+
+    @lazy
+    def _subschemas(self) -> frozenset[Pointer]:
+        spend(weigh(self._root) // 8)
+        return frozenset(meta_schema.subschemas(self._root))
 
 
 def _join(base: str, reference: str) -> str:

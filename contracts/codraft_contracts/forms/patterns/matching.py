@@ -1,12 +1,14 @@
 """A pattern is matched by the validator's own engines, because Python's regular expressions are not JSON Schema's.
 
-No match starts that could take more than `MATCH_STEPS`. A pattern with a lookaround or a back reference is tried with
-few backtracks first and then with more, so that the usual match is counted as cheap.
+They start no match that could take more than `MATCH_STEPS`. A pattern with a lookaround or a back reference is tried
+with few backtracks first and then with more, so that the usual match is counted as cheap. What they may not start is
+left to `stepwise.py`, because most texts are nowhere near a pattern's worst case.
 """
 
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 import jsonschema_rs
 from cachetools import LRUCache, cached
@@ -14,8 +16,10 @@ from jsonschema_rs import FancyRegexOptions, RegexOptions, ValidationError, Vali
 
 from codraft_contracts import limits
 from codraft_contracts.forms.patterns.cost import Cost
+from codraft_contracts.forms.patterns.stepwise import Stepwise, can_step_through
 from codraft_contracts.forms.patterns.syntax import strict
-from codraft_contracts.work import expect, spend
+from codraft_contracts.lazy import lazy
+from codraft_contracts.work import expect, remembered, spend
 
 _BACKTRACKS = (16, 128, 1_024, 8_192, 65_536, 524_288)
 # Of the units of `Cost`.
@@ -24,8 +28,11 @@ _CALL_STEPS = 2
 _SMALL_BYTES = 32 * limits.KIB
 _SMALL_STEPS = 300
 _BYTES_PER_STATE = 200
+_BYTES_PER_CHARACTER = 100
 # The library refuses a larger pattern by itself, but not one that has lookarounds.
 _MOST_STATES = 100_000
+# About a megabyte. Matching stepwise spells out no count.
+_MANY_STATES = 5_000
 _MATCH_CACHE_BYTES = 256 * limits.KIB
 # A pattern that is too slow for text of this length is refused at load.
 _ORDINARY_LENGTH = 100
@@ -40,19 +47,30 @@ class Pattern:
         self._cost = Cost(self.source)
         self._steps: dict[tuple[int, int], float] = {}
         self._validators: dict[int, Validator] = {}
-        self.size_bytes = _SMALL_BYTES // 2 + len(source)
-        self.compile_steps = _SMALL_STEPS + len(source) + self._cost.folding_steps
-        if self._is_too_large or self._cost.backtracks or not self._compiles_small():
-            states = min(self._cost.states, _MOST_STATES)
-            self.size_bytes += states * _BYTES_PER_STATE * (len(_BACKTRACKS) if self._cost.backtracks else 1)
-            self.compile_steps += states
-            if not self._is_too_large:
-                self._validator(_BACKTRACKS[0])
+        self.size_bytes: int = _SMALL_BYTES // 2 + _BYTES_PER_CHARACTER * len(source)
+        self.compile_steps: int = _SMALL_STEPS + len(source) + self._cost.folding_steps
+        self._can_step = can_step_through(self.source)
+        self._is_too_large = self._is_too_large_to_compile()
+        if not self._is_too_large and not self._cost.backtracks and self._compiles_small():
+            return
+        self._is_too_large |= self._is_smaller_stepwise()
+        if self._is_too_large and self._can_step:
+            characters = [compiled(alone) for alone in self._stepwise.alone.values()]
+            self._can_step = not any(each.why_too_slow for each in characters)
+            self.compile_steps = _SMALL_STEPS + len(source) + sum(each.compile_steps for each in characters)
+            return
+        states = min(self._cost.states, _MOST_STATES)
+        self.size_bytes += states * _BYTES_PER_STATE * (len(_BACKTRACKS) if self._cost.backtracks else 1)
+        self.compile_steps += states
+        if not self._is_too_large:
+            self._validator(_BACKTRACKS[0])
 
     @property
     def why_too_slow(self) -> str | None:
+        if self._can_step:
+            return None
         if _IGNORES_SPACES.search(self.source):
-            return "the flag `x` is not ECMAScript, and hides how slow the pattern may be"
+            return "the flag `x` hides how slow this pattern may be; put it at the very start"
         if self._cost.folding_steps > limits.MATCH_STEPS:
             return "this pattern ignores letter case in too many wide ranges of characters"
         if self._cost.has_tangled_lookbehind:
@@ -65,6 +83,24 @@ class Pattern:
 
     def match(self, text: str) -> bool | None:
         """None if it would take too long to tell."""
+        return remembered((self, text), lambda: self._match(text))
+
+    def fits(self, text: str) -> bool:
+        return self.match(text) is True
+
+    @lazy
+    def _stepwise(self) -> Stepwise:
+        return Stepwise(self.source, lambda alone, character: compiled(alone).match(character))
+
+    def _match(self, text: str) -> bool | None:
+        matched = self._match_at_once(text)
+        if matched is None and self._can_step:
+            # The library takes some pieces that make no sense alone, such as a class inside a class.
+            with suppress(ValueError):
+                return self._stepwise.match(text)
+        return matched
+
+    def _match_at_once(self, text: str) -> bool | None:
         for backtracks in () if self._is_too_large else _BACKTRACKS:
             steps = self._steps_for(len(text), backtracks)
             if steps > limits.MATCH_STEPS:
@@ -79,14 +115,15 @@ class Pattern:
                 return False
         return None
 
-    def fits(self, text: str) -> bool:
-        return self.match(text) is True
-
-    @property
-    def _is_too_large(self) -> bool:
+    def _is_too_large_to_compile(self) -> bool:
         cost = self._cost
         has_too_many_states = cost.backtracks and cost.states > _MOST_STATES
         return has_too_many_states or cost.has_tangled_lookbehind or cost.folding_steps > limits.MATCH_STEPS
+
+    def _is_smaller_stepwise(self) -> bool:
+        """As `\\p{L}{1,100}` is. A repeated group is left to the engine that never backtracks, where it can be."""
+        cost = self._cost
+        return self._can_step and cost.states > _MANY_STATES and (cost.backtracks or not cost.repeats_a_group)
 
     def _steps_for(self, length: int, backtracks: int) -> float:
         # Rounded up, by a quarter at most, so that few lengths have to be worked out.

@@ -8,7 +8,7 @@ import re
 from codraft_contracts.work import spend
 
 _ESCAPE = (
-    r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[pPu]\{[^}]{0,80}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|c[A-Za-z]"
+    r"\\(?:u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|[pPux]\{[^}]{0,80}\}|[pP][LMNPSZC]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|c[A-Za-z]"
     r"|k<[^>]{0,80}>|.)"
 )
 _CLASS = re.compile(r"\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
@@ -17,7 +17,7 @@ _GROUP = r"\(\?(?:<?[=!]|<[^>]{0,80}>|[a-z-]{0,16}:)"
 _TOKEN = re.compile(rf"{_ESCAPE}|{_CLASS.pattern}|\[.*|{_GROUP}|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _CLASS_MEMBER = re.compile(f"{_ESCAPE}|.", re.DOTALL)
-_SHORTHAND = re.compile(r"\\[dDsSwW]|\\[pP]\{.*")
+_SHORTHAND = re.compile(r"\\[dDsSwW]|\\[pP].+")
 _SURROGATE = re.compile(r"\\u([dD][89a-fA-F][0-9a-fA-F]{2})")
 # Without the `u` flag an emoji is two surrogates. The validator sees it as one character.
 _PAIR_OF_HALVES = re.compile(r"\[\\uD800-\\uDBFF\]\[\\uDC00-\\uDFFF\]", re.IGNORECASE)
@@ -26,6 +26,9 @@ _BEYOND_16_BITS = r"\u{10000}-\u{10FFFF}"
 # After a backslash, any other single character stands for itself. `\A`, `\z` and `\Z` are left for the validator to
 # refuse or take: in a schema that was written for another language they are anchors, and never letters.
 _MEANINGFUL_ESCAPES = frozenset("^$\\.*+?()[]{}|/bBdDsSwWfnrtv0123456789AzZ")
+_VERBOSE = re.compile(r"\(\?([a-z]{0,8})x([a-z]{0,8})\)")
+# The first group is what the flag `x` leaves as it is.
+_SPACE_OR_COMMENT = re.compile(rf"(\\.|{_CLASS.pattern}|\[.*)|#[^\n]*|[ \t\r\n]", re.DOTALL)
 _ANY, _NONE = r"[\s\S]", r"[^\s\S]"
 
 
@@ -46,8 +49,18 @@ def count_of(token: str) -> tuple[int, int | None] | None:
 
 def strict(pattern: str) -> str:
     spend(len(pattern))
+    pattern = _without_verbose_flag(pattern)
     whole_characters = _BOTH_HALVES.sub(lambda _: _BEYOND_16_BITS, _PAIR_OF_HALVES.sub(r"[\\uD800-\\uDFFF]", pattern))
     return "".join(map(_strict_token, tokens(whole_characters)))
+
+
+def _without_verbose_flag(pattern: str) -> str:
+    """A pattern from a Python program may open with `(?x)`, after which spaces and comments mean nothing."""
+    if not (verbose := _VERBOSE.match(pattern)):
+        return pattern
+    other_flags = verbose[1] + verbose[2]
+    compact = _SPACE_OR_COMMENT.sub(r"\1", pattern[verbose.end() :])
+    return f"(?{other_flags}){compact}" if other_flags else compact
 
 
 def _strict_token(token: str) -> str:
