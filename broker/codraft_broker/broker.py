@@ -182,6 +182,8 @@ class Broker:
             case c.StopIfUnattended():
                 await self._endings.stop_if_unattended(command.session_id, command.seconds)
                 return True
+            case c.FreeAPlace():
+                return await self._endings.free_a_place(command.session_ids, command.seconds)
             case c.SignOut() | c.RevokeSignIns():
                 return await self._sign_outs.handle(command)
             case c.EraseAndOverwrite() | c.ListOwned():

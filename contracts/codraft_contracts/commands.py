@@ -95,6 +95,13 @@ class StopIfUnattended(Command):
     seconds: float
 
 
+class FreeAPlace(Command):
+    """No tab follows these sessions. Stop the hosted Launch that has been quiet for longest, if that is `seconds`."""
+
+    session_ids: list[Id]
+    seconds: float
+
+
 class ListModels(Command):
     """Those on offer to `person`. With none, those on offer to every user of the default site."""
 
@@ -310,7 +317,7 @@ SessionCommand = (
 OperatorCommand = ChangeSettings | LiftFence | AddAgent | RevokeAgent | ListAgents | EndSession | Retire | Erase
 ErasingCommand = EraseAndOverwrite | ListOwned
 AgentCommand = Ping | Identify | CallTool
-UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended
+UpkeepCommand = Abandon | ListTabLaunches | ListHostedLaunches | StopIfUnattended | FreeAPlace
 SignOutCommand = SignOut | RevokeSignIns | StopSignedOut
 AnyCommand = (
     SessionCommand

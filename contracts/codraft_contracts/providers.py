@@ -60,6 +60,11 @@ def unattended(seconds: float) -> Failure:
     return Failure(code="unattended", message=f"{cause} Launch again to go on.")
 
 
+def gave_way() -> Failure:
+    cause = "The assistant was stopped to make room for another of yours, because no page had it open."
+    return Failure(code="unattended", message=f"{cause} Launch again to go on.")
+
+
 class DriverFailed(Exception):
     def __init__(self, cause: FailureCode | Failure, advice: str = "") -> None:
         self.failure = cause if isinstance(cause, Failure) else failure(cause, advice)

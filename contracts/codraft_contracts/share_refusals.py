@@ -4,14 +4,14 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from msgspec.structs import replace
 
-from codraft_contracts.refusals import Refusal, over_share
+from codraft_contracts.refusals import Limit, Refusal, over_share
 
 
 def launches(share: int, session_ids: list[str]) -> Refusal:
     """`session_ids` hold the places. A script has no other list of them."""
     cause = f"Your own share of running assistants is in use: {share} at once."
     when = "It frees when you stop or end one of them, in another tab for example."
-    closed = "One whose tab has been closed stops by itself after a while."
+    closed = "Closing its tab is enough, once it has finished answering."
     return replace(over_share("launches", f"{cause} {when} {closed}"), suggestions=session_ids)
 
 
@@ -40,3 +40,8 @@ def checks(share: int) -> Refusal:
 def bridge_calls(share: int) -> Refusal:
     cause = f"Your own share of calls that wait for a page is in use: {share} at once."
     return over_share("bridge_calls", f"{cause} Nothing was done. It frees when one is answered or times out.")
+
+
+def server_time(frees: datetime) -> Refusal:
+    cause = "Your requests have had more than your own share of the server's time."
+    return Refusal("rate_limited", f"{cause} Wait a moment, then try again.", limit=Limit("commands", "user", frees))

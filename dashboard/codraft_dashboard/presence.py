@@ -19,6 +19,7 @@ from codraft_contracts.commands import Abandon, ListTabLaunches
 from codraft_contracts.refusals import Refusal
 
 SUBJECT = f"{subjects.DASHBOARDS}.followed"
+ASKING = f"{subjects.DASHBOARDS}.who_follows"
 TICKS_PER_WAIT = 12
 IDS_PER_MESSAGE = 10_000
 
@@ -48,12 +49,27 @@ class Presence:
         """Whether a tab follows it on any dashboard, or has left it so lately that it may still come back."""
         return session_id in self._followed or session_id in self._last_seen
 
+    async def unfollowed(self, session_ids: list[str], wait_seconds: float) -> list[str]:
+        """Those that no tab has followed during the wait, which the other dashboards have to answer in."""
+        candidates = [name for name in session_ids if name not in self._followed]
+        if not candidates:
+            return []
+        asked_at = datetime.now(UTC)
+        try:
+            await self._bus.client.publish(ASKING, " ".join(candidates).encode())
+        except nats.errors.Error:
+            return []
+        await asyncio.sleep(wait_seconds)
+        seen_since = {name for name in candidates if name in self._last_seen and self._last_seen[name] >= asked_at}
+        return [name for name in candidates if name not in self._followed and name not in seen_since]
+
     async def until_others_are_heard(self) -> None:
         """A dashboard that has just started does not know yet what the others' tabs follow."""
         await asyncio.sleep(2 * self._gone.total_seconds() / TICKS_PER_WAIT)
 
     async def run(self) -> None:
         await self._bus.client.subscribe(SUBJECT, cb=self._hear)
+        await self._bus.client.subscribe(ASKING, cb=self._answer)
         inherited: list[str] | Refusal | None = None
         while True:
             if not isinstance(inherited, list):
@@ -73,6 +89,11 @@ class Presence:
 
     async def _hear(self, message: Msg) -> None:
         self.seen(*message.data.decode().split())
+
+    async def _answer(self, message: Msg) -> None:
+        if followed := [name for name in message.data.decode().split() if name in self._followed]:
+            with suppress(nats.errors.Error):
+                await self._bus.client.publish(SUBJECT, " ".join(followed).encode())
 
     async def _abandon_overdue(self) -> None:
         cutoff = datetime.now(UTC) - self._gone

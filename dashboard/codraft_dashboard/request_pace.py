@@ -3,9 +3,9 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from codraft_contracts import limits
+from codraft_contracts import limits, share_refusals
 from codraft_contracts.pacing import Pacer
-from codraft_contracts.refusals import Limit, Refusal
+from codraft_contracts.refusals import Refusal
 from codraft_contracts.users import User
 
 # What a request costs where it cannot be timed: in the HTTP server, and in a broker and every follower of the log.
@@ -13,14 +13,11 @@ SECONDS_PER_REQUEST = 0.0005
 SECONDS_PER_BODY_BYTE = 40e-9
 URGENT_BODY_BYTES = 16 * 1024
 
-TOO_MUCH = "Your requests have had more than your own share of the server's time. Wait a moment, then try again."
-
 
 async def wait_for_turn(pacer: Pacer, user: User, body_bytes: int) -> Refusal | None:
     wait_seconds = pacer.wait_seconds(user)
     if wait_seconds > limits.USER_TIME_WAIT_SECONDS:
-        frees = datetime.now(UTC) + timedelta(seconds=wait_seconds)
-        return Refusal("rate_limited", TOO_MUCH, limit=Limit("commands", "user", frees))
+        return share_refusals.server_time(datetime.now(UTC) + timedelta(seconds=wait_seconds))
     pacer.charge(user, SECONDS_PER_REQUEST + body_bytes * SECONDS_PER_BODY_BYTE)
     if wait_seconds:
         await asyncio.sleep(wait_seconds)

@@ -38,7 +38,7 @@ async def test_one_token_that_launches_sixteen_sessions_leaves_drivers_for_other
         running_sites(
             tmp_path,
             *model,
-            *("--launches-per-user", share),
+            *("--launches-per-user", share, "--unattended-seconds", 0),
             providers="openai-compatible",
             settings={"claims": "launches_per_user = 1"},
         ) as server,

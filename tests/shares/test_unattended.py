@@ -10,11 +10,18 @@ from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts.providers import unattended
 from deciders.scenario import given, prepared, started
-from support.api import refusal
+from support.api import Api, refusal
+from support.dashboard import second_dashboard
 
 SECONDS = limits.UNATTENDED_SECONDS
 GREETED = e.Replied(message_id="hello", text="Hello.", provenance=e.Provenance(started(1).execution, 1, None, 0))
 HOSTED = replace(started(1), broker="one")
+
+
+async def follow(socket, session):
+    await socket.send_json({"type": "follow", "sessionId": session.id, "version": 0})
+    while (await socket.receive_json())["type"] != "session":
+        pass
 
 
 @pytest.mark.parametrize(
@@ -33,7 +40,8 @@ def test_only_a_hosted_launch_with_nothing_under_way_is_stopped(events, quiet_se
     session = given(prepared(), *events)
     now = session.now + timedelta(seconds=quiet_seconds)
     stopped = [e.Stopped(cause="unattended", failure=unattended(SECONDS))]
-    assert session.system(lambda s: control.unattended(s, now, SECONDS, paused=paused)) == (stopped if stops else [])
+    decided = session.system(lambda s: control.unattended(s, now, SECONDS, unattended(SECONDS), paused=paused))
+    assert decided == (stopped if stops else [])
 
 
 async def test_a_scripts_launch_is_stopped_and_told_why_while_one_that_a_tab_follows_runs_on(serve):
@@ -42,9 +50,7 @@ async def test_a_scripts_launch_is_stopped_and_told_why_while_one_that_a_tab_fol
     api = server.api("ann")
     followed = await api.prepare()
     async with api.socket() as socket:
-        await socket.send_json({"type": "follow", "sessionId": followed.id, "version": 0})
-        while (await socket.receive_json())["type"] != "session":
-            pass
+        await follow(socket, followed)
         await followed.start()
         await followed.answered()
         script = await api.launch()
@@ -59,3 +65,27 @@ async def test_a_scripts_launch_is_stopped_and_told_why_while_one_that_a_tab_fol
         # The place is free again. By the time this Launch has stopped too, the followed one has been quiet for longer.
         await (await api.launch()).until(lambda view: view["failure"])
         assert (await followed.read())["phase"] == "active"
+
+
+async def test_the_longest_quiet_launch_that_no_tab_follows_on_any_dashboard_gives_way_to_a_new_one(serve):
+    server = await serve("--launches-per-user", 3)
+    await server.api().patch("/api/settings", {"assistance": True})
+    api, sessions = server.api("ann"), []
+
+    async def launch():
+        sessions.append(await api.launch())
+        await sessions[-1].answered()
+
+    async with second_dashboard(server) as other, Api(server.http, other.url, server.token("ann")).socket() as tab:
+        for _ in range(3):
+            await launch()
+        await follow(tab, sessions[0])
+        await sessions[1].say("Still in use")
+        await sessions[1].answered()
+        await launch()
+        assert [(await each.read())["phase"] for each in sessions] == ["active", "active", "stopped", "active"]
+        assert "to make room for another of yours" in (await refusal(sessions[2].say("Hello?"))).body["error"]
+
+        await follow(tab, sessions[1])
+        await follow(tab, sessions[3])
+        assert (await refusal(sessions[2].start())).code == "over_share"

@@ -18,7 +18,7 @@ from codraft_broker.session.state import Session
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_contracts.connection import Outage
 from codraft_contracts.events import Actor, Stopped
-from codraft_contracts.providers import failure
+from codraft_contracts.providers import failure, gave_way, unattended
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Failure
@@ -62,9 +62,23 @@ class Endings:
         await self._apply(session_id, Stamp("TabGone", SYSTEM), lambda session: control.tab_gone(session, last_seen))
 
     async def stop_if_unattended(self, session_id: str, seconds: float) -> None:
+        await self._stop_if_quiet(session_id, seconds, unattended(seconds))
+
+    async def free_a_place(self, session_ids: list[str], seconds: float) -> bool:
+        """Whether a Launch was stopped, here or by a racing command."""
+        sessions = [session for name in session_ids if (session := await self._deps.session_now(name))]
+        for session in sorted((each for each in sessions if each.launch), key=lambda each: each.at):
+            session_id = session.prepared.session_id
+            await self._stop_if_quiet(session_id, seconds, gave_way())
+            after = await self._deps.session(session_id)
+            if after is None or after.launch is None:
+                return True
+        return False
+
+    async def _stop_if_quiet(self, session_id: str, seconds: float, cause: Failure) -> None:
         store = self._deps.store
         paused = check_settings((await store.peek(SETTINGS, MAIN)).state) is not None
-        rule = partial(control.unattended, now=store.clock(), seconds=seconds, paused=paused)
+        rule = partial(control.unattended, now=store.clock(), seconds=seconds, failure=cause, paused=paused)
         await self._apply(session_id, Stamp("Unattended", SYSTEM), rule)
 
     async def end_by_operator(self, session_id: str, owner: User | None, stamp: Stamp) -> OperatorEnd | Refusal:

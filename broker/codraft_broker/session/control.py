@@ -11,7 +11,7 @@ from codraft_broker.session.lifecycle import refuse
 from codraft_broker.session.modes import mode_for
 from codraft_broker.session.stamps import start_id
 from codraft_broker.session.state import Session
-from codraft_contracts import bodies, locales, providers
+from codraft_contracts import bodies, locales
 from codraft_contracts import events as e
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.page_state import check_page
@@ -118,14 +118,14 @@ def tab_gone(session: Session, last_seen: datetime) -> Events:
     return [e.Stopped(cause="tab_gone")] if session.launch and session.launch.at <= last_seen else []
 
 
-def unattended(session: Session, now: datetime, seconds: float, *, paused: bool) -> Events:
+def unattended(session: Session, now: datetime, seconds: float, failure: Failure, *, paused: bool) -> Events:
     """For a session that no tab follows. A turn that is under way has a time limit of its own, unless it is paused."""
     launch = session.launch
     if launch is None or launch.started.broker is None or (now - session.at).total_seconds() < seconds:
         return []
     if launch.awaiting_agent and not (paused or session.is_disconnected):
         return []
-    return [e.Stopped(cause="unattended", failure=providers.unattended(seconds))]
+    return [e.Stopped(cause="unattended", failure=failure)]
 
 
 def _check_revision(session: Session, expected_revision: int) -> Refusal | None:

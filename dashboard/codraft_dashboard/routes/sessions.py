@@ -12,6 +12,7 @@ from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Accepted, ExecutionView, FormView, ModelOptions, SessionView
 from codraft_dashboard.api import B, Call, Route, Streamed
 from codraft_dashboard.long_answers import runs_of
+from codraft_dashboard.unattended import make_room
 
 S = "/api/assistance/sessions"
 
@@ -68,7 +69,7 @@ async def start(call: Call[bodies.Start]) -> Answer:
     """Launch: consent to share these fields with this model."""
     from_tab = hdrs.ORIGIN in call.request.headers
     body = _without_unknown_locale(call.body) if from_tab else call.body
-    answer = await _carry_out(call, c.Start(call.person, session_id_of(call), body, from_tab))
+    answer = await _start_in_a_free_place(call, c.Start(call.person, session_id_of(call), body, from_tab))
     # A sign-out stops the Launches that it finds, and this one may have been stored only since.
     if signed_out := await call.app.guards.check_not_ended(call.credential):
         if not isinstance(answer, Refusal) or answer.code == "unavailable":
@@ -107,6 +108,13 @@ async def stop(call: Call[bodies.Stop]) -> Answer:
 async def end(call: Call[bodies.End]) -> Answer:
     """End the session for good."""
     return await _send(call, c.End(call.person, session_id_of(call), call.body))
+
+
+async def _start_in_a_free_place(call: Call[B], command: c.Start) -> SessionView | Accepted | Refusal:
+    app, answer = call.app, await _carry_out(call, command)
+    if isinstance(answer, Refusal) and app.config.unattended_seconds and await make_room(app.bus, app.presence, answer):
+        return await _carry_out(call, command)
+    return answer
 
 
 def _without_unknown_locale(body: bodies.Start) -> bodies.Start:

@@ -1,10 +1,12 @@
-// The end of a user's own share: the sentences of `codraft_contracts/share_refusals.py`, to the letter.
+// The end of a user's own share: the server's sentences to the letter, most from `share_refusals.py`.
 
 import { phrase } from "./words";
 
 export const SHARE_TEXTS = [
   phrase("It frees when you stop or end one of them, in another tab for example."),
-  phrase("One whose tab has been closed stops by itself after a while."),
+  phrase("Closing its tab is enough, once it has finished answering."),
+  phrase("The assistant was stopped to make room for another of yours, because no page had it open."),
+  phrase("Your requests have had more than your own share of the server's time."),
   phrase("Models that cost no tokens are not affected."),
   phrase("This one can connect when you have closed another."),
   phrase("Your tabs have asked for more than your own share of updates."),
