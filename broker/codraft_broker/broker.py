@@ -12,6 +12,7 @@ import structlog
 from codraft_broker.bridge.service import Bridge
 from codraft_broker.checkpoints import promises
 from codraft_broker.checkpoints.signer import Signer
+from codraft_broker.damage.noting import note_records
 from codraft_broker.drivers.signs_of_life import SignsOfLife
 from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.drivers.turns import Patience
@@ -160,6 +161,8 @@ class Broker:
                 return await self._bridge.handle(command, deadline)
             case c.CountRecords():
                 return await self._ledger.count_records(command) if self._ledger else c.StoredBytes()
+            case c.NoteRecords():
+                return await note_records(self.store, command, deadline)
             case c.Ping():
                 return await self.ping()
             case c.Prepare():

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from codraft_broker.log.stream import Stored, Stream, everything
+from codraft_broker.log.stream import Stored, Stream, up_to_head
 from codraft_broker.session.state import Launch, Session
 from codraft_contracts import limits, subjects
 
@@ -85,11 +85,11 @@ class LiveIndex:
     async def all(self) -> list[Entry]:
         """The stream also holds the tallies of `shares/`, which are no entries."""
         kinds = (f"{subjects.LIVE}.broker.>", f"{subjects.LIVE}.agent.>")
-        return [_entry(stored) for kind in kinds async for stored in everything(self._stream, kind)]
+        return [_entry(stored) for kind in kinds async for stored in up_to_head(self._stream, kind)]
 
     async def paired_with(self, agent: str) -> list[GenerationRef]:
         """Oldest first."""
-        return [GenerationRef.parse(stored.subject) async for stored in everything(self._stream, _of_agent(agent))]
+        return [GenerationRef.parse(stored.subject) async for stored in up_to_head(self._stream, _of_agent(agent))]
 
     async def newest_first(self, agent: str) -> AsyncIterator[GenerationRef]:
         """The newest is nearly always the one wanted, so the rest are read only on demand."""

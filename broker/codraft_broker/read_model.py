@@ -23,6 +23,7 @@ from codraft_broker.bridge.actions import walkthrough_request_id
 from codraft_broker.bridge.location import locate
 from codraft_broker.bridge.state import Attachment
 from codraft_broker.bridge.view import Status, attachment_view, waiting_actions
+from codraft_broker.damage.inventory import Inventory
 from codraft_broker.erasure.person_export import ask_for_subjects, person_lines
 from codraft_broker.erasure.target import inspect
 from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
@@ -30,8 +31,8 @@ from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
-from codraft_broker.log.rewind import RewindGuard
-from codraft_broker.log.stream import Stored, StoreFull, Stream, everything
+from codraft_broker.log.rewind import RewindGuard, in_the_end
+from codraft_broker.log.stream import Stored, StoreFull, Stream, end_of, everything
 from codraft_broker.pinned import PinnedForms
 from codraft_broker.session.decide import launch_to_converse_in
 from codraft_broker.session.files import check_room, file_id, file_view
@@ -61,8 +62,10 @@ __all__ = [
     "NO_SUCH_PAGE",
     "PAIRED",
     "BrokenLog",
+    "Inventory",
     "KeyOwner",
     "Meter",
+    "NatsStream",
     "NewerLog",
     "Purpose",
     "Quota",
@@ -75,8 +78,10 @@ __all__ = [
     "Stream",
     "Total",
     "ask_for_subjects",
+    "end_of",
     "everything",
     "file_id",
+    "in_the_end",
     "is_agent_key",
     "is_agent_name",
     "moment",
@@ -84,6 +89,7 @@ __all__ = [
     "session_id",
     "share_of",
     "size_of",
+    "unseal",
 ]
 
 # A command is answered with the session as it left it, and by then an agent may have stored a few messages more.
@@ -242,6 +248,8 @@ class ReadModel:
         known = await self._replica.load(SESSIONS, name)
         if known.state:
             return known.state if belongs_to(known.state, person) else SESSION_NOT_FOUND
+        if not known.version:
+            await self._replica.check_head(SESSIONS, name)
         gone = await inspect(self._stream, SESSIONS.subject(name)) if known.version else None
         # A retired session no longer names its user, so the news that it has gone is about nobody.
         return SESSION_ERASED if gone and gone.tombstone and gone.owner in (None, person.user) else SESSION_NOT_FOUND

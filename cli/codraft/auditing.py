@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from nats.aio.client import Client
 
 from codraft.connecting import open_nats
 from codraft.options import Where
@@ -22,6 +23,7 @@ from codraft_broker.audit.kinds import shorten
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.selection import EmptySpan, Selection
 from codraft_broker.audit.source import LogSource, Source
+from codraft_broker.damage.inspection import NO_LOG
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
@@ -92,15 +94,26 @@ class Bar:
 @asynccontextmanager
 async def reading(where: Where, export: Path | None, bar: Bar) -> AsyncIterator[Source]:
     """No broker is started for this, so reading a stopped server's log adds nothing to it."""
+    async with reading_with_client(where, export, bar) as (source, _):
+        yield source
+
+
+@asynccontextmanager
+async def reading_with_client(
+    where: Where, export: Path | None, bar: Bar
+) -> AsyncIterator[tuple[Source, Client | None]]:
+    """An export has no client."""
     with bar.shown():
         if export:
-            yield ExportSource(export, bar.advance_to)
+            yield ExportSource(export, bar.advance_to), None
             return
         async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
             stream = NatsStream(client, subjects.LOG_STREAM)
             if not await stream.exists():
+                if await NatsStream(client, subjects.RECORDS_STREAM).exists():
+                    raise Problem(NO_LOG)
                 raise Problem("There is no log there yet. Start Codraft on it first.")
-            yield LogSource(stream, bar.advance_to)
+            yield LogSource(stream, bar.advance_to), client
 
 
 def print_rows(query: Query, rows: RowPrinter, format: Format, where: Where, export: Path | None) -> None:

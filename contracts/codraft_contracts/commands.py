@@ -8,6 +8,7 @@ import msgspec
 from codraft_contracts import bodies
 from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.events import RetireReason
+from codraft_contracts.inventory import Noted
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.tools import AssistanceTool
 from codraft_contracts.users import DEFAULT_SITE, User
@@ -214,6 +215,13 @@ class StoredBytes(msgspec.Struct, frozen=True):
         return self.log_bytes + self.record_bytes
 
 
+class NoteRecords(Command):
+    """Adds to the records' inventory, unless its last version is no longer `after_version`."""
+
+    after_version: int
+    entries: tuple[Noted, ...]
+
+
 class CountRecords(Command):
     """The user's records after sequence `after` and up to `through` have this size. Answers with `StoredBytes`."""
 
@@ -330,6 +338,7 @@ AnyCommand = (
     | ListModels
     | ReadDefaultModel
     | CountRecords
+    | NoteRecords
 )
 
 

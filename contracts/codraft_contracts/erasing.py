@@ -27,13 +27,12 @@ class Wanted(msgspec.Struct, frozen=True):
 
 
 class RecordsErased(Wire):
-    """Accounts for the absence of the records' messages with these `sequences`. It names no user.
+    """Accounts for the absence of the records' messages with these `fingerprints`. It names no user.
 
-    It does so only while it is itself at `sequence`: a restore closes the gaps, and numbers the stream afresh.
+    They are those of the inventory in the log. Unlike sequences, they hold after a restore.
     """
 
     format: int
     at: datetime
     by: str
-    sequence: int
-    sequences: list[int]
+    fingerprints: list[str]

@@ -11,6 +11,7 @@ from msgspec import UNSET, UnsetType, field
 
 from codraft_contracts import stored
 from codraft_contracts.audiences import Audience
+from codraft_contracts.inventory import Damage, Noted
 from codraft_contracts.kept import AnyKept
 from codraft_contracts.kept import ReleaseKind as ReleaseKind
 from codraft_contracts.losses import Loss
@@ -394,6 +395,19 @@ class LossFound(Event):
     loss: Loss
 
 
+class RecordsNoted(Event):
+    """These messages were in the records' stream. Unless an erasure's mark names one, it must stay there."""
+
+    entries: tuple[Noted, ...]
+
+
+class DamageCarried(Event):
+    """Part of the list, `total` long, of what a store had lost when it was backed up."""
+
+    total: int
+    damage: tuple[Damage, ...]
+
+
 class KeyIssued(Event, omit_defaults=True):
     """A `bridge` key acts in the tabs of its `owner`. Any other is owned by the operator who paired it, and takes the
     Launches of its `audience`, or with none stated those of the default site.
@@ -470,6 +484,8 @@ AnyEvent = (
     | Erased
     | SettingsSaved
     | LossFound
+    | RecordsNoted
+    | DamageCarried
     | KeyIssued
     | KeyRevoked
     | SignedOut

@@ -338,11 +338,15 @@ class Removed(Wire):
 
 
 class Records(Wire):
-    """Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`."""
+    """Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`.
+
+    `incomplete` is there only if the store has lost some of this user's records or proposals on this form.
+    """
 
     records: list[Record]
     next: str | UnsetType | None = UNSET
     total: int | UnsetType = UNSET
+    incomplete: bool | UnsetType = UNSET
 
 
 class Proposal(Wire):
@@ -361,6 +365,7 @@ class Proposals(Wire):
     proposals: list[Proposal]
     next: str | UnsetType | None = UNSET
     total: int | UnsetType = UNSET
+    incomplete: bool | UnsetType = UNSET
 
 
 class Schedule(Wire):

@@ -8,15 +8,17 @@ import asyncio
 import hashlib
 import sqlite3
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from secrets import token_bytes
 from typing import Literal, NamedTuple
 from weakref import WeakValueDictionary
 
-from codraft_broker.read_model import Stored, Stream
+from codraft_broker.read_model import Stored, Stream, end_of
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.unique import taken_values
+from codraft_contracts.inventory import fingerprint
 from codraft_contracts.pacing import Pacer
+from codraft_contracts.stored import UNREADABLE
 from codraft_contracts.values import Fields
 from codraft_dashboard.submissions import Submission, short_hash
 
@@ -26,7 +28,8 @@ LAST_PLACE = 2**63 - 1
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
-CREATE TABLE lists (list INTEGER PRIMARY KEY, name TEXT UNIQUE, first INTEGER, through INTEGER);
+CREATE TABLE lists (list INTEGER PRIMARY KEY, name TEXT UNIQUE, first INTEGER, through INTEGER, checked INTEGER);
+CREATE TABLE fingerprints (list INTEGER, fingerprint TEXT, PRIMARY KEY (list, fingerprint)) WITHOUT ROWID;
 CREATE TABLE items (
     list INTEGER, id TEXT, sequence INTEGER, size INTEGER,
     record_place INTEGER, proposal_place INTEGER, is_record INTEGER, is_waiting INTEGER,
@@ -103,7 +106,22 @@ class IndexedList:
         """A message that it names is gone, so it is read afresh when it is next wanted."""
         self._file.execute("UPDATE lists SET first = -1 WHERE list = ?", (self._number,))
 
+    def has(self, its_fingerprint: str) -> bool:
+        query = "SELECT 1 FROM fingerprints WHERE list = ? AND fingerprint = ?"
+        return self._file.execute(query, (self._number, its_fingerprint)).fetchone() is not None
+
+    @property
+    def checked_to(self) -> int:
+        """The place in the inventory up to which the list is known to lack nothing."""
+        return int(self._file.execute("SELECT checked FROM lists WHERE list = ?", (self._number,)).fetchone()[0])
+
+    @checked_to.setter
+    def checked_to(self, place: int) -> None:
+        self._file.execute("UPDATE lists SET checked = ? WHERE list = ?", (place, self._number))
+
     def take(self, stored: Stored, submission: Submission) -> None:
+        seen = self._number, fingerprint(stored.subject, stored.data)
+        self._file.execute("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", seen)
         key, sequence, is_record = (self._number, submission.id), stored.sequence, submission.is_record
         places = sequence if is_record else None, sequence if submission.is_proposal else None
         is_waiting = submission.status in ("open", "failed")
@@ -145,7 +163,9 @@ class RecordIndex:
                 async for batch in batches:
                     async with self._pacer.step(reader, len(batch), sum(len(stored.data) for stored in batch)):
                         for stored in batch:
-                            indexed.take(stored, self._read(stored))
+                            # One that is no record is left out, and the inventory then shows the list as incomplete.
+                            with suppress(*UNREADABLE):
+                                indexed.take(stored, self._read(stored))
             return indexed
 
     def distrust_all(self) -> None:
@@ -154,16 +174,19 @@ class RecordIndex:
 
     async def _ends_of(self, subject: str) -> tuple[int, int]:
         first, last = await asyncio.gather(self._stream.first(subject), self._stream.head(subject))
-        return (first.sequence, last.sequence) if first and last else (0, 0)
+        if first is None:
+            return 0, 0
+        return first.sequence, last.sequence if last else await end_of(self._stream, subject)
 
     def _open(self, name: str, first: int) -> tuple[int, int]:
         """The list's number, and how far it has been read. One that begins elsewhere now has been purged."""
-        self._file.execute("INSERT OR IGNORE INTO lists VALUES (NULL, ?, ?, 0)", (name, first))
+        self._file.execute("INSERT OR IGNORE INTO lists VALUES (NULL, ?, ?, 0, 0)", (name, first))
         query = "SELECT list, first, through FROM lists WHERE name = ?"
         number, known_first, through = self._file.execute(query, (name,)).fetchone()
         if known_first == first:
             return number, through
+        self._file.execute("DELETE FROM fingerprints WHERE list = ?", (number,))
         self._file.execute("DELETE FROM items WHERE list = ?", (number,))
         self._file.execute("DELETE FROM unique_values WHERE list = ?", (number,))
-        self._file.execute("UPDATE lists SET first = ?, through = 0 WHERE list = ?", (first, number))
+        self._file.execute("UPDATE lists SET first = ?, through = 0, checked = 0 WHERE list = ?", (first, number))
         return number, 0

@@ -11,6 +11,7 @@ import re
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,11 +20,13 @@ from codraft_broker.read_model import Meter, NewerLog, Purpose, Stored, Stream
 from codraft_contracts import slow_work, subjects
 from codraft_contracts.erasing import RECORDS_MARK
 from codraft_contracts.forms.tree import Node
+from codraft_contracts.inventory import SALT_BYTES
 from codraft_contracts.pacing import Pacer
 from codraft_contracts.refusals import Refusal
-from codraft_contracts.stored import FORMAT, NewerFormat, StoredDecoder
+from codraft_contracts.stored import FORMAT, UNREADABLE, NewerFormat, StoredDecoder
 from codraft_contracts.users import User
 from codraft_dashboard.record_index import LAST_PLACE, IndexedList, Item, Kind, RecordIndex
+from codraft_dashboard.record_inventory import RecordInventory
 from codraft_dashboard.record_subjects import subject_of
 from codraft_dashboard.submissions import Held, Request, Submission
 
@@ -53,12 +56,24 @@ class Listing(NamedTuple):
     runs: AsyncGenerator[list[Submission], None]
     next: str | None = None
     total: int = 0
+    is_incomplete: bool = False
 
 
 class RecordStore:
-    """Without a `meter`, no user's share is looked at. Without a `pacer`, lists are read at full speed."""
+    """Without a `meter`, no user's share is looked at. Without a `pacer`, lists are read at full speed.
 
-    def __init__(self, stream: Stream, meter: Meter | None = None, pacer: Pacer | None = None) -> None:
+    Without an `inventory`, no list is known to be incomplete.
+    """
+
+    def __init__(
+        self,
+        stream: Stream,
+        meter: Meter | None = None,
+        pacer: Pacer | None = None,
+        inventory: RecordInventory | None = None,
+    ) -> None:
+        self._inventory = inventory
+        self._reconnects = 0
         self._stream = stream
         self._meter = meter
         self._pacer = pacer or Pacer(part=1)
@@ -72,7 +87,7 @@ class RecordStore:
             old, new, subject, sequence = await self._decide(request, rule)
             if isinstance(new, Refusal) or new == old:
                 return new
-            data = msgspec.json.encode(msgspec.structs.replace(new, format=FORMAT))
+            data = msgspec.json.encode(msgspec.structs.replace(new, format=FORMAT, salt=token_hex(SALT_BYTES)))
             if self._meter:
                 stored_at = await self._meter.append(request.user, _purpose_of(new), subject, data, expected=sequence)
             else:
@@ -123,10 +138,11 @@ class RecordStore:
         None if the list has never had that submission.
         """
         subject = subject_of(form_id, user)
-        indexed = await self._index.of(subject, user)
+        indexed, is_incomplete = await self._checked_list(subject, user)
         if limit is None:
             newest = indexed.between(kind, 0, LAST_PLACE, 1, newest_first=True)
-            return Listing(self._runs(indexed, subject, user, kind, 0, newest[0].place + 1 if newest else 0))
+            runs = self._runs(indexed, subject, user, kind, 0, newest[0].place + 1 if newest else 0)
+            return Listing(runs, is_incomplete=is_incomplete)
         end = LAST_PLACE if before is None else indexed.place_of(kind, before)
         if end is None:
             return None
@@ -136,7 +152,18 @@ class RecordStore:
         runs = self._runs(
             indexed, subject, user, kind, older.place if older else 0, newest[0].place + 1 if newest else 0
         )
-        return Listing(runs, newest[-1].id if older else None, total)
+        return Listing(runs, newest[-1].id if older else None, total, is_incomplete)
+
+    async def _checked_list(self, subject: str, user: User | None) -> tuple[IndexedList, bool]:
+        """The list, and whether it lacks anything that it once had."""
+        if self._inventory is None:
+            return await self._index.of(subject, user), False
+        if self._reconnects != self._inventory.reconnects:
+            self._reconnects = self._inventory.reconnects
+            self._index.distrust_all()
+        noted = await self._inventory.size()
+        indexed = await self._index.of(subject, user)
+        return indexed, await self._inventory.lacks_any(indexed, subject, noted)
 
     async def _runs(
         self, indexed: IndexedList, subject: str, user: User | None, kind: Kind, after: int, before: int
@@ -168,12 +195,14 @@ class RecordStore:
 
     async def follow(self, after: int, on_change: Callable[[Submission], None]) -> None:
         async for batch in self._stream.read(f"{subjects.RECORDS}.>", after=after, until=None):
+            if self._inventory:
+                self._inventory.hear(batch[-1])
             for stored in batch:
                 if stored.subject == RECORDS_MARK:
                     self._index.distrust_all()
                     continue
                 # A record of a newer format is skipped here. Listing it is what reports the error.
-                with suppress(NewerLog):
+                with suppress(NewerLog, *UNREADABLE):
                     on_change(_read(stored))
 
 

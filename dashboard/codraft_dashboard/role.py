@@ -29,6 +29,7 @@ from codraft_dashboard.offers import Offers
 from codraft_dashboard.partials import PartialReplies
 from codraft_dashboard.presence import Presence
 from codraft_dashboard.record_bytes import RecordBytes
+from codraft_dashboard.record_inventory import RecordInventory
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.socket_shares import SocketShares
@@ -57,7 +58,8 @@ async def run_dashboard(
         bus = Bus(client, "dashboard")
         record_bytes = RecordBytes(record_stream, bus, log.pacer)
         meter = Meter(record_stream, partial(share_of, config.sites, config.quota), record_bytes.total)
-        records = RecordStore(record_stream, meter, log.pacer)
+        inventory = RecordInventory(client, bus, log.pacer, on_rewind=log.guard.went_back.set)
+        records = RecordStore(record_stream, meter, log.pacer, inventory)
         presence = Presence(bus, config.tab_gone_seconds)
         bridge = Rendezvous(bus, log, Responder(client, relay), Waits(config.sites))
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
@@ -94,6 +96,7 @@ async def run_dashboard(
         async with (
             background(*following, presence.run(), unattended, sent_forms.run(), storage.watch()),
             bridge.running(),
+            inventory.running(),
         ):
             await runner.setup()
             prefix.strip_from_requests(runner, config.prefix)

@@ -38,6 +38,7 @@ class Submission(Wire, omit_defaults=True):
 
     `digest` is of the values as they were first sent, and `accept_digest` of those that a proposal was accepted with.
     `version` counts a record's changes. One that is `removed` stays, empty, so that a late retry cannot bring it back.
+    `salt` is random, so that the values cannot be guessed from the fingerprint in the inventory once they are erased.
     """
 
     format: int
@@ -55,6 +56,7 @@ class Submission(Wire, omit_defaults=True):
     accept_digest: str | None = None
     version: int = 1
     removed: bool = False
+    salt: str | None = None
 
     @property
     def is_record(self) -> bool:

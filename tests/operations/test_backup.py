@@ -9,6 +9,7 @@ import pytest
 from codraft.operations import restore
 from codraft.operations.archive import Archive
 from codraft_contracts.connection import connect
+from codraft_contracts.inventory import INVENTORY_SUBJECT
 from operations.format_1 import BACKUP
 from support.api import Session, new_id, refusal
 from support.processes import codraft
@@ -35,8 +36,10 @@ async def test_a_backup_taken_under_load_restores_the_same_history(server, tmp_p
     assert (done["log"], done["records"], done["live_launches"]) == (made["log"], 1, 1)
     copy = await serve()
     original, stored = await server.stored(), await copy.stored()
-    assert stored[: made["log"]] == original[: made["log"]]
-    assert [e["type"] for m in stored[made["log"] :] for e in m["events"]] == ["Stopped", "SettingsSaved"]
+    notes = sum(message.subject == INVENTORY_SUBJECT for message in Archive(file).messages())
+    copied = made["log"] - notes
+    assert stored[:copied] == original[:copied]
+    assert [e["type"] for m in stored[copied:] for e in m["events"]] == ["Stopped", "SettingsSaved"]
     assert await copy.api().get(RECORDS) == await api.get(RECORDS)
     assert (await copy.cli("audit", "disclosures", "--json")).rows == disclosures
 

@@ -30,6 +30,7 @@ async def test_every_fault_is_named_in_one_run(nats, tmp_path):
     finished = await nats.cli("doctor", *options, check=False)
     failed = {row["check"]: row["detail"] for row in finished.rows if row["status"] == "failed"}
     causes = {"CODRAFT_LOG": "max_age", "room": "--store-limit", "forms": "broken.json", "providers": "nobody"}
+    causes["damage"] = "codraft.log.other.one cannot be read"
     assert (finished.status, set(failed)) == (1, set(causes))
     assert all(cause in failed[check] for check, cause in causes.items())
     assert statuses(finished)["broker"] == "warning"

@@ -12,6 +12,7 @@ from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
+from codraft_contracts.inventory import INVENTORY_SUBJECT
 from codraft_contracts.values import Person
 from codraft_dashboard.tokens import OWNER, Tokens
 from support.agent import Agent
@@ -114,10 +115,10 @@ class Server:
         return self._gateway.url
 
     async def stored(self, subject=">"):
-        """The log's envelopes, as JSON, from under `codraft.log.`."""
+        """The log's envelopes, as JSON, from under `codraft.log.`. Without the inventory, which grows by itself."""
         async with connect(self.nats, "operator") as client:
             messages = everything(NatsStream(client, subjects.LOG_STREAM), f"{subjects.LOG}.{subject}")
-            return [json.loads(message.data) async for message in messages]
+            return [json.loads(message.data) async for message in messages if message.subject != INVENTORY_SUBJECT]
 
     def _runtime(self):
         assert self.process.returncode is None, self.output

@@ -1,6 +1,6 @@
 """Checks a log against signed checkpoints. It needs the public key, and nothing else that a broker has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -101,8 +101,12 @@ class Signed:
 
     def check(self, *, whole: bool) -> Wrong | None:
         """After the last message. Unless the log was read `whole`, a session that is not in it is no fault."""
+        return next(self.contradictions(whole=whole), None) or self._unacknowledged()
+
+    def contradictions(self, *, whole: bool) -> Iterator[Wrong]:
+        """The first subject that was rewritten, each that was shortened, and the first with an unsigned tombstone."""
         if self._rewritten:
-            return self._rewritten
+            yield self._rewritten
         hidden: dict[str, int] = {}
         for known in self._subjects.values():
             version = max((version for version, _ in known.heads.values()), default=0)
@@ -111,10 +115,11 @@ class Signed:
             if known.last < version:
                 found = f"ends at version {known.last}" if known.last else "has none of it"
                 error = f"{known.name} was signed up to version {version}, and the log {found}: history was shortened."
-                return Wrong(error + self._hint, known.name, version)
-            if known.kept_from < known.first and known.kept_from <= version:
+                yield Wrong(error + self._hint, known.name, version)
+            elif known.kept_from < known.first and known.kept_from <= version:
                 hidden[known.name] = known.first
-        return self._unsigned_tombstone(hidden) or self._unacknowledged()
+        if unsigned := self._unsigned_tombstone(hidden):
+            yield unsigned
 
     def _take(self, series: int, checkpoint: Checkpoint) -> None:
         for subject, head in checkpoint.heads.items():

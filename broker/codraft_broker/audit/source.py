@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from typing import Protocol
 
-from codraft_broker.log.stream import Stored, Stream
+from codraft_broker.log.stream import Stored, Stream, end_of
 from codraft_contracts.subjects import LOG
 
 Batches = AsyncIterator[list[Stored]]
@@ -47,9 +47,9 @@ class LogSource:
 
     async def on(self, *subjects: str) -> Messages:
         for subject in subjects:
-            if head := await self._stream.head(subject):
+            if end := await end_of(self._stream, subject):
                 # Closed at once by a reader that has seen enough, so that its consumer goes too.
-                async with aclosing(self._stream.read(subject, until=head.sequence)) as batches:
+                async with aclosing(self._stream.read(subject, until=end)) as batches:
                     async for batch in batches:
                         for stored in batch:
                             yield stored

@@ -14,10 +14,11 @@ from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
 from codraft_broker.audit.signed import Proof, Signed
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.spill_map import SpillMap
+from codraft_broker.damage.log_damage import carried_damage
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.log.stream import Stored
 from codraft_contracts.canonical import sha256
-from codraft_contracts.events import Envelope, Erased, Retired
+from codraft_contracts.events import DamageCarried, Envelope, Erased, Retired
 
 
 class Fault(msgspec.Struct, frozen=True):
@@ -189,6 +190,9 @@ class _Verifier:
                 if wrong is not NO_SESSION or head.consent is None:
                     return _fault(stored, envelope.version, wrong)
                 self._orphans.setdefault(head.consent.session or "", _fault(stored, envelope.version, wrong))
+            elif type(event) is DamageCarried and (carried := carried_damage(stored)):
+                # Reported at the end, so that all that was stored since the restore is checked too.
+                self._doubts[stored.subject] = Fault(carried.error, stored.sequence, stored.subject, envelope.version)
             elif type(event) is Retired:
                 self._retire(head, stored.subject, envelope)
             elif type(event) is Erased and (fault := self._erase(head, stored, envelope, event)):

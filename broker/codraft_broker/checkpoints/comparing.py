@@ -15,7 +15,8 @@ async def outlines(stream: Stream, subject: str) -> list[Outline]:
 async def is_lost(stream: Stream, subject: str, head: Head) -> bool:
     last = await stream.head(subject)
     if last is None:
-        return not head.lost
+        # NATS names no head if the last message fails its checksum, but still gives out those before it.
+        return not head.lost and lacks(await outlines(stream, subject), subject, head)
     return sha256(last.data) != head.hash and lacks(await outlines(stream, subject), subject, head)
 
 

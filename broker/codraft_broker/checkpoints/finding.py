@@ -1,11 +1,11 @@
-"""Finds the checkpointed heads that the log no longer holds, and usually does so with two requests."""
+"""Finds the checkpointed heads that the log no longer holds. Usually it reads only those of the gates."""
 
 import asyncio
 from functools import partial
 
 from nats.aio.client import Client
 
-from codraft_broker.checkpoints import comparing
+from codraft_broker.checkpoints import comparing, linking
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.checkpoints.signer import Signer
 from codraft_broker.log import api, rewind
@@ -49,15 +49,22 @@ class Comparison:
             self.is_renumbered = not await rewind.holds(self._stream, cursor.sequence, cursor.subject, cursor.hash)
         if self.is_renumbered or position.absent is None:
             await self._compare(counts=None)
-        elif position.absent != self.absent:
+            return
+        # A message that fails its checksum is still counted, so no count shows a revocation that was lost so.
+        for kind in linking.GATES:
+            await self._compare(counts=None, prefix=f"{subjects.LOG}.{kind}.")
+        if position.absent != self.absent:
             # Messages have gone from the middle. Erasing does that, and so does damage.
             await self._compare(await self._stream.counts(f"{subjects.LOG}.>"))
 
-    async def _compare(self, counts: dict[str, int] | None) -> None:
+    async def _compare(self, counts: dict[str, int] | None, prefix: str = "") -> None:
         """With each subject's number of messages, only those that have too few are read."""
-        after, index = "", self._signer.folder.index
+        after, index = prefix, self._signer.folder.index
         while page := await self._signer.in_thread(partial(index.heads, after, HEADS_AT_ONCE)):
+            if not after.startswith(prefix):
+                return
             after = next(reversed(page))
+            page = {subject: head for subject, head in page.items() if subject.startswith(prefix)}
             if counts is not None:
                 page = {s: head for s, head in page.items() if counts.get(s, 0) <= head.version - head.kept_from}
             verdicts = await asyncio.gather(*(comparing.is_lost(self._stream, *each) for each in page.items()))

@@ -14,10 +14,11 @@ from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import StoreFull, everything
 from codraft_contracts import subjects
 from codraft_contracts.erasing import RECORDS_MARK, RecordsErased
+from codraft_contracts.inventory import fingerprint
 from codraft_contracts.stored import FORMAT, UNREADABLE
 from codraft_contracts.users import User
 
-SEQUENCES_PER_MARK = 1_000
+STATES_PER_MARK = 1_000
 
 
 class _Submission(msgspec.Struct):
@@ -27,6 +28,7 @@ class _Submission(msgspec.Struct):
 class _State(NamedTuple):
     subject: str
     sequence: int
+    fingerprint: str
 
 
 def records_of(user: User) -> str:
@@ -54,13 +56,16 @@ class Records:
         """The oldest state goes first, so that halfway no record is back as it was before a change."""
         if not await self._stream.exists():
             return
-        states = [_State(each.subject, each.sequence) async for each in everything(self._stream, records_of(user))]
-        for start in range(0, len(states), SEQUENCES_PER_MARK):
-            run = states[start : start + SEQUENCES_PER_MARK]
+        states = [
+            _State(each.subject, each.sequence, fingerprint(each.subject, each.data))
+            async for each in everything(self._stream, records_of(user))
+        ]
+        for start in range(0, len(states), STATES_PER_MARK):
+            run = states[start : start + STATES_PER_MARK]
             is_marked = await self._mark(run, by)
             if overwrite:
                 for state in run:
-                    await Overwriter(self._client, subjects.RECORDS_STREAM).message(*state)
+                    await Overwriter(self._client, subjects.RECORDS_STREAM).message(state.subject, state.sequence)
             else:
                 await self._stream.purge(records_of(user), before=run[-1].sequence + 1)
             # A full store has room for the mark only now.
@@ -71,13 +76,7 @@ class Records:
             await self._mark([], by)
 
     async def _mark(self, run: list[_State], by: str) -> bool:
-        sequences = [state.sequence for state in run]
-        while True:
-            last = await self._stream.last_sequence()
-            mark = RecordsErased(format=FORMAT, at=datetime.now(UTC), by=by, sequence=last + 1, sequences=sequences)
-            data, headers = msgspec.json.encode(mark), {"Nats-Expected-Last-Sequence": str(last)}
-            answer = await api.request(
-                self._client, RECORDS_MARK, data, headers=headers, expect=(api.WRONG_SEQUENCE, *api.FULL)
-            )
-            if answer.error is None or answer.error.err_code in api.FULL:
-                return answer.error is None
+        fingerprints = [state.fingerprint for state in run]
+        mark = RecordsErased(format=FORMAT, at=datetime.now(UTC), by=by, fingerprints=fingerprints)
+        answer = await api.request(self._client, RECORDS_MARK, msgspec.json.encode(mark), expect=api.FULL)
+        return answer.error is None

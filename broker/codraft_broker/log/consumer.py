@@ -25,6 +25,8 @@ HEARTBEAT_SECONDS = 1
 SILENCE_SECONDS = 2.5
 RETRY_SECONDS = 0.25
 ATTEMPTS = 4
+# A consumer of 2.10 that meets a damaged block can skip messages that are still there, and would then wait for ever.
+MOST_IDLE_BEATS = 5
 # What one pull may bring is all that a consumer ever buffers. A process has only a few followers, but any number of
 # reads, which also share a connection with every command. So a read pulls little, unless its next message needs more.
 FOLLOW_BYTES = 16 * 1024 * 1024
@@ -67,7 +69,7 @@ async def _consume(
     subscription = await client.subscribe(inbox, cb=queue.put)
     try:
         await api.call(client, f"CONSUMER.CREATE.{stream}.{name}", {"stream_name": stream, "config": config})
-        delivered = owed = 0
+        delivered = owed = idle_beats = 0
         most_bytes = FOLLOW_BYTES if until is None else READ_BYTES
         while until is None or after < until:
             if owed <= 0:
@@ -86,8 +88,11 @@ async def _consume(
                 if owed == BATCH:
                     most_bytes = min(2 * most_bytes, FOLLOW_BYTES)
                 owed = 0
-            elif status == "idle" and until is not None and await _nothing_left(client, stream, subject, after, until):
-                return
+            elif status == "idle" and until is not None:
+                if await _nothing_left(client, stream, subject, after, until):
+                    return
+                if (idle_beats := idle_beats + 1) > MOST_IDLE_BEATS:
+                    raise Outage("A consumer has skipped a message.")
     finally:
         with suppress(nats.errors.Error):
             await subscription.unsubscribe()

@@ -65,6 +65,12 @@ class Replica:
                 return known
             return self._keep(subject, await self._replay(known, subject, until=sequence))
 
+    async def check_head(self, aggregate: Aggregate[S], name: str) -> None:
+        """A subject whose last message fails its checksum loads as if it were empty. This raises for such a one."""
+        subject = aggregate.subject(name)
+        if await self.stream.first(subject) and not await self.stream.head(subject):
+            raise BrokenLog(f"The last message on {subject} cannot be read.")
+
     async def peek(self, aggregate: Aggregate[S], name: str) -> Folded[S]:
         """The state as far as this process has heard, which may be behind the head."""
         subject = aggregate.subject(name)

@@ -132,6 +132,9 @@ class Store(Replica):
                 return Outcome(appended, result)
             else:
                 head = await self.load(aggregate, name)
+                if head.sequence == known.sequence:
+                    # Otherwise this would be decided and refused again for ever.
+                    await self.check_head(aggregate, name)
             known, at_head = head, True
 
     async def _append(

@@ -63,8 +63,26 @@ class Stream(Protocol):
     async def purge(self, subject: str, *, before: int) -> None: ...
 
 
+async def end_of(stream: Stream, subject: str) -> int:
+    """A sequence up to which to read a subject or wildcard, or 0 if it has nothing.
+
+    If its last message fails its checksum, NATS says that it has no head, however many come before.
+    """
+    if head := await stream.head(subject):
+        return head.sequence
+    return await stream.last_sequence() if await stream.first(subject) else 0
+
+
 async def everything(stream: Stream, subject: str) -> AsyncGenerator[Stored, None]:
     """Each message that is stored on a subject or wildcard now."""
+    if end := await end_of(stream, subject):
+        async for batch in stream.read(subject, until=end):
+            for stored in batch:
+                yield stored
+
+
+async def up_to_head(stream: Stream, subject: str) -> AsyncGenerator[Stored, None]:
+    """As `everything`, with one request fewer for an empty subject. It finds nothing behind a damaged head."""
     if head := await stream.head(subject):
         async for batch in stream.read(subject, until=head.sequence):
             for stored in batch:

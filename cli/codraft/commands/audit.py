@@ -10,9 +10,20 @@ from typing import IO, Annotated
 import typer
 from msgspec.structs import asdict
 
-from codraft.auditing import Bar, Filters, FromExport, counted, print_notes, print_rows, qualify, reading
+from codraft.auditing import (
+    Bar,
+    Filters,
+    FromExport,
+    counted,
+    print_notes,
+    print_rows,
+    qualify,
+    reading,
+    reading_with_client,
+)
 from codraft.commands import audit_checkpoints
 from codraft.commands.audit_usage import usage
+from codraft.operations.damage import listed, messages_in_log
 from codraft.options import Json, Where, grouped
 from codraft.output import cell, print_json
 from codraft.problem import Problem
@@ -26,6 +37,7 @@ from codraft_broker.audit.disclosures import Disclosure, Search
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import State, state_at
 from codraft_broker.audit.source import Source
+from codraft_broker.damage.inspection import Inspected, inspect_records, inspect_store
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
 GONE = "What it shared is no longer on record."
@@ -196,7 +208,7 @@ def verify(
     key: audit_checkpoints.Key = None,
     json: Json = False,
 ) -> None:
-    """Check every chain, quote and checkpoint, and each release's content and consent. Exits 1 at the first fault."""
+    """Check every chain, record, quote and checkpoint, and each release's content and consent. Exits 1 at a fault."""
     if file and export:
         raise Problem("Name one export. To compare two, give the earlier one with --against.")
     selection, bar = filters.selection(), Bar("Verifying")
@@ -204,17 +216,30 @@ def verify(
 
     signed = audit_checkpoints.signed_for(where, key, is_export=bool(file or export))
 
-    async def main() -> checks.Report:
-        async with reading(where, file or export, bar) as source:
-            return await checks.verify(queries.narrowed(source, selection), earlier, signed)
+    async def main() -> tuple[checks.Report, Inspected | None]:
+        async with reading_with_client(where, file or export, bar) as (source, client):
+            counted_before = await messages_in_log(client) if client else 0
+            report = await checks.verify(queries.narrowed(source, selection), earlier, signed)
+            if client is None or not report.whole:
+                return report, None
+            # The log is read a second time only to name all that is wrong with it.
+            is_suspect = report.fault is not None or report.messages < counted_before
+            return report, await (inspect_store(client) if is_suspect else inspect_records(client))
 
-    report = run(main())
+    report, inspected = run(main())
+    damage = inspected.damage if inspected else []
     if json:
-        print_json({"ok": report.fault is None} | asdict(report))
+        store = {"records": inspected.records, "damage": damage} if inspected else {}
+        print_json({"ok": not (report.fault or damage)} | asdict(report) | store)
     if report.fault:
-        raise Problem(cell(report.fault.error))
+        others = [each for each in damage if each.subject is None or each.subject != report.fault.subject]
+        raise Problem(listed(cell(report.fault.error), others))
+    if damage:
+        raise Problem(listed("The store is damaged.", damage))
     if not json:
         print("\n".join([*_findings(report), *audit_checkpoints.findings(report.checkpoints, where, key)]))
+        if inspected and inspected.records:
+            print(f"Read {counted(inspected.records, 'message')} of the records. None that the log notes is missing.")
 
 
 def _findings(report: checks.Report) -> Iterator[str]:

@@ -12,6 +12,7 @@ from codraft.checkpoint_files import checkpoints_of, journal_in, own_keys, read_
 from codraft.options import Where, grouped
 from codraft.output import cell
 from codraft.problem import Problem
+from codraft.whole_file import whole_file
 from codraft_broker.audit.signed import Proof, Signed
 from codraft_broker.checkpoints import journal, signing_keys
 
@@ -35,6 +36,8 @@ def key(where: Where) -> None:
 def checkpoints(file: Annotated[Path, typer.Argument(help="A new file.")], where: Where) -> None:
     """Copy the signed checkpoints for an auditor, without the private key. Do so just before `audit export`."""
     path = _existing(where)
+    if file.exists():
+        raise Problem(f"{file} exists already. Choose another name.")
     try:
         with journal_in(path).open("rb") as source:
             last = None
@@ -43,11 +46,9 @@ def checkpoints(file: Annotated[Path, typer.Argument(help="A new file.")], where
             if last is None:
                 raise Problem(f"There are no checkpoints in {path} yet.")
             source.seek(0)
-            with file.open("xb") as copy:
+            with whole_file(file) as copy:
                 while left := last.end - source.tell():
                     copy.write(source.read(min(left, 1024 * 1024)))
-    except FileExistsError:
-        raise Problem(f"{file} exists already. Choose another name.") from None
     except OSError as error:
         raise Problem(f"Cannot copy the checkpoints to {file}: {error.strerror}.") from None
     print(f"Copied the checkpoints to {file}, up to number {last.checkpoint.number} of {cell(last.checkpoint.at)}.")

@@ -1,5 +1,6 @@
 """`codraft backup` and `codraft restore`."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import asdict
@@ -13,12 +14,14 @@ from codraft.connecting import folder_of, open_nats, outside_nats
 from codraft.nats_server import private_server
 from codraft.operations import restore as restoring
 from codraft.operations.archive import Archive
-from codraft.operations.backup import Tally, back_up
+from codraft.operations.backup import Damaged, Tally, back_up
+from codraft.operations.damage import listed
 from codraft.options import Json, Replicas, Where, grouped
 from codraft.output import cell, print_json
 from codraft.problem import Problem
 from codraft.progress import progress
 from codraft.running import run_interruptibly
+from codraft_broker.damage.inspection import Inspected
 from codraft_broker.log.stream import StoreFull
 from codraft_contracts.connection import NatsAccess, connect
 
@@ -28,22 +31,36 @@ def backup(
     file: Path,
     where: Where,
     force: Annotated[bool, typer.Option("--force", help="Replace the file, if there is one.")] = False,
+    allow_damage: Annotated[
+        bool, typer.Option("--allow-damage", help="Back up a damaged store too, with a list of what is missing.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Write the log and the records to one file, whether or not Codraft is running."""
+    """Write the log and the records to one file, whether or not Codraft is running. Exits 1 if they are damaged."""
     if file.exists() and not (force and file.is_file()):
         raise Problem(f"{file} exists already. Name a new file{', or add --force' if file.is_file() else ''}.")
 
-    async def main() -> Tally:
-        async with open_nats(where) as access, connect(access, "operator") as client:
+    async def main() -> Inspected:
+        # No broker is started, because it would add to a store that may be damaged, or might not start on one.
+        async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
             with progress("Backing up") as advance:
-                return await back_up(client, file, advance)
+                return await back_up(client, where, file, advance, allow_damage=allow_damage)
 
-    tally = run_interruptibly(main())
+    try:
+        found = run_interruptibly(main())
+    except Damaged as damaged:
+        if json:
+            print_json({"file": None, "damage": damaged.damage})
+        heading = "The store is damaged, so no backup was made. To back up what is left, add --allow-damage."
+        raise Problem(listed(heading, damaged.damage)) from None
+    tally = Tally(found.log, found.records)
     if json:
-        print_json({"file": str(file), "bytes": file.stat().st_size, **asdict(tally)})
+        damage = {"damage": found.damage} if found.damage else {}
+        print_json({"file": str(file), "bytes": file.stat().st_size, **asdict(tally), **damage})
     else:
         print(f"Backed up {tally} to {file}.")
+        if found.damage:
+            print(listed("The store is damaged. The backup holds this list of what is missing:", found.damage))
 
 
 @grouped
@@ -51,7 +68,7 @@ def restore(
     file: Path,
     where: Where,
     replicas: Replicas = 1,
-    check: Annotated[bool, typer.Option("--check", help="Only check that the file is whole.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only check that the file, and its store, are whole.")] = False,
     json: Json = False,
 ) -> None:
     """Restore a backup into an empty folder or an empty NATS, and raise the fence."""
@@ -69,13 +86,20 @@ def restore(
         except StoreFull:
             raise Problem("The store has no room for this backup. Make room, then restore again.") from None
     if json:
-        print_json({"made_at": made_at, **asdict(found.tally), "live_launches": len(found.live), "restored": not check})
+        counts = {**asdict(found.tally), "live_launches": len(found.live)}
+        damage = {"damage": found.damage} if found.damage else {}
+        print_json({"made_at": made_at, **counts, "restored": not check, **damage})
     elif check:
-        print(f"{file} is whole: {found.tally}, from {cell(made_at)}.")
+        print(f"{file} {'can be restored' if found.damage else 'is whole'}: {found.tally}, from {cell(made_at)}.")
     else:
         print(f"Restored {found.tally}, from {cell(made_at)}. Every Launch that was live then is now stopped.")
         print("The fence is up, so no agent gets anything. See `codraft fence status`, then `codraft fence lift`.")
         print(SIGN_OUTS)
+    if found.damage:
+        damage_list = listed("It is the backup of a damaged store, and lacks what that had lost:", found.damage)
+        if check:
+            raise Problem(damage_list)
+        print(damage_list, file=sys.stderr)
 
 
 @asynccontextmanager

@@ -5,18 +5,22 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 
 import typer
+from nats.aio.client import Client
 
 from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
 from codraft.oidc import OidcOptions
 from codraft.operations import checks, offer_checks, proxy_check
+from codraft.operations.backup import Tally
 from codraft.operations.checkpoint_check import check_checkpoints
 from codraft.operations.checks import Finding
+from codraft.operations.damage import inspect_with_checkpoints, lines_of
 from codraft.operations.sign_in_check import check_sign_in
 from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, Json, StoreLimit, Where, grouped, option
 from codraft.output import print_json, print_table
 from codraft.problem import Problem
+from codraft.progress import progress
 from codraft.providers import ProviderOptions
 from codraft.public_url import parse_public_url
 from codraft.quota import quota_of
@@ -29,6 +33,8 @@ from codraft_broker.log.replica import Replica
 from codraft_contracts import probes, subjects
 from codraft_contracts.bus import Bus
 from codraft_contracts.connection import Outage, connect
+
+EVERY_FAULT = "`codraft audit verify --json` lists them all"
 
 
 @grouped
@@ -78,6 +84,13 @@ async def _address(where: Where, public_url: str | None) -> list[Finding]:
     return [await proxy_check.address(runtime.dashboard_url)] if runtime else []
 
 
+async def _damage(client: Client, where: Where) -> list[Finding]:
+    with progress("Reading") as advance:
+        found = await inspect_with_checkpoints(client, where, lambda batch: advance(len(batch)))
+    failures = [Finding("damage", "failed", line) for line in lines_of(found.damage, EVERY_FAULT)]
+    return failures or [Finding("damage", "ok", f"None in {Tally(found.log, found.records)}.")]
+
+
 async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels) -> AsyncIterator[Finding]:
     folder, private = folder_of(where), not where.nats
     if private and not (folder.path / "nats").is_dir():
@@ -96,6 +109,8 @@ async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels
         else:
             yield Finding("broker", "warning", "No broker answers.")
         for finding in checks.folder(folder) if private else ():
+            yield finding
+        for finding in await _damage(client, where):
             yield finding
         async for finding in checks.store(client, quota):
             yield finding

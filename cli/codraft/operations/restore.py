@@ -19,10 +19,10 @@ from codraft.operations.backup import STREAMS, Tally, stream_of
 from codraft.problem import Problem
 from codraft_broker import settings
 from codraft_broker.log import api
-from codraft_broker.log.chain import BrokenLog, Stamp
+from codraft_broker.log.chain import BrokenLog, Stamp, unseal
 from codraft_broker.log.jetstream import RESTORING, NatsStream
 from codraft_broker.log.store import Store
-from codraft_broker.log.stream import StoreFull
+from codraft_broker.log.stream import Stored, StoreFull
 from codraft_broker.session import control, decide
 from codraft_broker.session.lifecycle import ENDS_GENERATION
 from codraft_broker.session.projector import SESSIONS
@@ -30,6 +30,7 @@ from codraft_broker.session.state import Session
 from codraft_contracts import events as e
 from codraft_contracts import probes, subjects
 from codraft_contracts.bus import Bus
+from codraft_contracts.inventory import DAMAGE_SUBJECTS, Damage
 from codraft_contracts.stored import UNREADABLE, format_of
 from codraft_contracts.values import Failure
 
@@ -59,6 +60,7 @@ _outline = msgspec.json.Decoder(_Outline).decode
 class Survey:
     tally: Tally = field(default_factory=Tally)
     live: set[str] = field(default_factory=set)
+    damage: list[Damage] = field(default_factory=list)
 
 
 def survey(archive: Archive) -> Survey:
@@ -71,6 +73,8 @@ def survey(archive: Archive) -> Survey:
             outline = _outline(data)
         except UNREADABLE:
             continue
+        if subject.startswith(DAMAGE_SUBJECTS):
+            found.damage += _damage_in(subject, data)
         for event in outline.events:
             if event.type in ENDS:
                 found.live.discard(subject)
@@ -81,6 +85,13 @@ def survey(archive: Archive) -> Survey:
     return found
 
 
+def _damage_in(subject: str, data: bytes) -> list[Damage]:
+    with suppress(BrokenLog):
+        events = unseal(Stored(subject, 0, data)).events
+        return [each for event in events if isinstance(event, e.DamageCarried) for each in event.damage]
+    return []
+
+
 async def restore(
     client: Client, archive: Archive, found: Survey, replicas: int, advance: Callable[[int], None]
 ) -> None:
@@ -88,8 +99,9 @@ async def restore(
     log = NatsStream(client, subjects.LOG_STREAM)
     await log.create(subjects.LOG, replicas=replicas, description=RESTORING)
     await NatsStream(client, subjects.RECORDS_STREAM).create(subjects.RECORDS, replicas=replicas)
-    for _, messages in groupby(archive.messages(), lambda message: stream_of(message.subject)):
-        await _copy(client, messages, advance)
+    copied = dict.fromkeys(STREAMS, 0)
+    for stream, messages in groupby(archive.messages(), lambda message: stream_of(message.subject)):
+        copied[stream] = await _copy(client, messages, copied[stream], advance)
 
     store = Store(log, clock=lambda: datetime.now(UTC))
     for subject in sorted(found.live):
@@ -110,9 +122,8 @@ async def _clear(client: Client) -> None:
         await api.call(client, f"STREAM.DELETE.{stream}", {}, expect=(api.NO_STREAM,))
 
 
-async def _copy(client: Client, messages: Iterator[Message], advance: Callable[[int], None]) -> None:
+async def _copy(client: Client, messages: Iterator[Message], copied: int, advance: Callable[[int], None]) -> int:
     """Each message names the sequence before it, so a loss, a reordering or a second writer ends the restore."""
-    copied = 0
     while batch := list(islice(messages, IN_FLIGHT)):
         sending = [
             api.request(client, subject, data, headers={"Nats-Expected-Last-Sequence": str(sequence)}, expect=api.FULL)
@@ -125,6 +136,7 @@ async def _copy(client: Client, messages: Iterator[Message], advance: Callable[[
                 raise StoreFull
         copied += len(batch)
         advance(len(batch))
+    return copied
 
 
 async def _stop(store: Store, session_id: str) -> None:

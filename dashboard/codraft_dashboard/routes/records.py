@@ -125,6 +125,8 @@ async def _list(
             return NO_SUCH_PAGE
         # A program from before lists were paged may refuse keys that it does not know.
         paging = {} if limit is None else {"next": listing.next, "total": listing.total}
+        if listing.is_incomplete:
+            paging["incomplete"] = True
         runs = ([show(submission) for submission in run] async for run in listing.runs)
         return Streamed(await call.app.long_answers.write(call.request, user, paging, {key: runs}), None)
 

@@ -6,12 +6,13 @@ import type { Client, Result } from "../../core";
 const PAGE_ITEMS = 1000;
 
 export type ListName = "records" | "proposals";
-type Page<T> = Record<ListName, T[]> & { next: string | null; total: number };
+type Page<T> = Record<ListName, T[]> & { next: string | null; total: number; incomplete?: boolean };
 
-/** `items` are the newest of `total`, oldest first. */
+/** `items` are the newest of `total`, oldest first. With `incomplete`, the server has lost some. */
 export interface Newest<T> {
   items: T[];
   total: number;
+  incomplete?: boolean;
 }
 
 /** `path` may have a query of its own. */
@@ -30,6 +31,7 @@ export async function readNewest<T>(
     if (!page.ok) return page;
     items = [...page.value[list], ...items];
     before = page.value.next;
-    if (before === null || items.length >= count) return { ok: true, value: { items, total: page.value.total } };
+    const { total, incomplete } = page.value;
+    if (before === null || items.length >= count) return { ok: true, value: { items, total, incomplete } };
   }
 }

@@ -25,5 +25,5 @@ export function usePagedList<T>(formId: string, list: ListName, query = "") {
     reader.wantAtLeast((data?.items.length ?? 0) + MORE_ITEMS);
     reload();
   }
-  return { items: data?.items, refusal, paging: { total: data?.total ?? 0, showMore } };
+  return { items: data?.items, refusal, isIncomplete: data?.incomplete, paging: { total: data?.total ?? 0, showMore } };
 }

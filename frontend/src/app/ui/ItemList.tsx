@@ -9,11 +9,16 @@ import { Notice } from "./Notice";
 export const FIRST_ITEMS = 10;
 export const MORE_ITEMS = 50;
 
+const INCOMPLETE =
+  "The server has lost some of what you saved on this form, so this list may lack items or show older values. Tell an operator.";
+
 interface Props<T> {
   heading: string;
   /** Undefined while it loads. */
   items: readonly T[] | undefined;
   refusal: Refused | undefined;
+  /** The server has lost some of it. */
+  isIncomplete?: boolean;
   /** For a list of which `items` are only the newest. */
   paging?: { total: number; showMore: () => void };
   empty: { Icon: Icon; text: string };
@@ -34,6 +39,7 @@ export function ItemList<T extends { id: string; at: string }>({
   heading,
   items,
   refusal,
+  isIncomplete,
   paging,
   empty,
   children,
@@ -50,7 +56,8 @@ export function ItemList<T extends { id: string; at: string }>({
         {newest.length > 0 && <span className="tag">{total}</span>}
       </div>
       {refusal && <Notice tone="warning">This list may be out of date. {refusal.error}</Notice>}
-      {items?.length === 0 && <EmptyList Icon={empty.Icon}>{empty.text}</EmptyList>}
+      {isIncomplete && <Notice tone="danger">{INCOMPLETE}</Notice>}
+      {items?.length === 0 && !isIncomplete && <EmptyList Icon={empty.Icon}>{empty.text}</EmptyList>}
       {newest.length > 0 && (
         <ul className="rows">
           {visible.map((item) => (

@@ -645,11 +645,12 @@ export interface Removed {
   id: string;
 }
 
-/** Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`. */
+/** Only a page has `next`, which is the `before` of the page of older ones or null, and the whole list's `total`. `incomplete` is there only if the store has lost some of this user's records or proposals on this form. */
 export interface Records {
   records: FormRecord[];
   next?: string | null;
   total?: number;
+  incomplete?: boolean;
 }
 
 /** `failed` is an accept whose values were refused; `errorsByField` says why, and it can be retried. */
@@ -666,6 +667,7 @@ export interface Proposals {
   proposals: Proposal[];
   next?: string | null;
   total?: number;
+  incomplete?: boolean;
 }
 
 export interface Schedule {
