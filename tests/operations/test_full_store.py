@@ -137,6 +137,7 @@ async def small_disk(tmp_path):
     await holder.wait()
 
 
+@pytest.mark.both_servers
 async def test_when_something_else_fills_the_disk_to_its_last_block(small_disk, tmp_path, serve):
     (tmp_path / "data-0").symlink_to(small_disk)
     busy = await Busy().start(server := await serve())

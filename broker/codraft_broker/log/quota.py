@@ -6,6 +6,7 @@ a Stop, and written again once there is free space.
 """
 
 import asyncio
+import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ MIB = 1024 * 1024
 RESERVE_BYTES = 2 * MIB
 # A server that meets a full disk turns JetStream off, so new work stops well short of one.
 DISK_MARGIN_BYTES = 64 * MIB
+# 2.15 writes to a stream before it purges it. On a full disk, removing this file makes the room to give up the reserve.
+BALLAST = "ballast"
+BALLAST_BYTES = 256 * 1024
 HEADER_BYTES = 1024
 MEASURE_SECONDS = 1
 ATTEMPTS = 3
@@ -66,6 +70,7 @@ class StorageMonitor:
         self._client = client
         self._quota = quota
         self._reserve = NatsStream(client, subjects.RESERVE_STREAM)
+        self._ballast = quota.disk / BALLAST if quota.disk else None
         self.used_bytes = 0
         self.has_reserve = False
         self._reserve_is_spent = False
@@ -97,6 +102,10 @@ class StorageMonitor:
 
     async def restock(self, replicas: int) -> None:
         await self.measure()
+        if self._ballast and not self._ballast.exists() and not self.disk_is_below(DISK_MARGIN_BYTES):
+            with suppress(OSError):
+                # Random, so that a file system that compresses still gives it its size.
+                self._ballast.write_bytes(os.urandom(BALLAST_BYTES))
         if not self.has_reserve and not self.disk_is_below(DISK_MARGIN_BYTES):
             filler = bytes(min(RESERVE_BYTES, self._client.max_payload - HEADER_BYTES))
             # A broker must start on a full store too, or nothing could be stopped or retired.
@@ -107,6 +116,9 @@ class StorageMonitor:
 
     async def give_up_reserve(self) -> None:
         self.has_reserve, self._reserve_is_spent = False, True
+        if self._ballast:
+            with suppress(OSError):
+                self._ballast.unlink()
         await api.call(self._client, f"STREAM.PURGE.{subjects.RESERVE_STREAM}", {}, expect=(api.NO_STREAM,))
 
     async def watch(self, *, restock_replicas: int | None = None) -> None:
