@@ -5,16 +5,19 @@ and no element.
 """
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import msgspec
 
 from codraft_agents.bridge_brief import ASK_FIRST, GET_A_YES, bridge_section
+from codraft_contracts import slow_work
 from codraft_contracts.forms.describe import describe_fields
 from codraft_contracts.forms.faults import clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
+from codraft_contracts.providers import Assignment
 from codraft_contracts.values import Mode
 
 # The context lists every field, so the brief of a very large form can stop early.
@@ -87,6 +90,11 @@ def brief(form: Form, binding: str, mode: Mode) -> str:
     if form.manifest.reference_scopes:
         sections.append(REFERENCES)
     return "\n\n".join([*sections, *site_rules(form.instructions), _fields(form, by_name=over_the_bridge)])
+
+
+async def launch_brief(assignment: Assignment) -> str:
+    """A driver shares the broker's event loop, which a large form must not hold up."""
+    return await slow_work.run(assignment.user, partial(brief, assignment.form, assignment.binding, assignment.mode))
 
 
 def bridge_brief(form: Form) -> str:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
-from codraft_agents.brief import as_json, brief
+from codraft_agents.brief import as_json, launch_brief
 from codraft_agents.mcp_client import Json
 from codraft_agents.programs.child import Child, inherited, scratch, start
 from codraft_agents.programs.claude_account import account
@@ -69,7 +69,7 @@ class ClaudeCode(Installed):
         environment = inherited(*HOME, *account().variables, direct=urlsplit(assignment.mcp_url).hostname or "")
         with scratch() as folder:
             instructions = folder / "brief.md"
-            instructions.write_text(brief(assignment.form, assignment.binding, assignment.mode), "utf-8")
+            instructions.write_text(await launch_brief(assignment), "utf-8")
             command += [f"--model={assignment.model}", "--system-prompt-file", str(instructions)]
             async with start(command, environment | SWITCHES | {"CODRAFT_KEY": assignment.key}, folder) as child:
                 claude = _Claude(child, assignment)

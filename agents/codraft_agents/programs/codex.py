@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from codraft_agents.brief import as_json, brief
+from codraft_agents.brief import as_json, launch_brief
 from codraft_agents.mcp_client import Json, open_gateway
 from codraft_agents.programs.child import Child, inherited, scratch, start
 from codraft_agents.programs.codex_settings import WITHOUT_TOOLS, arguments
@@ -55,9 +55,7 @@ class Codex(Installed):
             codex = _Codex(child, assignment.admit, gateway.request, assignment.record_usage)
             async with background(codex.listen()):
                 await codex.initialize()
-                await codex.start_thread(
-                    assignment.model, brief(assignment.form, assignment.binding, assignment.mode), tools
-                )
+                await codex.start_thread(assignment.model, await launch_brief(assignment), tools)
                 yield codex
 
     def _recipient(self) -> str:
