@@ -13,6 +13,7 @@ from codraft_contracts.forms.complaints import complaints
 from codraft_contracts.forms.form import FormError, compile_form, compile_pinned
 from codraft_contracts.forms.page_definition import compile_page_definition
 from codraft_contracts.forms.patch import check_patch
+from codraft_contracts.forms.shape import root_shape
 from codraft_contracts.forms.snapshot import check_snapshot
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
@@ -124,6 +125,50 @@ def test_a_check_that_would_multiply_schema_by_value_is_cut_off(check):
     refusal, steps = counted(check, form, {"x": list(range(2000))})
     assert (refusal.code, "too much work" in refusal.error) == ("too_large", True)
     assert steps < work.check_steps(10_000)
+
+
+def kinds(count):
+    return [{"properties": {"unit": {"enum": ["kg", "g"]}, "kind": {"const": f"k{n}"}}} for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("item", "right", "wrong"),
+    [
+        (lambda n: {"oneOf": kinds(n)}, {"unit": "g", "kind": "k7"}, {"unit": "g", "kind": "other"}),
+        (
+            lambda n: {"allOf": [{"if": kind, "then": {"required": ["unit"]}} for kind in kinds(n)]},
+            {"unit": "g", "kind": "k7"},
+            {"kind": "k7"},
+        ),
+        (lambda n: {"oneOf": [{"const": f"k{at}", "title": f"Kind {at}"} for at in range(10 * n)]}, "k7", "other"),
+        (lambda n: {"enum": [None, *(f"k{at}" for at in range(10 * n))]}, "k7", "other"),
+    ],
+    ids=["tagged union", "conditions", "titled choices", "choices or null"],
+)
+def test_a_row_costs_no_more_among_many_kinds_than_among_few(item, right, wrong):
+    few, many = (compile_form(list_of(item(count)), "f") for count in (10, 100))
+    rows = {"x": [right] * 1_000}
+    for check in (submit, patch):
+        answer, steps = counted(check, many, rows)
+        assert not isinstance(answer, Refusal)
+        assert steps < 1.5 * counted(check, few, rows)[1]
+    assert submit(many, {"x": [right, wrong]}).code == "invalid_values"
+
+
+def test_a_tag_rules_out_no_branch_that_the_library_would_take():
+    tags = ["a", "b", 1, 1.0, True, 0, False, None, [1]]
+    for seed in range(60):
+        random = Random(seed)
+        limited = [
+            random.choice([{"const": random.choice(tags)}, {"enum": random.sample(tags[:3], 2)}]) for _ in "x" * 9
+        ]
+        branches = [random.choice([each, *[{"properties": {"k": each}}] * 5, {"required": ["n"]}]) for each in limited]
+        then = {"then": {"required": ["n"]}}
+        conditions = [{"if": each, **random.choice([then, then, then, {"else": then["then"]}])} for each in branches]
+        x = random.choice([{"anyOf": branches}, {"oneOf": branches}, {"allOf": conditions}])
+        shape = root_shape({"$schema": generated.DRAFTS[random.choice([4, 7, 2020])], "items": x})
+        for value in [*tags, {}, *({"k": tag, **more} for tag in [*tags, "c"] for more in ({}, {"n": 1}))]:
+            assert shape.validator.is_valid([value]) == shape.document.validator().is_valid([value]), (seed, value)
 
 
 @pytest.mark.parametrize(

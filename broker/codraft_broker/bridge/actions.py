@@ -17,7 +17,7 @@ from codraft_contracts import events as e
 from codraft_contracts import limits
 from codraft_contracts.bridge import Interact
 from codraft_contracts.forms.paths import path_of
-from codraft_contracts.forms.wording import UNDECLARED, nearest_field
+from codraft_contracts.forms.sentences import UNDECLARED, nearest_field
 from codraft_contracts.refusals import ID_CONFLICT, Refusal
 from codraft_contracts.users import User
 from codraft_contracts.values import Operation

@@ -21,6 +21,7 @@ KEYWORDS = (
 _FLAG_OF = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
 _CRON_STEPS = 300
 _COMPILE_STEPS = 30
+_MANY_CHOICES = 32
 
 
 class Assertions:
@@ -39,8 +40,15 @@ class Assertions:
         self._steps_per_character = 4 if is_cron else 1 / 64
         self._compares_items = keywords.get("uniqueItems") is True
         self._each_alone: dict[str, Assertions] | None = None
+        self._for_texts: Assertions | None = None
+        # The library would try each choice of a long list in turn, only because one of them is null.
+        texts = [choice for choice in keywords.get("enum", ()) if isinstance(choice, str)]
+        if _MANY_CHOICES <= len(texts) < len(keywords.get("enum", ())):
+            self._for_texts = Assertions(keywords | {"enum": texts}, draft)
 
     def hold_for(self, value: Any) -> bool:
+        if self._for_texts and isinstance(value, str):
+            return self._for_texts.hold_for(value)
         if isinstance(value, str):
             spend(self._steps + int(len(value) * self._steps_per_character))
         elif self._compares_items and isinstance(value, list):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from codraft_contracts.forms import wording
+from codraft_contracts.forms import sentences
 from codraft_contracts.forms.branches import Tagged, shape_at, tagged, unions_of
 from codraft_contracts.forms.complaints import Complaint, complaints
 from codraft_contracts.forms.faults import Faults, clip, nearest
@@ -50,8 +50,8 @@ class Blame:
         if rest and not node.children:
             self._faults.add(complaint.path[:depth], inside(rest, complaint.message))
         elif rest and complaint.keyword in ("additionalProperties", "unevaluatedProperties"):
-            near = wording.nearest_field(node, str(rest[0])) if self._faults.wants_suggestions else []
-            self._faults.add(complaint.path, wording.UNDECLARED, near)
+            near = sentences.nearest_field(node, str(rest[0])) if self._faults.wants_suggestions else []
+            self._faults.add(complaint.path, sentences.UNDECLARED, near)
         elif rest:
             self._faults.add(complaint.path, complaint.message)
         elif node.children and isinstance(value, dict) and (within := list(_within(node, value, complaint))):
@@ -106,7 +106,7 @@ class Blame:
         near = []
         if isinstance(value, str) and self._faults.wants_suggestions:
             near = nearest(value, {name: meant for meant, label in spellings.items() for name in (label, meant)})
-        self._faults.add(complaint.path, wording.one_of(list(spellings.values()), cause), near, related)
+        self._faults.add(complaint.path, sentences.one_of(list(spellings.values()), cause), near, related)
 
     def _tag_beside(self, path: Path) -> Node | None:
         """The sibling that picked the branch in which this field was judged."""
@@ -165,7 +165,7 @@ def _for_its_kind(node: Node, value: Any, complaint: Complaint) -> str:
         others = complaints(node.shape, value).found
         if spelling := next((each for each in others if each.keyword in ("format", "pattern")), None):
             return _for_its_kind(node, value, spelling)
-    if keyword == "pattern" and complaint.message != wording.TOO_SLOW_TO_MATCH and node.field.disclosure != "never":
+    if keyword == "pattern" and complaint.message != sentences.TOO_SLOW_TO_MATCH and node.field.disclosure != "never":
         # The form's own example says more than one that is made from the pattern.
         given = [each for listed in node.shape.notes("examples") if isinstance(listed, list) for each in listed]
         spend(len(given) // 8)
@@ -184,7 +184,7 @@ def _for_an_unread_number(node: Node, value: Any) -> str:
     years = _SAMPLE_YEARS if _YEAR_LABEL.search(field.label) else ()
     samples = (*years, *_SAMPLE_NUMBERS, field.rules.get("minimum"), field.rules.get("maximum"))
     sample = next((each for each in samples if each is not None and node.shape.validator.is_valid(each)), None)
-    return wording.must_be([field.kind], sample)
+    return sentences.must_be([field.kind], sample)
 
 
 def _within(node: Node, values: Fields, complaint: Complaint) -> Iterator[tuple[str, str]]:
@@ -204,7 +204,7 @@ def _to_settle_branch(node: Node, values: Fields) -> Iterator[tuple[str, str]]:
             continue
         found = tagged(rules, union)
         if found and found.key in node.children and found.key not in values:
-            yield found.key, wording.REQUIRED
+            yield found.key, sentences.REQUIRED
             continue
         shared = frozenset.intersection(*(shape.required for shape in fitting))
         rivals = {key for shape in fitting for key in shape.required - shared}
@@ -215,7 +215,7 @@ def _only_one_of(node: Node, keys: list[str]) -> Iterator[tuple[str, str]]:
     spend(len(keys))
     keys = [key for key in keys if key in node.children]
     if len(keys) == 1:
-        yield keys[0], wording.LEAVE_EMPTY
+        yield keys[0], sentences.LEAVE_EMPTY
     elif keys:
         labels = _listed([_label(node.children[key]) for key in keys], "and")
         yield from ((key, f"{labels} cannot {'both' if len(keys) == 2 else 'all'} be filled in.") for key in keys)

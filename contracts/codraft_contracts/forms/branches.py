@@ -50,7 +50,7 @@ def is_among(value: Any, values: list[Any]) -> bool:
 
 
 def shape_at(rules: Rules, pointer: Pointer) -> Shape:
-    return Shape(rules, [Site(pointer, sure=True)])
+    return Shape(rules.document, [Site(pointer, sure=True)], rules)
 
 
 def unions_of(shape: Shape) -> Iterator[list[Pointer]]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from codraft_contracts import limits
-from codraft_contracts.forms import wording
+from codraft_contracts.forms import sentences
 from codraft_contracts.forms.assertions import Assertions
 from codraft_contracts.forms.branches import tagged
 from codraft_contracts.forms.errors import FormError
@@ -53,10 +53,10 @@ def complaints(shape: Shape, value: Any, ignored: Collection[str] = ()) -> Compl
         raise OverBudget from None
     wanted = [each for each in found if each.keyword not in ignored]
     if not wanted and evaluation.gave_up_on_a_pattern:
-        return Complaints([Complaint([], "pattern", wording.TOO_SLOW_TO_MATCH)])
+        return Complaints([Complaint([], "pattern", sentences.TOO_SLOW_TO_MATCH)])
     if not found:
         # Only a rule that leads back to itself on the same value can fail for no cause.
-        return Complaints([Complaint([], "not", wording.sentence("not"))])
+        return Complaints([Complaint([], "not", sentences.sentence("not"))])
     return Complaints(wanted[: limits.CHECK_ERRORS], search.ran_short or len(wanted) > limits.CHECK_ERRORS)
 
 
@@ -118,7 +118,7 @@ class _Search:
         meant = self._meant_branch(union, value)
         if meant and (found := self.of(meant, value, path)):
             return found
-        return _of_likeliest_branch(path, [self.of(branch, value, path) for branch in union.branches])
+        return of_likeliest_branch(path, [self.of(branch, value, path) for branch in union.branches])
 
     def _meant_branch(self, union: Union, value: Any) -> Rule | None:
         """The one that the value's tag picks, if the union has a tag."""
@@ -139,21 +139,21 @@ def _of_keyword(failure: Failed, value: Any, path: Path) -> Iterator[Complaint]:
         for each in assertions.failing(value):
             yield from _of_keyword(Failed(*each), value, path)
     elif keyword == "required":
-        yield from (_at(path, key, keyword, wording.REQUIRED) for key in argument if key not in value)
+        yield from (_at(path, key, keyword, sentences.REQUIRED) for key in argument if key not in value)
     elif keyword == "dependentRequired":
         for key in sorted(argument.keys() & value.keys()):
             yield from _of_keyword(Failed("required", argument[key]), value, path)
     elif keyword in ("additionalProperties", "unevaluatedProperties"):
-        yield from (_at(path, key, keyword, "This is not expected here.") for key in argument)
+        yield from (_at(path, key, keyword, sentences.UNEXPECTED) for key in argument)
     elif keyword == "type":
         spend(_COMPLAINT_STEPS)
         types = [argument] if isinstance(argument, str) else argument
-        yield Complaint(path, keyword, wording.must_be(types), types=types)
+        yield Complaint(path, keyword, sentences.must_be(types), types=types)
     else:
         spend(_COMPLAINT_STEPS)
         options = [argument] if keyword == "const" else argument if keyword == "enum" else ()
         together = argument.assertions.keywords.get("required", ()) if keyword == "not" and argument.assertions else ()
-        yield Complaint(path, keyword, clip(wording.sentence(keyword, argument, value), 600), options, (), together)
+        yield Complaint(path, keyword, clip(sentences.sentence(keyword, argument, value), 600), options, (), together)
 
 
 def _at(path: Path, key: str, keyword: str, message: str) -> Complaint:
@@ -161,7 +161,7 @@ def _at(path: Path, key: str, keyword: str, message: str) -> Complaint:
     return Complaint([*path, key], keyword, message)
 
 
-def _of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterator[Complaint]:
+def of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterator[Complaint]:
     """The branch that was meant is the one of the right type, with the right choices, and then with fewest faults."""
 
     def distance(branch: list[Complaint]) -> tuple[bool, int, int]:
@@ -181,7 +181,7 @@ def _of_likeliest_branch(path: Path, branches: list[list[Complaint]]) -> Iterato
         paths = [fault.path for fault in missing]
         yield from (fault._replace(message=f"One of these is required: {names}.", instead=paths) for fault in missing)
     elif types := _other_types_too(path, best, branches):
-        yield Complaint(path, "type", wording.must_be(types), types=types)
+        yield Complaint(path, "type", sentences.must_be(types), types=types)
     elif len(tied) == 1:
         yield from best
     else:
@@ -209,6 +209,6 @@ def _with_every_option(best: list[Complaint], tied: list[list[Complaint]]) -> It
     for fault in best:
         if fault.options:
             options = list(options_at[tuple(fault.path)].values())
-            yield fault._replace(message=wording.one_of(options), options=options)
+            yield fault._replace(message=sentences.one_of(options), options=options)
         else:
             yield fault

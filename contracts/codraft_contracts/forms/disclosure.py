@@ -10,7 +10,7 @@ from codraft_contracts.forms.document import Pointer
 from codraft_contracts.forms.manifest import Disclosure
 from codraft_contracts.forms.paths import FORBIDDEN_KEYS
 from codraft_contracts.forms.policy import policies
-from codraft_contracts.forms.sensitive_names import Edition, names_a_credential, sensitivity
+from codraft_contracts.forms.sensitive_names import NEWEST, Edition, names_a_credential, sensitivity
 from codraft_contracts.forms.shape import Shape
 
 # A longer title is a sentence, in which "authorization" or "secret" is only a word.
@@ -39,7 +39,7 @@ def said_by_form(shape: Shape) -> Openness | None:
     return strictest(stated) if stated else None
 
 
-def openness(key: str, shape: Shape, edition: Edition) -> Openness:
+def openness(key: str, shape: Shape, edition: Edition = NEWEST) -> Openness:
     if key in FORBIDDEN_KEYS:
         return Openness("never", "A page cannot safely write to a field of this name.")
     if said := said_by_form(shape):
@@ -63,7 +63,7 @@ def openness(key: str, shape: Shape, edition: Edition) -> Openness:
     return OPEN
 
 
-def openness_within(shape: Shape, edition: Edition) -> Openness:
+def openness_within(shape: Shape, edition: Edition = NEWEST) -> Openness:
     """A value that is shared whole, as JSON, is only as open as the most guarded thing that it may hold."""
     found = strictest(openness(key, inner, edition) for key, inner in _descendants(shape))
     return OPEN if found == OPEN else Openness(found.disclosure, "It may hold a field that is withheld.")

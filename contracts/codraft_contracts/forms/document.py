@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import unquote, urldefrag, urljoin
+from urllib.parse import quote, unquote, urldefrag, urljoin
+
+import jsonschema_rs
 
 from codraft_contracts import limits
 from codraft_contracts.forms import meta_schema
 from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.library_validator import library_validator
 from codraft_contracts.forms.meta_schema import DATA_KEYWORDS, MAP_KEYWORDS
+from codraft_contracts.forms.patterns.syntax import strict
 from codraft_contracts.lazy import lazy
 from codraft_contracts.work import spend, weigh
 
@@ -44,6 +48,14 @@ def unusable(error: Exception, within: Pointer = ()) -> FormError:
         return FormError(TOO_DEEP)
     shown = cause if len(cause) <= 300 else f"{cause[:100]}…{cause[-200:]}"
     return FormError(f"not a valid JSON Schema ({shown})", place((*within, *getattr(error, "instance_path", ()))))
+
+
+def key_pattern(pattern: str) -> jsonschema_rs.Validator:
+    """For programs. Its work has no bound, unlike that of `patterns.matching.matcher`."""
+    try:
+        return jsonschema_rs.validator_for({"pattern": strict(pattern)})
+    except ValueError as error:
+        raise FormError(unusable(error).cause, "patternProperties") from None
 
 
 class Document:
@@ -115,6 +127,13 @@ class Document:
         anchors = self._dynamic_anchors.get(self._resource_of(pointer), {})
         spend(len(pointer) + len(anchors) + len(outer))
         return tuple((anchors | dict(outer)).items()) if anchors.keys() - dict(outer).keys() else outer
+
+    def validator(self, pointers: Iterable[Pointer] = ((),), combined_by: str = "allOf") -> jsonschema_rs.Validator:
+        """For programs. Its work has no bound."""
+        try:
+            return library_validator(self._root, _BASE, [quote(place(each)[1:]) for each in pointers], combined_by)
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise unusable(error) from None
 
     def _resource_of(self, pointer: Pointer) -> Pointer:
         return next(pointer[:end] for end in range(len(pointer), -1, -1) if pointer[:end] in self._resources)

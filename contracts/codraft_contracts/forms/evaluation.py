@@ -4,9 +4,12 @@ The library would do all this faster, but it holds the GIL, cannot be stopped, a
 references that branch. So it is left the keywords that lead nowhere, in `assertions.py`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import jsonschema_rs
+
+from codraft_contracts.forms.library_validator import LazyValidator
 from codraft_contracts.forms.patterns.matching import Pattern
 from codraft_contracts.forms.rules import ListRules, ObjectRules, Rule, Union
 from codraft_contracts.work import OverBudget, spend
@@ -35,8 +38,12 @@ Failure = Failed | FailedWithin
 ASSERTIONS = "assertions"
 
 
-class Validator(NamedTuple):
-    rule: Rule
+class Validator(LazyValidator):
+    """Only `is_valid` is bounded. The library's other methods are there for programs."""
+
+    def __init__(self, rule: Rule, compile_it: Callable[[], jsonschema_rs.Validator]) -> None:
+        super().__init__(compile_it)
+        self.rule = rule
 
     def is_valid(self, value: Any) -> bool:
         return Evaluation().accepts(self.rule, value)
@@ -86,7 +93,7 @@ class Evaluation:
             yield from self._of_object(rule.on_objects, value)
         if rule.on_lists and isinstance(value, list):
             yield from self._of_list(rule.on_lists, value)
-        for inner in rule.all_of:
+        for inner in _all_of(rule, value):
             if not self.fits(inner, value):
                 yield FailedWithin(inner)
         for union in rule.unions:
@@ -110,10 +117,11 @@ class Evaluation:
         return matched
 
     def _fits_union(self, union: Union, value: Any) -> bool:
-        if union.at_once:
+        branches = _branches(union, value)
+        if union.at_once and len(branches) == len(union.branches):
             return union.at_once.hold_for(value)
         fitting = 0
-        for branch in union.branches:
+        for branch in branches:
             fitting += self.fits(branch, value)
             if fitting == (1 if union.keyword == "anyOf" else 2):
                 break
@@ -202,14 +210,22 @@ class Evaluation:
 
     def _in_place(self, rule: Rule, value: Any) -> Iterator[Rule]:
         """The rules on the same value whose members count as evaluated. One that must hold counts even if it fails."""
-        yield from (*rule.all_of, *rule.targets)
-        yield from (branch for union in rule.unions for branch in union.branches if self.fits(branch, value))
+        yield from (*_all_of(rule, value), *rule.targets)
+        yield from (each for union in rule.unions for each in _branches(union, value) if self.fits(each, value))
         if rule.condition:
             test, then, otherwise = rule.condition
             yield from filter(None, (test, then) if self.fits(test, value) else (otherwise,))
         if rule.on_objects and isinstance(value, dict):
             spend(len(rule.on_objects.dependent_schemas) // 8)
             yield from (dependent for key, dependent in rule.on_objects.dependent_schemas if key in value)
+
+
+def _branches(union: Union, value: Any) -> list[Rule]:
+    return union.dispatch.possible_for(value) if union.dispatch else union.branches
+
+
+def _all_of(rule: Rule, value: Any) -> list[Rule]:
+    return rule.all_of_dispatch.possible_for(value) if rule.all_of_dispatch else rule.all_of
 
 
 def _unevaluated_rule(rule: Rule, value: Any) -> Rule | None:

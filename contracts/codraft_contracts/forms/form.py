@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from jsonschema_rs import Validator
-
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.forms import presentation
 from codraft_contracts.forms.document import POLICY_KEYWORD, TOO_DEEP, TOO_MUCH_WORK
 from codraft_contracts.forms.errors import FormError
+from codraft_contracts.forms.library_validator import LazyValidator
 from codraft_contracts.forms.manifest import Disclosure, FormManifest
 from codraft_contracts.forms.policy import SEGMENT, policy_of
 from codraft_contracts.forms.sensitive_names import NEWEST, Edition, depends_on_edition
@@ -32,7 +31,7 @@ class Form:
     """`nodes` has every field by name, and `units` those that consent is given by, both in the form's order.
 
     `withheld_since` names the fields that only a later version of the form withholds. `size_bytes` is an estimate of
-    the memory that it takes.
+    the memory that it takes. `validator` is for programs, and its work has no bound, unlike that of `check_submission`.
     """
 
     manifest: FormManifest
@@ -40,16 +39,12 @@ class Form:
     root: Node = field(compare=False, repr=False)
     nodes: Mapping[str, Node] = field(compare=False, repr=False)
     units: Mapping[str, Node] = field(compare=False, repr=False)
+    validator: LazyValidator = field(compare=False, repr=False)
     withheld_since: tuple[str, ...] = ()
     size_bytes: int = field(default=0, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash(self.manifest.hash)
-
-    @property
-    def validator(self) -> Validator:
-        """For programs. Its work has no bound, unlike that of `check_submission`."""
-        return self.root.shape.rules.library_validator
 
     @property
     def scopes(self) -> list[str]:
@@ -169,7 +164,8 @@ def _compile(
         if node.field.withheld_because == WITHHELD_SINCE and node.unit in (name, None)
     )
     size_bytes = len(canonical_schema) * _MEMORY_PER_SCHEMA_BYTE + sum(size_of(node.field) for node in nodes.values())
-    return Form(manifest, schema, root, nodes, units, withheld_since, size_bytes + shape.rules.size_bytes)
+    validator = LazyValidator(shape.document.validator)
+    return Form(manifest, schema, root, nodes, units, validator, withheld_since, size_bytes + shape.rules.size_bytes)
 
 
 def _names_in(schema: dict[str, Any]) -> set[str]:

@@ -11,8 +11,8 @@ from codraft_contracts.forms.faults import Faults
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name, path_of
 from codraft_contracts.forms.reading import UNPORTABLE, portable
+from codraft_contracts.forms.sentences import UNDECLARED
 from codraft_contracts.forms.tree import Node
-from codraft_contracts.forms.wording import UNDECLARED
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import PageField, PageState
 from codraft_contracts.work import expect

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from codraft_contracts import limits
 from codraft_contracts.canonical import canonical
-from codraft_contracts.forms import wording
+from codraft_contracts.forms import sentences
 from codraft_contracts.forms.blame import inside
 from codraft_contracts.forms.complaints import complaints
 from codraft_contracts.forms.credentials import credential_key, keys_in
@@ -152,9 +152,9 @@ class _Check:
         elif key == EVERY_ITEM:
             self.faults.add(reported, "A path names one field; there are no wildcards.")
         else:
-            near = wording.nearest_field(parent, key) if self.faults.wants_suggestions else []
+            near = sentences.nearest_field(parent, key) if self.faults.wants_suggestions else []
             hint = f" The nearest is {msgspec.json.encode(self._form.nodes[near[0]].path).decode()}." if near else ""
-            self.faults.add(reported, wording.UNDECLARED + hint, near)
+            self.faults.add(reported, sentences.UNDECLARED + hint, near)
         return None
 
     def _refuse_overlap(self, path: Path) -> None:
@@ -186,18 +186,18 @@ class _Check:
             return self._list(node, node.item, value, path)
         elif fault := _leaf_fault(node, shape, value):
             hint = " To clear it, use remove." if is_blank(value) and not in_list else ""
-            near = wording.nearest_choice(node, value) if self.faults.wants_suggestions else []
+            near = sentences.nearest_choice(node, value) if self.faults.wants_suggestions else []
             self.faults.add(path, fault + hint, near)
         return value
 
     def _list(self, node: Node, item: Node, values: list[Any], path: Path) -> list[Any]:
         rules = node.field.rules
         if len(values) > rules.get("maxItems", len(values)):
-            self.faults.add(path, wording.sentence("maxItems", rules["maxItems"]))
+            self.faults.add(path, sentences.sentence("maxItems", rules["maxItems"]))
             return values
         values = [self._value(item, node.shape_at(at), each, [*path, at], True) for at, each in enumerate(values)]
         if rules.get("uniqueItems") and len(set(map(canonical, values))) < len(values):
-            self.faults.add(path, wording.sentence("uniqueItems"))
+            self.faults.add(path, sentences.sentence("uniqueItems"))
         return values
 
 
@@ -207,9 +207,9 @@ def _quote_of(operation: Operation) -> str | None:
 
 def _leaf_fault(node: Node, shape: Shape, value: Any) -> str | None:
     if node.field.kind == "choice" and not shape.validator.is_valid(value):
-        return wording.one_of(shape.options or node.shape.options)
+        return sentences.one_of(shape.options or node.shape.options)
     if shape.types and not fits_type(shape, value):
-        return wording.must_be(shape.types - {"null"} or shape.types)
+        return sentences.must_be(shape.types - {"null"} or shape.types)
     if node.field.kind == "json":
         if not FORBIDDEN_KEYS.isdisjoint(keys_in(value)):
             return _FORBIDDEN_KEY

@@ -30,18 +30,20 @@ class Policy(Wire, frozen=True):
     patch_behavior: Literal["apply_when_uncontested", "suggest"] = "apply_when_uncontested"
     operations: tuple[Literal["set", "remove"], ...] = ("set", "remove")
     reference_scopes: tuple[Scope, ...] = ()
-    sensitive_names: Edition | None = None
-    editable: bool = False
-    instructions: Annotated[str, Meta(max_length=limits.INSTRUCTIONS_CHARACTERS)] = ""
     # Of a field.
     disclosure: Disclosure | None = None
     ui_id: Annotated[str, Meta(pattern=r"^\S+$(?!\n)")] | None = None
     reference: Scope | None = None
+    parameters_of: tuple[str, ...] = ()
+    only_when: dict[str, Any] = msgspec.field(default_factory=dict)
+    # Programs may give the keys above by position, so new ones go last. Of a form:
+    sensitive_names: Edition | None = None
+    editable: bool = False
+    instructions: Annotated[str, Meta(max_length=limits.INSTRUCTIONS_CHARACTERS)] = ""
+    # Of a field:
     options: Literal["page"] | None = None
     lookup: Scope | None = None
-    parameters_of: tuple[str, ...] = ()
     unique: bool = False
-    only_when: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 def policies(shape: Shape) -> list[Policy]:

@@ -1,22 +1,20 @@
 """A document's subschemas, linked up for evaluation. Each is one `Rule`, however many references lead to it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-import jsonschema_rs
 import msgspec
 
 from codraft_contracts import limits
 from codraft_contracts.forms.assertions import KEYWORDS, Assertions
+from codraft_contracts.forms.dispatch import FEWEST_BRANCHES, Dispatch, Tags
 from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema, Scope, place, unusable
 from codraft_contracts.forms.errors import FormError
-from codraft_contracts.forms.library_validator import library_validator
 from codraft_contracts.forms.patterns.matching import Pattern, compiled
-from codraft_contracts.lazy import lazy
 from codraft_contracts.work import spend
 
 _SINCE_DRAFT = {
-    **dict.fromkeys(("contains", "propertyNames"), 6),
+    **dict.fromkeys(("const", "contains", "propertyNames"), 6),
     "if": 7,
     **dict.fromkeys(("dependentRequired", "dependentSchemas", "minContains", "maxContains", "$recursiveRef"), 2019),
     **dict.fromkeys(("unevaluatedItems", "unevaluatedProperties"), 2019),
@@ -31,15 +29,19 @@ _IN_PLACE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", *REFERENCES})
 _LEADING_ON = _ON_OBJECTS | _ON_LISTS | _IN_PLACE
 _RULE_STEPS = 20
 _RULE_BYTES = 500
+# A longer `enum` is a list of choices, and seldom what tells branches apart.
+_MOST_TAGS = 64
 
 
-class Union(NamedTuple):
-    """`at_once` decides a union of fixed values or of types in one call, such as a choice among 250 countries."""
+@dataclass(eq=False, slots=True)
+class Union:
+    """`at_once` decides a union of fixed values or of types in one call, such as "a number or null"."""
 
     keyword: str
     branches: list["Rule"]
     pointers: list[Pointer]
     at_once: Assertions | None = None
+    dispatch: "Dispatch[Rule] | None" = None
 
 
 @dataclass(eq=False, slots=True)
@@ -80,6 +82,7 @@ class Rule:
     on_objects: ObjectRules | None = None
     on_lists: ListRules | None = None
     all_of: list["Rule"] = field(default_factory=list)
+    all_of_dispatch: "Dispatch[Rule] | None" = None
     unions: list[Union] = field(default_factory=list)
     forbidden: "Rule | None" = None
     condition: "tuple[Rule, Rule | None, Rule | None] | None" = None
@@ -105,10 +108,6 @@ class Rules:
         self._rules.update(linker.new)
         self.size_bytes += _RULE_BYTES * len(linker.new)
         return rule
-
-    @lazy
-    def library_validator(self) -> jsonschema_rs.Validator:
-        return library_validator(self.document)
 
     def assertions(self, keywords: Schema, pointer: Pointer) -> Assertions:
         key = msgspec.json.encode(keywords)
@@ -163,6 +162,8 @@ class _Linker:
         while self._unfilled:
             key = self._unfilled.pop()
             self._fill(self.new[key], *key)
+        for rule in self.new.values():
+            _add_dispatches(rule)
 
     def _keywords(self, pointer: Pointer) -> Schema:
         """Those that are in force, and that the document's draft knows."""
@@ -250,6 +251,40 @@ class _Linker:
             contains_evaluates=self._document.draft >= _SINCE_DRAFT["prefixItems"],
             unevaluated=self._optional("unevaluatedItems", schema, pointer, scope),
         )
+
+
+def _add_dispatches(rule: Rule) -> None:
+    for union in rule.unions:
+        if len(union.branches) >= FEWEST_BRANCHES:
+            union.dispatch = Dispatch(union.branches, [_tags(branch) for branch in union.branches])
+    if len(rule.all_of) >= FEWEST_BRANCHES:
+        rule.all_of_dispatch = Dispatch(rule.all_of, [_tags_of_condition(inner) for inner in rule.all_of])
+
+
+def _tags_of_condition(rule: Rule) -> Tags:
+    """A rule that is only `if` and `then` asks nothing of a value with another tag."""
+    others = (rule.assertions, rule.pattern, rule.on_objects, rule.on_lists, rule.all_of, rule.unions, rule.forbidden)
+    if not rule.condition or rule.targets or any(others):
+        return {}
+    test, _, otherwise = rule.condition
+    return {} if otherwise else _tags(test)
+
+
+def _tags(rule: Rule) -> Tags:
+    tags: dict[str | None, list[Any]] = {}
+    for part in _with_targets(rule):
+        properties = part.on_objects.properties if part.on_objects else {}
+        spend(1 + len(properties))
+        for key, inner in [(None, part), *properties.items()]:
+            for keywords in (each.assertions.keywords for each in _with_targets(inner) if each.assertions):
+                listed = [keywords["const"]] if "const" in keywords else keywords.get("enum")
+                if listed is not None and len(listed) <= _MOST_TAGS:
+                    tags[key] = listed
+    return tags
+
+
+def _with_targets(rule: Rule) -> list[Rule]:
+    return [rule, *rule.targets]
 
 
 def _own(schema: Schema) -> Schema:

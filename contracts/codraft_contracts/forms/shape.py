@@ -5,6 +5,7 @@ may add a field or withhold one. It never narrows a sure field, because a half-f
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -45,8 +46,9 @@ class Site(NamedTuple):
 
 
 class Shape:
-    def __init__(self, rules: Rules, sites: Iterable[Site]) -> None:
-        self.rules, self.document = rules, rules.document
+    def __init__(self, document: Document, sites: Iterable[Site], rules: Rules | None = None) -> None:
+        """Shapes of one document share its `rules`, so that each subschema is compiled once."""
+        self.document, self.rules = document, rules or Rules(document)
         self._sites = list(sites)
         spend(2 + len(self._sites))
         if len(self._sites) == 1:
@@ -82,7 +84,7 @@ class Shape:
 
     def alternatives(self) -> list["Shape"]:
         """The value as each branch declares it, when none declares it for sure."""
-        return [] if self._sure else [Shape(self.rules, [site]) for site in self._sites]
+        return [] if self._sure else [self._at([site]) for site in self._sites]
 
     @lazy
     def types(self) -> frozenset[str]:
@@ -131,14 +133,15 @@ class Shape:
 
     @lazy
     def validator(self) -> Validator:
-        if not self._sites:
-            return Validator(Rule())
-        rules = [self.rules.at(pointer) for pointer in self._sure or [site.pointer for site in self._sites]]
+        pointers = self._sure or [site.pointer for site in self._sites]
+        rules = [self.rules.at(pointer) for pointer in pointers]
         if len(rules) == 1:
-            return Validator(rules[0])
-        if self._sure:
-            return Validator(Rule(is_leaf=False, all_of=rules))
-        return Validator(Rule(is_leaf=False, unions=[Union("anyOf", rules, [])]))
+            rule = rules[0]
+        elif self._sure or not rules:
+            rule = Rule(is_leaf=not rules, all_of=rules)
+        else:
+            rule = Rule(is_leaf=False, unions=[Union("anyOf", rules, [])])
+        return Validator(rule, partial(self.document.validator, pointers, "allOf" if self._sure else "anyOf"))
 
     @lazy
     def examples(self) -> list[Any]:
@@ -177,7 +180,7 @@ class Shape:
         if sites and False not in self.notes("additionalProperties"):
             # Required but not declared: without a field for it, the form could never be submitted.
             sites |= {key: [] for key in sorted(self.required - sites.keys())}
-        shapes = {key: Shape(self.rules, found) for key, found in sites.items()}
+        shapes = {key: self._at(found) for key, found in sites.items()}
         return {key: shape for key, shape in shapes.items() if not shape.impossible}
 
     @lazy
@@ -185,7 +188,7 @@ class Shape:
         """Any item of a list. A tuple's item may be any of its positions."""
         placed = [Site(site.pointer, False) for position in self.positions for site in position._sites]
         rest = self._under("items", "additionalItems", "unevaluatedItems")
-        return Shape(self.rules, placed + [Site(site.pointer, site.sure and not placed) for site in rest])
+        return self._at(placed + [Site(site.pointer, site.sure and not placed) for site in rest])
 
     @lazy
     def positions(self) -> list["Shape"]:
@@ -196,7 +199,7 @@ class Shape:
                 if isinstance(listed := self.document.in_force(pointer).get(keyword), list):
                     for position in range(len(listed)):
                         sites.setdefault(position, []).append(Site((*pointer, keyword, position), sure))
-        return [Shape(self.rules, found) for found in sites.values()]
+        return [self._at(found) for found in sites.values()]
 
     @lazy
     def extra(self) -> "Shape":
@@ -205,7 +208,7 @@ class Shape:
         for pointer in self.facets:
             patterns = self.document.in_force(pointer).get("patternProperties", ())
             sites += [Site((*pointer, "patternProperties", pattern), False) for pattern in patterns]
-        return Shape(self.rules, sites)
+        return self._at(sites)
 
     @property
     def first_pointer(self) -> Pointer:
@@ -214,6 +217,9 @@ class Shape:
     @property
     def declared(self) -> bool:
         return bool(self._sites)
+
+    def _at(self, sites: list[Site]) -> "Shape":
+        return Shape(self.document, sites, self.rules)
 
     def _under(self, *keywords: str) -> list[Site]:
         return [
@@ -265,7 +271,7 @@ class Shape:
 
 
 def root_shape(schema: Schema, *, is_pinned: bool = False) -> Shape:
-    return Shape(Rules(Document(schema, is_pinned=is_pinned)), [Site((), sure=True)])
+    return Shape(Document(schema, is_pinned=is_pinned), [Site((), sure=True)])
 
 
 def _is_nothing(schema: Any) -> bool:

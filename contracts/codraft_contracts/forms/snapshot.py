@@ -11,8 +11,8 @@ from codraft_contracts.forms.faults import Faults, clip
 from codraft_contracts.forms.form import Form
 from codraft_contracts.forms.paths import name_of
 from codraft_contracts.forms.reading import UNPORTABLE, is_blank, portable
+from codraft_contracts.forms.sentences import UNDECLARED
 from codraft_contracts.forms.tree import Node
-from codraft_contracts.forms.wording import UNDECLARED
 from codraft_contracts.refusals import Refusal, too_large
 from codraft_contracts.values import Fields, Path
 from codraft_contracts.work import expect, weigh

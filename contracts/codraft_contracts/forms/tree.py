@@ -1,5 +1,6 @@
 """The tree of a form's fields. It is finite and within the limits, and no field is more open than its parent."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from codraft_contracts.forms.manifest import Condition, Disclosure, Field, Kind
 from codraft_contracts.forms.paths import EVERY_ITEM, field_name
 from codraft_contracts.forms.policy import Policy, policy_of
 from codraft_contracts.forms.reading import is_blank
-from codraft_contracts.forms.sensitive_names import Edition
+from codraft_contracts.forms.sensitive_names import NEWEST, Edition
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.work import OverBudget, spend
 
@@ -80,7 +81,11 @@ class _TooLarge(FormError):
 
 
 def build_tree(
-    shape: Shape, form_id: str, edition: Edition, at_least: Mapping[str, Disclosure], most_bytes: float
+    shape: Shape,
+    form_id: str,
+    edition: Edition = NEWEST,
+    at_least: Mapping[str, Disclosure] = {},
+    most_bytes: float = math.inf,
 ) -> Node:
     """No field is more open than `at_least` has it, by name."""
     if presentation.kind_of(shape) != "object":

@@ -15,7 +15,7 @@ _LISTED_CHOICES = 20
 
 def parameter_validator(entry: Entry) -> Validator:
     """For programs. Its work has no bound."""
-    return parameter_shape(entry).rules.library_validator
+    return parameter_shape(entry).document.validator()
 
 
 def parameter_shape(entry: Entry) -> Shape:
