@@ -150,6 +150,8 @@ async def test_a_run_that_was_killed_while_overwriting_is_finished_by_any_later_
         stored = [each async for each in everything(NatsStream(client, subjects.LOG_STREAM), subject)]
         await Overwriter(client, subjects.LOG_STREAM).message(subject, stored[-3].sequence)
     assert "Run `codraft erase` again" in (await erasing.cli("audit", "verify")).out
+    planned = [await erasing.api().post(ERASE, {"user": name, "dryRun": True}) for name in (user, "nobody")]
+    assert [report["sessions"] for report in planned] == [1, 0]
     rows = (await erasing.cli("erase", "--user", "nobody", "--json")).rows
     assert [(row["session"], row["outcome"]) for row in rows] == [(session.id, "erased")]
     assert marker not in str(await erasing.stored())

@@ -106,6 +106,7 @@ async def test_on_an_outside_nats_erasing_names_the_command_which_also_removes_w
     assert "needs no upgrade" in (await nats.cli("upgrade-store")).out
 
 
+@pytest.mark.both_servers
 async def test_a_store_of_format_1_is_upgraded_at_start_and_erased_without_a_trace(serve, tmp_path):
     await unpack_the_store(data := tmp_path / "data-0")
     assert {marker for _, marker in files_with(data, *MARKERS)} == set(MARKERS)

@@ -22,7 +22,7 @@ NEWER = Refusal("unavailable", "A newer Codraft wrote part of the log, so sessio
 
 @dataclass
 class Plan:
-    """`chosen` are the sessions and attachments that were asked for. `unfinished` are what any earlier run left.
+    """`chosen` are the sessions and attachments that were asked for. `unfinished` are others that a run left.
 
     `settled` are subjects that the index has as unfinished, and that are not.
     """
@@ -120,6 +120,8 @@ class Planner:
     def _needs_it(self, target: Target) -> bool:
         if self._wanted.action == "retire":
             return not isinstance(target.tombstone, e.Retired)
+        if isinstance(target.tombstone, e.Erased):
+            return target.is_unfinished
         return target.tombstone is None and not target.is_only_a_disconnect
 
     async def _claims_of(self, owner: User, chosen: set[str]) -> list[Target]:

@@ -90,5 +90,6 @@ async def _end(bus: Bus, overview: Overview, owner: User | None) -> str | None:
     if answer == LOG_BROKEN:
         return DAMAGED
     if answer == SESSION_NOT_FOUND:
-        return None if owner else "retired already"
+        gone = "erased already" if overview.phase == "erased" else "retired already"
+        return None if owner else gone
     return "ended already" if accepted(answer).already_ended else ENDED

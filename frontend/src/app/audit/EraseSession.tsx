@@ -4,8 +4,9 @@ import type { AuditSession } from "../../core";
 import { useErasing } from "./useErasing";
 
 export function EraseSession({ session }: { session: AuditSession }) {
-  const { askFirst, busy, shown } = useErasing();
-  const hasContent = session.phase !== "erased" && session.phase !== "retired";
+  const { askFirst, busy, hasFailed, shown } = useErasing();
+  // An erasure that failed halfway has closed the session, and must be asked for again.
+  const hasContent = session.phase !== "retired" && (session.phase !== "erased" || hasFailed);
   const erase = () => askFirst({ session: session.session }, `“${session.user}”`);
   return (
     <>

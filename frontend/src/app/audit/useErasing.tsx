@@ -89,5 +89,5 @@ export function useErasing() {
       {question && <Confirm question={question} onClose={() => ask(null)} />}
     </>
   );
-  return { askFirst, busy, shown };
+  return { askFirst, busy, hasFailed: outcome?.tone === "danger", shown };
 }
