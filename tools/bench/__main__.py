@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import checking, checkpoints, files, greedy, idle, large_log, latency, pages, reader, streaming
+from bench import checking, checkpoints, erasing, files, greedy, idle, large_log, latency, pages, reader, streaming
 from bench.rig import rig
 from codraft.running import run
 
@@ -14,7 +14,7 @@ MEASURES = {
         *(latency.command, latency.patch, pages.paint, streaming.chunk, pages.keystroke, pages.derived_keystroke),
         *(latency.rendezvous, latency.throughput, idle.idle, idle.idle_one_agent),
         *(latency.long_session, large_log.large_log, reader.reader),
-        *(files.files, checking.checking, greedy.greedy, checkpoints.checkpoints),
+        *(files.files, checking.checking, greedy.greedy, checkpoints.checkpoints, erasing.erasing),
     )
 }
 

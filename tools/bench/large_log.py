@@ -30,7 +30,7 @@ WINDOW = 1000
 async def large_log(rig):
     sizes = rig.count(1_000_000, least=400), rig.count(100_000, least=40)
     async with AsyncExitStack() as stack:
-        servers = [await stack.enter_async_context(_filled(rig.folder / f"log-{size}", size)) for size in sizes]
+        servers = [await stack.enter_async_context(filled(rig.folder / f"log-{size}", size)) for size in sizes]
         starts = [[await _restart(server) for server in servers] for _ in range(rig.count(5, least=1))]
         agents = [await server.pair() for server in servers]
 
@@ -54,8 +54,10 @@ async def large_log(rig):
 
 
 @asynccontextmanager
-async def _filled(data, events):
+async def filled(data, events, at_first=None):
     async with serving(data) as server:
+        if at_first:
+            await at_first(server)
         agent = await server.pair()
         session = await server.api().launch(agent, DRAFT)
         await agent.launch()
