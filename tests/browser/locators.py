@@ -9,6 +9,10 @@ def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 
 
+def heading(page):
+    return page.get_by_role("heading", level=1)
+
+
 def widget(page, title):
     return page.get_by_role("region", name=title, exact=True)
 

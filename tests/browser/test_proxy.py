@@ -15,7 +15,7 @@ from bridge.tab import JOBS, Driver
 from browser.dock import Dock
 from browser.embedded import NOTE, Embedded
 from browser.firefox import also_in_firefox
-from browser.locators import button, field
+from browser.locators import button, field, heading
 from browser.test_bridge import reachable
 from browser.test_sign_in import sign_in
 from embedding import host as hosting
@@ -72,10 +72,6 @@ def behind(rig, tmp_path):
     return start
 
 
-def heading(page):
-    return page.get_by_role("heading", level=1)
-
-
 def strays(page, url):
     """The requests that go outside `url`, or fail."""
     found = []
@@ -84,10 +80,10 @@ def strays(page, url):
     return found
 
 
-@pytest.mark.parametrize("strips", [False, True])
-async def test_the_dashboard_stays_under_its_prefix(rig, behind, page, strips):
+async def test_the_dashboard_stays_under_its_prefix(rig, behind, page):
+    """A browser cannot tell whether the proxy strips the prefix. This one does, and those of the other tests do not."""
     server, url = rig.server, rig.server.dashboard_url
-    async with behind(rig.block(strips=strips)):
+    async with behind(rig.block(strips=True)):
         astray = strays(page, url)
         await page.goto(server.login_url)
         await expect(heading(page)).to_have_text("Tasks")
@@ -119,13 +115,12 @@ async def test_the_dashboard_stays_under_its_prefix(rig, behind, page, strips):
 
 
 @pytest.mark.filterwarnings("ignore:get_jwt_config")
-@pytest.mark.parametrize("strips", [False, True])
-async def test_single_sign_on_and_signing_out_stay_under_the_prefix(rig, serve, tmp_path, page, strips):
+async def test_single_sign_on_and_signing_out_stay_under_the_prefix(rig, serve, tmp_path, page):
     port, dashboard = nginx.free_ports(2)
     url = f"https://localhost:{port}{PREFIX}"
     with running_provider() as provider:
         await serve("--port", dashboard, "--public-url", url, *provider.options(), env=ENV)
-        async with nginx.running_nginx(tmp_path, rig.block(port=port, dashboard=dashboard, strips=strips)):
+        async with nginx.running_nginx(tmp_path, rig.block(port=port, dashboard=dashboard)):
             await page.goto(f"{url}/login?token=stale")
             await page.get_by_role("link", name="Go to the dashboard").click()
             await expect(page).to_have_url(f"{url}/")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from browser.locators import field
+from browser.locators import button, field, heading
 from support.oidc import ENV, running_provider
 
 # The mock provider uses parts of Authlib that are going away.
@@ -14,14 +14,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")
 def provider():
     with running_provider() as provider:
         yield provider
-
-
-def heading(page):
-    return page.get_by_role("heading", level=1)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 async def sign_in(page, subject):
@@ -78,12 +70,13 @@ async def test_from_a_deep_link_through_the_provider_to_signing_out_and_being_re
     assert (await server.api().get("/api/audit/sessions"))["sessions"][0]["phase"] == "stopped"
 
     operator = await (await new_context()).new_page()
+    at_provider = await operator.request.get(f"{server.dashboard_url}/login/oidc")
+    await operator.request.post(at_provider.url, form={"sub": "u-2"})
     await operator.goto(f"{server.dashboard_url}/settings")
-    await sign_in(operator, "u-2")
-    await field(operator, "User to sign out").fill(name)
+    await field(operator, "User to sign out").fill("zoe@example.com")
     await button(operator, "End their sign-ins").click()
     await button(operator, "Revoke sign-ins").click()
-    await expect(operator.get_by_text(f"Signed out “{name}”.")).to_be_visible()
+    await expect(operator.get_by_text("Signed out “zoe@example.com”.")).to_be_visible()
     await expect(heading(page)).to_have_text("You are signed out")
     await button(operator, "Sign out").click()
     await expect(heading(operator)).to_have_text("You are signed out")
