@@ -267,7 +267,7 @@ async def test_a_leaver_is_revoked_and_found_in_the_audit_by_their_address_alone
     sessions = (await operator.get("/api/audit/sessions"))["sessions"]
     assert [each["address"] for each in sessions] == ["kim.lee@example.org", "Kim.Lee@example.com (unverified)"]
     await goes_on.stop()
-    await server.cli("retire", "--session", goes_on.id, "--yes")
+    await server.cli("erase", "--session", goes_on.id, "--yes")
     assert "example.org" not in str([await operator.get("/api/audit/sessions"), await server.stored()])
     await server.cli("audit", "verify")
 
