@@ -240,6 +240,7 @@ async def test_a_long_list_is_read_a_page_at_a_time_and_stays_current(server, pa
 
     await button(page, "Show more").click()
     await expect(listed(page, "Your tasks")).to_have_count(12)
+    await expect(widget(page, "Your tasks").locator(".rows > li").nth(10)).to_be_focused()
     await add(12)
     await expect(listed(page, "Your tasks")).to_have_text([f"Task {number}" for number in range(12, -1, -1)])
     await expect(button(page, "Show more")).to_have_count(0)

@@ -1,7 +1,7 @@
 // A list from the server, newest first, a screenful at a time. It says so when it is empty or may be out of date.
 
 import type { Icon } from "@phosphor-icons/react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Refused } from "../../core";
 import { EmptyList } from "./EmptyList";
 import { Notice } from "./Notice";
@@ -49,6 +49,22 @@ export function ItemList<T extends { id: string; at: string }>({
   const total = paging?.total ?? newest.length;
   const visible = paging ? newest : newest.slice(0, shown);
   const showMore = paging?.showMore ?? (() => setShown(shown + MORE_ITEMS));
+  const hasMore = total > visible.length;
+  const list = useRef<HTMLUListElement>(null);
+  const firstNewRow = useRef<number>(undefined);
+  // "Show more" goes once the last rows have come, and would take the focus with it.
+  useEffect(() => {
+    if (hasMore || firstNewRow.current === undefined) return;
+    const row = list.current?.children[firstNewRow.current];
+    firstNewRow.current = undefined;
+    if (document.activeElement !== document.body || !(row instanceof HTMLElement)) return;
+    row.tabIndex = -1;
+    row.focus({ preventScroll: true });
+  }, [hasMore]);
+  function pressShowMore() {
+    firstNewRow.current = visible.length;
+    showMore();
+  }
   return (
     <div className="stack">
       <div className="widget-header">
@@ -59,14 +75,14 @@ export function ItemList<T extends { id: string; at: string }>({
       {isIncomplete && <Notice tone="danger">{INCOMPLETE}</Notice>}
       {items?.length === 0 && !isIncomplete && <EmptyList Icon={empty.Icon}>{empty.text}</EmptyList>}
       {newest.length > 0 && (
-        <ul className="rows">
+        <ul className="rows" ref={list}>
           {visible.map((item) => (
             <li key={item.id}>{children(item)}</li>
           ))}
         </ul>
       )}
-      {total > visible.length && (
-        <button type="button" className="button small" onClick={showMore}>
+      {hasMore && (
+        <button type="button" className="button small" onClick={pressShowMore}>
           Show more
         </button>
       )}
