@@ -149,6 +149,8 @@ HELD_SNAPSHOTS_BYTES: Final = 1024 * KIB
 LAUNCHES_PER_USER: Final = 4
 SOCKETS_PER_USER: Final = 64
 STORED_BYTES_PER_USER: Final = 256 * 1024 * KIB
+# In each of a process's tables of what users have used. The one who has been away for longest is forgotten.
+USERS_REMEMBERED: Final = 10_000
 
 COMMANDS_PER_SECOND: Final = 100
 # A user's sockets may send as many frames a second as there may be commands, and this many seconds' worth at once.

@@ -19,7 +19,6 @@ from codraft_contracts import limits
 
 T = TypeVar("T")
 
-USERS_REMEMBERED = 10_000
 # What it costs to take a message from NATS. That is done in the client's own task, where it cannot be timed.
 SECONDS_PER_MESSAGE = 30e-6
 SECONDS_PER_BYTE = 5e-9
@@ -38,7 +37,7 @@ class Pacer:
         """With a `part` of 1, nothing ever waits."""
         self._part = part
         # For each user, the time at which their allowance will be whole again.
-        self._whole_at: LRUCache[Hashable, float] = LRUCache(USERS_REMEMBERED)
+        self._whole_at: LRUCache[Hashable, float] = LRUCache(limits.USERS_REMEMBERED)
 
     def charge(self, user: Hashable, seconds: float) -> None:
         self._whole_at[user] = max(time.monotonic(), self._whole_at.get(user, 0)) + seconds / self._part

@@ -5,12 +5,9 @@ A socket that overdraws it is closed. To read it more slowly would only pile its
 """
 
 import time
-from datetime import UTC, datetime, timedelta
-
-from cachetools import LRUCache
 
 from codraft_contracts import limits, share_refusals
-from codraft_contracts.rate import CALLERS_REMEMBERED
+from codraft_contracts.rate import TokenBuckets
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sites import Sites
 from codraft_contracts.users import User
@@ -20,10 +17,7 @@ class SocketShares:
     def __init__(self, sites: Sites, frames_per_second: int) -> None:
         """With 0 `frames_per_second`, frames are not limited."""
         self._sites = sites
-        self._rate = frames_per_second
-        self._burst = frames_per_second * limits.FRAMES_BURST_SECONDS
-        # What each user had left, and when.
-        self._buckets: LRUCache[User, tuple[float, float]] = LRUCache(CALLERS_REMEMBERED)
+        self._frames = TokenBuckets(frames_per_second, limits.FRAMES_BURST_SECONDS)
 
     def admit(self, user: User, open_sockets: int) -> Refusal | None:
         share = self._sites.of(user.site).shares.sockets
@@ -31,23 +25,12 @@ class SocketShares:
 
     def take(self, user: User, frames: int) -> Refusal | None:
         """For work that the user asks for."""
-        if not self._rate:
-            return None
-        left = self._left(user)
-        if left < 1:
-            return share_refusals.frames(datetime.now(UTC) + timedelta(seconds=(1 - left) / self._rate))
-        self.charge(user, frames)
-        return None
+        frees = self._frames.take(user, frames, time.monotonic())
+        return share_refusals.frames(frees) if frees else None
 
     def charge(self, user: User, frames: int) -> None:
-        """For work that is done already. The debt that it leaves is bounded, and so is the wait."""
-        if self._rate and frames:
-            self._buckets[user] = max(-self._burst, self._left(user) - frames), time.monotonic()
-
-    def _left(self, user: User) -> float:
-        now = time.monotonic()
-        left, then = self._buckets.get(user, (self._burst, now))
-        return min(self._burst, left + (now - then) * self._rate)
+        """For work that is done already."""
+        self._frames.charge(user, frames, time.monotonic())
 
 
 def frames_in(data: object) -> int:

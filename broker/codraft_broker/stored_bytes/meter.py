@@ -22,7 +22,6 @@ from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import Refusal, over_share
 from codraft_contracts.users import User
 
-USERS_REMEMBERED = 10_000
 # An older total is read again in the background.
 FRESH_SECONDS = 5
 # After this long, appends go on without the total that is being read.
@@ -95,7 +94,7 @@ class Meter:
         self._stream = stream
         self._share_of = share_of
         self._read_total = read_total
-        self._accounts: LRUCache[User, _Account] = LRUCache(USERS_REMEMBERED)
+        self._accounts: LRUCache[User, _Account] = LRUCache(limits.USERS_REMEMBERED)
         # Held here, because an account may be forgotten while its total is being read.
         self._readings: set[asyncio.Task[None]] = set()
 

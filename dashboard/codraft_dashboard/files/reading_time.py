@@ -14,7 +14,6 @@ from cachetools import TTLCache
 
 from codraft_contracts import limits
 
-USERS_REMEMBERED = 10_000
 # Giving way costs a new worker, so a file that is about to be finished is let finish.
 GRACE_SECONDS = 1.0
 
@@ -43,7 +42,9 @@ class _Turn:
 class ReadingTime:
     def __init__(self, share_seconds: float) -> None:
         self._share_seconds = share_seconds
-        self._windows: TTLCache[Hashable, _Window] = TTLCache(USERS_REMEMBERED, limits.FILE_READING_WINDOW_SECONDS)
+        self._windows: TTLCache[Hashable, _Window] = TTLCache(
+            limits.USERS_REMEMBERED, limits.FILE_READING_WINDOW_SECONDS
+        )
         self._wanting: Counter[Hashable] = Counter()
         self._turn: _Turn | None = None
 

@@ -1106,6 +1106,7 @@ export const HELD_SNAPSHOTS_BYTES = 1048576;
 export const LAUNCHES_PER_USER = 4;
 export const SOCKETS_PER_USER = 64;
 export const STORED_BYTES_PER_USER = 268435456;
+export const USERS_REMEMBERED = 10000;
 export const COMMANDS_PER_SECOND = 100;
 export const FRAMES_BURST_SECONDS = 10;
 export const FRAME_UNIT_BYTES = 16384;
