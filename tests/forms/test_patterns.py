@@ -7,6 +7,7 @@ from codraft_contracts.forms.form import compile_form
 from codraft_contracts.forms.patch import check_patch
 from codraft_contracts.forms.patterns.advice import advice
 from codraft_contracts.forms.patterns.matching import matcher
+from codraft_contracts.forms.patterns.spellings import fitting_spelling
 from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.values import Operation
 
@@ -186,3 +187,16 @@ def test_a_phone_number_may_have_its_country_code(pattern, typed, stored):
 @pytest.mark.parametrize("typed", ["14155550134", "+44 20 7946 0958", "+47 2234 5678"])
 def test_no_other_digit_or_country_code_is_dropped(typed):
     assert submit(typed, pattern=r"^\d{10}$") == {"x": "Must be 10 digits, such as 1234567890."}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "typed", "stored"),
+    [
+        ("^(?!BG)[A-Z]{2}[0-9]{6}[A-D]$", "ab123456c", "AB123456C"),
+        ("^(?!admin$)[A-Za-z]+$", "admin", None),
+        (r"^.*(?<!\.exe)$", "setup.exe", None),
+        ("^[A-Z][A-Za-z]+$", "ann", None),
+    ],
+)
+def test_text_is_put_in_capitals_only_for_a_pattern_that_wants_them(pattern, typed, stored):
+    assert fitting_spelling(pattern, typed) == stored

@@ -10,6 +10,7 @@ _GROUPED_DIGITS = re.compile(r"\(?[0-9][0-9 ()-]{7,40}|[0-9]{2,4}(?:\.[0-9]{2,4}
 _INTERNATIONAL_PHONE = re.compile(r"\+[1-9][0-9 .-]{7,24}")
 # Eleven digits with no plus and no groups may be any number with one digit too many.
 _NORTH_AMERICAN_PHONE = re.compile(r"(?:\+1|1(?=[ .(-]))[ .-]?\(?[2-9][0-9]{2}\)?[ .-]?[0-9]{3}[ .-]?[0-9]{4}")
+_LONGEST_CODE = 100
 # A phone's keyboard types the first of each pair for the second.
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014\u00a0", "''\"\"---- ")
 
@@ -29,11 +30,19 @@ def _spellings(pattern: str, typed: str) -> Iterator[str]:
     if _NORTH_AMERICAN_PHONE.fullmatch(plain):
         yield f"+{digits}"
         yield from _regrouped(pattern, digits.removeprefix("1"))
-    yield plain.upper()
+    if not _takes_a_small_letter(pattern, plain.upper()):
+        yield plain.upper()
     # Spaces only group a code such as an IBAN. Where small letters are allowed too, they part words.
     joined = plain.replace(" ", "")
     if re.search(r"\d", joined) and not matcher(pattern)(joined.lower()):
         yield joined.upper()
+
+
+def _takes_a_small_letter(pattern: str, capitals: str) -> bool:
+    """If it does, letter case was not the fault. Capitals would only slip past a rule such as `^(?!admin$)`."""
+    letters = list(re.finditer("[A-Z]", capitals[:_LONGEST_CODE]))
+    mixed = (capitals[: each.start()] + each[0].lower() + capitals[each.end() :] for each in letters[:1] + letters[-1:])
+    return any(map(matcher(pattern), mixed))
 
 
 def _regrouped(pattern: str, digits: str) -> Iterator[str]:
