@@ -161,7 +161,9 @@ async def test_stops_that_end_nothing_cannot_go_on_for_ever(serve):
     session = await server.api("ann").launch(await server.pair())
     await until_refused(lambda _: session.stop(expectedControlRevision=0, startRequestId=new_id()))
     assert (await session.stop(startRequestId=new_id()))["phase"] == "stopped"
-    assert await is_refused(session.stop())
+    version = session.view["version"]
+    assert (await session.stop())["version"] == version
+    assert await is_refused(session.stop(startRequestId=new_id()))
     assert (await session.end())["phase"] == "ended"
 
 

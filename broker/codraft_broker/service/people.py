@@ -1,6 +1,7 @@
 """A person's commands on their own sessions. A provider is probed, and a driver started, only around a real change."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -16,7 +17,7 @@ from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
 from codraft_broker.service.models import Models
 from codraft_broker.session import decide, stamps
-from codraft_broker.session.control import Events, Recipient
+from codraft_broker.session.control import Events, Recipient, names_a_start_to_come
 from codraft_broker.session.decide import Inputs, SessionChange
 from codraft_broker.session.definitions import DEFINITION_OUTDATED, NOT_FROM_PAGE
 from codraft_broker.session.modes import mode_of
@@ -27,6 +28,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.shares.daily_tokens import DailyTokens
 from codraft_broker.shares.launch_places import LaunchPlaces
 from codraft_broker.sign_ins.state import name_of
+from codraft_broker.stored_bytes.meter import OverShare
 from codraft_contracts import commands as c
 from codraft_contracts import slow_work
 from codraft_contracts.forms.form import Form
@@ -111,12 +113,23 @@ class People:
         match command:
             case c.Start():
                 return await self._start(command, form, deadline)
+            case c.Stop():
+                return await self._stop(command, form, deadline)
             case c.SelectExecution():
                 return await self._select(command, form, deadline)
             case c.SendMessage() if refusal := await self._check_tokens_for(command, session):
                 return await self._answer_without_change(command, form) or refusal
             case c.ChangeDefinition():
                 return await self._change_definition(command, session, form, deadline)
+        return await self._transact(command, form, deadline)
+
+    async def _stop(self, command: c.Stop, form: Form, deadline: datetime) -> Accepted | Refusal:
+        """A page sends a Stop whenever it leaves a form. With nothing to stop or cancel, that needs no room."""
+        with suppress(OverShare):
+            return await self._transact(command, form, deadline)
+        latest = await self._deps.store.load(SESSIONS, command.session_id)
+        if latest.state and not latest.state.launch and not names_a_start_to_come(latest.state, command.body):
+            return Accepted(session_id=command.session_id, version=latest.version)
         return await self._transact(command, form, deadline)
 
     async def _check_tokens_for(self, command: c.SendMessage, session: Session) -> Refusal | None:

@@ -94,7 +94,7 @@ def stop(session: Session, body: bodies.Stop) -> Events | Refusal:
         # No Start can land any more, so only a live generation is worth a message.
         return [e.Stopped(cause="person")] if stops and launch else []
     events: Events = []
-    if named and start_id(named) not in session.seen and named not in session.cancelled_starts:
+    if named and names_a_start_to_come(session, body):
         events.append(e.StartCancelled(request_id=named))
     if stops:
         events.append(e.Stopped(cause="person"))
@@ -102,6 +102,11 @@ def stop(session: Session, body: bodies.Stop) -> Events | Refusal:
         # If a Stop for a future revision were accepted, a late copy of it could stop whatever then has that revision.
         return STALE_REVISION
     return events
+
+
+def names_a_start_to_come(session: Session, body: bodies.Stop) -> bool:
+    named = body.start_request_id
+    return named is not None and start_id(named) not in session.seen and named not in session.cancelled_starts
 
 
 def end(session: Session) -> Events:
