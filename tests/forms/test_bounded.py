@@ -244,6 +244,17 @@ def test_a_definition_that_is_slow_to_compile_is_refused_and_still_opens_from_th
     assert list(compile_pinned(schema, "f").nodes) == ["x", "y"]
 
 
+def test_compiling_takes_steps_in_proportion_to_the_conditions():
+    def conditional(count):
+        tests = [{"properties": {f"f{n}": {"const": "yes"}}} for n in range(count)]
+        conditions = [{"if": test, "then": {"properties": {f"g{n}": TEXT}}} for n, test in enumerate(tests)]
+        return {"properties": {f"f{n}": TEXT for n in range(count)}, "allOf": conditions}
+
+    (_, few), (form, many) = (counted(compile_form, conditional(count), "f") for count in (20, 100))
+    assert many < 6 * few
+    assert submit(form, {"f7": "yes", "g7": "kept", "f8": "no", "g8": "dropped"}).keys() == {"f7", "g7", "f8"}
+
+
 def test_a_large_invalid_schema_is_refused_at_its_place():
     with pytest.raises(FormError, match="does not allow this value for `dependencies`") as refused:
         compile_form({"$schema": generated.DRAFTS[4], "properties": {"x": {"dependencies": {"a": [1] * 5_000}}}}, "f")

@@ -12,6 +12,7 @@ import msgspec
 from codraft_contracts.forms.branches import Branch, shape_at, tagged, unions_of
 from codraft_contracts.forms.document import REFERENCES, Document, Pointer, Schema
 from codraft_contracts.forms.manifest import Condition
+from codraft_contracts.forms.mentions import DEPENDENCY_KEYWORDS, Mentions
 from codraft_contracts.forms.reading import is_blank
 from codraft_contracts.forms.shape import Shape
 from codraft_contracts.work import spend
@@ -41,14 +42,15 @@ class Conditions:
     def __init__(self, root: Shape) -> None:
         self._root = root
         self._document = root.document
+        self._mentions = Mentions(root)
 
     def applies_when(self, steps: Steps) -> Condition | None:
         try:
-            wanted = _Search(self._root, steps, _wants).within((), 0)
+            wanted = _Search(self._root, self._mentions, steps, _wants).within((), 0)
         except _Unreadable:
             wanted = ALWAYS
         try:
-            forbidden = _Search(self._root, steps, _forbids).within((), 0)
+            forbidden = _Search(self._root, self._mentions, steps, _forbids).within((), 0)
         except _Unreadable:
             forbidden = NEVER
         condition = _all([wanted, _not(forbidden)])
@@ -89,8 +91,8 @@ class Conditions:
 class _Search:
     """Finds the condition under which the schema says one thing, `says`, of the field at `steps`."""
 
-    def __init__(self, root: Shape, steps: Steps, says: Callable[[Schema, str], bool]) -> None:
-        self._root, self._document = root, root.document
+    def __init__(self, root: Shape, mentions: Mentions, steps: Steps, says: Callable[[Schema, str], bool]) -> None:
+        self._root, self._document, self._mentions = root, root.document, mentions
         self._steps, self._says = steps, says
         self._known: dict[tuple[Pointer, int], Condition] = {}
 
@@ -106,11 +108,11 @@ class _Search:
             yield ALWAYS if self._says(schema, step) else NEVER
         else:
             yield from (self.within((*pointer, *inner), depth + 1) for inner in _leading_to(schema, step))
-        yield from (self.within(conjunct, depth) for conjunct in self._root.conjuncts_at(pointer))
+        yield from (self.within(conjunct, depth) for conjunct in self._mentions.conjuncts_naming(pointer, step))
         yield from (self._in_union(union, depth) for union in self._root.unions_at(pointer))
         if "if" in schema:
             yield self._in_if(pointer, depth)
-        for keyword in ("dependencies", "dependentSchemas", "dependentRequired"):
+        for keyword in DEPENDENCY_KEYWORDS:
             if isinstance(schema.get(keyword), dict):
                 yield from (self._in_dependency((*pointer, keyword), key, depth) for key in schema[keyword])
 
