@@ -8,6 +8,8 @@ from cachetools import LRUCache
 from codraft_contracts import limits
 from codraft_contracts.refusals import Limit, Refusal
 
+CALLERS_REMEMBERED = limits.USERS_REMEMBERED
+
 
 class TokenBuckets:
     """Each holds what `burst_seconds` put into it. With 0 `per_second`, nothing is limited."""
@@ -16,7 +18,7 @@ class TokenBuckets:
         self._per_second = per_second
         self._most = per_second * burst_seconds
         # What each caller had left, and when.
-        self._buckets: LRUCache[Hashable, tuple[float, float]] = LRUCache(limits.USERS_REMEMBERED)
+        self._buckets: LRUCache[Hashable, tuple[float, float]] = LRUCache(CALLERS_REMEMBERED)
 
     def take(self, caller: Hashable, tokens: int, now_seconds: float) -> datetime | None:
         """A caller who has one token may take any number. One who has none is told when there will be one."""
