@@ -9,7 +9,7 @@ import asyncio
 
 from codraft_contracts.bus import Bus
 from codraft_contracts.commands import FreeAPlace, ListHostedLaunches, StopIfUnattended
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.refusals import Limit, Refusal
 from codraft_dashboard.presence import Presence
 
 LOOKS_PER_WAIT = 10
@@ -34,7 +34,7 @@ async def stop_unattended(bus: Bus, presence: Presence, seconds: float) -> None:
 
 async def make_room(bus: Bus, presence: Presence, refusal: Refusal) -> bool:
     """For a Start that was refused. Whether one of the Launches that fill its user's share has given way."""
-    if refusal.limit is None or refusal.limit.name != "launches":
+    if not isinstance(refusal.limit, Limit) or refusal.limit.name != "launches":
         return False
     unfollowed = await presence.unfollowed(refusal.suggestions, GIVING_WAY_SECONDS)
     return bool(unfollowed) and await bus.send(FreeAPlace(unfollowed, GIVING_WAY_SECONDS), bool) is True
