@@ -49,6 +49,8 @@ LEFT = {
     e.SignedOut: "user ended site",
     e.SignInsRevoked: "user ended site",
     e.SignInsEndedAgain: "ended",
+    e.RecordsNoted: "entries",
+    e.DamageCarried: "total damage",
     e.FormPinned: "schema",
 }
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -20,8 +21,9 @@ from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.verify import verify
 from codraft_broker.erasure.overwriting import superseded
 from codraft_broker.log.stream import everything
+from codraft_contracts import bodies, limits
 from codraft_contracts import commands as c
-from codraft_contracts import limits
+from codraft_contracts.bridge import Interact, Postback
 from codraft_contracts.canonical import sha256
 from codraft_contracts.refusals import LOG_BROKEN
 from codraft_contracts.values import Person
@@ -215,3 +217,36 @@ async def test_retiring_an_erased_log_leaves_no_name_and_verifies_on_the_way(log
     owned = subjects_of(log, "session", "bridge", "submit")
     assert [stored for stored in stage if stored.subject in owned and b"zoe" in stored.data] == []
     assert ((await ask(stage))[0], (await verify(Memory(stage))).erased) == ([], 0)
+
+
+async def test_a_history_of_format_1_still_may_carry_what_a_walkthrough_wrote_on_its_own_subject(clinic_logs):
+    forgery, subject = Forgery(clinic_logs[1]), f"codraft.log.session.{clinic.WALKTHROUGH}"
+    forgery.find("BridgeRequested", 1, action="form_field_set")[0]["operation"]["path"] = ["iban"]
+    started = forgery.find("Started", on=clinic.WALKTHROUGH)[0]
+    greeting, generation = forgery.find("Replied", on=clinic.WALKTHROUGH)[0]["messageId"], started["generation"] + 1
+    history = forgery.find("Released", kind="history")[0] | {"detail": {"messageIds": [greeting]}}
+    history |= {"generation": generation, "recipient": started["execution"], "turnId": None}
+    forgery.insert(
+        forgery.find("Ended", on=clinic.WALKTHROUGH)[2], subject, started | {"generation": generation}, history
+    )
+    log = forgery.sealed()
+    for messages in (log, (await stages(log))[-1]):
+        rows, _ = await ask(messages, field="iban")
+        assert [(row.session, row.kind) for row in rows] == [(clinic.WALKTHROUGH, "history")]
+
+
+async def test_the_receipts_in_an_attachment_verify_while_the_one_before_it_is_overwritten(monkeypatch):
+    monkeypatch.setattr(limits, "STORED_MESSAGES_PER_ATTACHMENT", 2)
+    story = clinic.Clinic(stream := memory_stream(), memory_stream())
+    await story.set_up()
+    story.key = story.keys["driver"]
+    placed = await story.act("form_field_set", "set", field="name", value="Zoë")
+    receipt = bodies.RecordReceipt("receipt", placed.request_id, "applied", ["name"], [], 1)
+    await story.ask(c.RecordSetReceipt(clinic.ZOE, placed.attachment, receipt))
+    story.now += timedelta(hours=1)
+    read, call = await story.act("form_get_state", "read"), Interact("form_get_state", "clinic")
+    await story.ask(c.ReleaseState(story.key, call, read.attachment, read.request_id, Postback(True, fields={})))
+    await story.ask(c.Erase(OLGA, "bridge", placed.attachment, "session"))
+    newest = (await superseded(everything(stream, f"codraft.log.bridge.{placed.attachment}")))[-1]
+    report = await verify(Memory([stored for stored in stream.messages if stored.sequence != newest]))
+    assert (report.fault, report.unchecked) == (None, 1)

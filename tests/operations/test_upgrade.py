@@ -17,6 +17,7 @@ from codraft_contracts import subjects
 from codraft_contracts.connection import Unfit, connect
 from operations import format_1
 from operations.test_format_1 import unpack_the_store
+from support.api import refusal
 from support.processes import codraft
 from support.waiting import until
 
@@ -119,3 +120,21 @@ async def test_a_store_of_format_1_is_upgraded_at_start_and_erased_without_a_tra
     assert await disclosures(server) == [row | {"erased": True} for row in before]
     await server.cli("audit", "verify", "--against", format_1.EXPORT)
     await codraft("doctor", "--data", data, "--providers", "offline")
+
+
+async def test_with_the_first_releases_nats_no_role_can_erase_and_retiring_still_purges(nats, serve):
+    del nats.access.passwords["eraser"], nats.env["CODRAFT_NATS_PASSWORD_ERASER"]
+    await nats.start()
+    async with connect(nats.access, "operator") as client:
+        log = NatsStream(client, subjects.LOG_STREAM)
+        await api.call(
+            client, "STREAM.CREATE.CODRAFT_LOG", log.config(subjects.LOG, replicas=1) | {"deny_delete": True}
+        )
+        server = await serve(env=nats.env)
+        await server.api().patch("/api/settings", {"assistance": True})
+        session = await server.api("ann").prepare()
+        refused = await refusal(server.api().post("/api/audit/erase", {"user": "ann"}))
+        assert "CODRAFT_NATS_PASSWORD_ERASER" in refused.body["error"]
+        assert "Stop Codraft's roles" in (await nats.cli("upgrade-store", check=False)).err
+        assert "the bytes were only purged" in (await nats.cli("retire", "--user", "ann")).out
+        assert await log.counts(f"{subjects.LOG}.session.{session.id}") == {f"{subjects.LOG}.session.{session.id}": 1}
