@@ -18,7 +18,8 @@ HEADS_PER_FILL = 10_000
 
 
 async def checkpoints(rig):
-    sizes = rig.count(100_000, least=1000), rig.count(10_000, least=100)
+    # A round changes 1,100 subjects of the larger log, and none of them twice.
+    sizes = rig.count(100_000, least=1100), rig.count(10_000, least=100)
     rounds = range(rig.count(100, least=1))
     with ExitStack() as stack:
         large, small = (
