@@ -6,11 +6,15 @@ One whose place its user needs for another Launch has to be quiet only for a mom
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from codraft_contracts.bus import Bus
 from codraft_contracts.commands import FreeAPlace, ListHostedLaunches, StopIfUnattended
 from codraft_contracts.refusals import Limit, Refusal
 from codraft_dashboard.presence import Presence
+
+T = TypeVar("T")
 
 LOOKS_PER_WAIT = 10
 # A script that is using its Launch writes again within this time, and a tab that is reloading comes back.
@@ -32,9 +36,27 @@ async def stop_unattended(bus: Bus, presence: Presence, seconds: float) -> None:
                 await bus.send(StopIfUnattended(session_id, seconds), bool)
 
 
-async def make_room(bus: Bus, presence: Presence, refusal: Refusal) -> bool:
-    """For a Start that was refused. Whether one of the Launches that fill its user's share has given way."""
-    if not isinstance(refusal.limit, Limit) or refusal.limit.name != "launches":
-        return False
-    unfollowed = await presence.unfollowed(refusal.suggestions, GIVING_WAY_SECONDS)
-    return bool(unfollowed) and await bus.send(FreeAPlace(unfollowed, GIVING_WAY_SECONDS), bool) is True
+async def start_making_room(bus: Bus, presence: Presence, start: Callable[[], Awaitable[T]]) -> T:
+    """Repeats a Start that its user's share refuses, for as long as one of the Launches that fill it gives way."""
+    answer = await start()
+    unfollowed = await presence.unfollowed(_holders_named_by(answer), GIVING_WAY_SECONDS)
+    if not unfollowed:
+        return answer
+    # During that wait a place may have come free, or the Start may have been cancelled. Then nothing need give way.
+    answer = await start()
+    # A racing Start may take the place that was freed for this one.
+    for _ in unfollowed:
+        if not _holders_named_by(answer):
+            break
+        has_given_way = await bus.send(FreeAPlace(unfollowed, GIVING_WAY_SECONDS), bool) is True
+        answer = await start()
+        if not has_given_way:
+            break
+    return answer
+
+
+def _holders_named_by(answer: object) -> list[str]:
+    """The sessions that fill the share of Launches, if that is why a Start was refused."""
+    if isinstance(answer, Refusal) and isinstance(answer.limit, Limit) and answer.limit.name == "launches":
+        return answer.suggestions
+    return []

@@ -1,14 +1,18 @@
 """A hosted Launch that no tab follows and nobody writes to gives up its driver."""
 
+import asyncio
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 from msgspec.structs import replace
 
 from codraft_broker.session import control
 from codraft_contracts import events as e
-from codraft_contracts import limits
+from codraft_contracts import limits, share_refusals
 from codraft_contracts.providers import unattended
+from codraft_contracts.views import Accepted
+from codraft_dashboard.unattended import start_making_room
 from deciders.scenario import given, prepared, started
 from support.api import Api, refusal
 from support.dashboard import second_dashboard
@@ -89,3 +93,22 @@ async def test_the_longest_quiet_launch_that_no_tab_follows_on_any_dashboard_giv
         await follow(tab, sessions[1])
         await follow(tab, sessions[3])
         assert (await refusal(sessions[2].start())).code == "over_share"
+
+
+async def test_racing_starts_each_get_the_place_of_a_quiet_launch(serve):
+    server = await serve("--launches-per-user", 3)
+    await server.api().patch("/api/settings", {"assistance": True})
+    api = server.api("ann")
+    quiet = [await api.launch() for _ in range(3)]
+    for session in quiet:
+        await session.answered()
+    await asyncio.gather(*(api.launch() for _ in range(3)))
+    assert [(await each.read())["phase"] for each in quiet] == ["stopped"] * 3
+
+
+@pytest.mark.parametrize("after_the_wait", [Accepted(session_id="new", version=2), control.START_CANCELLED])
+async def test_nothing_gives_way_if_a_place_came_free_or_the_start_was_cancelled_meanwhile(after_the_wait):
+    bus, presence = AsyncMock(), AsyncMock(**{"unfollowed.return_value": ["quiet"]})
+    start = AsyncMock(side_effect=[share_refusals.launches(1, ["quiet"]), after_the_wait])
+    assert await start_making_room(bus, presence, start) == after_the_wait
+    bus.send.assert_not_called()

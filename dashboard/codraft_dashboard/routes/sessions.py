@@ -12,7 +12,7 @@ from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Accepted, ExecutionView, FormView, ModelOptions, SessionView
 from codraft_dashboard.api import B, Call, Route, Streamed
 from codraft_dashboard.long_answers import runs_of
-from codraft_dashboard.unattended import make_room
+from codraft_dashboard.unattended import start_making_room
 
 S = "/api/assistance/sessions"
 
@@ -111,10 +111,9 @@ async def end(call: Call[bodies.End]) -> Answer:
 
 
 async def _start_in_a_free_place(call: Call[B], command: c.Start) -> SessionView | Accepted | Refusal:
-    app, answer = call.app, await _carry_out(call, command)
-    if isinstance(answer, Refusal) and app.config.unattended_seconds and await make_room(app.bus, app.presence, answer):
+    if not call.app.config.unattended_seconds:
         return await _carry_out(call, command)
-    return answer
+    return await start_making_room(call.app.bus, call.app.presence, lambda: _carry_out(call, command))
 
 
 def _without_unknown_locale(body: bodies.Start) -> bodies.Start:
