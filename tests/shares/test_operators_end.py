@@ -53,7 +53,8 @@ async def test_the_command_ends_one_session_or_those_of_exactly_one_user(server,
     anns = [await server.api("ann").launch(), await server.api("ann").prepare()]
     others = [await server.api(name).prepare() for name in (" ann", "shop/ann", "bob")]
 
-    assert (await server.cli("end", "--user", "ann", "--site", "shop", "--json")).rows == []
+    nobody = await server.cli("end", "--user", "ann", "--site", "shop", "--json")
+    assert (nobody.rows, "There is a user 'ann' of the default site." in nobody.err) == ([], True)
     rows = (await server.cli("end", "--user", "ann", "--json")).rows
     assert {(row["session"], row["outcome"]) for row in rows} == {(session.id, "ended") for session in anns}
     assert [(await session.read())["phase"] for session in (*anns, *others)] == ["ended"] * 2 + ["prepared"] * 3

@@ -7,6 +7,7 @@ import typer
 
 from codraft.auditing import Bar, counted
 from codraft.connecting import open_bus
+from codraft.namesakes import namesakes
 from codraft.options import Json, UsersSite, Where, grouped
 from codraft.problem import Problem
 from codraft.row_printer import Format, RowPrinter
@@ -25,6 +26,7 @@ from codraft_contracts.views import OperatorEnd
 from codraft_dashboard.tokens import OWNER
 
 SHOWN = ["session", "user", "form", "outcome"]
+OPEN = ("prepared", "active", "stopped")
 ENDED, DAMAGED = "ended", "damaged, so left"
 NOT_A_SESSION = "That is a bridge attachment, and has no End. `codraft agents revoke NAME` stops its agent."
 
@@ -46,16 +48,19 @@ def end(
 
     async def main() -> list[str]:
         async with open_bus(where) as bus:
+            chosen, users = await _chosen(bus, session, owner)
             rows, outcomes = RowPrinter(Format(json=json), SHOWN), []
             try:
-                for overview in await _chosen(bus, session, owner):
-                    if outcome := await _end(bus, overview, owner):
-                        outcomes.append(outcome)
-                        rows.add(
-                            {"session": overview.name, "user": overview.user, "form": overview.form, "outcome": outcome}
-                        )
+                for overview in chosen:
+                    outcomes.append(outcome := await _end(bus, overview, owner))
+                    rows.add(
+                        {"session": overview.name, "user": overview.user, "form": overview.form, "outcome": outcome}
+                    )
             finally:
-                rows.close("No open session matches. A user's name and site must be exact.")
+                if outcomes or not chosen:
+                    rows.close("No open session matches. A user's name and site must be exact.")
+            for line in namesakes(owner, users) if owner else ():
+                print(line, file=sys.stderr)
             return outcomes
 
     outcomes = run(main())
@@ -65,31 +70,31 @@ def end(
         raise Problem(f"Left {counted(outcomes.count(DAMAGED), 'damaged session')}. Run `codraft audit verify`.")
 
 
-async def _chosen(bus: Bus, session: str | None, owner: User | None) -> list[Overview]:
+async def _chosen(bus: Bus, session: str | None, owner: User | None) -> tuple[list[Overview], set[User | None]]:
+    """The sessions to end, and every user who has an open one."""
     bar = Bar("Reading")
     with bar.shown():
         source = LogSource(NatsStream(bus.client, subjects.LOG_STREAM), bar.advance_to)
         name = accepted(await queries.find(source, session)) if session else None
         overviews = await queries.read_all(source, Overviews())
-    if name:
-        named = [overview for overview in overviews.all() if overview.name == name]
-        if not all(map(_is_session, named)):
-            raise Problem(NOT_A_SESSION)
-        return named
-    owned = (overview for overview in overviews.all() if overview.user == str(owner) and _is_session(overview))
-    return [overview for overview in owned if overview.phase in ("prepared", "active", "stopped")]
+    open_ones = [each for each in overviews.all() if _is_session(each) and each.phase in OPEN]
+    users = {each.owner for each in open_ones}
+    if not name:
+        return [each for each in open_ones if each.owner == owner], users
+    named = [each for each in overviews.all() if each.name == name]
+    if not all(map(_is_session, named)):
+        raise Problem(NOT_A_SESSION)
+    return named, users
 
 
 def _is_session(overview: Overview) -> bool:
     return split(overview.subject)[0] == "session"
 
 
-async def _end(bus: Bus, overview: Overview, owner: User | None) -> str | None:
-    """None for a session of another user, whose site and name only print alike."""
+async def _end(bus: Bus, overview: Overview, owner: User | None) -> str:
     answer = await bus.send(c.EndSession(OWNER, overview.name, owner), OperatorEnd)
     if answer == LOG_BROKEN:
         return DAMAGED
     if answer == SESSION_NOT_FOUND:
-        gone = "erased already" if overview.phase == "erased" else "retired already"
-        return None if owner else gone
+        return "erased already" if overview.phase == "erased" else "retired already"
     return "ended already" if accepted(answer).already_ended else ENDED
