@@ -18,6 +18,7 @@ from codraft_contracts.values import Usage
 from providers.mock_model import LISTED, MockModel
 from simulation.cluster import MemoryStream
 from support.api import new_id, refusal, snapshot
+from support.processes import single_role
 from support.server import Server
 from support.sites import default_site_with
 from support.waiting import until
@@ -108,6 +109,36 @@ async def test_a_request_that_the_provider_refuses_costs_nothing(chat):
     assert (await session.until(lambda view: view["failure"]))["failure"]["code"] == "rate_limited"
     assert len(model.requests) > 1
     await session.start()
+
+
+async def test_what_either_of_two_brokers_has_charged_holds_on_both(metered, tmp_path):
+    server, model = metered
+    model.reset()
+    options = "--data", server.data, "--mcp-url", server.mcp_url, "--status-port", 0, "--daily-tokens-per-user", SHARE
+    models = "--providers", CHAT[0], "--openai-base-url", f"{model.url}/v1"
+    second = await single_role("broker", *options, *models, output=tmp_path / "broker.out")
+    api, by_broker = server.api(new_id("user")), {}
+
+    async def is_launched_on_both():
+        """NATS gives each command to either broker."""
+        session = await api.launch(CHAT)
+        await session.answered()
+        events = [event for each in await server.stored(f"session.{session.id}") for event in each["events"]]
+        by_broker[next(event["broker"] for event in events if event["type"] == "Started")] = session
+        return len(by_broker) == 2
+
+    try:
+        await until(is_launched_on_both)
+        for session in by_broker.values():
+            await session.say("Hello")
+            await answer(model, REPLY, SHARE // 2)
+            assert (await session.answered())["failure"] is None
+        refused = [await refusal(session.say("Once more")) for session in [*by_broker.values()] * 6]
+        assert {each.body["limit"]["name"] for each in refused} == {"daily_tokens"}
+        assert len(model.requests) == 2
+    finally:
+        second.terminate()
+        await second.wait()
 
 
 class Day:
