@@ -187,5 +187,7 @@ READER_QUEUE: Final = 64
 READER_QUEUE_PER_USER: Final = 4
 READER_MESSAGE_SECONDS: Final = 120
 
+# One key's long polls in a broker, on one Launch. It may have as many that wait on every Launch.
+WAITS_PER_LAUNCH: Final = 16
 # Each waiting agent is one. Past this many, a broker or a dashboard sheds load instead of growing.
 REQUESTS_IN_FLIGHT: Final = 50_000

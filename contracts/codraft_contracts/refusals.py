@@ -71,6 +71,7 @@ LimitName = Literal[
     "sockets",
     "stored_bytes",
     "uploads",
+    "waits",
 ]
 
 

@@ -42,6 +42,11 @@ def bridge_calls(share: int) -> Refusal:
     return over_share("bridge_calls", f"{cause} Nothing was done. It frees when one is answered or times out.")
 
 
+def waits(share: int) -> Refusal:
+    cause = f"This wait gave way to a newer one. A key's own share of calls that wait for the same thing is {share}."
+    return over_share("waits", f"{cause} Nothing was taken. Let one call return before you make the next.")
+
+
 def server_time(frees: datetime) -> Refusal:
     cause = "Your requests have had more than your own share of the server's time."
     return Refusal("rate_limited", f"{cause} Wait a moment, then try again.", limit=Limit("commands", "user", frees))

@@ -18,6 +18,7 @@ from codraft_broker.log.store import Decision
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.inboxes import Inbox, Inboxes
 from codraft_broker.service.lookups import await_lookup
+from codraft_broker.service.waits import Waits
 from codraft_broker.session import decide, lookups, snapshots, stamps
 from codraft_broker.session.binding import Binding
 from codraft_broker.session.decide import AgentCall
@@ -46,6 +47,7 @@ class Agents:
         self._deps = deps
         self._store = deps.store
         self._inboxes = Inboxes(deps)
+        self._waits = Waits()
 
     async def identify(self, command: c.Identify) -> list[str] | Refusal:
         """The names of the tools that a key has."""
@@ -103,25 +105,25 @@ class Agents:
     async def _receive_from_any(self, key: Key, tool: t.Receive, deadline: datetime) -> Result | Refusal:
         """Waits on every Launch to a paired key. Like any wait, it leaves the turn there for the next call."""
         until = asyncio.get_running_loop().time() + tool.timeout_seconds
-        changed = asyncio.Event()
         if refusal := await self._closed_gate(key):
             return refusal
         with (
-            self._inboxes.watching(key, changed.set) as inbox,
-            self._store.watching(changed.set, SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)),
+            self._waits.place(key, None) as wait,
+            self._inboxes.watching(key, wait.changed.set) as inbox,
+            self._store.watching(wait.changed.set, SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)),
         ):
             await self._store.catch_up()
             while True:
-                changed.clear()
+                wait.changed.clear()
                 # The cache will do to end the wait, because `admit` reads the gates again before it gives a turn.
                 closed_gate = await self._closed_gate(key, from_cache=True)
                 if result := closed_gate or await self._next_turn(key, inbox, tool, deadline):
                     return once_admitted(result) if isinstance(result, Refusal) else result
                 if asyncio.get_running_loop().time() >= until:
                     return EMPTY
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(until):
-                        await changed.wait()
+                if wait.refusal:
+                    return wait.refusal
+                await wait.for_a_change(until)
 
     async def _next_turn(self, key: Key, inbox: Inbox, tool: t.Receive, deadline: datetime) -> Result | Refusal | None:
         """A session that has ended, is damaged or has no room is passed over, so that it cannot hold up the others."""
@@ -171,18 +173,16 @@ class Agents:
         self, key: Key, binding: Binding, call: AgentCall, seconds: float, deadline: datetime
     ) -> Result | Refusal:
         """A wait consumes nothing, because its caller may have gone. Each time it wakes, it is admitted afresh."""
-        changed = asyncio.Event()
         watched = SESSIONS.subject(binding.session_id), SETTINGS.subject(MAIN), PAIRINGS.subject(key.name)
         until = asyncio.get_running_loop().time() + seconds
-        with self._store.watching(changed.set, *watched):
+        with self._waits.place(key, binding) as wait, self._store.watching(wait.changed.set, *watched):
             result = await self._admit(key, binding, call, deadline)
             while not isinstance(result, Refusal) and result["status"] in NOTHING_YET:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout_at(until):
-                        await changed.wait()
-                if not changed.is_set():
+                if not await wait.for_a_change(until):
                     return await self._check_expiry(key, binding) or result
-                changed.clear()
+                if wait.refusal:
+                    return wait.refusal
+                wait.changed.clear()
                 result = await self._admit(key, binding, call, deadline)
                 if isinstance(result, Refusal):
                     return once_admitted(result)

@@ -130,7 +130,7 @@ export interface Audience {
 
 /** Which limit was met, and `whose` it is: this user's own share, or the server's for everybody. `frees` is when there will be room again. It is null where that depends on what somebody does. */
 export interface Limit {
-  name: "bridge_calls" | "checks" | "commands" | "daily_tokens" | "drivers" | "frames" | "launches" | "reading_time" | "sockets" | "stored_bytes" | "uploads";
+  name: "bridge_calls" | "checks" | "commands" | "daily_tokens" | "drivers" | "frames" | "launches" | "reading_time" | "sockets" | "stored_bytes" | "uploads" | "waits";
   whose: "server" | "user";
   frees: string | null;
 }
@@ -1129,4 +1129,5 @@ export const UNCOUNTED_TURN_TOKENS = 20000;
 export const READER_QUEUE = 64;
 export const READER_QUEUE_PER_USER = 4;
 export const READER_MESSAGE_SECONDS = 120;
+export const WAITS_PER_LAUNCH = 16;
 export const REQUESTS_IN_FLIGHT = 50000;
