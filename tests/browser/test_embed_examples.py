@@ -1,4 +1,7 @@
-"""The two examples, behind their own back end, as docs/embedding.md has the reader run them."""
+"""The two examples, behind their own back end, as docs/embedding.md has the reader run them.
+
+The first release's React example runs too: built against the present npm package, behind that release's back end.
+"""
 
 import asyncio
 import json
@@ -12,11 +15,13 @@ from browser.axe import violations_everywhere
 from browser.firefox import also_in_firefox
 from browser.locators import button, field, open_help, paste
 from embedding.host import ROOT, SECRET
+from support import first_release
 from support.processes import environment
 from support.server import Server
 
 EXAMPLES = ROOT / "examples"
 FOLDERS = {"plain-html": EXAMPLES / "plain-html", "react-hook-form": EXAMPLES / "react-hook-form/dist"}
+FIRST_EXAMPLES = first_release.FOLDER / "examples"
 REQUEST = "Purpose: Planning\nDate: 2027-03-04\nSeats: 4\nRoom: studio\nExtras: screen, coffee"
 BOOKED = {
     "plain-html": "purpose=Planning&date=2027-03-04&seats=4&room=studio&extras%5B%5D=screen&extras%5B%5D=coffee&door_code=1",  # noqa: E501
@@ -31,7 +36,16 @@ BOOKED = {
 @also_in_firefox
 @pytest.mark.parametrize("example", FOLDERS)
 async def test_the_example_is_filled_in_by_ai_help_and_booked(example, site, page):
-    await page.goto(site[example])
+    await fill_and_book(page, site[example], example)
+
+
+@first_release.needs_first_release
+async def test_the_first_releases_example_works_with_the_present_package_and_server(site, page):
+    await fill_and_book(page, site["first-release"], "react-hook-form")
+
+
+async def fill_and_book(page, url, example):
+    await page.goto(url)
     await paste(field(page, "Door code"), "1")
     await open_help(page)
     await button(page, "Launch").click()
@@ -51,10 +65,13 @@ async def site(tmp_path_factory):
     """Each example's address. They run from copies, in which only Codraft's port differs."""
     folder, env = tmp_path_factory.mktemp("examples"), environment(CODRAFT_EMBED_SECRET=SECRET)
     assert FOLDERS["react-hook-form"].is_dir(), "Run `make examples` first."
+    sources = {name: (EXAMPLES, pages) for name, pages in FOLDERS.items()}
+    if first_release.PROGRAM.exists():
+        sources["first-release"] = FIRST_EXAMPLES, FIRST_EXAMPLES / "react-hook-form/dist"
     sites, server = {}, None
     try:
-        for name, source in FOLDERS.items():
-            command = (sys.executable, EXAMPLES / "server.py", shutil.copytree(source, folder / name), "0")
+        for name, (examples, pages) in sources.items():
+            command = (sys.executable, examples / "server.py", shutil.copytree(pages, folder / name), "0")
             sites[name] = await asyncio.create_subprocess_exec(*command, env=env, stdout=asyncio.subprocess.PIPE)
         urls = {name: (await process.stdout.readline()).split()[-1].decode() for name, process in sites.items()}
         options = ("--forms", EXAMPLES / "forms", "--allowed-origins", ",".join(urls.values()))
