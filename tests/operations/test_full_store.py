@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from bridge.tab import Driver, Tab
 from codraft.problem import Problem
 from codraft.sizes import size_in_bytes
 from codraft_broker.log import api as jetstream
@@ -88,11 +89,17 @@ async def stored(access):
 
 async def test_at_the_soft_limit(serve):
     busy = await Busy().start(server := await serve("--store-limit", "1 MB", "--stored-per-user", 0))
+    async with Tab.open(server.api("bob")) as tab:
+        await Driver(tab.api).set(name="Nightly")
+        await tab.next()
+        await tab.connect_agent(False)
     await busy.fill()
     before = await stored(server.nats)
     assert 0.9e6 < sum(len(message.data) for message in before) < 1.3e6
     await busy.wind_down()
     assert (await stored(server.nats))[: len(before)] == before
+    # Bob's Disconnect outlives the erasure, in an attachment that is opened for it.
+    assert (await busy.api.post("/api/audit/erase", {"user": "bob"}))["sessions"] == 1
     await busy.retire_filler()
     await busy.recover()
 

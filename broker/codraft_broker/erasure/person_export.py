@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 import msgspec
 
-from codraft_broker.audit.kinds import split
+from codraft_broker.erasure.definitions import first_pinned_for, form_hashes_in
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.records import records_of
 from codraft_broker.erasure.target import inspect
@@ -17,6 +17,7 @@ from codraft_broker.log.stream import Stored, Stream, everything
 from codraft_broker.sign_ins.cache import subject_of as sign_ins_of
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
+from codraft_contracts.addresses import holder_of
 from codraft_contracts.bus import Bus
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.stored import UNREADABLE
@@ -26,7 +27,7 @@ from codraft_contracts.values import Person, Wire
 FORMAT: Final = 1
 SUBJECTS_PER_ANSWER = 5_000
 
-What = Literal["session", "bridge", "claim", "sign_out", "agent", "record"]
+What = Literal["session", "bridge", "claim", "definition", "sign_out", "agent", "record"]
 _BY_KIND: Final[dict[str, What]] = {"session": "session", "bridge": "bridge", "submit": "claim"}
 
 
@@ -92,12 +93,18 @@ async def _messages(
     log: Stream, records: Stream | None, user: User, owned: list[str]
 ) -> AsyncIterator[tuple[What, Stored]]:
     targets = [target for subject in owned if (target := await inspect(log, subject))]
-    for target in sorted(targets, key=lambda each: each.first_sequence):
-        if target.owner == user or (target.owner is None and target.tombstone is None):
-            async for stored in everything(log, target.subject):
-                yield _BY_KIND[split(stored.subject)[0]], stored
-    async for stored in everything(log, sign_ins_of(user)):
-        yield "sign_out", stored
+    theirs = sorted((each for each in targets if each.may_belong_to(user)), key=lambda each: each.first_sequence)
+    for target in theirs:
+        form_hashes: set[str] = set()
+        async for stored in everything(log, target.subject):
+            form_hashes |= form_hashes_in(stored)
+            yield _BY_KIND[target.kind], stored
+        for stored in await first_pinned_for(log, target.name, form_hashes):
+            yield "definition", stored
+    addresses = {holder_of(each.address.email) for each in theirs if each.address}
+    for known_as in (user, *sorted(addresses, key=str)):
+        async for stored in everything(log, sign_ins_of(known_as)):
+            yield "sign_out", stored
     async for stored in _agents(log, user):
         yield "agent", stored
     if records:
@@ -106,7 +113,7 @@ async def _messages(
 
 
 async def _agents(log: Stream, user: User) -> AsyncIterator[Stored]:
-    """The keys that they paired or that are for them alone, and their revocations. A name may pass to another."""
+    """The keys that are theirs, and their revocations. An agent's name may pass to another key."""
     theirs: set[str] = set()
     async for stored in everything(log, PAIRINGS.subject("*")):
         with suppress(BrokenLog):
@@ -120,4 +127,6 @@ async def _agents(log: Stream, user: User) -> AsyncIterator[Stored]:
 
 
 def _is_theirs(issued: e.KeyIssued, user: User) -> bool:
-    return user in (User(issued.site, issued.owner), issued.audience.sole_user if issued.audience else None)
+    """A key that is for one user is that user's, whoever paired it. Any other is of the operator who did."""
+    sole_user = issued.audience.sole_user if issued.audience else None
+    return user == (sole_user or User(issued.site, issued.owner))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, audited, split, subject_of
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.source import LogSource, Progress
-from codraft_broker.bridge.location import locate
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.target import Target, inspect
 from codraft_broker.log.chain import NewerLog
@@ -37,6 +36,16 @@ class Plan:
         """Oldest first, so a walkthrough of format 1 comes after its session."""
         unfinished = (each for each in self.unfinished if each.kind in SESSION_KINDS)
         return sorted([*self.chosen, *unfinished], key=lambda target: target.first_sequence)
+
+    @property
+    def targets(self) -> list[Target]:
+        """The `sessions`, each followed by its claims. Any other claims come first."""
+        sessions = self.sessions
+        places: dict[str | None, int] = {each.subject: place for place, each in enumerate(sessions)}
+        claims = [*self.claims, *(each for each in self.unfinished if each.kind == CLAIM)]
+        return sorted(
+            [*sessions, *claims], key=lambda each: places.get(each.holder if each.kind == CLAIM else each.subject, -1)
+        )
 
 
 class Planner:
@@ -109,7 +118,7 @@ class Planner:
         """A damaged one may no longer say whose it is, or when it was used. It is taken, so that it is reported."""
         wanted, owner, last_used_at = self._wanted, target.owner, target.last_used_at
         if wanted.user:
-            is_theirs = owner == wanted.user or (owner is None and target.tombstone is None)
+            is_theirs = target.may_belong_to(wanted.user)
         else:
             is_theirs = wanted.site is None or (owner is not None and owner.site == wanted.site)
         is_old = (
@@ -129,12 +138,15 @@ class Planner:
         takes_all = owner == self._wanted.user and not self._wanted.before
         claims = []
         for claim in await self._inspect(each for each in await self._owners.of(owner) if split(each)[0] == CLAIM):
-            if claim.tombstone is None and claim.owner == owner and claim.belongs_to:
-                subject = locate(claim.belongs_to).subject
-                holder = None if takes_all or subject in chosen else await inspect(self._log, subject)
-                if takes_all or subject in chosen or (holder and holder.tombstone):
-                    claims.append(claim)
+            if claim.tombstone or claim.owner != owner or claim.holder is None:
+                continue
+            if takes_all or claim.holder in chosen or await self._has_tombstone(claim.holder):
+                claims.append(claim)
         return claims
+
+    async def _has_tombstone(self, subject: str) -> bool:
+        target = await inspect(self._log, subject)
+        return target is not None and target.tombstone is not None
 
     async def _is_open(self, session_id: str) -> bool:
         session = await inspect(self._log, subject_of("session", session_id))

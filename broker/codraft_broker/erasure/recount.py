@@ -1,20 +1,15 @@
 """Counts one user's stored bytes afresh, from their own subjects only. What is behind a tombstone no longer counts."""
 
-from contextlib import suppress
-
 from nats.aio.client import Client
 
-from codraft_broker.audit.kinds import subject_of
+from codraft_broker.erasure.definitions import first_pinned_for, form_hashes_in
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.records import records_of
 from codraft_broker.erasure.target import inspect
-from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import Stream, everything
 from codraft_broker.stored_bytes.entries import Entries, key_of
 from codraft_broker.stored_bytes.meter import size_of
-from codraft_broker.stored_bytes.payers import DEFINITION, PINNED_FOR
-from codraft_contracts import events as e
 from codraft_contracts import subjects
 from codraft_contracts.commands import StoredBytes
 from codraft_contracts.users import User
@@ -44,13 +39,7 @@ async def _bytes_on(log: Stream, subject: str, user: User, through: int) -> int:
     total, form_hashes = 0, set()
     async for stored in everything(log, subject):
         total += size_of(stored.subject, stored.data) if stored.sequence <= through else 0
-        if b'"formHash"' in stored.data:
-            with suppress(BrokenLog):
-                events = unseal(stored).events
-                form_hashes |= {each.form_hash for each in events if isinstance(each, e.Prepared | e.DefinitionChanged)}
-    for form_hash in form_hashes:
-        pinned = await log.head(subject_of(DEFINITION, form_hash))
-        with suppress(BrokenLog):
-            if pinned and pinned.sequence <= through and unseal(pinned).command == PINNED_FOR + target.name:
-                total += size_of(pinned.subject, pinned.data)
+        form_hashes |= form_hashes_in(stored)
+    for pinned in await first_pinned_for(log, target.name, form_hashes):
+        total += size_of(pinned.subject, pinned.data) if pinned.sequence <= through else 0
     return total

@@ -1,18 +1,17 @@
 """One run of erasing or retiring. It may be killed at any point, and the next run finishes it.
 
-All tombstones are stored before anything is overwritten. So whatever was live ends first, and an interrupted run has
-lost nothing that is not on record.
+All tombstones are stored before anything is overwritten, unless the store has no room for them all. So whatever was
+live ends first, and an interrupted run has lost nothing that is not on record.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from nats.aio.client import Client
 
-from codraft_broker.audit.kinds import CLAIM, subject_of
+from codraft_broker.audit.kinds import CLAIM
 from codraft_broker.audit.source import Progress
-from codraft_broker.bridge.location import locate
 from codraft_broker.erasure.overwriting import Overwriter, denies_overwriting, superseded
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.plan import Plan, Planner
@@ -20,16 +19,18 @@ from codraft_broker.erasure.records import Records
 from codraft_broker.erasure.recount import recount_user
 from codraft_broker.erasure.target import Target, inspect
 from codraft_broker.log.jetstream import NatsStream
-from codraft_broker.log.stream import everything
+from codraft_broker.log.stream import StoreFull, everything
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts import subjects
 from codraft_contracts.erasing import Action, Wanted
 from codraft_contracts.pacing import Pacer
-from codraft_contracts.refusals import LOG_BROKEN, Refusal
+from codraft_contracts.refusals import LOG_BROKEN, STORE_FULL, Refusal
+from codraft_contracts.users import User
 from codraft_contracts.values import Person
 
 Outcome = Literal["erased", "retired", "used again, so left", "damaged, so left"]
+_DONE = ("erased", "retired")
 # Has a broker store a subject's tombstones.
 Send = Callable[[c.Erase | c.Retire], Awaitable[int | Refusal]]
 
@@ -38,6 +39,9 @@ CANNOT_OVERWRITE = Refusal(
     "This store was made by an earlier Codraft, and NATS does not let its messages be overwritten. "
     "Stop Codraft's roles, run `codraft upgrade-store` once, and try again.",
 )
+
+# A session goes after its claims and its walkthroughs of format 1, which are found and verified through it.
+_OVERWRITING_ORDER = {CLAIM: 0, "bridge": 1, "session": 2}
 
 
 def unreported(_: float) -> None:
@@ -84,19 +88,19 @@ class Removal:
     async def carry_out(self, progress: Progress = unreported) -> Refusal | None:
         if self.is_impossible:
             return CANNOT_OVERWRITE
-        closed = await self._store_tombstones()
-        if isinstance(closed, Refusal):
-            return closed
+        waiting = deque(self.plan.targets)
+        closed: list[Target] = []
+        while refusal := await self._store_tombstones(waiting, closed):
+            # Overwriting what has been closed so far makes room for the other tombstones.
+            still_needed = {each.holder for each in waiting}
+            may_go = [each for each in closed if each.subject not in still_needed]
+            if refusal != STORE_FULL or not may_go:
+                return refusal
+            await self._overwrite_all(may_go, unreported)
+            closed = [each for each in closed if each.subject in still_needed]
         if self.wanted.records and self.wanted.user:
             await Records(self._client).remove(self.wanted.user, str(self._by.user), overwrite=not self.only_purges)
-        # Before the overwriting, after which a retired session no longer says whose it was.
-        for user in filter(None, {self.wanted.user, *(each.owner for each in closed)}):
-            await recount_user(self._client, self.owners, user)
-        # A session goes after its claims and its walkthroughs of format 1, which are found and verified through it.
-        order = {CLAIM: 0, "bridge": 1, "session": 2}
-        for done, target in enumerate(sorted(closed, key=lambda each: (order[each.kind], -each.first_sequence)), 1):
-            await self._overwrite(target)
-            progress(done / len(closed))
+        await self._overwrite_all(closed, progress)
         for subject in self.plan.settled:
             await self.owners.finished(subject, None)
         return None
@@ -107,27 +111,23 @@ class Removal:
             return "retire" if isinstance(target.tombstone, e.Retired) else "erase"
         return self.wanted.action
 
-    async def _store_tombstones(self) -> list[Target] | Refusal:
-        closed: list[Target] = []
-        left: set[str] = set()
-        for target in [*self.plan.sessions, *self.plan.claims, *(t for t in self.plan.unfinished if t.kind == CLAIM)]:
-            if target.belongs_to and target.tombstone is None and self._subject_of_holder(target) in left:
-                outcome: Outcome | Refusal = self.outcomes[self._subject_of_holder(target)]
-            else:
-                outcome = await self._store_tombstone(target)
+    async def _store_tombstones(self, waiting: deque[Target], closed: list[Target]) -> Refusal | None:
+        """Takes targets off `waiting` until one is refused. Those that now have their tombstones join `closed`."""
+        while waiting:
+            target = waiting[0]
+            outcome = self._left_with_its_holder(target) or await self._store_tombstone(target)
             if isinstance(outcome, Refusal):
                 return outcome
-            if outcome in ("erased", "retired"):
+            waiting.popleft()
+            if outcome in _DONE:
                 closed.append(target)
-            else:
-                left.add(target.subject)
             if target.kind != CLAIM:
                 self.outcomes[target.subject] = outcome
-        return closed
+        return None
 
-    def _subject_of_holder(self, target: Target) -> str:
-        holder = target.belongs_to or ""
-        return locate(holder).subject if target.kind == CLAIM else subject_of("session", holder)
+    def _left_with_its_holder(self, target: Target) -> Outcome | None:
+        outcome = self.outcomes.get(target.holder) if target.holder and target.tombstone is None else None
+        return None if outcome in _DONE else outcome
 
     async def _store_tombstone(self, target: Target) -> Outcome | Refusal:
         """It asks for one that is stored already too: only a broker's answer says that it is in a checkpoint."""
@@ -143,6 +143,26 @@ class Removal:
         if not answer:
             return "used again, so left"
         return "erased" if action == "erase" else "retired"
+
+    async def _overwrite_all(self, closed: list[Target], progress: Progress) -> None:
+        users = set(filter(None, {self.wanted.user, *(each.owner for each in closed)}))
+        # First, because afterwards a retired session no longer says whose it was, should this run be killed.
+        is_recounted = await self._recount(users)
+        ordered = sorted(closed, key=lambda each: (_OVERWRITING_ORDER[each.kind], -each.first_sequence))
+        for done, target in enumerate(ordered, 1):
+            await self._overwrite(target)
+            progress(done / len(ordered))
+        if not is_recounted:
+            await self._recount(users)
+
+    async def _recount(self, users: set[User]) -> bool:
+        """False if NATS had no room for a new total."""
+        try:
+            for user in users:
+                await recount_user(self._client, self.owners, user)
+        except StoreFull:
+            return False
+        return True
 
     async def _overwrite(self, target: Target) -> None:
         if not self.only_purges:

@@ -1,14 +1,16 @@
 """How one subject stands, from its first and its last message."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from codraft_broker.audit.kinds import split
+from codraft_broker.audit.kinds import CLAIM, split, subject_of
+from codraft_broker.bridge.location import locate
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.stream import Stored, Stream
 from codraft_contracts import events as e
 from codraft_contracts.users import User
+from codraft_contracts.values import Address
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Target:
     is_unfinished: bool = False
     is_only_a_disconnect: bool = False
     is_damaged: bool = False
+    address: Address | None = None
 
     @property
     def kind(self) -> str:
@@ -39,6 +42,17 @@ class Target:
     def name(self) -> str:
         return split(self.subject)[1]
 
+    @property
+    def holder(self) -> str | None:
+        """The subject that it `belongs_to`."""
+        if self.belongs_to is None:
+            return None
+        return locate(self.belongs_to).subject if self.kind == CLAIM else subject_of("session", self.belongs_to)
+
+    def may_belong_to(self, user: User) -> bool:
+        """For one that the index lists as this user's. A damaged one may no longer say whose it is."""
+        return self.owner == user or (self.owner is None and self.tombstone is None)
+
 
 async def inspect(log: Stream, subject: str) -> Target | None:
     """None if nothing is stored on it. Raises `NewerLog`."""
@@ -47,21 +61,31 @@ async def inspect(log: Stream, subject: str) -> Target | None:
         return None
     oldest, newest = _readable(first), _readable(head)
     opening = oldest.events[0] if oldest else None
-    owner, belongs_to = owner_named_by(opening), _belongs_to(opening)
+    begun = Target(
+        subject,
+        first.sequence,
+        version=newest.version if newest else 0,
+        owner=owner_named_by(opening),
+        belongs_to=_belongs_to(opening),
+        address=opening.address if isinstance(opening, e.Prepared) else None,
+    )
     if newest is None:
-        return Target(subject, first.sequence, owner=owner, belongs_to=belongs_to, is_damaged=True)
-    last = newest.events[-1]
-    if isinstance(last, e.Erased):
-        is_unfinished = last.more or not isinstance(opening, e.Erased)
-        owner, belongs_to = owner or last.owner, belongs_to or last.part_of
-        return Target(
-            subject, first.sequence, newest.version, owner, belongs_to, last.last_used_at, last, is_unfinished
-        )
-    if isinstance(last, e.Retired):
-        is_unfinished = first.sequence < head.sequence
-        return Target(subject, first.sequence, newest.version, owner, belongs_to, None, last, is_unfinished)
-    is_bare = [type(event) for event in newest.events] == [e.BridgeAttached, e.BridgeDisconnected]
-    return Target(subject, first.sequence, newest.version, owner, belongs_to, newest.at, is_only_a_disconnect=is_bare)
+        return replace(begun, is_damaged=True)
+    match newest.events:
+        case [*_, e.Erased() as last]:
+            return replace(
+                begun,
+                owner=begun.owner or last.owner,
+                belongs_to=begun.belongs_to or last.part_of,
+                last_used_at=last.last_used_at,
+                tombstone=last,
+                is_unfinished=last.more or not isinstance(opening, e.Erased),
+            )
+        case [*_, e.Retired() as retired]:
+            return replace(begun, tombstone=retired, is_unfinished=first.sequence < head.sequence)
+        case [e.BridgeAttached(), e.BridgeDisconnected()]:
+            return replace(begun, last_used_at=newest.at, is_only_a_disconnect=True)
+    return replace(begun, last_used_at=newest.at)
 
 
 def owner_named_by(event: e.AnyEvent | None) -> User | None:

@@ -164,5 +164,9 @@ class QuotaStream(NatsStream):
 
 
 def _winds_down(subject: str, data: bytes) -> bool:
-    in_log = subject.startswith(f"{subjects.LOG}.")
-    return in_log and all(isinstance(event, WINDING_DOWN) for event in unseal(Stored(subject, 0, data)).events)
+    return subject.startswith(f"{subjects.LOG}.") and only_winds_down(unseal(Stored(subject, 0, data)).events)
+
+
+def only_winds_down(events: list[e.AnyEvent]) -> bool:
+    # Where an attachment is full or has a tombstone, a Disconnect opens the next one.
+    return all(isinstance(event, WINDING_DOWN) for event in events) or isinstance(events[-1], e.BridgeDisconnected)

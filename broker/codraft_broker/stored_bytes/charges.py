@@ -3,7 +3,7 @@
 from typing import Any
 
 from codraft_broker.log.chain import Folded, Stamp
-from codraft_broker.log.quota import WINDING_DOWN
+from codraft_broker.log.quota import only_winds_down
 from codraft_broker.session.state import Session
 from codraft_broker.stored_bytes.meter import Purpose
 from codraft_broker.stored_bytes.payers import user_named_by
@@ -23,10 +23,7 @@ def purpose_of(before: Folded[Any], stamp: Stamp, events: list[e.AnyEvent]) -> P
         # A user can send any number of these.
         return "follow_up"
     # What a model's answer cost is always recorded. Its request had to fit.
-    if all(isinstance(event, (*WINDING_DOWN, e.ModelAnswered)) for event in events):
-        return "winding_down"
-    if isinstance(events[-1], e.BridgeDisconnected):
-        # Where an attachment is full or retired, a Disconnect opens the next one.
+    if only_winds_down([event for event in events if not isinstance(event, e.ModelAnswered)]):
         return "winding_down"
     if stamp.charged_to:
         return "new"
