@@ -312,7 +312,9 @@ class ReadModel:
         # One at a time, because a replay with values holds all that the session ever stored.
         async with self._replaying_for_audit:
             state = await state_at(LogSource(self._stream), name, None, datetime.now(UTC), values=values)
-        return state if isinstance(state, Refusal) else AuditReplay(session=state.session, steps=state.steps)
+        if isinstance(state, Refusal):
+            return state
+        return AuditReplay(session=state.session, steps=state.steps, unfinished=state.is_unfinished)
 
     def person_lines(self, user: User, owned: list[str]) -> AsyncGenerator[bytes, None]:
         return person_lines(self._stream, self._records, user, owned, datetime.now(UTC))

@@ -192,8 +192,11 @@ class AuditStep(Wire):
 
 
 class AuditReplay(Wire):
+    """While an erasure or a retirement is `unfinished`, the content is no longer shown, but is still stored."""
+
     session: AuditSession
     steps: list[AuditStep]
+    unfinished: bool = False
 
 
 class ErasureReport(Wire):

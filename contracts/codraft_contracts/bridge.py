@@ -94,10 +94,11 @@ class SetConnection(Wire):
     connected: bool
 
 
-class AttachmentView(Wire):
+class AttachmentView(Wire, omit_defaults=True):
     """One agent at one form. `agent` stays the same when a full attachment is followed by another.
 
-    `over` is a walkthrough that has stopped, or a key that has been revoked.
+    `over` is a walkthrough that has stopped, a key that has been revoked, or an attachment that has been `erased` or
+    retired. In that last case the agent may come again.
     """
 
     id: str
@@ -109,6 +110,7 @@ class AttachmentView(Wire):
     generation: int
     shared: list[str]
     status: Literal["connected", "disconnected", "over"]
+    erased: bool = False
 
 
 class ActionView(Wire):

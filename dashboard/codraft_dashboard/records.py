@@ -193,13 +193,14 @@ class RecordStore:
             indexed.distrust()
         return kept
 
-    async def follow(self, after: int, on_change: Callable[[Submission], None]) -> None:
+    async def follow(self, after: int, on_change: Callable[[Submission], None], on_erasure: Callable[[], None]) -> None:
         async for batch in self._stream.read(f"{subjects.RECORDS}.>", after=after, until=None):
             if self._inventory:
                 self._inventory.hear(batch[-1])
             for stored in batch:
                 if stored.subject == RECORDS_MARK:
                     self._index.distrust_all()
+                    on_erasure()
                     continue
                 # A record of a newer format is skipped here. Listing it is what reports the error.
                 with suppress(NewerLog, *UNREADABLE):

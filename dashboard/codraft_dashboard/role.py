@@ -91,7 +91,7 @@ async def run_dashboard(
             log.follow(log_end),
             log.guard.watch(),
             log.sign_ins.keep_fresh(log_end),
-            records.follow(records_end, tabs.submission_changed),
+            records.follow(records_end, tabs.submission_changed, tabs.records_erased),
         )
         async with (
             background(*following, presence.run(), unattended, sent_forms.run(), storage.watch()),

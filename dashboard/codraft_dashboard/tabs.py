@@ -289,6 +289,12 @@ class Tabs:
             if submission.status == "accepted" and tab.person.may_use(submission.form_id):
                 tab.tell(frames.ListChanged(topic="records", form_id=submission.form_id))
 
+    def records_erased(self) -> None:
+        """An erasure's mark names no user, so every tab reads its lists again."""
+        for tab in self._lifetimes:
+            tab.tell(frames.ListChanged(topic="proposals"))
+            tab.tell(frames.ListChanged(topic="records"))
+
     async def close_all(self, _: web.Application) -> None:
         sockets = [tab.socket for tabs in self._by_user.values() for tab in tabs]
         await asyncio.gather(*(socket.close(code=WSCloseCode.GOING_AWAY, drain=False) for socket in sockets))

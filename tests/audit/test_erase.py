@@ -10,21 +10,25 @@ import pytest
 
 from audit.logs import BRIDGED, bridge_tab, interact
 from audit.test_retire import RECORDS, ask_broker
+from bridge.tab import Driver, Tab
 from codraft_broker.erasure.eraser import Eraser, Retention
 from codraft_broker.erasure.overwriting import Overwriter
 from codraft_broker.erasure.owners import Owners, OwnersKeeper
+from codraft_broker.erasure.removal import Removal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import everything
 from codraft_contracts import commands as c
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import connect
+from codraft_contracts.erasing import Wanted
+from codraft_contracts.refusals import STORE_FULL
 from codraft_contracts.users import User
 from codraft_dashboard.tokens import OWNER
 from support.api import IDENTITY, S, Session, new_id, refusal
 from support.processes import codraft
 from support.server import Server
-from support.waiting import until
+from support.waiting import PATIENCE_SECONDS, until
 
 ERASE = "/api/audit/erase"
 
@@ -149,12 +153,51 @@ async def test_a_run_that_was_killed_while_overwriting_is_finished_by_any_later_
         subject = f"{subjects.LOG}.session.{session.id}"
         stored = [each async for each in everything(NatsStream(client, subjects.LOG_STREAM), subject)]
         await Overwriter(client, subjects.LOG_STREAM).message(subject, stored[-3].sequence)
+    replay = f"/api/audit/sessions/{session.id}"
+    assert (await erasing.api().get(replay))["unfinished"] is True
     assert "Run `codraft erase` again" in (await erasing.cli("audit", "verify")).out
     planned = [await erasing.api().post(ERASE, {"user": name, "dryRun": True}) for name in (user, "nobody")]
     assert [report["sessions"] for report in planned] == [1, 0]
     rows = (await erasing.cli("erase", "--user", "nobody", "--json")).rows
     assert [(row["session"], row["outcome"]) for row in rows] == [(session.id, "erased")]
     assert marker not in str(await erasing.stored())
+    assert (await erasing.api().get(replay))["unfinished"] is False
+
+
+async def test_a_store_with_room_for_one_tombstone_at_a_time_is_emptied_in_one_run(erasing, user):
+    sessions = [await erasing.api(user).prepare() for _ in range(3)]
+
+    async def lengths():
+        return [len(await erasing.stored(f"session.{session.id}")) for session in sessions]
+
+    async def send(command):
+        return STORE_FULL if sum(await lengths()) >= room else await ask_broker(erasing, command)
+
+    async with connect(erasing.nats, "operator") as client:
+        removal = Removal(client, send, OWNER, Wanted("retire", user=User("", user)))
+        await removal.prepare()
+        room = 3
+        assert await removal.carry_out() == STORE_FULL
+        room = 4
+        assert await removal.carry_out() is None
+    assert (removal.counts, await lengths()) == ({"retired": 3}, [1, 1, 1])
+
+
+async def test_open_tabs_hear_that_an_attachment_and_the_records_have_gone(erasing, user):
+    api = erasing.api(user)
+    await api.post(RECORDS, {"requestId": new_id(), "values": {"title": "Gone"}})
+    async with Tab.open(api) as tab:
+        await Driver(api).set(name="Gone")
+        await tab.until_status("connected")
+        async with api.socket() as socket:
+            await socket.receive_json(timeout=PATIENCE_SECONDS)
+            await erasing.api().post(ERASE, {"user": user, "records": True})
+            while (await socket.receive_json(timeout=PATIENCE_SECONDS)).get("topic") != "records":
+                pass
+        await tab.until_status("over")
+        assert tab.attachment["erased"] is True
+        await Driver(api).set(name="New")
+        await tab.until_status("connected")
 
 
 async def test_an_erased_attachment_neither_submits_again_nor_undoes_a_disconnect(erasing):
@@ -184,7 +227,12 @@ async def test_the_page_erases_nothing_that_is_not_plainly_named(erasing, body):
 async def test_one_persons_export_has_all_of_theirs_and_nothing_of_anothers(erasing, user):
     await converse(erasing, user, "Ocelot")
     await converse(erasing, user.upper(), "Narwhal")
+    for name in (user, user.upper()):
+        definition = {"properties": {"note": {"type": "string", "title": f"Note of {name}"}}}
+        body = {"requestId": new_id(), "formId": "page:note", "identity": IDENTITY, "definition": definition}
+        await erasing.api(name).post(S, body)
     await erasing.api().post("/api/agents", {"name": new_id("own"), "for": user})
+    assert user not in (await erasing.cli("audit", "person", "--user", "owner")).out
     await erasing.api().post("/api/users/sign-out", {"user": user})
     exported = await erasing.cli("audit", "person", "--user", user)
     assert ("Ocelot" in exported.out, "Narwhal" in exported.out) == (True, False)
@@ -192,6 +240,7 @@ async def test_one_persons_export_has_all_of_theirs_and_nothing_of_anothers(eras
     header, *lines, trailer = exported.rows
     assert (header["user"], sum(trailer["messages"].values())) == (user, len(lines))
     assert {what: count for what, count in trailer["messages"].items() if what != "session"} == {
+        "definition": 1,
         "sign_out": 1,
         "agent": 1,
         "record": 2,

@@ -14,6 +14,12 @@ async def test_an_operator_exports_a_person_and_erases_them_only_after_a_yes(ser
     session, _ = await launch_as_ann(server)
     await open_page("/audit")
     card = page.get_by_role("region", name="One person's data")
+    await card.get_by_label("Exact name").fill("Ann")
+    await card.get_by_role("button", name="Erase").click()
+    await expect(card).to_contain_text("is left to erase. Names are exact here. There are sessions of “ann”.")
+    async with page.expect_download():
+        await card.get_by_role("link", name="Export").click()
+    await expect(card).to_contain_text("The export holds no session. Names are exact here.")
     await card.get_by_label("Exact name").fill("ann")
     async with page.expect_download() as download:
         await card.get_by_role("link", name="Export").click()
@@ -40,6 +46,7 @@ async def test_a_replay_drops_the_values_when_its_session_is_erased(server, page
     await page.get_by_role("button", name="Erase for good").click()
     await expect(page.get_by_text("Erased 1 session.")).to_be_visible()
     await expect(page.get_by_text("Erased by owner on")).to_be_visible()
+    await expect(page.get_by_text("no longer on record")).to_be_visible()
     await expect(page.get_by_role("main")).not_to_contain_text("Secret")
 
 

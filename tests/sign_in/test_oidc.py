@@ -266,6 +266,10 @@ async def test_a_leaver_is_revoked_and_found_in_the_audit_by_their_address_alone
     assert f"Kim.Lee@example.com (unverified) is the address of the user {name}," in note
     sessions = (await operator.get("/api/audit/sessions"))["sessions"]
     assert [each["address"] for each in sessions] == ["kim.lee@example.org", "Kim.Lee@example.com (unverified)"]
+    for command in (["erase", "--records"], ["audit", "person"]):
+        mistaken = await server.cli(*command, "--user", "kim.lee@example.com", check=False)
+        assert (mistaken.status, mistaken.out, note in " ".join(mistaken.err.split())) == (1, "", True)
+    assert (await server.cli("audit", "person", "--user", name)).rows[-1]["messages"]["sign_out"] == 1
     await goes_on.stop()
     await server.cli("erase", "--session", goes_on.id, "--yes")
     assert "example.org" not in str([await operator.get("/api/audit/sessions"), await server.stored()])

@@ -19,7 +19,7 @@ def _retired_sessions_were(count: int) -> str:
 
 
 def address_of(user: str, address: str) -> str:
-    return f"{address} is the address of the user {user}, and no user's name. Filter by that name."
+    return f"{address} is the address of the user {user}, and no user's name. Use that name."
 
 
 def unknown_name(kind: str, name: str, *, has_retired: bool) -> str:

@@ -94,7 +94,7 @@ async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]
     if selection.field and not await _is_in_a_form(selection.field, overviews):
         unknown.add("field")
     has_retired = any(overviews.retired())
-    holders = await _users_with_address(selection.user, overviews) if selection.user and "user" in unknown else []
+    holders = await users_with_address(selection.user, overviews) if selection.user and "user" in unknown else []
     if holders:
         unknown.remove("user")
     names = selection.names().items()
@@ -102,7 +102,7 @@ async def unknown_names(overviews: Overviews, selection: Selection) -> list[str]
     return [*(notes.address_of(*holder) for holder in holders), *warnings]
 
 
-async def _users_with_address(email: str, overviews: Overviews) -> list[tuple[str, str]]:
+async def users_with_address(email: str, overviews: Overviews) -> list[tuple[str, str]]:
     """Each user's name, and their address as it is shown."""
     wanted, found = holder_of(email), set()
     async for overview in paced(overviews.all()):

@@ -48,7 +48,8 @@ class Description(NamedTuple):
 class State(NamedTuple):
     """`snapshot` is the draft as it was last shared, and is there only if values were asked for.
 
-    `files` has the names of the files that were released, whole or in part, by recipient.
+    `files` has the names of the files that were released, whole or in part, by recipient. `is_unfinished` says that
+    the session has a tombstone, and that content is still stored behind it.
     """
 
     session: AuditSession
@@ -60,6 +61,7 @@ class State(NamedTuple):
     steps: list[AuditStep]
     forms: LoggedForms
     form_hashes: dict[int, str]
+    is_unfinished: bool
 
     def form_at(self, version: int) -> Form | None:
         """The definition that was in force at this version."""
@@ -95,6 +97,7 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     if version and version != overview.version:
         cause = f"was {overview.phase} at" if version < overview.version else "has only reached"
         return Refusal("not_found", f"This session {cause} version {overview.version}.")
+    is_unfinished = overview.phase in ("retired", "erased") and len(steps) > 1
     if overview.phase == "erased":
         is_attachment = split(overview.subject)[0] != "session"
         steps = [*steps_of(keeper.kept, overview.form, is_attachment=is_attachment), steps[-1]]
@@ -113,8 +116,8 @@ async def state_at(source: Source, name: str, version: int | None, now: datetime
     shared = (step.content for step in reversed(steps) if step.kind in ("consent", "snapshot"))
     snapshot = next(shared, None)
     given_files = {} if overview.phase in ("retired", "erased") else files.names_by_recipient()
-    exposure, carried = overview.exposure, overview.carried
-    return State(session, consent, exposure, carried, given_files, snapshot, steps, overviews.forms, form_hashes)
+    exposure, carried, forms = overview.exposure, overview.carried, overviews.forms
+    return State(session, consent, exposure, carried, given_files, snapshot, steps, forms, form_hashes, is_unfinished)
 
 
 def _form_hashes_of(kept: list[AnyKept]) -> dict[int, str]:

@@ -41,6 +41,7 @@ from codraft_broker.damage.inspection import Inspected, inspect_records, inspect
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 
 GONE = "What it shared is no longer on record."
+UNFINISHED = "Not all of its content has been overwritten yet. Any run of `codraft erase` or `retire` finishes that."
 
 
 app = typer.Typer(help="Read the log: who shared what, with which model.", no_args_is_help=True)
@@ -135,7 +136,7 @@ def show(
         more = {"consent": consent, "exposure": state.exposure, "snapshot": state.snapshot, "steps": steps}
         more["may_carry"] = {recipient: sorted(fields) for recipient, fields in state.carried.items()}
         more["files"] = state.files
-        return print_json(asdict(state.session) | more)
+        return print_json(asdict(state.session) | more | {"unfinished": state.is_unfinished})
     if format.is_table:
         _describe(state)
     shown = ["version", "at", "actor", "kind", "summary", "fields", *(["content"] if values else [])]
@@ -187,11 +188,12 @@ def _describe(state: State) -> None:
         if carried := state.carried.get(recipient):
             rows.add({"recipient": recipient, "use": "messages may carry", "fields": sorted(carried)})
     if session.phase == "retired":
-        rows.close(f"Retired by {cell(session.closed_by)} on {cell(session.closed_at)}. {GONE}")
+        fate = UNFINISHED if state.is_unfinished else GONE
+        rows.close(f"Retired by {cell(session.closed_by)} on {cell(session.closed_at)}. {fate}")
     else:
         rows.close("No field has been shared.")
     if session.phase == "erased":
-        print("Its values, messages and files are no longer on record.")
+        print(UNFINISHED if state.is_unfinished else "Its values, messages and files are no longer on record.")
     print()
 
 

@@ -10,12 +10,13 @@ import typer
 from codraft.auditing import counted
 from codraft.commands.audit import new_file
 from codraft.connecting import open_nats
-from codraft.namesakes import namesakes
+from codraft.namesakes import check_not_an_address, namesakes
 from codraft.options import UsersSite, Where, grouped
 from codraft.problem import Problem
 from codraft.running import run
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.person_export import person_lines
+from codraft_broker.erasure.records import Records
 from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
@@ -41,9 +42,12 @@ def person(
             log, records = NatsStream(client, subjects.LOG_STREAM), NatsStream(client, subjects.RECORDS_STREAM)
             owners = Owners(log, NatsStream(client, subjects.LIVE_STREAM))
             await owners.catch_up()
-            for line in namesakes(wanted, await owners.alike(wanted)):
+            owned, others = [*await owners.of(wanted)], [*namesakes(wanted, await owners.alike(wanted))]
+            if not owned and not await Records(client).count(wanted):
+                others += await check_not_an_address(log, wanted)
+            for line in others:
                 print(line, file=sys.stderr)
-            kept, owned, lines = records if await records.exists() else None, [*await owners.of(wanted)], 0
+            kept, lines = records if await records.exists() else None, 0
             async for data in person_lines(log, kept, wanted, owned, datetime.now(UTC)):
                 output.write(data)
                 lines += 1

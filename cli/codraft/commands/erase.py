@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from codraft.auditing import Bar, counted, moment
 from codraft.connecting import open_bus
-from codraft.namesakes import namesakes
+from codraft.namesakes import check_not_an_address, namesakes
 from codraft.options import Json, Where, grouped
 from codraft.problem import Problem
 from codraft.row_printer import Format, Row, RowPrinter
@@ -91,12 +91,7 @@ async def _remove(where: Where, choice: Choice, wanted: Wanted, json: bool) -> N
         removal = await _prepared(bus, log, wanted)
         if removal.is_impossible and not choice.dry_run:
             raise Problem(CANNOT_OVERWRITE.error)
-        others = list(namesakes(wanted.user, await removal.owners.alike(wanted.user))) if wanted.user else []
-        has_nothing = not (removal.plan.chosen or removal.records)
-        if wanted.user and wanted.user.name != wanted.user.name.strip() and has_nothing:
-            nobody = f"Nothing is left to {wanted.action} of a user {wanted.user.name!r}, with that white space."
-            if not removal.plan.unfinished:
-                raise Problem(" ".join([nobody, *others]))
+        others = await _others_who_may_be_meant(log, removal, wanted.user) if wanted.user else []
         rows = {target.subject: await _row_of(log, target) for target in removal.plan.sessions}
         if not (choice.dry_run or choice.yes) and sys.stdin.isatty():
             _confirm(removal)
@@ -125,6 +120,17 @@ async def _prepared(bus: Bus, log: NatsStream, wanted: Wanted) -> Removal:
         removal = Removal(bus.client, lambda command: bus.send(command, int), OWNER, wanted)
         accepted(await removal.prepare(bar.advance_to))
     return removal
+
+
+async def _others_who_may_be_meant(log: NatsStream, removal: Removal, user: User) -> list[str]:
+    """Where nothing is found and the name is plainly mistaken, this raises. That must not pass as a success."""
+    others = list(namesakes(user, await removal.owners.alike(user)))
+    if removal.plan.chosen or removal.records:
+        return others
+    if user.name != user.name.strip() and not removal.plan.unfinished:
+        nobody = f"Nothing is left to {removal.wanted.action} of a user {user.name!r}, with that white space."
+        raise Problem(" ".join([nobody, *others]))
+    return others if await removal.owners.of(user) else others + await check_not_an_address(log, user)
 
 
 async def _row_of(log: NatsStream, target: Target) -> Row:

@@ -38,12 +38,12 @@ class Candidate(msgspec.Struct, frozen=True, order=True):
 
 @dataclass
 class _Following:
-    """`version` and `status` are what the tab has, and `due` is a version that is known to be stored."""
+    """`version` and `shown` are what the tab has, and `due` is a version that is known to be stored."""
 
     version: int
     stack: ExitStack
     due: int = 0
-    status: str | None = None
+    shown: AttachmentView | None = None
 
 
 class BridgeTab:
@@ -85,12 +85,12 @@ class BridgeTab:
         )
         if news is None or news.attachment is None:
             self._unfollow(name)
-            return None
+            return _as_erased(following.shown) if following.shown else None
         attachment = news.attachment
-        if following.status is None and self._following.get(name) is following:
+        if following.shown is None and self._following.get(name) is following:
             self._watch_grant(attachment, following)
-        has_changed = attachment.status != following.status or bool(news.actions)
-        following.status, following.version = attachment.status, attachment.version
+        has_changed = following.shown is None or attachment.status != following.shown.status or bool(news.actions)
+        following.shown, following.version = attachment, attachment.version
         return news if has_changed else None
 
     def _watch_grant(self, attachment: AttachmentView, following: _Following) -> None:
@@ -151,6 +151,12 @@ class BridgeTabs:
         del of_user[bridge_tab.tab]
         if not of_user:
             del self._by_user[bridge_tab.tab.person.user]
+
+
+def _as_erased(attachment: AttachmentView) -> BridgeNews:
+    """The tab must not go on offering a Disconnect that would find nothing."""
+    erased = msgspec.structs.replace(attachment, status="over", erased=True)
+    return BridgeNews(now=datetime.now(UTC), attachment=erased, actions=[])
 
 
 async def _clock() -> BridgeNews:

@@ -24,6 +24,7 @@ const STATUS_WORDS = {
   connected: phrase("{agent} is connected to “{form}”."),
   disconnected: phrase("{agent} is disconnected from “{form}”."),
   over: phrase("{agent} no longer has a key to “{form}”."),
+  erased: phrase("{agent} worked on “{form}”. What it read and set was erased from the server."),
 };
 const NOT_SUBMITTED = {
   typing: phrase("{agent} asked to submit this form. It was not submitted, because you were typing in it."),
@@ -79,7 +80,7 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
       <div className="codraft-agent-line">
         <Icon weight="duotone" aria-hidden />
         <p role="status">
-          {t.pieces(STATUS_WORDS[view.status], {
+          {t.pieces(STATUS_WORDS[view.erased ? "erased" : view.status], {
             agent: <strong key="agent">{name}</strong>,
             form: <bdi key="form">{titles[view.formId] ?? view.formId}</bdi>,
           })}

@@ -3,14 +3,13 @@
 import type { AuditSession } from "../../core";
 import { useErasing } from "./useErasing";
 
-export function EraseSession({ session }: { session: AuditSession }) {
-  const { askFirst, busy, hasFailed, shown } = useErasing();
-  // An erasure that failed halfway has closed the session, and must be asked for again.
-  const hasContent = session.phase !== "retired" && (session.phase !== "erased" || hasFailed);
+export function EraseSession({ session, unfinished }: { session: AuditSession; unfinished: boolean }) {
+  const { askFirst, busy, shown } = useErasing();
+  const mayErase = session.phase === "erased" ? unfinished : session.phase !== "retired";
   const erase = () => askFirst({ session: session.session }, `“${session.user}”`);
   return (
     <>
-      {hasContent && (
+      {mayErase && (
         <div className="actions">
           <button type="button" className="button small danger" aria-busy={busy} onClick={erase}>
             Erase session

@@ -28,7 +28,7 @@ export function Lists() {
   const question = useQuestion();
   const { timeZone } = localeAndZone();
   const route = routeOf(question, timeZone);
-  const { data, refusal, reload } = useAudit<Answer>(route, null, ({ read }) => read < 1);
+  const { data, refusal, reload } = useAudit<Answer>(route, null, { partial: ({ read }) => read < 1 });
   const noSuchPage = refusal?.errors_by_field.before !== undefined;
   const mistyped = refusal?.code === "invalid_request" && !noSuchPage;
   const failed = refusal && refusal.code !== "invalid_request";

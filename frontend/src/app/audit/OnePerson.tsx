@@ -3,6 +3,7 @@
 import { useId, useState } from "react";
 import { withPrefix } from "../prefix";
 import { TextBox } from "../ui/TextBox";
+import { named } from "./othersMeant";
 import { useErasing } from "./useErasing";
 
 export function OnePerson() {
@@ -10,9 +11,8 @@ export function OnePerson() {
   const [user, setUser] = useState("");
   const [typedSite, setSite] = useState("");
   const [records, setRecords] = useState(false);
-  const { askFirst, busy, shown } = useErasing();
+  const { askFirst, checkExport, busy, shown } = useErasing();
   const site = typedSite.trim();
-  const named = site ? `“${user}” of the site ${site}` : `“${user}”`;
   const exportAddress = withPrefix(`/api/audit/person?${new URLSearchParams({ user, site })}`);
   return (
     <section className="card stack" aria-labelledby={id}>
@@ -42,7 +42,7 @@ export function OnePerson() {
       </label>
       <div className="actions">
         {user ? (
-          <a className="button" href={exportAddress} download>
+          <a className="button" href={exportAddress} download onClick={() => checkExport(user, site)}>
             Export
           </a>
         ) : (
@@ -55,7 +55,7 @@ export function OnePerson() {
           className="button danger"
           disabled={!user}
           aria-busy={busy}
-          onClick={() => askFirst({ user, site, records }, named)}
+          onClick={() => askFirst({ user, site, records }, named(user, site))}
         >
           Erase
         </button>

@@ -13,13 +13,16 @@ import { closingOf, PhaseTag, titleOf } from "./sessionLabels";
 import { Timeline } from "./Timeline";
 import { useAudit } from "./useAudit";
 
+// Overwriting stores nothing, so the socket does not report its end.
+const isInProgress = ({ unfinished }: AuditReplay) => unfinished === true;
+
 export function Replay({ sessionId }: { sessionId: string }) {
   const question = useQuestion();
   const [showsValues, setShowsValues] = useState(false);
   // The version that the slider is on, or null at its end.
   const [chosen, setChosen] = useState<number | null>(null);
   const path = `/api/audit/sessions/${encodeURIComponent(sessionId)}?values=${showsValues}`;
-  const { data, refusal } = useAudit<AuditReplay>(path, sessionId);
+  const { data, refusal } = useAudit<AuditReplay>(path, sessionId, { isInProgress });
   return (
     <>
       <div className="audit-line">
@@ -45,7 +48,7 @@ interface Props extends AuditReplay {
   onChoose: (version: number | null) => void;
 }
 
-function AtVersion({ session, steps, chosen, onChoose }: Props) {
+function AtVersion({ session, steps, unfinished = false, chosen, onChoose }: Props) {
   const slider = useId();
   const first = steps[0]?.version ?? 1;
   const version = Math.max(first, chosen ?? session.version);
@@ -90,9 +93,12 @@ function AtVersion({ session, steps, chosen, onChoose }: Props) {
           {latest && closingOf(session)}{" "}
           {session.partOf && <Link href={`/audit/${session.partOf}`}>See the session that launched it.</Link>}
         </p>
-        {session.phase === "erased" && <p className="muted">Its values, messages and files are no longer on record.</p>}
+        {unfinished && <Notice tone="warning">Not all of its content has been overwritten yet.</Notice>}
+        {session.phase === "erased" && !unfinished && (
+          <p className="muted">Its values, messages and files are no longer on record.</p>
+        )}
         <EndSession session={session} />
-        <EraseSession session={session} />
+        <EraseSession session={session} unfinished={unfinished} />
       </section>
       <FieldsByRecipient steps={past} isRetired={phase === "retired"} />
       <Timeline steps={past} />

@@ -5,14 +5,17 @@ import type { WatchAudit } from "../../core";
 import { useClient } from "../../react";
 import { type ReloadableResource, useResource } from "../server/useResource";
 
-/** Without `sessionId` it watches every session. An answer that is `partial` is asked for again at once. */
+/**
+ * Without `sessionId` it watches every session. An answer that is `partial` is asked for again at once, and one that
+ * `isInProgress` on a timer.
+ */
 export function useAudit<T>(
   path: string,
   sessionId: string | null,
-  partial?: (data: T) => boolean,
+  { partial, isInProgress }: Partial<Record<"partial" | "isInProgress", (data: T) => boolean>>,
 ): ReloadableResource<T> {
   const client = useClient();
-  const resource = useResource<T>(path, "audit");
+  const resource = useResource<T>(path, "audit", undefined, isInProgress);
   const unfinished = resource.data && partial?.(resource.data) ? resource.data : null;
 
   useEffect(() => {

@@ -7,6 +7,7 @@ import type { Result } from "../../core/client/http";
 import { useClient } from "../../react";
 import { Confirm, type Question } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
+import { othersMeant } from "./othersMeant";
 import { counted } from "./sessionLabels";
 
 const ROUTE = "/api/audit/erase";
@@ -37,9 +38,15 @@ function recordsThatStay({ records }: ErasureReport, body: EraseBody): string {
   return !body.records && records > 0 ? ` Their submitted and proposed records (${records}) stay.` : "";
 }
 
-function outcomeOf(result: Result<ErasureReport>, body: EraseBody): Outcome {
+function outcomeOf(result: Result<ErasureReport>, planned: ErasureReport, body: EraseBody): Outcome {
   if (!result.ok) return { tone: "danger", text: result.code === "unavailable" ? UNCONFIRMED : plain(result.error) };
-  const report = result.value;
+  // The last answer counts only what was left for its own run, after a long erasure or beside another operator's.
+  const { sessions, damaged, records } = result.value;
+  const report = {
+    ...result.value,
+    sessions: Math.max(sessions, planned.sessions - damaged),
+    records: Math.max(records, planned.records),
+  };
   const done = `Erased ${whatGoes(report, body)}.${recordsThatStay(report, body)} ${MAY_REMAIN}`;
   if (report.damaged === 0) return { tone: "success", text: done };
   return {
@@ -59,9 +66,9 @@ export function useErasing() {
   const [outcome, setOutcome] = useState<Outcome>();
   const [busy, setBusy] = useState(false);
 
-  async function erase(body: EraseBody) {
+  async function erase(body: EraseBody, planned: ErasureReport) {
     setBusy(true);
-    setOutcome(outcomeOf(await untilFinished(client, body), body));
+    setOutcome(outcomeOf(await untilFinished(client, body), planned, body));
     setBusy(false);
   }
 
@@ -75,10 +82,19 @@ export function useErasing() {
     if (!planned.ok) return setOutcome({ tone: "danger", text: `Nothing was erased. ${plain(planned.error)}` });
     const report = planned.value;
     const stay = recordsThatStay(report, body);
-    if (report.sessions === 0 && !(body.records && report.records > 0))
-      return setOutcome({ tone: "warning", text: `No session of ${whose} is left to erase.${stay}` });
+    if (report.sessions === 0 && !(body.records && report.records > 0)) {
+      const others = body.user ? await othersMeant(client, body.user, body.site ?? "") : null;
+      return setOutcome({ tone: "warning", text: `No session of ${whose} is left to erase.${stay} ${others ?? ""}` });
+    }
     const title = `Erase ${whatGoes(report, body)} of ${whose}?`;
-    ask({ title, detail: EFFECT + stay, yes: "Erase for good", onYes: () => erase(body) });
+    ask({ title, detail: EFFECT + stay, yes: "Erase for good", onYes: () => erase(body, report) });
+  }
+
+  /** An export is a download, which cannot say that it found nothing. */
+  async function checkExport(user: string, site: string) {
+    setOutcome(undefined);
+    const others = await othersMeant(client, user, site);
+    if (others !== null) setOutcome({ tone: "warning", text: `The export holds no session. ${others}` });
   }
 
   const shown = (
@@ -89,5 +105,5 @@ export function useErasing() {
       {question && <Confirm question={question} onClose={() => ask(null)} />}
     </>
   );
-  return { askFirst, busy, hasFailed: outcome?.tone === "danger", shown };
+  return { askFirst, checkExport, busy, shown };
 }

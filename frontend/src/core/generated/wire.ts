@@ -818,9 +818,11 @@ export interface AuditStep {
   mayCarry: string[];
 }
 
+/** While an erasure or a retirement is `unfinished`, the content is no longer shown, but is still stored. */
 export interface AuditReplay {
   session: AuditSession;
   steps: AuditStep[];
+  unfinished: boolean;
 }
 
 /** How many `sessions` were erased, and how many were left because they are `damaged`. The user had so many `records` and proposals, whether or not those were asked for. If it is not `finished`, it goes on in the server. Ask again, with the same body, to wait for its end. */
@@ -972,7 +974,7 @@ export interface SetConnection {
   connected: boolean;
 }
 
-/** One agent at one form. `agent` stays the same when a full attachment is followed by another. `over` is a walkthrough that has stopped, or a key that has been revoked. */
+/** One agent at one form. `agent` stays the same when a full attachment is followed by another. `over` is a walkthrough that has stopped, a key that has been revoked, or an attachment that has been `erased` or retired. In that last case the agent may come again. */
 export interface AttachmentView {
   id: string;
   agent: string;
@@ -983,6 +985,7 @@ export interface AttachmentView {
   generation: number;
   shared: string[];
   status: "connected" | "disconnected" | "over";
+  erased?: boolean;
 }
 
 /** `key` is unique among all actions. A set's `base` is the `key` of a read, or names a turn's snapshot. */
