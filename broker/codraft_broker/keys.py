@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
 
+import structlog
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codraft_broker.log.chain import Aggregate
+from codraft_broker.log.chain import Aggregate, BrokenLog
 from codraft_broker.log.replica import Replica
 from codraft_contracts.audiences import UNSTATED, Audience
 from codraft_contracts.canonical import sha256
@@ -80,10 +81,16 @@ PAIRINGS: Aggregate[Pairing | None] = Aggregate("agent", None, fold)
 
 
 async def all_pairings(log: Replica) -> dict[str, Pairing]:
-    """By name, the revoked ones too."""
+    """By name, the revoked ones too. A damaged one is left out: its key is refused, and `codraft doctor` names it."""
     names = sorted(subject.rpartition(".")[2] for subject in await log.stream.subjects(PAIRINGS.subject("*")))
-    loaded = {name: await log.load(PAIRINGS, name) for name in names}
-    return {name: folded.state for name, folded in loaded.items() if folded.state}
+    pairings = {}
+    for name in names:
+        try:
+            if pairing := (await log.load(PAIRINGS, name)).state:
+                pairings[name] = pairing
+        except BrokenLog as error:
+            structlog.get_logger().error("log_broken", agent=name, error=str(error))
+    return pairings
 
 
 def issue(pairing: Pairing | None, issued: KeyIssued) -> list[AnyEvent] | Refusal:

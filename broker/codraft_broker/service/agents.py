@@ -213,8 +213,10 @@ class Agents:
             session = await self._launched_to(key, key.name)
             return Binding(key.name, session.launch.generation) if session and session.launch else None
         async for ref in self._deps.live.newest_first(key.name):
-            if ref.is_live_in(await self._launched_to(key, ref.session_id)):
-                return Binding(ref.session_id, ref.generation)
+            # A damaged session stays in the index for good, and would hide every older Launch.
+            with suppress(BrokenLog):
+                if ref.is_live_in(await self._launched_to(key, ref.session_id)):
+                    return Binding(ref.session_id, ref.generation)
         return None
 
     async def _launched_to(self, key: Key, session_id: str) -> Session | None:

@@ -1,11 +1,12 @@
 """What only an operator may do: change the settings, lift the restore fence, pair and revoke agents, end and erase."""
 
+from contextlib import suppress
 from datetime import datetime
 from secrets import token_bytes
 
 from codraft_broker import keys, settings
 from codraft_broker.keys import PAIRINGS
-from codraft_broker.log.chain import Stamp
+from codraft_broker.log.chain import BrokenLog, Stamp
 from codraft_broker.log.store import Outcome
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
@@ -89,8 +90,10 @@ class Operators:
             return outcome
         await self._forget_revoked_default(stamp)
         # The revocation alone fences the agent. This tells the people who were waiting for it.
-        async for ref in self._deps.live.newest_first(name):
-            await self._endings.key_revoked(ref, stamp.actor)
+        for ref in await self._deps.live.paired_with(name):
+            # No agent is served on a damaged session, and it must not keep the others from being stopped.
+            with suppress(BrokenLog):
+                await self._endings.key_revoked(ref, stamp.actor)
         return None
 
     async def _agents(self) -> Agents:
