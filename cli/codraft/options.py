@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 import typer
 
+from codraft.public_url import parse_mcp_url
 from codraft.site_option import parse_site
 from codraft_contracts import limits
 
@@ -27,7 +28,9 @@ UsersSite = Annotated[str, typer.Option("--site", metavar="NAME", help="That use
 Host = Annotated[str, option("host", "The address to listen on.")]
 AllowedHosts = Annotated[str, option("allowed-hosts", "Further host names to answer to, with commas.")]
 RateLimit = Annotated[int, option("rate-limit", "Commands a second for each user or key; 0 is no limit.", min=0)]
-McpUrl = Annotated[str | None, option("mcp-url", "Where agents reach the gateway, if not at its own address.")]
+McpUrl = Annotated[
+    str | None, option("mcp-url", "Where agents reach the gateway, if not at its own address.", callback=parse_mcp_url)
+]
 Replicas = Annotated[int, option("replicas", "Copies of each stream, when it is first made.", min=1, max=5)]
 StoreLimit = Annotated[str, option("store-limit", "Refuse new work past this size, such as 20GB; 0 is no limit.")]
 LogLevel = Annotated[
@@ -50,9 +53,7 @@ class Where:
 class FormOptions:
     forms: Annotated[Path | None, option("forms", "A folder of JSON Schemas, each of them a form.")] = None
     registry: Annotated[Path | None, option("registry", "The Jobs registry.", show_default="a sample")] = None
-    sites: Annotated[Path | None, option("sites", "A TOML file of further sites, each with its own key and forms.")] = (
-        None
-    )
+    sites: Annotated[Path | None, option("sites", "A TOML file of further sites, with their keys and forms.")] = None
 
 
 @dataclass(frozen=True)
@@ -73,17 +74,13 @@ class ShareOptions:
 
 @dataclass(frozen=True)
 class BrokerOptions:
-    idle_hours: Annotated[float, option("idle-hours", "A session expires after this long.", min=1e-6, max=1e5)] = (
-        limits.SESSION_IDLE_SECONDS / 3600
-    )
+    idle_hours: Annotated[
+        float, option("idle-hours", "A session expires once unused this long.", min=1e-6, max=1e5)
+    ] = limits.SESSION_IDLE_SECONDS / 3600
     replicas: Replicas = 1
     store_limit: StoreLimit = "0"
-    erase_after: Annotated[str, option("erase-after", "Erase a session this long after its last use, such as 90d.")] = (
-        ""
-    )
-    retire_after: Annotated[
-        str, option("retire-after", "Retire a session this long after its last use, such as 7y.")
-    ] = ""
+    erase_after: Annotated[str, option("erase-after", "Erase a session unused for this long, such as 90d.")] = ""
+    retire_after: Annotated[str, option("retire-after", "Retire a session unused for this long, such as 7y.")] = ""
 
 
 @dataclass(frozen=True)
@@ -102,10 +99,8 @@ class DashboardOptions:
     public_url: Annotated[str | None, option("public-url", "Where people reach the dashboard, behind a proxy.")] = None
     mcp_url: McpUrl = None
     allowed_hosts: AllowedHosts = ""
-    allowed_origins: Annotated[str, option("allowed-origins", "Sites that may embed Codraft, with commas.")] = ""
-    embed_secret: Annotated[str | None, option("embed-secret", "What those sites sign their users' tokens with.")] = (
-        None
-    )
+    allowed_origins: Annotated[str, option("allowed-origins", "Origins that may embed Codraft, with commas.")] = ""
+    embed_secret: Annotated[str | None, option("embed-secret", "What they sign their users' tokens with.")] = None
     rate_limit: RateLimit = limits.COMMANDS_PER_SECOND
     replicas: Replicas = 1
     store_limit: StoreLimit = "0"

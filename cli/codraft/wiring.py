@@ -2,8 +2,8 @@
 
 import errno
 import socket
+import sys
 from contextlib import AbstractAsyncContextManager
-from dataclasses import replace
 from secrets import token_urlsafe
 from urllib.parse import unquote, urlsplit
 
@@ -11,7 +11,7 @@ from codraft.checkpoint_files import checkpoints_to_keep
 from codraft.connecting import token_secret_of, tokens_of
 from codraft.oidc import OidcOptions, oidc_settings
 from codraft.options import BrokerOptions, DashboardOptions, GatewayOptions, Where, listed
-from codraft.origins import origin_of
+from codraft.origins import host_in, origin_of
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers, silence_seconds
 from codraft.public_url import parse_public_url
@@ -59,12 +59,17 @@ def embedding_of(options: DashboardOptions, where: Where) -> Embedding:
 def broker_config(
     options: BrokerOptions, where: Where, sites: Sites, providers: ProviderOptions, mcp_url: str, *, alone: bool
 ) -> BrokerConfig:
-    idle_seconds = options.idle_hours * 3600
-    hosted, quota = make_providers(providers), quota_of(options.store_limit, where)
-    config = BrokerConfig(sites, hosted, mcp_url, idle_seconds, options.replicas, alone, quota)
-    patience = Patience(providers.turn_seconds, silence_seconds(providers))
-    return replace(
-        config, patience=patience, checkpoints=checkpoints_to_keep(where), retention=retention_of(options, where)
+    return BrokerConfig(
+        sites=sites,
+        providers=make_providers(providers),
+        mcp_url=mcp_url,
+        idle_seconds=options.idle_hours * 3600,
+        replicas=options.replicas,
+        alone=alone,
+        quota=quota_of(options.store_limit, where),
+        patience=Patience(providers.turn_seconds, silence_seconds(providers)),
+        checkpoints=checkpoints_to_keep(where),
+        retention=retention_of(options, where),
     )
 
 
@@ -113,4 +118,9 @@ def gateway(
 
 
 def hosts_of(bound: str, named: str, url: str) -> frozenset[str]:
-    return frozenset([bound.lower(), *listed(named), urlsplit(url).hostname or ""]) - {"", *ANY_ADDRESS}
+    """The hosts that a server answers to, on any port: the one it listens on, `--allowed-hosts`, and that of `url`."""
+    for given in listed(named):
+        if host_in(given) is None:
+            print(f"codraft: --allowed-hosts takes whole host names, so {given!r} allows nothing.", file=sys.stderr)
+    hosts = map(host_in, [bound, *listed(named), url])
+    return frozenset(host for host in hosts if host and host not in ANY_ADDRESS)

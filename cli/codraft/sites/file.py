@@ -7,11 +7,10 @@ import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import msgspec
 
-from codraft.origins import origin_of
+from codraft.origins import is_web_address, origin_of
 from codraft.problem import Problem
 from codraft.sizes import size_in_bytes
 from codraft_contracts.shares import Shares
@@ -150,18 +149,10 @@ def _signer(name: str, table: _Table) -> Signer:
     if len(keys) != 1:
         raise Problem("Give exactly one of `secret_env`, `secret_file` and `jwks_url`.")
     url = (table.jwks_url or "").strip() or None
-    if url and not _is_web_address(url):
+    if url and not is_web_address(url):
         raise Problem(f"`jwks_url` takes an address such as https://example.com/.well-known/jwks.json, not {url!r}.")
     issuer, audience = (table.issuer or "").strip(), (table.audience or "").strip()
     return Signer(issuer or name, jwks_url=url, audience=audience or None)
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(parts.hostname)
 
 
 def _models(given: list[str] | None) -> tuple[Execution, ...]:
