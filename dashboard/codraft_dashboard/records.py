@@ -222,6 +222,8 @@ def _purpose_of(new: Submission) -> Purpose:
     """A removal happens once and holds no values. A dismissal happens once too, but holds the proposal's."""
     if new.removed:
         return "winding_down"
+    if new.is_record:
+        return "submit"
     return "follow_up" if new.status == "dismissed" else "new"
 
 

@@ -92,7 +92,7 @@ async def test_200_proposals_of_500_kb_do_not_fill_a_store_of_100_mb(serve):
     assert {(refused.status, refused.code) for refused in refusals} == {(429, "over_share")}
     assert refusals[0].body["error"] == (
         "There is no room left in your own share of storage, which is 23.84 MiB. "
-        "It frees when an operator retires some of your data."
+        "It frees when an operator erases some of your data."
     )
     assert 24_000_000 < (await holdings(server))["ann"]["total"] <= 25_000_000
     await add(bob, "proposals", 500_000)
@@ -155,8 +155,8 @@ async def test_a_hosted_agent_that_has_no_room_to_answer_says_so(serve):
     assert (failure["code"], failure["limit"]["name"]) == ("over_share", "stored_bytes")
 
 
-async def test_stops_that_end_nothing_cannot_go_on_for_ever(serve):
-    server = await serve("--stored-per-user", "10KiB")
+async def test_stops_that_end_nothing_cannot_go_on_for_ever_and_leave_room_for_a_submit(serve):
+    server = await serve("--stored-per-user", "16KiB")
     await server.api().patch("/api/settings", {"assistance": True})
     session = await server.api("ann").launch(await server.pair())
     await until_refused(lambda _: session.stop(expectedControlRevision=0, startRequestId=new_id()))
@@ -164,6 +164,9 @@ async def test_stops_that_end_nothing_cannot_go_on_for_ever(serve):
     version = session.view["version"]
     assert (await session.stop())["version"] == version
     assert await is_refused(session.stop(startRequestId=new_id()))
+    await until_refused(lambda size: add(session.api, "proposals", size))
+    await add(session.api)
+    await until_refused(lambda _: add(session.api))
     assert (await session.end())["phase"] == "ended"
 
 

@@ -28,8 +28,10 @@ FRESH_SECONDS = 5
 PATIENCE_SECONDS = 2
 MIB = 1024 * 1024
 
-# A `follow_up` completes work that was admitted, as an agent's reply does, and may go a step past the share.
-Purpose = Literal["new", "follow_up", "winding_down"]
+# A `follow_up` completes work that was admitted, as an agent's reply does. A `submit` stores a record, and has a step
+# of its own so that no conversation can use up the room for its form's submit. `winding_down` is never refused.
+Purpose = Literal["new", "follow_up", "submit", "winding_down"]
+STEPS_PAST_THE_SHARE: dict[Purpose, int] = {"new": 0, "follow_up": 1, "submit": 2}
 
 
 class Total(NamedTuple):
@@ -53,7 +55,7 @@ class OverShare(StoreFull):
 
 def no_room_in(share_bytes: int) -> Refusal:
     cause = f"There is no room left in your own share of storage, which is {round(share_bytes / MIB, 2):.12g} MiB."
-    return over_share("stored_bytes", f"{cause} It frees when an operator retires some of your data.")
+    return over_share("stored_bytes", f"{cause} It frees when an operator erases some of your data.")
 
 
 def size_of(subject: str, data: bytes) -> int:
@@ -104,7 +106,7 @@ class Meter:
         if not share_bytes or purpose == "winding_down":
             return await self._stream.append(subject, data, expected=expected)
         account, step_bytes = self._account(user), step_of(share_bytes)
-        room_bytes = share_bytes + (step_bytes if purpose == "follow_up" else 0) - size_of(subject, data)
+        room_bytes = share_bytes + STEPS_PAST_THE_SHARE[purpose] * step_bytes - size_of(subject, data)
 
         def is_sure_to_fit() -> bool:
             return account.has_been_read and account.own_bytes < step_bytes and account.used_bytes <= room_bytes

@@ -12,7 +12,7 @@ export const SHARE_TEXTS = [
   phrase("Your tabs have asked for more than your own share of updates."),
   phrase("This one can connect again in a moment."),
   phrase("It frees when one is answered."),
-  phrase("It frees when an operator retires some of your data."),
+  phrase("It frees when an operator erases some of your data."),
 ];
 
 export const SHARE_TEXTS_WITH_A_VALUE = [
