@@ -1,5 +1,6 @@
 // @vitest-environment happy-dom
 
+import { readFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { pass, Server, tokenFor } from "../testing/server";
 import { createClient } from "./client";
@@ -204,4 +205,12 @@ test("with no socket, the tab's own write says that its lists are out of date", 
   await client.request("GET", PATH);
   await client.request("POST", PATH, {});
   expect(heard).toEqual([null]);
+});
+
+test("a person is not told to try again with the same id, as the server tells a script", async () => {
+  const client = await bearerClient();
+  const python = readFileSync("../contracts/codraft_contracts/refusals.py", "utf8");
+  const [, error] = /^UNAVAILABLE = Refusal\("unavailable", "(.*)"\)$/m.exec(python) ?? [];
+  server.refuse("notes", "unavailable", error);
+  expect((await client.request("POST", PATH, {})).error).toBe("Codraft could not confirm this in time.");
 });

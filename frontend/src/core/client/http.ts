@@ -48,10 +48,17 @@ export const RESEND_MS = 3000;
 /** The headers of a command whose effect the socket will bring, so that its answer need not hold the whole session. */
 export const MINIMAL_ANSWER = { Prefer: "return=minimal" };
 export const UNREACHABLE = refusal("unavailable", phrase("Codraft could not be reached."));
+const UNCONFIRMED = phrase("Codraft could not confirm this in time.");
 const USER_CHANGED = refusal("user_changed", phrase("Somebody else has signed in. Reload the page."));
 /** The longest body that is sent with `keepalive`. A browser allows 64 KiB of such requests at once. */
 const KEEPALIVE_CHARACTERS = 256;
 const TIMEOUT_MS = 2 * COMMAND_DEADLINE_SECONDS * 1000;
+
+/** The server tells a script to repeat a request under its id. A page does that itself, and a person cannot. */
+export function forPerson(sent: Refusal): Refused {
+  const refused: Refused = { ...UNREACHABLE, ...sent, ok: false };
+  return refused.error.endsWith("Try again with the same id.") ? { ...refused, error: UNCONFIRMED } : refused;
+}
 
 export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUser: CookieUser): Http {
   let cachedMe: Promise<Result<Me>> | undefined;
@@ -110,7 +117,7 @@ export function createHttp(baseUrl: string, bearer: Bearer | undefined, cookieUs
       if (response.status === 401) bearer?.drop(token);
       if (value.code === USER_CHANGED.code) cookieUser.changed.set(true);
       // An error with no code came from a proxy, and not from Codraft.
-      return value.code ? { ...UNREACHABLE, ...value } : UNREACHABLE;
+      return value.code ? forPerson(value) : UNREACHABLE;
     } catch (error) {
       return error instanceof NoToken ? refusal("unavailable", error.message) : UNREACHABLE;
     }

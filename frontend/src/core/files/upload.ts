@@ -1,7 +1,7 @@
 // Sends a file to be read, and follows the reading line by line.
 
 import type { Client } from "../client/client";
-import { type Result, refusal, UNREACHABLE } from "../client/http";
+import { forPerson, type Result, refusal, UNREACHABLE } from "../client/http";
 import { sessionPath } from "../client/routes";
 import type { FileProgress, FileView } from "../generated/wire";
 import { phrase } from "../words/words";
@@ -37,7 +37,7 @@ export function upload(client: Client, { sessionId, name, bytes, signal, onProgr
     if (!response.ok || !response.body) return undefined;
     for await (const progress of jsonLines(response.body)) {
       if (progress.file) return { ok: true, value: progress.file };
-      if (progress.refusal) return { ...UNREACHABLE, ...progress.refusal, ok: false };
+      if (progress.refusal) return forPerson(progress.refusal);
       onProgress(progress);
     }
     // The answer was cut short.

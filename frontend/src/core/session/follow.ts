@@ -2,6 +2,7 @@
 // for the whole session, because the server may have been restored from a backup that lacks some of what the tab has.
 
 import type { Client } from "../client/client";
+import { forPerson } from "../client/http";
 import type { Follow, FrameRefused, Refusal, SessionChanged, SessionView, Unfollow } from "../generated/wire";
 import { type Unsubscribe, unsubscribeAll, type WritableStore } from "../store";
 
@@ -66,7 +67,7 @@ export function follow(
       if (frame.session.sessionId === sessionId) take(frame);
     }),
     client.onFrame<FrameRefused>("refused", (frame) => {
-      if (frame.sessionId === sessionId) onRefused(frame.refusal, resume);
+      if (frame.sessionId === sessionId) onRefused(forPerson(frame.refusal), resume);
     }),
     client.onOpen(() => {
       doubted = session.get();

@@ -14,7 +14,7 @@ export function tokenFor(user, serial = 0) {
   return `header.${claims}.signature${serial}`;
 }
 
-const refused = (code) => ({ ok: false, code, error: `Refused as ${code}.` });
+const refused = (code, error = `Refused as ${code}.`) => ({ ok: false, code, error });
 
 export class Server {
   /** Every request that a page has made, oldest first. */
@@ -74,8 +74,8 @@ export class Server {
   }
 
   /** Refuses a route until `mend`. */
-  refuse(route, code) {
-    this.#interceptors.set(route, () => refused(code));
+  refuse(route, code, error?) {
+    this.#interceptors.set(route, () => refused(code, error));
   }
 
   /** Answers a route as a proxy would, with a page of HTML, until `mend`. */

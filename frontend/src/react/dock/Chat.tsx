@@ -49,11 +49,9 @@ interface Props {
 
 function StatusNotices({ conversation, status }: Props) {
   const t = useWords();
-  const { session, sharing, launching } = status;
-  const offline = useStore(conversation.client.connection) === "lost";
+  const { session, sharing, launching, offline, signedOut } = status;
   const socketFault = useStore(conversation.client.socketFault);
   const isTurnedAway = useSelection(conversation.client.socketRefusal, Boolean);
-  const isSignedOut = useStore(conversation.client.isSignInRefused) && offline;
   const hasProblem = useSelection(conversation.problem, Boolean);
   const idle = !sharing && !launching && !status.launchUnconfirmed && !status.over && !hasProblem;
   const failure = idle && session.phase === "stopped" && session.failure;
@@ -63,8 +61,8 @@ function StatusNotices({ conversation, status }: Props) {
   return (
     <>
       {socketFault && <Notice tone="error">{t(SOCKET_FAULTS[socketFault])}</Notice>}
-      {isSignedOut && <Notice tone="error">{t("This site could not sign you in to AI help.")}</Notice>}
-      {offline && !socketFault && !isTurnedAway && !isSignedOut && (
+      {signedOut && <Notice tone="error">{t("This site could not sign you in to AI help.")}</Notice>}
+      {offline && !socketFault && !isTurnedAway && !signedOut && (
         <Notice tone="warning">{t("The connection was lost. Reconnecting…")}</Notice>
       )}
       {status.paused && !status.over && <Notice>{t(status.paused)}</Notice>}
@@ -125,7 +123,9 @@ function placeholderOf(t: Words, { sharing, over }: Status): string {
   return over ? t("Kept for a new conversation") : t("Write now, and send after Launch");
 }
 
-function sharingWords(t: Words, { disconnected, recipient }: Status, consenting: boolean, count: number): string {
+function sharingWords(t: Words, status: Status, consenting: boolean, count: number): string {
+  const { disconnected, recipient, signedOut } = status;
+  if (signedOut && !consenting) return t("Nothing leaves this page until you are signed in");
   if (disconnected && !consenting) return t("Sharing nothing with {recipient}", { recipient });
   const values = { count, recipient };
   if (consenting)

@@ -78,16 +78,18 @@ test("a proxy that passes no WebSocket is named", async () => {
   expect(dock.element.textContent).not.toContain("Reconnecting");
 });
 
-test("a sign-in that the server refuses is not called a lost connection", async () => {
+test("a sign-in that the server refuses is not called a lost connection, and nothing is said to be shared", async () => {
   const dock = await launchedDock();
+  await drawn(() => dock.server.change({ awaitingAgent: true }));
   dock.server.takesSockets = false;
   dock.server.refuse("me", "unauthorized");
   await dock.server.dropSockets();
   await drawn(() => pass(5000));
   expect(dock.all("[role=alert]")[0].textContent).toBe("This site could not sign you in to AI help.");
-  expect(dock.element.textContent).not.toContain("Reconnecting");
+  expect(dock.element.textContent).not.toMatch(/Reconnecting|Sharing|aiting/);
   dock.server.takesSockets = true;
   await drawn(() => pass(10_000));
+  expect(dock.element.textContent).toContain("Sharing 2 fields");
   expect(dock.all("[role=alert]")).toEqual([]);
 });
 

@@ -132,9 +132,11 @@ export function Transcript({ conversation, status, onStop }: Props & { onStop():
           </Bubble>
         </div>
       ))}
-      {(session.awaitingAgent || working) && !placeholder && status.sharing && !status.disconnected && (
-        <Waiting conversation={conversation} working={working} onStop={onStop} />
-      )}
+      {(session.awaitingAgent || working) &&
+        !placeholder &&
+        status.sharing &&
+        !status.disconnected &&
+        !status.signedOut && <Waiting conversation={conversation} working={working} onStop={onStop} />}
     </FileTextsContext.Provider>
   );
 }

@@ -31,6 +31,8 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
   const placeholder = useSelection(conversation.replyInProgress, (reply) => reply?.placeholder);
   const working = useSelection(conversation.replyInProgress, Boolean);
   const settings = useStore(conversation.client.settings);
+  const offline = useStore(conversation.client.connection) === "lost";
+  const signedOut = useStore(conversation.client.isSignInRefused) && offline;
   const mode = useStore(assistant.mode);
   const models = useStore(conversation.models);
   const launching = useStore(launcher.launching);
@@ -78,6 +80,9 @@ export function useStatus(assistant: Assistant, conversation: Conversation) {
     /** A Launch went out, and what became of it is not known. */
     launchUnconfirmed: frozenLaunch !== null && !launching,
     disconnected,
+    offline,
+    /** The server refuses this page's sign-in, so the page can send nothing and hears nothing. */
+    signedOut,
     cannotLaunch,
     /** No turn can go just now. */
     cannotSend: cannotLaunch || disconnected,
