@@ -13,7 +13,8 @@ from codraft.problem import Problem
 from codraft.sizes import size_in_bytes
 from codraft_broker.log import api as jetstream
 from codraft_broker.log.jetstream import NatsStream
-from codraft_broker.log.stream import everything
+from codraft_broker.log.quota import RESERVE_BYTES, Quota, QuotaStream, StorageMonitor
+from codraft_broker.log.stream import StoreFull, everything
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from operations.outside import status_of
@@ -122,8 +123,24 @@ async def test_at_a_cap_that_an_operator_put_on_the_stream(serve):
     async with connect(server.nats, "operator") as client:
         config = NatsStream(client, subjects.LOG_STREAM).config(subjects.LOG, replicas=1)
         await jetstream.call(client, f"STREAM.UPDATE.{subjects.LOG_STREAM}", config | {"max_bytes": 3_000_000})
+    # A running server learns of a new cap within a second, and nothing shows when it has.
+    await server.restart()
     await busy.fill()
     await busy.wind_down()
+
+
+async def test_a_burst_between_two_measurements_stops_short_of_a_cap(nats):
+    await nats.start()
+    async with connect(nats.access, "operator") as client:
+        storage = StorageMonitor(client, Quota())
+        records = QuotaStream(client, subjects.RECORDS_STREAM, storage)
+        config = records.config(subjects.RECORDS, replicas=1) | {"max_bytes": 3_000_000}
+        await jetstream.call(client, f"STREAM.CREATE.{subjects.RECORDS_STREAM}", config)
+        await storage.measure()
+        with pytest.raises(StoreFull):  # noqa: PT012
+            for number in range(100):
+                await records.append(f"{subjects.RECORDS}.{number}", bytes(100_000), expected=0)
+    assert storage.used_bytes < 3_000_000 - RESERVE_BYTES + 200_000
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ a Stop, and written again once there is free space.
 """
 
 import asyncio
+import math
 import os
 import shutil
 from contextlib import suppress
@@ -74,14 +75,14 @@ class StorageMonitor:
         self.used_bytes = 0
         self.has_reserve = False
         self._reserve_is_spent = False
-        self._stream_is_near_its_cap = False
+        self._bytes_to_nearest_cap = math.inf
         self.refused_by_nats = False
 
     def shortage(self) -> str | None:
         """Why new work is refused, if it is."""
         if 0 < self._quota.limit_bytes <= self.used_bytes:
             return "the store has reached --store-limit"
-        if self._stream_is_near_its_cap:
+        if self._bytes_to_nearest_cap < RESERVE_BYTES:
             return "a stream has reached its max_bytes"
         if self.disk_is_below(DISK_MARGIN_BYTES):
             return f"the disk has under {DISK_MARGIN_BYTES // MIB} MiB free"
@@ -90,13 +91,17 @@ class StorageMonitor:
     def disk_is_below(self, free_bytes: int) -> bool:
         return self._quota.disk is not None and shutil.disk_usage(self._quota.disk).free < free_bytes
 
+    def note_append(self, size_bytes: int) -> None:
+        """A burst of appends could use up a limit between two measurements."""
+        self.used_bytes += size_bytes
+        self._bytes_to_nearest_cap -= size_bytes
+
     async def measure(self) -> None:
         streams = subjects.LOG_STREAM, subjects.RECORDS_STREAM, subjects.RESERVE_STREAM
         *kept, reserve = await asyncio.gather(*(api.stream_info(self._client, name) for name in streams))
         self.used_bytes = sum(info.state.bytes for info in kept if info)
-        self._stream_is_near_its_cap = any(
-            info and 0 < info.config.max_bytes < info.state.bytes + RESERVE_BYTES for info in kept
-        )
+        rooms = [info.config.max_bytes - info.state.bytes for info in kept if info and info.config.max_bytes > 0]
+        self._bytes_to_nearest_cap = min(rooms, default=math.inf)
         self.has_reserve = reserve is not None and reserve.state.bytes > 0
         self._reserve_is_spent = reserve is not None and reserve.state.bytes == 0 < reserve.state.last_seq
 
@@ -153,7 +158,7 @@ class QuotaStream(NatsStream):
         for attempt in range(ATTEMPTS):
             with suppress(StoreFull):
                 sequence = await super().append(subject, data, expected=expected)
-                storage.used_bytes += len(subject) + len(data)
+                storage.note_append(len(subject) + len(data))
                 storage.refused_by_nats = attempt > 0
                 return sequence
             storage.refused_by_nats = True
