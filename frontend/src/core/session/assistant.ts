@@ -21,9 +21,7 @@ import { type LocalState, localStateKey, newLocalState, withoutConsent, withTurn
 import type { LoadSessionCode } from "./sessionCode";
 import { type Unticked, untickedOf } from "./unticked";
 
-export const NOT_LOADED = phrase(
-  phrase("AI help could not be loaded. If trying again does not help, reload the page."),
-);
+export const NOT_LOADED = phrase("AI help could not be loaded. If trying again does not help, reload the page.");
 
 const ERASED = {
   text: phrase("Your earlier conversation was erased from the server, and from this page too. Your form is unchanged."),
@@ -116,7 +114,7 @@ export class Assistant {
   /** Opens the dock. That makes a session, but shares nothing and starts no model. */
   show(): void {
     if (!this.localState) this.setLocalState(newLocalState(newId(), this.options.host.draft.read().epoch));
-    this.update({ open: true });
+    this.update({ open: true, awaitsOpening: false });
     this.summons.set(this.summons.get() + 1);
     if (!this.conversation.get()) void this.connect();
   }
@@ -152,10 +150,15 @@ export class Assistant {
    * files come without their ids, so the new session reads them again.
    */
   renew(): void {
+    this.startOver({ open: true });
+  }
+
+  private startOver({ open }: { open: boolean }): void {
     const earlier = this.localState && withTurnsReturned(this.localState.get());
     const files = earlier?.files?.map((file) => ({ ...file, fileId: undefined }));
     this.disconnect();
-    this.setLocalState({ ...newLocalState(newId(), this.options.host.draft.read().epoch, earlier?.unsent), files });
+    const { epoch } = this.options.host.draft.read();
+    this.setLocalState({ ...newLocalState(newId(), epoch, earlier?.unsent), files, open, awaitsOpening: !open });
     void this.earlierChanges.refresh();
     void this.connect();
   }
@@ -163,15 +166,11 @@ export class Assistant {
   private endAndForget(): void {
     const sessionId = this.localState?.get().sessionId;
     if (sessionId) this.endSession(sessionId);
-    this.forget();
-    // A journal of format 1 in this tab does not say which draft it is for.
-    if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
-  }
-
-  private forget(): void {
     this.disconnect();
     this.setLocalState(null);
     void this.earlierChanges.refresh();
+    // A journal of format 1 in this tab does not say which draft it is for.
+    if (sessionId) this.options.storage.set(journalKey(this.options.identity, sessionId), undefined);
   }
 
   private endSession(sessionId: string): void {
@@ -207,7 +206,7 @@ export class Assistant {
   private connect = async (): Promise<void> => {
     const { client, host, formId, identity } = this.options;
     const { localState } = this;
-    if (!localState || !this.attached) return;
+    if (!localState || !this.attached || localState.get().awaitsOpening) return;
     this.disconnect();
     const { disconnections } = this;
     const isSuperseded = () => disconnections !== this.disconnections;
@@ -263,8 +262,7 @@ export class Assistant {
 
   private onSessionGone = (erased: boolean): void => {
     if (erased) this.dropConversation();
-    if (this.open.get()) this.renew();
-    else this.forget();
+    this.startOver({ open: this.open.get() });
   };
 
   /** All that was sent or received goes, with its Undo and its suggestions. The draft and the unsent text stay. */
@@ -275,8 +273,11 @@ export class Assistant {
     this.wasErased = true;
     this.update({ outbox: [], files: [], launch: null, consent: null });
     heldFilesOf(host).bytes.clear();
-    if (sessionId)
-      for (const kept of [storage, host.draft.journalStorage]) kept.set(journalKey(identity, sessionId), undefined);
+    if (sessionId) {
+      const key = journalKey(identity, sessionId);
+      storage.set(key, undefined);
+      host.draft.journalStorage.set(key, undefined);
+    }
     void this.earlierChanges.dropErased();
   }
 }

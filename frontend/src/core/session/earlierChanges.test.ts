@@ -122,3 +122,14 @@ test.each([
     expect(page.conversation.problem.get()?.text.includes("was erased")).toBe(erased);
   },
 );
+
+test.each([true, undefined])("if erased is %s, a closed dock keeps its unsent text until it opens", async (erased) => {
+  const page = await helped();
+  page.compose("Unsent");
+  page.assistant.hide();
+  Object.assign(page.server, { sessions: [], erased });
+  const next = await page.reload();
+  expect([next.assistant.open.get(), next.server.sessions]).toEqual([false, []]);
+  await next.openDock();
+  expect(next.state.unsent).toBe("Unsent");
+});

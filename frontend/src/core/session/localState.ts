@@ -41,6 +41,8 @@ export interface LocalState {
   epoch: string;
   /** Whether the dock is open. */
   open: boolean;
+  /** The last session went while the dock was closed. No other is made until the person opens it. */
+  awaitsOpening?: boolean;
   /** The text in the composer. */
   unsent: string;
   /** The files in the composer. */
