@@ -89,6 +89,20 @@ describe("when another user signs in", () => {
     expect([form.valueOf("title"), form.valueOf("notes")]).toEqual(["", ""]);
   });
 
+  test.each([
+    ["shop", ""],
+    [undefined, ""],
+    ["claims", "4711"],
+  ])("Ann of the issuer claims is followed by Ann of %s, and the form holds '%s'", async (issuer, left) => {
+    const annOf = (iss) => `header.${btoa(JSON.stringify({ sub: "ann", iss })).replaceAll("=", "")}.signature`;
+    token.mockResolvedValue(annOf("claims"));
+    const form = await addForm();
+    form.type("code", "4711");
+    token.mockResolvedValue(annOf(issuer));
+    await drawn(embedding.refresh);
+    expect(form.valueOf("code")).toBe(left);
+  });
+
   test.each(["code", "pin", "undeclared"])("the control %s, which is never read, is emptied too", async (name) => {
     const form = await addForm();
     form.type(name, "4711");

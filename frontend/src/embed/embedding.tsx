@@ -1,7 +1,7 @@
 // AI help for a host's forms, for whoever the host says is signed in. Until that is known, and whenever anything
 // fails, a form is left exactly as the host made it, but for a note where the button would be.
 
-import { claimsOf, type NoToken, signIn, type TokenSource } from "../core/client/bearer";
+import { type NoToken, signIn, type TokenSource, type TokenUser } from "../core/client/bearer";
 import { UNREACHABLE } from "../core/client/http";
 import { wasTypedIn } from "../core/hosts/page/control";
 import { DOM_VALUES } from "../core/hosts/page/domValues";
@@ -62,7 +62,7 @@ interface FormOnPage extends Placement {
   button: ReturnType<typeof placeButton>;
   buttonIn: Element | undefined;
   /** Aborted when the form goes or its user does, and so ends whatever was begun for that user. */
-  visit?: AbortController;
+  lifetime?: AbortController;
   helped?: Helped;
   /** The form came by Back or a reload, so the browser may have put back what was typed, whoever is signed in now. */
   mayBeRefilled: boolean;
@@ -132,7 +132,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   function signOut(): void {
     for (const entry of entries) {
       entry.button.root.render(null);
-      entry.visit?.abort();
+      entry.lifetime?.abort();
       if (!entry.helped) continue;
       entry.helped.leave();
       entry.lastDraft = entry.helped.draft;
@@ -163,7 +163,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
     };
     try {
       const { token, user } = await signIn(source);
-      if (noteAnswer().isNewest && user !== signedIn?.name) switchUser(user, token);
+      if (noteAnswer().isNewest && user.key !== signedIn?.who.key) switchUser(user, token);
       return token;
     } catch (error) {
       const isSignedOut = (error as NoToken).cause instanceof SignedOut;
@@ -174,20 +174,20 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
   }
 
   /** Gives a form to a user. What any other has entered in it is taken off the page first. */
-  function handOver(entry: FormOnPage, name: string): void {
+  function handOver(entry: FormOnPage, { key }: TokenUser): void {
     const { form } = entry;
-    if (usedBy.get(form)?.some((user) => user !== name)) {
+    if (usedBy.get(form)?.some((user) => user !== key)) {
       entry.holder.wipe?.();
       wipeControls(wipeableControlsOf(form), typedIn, entry.mayBeRefilled);
       entry.lastDraft?.wipe();
       entry.lastDraft = undefined;
       for (const control of elementsOf(form)) typedIn.delete(control);
     }
-    usedBy.set(form, [name]);
-    noteUser(entry, name);
+    usedBy.set(form, [key]);
+    noteUser(entry, key);
   }
 
-  function switchUser(name: string, firstToken: string): void {
+  function switchUser(who: TokenUser, firstToken: string): void {
     signOut();
     awaitsNextUser = false;
     let firstTokenUsed = false;
@@ -198,7 +198,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       }
       return signedIn === user ? requestToken() : Promise.reject(new Error("This user has signed out."));
     };
-    const user: SignedInUser = new SignedInUser(name, "iss" in claimsOf(firstToken), { baseUrl, token });
+    const user: SignedInUser = new SignedInUser(who, { baseUrl, token });
     signedIn = user;
     user.client.onOpen(startAll);
     startAll();
@@ -211,18 +211,18 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
 
   async function start(entry: FormOnPage, user: SignedInUser): Promise<void> {
     if (entry.helped || starting.get(entry) === user) return;
-    handOver(entry, user.name);
+    handOver(entry, user.who);
     starting.set(entry, user);
-    entry.visit?.abort();
-    entry.visit = new AbortController();
-    const form = await loadForm(entry, user, entry.visit.signal);
+    entry.lifetime?.abort();
+    entry.lifetime = new AbortController();
+    const form = await loadForm(entry, user, entry.lifetime.signal);
     if (user !== signedIn || !entries.has(entry)) return;
     starting.delete(entry);
     if (form.ok) {
       entry.helped = user.help(entry, form.value);
       return drawButton(entry);
     }
-    entry.visit.abort();
+    entry.lifetime.abort();
     const whereToLook = `Is it running at ${baseUrl}, with ${location.origin} in --allowed-origins or the origins of its site?`;
     const hints: Partial<Record<typeof form.code, string>> = {
       unavailable: form.error === UNREACHABLE.error ? whereToLook : "",
@@ -314,7 +314,7 @@ export function createEmbedding({ baseUrl, tokenUrl = "/codraft-token", token }:
       // A form that goes after a submit was taken.
       if (entry.helped?.lastSubmit()) entry.helped.draft.beginAnother();
       entry.helped?.leave();
-      entry.visit?.abort();
+      entry.lifetime?.abort();
       entry.button.remove();
     };
   }

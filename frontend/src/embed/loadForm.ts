@@ -1,12 +1,14 @@
 // What a form's AI help needs before it can begin: which draft the form holds, and its manifest. That is the server's
 // if the form is declared there, and is otherwise derived from the page.
 
+import type { TokenUser } from "../core/client/bearer";
 import type { Client } from "../core/client/client";
 import { type Result, refusal } from "../core/client/http";
 import { formPath } from "../core/client/routes";
 import { hashOf } from "../core/form/canonical";
 import type { FormManifest, FormView, Identity, Me } from "../core/generated/wire";
 import type { Holder } from "../core/hosts/page/holder";
+import { embeddedWorkspace } from "../core/ids";
 import type { DerivedPageForm } from "./derivedForm";
 import { scopeSentFrom } from "./sentForm";
 import { findWidgets } from "./widgets/findWidgets";
@@ -53,21 +55,21 @@ function ownScopeOf({ scope, action, isDerived, isScopedByAddress }: Placement):
 }
 
 interface User {
-  name: string;
-  mayBeOfNamedSite: boolean;
+  who: TokenUser;
   client: Client;
 }
 
-/** Two sites may have one origin, and so one browser storage. Their users of one name must not share a draft. */
-async function workspaceOf({ mayBeOfNamedSite, client }: User): Promise<Result<string>> {
-  const me = mayBeOfNamedSite ? await client.request<Me>("GET", "/api/me") : undefined;
+/** Only the server knows whether a token's issuer is one of its sites. */
+async function workspaceOf({ who, client }: User): Promise<Result<string>> {
+  const me = who.hasIssuer ? await client.request<Me>("GET", "/api/me") : undefined;
   if (me && !me.ok) return me;
-  return { ok: true, value: me?.value.site ? `embedded:${me.value.site}` : "embedded" };
+  return { ok: true, value: embeddedWorkspace(me?.value.site) };
 }
 
 export async function loadForm(placement: Placement, user: User, signal: AbortSignal): Promise<Result<LoadedForm>> {
   const { formId, instance } = placement;
-  const { name, client } = user;
+  const { client } = user;
+  const { name } = user.who;
   const workspace = await workspaceOf(user);
   if (!workspace.ok) return workspace;
   const sentFrom = placement.cameWithPage ? await scopeSentFrom(name, placement) : undefined;

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Registry } from "../bridge/registry";
+import type { TokenUser } from "../core/client/bearer";
 import { type Client, createClient } from "../core/client/client";
 import type { ClientOptions } from "../core/client/http";
 import { deliveriesOf } from "../core/delivery/queue";
@@ -41,9 +42,7 @@ export class SignedInUser {
   private readonly root = styledRoot(this.host);
 
   constructor(
-    readonly name: string,
-    /** The token has an `iss`, which may be the name of one of the server's sites. */
-    readonly mayBeOfNamedSite: boolean,
+    readonly who: TokenUser,
     options: ClientOptions,
   ) {
     this.client = createClient(options);

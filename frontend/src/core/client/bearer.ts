@@ -20,7 +20,7 @@ export class NoToken extends Error {}
 const TOKEN_TIMEOUT_MS = 15_000;
 
 /** What a JWT says. Only the server can tell whether that is true. */
-export function claimsOf(token: string): { sub?: unknown; iss?: unknown } {
+function claimsOf(token: string): { sub?: unknown; iss?: unknown } {
   const claims = /^[\w-]+\.([\w-]+)\.[\w-]+$/.exec(token)?.[1];
   if (!claims) throw new Error("What was given as a token is not a JWT.");
   const base64 = claims.replaceAll("-", "+").replaceAll("_", "/");
@@ -28,11 +28,27 @@ export function claimsOf(token: string): { sub?: unknown; iss?: unknown } {
   return JSON.parse(new TextDecoder().decode(bytes));
 }
 
-export async function signIn(source: TokenSource): Promise<{ token: string; user: string }> {
+/** Whom a token names. */
+export interface TokenUser {
+  name: string;
+  /** The token has an `iss`, which may be the name of one of the server's sites. */
+  hasIssuer: boolean;
+  /** Tells users apart. Two issuers' users of one name are different people. */
+  key: string;
+}
+
+function userOf(token: string): TokenUser {
+  const { sub, iss } = claimsOf(token);
+  const name = String(sub);
+  const hasIssuer = iss !== undefined;
+  return { name, hasIssuer, key: hasIssuer ? JSON.stringify([iss, name]) : name };
+}
+
+export async function signIn(source: TokenSource): Promise<{ token: string; user: TokenUser }> {
   try {
     const token = (await waitAtMost(TOKEN_TIMEOUT_MS, source()))?.trim();
     if (token === undefined) throw new Error("No token was given in time.");
-    return { token, user: String(claimsOf(token).sub) };
+    return { token, user: userOf(token) };
   } catch (cause) {
     throw new NoToken(phrase("This site could not sign you in to AI help."), { cause });
   }
@@ -45,8 +61,8 @@ export function createBearer(source: TokenSource): Bearer {
 
   async function ask(): Promise<string> {
     const { token, user } = await signIn(source);
-    owner ??= user;
-    if (user !== owner) throw new NoToken("Somebody else has signed in. Reload the page.");
+    owner ??= user.key;
+    if (user.key !== owner) throw new NoToken("Somebody else has signed in. Reload the page.");
     held = token;
     return token;
   }

@@ -1,6 +1,7 @@
 // @vitest-environment happy-dom
 
 import { expect, test } from "vitest";
+import { embeddedWorkspace } from "../ids";
 import { IDENTITY, Page } from "../testing/page";
 import { pass } from "../testing/server";
 
@@ -41,9 +42,12 @@ test("the next page sends the same Stop", async () => {
   expect([second, server.session.phase]).toEqual([first, "stopped"]);
 });
 
-test("another user's page does not send it", async () => {
+test.each([
+  ["another user", { profile: "bob" }],
+  ["a namesake of another site", { workspace: embeddedWorkspace("shop") }],
+])("the page of %s does not send it", async (_, other) => {
   const page = await stopRefusedAs("unavailable");
-  const { server } = await page.reload({ identity: { ...IDENTITY, profile: "bob" } });
+  const { server } = await page.reload({ identity: { ...IDENTITY, ...other } });
   expect([server.posted("stop").length, storedIntents().length]).toEqual([1, 1]);
 });
 

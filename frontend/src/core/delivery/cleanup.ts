@@ -29,9 +29,9 @@ export class Cleanup {
   constructor(
     private readonly queue: DeliveryQueue,
     private readonly storage: JsonStorage,
-    profile: string,
+    userKey: string,
   ) {
-    this.prefix = `codraft:cleanup:${JSON.stringify(profile)}:`;
+    this.prefix = `codraft:cleanup:${userKey}:`;
     queue.pending.subscribe(() => this.updateOutstanding());
   }
 

@@ -6,6 +6,7 @@ import { sendKeptReceipts } from "../delivery/keptReceipts";
 import { deliveriesOf } from "../delivery/queue";
 import { Controls } from "../hosts/controls";
 import { asDraft, type DraftSource } from "../hosts/draftSource";
+import { userKey } from "../ids";
 import { Marks } from "../patches/marks";
 import { createStore, type Unsubscribe, unsubscribeAll } from "../store";
 import { browserStorage, tabStorage } from "../webStorage";
@@ -27,7 +28,7 @@ export class Assistants {
   /** The Stops and Ends of each user who has had a form on the page. */
   readonly cleanups = createStore<Cleanup[]>([]);
   private readonly byDraft = new WeakMap<DraftSource, DraftHelp>();
-  private readonly byProfile = new Map<string, Cleanup>();
+  private readonly byUser = new Map<string, Cleanup>();
 
   constructor(
     readonly client: Client,
@@ -46,7 +47,7 @@ export class Assistants {
     const known = assistants.get(key);
     if (known) return known;
     const identity = { ...draft.identity, draftName };
-    const cleanup = this.cleanupOf(identity.profile);
+    const cleanup = this.cleanupOf(userKey(identity));
     const host = {
       draft: asDraft(draft),
       focused: () => controls.focused(),
@@ -96,9 +97,9 @@ export class Assistants {
     this.docked.set(this.attached.get().find((one) => one.open.get()) ?? null);
   }
 
-  private cleanupOf(profile: string): Cleanup {
-    const cleanup = this.byProfile.get(profile) ?? new Cleanup(deliveriesOf(this.client), browserStorage, profile);
-    this.byProfile.set(profile, cleanup);
+  private cleanupOf(user: string): Cleanup {
+    const cleanup = this.byUser.get(user) ?? new Cleanup(deliveriesOf(this.client), browserStorage, user);
+    this.byUser.set(user, cleanup);
     return cleanup;
   }
 
