@@ -31,7 +31,7 @@ FIRST := .first-release
 PAGE_SOURCES := $(shell find frontend/* \( -name node_modules -o -name dist -o -name '*.tgz' \) -prune -o -print) \
 	$(shell find contracts -name '*.json')
 
-.PHONY: run examples example-django example-vue frameworks first-release test front-end-tests bench chaos screenshot eval libraries provider-tools lint format lock node nats-server nats-servers chromium firefox nginx reader-model
+.PHONY: run examples example-django example-vue frameworks first-release fixtures test front-end-tests bench chaos screenshot eval libraries provider-tools lint format lock node nats-server nats-servers chromium firefox nginx reader-model
 .DELETE_ON_ERROR:
 
 # With the example forms, unless ARGS or the variable names others.
@@ -66,6 +66,10 @@ chaos: $(DEV) nats-server
 
 screenshot: $(DEV) $(PAGES) nats-server chromium reader-model
 	PYTHONPATH=tests $(BIN)/python -m browser.screenshot
+
+# Replaces the stored data in tests/operations/format-2.
+fixtures: $(DEV) $(PAGES) nats-server chromium
+	PYTHONPATH=tests $(BIN)/python -m operations.make_format_2
 
 # ARGS names a provider, then any options of `codraft serve` that it needs.
 eval: export CODRAFT_CORPUS ?= $(wildcard ../shared/corpus)

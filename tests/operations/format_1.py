@@ -1,4 +1,4 @@
-"""Data as the first version wrote it. Every later one must open it."""
+"""Data as the first release wrote it, by `make_format_1.py` of commit 1010bc4. Every later one must open it."""
 
 from pathlib import Path
 

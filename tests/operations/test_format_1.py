@@ -25,10 +25,10 @@ def lasting(view):
     return view if over else {key: view[key] for key in ("formId", "identity", "execution", "messages", "patches")}
 
 
-async def unpack_the_store(data):
+async def unpack_the_store(data, store=format_1.STORE):
     if find_program().version < (2, 10):
         pytest.skip("The store's files were written by nats-server 2.10")
-    with tarfile.open(format_1.STORE) as archive:
+    with tarfile.open(store) as archive:
         archive.extractall(data, filter="data") if hasattr(tarfile, "data_filter") else archive.extractall(data)
 
 
