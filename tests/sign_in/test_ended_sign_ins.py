@@ -56,7 +56,7 @@ def test_a_revocation_reaches_to_a_whole_second_that_is_safely_ahead(microsecond
 
 async def store(stream, rule):
     stamp = Stamp("SignOut", Actor.of(ZOE))
-    await Store(stream, lambda: NOW).transact(state.SIGN_INS, state.name_of(ZOE), stamp, rule)
+    await Store(stream, lambda: NOW).transact(state.SIGN_INS, ZOE.digest, stamp, rule)
 
 
 async def test_a_dashboard_reads_the_log_once_for_a_user_and_again_only_while_its_follower_is_behind(monkeypatch):

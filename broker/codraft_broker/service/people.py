@@ -27,7 +27,6 @@ from codraft_broker.session.view import belongs_to
 from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.shares.daily_tokens import DailyTokens
 from codraft_broker.shares.launch_places import LaunchPlaces
-from codraft_broker.sign_ins.state import name_of
 from codraft_broker.stored_bytes.meter import OverShare
 from codraft_contracts import commands as c
 from codraft_contracts import slow_work
@@ -183,9 +182,9 @@ class People:
         if refusal := await self._models.check_launchable(execution, command.person.user, session_id):
             return refusal
         ref = GenerationRef("broker", self._deps.broker_id, session_id, generation)
-        if refusal := await self._check_tokens(command.person, execution) or await self._places.take(
-            command.person, ref
-        ):
+        if refusal := await self._check_tokens(command.person, execution):
+            return refusal
+        if refusal := await self._places.take(command.person, ref):
             return refusal
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)
         await self._index(ref, command)
@@ -199,7 +198,7 @@ class People:
     async def _index(self, ref: GenerationRef, command: c.Start) -> None:
         now = self._deps.store.clock()
         expires = now + timedelta(seconds=self._deps.idle_seconds)
-        await self._deps.live.add(ref, Details(now, expires, command.from_tab, name_of(command.person.user)))
+        await self._deps.live.add(ref, Details(now, expires, command.from_tab, command.person.user.digest))
 
     async def _answer_without_change(
         self, command: SessionChange, form: Form, proposed: Form | None = None

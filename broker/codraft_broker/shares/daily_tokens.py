@@ -10,7 +10,7 @@ import msgspec
 
 from codraft_broker.log.store import Clock
 from codraft_broker.log.stream import Stream
-from codraft_broker.shares.tally import PREFIX, Tally, token_of
+from codraft_broker.shares.tally import PREFIX, Tally
 from codraft_contracts import share_refusals
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.sites import Sites
@@ -85,4 +85,4 @@ class DailyTokens:
         return self._clock().astimezone(UTC).date()
 
     def _tally(self, user: User, day: date) -> Tally[Used]:
-        return Tally(self._live, f"{SUBJECT}.{day}.{token_of(user)}", Used)
+        return Tally(self._live, f"{SUBJECT}.{day}.{user.digest}", Used)

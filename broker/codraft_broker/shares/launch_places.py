@@ -15,7 +15,7 @@ from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.session.projector import as_of
 from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
-from codraft_broker.shares.tally import PREFIX, Tally, token_of
+from codraft_broker.shares.tally import PREFIX, Tally
 from codraft_contracts import share_refusals
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Person
@@ -53,7 +53,7 @@ class LaunchPlaces:
         share = self._deps.sites.of(person.site).shares.launches
         if not share:
             return None
-        tally = Tally(self._live, f"{SUBJECT}.{token_of(person.user)}", Places)
+        tally = Tally(self._live, f"{SUBJECT}.{person.user.digest}", Places)
         while True:
             known = await tally.read()
             others = dict(known.value.by_session)

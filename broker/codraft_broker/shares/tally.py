@@ -11,18 +11,11 @@ import msgspec
 
 from codraft_broker.log.stream import Stream
 from codraft_contracts import subjects
-from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import Outage
-from codraft_contracts.users import User
 
 T = TypeVar("T")
 
 PREFIX = f"{subjects.LIVE}.share"
-
-
-def token_of(user: User) -> str:
-    """What stands for the user in a subject."""
-    return sha256(msgspec.json.encode(user.key))[:32]
 
 
 @dataclass(frozen=True)

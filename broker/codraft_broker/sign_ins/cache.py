@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.log.stream import Stored, Stream
-from codraft_broker.sign_ins.state import SIGN_INS, name_of
+from codraft_broker.sign_ins.state import SIGN_INS
 from codraft_contracts.connection import Outage
 from codraft_contracts.sign_ins import EndedSignIns
 from codraft_contracts.users import User
@@ -93,7 +93,7 @@ class SignInCache:
 
 @lru_cache(4096)
 def subject_of(user: User) -> str:
-    return SIGN_INS.subject(name_of(user))
+    return SIGN_INS.subject(user.digest)
 
 
 def _read(stored: Stored) -> _Entry:

@@ -38,7 +38,7 @@ class SignOuts:
 
     async def _sign_out(self, user: User, cookie_signed: int, stamp: Stamp) -> SignedOutView | Refusal:
         outcome = await self._deps.store.transact(
-            SIGN_INS, state.name_of(user), stamp, lambda ended, now: state.sign_out(ended, user, cookie_signed, now)
+            SIGN_INS, user.digest, stamp, lambda ended, now: state.sign_out(ended, user, cookie_signed, now)
         )
         if isinstance(outcome, Refusal):
             return outcome
@@ -61,7 +61,7 @@ class SignOuts:
 
     async def _store_revocation(self, user: User, stamp: Stamp) -> EndedSignIns | Refusal:
         outcome = await self._deps.store.transact(
-            SIGN_INS, state.name_of(user), stamp, lambda ended, now: state.revoke(ended, user, now)
+            SIGN_INS, user.digest, stamp, lambda ended, now: state.revoke(ended, user, now)
         )
         return outcome if isinstance(outcome, Refusal) else outcome.folded.state
 
@@ -75,7 +75,7 @@ class SignOuts:
 
     async def _stop_launches(self, users: set[User], by: Actor) -> int:
         """A Start that is stored after this is stopped by the dashboard that sent it."""
-        stopped, owners = 0, {state.name_of(user) for user in users}
+        stopped, owners = 0, {user.digest for user in users}
         # The index of live Launches knows no addresses, so for one of those every session is read.
         reads_all = any(user.site == ADDRESSES for user in users)
         for entry in await self._deps.live.all():

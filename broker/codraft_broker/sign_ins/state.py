@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from codraft_broker.log.chain import Aggregate
 from codraft_contracts import limits
-from codraft_contracts.canonical import canonical, sha256
 from codraft_contracts.events import AnyEvent, Envelope, SignedOut, SignInsEndedAgain, SignInsRevoked
 from codraft_contracts.sign_ins import SECOND, EndedSignIns, microseconds
 from codraft_contracts.users import User
@@ -22,11 +21,6 @@ def fold(ended: EndedSignIns, envelope: Envelope) -> EndedSignIns:
 
 
 SIGN_INS = Aggregate("user", EndedSignIns(), fold, from_head=True)
-
-
-def name_of(user: User) -> str:
-    """A user's name may hold any character, so their subject is named by a hash."""
-    return sha256(canonical(user.key))[:32]
 
 
 def sign_out(ended: EndedSignIns, user: User, cookie_signed: int, now: datetime) -> list[AnyEvent]:

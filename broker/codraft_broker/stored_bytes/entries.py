@@ -9,7 +9,6 @@ import msgspec
 
 from codraft_broker.log.stream import Stream
 from codraft_contracts import subjects
-from codraft_contracts.canonical import sha256
 from codraft_contracts.commands import StoredBytes
 from codraft_contracts.users import User
 
@@ -18,7 +17,7 @@ _POSITION = f"{subjects.LIVE}.counted"
 
 
 def key_of(user: User) -> str:
-    return sha256(msgspec.json.encode(user.key))[:32]
+    return user.digest
 
 
 class Entries:
