@@ -27,7 +27,7 @@ class TooSlowForTheLoop(Exception):
 
 
 @dataclass(slots=True)
-class Meter:
+class Budget:
     most: float
     spent: int = 0
     results: dict[Hashable, Any] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class _Allowance:
     when_used_up: Callable[[], int]
 
 
-_budget: ContextVar[Meter | None] = ContextVar("budget", default=None)
+_budget: ContextVar[Budget | None] = ContextVar("budget", default=None)
 _allowance: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
 
 
@@ -50,9 +50,9 @@ def spend(steps: int) -> None:
         allowance.left -= steps
         if allowance.left < 0:
             allowance.left = allowance.when_used_up()
-    if meter := _budget.get():
-        meter.spent += steps
-        if meter.spent > meter.most:
+    if current := _budget.get():
+        current.spent += steps
+        if current.spent > current.most:
             raise OverBudget
 
 
@@ -66,12 +66,12 @@ def expect(steps: int) -> None:
 
 def remembered(key: Hashable, work: Callable[[], T]) -> T:
     """Slow work is done once within a budget. A submit asks up to nine times whether a wrong text fits its pattern."""
-    if not (meter := _budget.get()):
+    if not (current := _budget.get()):
         return work()
-    spent_before = meter.spent
-    result: T = meter.results[key] if key in meter.results else work()
-    if meter.spent - spent_before >= _WORTH_REMEMBERING_STEPS:
-        meter.results[key] = result
+    spent_before = current.spent
+    result: T = current.results[key] if key in current.results else work()
+    if current.spent - spent_before >= _WORTH_REMEMBERING_STEPS:
+        current.results[key] = result
     return result
 
 
@@ -81,16 +81,16 @@ def leave_the_loop() -> None:
 
 
 @contextmanager
-def budget(steps: float) -> Iterator[Meter]:
+def budget(steps: float) -> Iterator[Budget]:
     """What is spent inside also counts against a budget around this one, from that one's next step."""
-    outer, meter = _budget.get(), Meter(steps)
-    token = _budget.set(meter)
+    outer, current = _budget.get(), Budget(steps)
+    token = _budget.set(current)
     try:
-        yield meter
+        yield current
     finally:
         _budget.reset(token)
         if outer:
-            outer.spent += meter.spent
+            outer.spent += current.spent
 
 
 @contextmanager
@@ -112,8 +112,8 @@ def _too_slow_for_the_loop() -> int:
 
 
 def steps_left() -> float:
-    meter = _budget.get()
-    return meter.most - meter.spent if meter else math.inf
+    current = _budget.get()
+    return current.most - current.spent if current else math.inf
 
 
 def check_steps(input_bytes: int) -> int:
