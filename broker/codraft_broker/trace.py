@@ -14,8 +14,18 @@ from codraft_contracts.canonical import sha256
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 
 # These change who may see what. The rest are logged when they are refused, and otherwise only at the debug level.
-NOTABLE = (c.Prepare, c.SelectExecution, c.Start, c.Stop, c.End, c.Abandon, c.SignOut, c.StopSignedOut)
-NOTABLE_FROM_OPERATORS = (c.ChangeSettings, c.LiftFence, c.AddAgent, c.RevokeAgent, c.RevokeSignIns)
+NOTABLE = (c.Prepare, c.SelectExecution, c.Start, c.Stop, c.End, c.Abandon, c.SignOut, c.StopSignedOut, c.ConnectAgent)
+NOTABLE_FROM_OPERATORS = (
+    c.ChangeSettings,
+    c.LiftFence,
+    c.AddAgent,
+    c.RevokeAgent,
+    c.RevokeSignIns,
+    c.EndSession,
+    c.Erase,
+    c.Retire,
+    c.EraseAndOverwrite,
+)
 # An agent asks for its Launch over and over until there is one.
 ROUTINE_REFUSAL = "no_launch"
 AGENTS_IDS = ("patch_id", "reply_id", "question_id", "request_id")
