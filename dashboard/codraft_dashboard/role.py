@@ -33,7 +33,7 @@ from codraft_dashboard.record_inventory import RecordInventory
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.sent_forms import RETURN_SECONDS, SentForms
 from codraft_dashboard.socket_shares import SocketShares
-from codraft_dashboard.tabs import Tabs
+from codraft_dashboard.tabs import Tabs, TabServices
 from codraft_dashboard.unattended import stop_unattended
 from codraft_dashboard.uploads import Uploads
 
@@ -65,7 +65,8 @@ async def run_dashboard(
         sent_forms = SentForms(bus, min(RETURN_SECONDS, config.tab_gone_seconds))
         offers = Offers(log, bus, config.sites)
         socket_shares = SocketShares(config.sites, frames_per_second=config.rate_limit)
-        tabs = Tabs(offers, log, presence, sent_forms, PartialReplies(client), bridge.tabs.offered, socket_shares)
+        partials = PartialReplies(client)
+        tabs = Tabs(TabServices(log, offers, presence, sent_forms, partials, socket_shares, bridge.tabs.offered))
         file_reader = FileReader()
         uploads = Uploads(bus, log, file_reader)
         dashboard = Dashboard(

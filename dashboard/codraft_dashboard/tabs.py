@@ -54,28 +54,26 @@ class _Following:
     answered: bool = False
 
 
+@dataclass(frozen=True)
+class TabServices:
+    """What all of a dashboard's tabs use."""
+
+    log: ReadModel
+    offers: Offers
+    presence: Presence
+    sent_forms: SentForms
+    partials: PartialReplies
+    shares: SocketShares
+    on_offer: OnOffer
+
+
 class Tab:
-    def __init__(
-        self,
-        socket: web.WebSocketResponse,
-        person: Person,
-        log: ReadModel,
-        presence: Presence,
-        sent_forms: SentForms,
-        partials: PartialReplies,
-        on_offer: OnOffer,
-        shares: SocketShares,
-    ) -> None:
+    def __init__(self, socket: web.WebSocketResponse, person: Person, services: TabServices) -> None:
         self.socket = socket
         self.person = person
         self.on_close = ExitStack()
         self.over_share: Refusal | None = None
-        self._on_offer = on_offer
-        self._shares = shares
-        self._log = log
-        self._presence = presence
-        self._sent_forms = sent_forms
-        self._partials = partials
+        self._services = services
         self._wants_partials = False
         self._following: dict[str, _Following] = {}
         self._auditing = ExitStack()
@@ -96,14 +94,14 @@ class Tab:
     def follows(self, session_id: str) -> bool:
         return session_id in self._following
 
-    async def serve(self, offers: Offers) -> None:
+    async def serve(self) -> None:
         with self.on_close as stack:
             stack.callback(self._unfollow_all)
             stack.callback(self._auditing.close)
-            stack.enter_context(offers.watching(self.person, self.mark))
+            stack.enter_context(self._services.offers.watching(self.person, self.mark))
             async with background(self._write()):
                 async for message in self.socket:
-                    self.over_share = self._shares.take(self.person.user, 1 + frames_in(message.data))
+                    self.over_share = self._services.shares.take(self.person.user, 1 + frames_in(message.data))
                     if self.over_share:
                         return
                     if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -119,7 +117,7 @@ class Tab:
                 render = self._due.pop(oldest_topic)
                 if frame := await render():
                     data = msgspec.json.encode(frame)
-                    self._shares.charge(self.person.user, frames_in(data))
+                    self._services.shares.charge(self.person.user, frames_in(data))
                     await self.socket.send_frame(data, WSMsgType.TEXT)
 
     async def _hear(self, data: bytes) -> None:
@@ -132,12 +130,12 @@ class Tab:
             self._wants_partials = frame.on
         elif isinstance(frame, frames.FormSent):
             if self.follows(frame.session_id):
-                self._sent_forms.sent(frame.session_id, self.person)
+                self._services.sent_forms.sent(frame.session_id, self.person)
         elif isinstance(frame, frames.WatchAudit):
             self._watch_audit(frame)
         elif isinstance(frame, frames.OfferTab):
-            self._shares.charge(self.person.user, len(frame.following))
-            self._on_offer(self, frame)
+            self._services.shares.charge(self.person.user, len(frame.following))
+            self._services.on_offer(self, frame)
         elif refusal := await self._follow(frame.session_id, frame.version):
             # Sent from here, so that a tab which asks and never reads holds up only its own asking.
             refused = frames.FrameRefused(session_id=frame.session_id, refusal=refusal)
@@ -147,18 +145,18 @@ class Tab:
         self._unfollow(session_id)
         if len(self._following) >= limits.SESSIONS_PER_SOCKET:
             return TOO_MANY
-        session = await self._log.session(self.person, session_id)
+        session = await self._services.log.session(self.person, session_id)
         if isinstance(session, Refusal):
             return session
-        await self._sent_forms.followed(session_id)
+        await self._services.sent_forms.followed(session_id)
         changed = partial(self.mark, ("session", session_id), partial(self._session, session_id))
         latest_partial = LatestPartial(partial(self.mark, ("partial", session_id), partial(self._partial, session_id)))
         stack = ExitStack()
         if self._wants_partials:
-            stack.callback(await self._partials.subscribe(session_id, latest_partial))
-        stack.enter_context(self._log.watch_session(session_id, changed))
-        stack.enter_context(self._presence.following(session_id))
-        stack.callback(self._sent_forms.unfollowed, session_id)
+            stack.callback(await self._services.partials.subscribe(session_id, latest_partial))
+        stack.enter_context(self._services.log.watch_session(session_id, changed))
+        stack.enter_context(self._services.presence.following(session_id))
+        stack.callback(self._services.sent_forms.unfollowed, session_id)
         # A tab that is ahead of the log has seen a history that a restore has since replaced.
         self._following[session_id] = _Following(version if version <= session.version else 0, stack, latest_partial)
         changed()
@@ -170,7 +168,7 @@ class Tab:
             self.tell(frames.FrameRefused(session_id=None, refusal=OPERATORS_ONLY))
         elif frame.on:
             changed = partial(self.tell, frames.ListChanged(topic="audit"))
-            self._auditing.enter_context(self._log.watch_audit(frame.session_id, changed))
+            self._auditing.enter_context(self._services.log.watch_audit(frame.session_id, changed))
             changed()
 
     def _unfollow(self, session_id: str) -> None:
@@ -186,7 +184,7 @@ class Tab:
         if (following := self._following.get(session_id)) is None:
             return None
         since = following.version
-        session = await self._log.session_since(session_id, since)
+        session = await self._services.log.session_since(session_id, since)
         # The tab may have unfollowed, or followed afresh, during the read.
         if self._following.get(session_id) is not following:
             return None
@@ -205,29 +203,14 @@ class Tab:
             return None
         # An outage costs this one frame, and not the socket.
         with suppress(Outage):
-            if await self._log.may_show(reply) and self.follows(session_id):
+            if await self._services.log.may_show(reply) and self.follows(session_id):
                 return reply
         return None
 
 
 class Tabs:
-    def __init__(
-        self,
-        offers: Offers,
-        log: ReadModel,
-        presence: Presence,
-        sent_forms: SentForms,
-        partials: PartialReplies,
-        on_offer: OnOffer,
-        shares: SocketShares,
-    ) -> None:
-        self._on_offer = on_offer
-        self._shares = shares
-        self._log = log
-        self._presence = presence
-        self._sent_forms = sent_forms
-        self._partials = partials
-        self._offers = offers
+    def __init__(self, services: TabServices) -> None:
+        self._services = services
         self._by_user: defaultdict[User, set[Tab]] = defaultdict(set)
         self._lifetimes: dict[Tab, asyncio.Timeout] = {}
 
@@ -245,25 +228,16 @@ class Tabs:
         )
         await socket.prepare(request)
         user = credential.person.user
-        if refusal := self._shares.admit(user, len(self._by_user.get(user, ()))):
+        if refusal := self._services.shares.admit(user, len(self._by_user.get(user, ()))):
             return await _turned_away(socket, refusal)
-        tab = Tab(
-            socket,
-            credential.person,
-            self._log,
-            self._presence,
-            self._sent_forms,
-            self._partials,
-            self._on_offer,
-            self._shares,
-        )
+        tab = Tab(socket, credential.person, self._services)
         self._by_user[user].add(tab)
         lifetime = asyncio.timeout(credential.expires - time.time())
         try:
             with suppress(TimeoutError, Outage, BrokenLog, ConnectionError):
-                async with lifetime, background(expire_when_signed_out(self._log, credential, lifetime)):
+                async with lifetime, background(expire_when_signed_out(self._services.log, credential, lifetime)):
                     self._lifetimes[tab] = lifetime
-                    await tab.serve(self._offers)
+                    await tab.serve()
         finally:
             del self._lifetimes[tab]
             self._by_user[user].remove(tab)
