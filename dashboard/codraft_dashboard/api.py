@@ -1,5 +1,6 @@
 """A route is a row: method, path, body, result. Sign-in, the rate limit, decoding and refusals are done here, once."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -117,6 +118,13 @@ class Route:
         if self.body and (refusal := await app.guards.check_not_ended(credential)):
             return refusal
         return await self.handler(Call(app, request, credential.person, body, credential))
+
+
+def page_limit(given: str, most: int) -> int | Refusal:
+    """Reads a list's `limit`."""
+    if re.fullmatch("[0-9]{1,18}", given) and 1 <= int(given) <= most:
+        return int(given)
+    return Refusal("invalid_request", f"`limit` is a whole number from 1 to {most}.")
 
 
 def refusal_for(error: Exception) -> Refusal | None:

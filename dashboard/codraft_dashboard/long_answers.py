@@ -29,6 +29,20 @@ async def runs_of(items: Sequence[object], length: int = 4) -> Runs:
         yield items[start : start + length]
 
 
+async def write_unless_stalled(response: web.StreamResponse, piece: bytes) -> None:
+    """Raises `TimeoutError` if the reader has stopped taking the answer."""
+    async with asyncio.timeout(limits.LISTING_STALL_SECONDS):
+        await response.write(piece)
+
+
+def cut_off(request: web.Request, error: Exception) -> None:
+    """Ends an answer that has failed after its status has gone. Raises `error`, unless the reader left or stalled."""
+    if request.transport:
+        request.transport.abort()
+    if not isinstance(error, ConnectionError | TimeoutError):
+        raise error
+
+
 class LongAnswers:
     def __init__(self, pacer: Pacer) -> None:
         self._pacer = pacer
@@ -51,15 +65,11 @@ class LongAnswers:
                     if response is None:
                         response = web.StreamResponse(headers={hdrs.CONTENT_TYPE: JSON})
                         await response.prepare(request)
-                    async with asyncio.timeout(limits.LISTING_STALL_SECONDS):
-                        await response.write(piece)
+                    await write_unless_stalled(response, piece)
             except Exception as error:
                 if response is None:
                     raise
-                if request.transport:
-                    request.transport.abort()
-                if not isinstance(error, ConnectionError | TimeoutError):
-                    raise
+                cut_off(request, error)
         assert response is not None
         return response
 

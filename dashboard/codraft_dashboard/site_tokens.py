@@ -82,8 +82,9 @@ class SiteTokens:
             return WRONG_SECRET if self._sites.names else SIGN_IN
         try:
             signed = await self._signed_claims(token, site, site.signer)
-            claims = signed if isinstance(signed, Refusal) else msgspec.convert(signed, _Claims)
-            credential = claims if isinstance(claims, Refusal) else _credential(claims, site)
+            if isinstance(signed, Refusal):
+                return signed
+            credential = _credential(msgspec.convert(signed, _Claims), site)
         except KeysUnavailable:
             return NO_KEYS
         except UnicodeEncodeError:
@@ -92,11 +93,9 @@ class SiteTokens:
             return WRONG_AUDIENCE
         except (jwt.InvalidTokenError, msgspec.ValidationError) as error:
             return _refused(f"The token needs `sub` (the user), `forms` (a list of ids) and `exp` (a time): {error}.")
-        return (
-            credential
-            if isinstance(credential, Refusal)
-            else _Verified(credential, site.signer, _size_of(token, credential))
-        )
+        if isinstance(credential, Refusal):
+            return credential
+        return _Verified(credential, site.signer, _size_of(token, credential))
 
     async def _signed_claims(self, token: str, site: Site, signer: Signer) -> dict[str, Any] | Refusal:
         checks = CHECKS | {"verify_aud": signer.audience is not None}

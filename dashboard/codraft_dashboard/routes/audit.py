@@ -11,7 +11,7 @@ from codraft_contracts.audit import AuditDisclosures, AuditReplay, AuditSessions
 from codraft_contracts.commands import EndSession
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.views import OperatorEnd
-from codraft_dashboard.api import Call, Route
+from codraft_dashboard.api import Call, Route, page_limit
 from codraft_dashboard.routes.sessions import session_id_of
 
 NAMES = ("user", "site", "form", "field", "provider")
@@ -19,9 +19,7 @@ LIST_QUERY = (*NAMES, "since", "until", "timeZone", "limit", "before")
 USAGE_QUERY = tuple(name for name in LIST_QUERY if name not in ("field", "before"))
 
 NOT_BY_FIELD = Refusal("invalid_request", "Tokens belong to no field, so this takes no `field`.")
-BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.AUDIT_PAGE_ITEMS}.")
 
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 # A disclosure's id: its time in microseconds, and then its position in the log.
 _PLACE = re.compile(r"[0-9]{34}")
 
@@ -90,10 +88,10 @@ def _read_question(call: Call[None]) -> Question | Refusal:
         selection = Selection(**{name: given[name] for name in NAMES}, since=since, until=until)
     except ValueError as error:
         return Refusal("invalid_request", str(error))
-    limit = given["limit"] or str(limits.AUDIT_PAGE_ITEMS)
-    if not (_WHOLE_NUMBER.fullmatch(limit) and 1 <= int(limit) <= limits.AUDIT_PAGE_ITEMS):
-        return BAD_LIMIT
-    return Question(selection, int(limit), given["before"] or None, zone)
+    limit = page_limit(given["limit"], limits.AUDIT_PAGE_ITEMS) if given["limit"] else limits.AUDIT_PAGE_ITEMS
+    if isinstance(limit, Refusal):
+        return limit
+    return Question(selection, limit, given["before"] or None, zone)
 
 
 ROUTES = [

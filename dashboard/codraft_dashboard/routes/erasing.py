@@ -1,18 +1,17 @@
 """Erasing from the Audit page, and the export of all that is held about one person. Both are for operators only."""
 
-import asyncio
 from contextlib import aclosing
 
 from aiohttp import hdrs, web
 
 from codraft_broker.read_model import ask_for_subjects
-from codraft_contracts import limits
 from codraft_contracts.audit import ErasureReport
 from codraft_contracts.bodies import EraseBody
 from codraft_contracts.commands import EraseAndOverwrite
 from codraft_contracts.refusals import OPERATORS_ONLY, Refusal
 from codraft_contracts.users import User, site_named
 from codraft_dashboard.api import Call, Route, Streamed
+from codraft_dashboard.long_answers import cut_off, write_unless_stalled
 
 NO_USER = Refusal("invalid_request", "Give `user`, the exact name.")
 HEADERS = {
@@ -43,14 +42,9 @@ async def export_person(call: Call[None]) -> Streamed | Refusal:
     try:
         async with aclosing(call.app.log.person_lines(user, owned)) as lines:
             async for line in lines:
-                async with asyncio.timeout(limits.LISTING_STALL_SECONDS):
-                    await response.write(line)
+                await write_unless_stalled(response, line)
     except Exception as error:
-        # The connection is cut, so that nobody takes a part of it for all of it.
-        if request.transport:
-            request.transport.abort()
-        if not isinstance(error, ConnectionError | TimeoutError):
-            raise
+        cut_off(request, error)
     return Streamed(response, None)
 
 

@@ -1,6 +1,5 @@
 """What people submit or propose on a form. A person sees and changes only their own."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,16 +12,14 @@ from codraft_contracts.forms.submit import check_submission
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.views import Checked, Proposal, Proposals, Record, Records, Removed
 from codraft_dashboard import submissions
-from codraft_dashboard.api import B, Call, Route, Streamed
+from codraft_dashboard.api import B, Call, Route, Streamed, page_limit
 from codraft_dashboard.record_index import Kind
 from codraft_dashboard.routes.forms import F, on_form
 from codraft_dashboard.submissions import Held, Request, Submission
 
 BAD_VERSION = Refusal("invalid_request", "`expectedVersion` must be a record's `version`, such as 1.")
-BAD_LIMIT = Refusal("invalid_request", f"`limit` is a whole number from 1 to {limits.LIST_PAGE_ITEMS}.")
 BAD_WAITING = Refusal("invalid_request", "`waiting` is `true` or `false`.")
 _MOST_VERSION_DIGITS = 15
-_WHOLE_NUMBER = re.compile("[0-9]{1,9}")
 
 
 @on_form
@@ -114,11 +111,13 @@ async def _list(
     call: Call[None], form: Form, kind: Kind, key: str, show: Callable[[Submission], object]
 ) -> Streamed | Refusal:
     user, given, before = call.person.user, call.request.query.get("limit"), call.request.query.get("before")
-    if given is not None and not (_WHOLE_NUMBER.fullmatch(given) and 1 <= int(given) <= limits.LIST_PAGE_ITEMS):
-        return BAD_LIMIT
+    limit = None if given is None else page_limit(given, limits.LIST_PAGE_ITEMS)
+    if isinstance(limit, Refusal):
+        return limit
     if before is not None and not before.isascii():
         return NO_SUCH_PAGE
-    limit = int(given) if given else None if before is None else limits.LIST_PAGE_ITEMS
+    if before is not None and limit is None:
+        limit = limits.LIST_PAGE_ITEMS
     async with call.app.long_answers.turn(user):
         listing = await call.app.records.listing(form.manifest.id, user, kind, limit, before)
         if listing is None:
