@@ -184,10 +184,11 @@ async def test_a_launch_that_was_let_in_before_a_revocation_and_stored_after_it_
     user, tokens = new_id(), Tokens(secret_of(sites))
     session, credential = await sites.api(user).prepare(), tokens.read(sites.token(user), "api")
     assert (await sites.api().post(REVOKE, {"user": user}))["stopped"] == 0
-    config = DashboardConfig(default_site_with({}), tokens, sites.dashboard_url, "", "")
+    config = DashboardConfig(default_site_with({}), tokens, sites.dashboard_url, "", "", unattended_seconds=0)
     request = make_mocked_request("POST", "/", {"Prefer": "return=minimal"}, match_info={"id": session.id})
     async with connect(sites.nats, "dashboard") as client:
-        app = SimpleNamespace(bus=Bus(client, "dashboard"), guards=Guards(config, ReadModel(client, config.sites)))
+        guards = Guards(config, ReadModel(client, config.sites))
+        app = SimpleNamespace(bus=Bus(client, "dashboard"), guards=guards, config=config)
         body = msgspec.convert(session.start_body(), bodies.Start)
         assert (await start(Call(app, request, credential.person, body, credential))).code == "unauthorized"
     view = await sites.api(user).get(session.path)
