@@ -8,7 +8,7 @@ import pytest
 from bridge.tab import Driver, Tab
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota
-from codraft_broker.stored_bytes.entries import Entries, key_of
+from codraft_broker.stored_bytes.entries import Entries
 from codraft_broker.stored_bytes.ledger import Ledger
 from codraft_broker.stored_bytes.meter import Meter, OverShare, step_of
 from codraft_broker.stored_bytes.share import share_of
@@ -68,7 +68,7 @@ async def holdings(server):
 
 async def counted(server, user=ANN):
     async with connect(server.nats, "operator") as client:
-        return (await Entries(NatsStream(client, subjects.LIVE_STREAM)).read(key_of(user))).total
+        return (await Entries(NatsStream(client, subjects.LIVE_STREAM)).read(user.digest)).total
 
 
 async def is_refused(call):

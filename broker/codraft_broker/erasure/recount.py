@@ -8,7 +8,7 @@ from codraft_broker.erasure.records import records_of
 from codraft_broker.erasure.target import inspect
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import Stream, everything
-from codraft_broker.stored_bytes.entries import Entries, key_of
+from codraft_broker.stored_bytes.entries import Entries
 from codraft_broker.stored_bytes.meter import size_of
 from codraft_contracts import subjects
 from codraft_contracts.commands import StoredBytes
@@ -28,7 +28,7 @@ async def recount_user(client: Client, owners: Owners, user: User) -> None:
             record_bytes += size_of(stored.subject, stored.data) if stored.sequence <= through else 0
         return StoredBytes(log_bytes, log_through, record_bytes, through)
 
-    await Entries(NatsStream(client, subjects.LIVE_STREAM)).change(key_of(user), recounted)
+    await Entries(NatsStream(client, subjects.LIVE_STREAM)).change(user.digest, recounted)
 
 
 async def _bytes_on(log: Stream, subject: str, user: User, through: int) -> int:

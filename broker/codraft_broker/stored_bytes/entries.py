@@ -10,14 +10,9 @@ import msgspec
 from codraft_broker.log.stream import Stream
 from codraft_contracts import subjects
 from codraft_contracts.commands import StoredBytes
-from codraft_contracts.users import User
 
 _ENTRIES = f"{subjects.LIVE}.stored"
 _POSITION = f"{subjects.LIVE}.counted"
-
-
-def key_of(user: User) -> str:
-    return user.digest
 
 
 class Entries:

@@ -14,7 +14,7 @@ from contextlib import aclosing, suppress
 from msgspec.structs import replace
 
 from codraft_broker.log.stream import StoreFull, Stream
-from codraft_broker.stored_bytes.entries import Entries, key_of
+from codraft_broker.stored_bytes.entries import Entries
 from codraft_broker.stored_bytes.meter import FRESH_SECONDS, PATIENCE_SECONDS, Total, size_of
 from codraft_broker.stored_bytes.payers import Payers
 from codraft_contracts import subjects
@@ -60,7 +60,7 @@ class Ledger:
     async def total(self, user: User, through: int) -> Total:
         await self._reach(through)
         position = self._position
-        entry = await self._entries.read(key_of(user))
+        entry = await self._entries.read(user.digest)
         return Total(entry.total, max(position, entry.log_through))
 
     async def count_records(self, command: CountRecords) -> StoredBytes:
@@ -72,7 +72,7 @@ class Ledger:
             return replace(entry, record_bytes=entry.record_bytes + command.size_bytes, records_through=command.through)
 
         await self._reach(0)
-        return await self._entries.change(key_of(command.user), add)
+        return await self._entries.change(command.user.digest, add)
 
     async def _reach(self, sequence: int) -> None:
         """It does not wait out a long pass, such as the first one on a large log."""
@@ -117,4 +117,4 @@ class Ledger:
             new_bytes = sum(size_bytes for sequence, size_bytes in messages if sequence > entry.log_through)
             return replace(entry, log_bytes=entry.log_bytes + new_bytes, log_through=max(through, entry.log_through))
 
-        await self._entries.change(key_of(user), add)
+        await self._entries.change(user.digest, add)

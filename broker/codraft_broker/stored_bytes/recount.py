@@ -13,7 +13,7 @@ from nats.aio.client import Client
 from codraft_broker.audit.kinds import split
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.stream import Stored
-from codraft_broker.stored_bytes.entries import Entries, key_of
+from codraft_broker.stored_bytes.entries import Entries
 from codraft_broker.stored_bytes.meter import size_of
 from codraft_broker.stored_bytes.payers import DEFINITION, Payers
 from codraft_contracts import subjects
@@ -115,5 +115,5 @@ class Census:
 
     def _of(self, user: User) -> Holding:
         if user not in self.holdings:
-            self.holdings[user] = self._by_key[key_of(user)] = Holding(user)
+            self.holdings[user] = self._by_key[user.digest] = Holding(user)
         return self.holdings[user]
