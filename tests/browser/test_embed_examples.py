@@ -1,6 +1,6 @@
 """The two examples, behind their own back end, as docs/embedding.md has the reader run them.
 
-The first release's React example runs too: built against the present npm package, behind that release's back end.
+The first release's run too, behind that release's back end, with the present script and npm package.
 """
 
 import asyncio
@@ -40,8 +40,9 @@ async def test_the_example_is_filled_in_by_ai_help_and_booked(example, site, pag
 
 
 @first_release.needs_first_release
-async def test_the_first_releases_example_works_with_the_present_package_and_server(site, page):
-    await fill_and_book(page, site["first-release"], "react-hook-form")
+@pytest.mark.parametrize("example", FOLDERS)
+async def test_the_first_releases_example_works_with_the_present_package_and_server(example, site, page):
+    await fill_and_book(page, site[f"first-{example}"], example)
 
 
 async def fill_and_book(page, url, example):
@@ -67,7 +68,8 @@ async def site(tmp_path_factory):
     assert FOLDERS["react-hook-form"].is_dir(), "Run `make examples` first."
     sources = {name: (EXAMPLES, pages) for name, pages in FOLDERS.items()}
     if first_release.PROGRAM.exists():
-        sources["first-release"] = FIRST_EXAMPLES, FIRST_EXAMPLES / "react-hook-form/dist"
+        for name, pages in FOLDERS.items():
+            sources[f"first-{name}"] = FIRST_EXAMPLES, FIRST_EXAMPLES / pages.relative_to(EXAMPLES)
     sites, server = {}, None
     try:
         for name, (examples, pages) in sources.items():
