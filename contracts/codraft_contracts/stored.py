@@ -1,16 +1,22 @@
 """Reads a stored message of any format that this version knows: an envelope of the log, or a record.
 
-`format` is read before the rest, so a newer message is named as newer whatever else has changed in it. From format 2
-on, a field that this version does not know is skipped, at any depth. The types themselves stay strict, because
-request bodies and tool arguments share them.
+A newer message is named as newer by its `format`, whatever else has changed in it. From format 2 on, a field that this
+version does not know is skipped, at any depth. The types themselves stay strict, because request bodies and tool
+arguments share them.
 """
 
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Final, Generic, Protocol, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-T = TypeVar("T")
+
+class _HasFormat(Protocol):
+    @property
+    def format(self) -> int: ...
+
+
+T = TypeVar("T", bound=_HasFormat)
 
 FORMAT: Final = 2
 FIRST_TOLERANT_FORMAT: Final = 2
@@ -42,14 +48,19 @@ class StoredDecoder(Generic[T]):
 
     def decode(self, data: bytes) -> T:
         """Raises `NewerFormat`, or one of `UNREADABLE`."""
-        found = format_of(data)
-        if found > FORMAT:
-            raise NewerFormat(found)
         try:
-            return self._decode_strictly(data)
-        except msgspec.ValidationError:
-            if found < FIRST_TOLERANT_FORMAT:
+            decoded = self._decode_strictly(data)
+        except UNREADABLE:
+            if format_of(data) < FIRST_TOLERANT_FORMAT:
                 raise
+            return self._decode_known_part(data)
+        if decoded.format > FORMAT:
+            raise NewerFormat(decoded.format)
+        return decoded
+
+    def _decode_known_part(self, data: bytes) -> T:
+        if (found := format_of(data)) > FORMAT:
+            raise NewerFormat(found)
         known = _known_part(msgspec.json.decode(data), self._type_info)
         return self._decode_strictly(msgspec.json.encode(known))
 
