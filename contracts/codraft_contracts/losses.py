@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 from codraft_contracts.values import Wire
 
-LostKind = Literal["opt_out", "read_only", "revocation", "sign_out", "erasure", "disconnect", "other"]
+LostKind = Literal["opt_out", "read_only", "revocation", "sign_out", "erasure", "disconnect", "records", "other"]
 
 _AMONG_THEM: Final[dict[LostKind, tuple[str, str]]] = {
     "opt_out": ("an opt-out", "opt-outs"),
@@ -16,6 +16,7 @@ _AMONG_THEM: Final[dict[LostKind, tuple[str, str]]] = {
     "sign_out": ("a user's sign-out or revocation", "users' sign-outs or revocations"),
     "erasure": ("an erasure or a retirement", "erasures or retirements"),
     "disconnect": ("a Disconnect", "Disconnects"),
+    "records": ("notes of submitted records", "notes of submitted records"),
 }
 _CONSEQUENCES: Final[dict[LostKind, str]] = {
     "opt_out": " AI help had been turned off, and was turned off again.",
@@ -24,6 +25,7 @@ _CONSEQUENCES: Final[dict[LostKind, str]] = {
     "sign_out": " That user had been signed out or revoked, and was so again.",
     "erasure": " It had been erased or retired. If any of it is back, erase or retire it again.",
     "disconnect": " Its agent had been disconnected, and was disconnected again or had its key revoked.",
+    "records": " The records that it had noted since may be lost too, and cannot be named.",
     "other": "",
 }
 
@@ -52,7 +54,8 @@ class Lost(Wire, omit_defaults=True):
 class Loss(Wire):
     """`lost` has the gravest first. In the log it is cut short, and `subjects` says how long it was.
 
-    `empty_sequences` at the stream's end had lost their messages, which need not all have been in a checkpoint.
+    `empty_sequences` at the stream's end had lost their messages, which need not all have been in a checkpoint. If none
+    was, nothing is in `lost`.
     """
 
     found_at: datetime
@@ -65,6 +68,9 @@ class Loss(Wire):
 
     def summary(self) -> str:
         """Fit for anyone to read: it names no agent and no session."""
+        if not self.subjects:
+            many = f"{self.messages:,} messages" if self.messages > 1 else "a message"
+            return f"The log has lost {many} at its end, of which no signed checkpoint says anything."
         kinds = Counter(lost.kind for lost in self.lost)
         among = [one if kinds[k] == 1 else f"{kinds[k]:,} {many}" for k, (one, many) in _AMONG_THEM.items() if kinds[k]]
         listed = " and ".join(filter(None, [", ".join(among[:-1]), *among[-1:]]))
@@ -76,5 +82,7 @@ class Loss(Wire):
 
     def details(self) -> Iterator[str]:
         yield from map(str, self.lost)
+        if not self.subjects:
+            yield "Repeat any revocation, sign-out, opt-out or Disconnect that is missing."
         if unlisted := self.subjects - len(self.lost):
             yield f"And {unlisted:,} more, which `codraft audit verify --json` lists."

@@ -1,5 +1,6 @@
 """The journal and its index, on a real disk and with no NATS."""
 
+import codecs
 import stat
 from contextlib import closing
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ import pytest
 from codraft_broker.audit.signed import Signed
 from codraft_broker.checkpoints import folder as folders
 from codraft_broker.checkpoints import journal
-from codraft_broker.checkpoints.folder import INDEX, JOURNAL, PRIVATE_KEY, PUBLIC_KEY, Folder
+from codraft_broker.checkpoints.folder import INDEX, JOURNAL, PRIVATE_KEY, PUBLIC_KEY, CannotWrite, Folder
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Head, Lift
 from codraft_broker.checkpoints.signing_keys import public_keys
 from codraft_contracts.losses import Loss, Lost
@@ -69,10 +70,14 @@ def test_a_broker_and_an_auditor_both_find_a_damaged_journal(tmp_path, damage, s
         folder.position()
 
 
-def test_a_broker_notices_that_its_last_checkpoint_or_its_key_has_gone(tmp_path):
+def test_a_broker_notices_that_its_last_checkpoint_its_journal_or_its_key_has_gone(tmp_path):
     (tmp_path / JOURNAL).write_bytes(b"".join(signed(tmp_path)[:-1]))
     with closing(Folder(tmp_path)) as folder, pytest.raises(BrokenCheckpoints, match="cut short"):
         folder.position()
+    (tmp_path / JOURNAL).rename(aside := tmp_path / "aside")
+    with closing(Folder(tmp_path)) as folder, pytest.raises(BrokenCheckpoints, match="missing: it had checkpoint 3"):
+        folder.position()
+    aside.rename(tmp_path / JOURNAL)
     (tmp_path / PRIVATE_KEY).unlink()
     with pytest.raises(BrokenCheckpoints, match="is missing"):
         Folder(tmp_path)
@@ -81,7 +86,7 @@ def test_a_broker_notices_that_its_last_checkpoint_or_its_key_has_gone(tmp_path)
 def test_a_start_reads_no_checkpoint_unless_the_index_has_to_be_made_again(tmp_path, monkeypatch):
     signed(tmp_path)
     read, entries = journal.read, []
-    monkeypatch.setattr(journal, "read", lambda *given: (entries.append(each) or each for each in read(*given)))
+    monkeypatch.setattr(journal, "read", lambda *a, **k: (entries.append(each) or each for each in read(*a, **k)))
     for expected in (0, 3):
         with closing(Folder(tmp_path)) as folder:
             assert (folder.head("a"), len(entries)) == (Head(3, "hash-3"), expected)
@@ -98,7 +103,7 @@ def test_brokers_that_share_a_folder_write_one_bounded_series_that_keeps_every_h
         sign(first, {}, losses=(loss,), lifts=(Lift(NOW, "owner"),))
         for number in range(100):
             sign((first, second)[number % 2], {f"s{number % 5}": Head(number + 1, "hash")})
-            first.summarise_if_due(for_erasure=False)
+            list(first.summarise_if_due(for_erasure=False))
             sizes.append((tmp_path / JOURNAL).stat().st_size)
     assert max(sizes[50:]) < 1.2 * max(sizes[:50])
     (tmp_path / INDEX).unlink()
@@ -110,9 +115,39 @@ def test_brokers_that_share_a_folder_write_one_bounded_series_that_keeps_every_h
         audited(tmp_path)
 
 
+def test_checkpoints_are_added_during_a_summary_and_it_keeps_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "SLACK_BYTES", 0)
+    monkeypatch.setattr(folders, "HEADS_PER_LINE", 1)
+    with closing(Folder(tmp_path)) as first, closing(Folder(tmp_path)) as second:
+        sign(first, dict.fromkeys("abc", Head(1, "old")))
+        for version, _ in enumerate(first.summarise_if_due(for_erasure=False), 2):
+            sign(second, {"a": Head(version, "new")})
+            assert list(second.summarise_if_due(for_erasure=False)) == []
+        assert (tmp_path / JOURNAL).read_bytes().count(b'"more":true') == 3
+        sign(second, {"d": Head(1, "later")})
+    (tmp_path / INDEX).unlink()
+    with closing(Folder(tmp_path)) as folder:
+        assert [folder.head(subject).version for subject in "abcd"] == [4, 1, 1, 1]
+
+
+def test_a_flipped_bit_in_the_index_is_not_taken_for_a_signed_head(tmp_path):
+    signed(tmp_path)
+    (tmp_path / INDEX).write_bytes((tmp_path / INDEX).read_bytes().replace(b"hash-3", b"hash-7"))
+    with closing(Folder(tmp_path)) as folder, pytest.raises(CannotWrite, match="Stop the brokers and delete it"):
+        folder.head("a")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_key_and_a_copy_are_read_as_an_editor_on_windows_saves_them(tmp_path, encoding):
+    lines, copy = signed(tmp_path), tmp_path / "copy"
+    copy.write_bytes(codecs.BOM_UTF8 + b"\r\n\r\n".join(line.strip() for line in lines))
+    keys = public_keys((tmp_path / PUBLIC_KEY).read_text().replace("\n", "\r\n").encode(encoding))
+    assert Signed(copy, keys).proof == audited(tmp_path).proof
+
+
 def test_the_hash_of_an_erased_message_of_format_1_leaves_the_folder(tmp_path):
     with closing(Folder(tmp_path)) as folder:
         sign(folder, {"a": Head(5, "guessable", unsalted=True)})
         sign(folder, {"a": Head(7, "tombstone", kept_from=6, unsalted=True)})
-        assert [folder.summarise_if_due(for_erasure=True) for _ in range(2)] == [True, False]
+        assert [any(list(folder.summarise_if_due(for_erasure=True))) for _ in range(2)] == [True, False]
         assert not any(b"guessable" in file.read_bytes() for file in tmp_path.iterdir())

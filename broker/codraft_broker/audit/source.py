@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from typing import Protocol
 
-from codraft_broker.log.stream import Stored, Stream, end_of
+from codraft_broker.log.stream import Stored, Stream, end_of, last_readable
 from codraft_contracts.subjects import LOG
 
 Batches = AsyncIterator[list[Stored]]
@@ -37,7 +37,8 @@ class LogSource:
         while True:
             after, self.end = self.end, await self._stream.last_sequence()
             absent = self.end - after
-            async with aclosing(self._stream.read(f"{LOG}.>", after=after, until=self.end)) as batches:
+            until = await last_readable(self._stream, f"{LOG}.>", self.end)
+            async with aclosing(self._stream.read(f"{LOG}.>", after=after, until=until)) as batches:
                 async for batch in batches:
                     absent -= len(batch)
                     self._progress(batch[-1].sequence / self.end)

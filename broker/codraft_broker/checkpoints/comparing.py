@@ -1,15 +1,22 @@
-"""Compares one subject of the log with its checkpointed head."""
+"""Compares one subject of the log with its checkpointed head, and the log's last message with its last sequence."""
 
 from codraft_broker.checkpoints import linking
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.checkpoints.linking import Outline
-from codraft_broker.log.stream import Stream, everything
+from codraft_broker.log.stream import Stream, everything, last_readable
+from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 
 
 async def outlines(stream: Stream, subject: str) -> list[Outline]:
     """Of each message that can be read."""
     return [message async for stored in everything(stream, subject) if (message := linking.outline(stored))]
+
+
+async def empty_sequences_at_the_end(stream: Stream) -> int:
+    """Only damage leaves any, because a tombstone comes after all that is dropped for it."""
+    end = await stream.last_sequence()
+    return end - await last_readable(stream, f"{subjects.LOG}.>", end)
 
 
 async def is_lost(stream: Stream, subject: str, head: Head) -> bool:

@@ -32,7 +32,7 @@ class Comparison:
 
     async def is_whole(self) -> bool:
         await self.run()
-        return not self.lost
+        return not self.lost and not await comparing.empty_sequences_at_the_end(self._stream)
 
     async def is_unchanged(self) -> bool:
         return await self.is_whole() and not self.is_renumbered
@@ -59,8 +59,8 @@ class Comparison:
 
     async def _compare(self, counts: dict[str, int] | None, prefix: str = "") -> None:
         """With each subject's number of messages, only those that have too few are read."""
-        after, index = prefix, self._signer.folder.index
-        while page := await self._signer.in_thread(partial(index.heads, after, HEADS_AT_ONCE)):
+        after, folder = prefix, self._signer.folder
+        while page := await self._signer.in_thread(partial(folder.heads, after, HEADS_AT_ONCE)):
             if not after.startswith(prefix):
                 return
             after = next(reversed(page))

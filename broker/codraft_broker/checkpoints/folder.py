@@ -3,12 +3,10 @@
 Brokers may share a folder. Each takes its lock and reads what the others have added before it adds anything.
 """
 
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +14,7 @@ import filelock
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
-from codraft_broker.checkpoints import journal, signing_keys
+from codraft_broker.checkpoints import files, journal, signing_keys
 from codraft_broker.checkpoints.index import Index, Position
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Checkpoint, Cursor, Entry, Head, Lift
 from codraft_contracts.losses import Loss
@@ -43,12 +41,18 @@ class Locked(CannotWrite):
     pass
 
 
+def what_to_do_about(broken: BrokenCheckpoints, path: Path) -> str:
+    advice = f"Put back a good copy of {path}. To begin afresh, trusting the log as it is, move all of its files away."
+    return f"{broken} {advice}"
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         """Makes the folder and its key, if there are none."""
         self.path = path
         self._journal = path / JOURNAL
         self._lock = filelock.FileLock(path / "write.lock")
+        self._summary_lock = filelock.FileLock(path / "summary.lock")
         with self._writing():
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._locked():
@@ -72,6 +76,11 @@ class Folder:
         self.position()
         with self._writing():
             return self.index.head(subject)
+
+    def heads(self, after: str, most: int) -> dict[str, Head]:
+        """As of the last `position`, in the order of their subjects."""
+        with self._writing():
+            return self.index.heads(after, most)
 
     @contextmanager
     def turn(self) -> Iterator[Position]:
@@ -104,9 +113,9 @@ class Folder:
             if file.tell() != position.end:
                 file.truncate(position.end)
             file.write(line)
-            _sync_file(file)
+            files.sync_file(file)
         if position.end == 0:
-            _sync_folder(self.path)
+            files.sync_folder(self.path)
             position = replace(position, opening=line[:OPENING_BYTES])
         position = self._indexed(position, Entry(checkpoint, own_hash, position.end + len(line)))
         self.index.save(replace(position, modified=self._size_and_time()[1]))
@@ -121,48 +130,74 @@ class Folder:
         with self.turn() as position:
             self.index.save(replace(position, absent=absent))
 
-    def summarise_if_due(self, *, for_erasure: bool) -> bool:
-        """Replaces the journal with what it adds up to. It has doubled by then, so this costs no more than it did."""
+    def summarise_if_due(self, *, for_erasure: bool) -> Generator[bool, None, None]:
+        """Replaces the journal with what it adds up to. It has doubled by then, so this costs no more than it did.
 
-        def is_due(position: Position) -> bool:
-            is_long = position.end > 2 * position.summary_bytes + SLACK_BYTES
-            return not position.baseline and (is_long or (for_erasure and position.holds_erased_hashes))
+        It yields after each small step. Checkpoints may be added between two steps, so no command waits for it all.
+        """
+        if not _is_summary_due(self.position(), for_erasure):
+            return
+        with self._writing():
+            try:
+                claim = self._summary_lock.acquire(blocking=False)
+            except filelock.Timeout:
+                return
+            with claim:
+                if _is_summary_due(start := self.position(), for_erasure):
+                    yield from self._check_journal(start)
+                    yield from self._summarise(start)
 
-        if not is_due(self.position()):
-            return False
-        # A summary must not hide damage. Reading needs no lock, so the other brokers go on meanwhile.
-        with self._writing(), self._journal.open("rb") as file:
-            for _ in journal.read(file, [self._key.public_key()]):
-                pass
-        with self.turn() as position:
-            if is_due(position):
-                self._summarise(position)
-        return True
+    def _check_journal(self, start: Position) -> Iterator[bool]:
+        """A summary must not hide damage."""
+        with self._journal.open("rb") as file:
+            for entry in self._read(file):
+                if entry.end >= start.end:
+                    return
+                yield True
 
-    def _summarise(self, position: Position) -> None:
-        written = replace(position, hash=None)
+    def _summarise(self, start: Position) -> Iterator[bool]:
+        written = replace(start, hash=None)
+        with files.draft_of(self._journal, 0o644) as draft:
+            for heads in self.index.pages(HEADS_PER_LINE):
+                written = self._write_line(draft, written, replace(_next(written), heads=heads, more=True))
+                yield True
+            with self.turn() as now:
+                if now.opening != start.opening:
+                    return
+                changed, number = self._heads_since(start), max(now.number, written.number)
+                written = replace(now, number=number, hash=written.hash, opening=written.opening)
+                last = replace(_next(written), heads=changed, losses=self.index.losses(), lifts=self.index.lifts())
+                written = self._write_line(draft, written, last)
+                files.put_in_place(draft, self._journal)
+                end, modified = self._size_and_time()
+                written = replace(written, end=end, modified=modified, summary_bytes=end)
+                self.index.save(replace(written, holds_erased_hashes=_erases_format_1(changed)))
+                self.index.drop_old_pages()
 
-        def lines() -> Iterator[bytes]:
-            nonlocal written
-            pages = ((page, True) for page in self.index.pages(HEADS_PER_LINE))
-            for heads, more in chain(pages, [({}, False)]):
-                checkpoint = replace(_next(written), heads=heads, more=more)
-                if not more:
-                    checkpoint = replace(checkpoint, losses=self.index.losses(), lifts=self.index.lifts())
-                line, own_hash = journal.sign(checkpoint, self._key)
-                opening = written.opening if written.hash else line[:OPENING_BYTES]
-                written = replace(written, number=checkpoint.number, hash=own_hash, at=checkpoint.at, opening=opening)
-                yield line
+    def _write_line(self, draft: IO[bytes], written: Position, checkpoint: Checkpoint) -> Position:
+        line, own_hash = journal.sign(checkpoint, self._key)
+        draft.write(line)
+        files.sync_file(draft)
+        opening = written.opening if checkpoint.prev else line[:OPENING_BYTES]
+        return replace(written, number=checkpoint.number, hash=own_hash, at=checkpoint.at, opening=opening)
 
-        _replace_file(self._journal, lines(), 0o644)
-        end, modified = self._size_and_time()
-        self.index.save(replace(written, end=end, modified=modified, summary_bytes=end, holds_erased_hashes=False))
-        self.index.drop_old_pages()
+    def _heads_since(self, position: Position) -> dict[str, Head]:
+        heads: dict[str, Head] = {}
+        with self._journal.open("rb") as file:
+            file.seek(position.end)
+            for entry in self._read(file, position.hash):
+                heads |= entry.checkpoint.heads
+        return heads
+
+    def _read(self, file: IO[bytes], prev: str | None = None) -> Iterator[Entry]:
+        return journal.read(file, [self._key.public_key()], prev, ended_lines_only=True)
 
     def _sync(self) -> Position:
         position, (size, modified) = self.index.position(), self._size_and_time()
         afresh = Position(key=self._fingerprint)
         if not self._journal.exists():
+            if position.end and position.key == self._fingerprint:
+                raise BrokenCheckpoints(f"{self._journal} is missing: it had checkpoint {position.number}.")
             self.index.clear()
             self.index.save(afresh)
             return afresh
@@ -176,7 +211,7 @@ class Folder:
                 self.index.clear()
                 position = replace(afresh, opening=opening)
             file.seek(position.end)
-            for entry in journal.read(file, [self._key.public_key()], position.hash):
+            for entry in self._read(file, position.hash):
                 position = self._indexed(position, entry)
         position = replace(position, modified=modified)
         self.index.save(position)
@@ -186,7 +221,7 @@ class Folder:
         checkpoint = entry.checkpoint
         self.index.add(checkpoint)
         is_summary = checkpoint.more or checkpoint.baseline
-        erases = not is_summary and any(head.unsalted and head.kept_from > 1 for head in checkpoint.heads.values())
+        erases = not is_summary and _erases_format_1(checkpoint.heads)
         return replace(
             position,
             end=entry.end,
@@ -212,13 +247,13 @@ class Folder:
         if not file.exists():
             if self._size_and_time()[0]:
                 raise BrokenCheckpoints(f"{file} is missing, and the checkpoints beside it were signed with it.")
-            _replace_file(file, [signing_keys.new_private_pem()], 0o600)
+            files.replace_file(file, signing_keys.new_private_pem(), 0o600)
         key = signing_keys.private_key(file.read_bytes())
         if key is None:
             raise BrokenCheckpoints(f"{file} is not an Ed25519 private key in PEM.")
         public, public_file = signing_keys.public_pem(key.public_key()), self.path / PUBLIC_KEY
         if not public_file.exists() or (not self._size_and_time()[0] and public_file.read_bytes() != public):
-            _replace_file(public_file, [public], 0o644)
+            files.replace_file(public_file, public, 0o644)
         return key
 
     def _locked(self) -> AbstractContextManager[object]:
@@ -229,10 +264,13 @@ class Folder:
         try:
             yield
         except filelock.Timeout as error:
-            raise Locked(f"another broker has kept {self.path} locked") from error
-        except (OSError, sqlite3.Error) as error:
+            raise Locked(f"Another broker has kept {self.path} locked.") from error
+        except (OSError, sqlite3.OperationalError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise CannotWrite(f"{self.path}: {cause}") from error
+            raise CannotWrite(f"Cannot write the checkpoints in {self.path}: {cause}.") from error
+        except sqlite3.Error as error:
+            advice = "Stop the brokers and delete it. It is made again from the checkpoints."
+            raise CannotWrite(f"{self.path / INDEX} is damaged. {advice}") from error
         finally:
             # Whatever was not saved belongs to a checkpoint that failed. There is no index while the folder is opened.
             with suppress(AttributeError, sqlite3.Error):
@@ -244,29 +282,10 @@ def _next(position: Position) -> Checkpoint:
     return Checkpoint(journal.FORMAT, position.number + 1, position.hash, now, position.since or now, position.cursor)
 
 
-def _replace_file(path: Path, content: Iterable[bytes], mode: int) -> None:
-    """A reader sees the old content or the new, never a part."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.unlink(missing_ok=True)
-    try:
-        draft.touch(mode=mode)
-        with draft.open("wb") as file:
-            file.writelines(content)
-            _sync_file(file)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+def _is_summary_due(position: Position, for_erasure: bool) -> bool:
+    is_long = position.end > 2 * position.summary_bytes + SLACK_BYTES
+    return not position.baseline and (is_long or (for_erasure and position.holds_erased_hashes))
 
 
-def _sync_file(file: IO[bytes]) -> None:
-    file.flush()
-    os.fsync(file.fileno())
-
-
-def _sync_folder(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def _erases_format_1(heads: dict[str, Head]) -> bool:
+    return any(head.unsalted and head.kept_from > 1 for head in heads.values())

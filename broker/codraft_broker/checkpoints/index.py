@@ -1,9 +1,11 @@
 """Each subject's latest head, in SQLite, so that neither a start nor a checkpoint reads the journal or the log.
 
-It is only a copy of what the journal adds up to, and is made again from that whenever it is missing or unreadable.
+It is only a copy of what the journal adds up to, and is made again from that if it is missing or cannot be opened.
+SQLite does not notice a flipped bit, and a summary would sign it, so each row has a checksum.
 """
 
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +15,7 @@ import msgspec
 from codraft_broker.checkpoints.journal import Checkpoint, Cursor, Head, Lift
 from codraft_contracts.losses import Loss
 
+CHECKSUM_BYTES = 4
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -49,7 +52,6 @@ class Position(msgspec.Struct, frozen=True):
     absent: int | None = None
 
 
-_encode = msgspec.json.encode
 _decode_head = msgspec.json.Decoder(Head).decode
 _decode_position = msgspec.json.Decoder(Position).decode
 
@@ -71,17 +73,16 @@ class Index:
         self._db.close()
 
     def position(self) -> Position:
-        row = self._db.execute("SELECT position FROM position").fetchone()
-        return _decode_position(row[0]) if row else Position()
+        return _position_in(self._db)
 
     def head(self, subject: str) -> Head | None:
         row = self._db.execute("SELECT head FROM heads WHERE subject = ?", (subject,)).fetchone()
-        return _decode_head(row[0]) if row else None
+        return _decode_head(_checked(row[0], subject)) if row else None
 
     def heads(self, after: str, most: int) -> dict[str, Head]:
         """In the order of their subjects."""
         rows = self._db.execute("SELECT * FROM heads WHERE subject > ? ORDER BY subject LIMIT ?", (after, most))
-        return {subject: _decode_head(head) for subject, head in rows}
+        return {subject: _decode_head(_checked(head, subject)) for subject, head in rows}
 
     def pages(self, size: int) -> Iterator[dict[str, Head]]:
         after = ""
@@ -90,13 +91,15 @@ class Index:
             after = next(reversed(page))
 
     def losses(self) -> tuple[Loss, ...]:
-        return tuple(msgspec.json.decode(loss, type=Loss) for (loss,) in self._db.execute("SELECT * FROM losses"))
+        rows = self._db.execute("SELECT * FROM losses")
+        return tuple(msgspec.json.decode(_checked(loss), type=Loss) for (loss,) in rows)
 
     def lifts(self) -> tuple[Lift, ...]:
-        return tuple(msgspec.json.decode(lift, type=Lift) for (lift,) in self._db.execute("SELECT * FROM lifts"))
+        rows = self._db.execute("SELECT * FROM lifts")
+        return tuple(msgspec.json.decode(_checked(lift), type=Lift) for (lift,) in rows)
 
     def add(self, checkpoint: Checkpoint) -> None:
-        heads = ((subject, _encode(head)) for subject, head in checkpoint.heads.items())
+        heads = ((subject, _encode(head, subject)) for subject, head in checkpoint.heads.items())
         self._db.executemany("INSERT OR REPLACE INTO heads VALUES (?, ?)", heads)
         self._db.executemany("INSERT INTO losses VALUES (?)", [(_encode(loss),) for loss in checkpoint.losses])
         self._db.executemany("INSERT INTO lifts VALUES (?)", [(_encode(lift),) for lift in checkpoint.lifts])
@@ -117,11 +120,31 @@ class Index:
         self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def _encode(value: object, subject: str = "") -> bytes:
+    data = msgspec.json.encode(value)
+    return _checksum(data, subject) + data
+
+
+def _checked(row: object, subject: str = "") -> bytes:
+    if not isinstance(row, bytes) or row[:CHECKSUM_BYTES] != _checksum(row[CHECKSUM_BYTES:], subject):
+        raise sqlite3.DatabaseError("A row fails its checksum.")
+    return row[CHECKSUM_BYTES:]
+
+
+def _checksum(data: bytes, subject: str) -> bytes:
+    return zlib.crc32(subject.encode() + data).to_bytes(CHECKSUM_BYTES)
+
+
+def _position_in(db: sqlite3.Connection) -> Position:
+    row = db.execute("SELECT position FROM position").fetchone()
+    return _decode_position(_checked(row[0])) if row else Position()
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path)
     try:
         db.executescript(SCHEMA)
-        db.execute("SELECT * FROM position").fetchall()
+        _position_in(db)
     except sqlite3.Error:
         db.close()
         raise

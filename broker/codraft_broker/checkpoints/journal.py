@@ -3,6 +3,8 @@
 A series opens with a line that has no `prev`. Files may be joined end to end, and then hold several series.
 """
 
+import codecs
+from collections import deque
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import IO, Final, NamedTuple
@@ -107,13 +109,22 @@ def sign(checkpoint: Checkpoint, key: Ed25519PrivateKey) -> tuple[bytes, str]:
     return msgspec.json.encode(_Line(key.sign(CONTEXT + body), msgspec.Raw(body))) + b"\n", sha256(body)
 
 
-def read(file: IO[bytes], keys: Sequence[Ed25519PublicKey], prev: str | None = None) -> Iterator[Entry]:
-    """From the file's position, where the checkpoint before has the hash `prev`. A torn last line is left out."""
+def read(
+    file: IO[bytes], keys: Sequence[Ed25519PublicKey], prev: str | None = None, *, ended_lines_only: bool = False
+) -> Iterator[Entry]:
+    """From the file's position, where the checkpoint before has the hash `prev`. A torn last line is left out.
+
+    An editor may have saved a copy, so a whole last line counts without its newline, unless `ended_lines_only`.
+    """
     end, number, more = file.tell(), None, False
-    for line in file:
-        if not line.endswith(b"\n"):
+    for raw in file:
+        start, end = end, end + len(raw)
+        line = raw.removeprefix(codecs.BOM_UTF8).strip()
+        if not raw.endswith(b"\n") and (ended_lines_only or not _is_whole(line)):
             break
-        where = f"The checkpoint at byte {end} of {file.name}" + (f", after number {number}," if number else "")
+        if not line:
+            continue
+        where = f"The checkpoint at byte {start} of {file.name}" + (f", after number {number}," if number else "")
         body = _signed_body(line, keys, where)
         if _decode_format(body).format > FORMAT:
             raise BrokenCheckpoints(f"{where} was written by a newer Codraft. Upgrade first.")
@@ -121,10 +132,24 @@ def read(file: IO[bytes], keys: Sequence[Ed25519PublicKey], prev: str | None = N
         opens_a_series = checkpoint.prev is None and not more
         if checkpoint.prev != prev and not opens_a_series:
             raise BrokenCheckpoints(f"{where} does not follow the one before it: one was dropped, or moved.")
-        end, number, more, prev = end + len(line), checkpoint.number, checkpoint.more, sha256(body)
+        number, more, prev = checkpoint.number, checkpoint.more, sha256(body)
         yield Entry(checkpoint, prev, end)
     if more:
         raise BrokenCheckpoints(f"{file.name} was cut short after checkpoint {number}.")
+
+
+def last_cursor(file: IO[bytes]) -> Cursor:
+    """No signature is checked. Raises one of `UNREADABLE`."""
+    last = deque((line for line in file if line.endswith(b"\n")), maxlen=1)
+    return _decode_checkpoint(_decode_line(last[0]).checkpoint).cursor if last else Cursor()
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        _decode_line(line)
+    except UNREADABLE:
+        return False
+    return True
 
 
 def _signed_body(line: bytes, keys: Sequence[Ed25519PublicKey], where: str) -> bytes:

@@ -13,7 +13,7 @@ from nats.aio.client import Client
 
 from codraft_broker.checkpoints import comparing, linking
 from codraft_broker.checkpoints.finding import Comparison
-from codraft_broker.checkpoints.folder import JOURNAL, CannotWrite, Folder, Locked
+from codraft_broker.checkpoints.folder import CannotWrite, Folder, Locked, what_to_do_about
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Head
 from codraft_broker.checkpoints.recovery import Recovery
 from codraft_broker.checkpoints.signer import Contradicted, Signer
@@ -26,6 +26,10 @@ from codraft_contracts import subjects
 from codraft_contracts.connection import Outage, Unfit
 
 LOSSES_LOGGED = 20
+ON_TRUST = (
+    "This log has no checkpoints there, so it is read once and signed as it is. What it lost before may never show. "
+    "If you have its checkpoints, stop, and put them in place of these."
+)
 
 log = structlog.get_logger()
 
@@ -44,14 +48,9 @@ async def keeping_checkpoints(
                 await _open(signer, client, storage)
             except CannotWrite as error:
                 kind = Outage if isinstance(error, Locked) else Unfit
-                raise kind(
-                    f"Cannot keep checkpoints: {error}. Mend that, or name a folder with --checkpoints."
-                ) from None
+                raise kind(f"{error} No broker starts without its checkpoints.") from None
             except BrokenCheckpoints as error:
-                advice = (
-                    f"Put back a good copy. To begin afresh, trusting the log as it is, move {path / JOURNAL} away."
-                )
-                raise BrokenCheckpoints(f"{error} {advice}") from None
+                raise BrokenCheckpoints(what_to_do_about(error, path)) from None
             signer.is_serving = True
             guard.is_whole = lambda: _is_unchanged(signer, client)
             try:
@@ -72,7 +71,10 @@ async def _is_unchanged(signer: Signer, client: Client) -> bool:
 
 async def _open(signer: Signer, client: Client, storage: StorageMonitor) -> None:
     if (await signer.in_thread(signer.folder.position)).baseline:
-        log.info("checkpoints_begin", folder=str(signer.folder.path), note="The log is read once, and taken as it is.")
+        if await NatsStream(client, subjects.LOG_STREAM).last_sequence():
+            log.warning("checkpoints_begin", folder=str(signer.folder.path), note=ON_TRUST)
+        else:
+            log.info("checkpoints_begin", folder=str(signer.folder.path))
     comparison = Comparison(client, signer)
     while True:
         with suppress(Contradicted):

@@ -24,6 +24,7 @@ from codraft_broker.log.chain import BrokenLog, Stamp, seal
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.store import Store
+from codraft_broker.log.stream import Stored, last_readable
 from codraft_broker.session import control, decide
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -31,6 +32,7 @@ from codraft_broker.settings import MAIN, SETTINGS
 from codraft_broker.sign_ins import state as sign_ins
 from codraft_contracts import events as e
 from codraft_contracts import subjects
+from codraft_contracts.inventory import INVENTORY_SUBJECT
 from codraft_contracts.losses import Loss, Lost, LostKind
 from codraft_contracts.values import Failure, Settings
 
@@ -39,7 +41,22 @@ INTERRUPTED = Failure(code="interrupted", message="The server lost part of its d
 LISTED_IN_THE_LOG = 1000
 
 
-class _AtTheEnd(QuotaStream):
+class _WhatIsLeft(QuotaStream):
+    """NATS names no head for a subject whose last message fails its checksum. This goes on from the one before."""
+
+    async def head(self, subject: str) -> Stored | None:
+        last = await super().head(subject)
+        if last or not await self.first(subject):
+            return last
+        sequence = await last_readable(self, subject, await self.last_sequence())
+        return await self.first(subject, after=sequence - 1)
+
+    async def append(self, subject: str, data: bytes, *, expected: int | None) -> int | None:
+        has_unreadable_head = bool(expected) and await super().head(subject) is None
+        return await super().append(subject, data, expected=None if has_unreadable_head else expected)
+
+
+class _AtTheEnd(_WhatIsLeft):
     """Appends only while the whole stream ends at `last`, which proves that the node that said so was not lagging."""
 
     last = 0
@@ -50,25 +67,27 @@ class _AtTheEnd(QuotaStream):
 
 class Recovery:
     def __init__(self, client: Client, storage: StorageMonitor) -> None:
-        self._log = QuotaStream(client, subjects.LOG_STREAM, storage)
+        self._log = _WhatIsLeft(client, subjects.LOG_STREAM, storage)
         self._at_the_end = _AtTheEnd(client, subjects.LOG_STREAM, storage)
         self._live = LiveIndex(QuotaStream(client, subjects.LIVE_STREAM, storage))
         self._store = Store(self._log, clock=lambda: datetime.now(UTC))
 
     async def recover(self, heads: dict[str, Head], position: Position) -> Loss | None:
-        """`heads` are those that seem to be lost. None if one of them turns out not to be: compare again."""
+        """`heads` are those that seem to be lost. With none, the stream has an empty end.
+
+        Returns None if that turns out not to be so: compare again.
+        """
         found = [await self._describe(subject, head) for subject, head in heads.items()]
         lost = sorted(found, key=lambda each: get_args(LostKind).index(each.kind))
-        now, end = datetime.now(UTC), await self._log.last_sequence()
-        last = await self._log.head(f"{subjects.LOG}.>")
+        now, empty_sequences = datetime.now(UTC), await comparing.empty_sequences_at_the_end(self._log)
         loss = Loss(
             found_at=now,
             checkpoint=position.number,
             checkpoint_at=position.at or now,
-            messages=sum(each.messages for each in lost),
+            messages=sum(each.messages for each in lost) or empty_sequences,
             subjects=len(lost),
             lost=tuple(lost),
-            empty_sequences=max(0, end - (last.sequence if last else 0)),
+            empty_sequences=empty_sequences,
         )
         if not await self._raise_fence(loss, heads):
             return None
@@ -92,6 +111,8 @@ class Recovery:
         kind, name = split(subject)
         if head.kept_from > 1:
             return "erasure"
+        if subject == INVENTORY_SUBJECT:
+            return "records"
         if head.settings:
             now = (await self._store.load(SETTINGS, MAIN)).state
             if now.assistance and not head.settings.assistance:
@@ -106,18 +127,24 @@ class Recovery:
         return "disconnect" if kind == ATTACHMENTS.kind and head.disconnected else "other"
 
     async def _raise_fence(self, loss: Loss, heads: dict[str, Head]) -> bool:
-        subject, gravest = SETTINGS.subject(MAIN), loss.lost[0].subject
+        subject = SETTINGS.subject(MAIN)
         signed = heads[subject].settings if subject in heads else None
         found = e.LossFound(loss=replace(loss, lost=loss.lost[:LISTED_IN_THE_LOG]))
         while True:
             self._at_the_end.last = await self._log.last_sequence()
-            if not await comparing.is_lost(self._log, gravest, heads[gravest]):
+            if not await self._is_still_lost(loss, heads):
                 return False
             known = await Replica(self._log).load(SETTINGS, MAIN)
             saved = settings.fence_for_loss(known.state, signed or Settings(assistance=True), loss.summary())
             data = seal(known, STAMP, datetime.now(UTC), [saved, found])
             if await self._at_the_end.append(subject, data, expected=known.sequence):
                 return True
+
+    async def _is_still_lost(self, loss: Loss, heads: dict[str, Head]) -> bool:
+        if not loss.lost:
+            return await comparing.empty_sequences_at_the_end(self._log) > 0
+        gravest = loss.lost[0].subject
+        return await comparing.is_lost(self._log, gravest, heads[gravest])
 
     async def _withdraw_again(self, lost: Lost, head: Head) -> None:
         kind, name = split(lost.subject)

@@ -9,6 +9,7 @@ from concurrent.futures import Executor
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from functools import partial
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import structlog
@@ -24,6 +25,7 @@ from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import Outage
 from codraft_contracts.losses import Loss
+from codraft_contracts.tasks import background
 
 T = TypeVar("T")
 
@@ -63,7 +65,6 @@ class Signer:
         self._has_gap = False
         self._suspects: set[str] = set()
         self._failure: str | None = None
-        self._summary_failed = False
         self.is_serving = False
         # A loss that could not be written down yet, with the heads that go on from it. Nothing is signed before it.
         self.unrecorded: tuple[Loss, dict[str, Head]] | None = None
@@ -82,19 +83,23 @@ class Signer:
     def run(self, after: int) -> Coroutine[None, None, None]:
         """`hear` is given every message after this sequence."""
         self._heard, self._heard_to = _Run(after, []), after
-        return self._run()
+        return self._keep_signing()
 
-    async def _run(self) -> None:
-        rounds = 0
-        while True:
+    async def _keep_signing(self) -> None:
+        async with background(self._keep_summarising()):
+            while True:
+                await asyncio.sleep(ROUND_SECONDS)
+                with suppress(NotCheckpointed):
+                    if self._heard_bytes or self._failure:
+                        await self._round(until_the_end=self._failure is not None)
+
+    async def _keep_summarising(self) -> None:
+        has_failed = False
+        for rounds in count(1):
             await asyncio.sleep(ROUND_SECONDS)
-            rounds += 1
-            with suppress(NotCheckpointed):
-                if self._heard_bytes or self._failure:
-                    await self._round(until_the_end=self._failure is not None)
             is_rare_round = rounds % ROUNDS_PER_RARE_SUMMARY == 0
-            if is_rare_round or not self._summary_failed:
-                await self._summarise(for_erasure=is_rare_round)
+            if is_rare_round or not has_failed:
+                has_failed = not await self._summarise(for_erasure=is_rare_round)
 
     async def finish(self) -> None:
         """At a stop. If the log has gone backwards, what was heard of it before is the evidence."""
@@ -238,11 +243,16 @@ class Signer:
                 self.folder.append(position, {subject: head})
         return True
 
-    async def _summarise(self, *, for_erasure: bool) -> None:
+    async def _summarise(self, *, for_erasure: bool) -> bool:
+        """False if it failed. The thread signs whatever else it is given between two steps."""
+        steps = self.folder.summarise_if_due(for_erasure=for_erasure)
         try:
-            await self.in_thread(lambda: self.folder.summarise_if_due(for_erasure=for_erasure))
+            while await self.in_thread(lambda: next(steps, False)):
+                pass
         except (CannotWrite, BrokenCheckpoints) as error:
             (log.warning if isinstance(error, Locked) else log.error)("checkpoint_summary_failed", error=str(error))
-            self._summary_failed = True
-        else:
-            self._summary_failed = False
+            return False
+        except asyncio.CancelledError:
+            self._thread.submit(steps.close)
+            raise
+        return True

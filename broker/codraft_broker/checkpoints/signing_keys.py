@@ -1,5 +1,6 @@
 """Ed25519 keys as PEM. The private one never leaves its folder."""
 
+import codecs
 import re
 
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -31,6 +32,9 @@ def public_pem(key: Ed25519PublicKey) -> bytes:
 
 def public_keys(pem: bytes) -> list[Ed25519PublicKey]:
     """Each Ed25519 public key in the text, which may hold those of several brokers."""
+    # Windows PowerShell saves a command's output in UTF-16.
+    if pem.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        pem = pem.decode("utf-16", "replace").encode()
     try:
         keys = [serialization.load_pem_public_key(block) for block in _PUBLIC_BLOCK.findall(pem)]
     except (ValueError, UnsupportedAlgorithm):

@@ -40,6 +40,7 @@ class LogDamage:
         self._heads = SpillMap(_Head)
         self._broken: defaultdict[str, list[Damage]] = defaultdict(list)
         self._gaps: Counter[str] = Counter()
+        self._lost_on_record_of: Counter[str] = Counter()
         self._unacknowledged: list[Loss] = []
         self._sequence = self._absent = self._first_absent = self._lost_on_record = 0
         self._is_place_sure = True
@@ -78,7 +79,7 @@ class LogDamage:
         self._skip_to(end + 1)
         for broken in self._broken.values():
             yield from broken
-        at_the_ends = unreadable - self._gaps
+        at_the_ends = unreadable - self._gaps - self._lost_on_record_of
         for subject, count in at_the_ends.items():
             head = self._heads.get(subject)
             where = f", after version {head.version}" if head else ""
@@ -127,6 +128,7 @@ class LogDamage:
                 if isinstance(event, e.LossFound):
                     self._unacknowledged.append(event.loss)
                     self._lost_on_record += max(event.loss.messages, event.loss.empty_sequences)
+                    self._lost_on_record_of.update({lost.subject: lost.messages for lost in event.loss.lost})
                 elif isinstance(event, e.SettingsSaved) and not event.settings.restore_fence:
                     self._unacknowledged = []
 

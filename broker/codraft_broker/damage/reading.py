@@ -7,7 +7,7 @@ from contextlib import aclosing
 from codraft_broker.audit.spill_map import SpillMap
 from codraft_broker.log.api import StreamState
 from codraft_broker.log.jetstream import NatsStream
-from codraft_broker.log.stream import Stored
+from codraft_broker.log.stream import Stored, last_readable
 
 
 class Reading:
@@ -29,7 +29,8 @@ class Reading:
         after, self.end = 0, self._state.last_seq
         while True:
             absent = self.end - after
-            async for batch in self._between(after, self.end):
+            until = await last_readable(self._stream, self._wildcard, self.end)
+            async for batch in self._between(after, until):
                 absent -= len(batch)
                 for stored in batch:
                     self._read_of_those_counted += stored.sequence <= self._state.last_seq

@@ -70,7 +70,22 @@ async def end_of(stream: Stream, subject: str) -> int:
     """
     if head := await stream.head(subject):
         return head.sequence
-    return await stream.last_sequence() if await stream.first(subject) else 0
+    return await last_readable(stream, subject, await stream.last_sequence()) if await stream.first(subject) else 0
+
+
+async def last_readable(stream: Stream, subject: str, end: int) -> int:
+    """`end`, or the sequence of the last message that NATS gives out, if that is earlier. It finds that by bisection.
+
+    A read up to an empty sequence is right too, but waits a second to learn that nothing more comes.
+    """
+    filled, empty, tried = 0, end + 1, end
+    while empty - filled > 1:
+        if await stream.first(subject, after=tried - 1):
+            filled = tried
+        else:
+            empty = tried
+        tried = (filled + empty) // 2
+    return filled
 
 
 async def everything(stream: Stream, subject: str) -> AsyncGenerator[Stored, None]:
