@@ -1,5 +1,6 @@
 """Where a command finds the checkpoints and the public key."""
 
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,11 @@ from codraft.data_folder import DataFolder, default_path
 from codraft.options import Where
 from codraft.problem import Problem
 from codraft_broker.checkpoints import signing_keys
-from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY
+from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY, CannotWrite, Folder
+from codraft_broker.checkpoints.journal import BrokenCheckpoints
 
 IN_DATA_FOLDER = "checkpoints"
-# Names the folder that a broker on this data was last given, so that no later command signs into another.
+# Names the folder that a broker on this data last used, so that no later command signs into another.
 REMEMBERED = "checkpoints.path"
 
 
@@ -29,22 +31,36 @@ def checkpoints_of(where: Where) -> Path | None:
     return data / IN_DATA_FOLDER
 
 
+def gone_checkpoints(where: Where) -> str | None:
+    """A sentence, if a data folder had checkpoints and their place is now empty, as when its disk is not mounted."""
+    path, data = checkpoints_of(where), DataFolder(where.data or default_path()).path
+    if where.nats or path is None or path != checkpoints_of(replace(where, checkpoints=None)):
+        return None
+    if (data / REMEMBERED).exists() and not (journal_in(path).exists() or (path / PUBLIC_KEY).exists()):
+        return f"The checkpoints of this data were in {path}, and are gone."
+    return None
+
+
 def checkpoints_to_keep(where: Where) -> Path | None:
-    """For a broker that is about to start. A mistyped name or a missing disk must not begin a new baseline."""
+    """For a broker that is about to start. A mistyped name or a missing disk must not begin a new baseline unsaid."""
     path = checkpoints_of(where)
     if path and path.is_file():
         raise Problem(f"{path} is a file. A broker needs the folder of checkpoints.")
     if path is None or where.nats:
         return path
     folder, so_far = DataFolder(where.data or default_path()), checkpoints_of(replace(where, checkpoints=None))
-    if not where.checkpoints:
-        if (folder.path / REMEMBERED).exists() and not path.is_dir():
-            raise Problem(f"The checkpoints of this data were in {path}. Put them back, or name --checkpoints anew.")
-    elif so_far and path != so_far:
-        if journal_in(so_far).exists() and not journal_in(path).exists():
-            raise Problem(f"The checkpoints of this data are in {so_far}. Move that folder to {path} first.")
-        is_inside = path.is_relative_to(folder.path)
-        folder.write_private(REMEMBERED, bytes(path.relative_to(folder.path) if is_inside else path))
+    if so_far and journal_in(so_far).exists() and not journal_in(path).exists():
+        raise Problem(f"The checkpoints of this data are in {so_far}. Move that folder to {path} first.")
+    is_inside = path.is_relative_to(folder.path)
+    if gone := gone_checkpoints(where):
+        if not (is_inside or where.checkpoints):
+            raise Problem(f"{gone} Put them back, or name --checkpoints to begin afresh.")
+        print(f"codraft: {gone} New ones begin, which take the log as it is.", file=sys.stderr)
+    if path != so_far or not (folder.path / REMEMBERED).exists():
+        # The folder is made first, so that it cannot seem gone. If it is unfit, the broker says why.
+        with suppress(CannotWrite, BrokenCheckpoints):
+            Folder(path).close()
+            folder.write_private(REMEMBERED, bytes(path.relative_to(folder.path) if is_inside else path))
     return path
 
 

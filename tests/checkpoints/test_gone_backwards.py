@@ -134,7 +134,7 @@ async def test_a_deleted_store_and_then_an_older_backup_keep_what_was_withdrawn_
 
 
 async def test_checkpoints_outlive_a_restore_and_reach_an_auditor_without_the_private_key(serve, tmp_path):
-    kept, key, copy, export = (tmp_path / name for name in ("kept", "key.pem", "copy.jsonl", "export.jsonl"))
+    kept, key, copy, export = (tmp_path / name for name in ("kept", "key.pem", "export.checkpoints", "export"))
     server = await serve("--checkpoints", kept)
     await server.api().patch(SETTINGS, {"assistance": True})
     retired, live = await server.api().launch(), await server.api("zoe").launch()
@@ -143,14 +143,19 @@ async def test_checkpoints_outlive_a_restore_and_reach_an_auditor_without_the_pr
     # The broker that this starts for a moment is not told where the checkpoints are.
     await server.cli("retire", "--session", retired.id)
     key.write_text((await server.cli("audit", "key")).out)
-    for command in (("audit", "checkpoints", copy), ("audit", "export", export), ("backup", tmp_path / "backup")):
+    for command in (
+        ("audit", "export", export),
+        ("audit", "checkpoints", tmp_path / "copy"),
+        ("backup", tmp_path / "backup"),
+    ):
         await server.cli(*command)
+    assert copy.read_bytes() == (tmp_path / "copy").read_bytes()
     secret = (kept / "signing-key.pem").read_text().splitlines()[1]
     assert not any(secret in file.read_text() for file in (key, copy, export))
     assert not (server.data / "checkpoints").exists()
     mistyped = await server.cli("fence", "status", "--checkpoints", tmp_path / "kpet", check=False)
     assert f"The checkpoints of this data are in {kept}" in mistyped.err
-    (report,) = (await codraft("audit", "verify", export, "--key", key, "--checkpoints", copy, "--json")).rows
+    (report,) = (await codraft("audit", "verify", export, "--key", key, "--json")).rows
     assert (report["checkpoints"]["covered"], report["checkpoints"]["later"]) == (report["messages"], 0)
 
     moved = ("--data", tmp_path / "moved", "--checkpoints", kept)

@@ -11,10 +11,14 @@ import pytest
 
 from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
+from codraft.operations import checkpoint_check
+from codraft.operations.checkpoint_check import check_checkpoints, check_signing
+from codraft.options import Where
 from codraft_broker.audit.signed import Signed
 from codraft_broker.audit.source import LogSource
 from codraft_broker.audit.verify import verify
 from codraft_broker.broker import BrokerConfig
+from codraft_broker.checkpoints import signer
 from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY, CannotWrite, Folder
 from codraft_broker.checkpoints.index import Position
 from codraft_broker.checkpoints.journal import Head
@@ -55,7 +59,8 @@ async def access(tmp_path_factory):
 
 
 @pytest.fixture
-async def world(access, tmp_path):
+async def world(access, tmp_path, monkeypatch):
+    monkeypatch.setattr(signer, "ROUND_SECONDS", 0.05)
     async with connect(access, "operator") as client:
         for stream in (subjects.LOG_STREAM, subjects.LIVE_STREAM):
             await api.call(client, f"STREAM.DELETE.{stream}", {}, expect=(api.NO_STREAM,))
@@ -240,8 +245,15 @@ async def test_a_store_of_the_first_release_gets_one_baseline(tmp_path):
 
 
 async def test_doctor_warns_of_an_outside_nats_with_no_checkpoints(world):
-    env = {f"CODRAFT_NATS_PASSWORD_{role.upper()}": password for role, password in world.access.passwords.items()}
-    doctor = ("doctor", "--json", "--providers", "none", "--nats", world.access.urls[0], "--data", world.folder)
-    async with world.broker():
-        runs = [await codraft(*doctor, *more, env=env) for more in ((), ("--checkpoints", world.folder / "a"))]
-    assert [row["status"] for run in runs for row in run.rows if row["check"] == "checkpoints"] == ["warning", "ok"]
+    assert check_checkpoints(Where(nats=world.access.urls[0])).status == "warning"
+
+
+async def test_doctor_fails_while_new_messages_go_unsigned(world, monkeypatch):
+    where = Where(nats=world.access.urls[0], checkpoints=world.folder / "a")
+    async with world.broker() as broker:
+        await prepared(broker)
+    assert (check_checkpoints(where).status, await check_signing(where, world.log)) == ("ok", None)
+    async with world.broker(None) as broker:
+        await prepared(broker)
+    monkeypatch.setattr(checkpoint_check, "SIGNING_SECONDS", checkpoint_check.POLL_SECONDS)
+    assert (await check_signing(where, world.log)).status == "failed"

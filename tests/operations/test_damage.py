@@ -15,7 +15,7 @@ from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from codraft_contracts.subjects import LOG_STREAM, RECORDS_STREAM
 from operations.format_1 import BACKUP
-from operations.spoiling import cut_in_half, flip_a_bit, lose_stream
+from operations.spoiling import block_of, cut_in_half, flip_a_bit, lose_stream
 from support.api import Api, new_id, refusal
 from support.processes import codraft
 from support.server import Server
@@ -31,7 +31,7 @@ async def submit(api, title):
 
 @pytest.fixture(scope="module")
 async def sound(tmp_path_factory):
-    """A stopped store: Ann's two records, Zoe's ten, her two sessions, and Bob's revocation."""
+    """A stopped store: Ann's two records, Zoe's ten, her two sessions, and the revocations of Bob and of a key."""
     server = await Server(tmp_path_factory.mktemp("sound") / "data").start()
     owner, zoe, bobs_token = server.api(), server.api("zoe"), server.token("bob")
     await owner.patch(SETTINGS, {"assistance": True})
@@ -43,7 +43,9 @@ async def sound(tmp_path_factory):
     await sessions[0].say("In the middle")
     for session in sessions:
         await session.end()
-    await server.cli("sign-out", "--user", "bob")
+    await owner.post("/api/users/sign-out", {"user": "bob"})
+    await server.pair("leaked")
+    await owner.delete("/api/agents/leaked")
     await owner.patch(SETTINGS, {"readOnly": False, "assistance": False})
     await owner.patch(SETTINGS, {"assistance": True})
     await server.close()
@@ -147,14 +149,43 @@ async def test_flipped_messages_of_sessions_are_named_and_neither_session_is_sho
     assert (verify.status, "backup of a damaged one" in verify.err) == (1, True)
 
 
-async def test_a_flipped_revocation_lets_nobody_back_in(data, sound, serve):
-    flip_a_bit(data, LOG_STREAM, b'"SignInsRevoked"')
+@pytest.mark.both_servers
+async def test_flipped_withdrawals_are_stored_again_on_their_chains_and_lifting_the_fence_ends_it(data, sound, serve):
+    """Each is the last of its subject, so NATS says that the subject has no head."""
+    for marker in (b'"SignInsRevoked"', b'"KeyRevoked"', b'"SettingsSaved"'):
+        flip_a_bit(data, LOG_STREAM, marker)
     server = await serve()
     assert (await refusal(Api(server.http, server.dashboard_url, sound.bobs_token).get(RECORDS))).status == 401
-    assert (await server.api().get(SETTINGS))["restoreFence"] is True
+    assert "including a key's revocation and a user's sign-out" in (await server.api().get(SETTINGS))["fenceReason"]
     await server.cli("fence", "lift")
     await server.restart()
     assert (await server.api().get(SETTINGS))["restoreFence"] is False
+    assert [message["version"] for message in await server.stored("agent.leaked")] == [1, 2]
+    assert await is_whole(data)
+
+
+async def test_a_cut_end_raises_the_fence_though_the_checkpoints_are_gone_too(data, serve):
+    shutil.rmtree(data / "checkpoints")
+    assert "and are gone" in (await codraft("audit", "verify", "--data", data, check=False)).err
+    block = block_of(data, LOG_STREAM)
+    os.truncate(block, block.stat().st_size - 10)
+    server = await serve()
+    assert "has lost a message at its end" in (await server.api().get(SETTINGS))["fenceReason"]
+    assert ("and are gone" in server.output, "signed as it is" in server.output) == (True, True)
+
+
+async def test_damaged_checkpoints_hide_no_record_and_no_other_damage(data):
+    (data / "checkpoints" / "checkpoints.jsonl").write_text("Spoiled\n")
+    assert len((await codraft("records", "task-create", "--json", "--data", data)).rows) == 12
+    flip_a_bit(data, RECORDS_STREAM, b"Zoe's 3")
+    doctor = await codraft("doctor", "--data", data, "--providers", "none", "--json", check=False)
+    assert [row["check"] for row in doctor.rows if row["status"] == "failed"] == ["damage", "checkpoints"]
+    await codraft("backup", data.parent / "backup", "--allow-damage", "--data", data)
+    shutil.rmtree(data / "nats")
+    assert (
+        "only its checkpoints"
+        in (await codraft("doctor", "--data", data, "--providers", "none", "--json", check=False)).out
+    )
 
 
 async def test_a_log_that_has_lost_its_end_or_all_is_not_backed_up_as_whole(data, sound):
@@ -162,7 +193,10 @@ async def test_a_log_that_has_lost_its_end_or_all_is_not_backed_up_as_whole(data
     backup = "backup", data.parent / "backup", "--data", data
     cut_in_half(data, LOG_STREAM)
     refused = await codraft(*backup, check=False)
-    assert (refused.status, f"{sound.sessions[1].id} was signed up to version 4" in refused.err) == (1, True)
+    shortened = f"{sound.sessions[1].id} was signed up to version 4"
+    assert (refused.status, shortened in refused.err) == (1, True)
+    (report,) = (await codraft("audit", "verify", "--data", data, "--json", check=False)).rows
+    assert any(shortened in each["error"] for each in report["damage"])
     lose_stream(data, LOG_STREAM)
     assert "The whole log" in (await codraft(*backup, check=False)).err
     assert (await codraft(*backup, "--allow-damage", "--json")).rows[0]["records"] == 12

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Annotated
@@ -36,9 +36,12 @@ from codraft_broker.audit import verify as checks
 from codraft_broker.audit.disclosures import Disclosure, Search
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.replay import State, state_at
+from codraft_broker.audit.selection import Selection
+from codraft_broker.audit.signed import Signed
 from codraft_broker.audit.source import Source
 from codraft_broker.damage.inspection import Inspected, inspect_records, inspect_store
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
+from codraft_contracts.inventory import Damage
 
 GONE = "What it shared is no longer on record."
 UNFINISHED = "Not all of its content has been overwritten yet. Any run of `codraft erase` or `retire` finishes that."
@@ -216,17 +219,20 @@ def verify(
     selection, bar = filters.selection(), Bar("Verifying")
     earlier = exports.ExportSource(against, bar.advance_to) if against else None
 
-    signed = audit_checkpoints.signed_for(where, key, is_export=bool(file or export))
+    checkpoints = audit_checkpoints.to_verify_with(where, key, file or export)
+
+    def signed() -> Signed | None:
+        return audit_checkpoints.signed_by(checkpoints, key, is_export=bool(file or export)) if checkpoints else None
 
     async def main() -> tuple[checks.Report, Inspected | None]:
         async with reading_with_client(where, file or export, bar) as (source, client):
             counted_before = await messages_in_log(client) if client else 0
-            report = await checks.verify(queries.narrowed(source, selection), earlier, signed)
+            report = await checks.verify(queries.narrowed(source, selection), earlier, signed())
             if client is None or not report.whole:
                 return report, None
             # The log is read a second time only to name all that is wrong with it.
             is_suspect = report.fault is not None or report.messages < counted_before
-            return report, await (inspect_store(client) if is_suspect else inspect_records(client))
+            return report, await (inspect_store(client, signed()) if is_suspect else inspect_records(client))
 
     report, inspected = run(main())
     damage = inspected.damage if inspected else []
@@ -234,14 +240,20 @@ def verify(
         store = {"records": inspected.records, "damage": damage} if inspected else {}
         print_json({"ok": not (report.fault or damage)} | asdict(report) | store)
     if report.fault:
-        others = [each for each in damage if each.subject is None or each.subject != report.fault.subject]
+        others = [each for each in damage if not _is_named_by(each, report.fault)]
         raise Problem(listed(cell(report.fault.error), others))
     if damage:
         raise Problem(listed("The store is damaged.", damage))
     if not json:
-        print("\n".join([*_findings(report), *audit_checkpoints.findings(report.checkpoints, where, key)]))
+        print("\n".join([*_findings(report), *audit_checkpoints.findings(report.checkpoints, checkpoints, key)]))
         if inspected and inspected.records:
             print(f"Read {counted(inspected.records, 'message')} of the records. None that the log notes is missing.")
+
+
+def _is_named_by(damage: Damage, fault: checks.Fault) -> bool:
+    if damage.subject:
+        return damage.subject == fault.subject
+    return damage.sequence is not None and damage.sequence == fault.sequence
 
 
 def _findings(report: checks.Report) -> Iterator[str]:
@@ -291,9 +303,14 @@ def export_log(
     if file is None:
         run(main(sys.stdout.buffer))
         return
-    with new_file(file) as output:
+    # Checkpoints name every session, so a filtered export goes without them.
+    is_whole_log = export is None and selection == Selection()
+    copying = audit_checkpoints.copied_beside(file, where) if is_whole_log else nullcontext()
+    with new_file(file) as output, copying as copy:
         messages = run(main(output))
     print(f"Exported {counted(messages, 'message')} to {file}. It holds values and messages: keep it private.")
+    if copy:
+        print(f"Its signed checkpoints are in {copy}. Keep the two together, for `audit verify FILE --key KEY`.")
 
 
 @contextmanager

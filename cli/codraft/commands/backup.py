@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from codraft.checkpoint_files import checkpoints_of, journal_in
 from codraft.commands.fence import SIGN_OUTS
 from codraft.connecting import folder_of, open_nats, outside_nats
 from codraft.nats_server import private_server
@@ -95,6 +96,8 @@ def restore(
         print(f"Restored {found.tally}, from {cell(made_at)}. Every Launch that was live then is now stopped.")
         print("The fence is up, so no agent gets anything. See `codraft fence status`, then `codraft fence lift`.")
         print(SIGN_OUTS)
+        if (kept := checkpoints_of(where)) and not journal_in(kept).exists():
+            print(f"There are no checkpoints in {kept}. If you have the old ones, copy them there first.")
     if found.damage:
         damage_list = listed("It is the backup of a damaged store, and lacks what that had lost:", found.damage)
         if check:

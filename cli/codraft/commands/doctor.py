@@ -2,19 +2,21 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 from nats.aio.client import Client
 
+from codraft.checkpoint_files import checkpoints_of, journal_in
 from codraft.connecting import folder_of, open_nats, runtime_of
 from codraft.nats_server import find_program
 from codraft.oidc import OidcOptions
 from codraft.operations import checks, offer_checks, proxy_check
 from codraft.operations.backup import Tally
-from codraft.operations.checkpoint_check import check_checkpoints
+from codraft.operations.checkpoint_check import check_checkpoints, check_signing
 from codraft.operations.checks import Finding
-from codraft.operations.damage import inspect_with_checkpoints, lines_of
+from codraft.operations.damage import WHAT_TO_DO, inspect_with_checkpoints, lines_of
 from codraft.operations.sign_in_check import check_sign_in
 from codraft.operations.site_checks import forms_and_sites
 from codraft.options import FormOptions, Json, StoreLimit, Where, grouped, option
@@ -88,7 +90,17 @@ async def _damage(client: Client, where: Where) -> list[Finding]:
     with progress("Reading") as advance:
         found = await inspect_with_checkpoints(client, where, lambda batch: advance(len(batch)))
     failures = [Finding("damage", "failed", line) for line in lines_of(found.damage, EVERY_FAULT)]
-    return failures or [Finding("damage", "ok", f"None in {Tally(found.log, found.records)}.")]
+    if failures:
+        return [*failures, Finding("damage", "note", WHAT_TO_DO)]
+    return [Finding("damage", "ok", f"None in {Tally(found.log, found.records)}.")]
+
+
+def _no_store(where: Where) -> Finding:
+    data, checkpoints = folder_of(where).path, checkpoints_of(replace(where, checkpoints=None))
+    if checkpoints and journal_in(checkpoints).exists():
+        advice = "Put it back, or restore a backup into this data folder."
+        return Finding("store", "failed", f"{data / 'nats'} is gone, and only its checkpoints are left. {advice}")
+    return Finding("store", "note", f"Nothing is stored in {data} yet.")
 
 
 async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels) -> AsyncIterator[Finding]:
@@ -96,16 +108,21 @@ async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels
     if private and not (folder.path / "nats").is_dir():
         for finding in checks.server((await asyncio.to_thread(find_program)).version, private=True):
             yield finding
-        yield Finding("store", "note", f"Nothing is stored in {folder.path} yet.")
+        yield _no_store(where)
         return
-    async with open_nats(where) as access, connect(access, "operator") as client:
-        version = client.connected_server_version
+    # No broker is started, because it would add to a store that may be damaged, or might not start on one.
+    async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
+        version, log = client.connected_server_version, NatsStream(client, subjects.LOG_STREAM)
+        # Half of a restored log must not be read as all of it, and this refuses one.
+        has_log = await log.exists()
         for finding in checks.server((version.major, version.minor, version.patch), private=private):
             yield finding
         if private and not runtime_of(folder):
             yield Finding("broker", "note", "Codraft is not running.")
         elif await probes.all_pass(Bus(client, "operator").ping):
             yield Finding("broker", "ok", "A broker answers.")
+            if not_signing := await check_signing(where, log):
+                yield not_signing
         else:
             yield Finding("broker", "warning", "No broker answers.")
         for finding in checks.folder(folder) if private else ():
@@ -114,7 +131,6 @@ async def _data(where: Where, quota: Quota, site_models: offer_checks.SiteModels
             yield finding
         async for finding in checks.store(client, quota):
             yield finding
-        log = NatsStream(client, subjects.LOG_STREAM)
-        pairings = await all_pairings(Replica(log)) if await log.exists() else {}
+        pairings = await all_pairings(Replica(log)) if has_log else {}
         for finding in offer_checks.paired_agents(pairings, site_models):
             yield finding

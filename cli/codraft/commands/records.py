@@ -35,7 +35,9 @@ def records(
     other_sites: set[str] = set()
 
     async def main() -> list[Damage]:
-        async with open_nats(where) as access, connect(access, "operator") as client:
+        async with open_nats(where, broker=False) as access, connect(access, "operator") as client:
+            # This refuses a store that is half restored.
+            await NatsStream(client, subjects.LOG_STREAM).exists()
             stream = NatsStream(client, subjects.RECORDS_STREAM)
             listing = (
                 await RecordStore(stream).listing(form_id.strip(), None, "records") if await stream.exists() else None

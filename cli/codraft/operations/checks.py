@@ -15,7 +15,7 @@ from codraft.options import listed
 from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_broker.log import api
-from codraft_broker.log.jetstream import HALF_RESTORED, OLDEST_FOR_REPLICAS, RESTORING, NatsStream
+from codraft_broker.log.jetstream import OLDEST_FOR_REPLICAS, NatsStream
 from codraft_broker.log.quota import Quota, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
@@ -60,8 +60,8 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
     if client.max_payload < MAX_PAYLOAD_BYTES:
         yield Finding("max_payload", "warning", "Below 4MB, NATS refuses the largest forms and snapshots.")
     infos = {stream: await api.stream_info(client, stream) for stream in STREAMS}
-    if (log := infos[subjects.LOG_STREAM]) is None or log.config.description == RESTORING:
-        yield Finding("store", "failed", HALF_RESTORED) if log else Finding("store", "note", "Nothing is stored yet.")
+    if infos[subjects.LOG_STREAM] is None:
+        yield Finding("store", "note", "There is no log." if any(infos.values()) else "Nothing is stored yet.")
         return
     server = client.connected_server_version
     for name, info in infos.items():
@@ -99,7 +99,7 @@ def _storage(storage: StorageMonitor, quota: Quota) -> Finding:
     if cause := storage.shortage():
         return Finding("room", "failed", f"New work is refused: {cause}. {used}.")
     if not storage.has_reserve:
-        return Finding("room", "warning", f"There is no reserve, so a full store could refuse a Stop. {used}.")
+        return Finding("room", "warning", f"There is no reserve yet, so a full store could refuse a Stop. {used}.")
     return Finding("room", "warning" if 0 < NEARLY_FULL * quota.limit_bytes < storage.used_bytes else "ok", used)
 
 

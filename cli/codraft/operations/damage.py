@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from nats.aio.client import Client
 
-from codraft.checkpoint_files import checkpoints_of, journal_in, own_keys
+from codraft.checkpoint_files import checkpoints_of, gone_checkpoints, journal_in, own_keys
 from codraft.options import Where
 from codraft.output import cell
 from codraft.problem import Problem
@@ -17,6 +17,10 @@ from codraft_contracts import subjects
 from codraft_contracts.inventory import Damage
 
 MOST_SHOWN = 20
+WHAT_TO_DO = (
+    "If you have just restored a backup, see `codraft fence status`. Otherwise keep what is left with "
+    "`codraft backup --allow-damage`. Then restore a sound backup beside these checkpoints, or go on with this store."
+)
 
 
 async def inspect_with_checkpoints(
@@ -25,6 +29,8 @@ async def inspect_with_checkpoints(
     """Checkpoints that cannot be read have nothing to say against the store. Doctor has a row of their own for them."""
     path, signed = checkpoints_of(where), None
     try:
+        if gone := gone_checkpoints(where):
+            raise Problem(gone)
         if path and journal_in(path).exists():
             signed = Signed(journal_in(path), own_keys(path))
     except (Problem, BrokenCheckpoints, OSError) as error:
