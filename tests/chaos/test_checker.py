@@ -1,94 +1,15 @@
 """The checker passes an honest history, and names each way of spoiling it."""
 
-import json
 import subprocess
 import sys
-from dataclasses import replace
-from itertools import count
 
 import pytest
 
-from chaos.checker import CONTEXT, RECEIVE, SEND, check, compare
-from chaos.history import Message, sha256
-from chaos.ledger import Ledger, Told
+from chaos.checker import CONTEXT, SEND, compare
+from chaos.history import hash_of
+from support.chaos_story import HELLO, SESSION, SETTINGS, SHOWN, Story, refused, view
 
-SESSION, AGENT, SETTINGS = "session.s", "agent.helper", "settings.main"
-SNAPSHOT = {"fields": {"title": "Draft"}}
-SHOWN = {"consumption_receipt_id": "context-1", "snapshot": SNAPSHOT["fields"]}
-HELLO = {"messageId": "m", "role": "user", "text": "Hello"}
-
-
-def view(version, phase, *messages):
-    return {"sessionId": "s", "version": version, "phase": phase, "messages": list(messages), "patches": []}
-
-
-def refused(code):
-    return {"ok": False, "code": code}
-
-
-class Story:
-    """It begins with a Launch, its context and one message, all of them acknowledged."""
-
-    def __init__(self):
-        self.ledger, self.log, self.records, self._clock = Ledger(), [], [], count()
-        self.allow(True)
-        self.store(AGENT, "KeyIssued", keyHash=sha256(b"key"))
-        self.tell("pair", "helper", {}, {"key": "key"})
-        self.store(SESSION, "Prepared")
-        self.tell("prepare", None, {}, view(1, "prepared"))
-        self.store(SESSION, "Started", generation=1, requestId="r", snapshot=SNAPSHOT)
-        self.tell("start", "s", {"requestId": "r", "initialSnapshot": SNAPSHOT}, view(2, "active"))
-        self.store(SESSION, "Released", generation=1, releaseId="context-1", hash=sha256(b'{"title":"Draft"}'))
-        self.tell(CONTEXT, "s-1", {}, SHOWN)
-        self.store(SESSION, "MessageSent", **HELLO)
-        self.tell("messages", "s", HELLO, view(4, "active", HELLO))
-
-    def store(self, subject, event_type, *, command="c", digest=None, after=-1, **body):
-        chain = [None, *(message.data for message in self.log if message.subject == subject)]
-        version, previous = len(chain) + after + 1, chain[after]
-        events = [{"type": event_type, **body}]
-        envelope = {"version": version, "prev": previous and sha256(previous), "command": command, "digest": digest}
-        self.log.append(Message(len(self.log) + 1, subject, json.dumps(envelope | {"events": events}).encode()))
-
-    def tell(self, what, about, request, answer, **more):
-        sent = next(self._clock)
-        self.ledger.told.append(replace(Told(what, "helper", about, request, answer, sent, sent, sent + 0.5), **more))
-
-    def record(self, record_id):
-        entry = {"id": record_id, "values": {"title": "Task"}}
-        self.records.append(Message(len(self.records) + 1, record_id, json.dumps(entry).encode()))
-
-    def submit(self):
-        self.tell("submit", None, {"values": {"title": "Task"}}, {"id": "1"})
-
-    def allow(self, assistance):
-        self.store(SETTINGS, "SettingsSaved")
-        self.tell("settings", None, {"assistance": assistance}, {})
-
-    def opt_out(self):
-        self.allow(False)
-
-    def stop(self):
-        self.store(SESSION, "Stopped", cause="person")
-        self.tell("stop", "s", {"expectedControlRevision": 1}, {})
-
-    def end(self):
-        self.store(SESSION, "Ended")
-        self.tell("end", "s", {}, {})
-
-    def revoke(self):
-        self.store(AGENT, "KeyRevoked")
-        self.tell("revoke", "helper", {}, {})
-
-    def release_message(self):
-        released = {"releaseId": "message-1", "kind": "message", "turnId": "m", "hash": sha256(b'"Hello"')}
-        self.store(SESSION, "Released", generation=1, **released)
-
-    def receive(self, **more):
-        self.tell(RECEIVE, "s-1", {}, {"message_id": "m", "text": "Hello"}, **more)
-
-    def found(self):
-        return {violation.kind for violation in check(self.ledger, self.log, self.records)}
+FILE = {"name": "notes.txt", "text": "Keep this\nStrike this"}
 
 
 @pytest.fixture
@@ -219,6 +140,52 @@ def test_a_refusal_of_what_was_stored_all_the_same(story):
     story.store(SESSION, "MessageSent", messageId="n", text="Hi")
     story.tell("messages", "s", {"messageId": "n", "text": "Hi"}, refused("not_active"))
     assert story.found() == {"refusal"}
+
+
+def attach(story, file_id="f"):
+    story.store(SESSION, "FileAttached", fileId=file_id, file=FILE)
+    story.tell("files", "s", {"text": FILE["text"]}, {"fileId": file_id})
+
+
+def send_file(story, *, stored):
+    story.store(SESSION, "MessageSent", messageId="n", text="Hi", files=[{"fileId": each} for each in stored])
+    story.tell("messages", "s", {"messageId": "n", "text": "Hi", "files": ["f"], "struckLines": {"f": [2]}}, {})
+
+
+def give_file(story, *, released, given):
+    release = {"releaseId": "file-1", "kind": "file", "turnId": "n", "detail": {"fileId": "f"}}
+    story.store(SESSION, "Released", generation=1, hash=hash_of(released), **release)
+    story.tell(CONTEXT, "s-1", {"message_id": "n"}, SHOWN | {"files": [{"file_id": "f", "text": given}]})
+
+
+def test_a_file_is_stored_once_even_under_another_id(story):
+    attach(story)
+    assert story.found() == set()
+    attach(story, "g")
+    assert story.found() == {"twice"}
+
+
+def test_an_upload_that_is_not_stored_is_lost(story):
+    story.tell("files", "s", {"text": FILE["text"]}, {"fileId": "f"})
+    assert story.found() == {"lost"}
+
+
+def test_a_message_that_is_stored_without_its_file_is_lost(story):
+    attach(story)
+    send_file(story, stored=[])
+    assert story.found() == {"lost"}
+
+
+@pytest.mark.parametrize(
+    ("released", "given", "found"),
+    [("Keep this", "Keep this", set()), ("Other", "Keep this", {"lost"}), (FILE["text"], FILE["text"], {"release"})],
+    ids=["honest", "with no release of that text", "with a struck line"],
+)
+def test_a_file_that_an_agent_is_given(story, released, given, found):
+    attach(story)
+    send_file(story, stored=["f"])
+    give_file(story, released=released, given=given)
+    assert story.found() == found
 
 
 def test_the_checker_and_its_reader_import_nothing_of_the_product(pytestconfig):

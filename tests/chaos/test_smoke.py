@@ -6,9 +6,10 @@ from random import Random
 
 import pytest
 
-from chaos import faults
+from chaos import faults, summary
 from chaos.deployment import working_in
-from chaos.run import run
+from chaos.partition import Partition
+from chaos.run import Report, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Stray processes are found in /proc")
 
@@ -17,11 +18,18 @@ PROCESSES = ["nats-1", "nats-2", "nats-3", "broker-1", "broker-2"]
 
 @pytest.mark.timeout(300)
 async def test_conversations_come_through_a_few_faults(tmp_path):
-    report = await run(tmp_path, "node", seed=60, count=5)
+    report = await run(tmp_path, "node", seed=569, count=6)
     assert report.violations == []
-    assert {fault.kind for fault in report.faults} == {"kill", "pause", "drop", "stall"}
-    assert {"submit", "stop", "end", "conversation_ack"} < {told.what for told in report.ledger.told}
-    assert report.ledger.launches
+    assert {fault.kind for fault in report.faults} == {"kill", "pause", "drop", "stall", "cut"}
+    assert {"submit", "stop", "end", "conversation_ack"} < {told.what for told in report.told}
+    assert report.ledgers[-1].launches
+    assert summary.untried(report, "node") == []
+    assert len(summary.row("node", "2.10.27", 569, report, 1)) == len(summary.COLUMNS)
+
+
+def test_a_run_says_what_it_left_untried():
+    report = Report(faults=[faults.Fault("cut", "all", 0, 0)], partitions=[Partition(["nats-1"], False, False)])
+    assert summary.untried(report, "cluster") == ["files", "bridge submit", "disconnect", "erase", "measured partition"]
 
 
 def test_a_seed_fixes_the_plan_and_every_kind_meets_every_target():
@@ -32,7 +40,8 @@ def test_a_seed_fixes_the_plan_and_every_kind_meets_every_target():
     assert len(plan(1)) == 100
     assert {(fault.kind, fault.target) for fault in plan(1)} == {
         *((kind, target) for kind in ("kill", "pause") for target in [*PROCESSES, "leader"]),
-        *(("drop", "http"), ("drop", "tab"), ("stall", "tab")),
+        *(("drop", "http"), ("drop", "tab"), ("stall", "tab"), ("cut", "store"), ("cut", "all")),
+        *(("partition", target) for target in [*faults.NODES, "leader", "nats-1 nats-2", "nats-2 nats-3"]),
     }
 
 

@@ -5,35 +5,16 @@ import shutil
 import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
-from statistics import median
 
-from chaos.faults import LEADER
 from chaos.run import run
+from chaos.summary import row, table
 from codraft.nats_server import find_program
 from codraft.problem import Problem
 from codraft.running import run_interruptibly
 
 TOPOLOGIES = ("serve", "node", "cluster")
-COLUMNS = (
-    *("Topology", "Seed", "Kills / pauses / drops / stalls", "On the leader", "Conversations (cut short)"),
-    *("Answers (after a retry)", "Stored messages", "Recovery, median / worst", "Took", "Violations"),
-)
 MOST_SHOWN = 20
-
-
-def row(topology, seed, report, seconds):
-    kinds, told = Counter(fault.kind for fault in report.faults), report.ledger.told
-    recoveries = report.recoveries or [float("nan")]
-    return (
-        *(topology, seed, " / ".join(str(kinds[kind]) for kind in ("kill", "pause", "drop", "stall"))),
-        sum(fault.target == LEADER for fault in report.faults),
-        f"{len(report.conversations)} ({report.conversations.count(False)})",
-        f"{len(told):,} ({sum(each.attempts > 1 for each in told):,})",
-        *(f"{len(report.log):,}", f"{median(recoveries):.1f} / {max(recoveries):.1f} s", f"{seconds:.0f} s"),
-        len(report.violations),
-    )
 
 
 def say(line):
@@ -43,21 +24,19 @@ def say(line):
 async def main(topologies, seed, count):
     if "cluster" in topologies and find_program().version < (2, 10, 27):
         raise Problem("The cluster needs nats-server 2.10.27 or later. Choose one: make chaos NATS=2.15")
-    say(f"On nats-server {'.'.join(map(str, find_program().version))}")
-    rows = []
+    nats, rows = ".".join(map(str, find_program().version)), []
     for topology in topologies:
         folder, began = Path(tempfile.mkdtemp(prefix="codraft-chaos-")), time.monotonic()
-        say(f"{topology}, seed {seed}, in {folder}")
+        say(f"{topology} on nats-server {nats}, seed {seed}, in {folder}")
         report = await run(folder, topology, seed, count, say)
-        rows.append(row(topology, seed, report, time.monotonic() - began))
+        rows.append(row(topology, nats, seed, report, time.monotonic() - began))
         for kind, detail in report.violations[:MOST_SHOWN]:
             say(f"VIOLATION ({kind}): {detail}")
         if report.violations:
-            say(f"The log, the ledger and each process's output are in {folder}")
+            say(f"The log, the ledgers and each process's output are in {folder}")
         else:
             shutil.rmtree(folder)
-    for cells in (COLUMNS, ["---"] * len(COLUMNS), *rows):
-        print(f"| {' | '.join(map(str, cells))} |")
+    print(table(rows))
     return any(cells[-1] for cells in rows)
 
 

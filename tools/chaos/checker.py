@@ -5,20 +5,20 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-import rfc8785
-
-from chaos.history import History, gist, sha256
+from chaos import bridge_checks, cut_checks, removal_checks
+from chaos.history import History, gist, hash_of, sha256
 
 CONTEXT, RECEIVE, PROPOSE = "assisted_draft_context_get", "conversation_receive", "assisted_draft_propose_patch"
 SEND, ACK = "conversation_send", "conversation_ack"
 TOOLS = (CONTEXT, RECEIVE, PROPOSE, SEND, ACK)
-BY_AGENTS = ("Released", "Replied", "Asked", "PatchProposed", "TurnAcknowledged")
+BY_AGENTS = ("Released", "Replied", "Asked", "PatchProposed", "TurnAcknowledged", "BridgeRequested")
 # What tells one effect from another of its type, within a session.
 IDENTITIES = {
     "Prepared": (),
     "Ended": (),
     "Started": ("requestId",),
     "SnapshotStaged": ("messageId",),
+    "FileAttached": ("file",),
     "MessageSent": ("messageId",),
     "TurnAcknowledged": ("messageId",),
     "Released": ("releaseId",),
@@ -33,8 +33,10 @@ EARNED = dict.fromkeys(TOOLS, FENCED) | {
     "execution": {"assistance_off"},
     "start": {"assistance_off", "provider_unavailable"},
     "snapshots": {"assistance_off", "not_active"},
+    "files": {"assistance_off", "not_active"},
     "messages": {"assistance_off", "not_active"},
     "pair": {"id_conflict"},
+    **bridge_checks.EARNED,
 }
 
 
@@ -44,7 +46,9 @@ class Violation(NamedTuple):
 
 
 def check(ledger, log, records):
-    history, entries = History(log), [json.loads(message.data) for message in records]
+    """`log` and `records` are the streams at the end of the ledger's stretch, before anything was cut off."""
+    history = History(log, [message for removal in ledger.removals for message in removal.before])
+    entries = [json.loads(message.data) for message in records]
     found = {
         "lost": _lost(ledger, history, entries),
         "twice": _twice(ledger, history, entries),
@@ -52,6 +56,10 @@ def check(ledger, log, records):
         "release": _releases(ledger, history),
         "tab": _tabs(ledger, history),
         "refusal": _refusals(ledger, history),
+        "bridge": bridge_checks.check(ledger, history),
+        "erasure": removal_checks.check(ledger, log, records),
+        "unsaid": cut_checks.unsaid(ledger.cut) if ledger.cut else (),
+        "revived": cut_checks.revived(ledger) if ledger.cut else (),
     }
     return [Violation(kind, detail) for kind, details in found.items() for detail in details]
 
@@ -73,10 +81,10 @@ def _lost(ledger, history, entries):
             continue
         if told.what == "submit":
             if kept.get(told.answer["id"], {}).get("title") != told.request["values"]["title"]:
-                yield f"{_name(told)} is not among the records"
-        elif _effects(told, history) == []:
-            yield f"{_name(told)} is not in the log"
-    if len(saved := history.find("main", "SettingsSaved")) < len(_settings(ledger)):
+                yield f"{told} is not among the records"
+        elif _effects(told, history) == [] and _scope(told)[0] not in history.partial:
+            yield f"{told} is not in the log"
+    if len(saved := _settings_saved(ledger, history)) < len(_settings(ledger)):
         yield f"{len(_settings(ledger))} changes of the settings were acknowledged, and {len(saved)} are in the log"
 
 
@@ -91,15 +99,28 @@ def _effects(told, history):
     def holding(events, fields):
         return [event for event in events if event.body["snapshot"]["fields"] == fields]
 
+    def with_files(events, file_ids):
+        return [event for event in events if [each["fileId"] for each in event.body.get("files", ())] == file_ids]
+
+    def has_release(file):
+        released = find("Released", kind="file", turnId=request.get("message_id"), hash=hash_of(file["text"]))
+        return any(event.body["detail"]["fileId"] == file["file_id"] for event in released)
+
+    if told.what in bridge_checks.EARNED:
+        return bridge_checks.effects(told, history)
     if told.what == CONTEXT and not told.refusal:
-        return find("Released", releaseId=answer["consumption_receipt_id"], hash=_hash(answer["snapshot"]))
+        released = find("Released", releaseId=answer["consumption_receipt_id"], hash=hash_of(answer["snapshot"]))
+        return released if all(map(has_release, answer.get("files", ()))) else []
     if told.what == RECEIVE and "text" in answer:
-        return find("Released", turnId=answer["message_id"], kind="message", hash=_hash(answer["text"]))
+        return find("Released", turnId=answer["message_id"], kind="message", hash=hash_of(answer["text"]))
     effects = {
         "prepare": lambda: find("Prepared"),
         "start": lambda: holding(find("Started", requestId=request["requestId"]), request["initialSnapshot"]["fields"]),
         "snapshots": lambda: holding(find("SnapshotStaged", messageId=request["messageId"]), request["fields"]),
-        "messages": lambda: find("MessageSent", messageId=request["messageId"], text=request["text"]),
+        "files": lambda: [e for e in find("FileAttached") if e.body["file"]["text"] == request["text"]],
+        "messages": lambda: with_files(
+            find("MessageSent", messageId=request["messageId"], text=request["text"]), request.get("files", [])
+        ),
         "receipts": lambda: [e for e in find("ReceiptRecorded") if e.command.endswith(request["requestId"])],
         # A Stop that finds its generation stopped already has nothing to store.
         "stop": lambda: [e for e in find("Stopped") if e.live == request["expectedControlRevision"]],
@@ -122,9 +143,12 @@ def _twice(ledger, history, entries):
         (e.name, e.type, *(str(e.body.get(part, e.generation)) for part in parts)) for e, parts in named
     ):
         yield f"{' '.join(effect)} is in the log more than once"
+    # On the bridge, a read is made afresh for each retry, and a submit's retry stores the release of its outcome.
+    repeatable = bridge_checks.READ, bridge_checks.SUBMIT
     envelopes = [(subject, json.loads(m.data)) for subject, chain in history.chains.items() for m in chain]
     for subject, command in repeated((subject, each["command"]) for subject, each in envelopes if each["digest"]):
-        yield f"{command} was stored more than once on {subject}"
+        if not command.startswith(repeatable):
+            yield f"{command} was stored more than once on {subject}"
     for event in history.events:
         if event.type == "Stopped" and event.body["cause"] != "person" and event.live is None:
             yield f"Message {event.sequence} stops a generation of {event.name} that had stopped already"
@@ -132,39 +156,58 @@ def _twice(ledger, history, entries):
         yield f"{title} was recorded more than once"
     for binding in repeated(ledger.launches):
         yield f"A program was started more than once for {binding}"
-    if len(saved := history.find("main", "SettingsSaved")) > len(_settings(ledger)):
+    if len(saved := _settings_saved(ledger, history)) > len(_settings(ledger)):
         yield f"{len(_settings(ledger))} changes of the settings were asked for, and {len(saved)} are in the log"
 
 
 def _forks(ledger, history):
     for subject, chain in history.chains.items():
-        previous = None
-        for version, message in enumerate(chain, 1):
+        version, previous = 0, None
+        for message in chain:
             envelope = json.loads(message.data)
-            if (envelope["version"], envelope["prev"]) != (version, previous):
+            closes_a_gap = envelope["version"] > version + 1 and message.is_tombstone
+            if (envelope["version"], envelope["prev"]) != (version + 1, previous) and not closes_a_gap:
                 yield f"Message {message.sequence} on {subject} does not follow the one before"
                 break
-            previous = sha256(message.data)
+            version, previous = envelope["version"], sha256(message.data)
     for told in ledger.told:
-        if "phase" in (view := told.answer) and gist(view) != history.transcript(view["sessionId"], view["version"]):
-            yield f"{_name(told)} showed a version {view['version']} that the log does not have"
+        if "phase" not in (view := told.answer) or view["sessionId"] in history.partial:
+            continue
+        if gist(view) != history.transcript(view["sessionId"], view["version"]):
+            yield f"{told} showed a version {view['version']} that the log does not have"
 
 
 def _releases(ledger, history):
     for event in history.events:
         if event.type in BY_AGENTS and (event.live is None or event.generation != event.live):
             yield f"Message {event.sequence} has a {event.type} outside its generation"
+    yield from _struck_lines(ledger)
     fences = list(_fences(ledger, history))
     for told in ledger.told:
-        if told.what not in TOOLS or told.refusal:
+        if told.what not in (*TOOLS, *bridge_checks.ACTIONS) or told.refusal:
             continue
-        released = _effects(told, history) if told.what in (CONTEXT, RECEIVE) else None
+        has_content = told.what in (CONTEXT, RECEIVE, bridge_checks.READ)
+        released, scope = _effects(told, history) if has_content else None, _scope(told)
         for fence, covered, sequence, lifted in fences:
-            if covered in (None, told.who, _scope(told), _scope(told)[0]) and told.answered < lifted:
+            if covered in (None, told.who, scope, scope[0]) and told.answered < lifted:
                 if told.sent > fence.answered:
-                    yield f"{_name(told)} was sent after {_name(fence)} had been answered, and succeeded"
+                    yield f"{told} was sent after {fence} had been answered, and succeeded"
                 elif released and released[0].sequence > sequence:
-                    yield f"{_name(told)} got content that was released after {_name(fence)} was stored"
+                    yield f"{told} got content that was released after {fence} was stored"
+
+
+def _struck_lines(ledger):
+    texts = {told.answer["fileId"]: told.request["text"] for told in ledger.told if "fileId" in told.answer}
+    struck = {
+        file_id: [texts[file_id].split("\n")[number - 1] for number in numbers]
+        for told in ledger.told
+        if told.what == "messages"
+        for file_id, numbers in told.request.get("struckLines", {}).items()
+    }
+    for told in ledger.told:
+        for file in told.answer.get("files", ()) if told.what == CONTEXT else ():
+            if any(line in file["text"] for line in struck.get(file["file_id"], ())):
+                yield f"{told} got a line of {file['file_id']} that was struck out"
 
 
 def _fences(ledger, history):
@@ -173,7 +216,11 @@ def _fences(ledger, history):
         if told.what in ("stop", "end", "revoke") and not told.refusal:
             covered = (told.about, told.request["expectedControlRevision"]) if told.what == "stop" else told.about
             yield told, covered, min((e.sequence for e in _effects(told, history)), default=math.inf), math.inf
-    changes, saved = _settings(ledger), history.find("main", "SettingsSaved")
+        elif told.what == "disconnect" and not told.refusal:
+            allowed = (each.began for each in ledger.told if (each.what, each.about) == ("allow", told.about))
+            stored = min((e.sequence for e in _effects(told, history)), default=math.inf)
+            yield told, told.about, stored, min(allowed, default=math.inf)
+    changes, saved = _settings(ledger), _settings_saved(ledger, history)
     for number, told in enumerate(changes):
         if not told.request["assistance"]:
             lifted = changes[number + 1].began if number + 1 < len(changes) else math.inf
@@ -182,20 +229,24 @@ def _fences(ledger, history):
 
 def _tabs(ledger, history):
     for view in ledger.tabs:
-        if gist(view) != history.transcript(view["sessionId"]):
+        if view["sessionId"] not in history.partial and gist(view) != history.transcript(view["sessionId"]):
             yield f"The tab of {view['sessionId']} ended with something other than the log's transcript"
 
 
 def _refusals(ledger, history):
     revocations = {told.about: told.began for told in ledger.told if told.what == "revoke"}
+    removed = {removal.name for removal in ledger.removals}
     for told in ledger.told:
-        if not told.refusal:
+        if not told.refusal or (told.refusal in removal_checks.EARNED and _scope(told)[0] in removed):
             continue
         too_soon = told.refusal == "unauthorized" and told.answered < revocations.get(told.who, math.inf)
         if too_soon or told.refusal not in EARNED.get(told.what, ()):
-            yield f"{_name(told)} was refused with {told.refusal}, for no reason"
+            yield f"{told} was refused with {told.refusal}, for no reason"
+        elif told.what in bridge_checks.ACTIONS:
+            # An action may be refused while it waits for the page, when it has been stored already.
+            continue
         elif told.attempts == 1 and _effects(told, history) and not _is_asked_again(told, ledger):
-            yield f"{_name(told)} was refused with {told.refusal}, and is in the log"
+            yield f"{told} was refused with {told.refusal}, and is in the log"
 
 
 def _is_asked_again(told, ledger):
@@ -208,17 +259,15 @@ def _settings(ledger):
     return [told for told in ledger.told if told.what == "settings" and not told.refusal]
 
 
+def _settings_saved(ledger, history):
+    """Those of this stretch, which come after the version that its first change names."""
+    first = next((told.request["expectedVersion"] for told in _settings(ledger)), math.inf)
+    return [event for event in history.find("main", "SettingsSaved") if event.version > first]
+
+
 def _scope(told):
     """The session or agent, and for an agent's call its generation."""
     if told.what not in TOOLS:
         return told.about or told.answer.get("sessionId"), None
     session_id, _, generation = (told.about or told.answer.get("binding", "-0")).rpartition("-")
     return session_id, int(generation)
-
-
-def _hash(content):
-    return sha256(rfc8785.dumps(content))
-
-
-def _name(told):
-    return f"{told.who}'s {told.what} of {told.about or '-'} at {told.sent:.2f}"

@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 from contextlib import AsyncExitStack, suppress
+from itertools import permutations
 from pathlib import Path
 from secrets import token_hex
 from typing import get_args
@@ -135,13 +136,16 @@ class PrivateNats:
 
 
 class Deployment(AsyncExitStack):
-    """`targets` can be killed and paused, and `relays` dropped. Clients use `http_url`, `mcp_url` and `socket_urls`."""
+    """`targets` can be killed and paused, and `relays` dropped. `routes` has a relay from each node to each other.
+
+    Clients use `http_url`, `mcp_url` and `socket_urls`.
+    """
 
     def __init__(self, folder, topology):
         super().__init__()
         self.folder, self.topology = folder, topology
         self.scratch, self.launches = folder / "tmp", folder / "launches"
-        self.processes, self.targets, self.relays = [], {}, {}
+        self.processes, self.targets, self.relays, self.routes = [], {}, {}, {}
         self.env = {"CODRAFT_TOKEN_SECRET": token_hex(32), "CODRAFT_DATA": folder / "data", "TMPDIR": self.scratch}
         self.env["CODRAFT_CHECKPOINTS"] = folder / "checkpoints"
         self._ports, self._outside = free_ports(), None
@@ -149,6 +153,13 @@ class Deployment(AsyncExitStack):
     @property
     def nats(self):
         return self._outside or running_server(DataFolder(self.folder / "data"))
+
+    @property
+    def stores(self):
+        """Each node's folder."""
+        if self.topology == "serve":
+            return {PrivateNats.name: self.folder / "data" / "nats"}
+        return {name: self.folder / name for name in self.targets if name.startswith("nats")}
 
     async def start(self):
         self.scratch.mkdir()
@@ -207,9 +218,14 @@ class Deployment(AsyncExitStack):
         """Returns the roles' way in, which is through relays. The operator's is direct."""
         program, passwords = find_program(), {role: token_hex(32) for role in get_args(Role)}
         ports = {f"nats-{n + 1}": (next(self._ports), next(self._ports)) for n in range(nodes)}
-        routes = [f"nats-route://{HOST}:{route}" for _, route in ports.values()]
+        for one, other in permutations(ports, 2):
+            self.routes[one, other] = await self.enter_async_context(Relay(ports[other][1]))
+        # Nodes tell each other of their addresses, and would use those to go round the relays.
+        dead_end = await self.enter_async_context(Relay())
         for name, (port, route) in ports.items():
+            routes = [f"nats-route://{HOST}:{relay.port}" for (one, _), relay in self.routes.items() if one == name]
             cluster = {"name": "chaos", "host": HOST, "port": route, "routes": routes, "no_advertise": True}
+            cluster["advertise"] = f"{HOST}:{dead_end.port}"
             extra = {"server_name": name} | ({"cluster": cluster} if nodes > 1 else {})
             config = render_config(
                 passwords, store_dir=name, sync_always=program.can_sync_always, port=port, extra=extra

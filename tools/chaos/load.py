@@ -1,9 +1,11 @@
-"""The steady load: five people, who between them use every kind of agent, and the operator."""
+"""The steady load: six people, who between them use every kind of agent, and two operators."""
 
 import asyncio
 from collections import Counter
 from random import Random
 
+from chaos.bridge import BridgePerson
+from chaos.erasing import Eraser
 from chaos.people import Operator, Person
 
 # The first one's messages are long, so that a stall of that tab fills the buffers behind it.
@@ -17,28 +19,43 @@ class Load:
         def client(name):
             return name, deployment, http, ledger, Random(f"{seed} {name}")
 
-        self._ledger, self._calm = ledger, asyncio.Event()
-        self.operator = Operator(*client("operator"), operator=True)
+        self._ledger, self._calm, self._settled = ledger, asyncio.Event(), asyncio.Event()
+        self.operator, self.eraser = Operator(*client("operator")), Eraser(*client("eraser"))
+        staff = {"operator": self.operator, "eraser": self.eraser}
+        self.bridged = BridgePerson(*client("bridged"), **staff)
         self.people = [
-            Person(*client(f"{helper}-{n}"), operator=self.operator, helper=helper, padding=padding)
+            Person(*client(f"{helper}-{n}"), **staff, helper=helper, padding=padding)
             for n, (helper, padding) in enumerate(CAST, 1)
         ]
         self.tabs = {f"tab-{n}": person.tab for n, person in enumerate(self.people, 1)}
-        self.unfinished = {person.name for person in self.people}
+        self.tabs["tab-bridge"] = self.bridged.tab
+        self._clients = [*self.people, self.bridged, self.eraser]
+        self.unfinished = {client.name for client in self._clients}
 
     async def run(self):
-        async def converse(person):
-            await person.run(self._calm)
-            self.unfinished.remove(person.name)
+        """AI help must be on."""
 
-        await self.operator.allow(True)
+        async def work(client):
+            await client.run(self._calm)
+            self.unfinished.remove(client.name)
+
+        self._spare_agent = await self.operator.pair()
         async with asyncio.TaskGroup() as group:
-            group.create_task(self.operator.opt_out_now_and_then(self._calm))
-            for person in self.people:
-                group.create_task(converse(person))
+            self._opting = group.create_task(self.operator.opt_out_now_and_then(self._settled))
+            for client in self._clients:
+                group.create_task(work(client))
 
     def wind_down(self):
         self._calm.set()
+        self._settled.set()
+
+    async def withdraw(self):
+        """A Disconnect, a revocation and an opt-out, for a cut to take. The conversations go on meanwhile."""
+        self._settled.set()
+        await self._opting
+        await self.bridged.disconnect_for_good()
+        await self.operator.revoke(self._spare_agent)
+        await self.operator.allow(False)
 
     def goes_on(self):
         """A test of whether conversations have moved since now. A message needs an agent's answer to the last."""

@@ -1,7 +1,7 @@
 """A TCP relay on loopback: a load balancer, and a place to break connections without touching either end."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 HOST = "127.0.0.1"
 
@@ -10,6 +10,8 @@ class Relay:
     def __init__(self, *ports):
         self._ports, self._writers, self._tasks = list(ports), set(), set()
         self.is_deaf = False
+        self._blocks, self._is_open = 0, asyncio.Event()
+        self._is_open.set()
 
     async def __aenter__(self):
         self._server = await asyncio.start_server(self._accept, HOST, 0)
@@ -18,6 +20,7 @@ class Relay:
 
     async def __aexit__(self, *_):
         self._server.close()
+        self._is_open.set()
         self._cut()
         await asyncio.gather(*self._tasks)
 
@@ -28,6 +31,18 @@ class Relay:
         self._cut()
         self.is_deaf = False
 
+    @contextmanager
+    def blocked(self):
+        """Nothing gets through, and nothing is closed. What is still connected afterwards gets it late, as with TCP."""
+        self._blocks += 1
+        self._is_open.clear()
+        try:
+            yield
+        finally:
+            self._blocks -= 1
+            if not self._blocks:
+                self._is_open.set()
+
     def _cut(self):
         for writer in self._writers:
             writer.transport.abort()
@@ -35,7 +50,7 @@ class Relay:
     async def _accept(self, reader, writer):
         self._tasks.add(task := asyncio.current_task())
         task.add_done_callback(self._tasks.discard)
-        self._ports.append(self._ports.pop(0))
+        self._ports = self._ports[1:] + self._ports[:1]
         for port in list(self._ports):
             with suppress(OSError):
                 far_reader, far_writer = await asyncio.open_connection(HOST, port)
@@ -48,6 +63,7 @@ class Relay:
     async def _copy(self, reader, writer, *, answers=False):
         with suppress(OSError):
             while (data := await reader.read(65536)) and not writer.is_closing():
+                await self._is_open.wait()
                 if not (answers and self.is_deaf):
                     writer.write(data)
                     await writer.drain()

@@ -20,7 +20,7 @@ class NoAnswerError(Exception):
 
 
 @asynccontextmanager
-async def _connected(access, url):
+async def connected(access, url):
     async def quietly(_):
         pass
 
@@ -46,7 +46,7 @@ async def _insisting(access, work):
         while True:
             for url in access.urls:
                 with suppress(NoAnswerError, nats.errors.Error, OSError):
-                    async with _connected(access, url) as client:
+                    async with connected(access, url) as client:
                         return await work(client)
             await asyncio.sleep(0.2)
 
@@ -59,6 +59,23 @@ async def _leader(client, stream):
 
 async def leader(access):
     return await _insisting(access, lambda client: _leader(client, LOG))
+
+
+async def messages_of(access, subject):
+    async def read(client):
+        found = []
+        while True:
+            after = found[-1].sequence if found else 0
+            answer = await _api(client, f"MSG.GET.{LOG}", seq=after + 1, next_by_subj=subject)
+            if "message" not in answer:
+                return found
+            found.append(_message(answer))
+
+    return await _insisting(access, read)
+
+
+def _message(answer):
+    return Message(answer["message"]["seq"], answer["message"]["subject"], base64.b64decode(answer["message"]["data"]))
 
 
 async def copies(access, stream):
@@ -74,8 +91,7 @@ async def copies(access, stream):
                     wanted = range(first, min(first + AT_ONCE, last + 1))
                     answers += await asyncio.gather(*(_api(client, f"MSG.GET.{stream}", seq=n) for n in wanted))
                 if await _leader(client, stream) == name:
-                    held = [answer["message"] for answer in answers if "message" in answer]
-                    found[name] = [Message(m["seq"], m["subject"], base64.b64decode(m["data"])) for m in held]
+                    found[name] = [_message(answer) for answer in answers if "message" in answer]
             if len(found) == len(access.urls):
                 return found
             await _api(client, f"LEADER.STEPDOWN.{stream}")

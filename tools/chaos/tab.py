@@ -12,10 +12,14 @@ from chaos.ledger import PATIENCE_SECONDS, RETRY_SECONDS
 ASK_SECONDS = 0.005
 
 
+class GoneError(Exception):
+    """The tab has been told that its session is no more."""
+
+
 class Tab:
     def __init__(self, http, urls, headers, random):
         self._http, self._urls, self._headers, self._random = http, urls, headers, random
-        self._socket, self._following = None, {}
+        self._socket, self._following, self._gone = None, {}, set()
         self._reading, self._changed = asyncio.Event(), asyncio.Event()
         self._reading.set()
 
@@ -35,6 +39,8 @@ class Tab:
 
     async def until(self, session_id, version, holds):
         while (view := self._following[session_id])["version"] < version or not holds(view):
+            if session_id in self._gone:
+                raise GoneError
             self._changed.clear()
             await self._changed.wait()
         return view
@@ -63,12 +69,22 @@ class Tab:
         async with asyncio.timeout(PATIENCE_SECONDS):
             self._socket = await self._http.ws_connect(url, headers=self._headers, heartbeat=2 * PATIENCE_SECONDS)
         async with self._socket:
-            for session_id, view in list(self._following.items()):
-                await self._send(type="follow", sessionId=session_id, version=view["version"])
+            await self._resume()
             async for message in self._socket:
                 await self._reading.wait()
-                if message.type == aiohttp.WSMsgType.TEXT and (frame := json.loads(message.data))["type"] == "session":
-                    self._merge(frame["session"])
+                if message.type == aiohttp.WSMsgType.TEXT:
+                    self._hear(json.loads(message.data))
+
+    async def _resume(self):
+        for session_id, view in list(self._following.items()):
+            await self._send(type="follow", sessionId=session_id, version=view["version"])
+
+    def _hear(self, frame):
+        if frame["type"] == "session":
+            self._merge(frame["session"])
+        elif frame["type"] == "refused" and frame["refusal"]["code"] == "session_not_found":
+            self._gone.add(frame["sessionId"])
+            self._changed.set()
 
     def _merge(self, new):
         if old := self._following.get(new["sessionId"]):
