@@ -1,6 +1,6 @@
 """Makes the fixtures of format 2 with a real server and a real browser: `make fixtures`.
 
-Once format 2 is released, do not run it again: the fixtures are there to be old.
+The fixtures are there to be old. Remake them to add a stored type, and only while their tests pass as they are.
 """
 
 import asyncio
@@ -117,10 +117,14 @@ def pack(store, file):
 
 def check_for_leaks(folder):
     secrets = json.loads((folder / "data/secrets.json").read_text())
-    private = [secrets["token_secret"], *secrets["nats_passwords"].values(), *SECRETS.values(), "PRIVATE KEY"]
+    private = [secrets["token_secret"], *secrets["nats_passwords"].values(), *SECRETS.values(), oidc.CLIENT_SECRET]
+    private += ["PRIVATE KEY", "cdk_", "cdh_"]
+    # A short host name would be found by chance, so it counts only as a whole JSON string or before a port or domain.
+    host = socket.gethostname()
+    local = [str(folder), str(Path.cwd()), f"{Path.home()}/", "127.0.0.1", f'"{host}"', f"{host}.", f"{host}:"]
     for file in format_2.FOLDER.iterdir():
         content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
-        for text in (*private, "cdk_", "cdh_", str(folder), str(Path.cwd()), socket.gethostname() + ".", "127.0.0.1"):
+        for text in (*private, *local):
             assert text.encode() not in content, f"{file.name} holds a secret, or names this machine"
 
 
