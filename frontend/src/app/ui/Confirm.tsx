@@ -1,6 +1,7 @@
 // Asks before something that cannot be undone. Escape and the first, focused button both mean no.
 
 import { useEffect, useId, useRef } from "react";
+import { ignoreRestOfDoubleClick } from "./doubleClick";
 
 export interface Question {
   title: string;
@@ -12,7 +13,11 @@ export interface Question {
 export function Confirm({ question, onClose }: { question: Question; onClose: () => void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    ignoreRestOfDoubleClick();
+    return ignoreRestOfDoubleClick;
+  }, []);
   return (
     <dialog ref={dialog} className="confirm" aria-labelledby={id} aria-describedby={`${id}-detail`} onClose={onClose}>
       <h2 id={id}>{question.title}</h2>

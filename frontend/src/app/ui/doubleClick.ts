@@ -21,3 +21,13 @@ export function ignoreSecondClickElsewhere(event: MouseEvent): void {
     last = { button, at, x, y };
   }
 }
+
+/** For a dialog that has just opened or closed. The next click is dropped, if it is the second of a double click. */
+export function ignoreRestOfDoubleClick(): void {
+  const ignore = (event: UIEvent) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", ignore, { capture: true, once: true });
+}
