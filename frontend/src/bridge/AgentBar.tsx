@@ -25,6 +25,7 @@ const STATUS_WORDS = {
   disconnected: phrase("{agent} is disconnected from “{form}”."),
   over: phrase("{agent} no longer has a key to “{form}”."),
   erased: phrase("{agent} worked on “{form}”. What it read and set was erased from the server."),
+  missing: phrase("{agent} worked on “{form}”. It is no longer connected."),
 };
 const NOT_SUBMITTED = {
   typing: phrase("{agent} asked to submit this form. It was not submitted, because you were typing in it."),
@@ -32,6 +33,11 @@ const NOT_SUBMITTED = {
     "{agent} asked to submit this form. It was not submitted, because it has changed since the agent last read it.",
   ),
 };
+
+function statusOf({ status, erased }: AttachmentView, isOnRecord: boolean): keyof typeof STATUS_WORDS {
+  if (erased) return "erased";
+  return isOnRecord ? status : "missing";
+}
 
 function nameOf(t: Words, { recipient, sessionId }: AttachmentView): string {
   if (sessionId) return t("The assistant");
@@ -70,17 +76,20 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
   const refusedSubmit = useStore(agent.refusedSubmit);
   const ledger = useStore(form && !view.sessionId ? form.ledger : NO_LEDGER);
   const count = useStore(ledger?.entries ?? NO_ENTRIES).length;
+  const isOnRecord = useStore(agent.isOnRecord);
   const [all, setAll] = useState(false);
-  if (view.status === "over" && count === 0) return null;
-  const connected = view.status === "connected";
+  const status = statusOf(view, isOnRecord);
+  const connected = status === "connected";
+  const isOver = !connected && status !== "disconnected";
+  if (isOver && count === 0) return null;
   const name = nameOf(t, view);
   const Icon = connected ? PlugsConnectedIcon : PlugsIcon;
   return (
-    <section className="codraft-agent" aria-label={name} data-status={view.status} tabIndex={-1}>
+    <section className="codraft-agent" aria-label={name} data-status={isOver ? "over" : status} tabIndex={-1}>
       <div className="codraft-agent-line">
         <Icon weight="duotone" aria-hidden />
         <p role="status">
-          {t.pieces(STATUS_WORDS[view.erased ? "erased" : view.status], {
+          {t.pieces(STATUS_WORDS[status], {
             agent: <strong key="agent">{name}</strong>,
             form: <bdi key="form">{titles[view.formId] ?? view.formId}</bdi>,
           })}
@@ -90,7 +99,7 @@ function AgentRow({ agent, titles }: { agent: Agent; titles: Record<string, stri
             {all ? t("Show fewer") : t("Show {count} change|Show all {count} changes", { count })}
           </Button>
         )}
-        {view.status !== "over" && (
+        {!isOver && (
           <Button onPress={() => agent.setConnected(!connected)}>
             {connected ? t("Disconnect") : t("Allow again")}
           </Button>

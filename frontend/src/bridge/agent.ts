@@ -59,6 +59,9 @@ export class Agent {
   readonly problem = createStore<string | null>(null);
   /** Why the page refused the agent's latest submit, if that was for the person's sake. */
   readonly refusedSubmit = createStore<"typing" | "changed" | null>(null);
+  /** False if a new socket brought no news of the agent, as after an erasure or a restore that this tab missed. */
+  readonly isOnRecord = createStore(true);
+  private newsDeadline: ReturnType<typeof setTimeout> | undefined;
   private readonly inOrder = createQueue();
   /** The sets, opens and cancels that the form has not taken yet. They have no deadline. */
   private waiting: QueuedAction[] = [];
@@ -74,9 +77,19 @@ export class Agent {
 
   /** Queues the actions that the socket has brought. */
   take(attachment: AttachmentView, actions: ActionView[]): void {
+    clearTimeout(this.newsDeadline);
+    this.isOnRecord.set(true);
     // A full attachment goes on in one with the next number, and only the latest has the agent's true status.
     if (numberOf(attachment) >= numberOf(this.view.get())) this.show(attachment);
     for (const action of actions) void this.inOrder(() => this.run({ attachment, action }));
+  }
+
+  /** A socket has opened. The server sends it each attachment that it still has, and says nothing of the others. */
+  expectNews(): void {
+    clearTimeout(this.newsDeadline);
+    this.newsDeadline = setTimeout(() => {
+      if (this.options.client.connection.get() === "open") this.isOnRecord.set(false);
+    }, RENDEZVOUS_SECONDS * 1000);
   }
 
   /** The form may have come onto the page, or back into Operate. */

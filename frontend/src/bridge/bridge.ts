@@ -46,6 +46,9 @@ export class FormBridge {
     client.settings.subscribe(() => this.resume());
     // A server that has restarted may have another version of a form.
     client.onOpen(() => this.manifests.clear());
+    client.onOpen(() => {
+      for (const agent of this.agents.get()) agent.expectNews();
+    });
     this.formsChanged();
   }
 

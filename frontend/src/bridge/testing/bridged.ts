@@ -52,7 +52,8 @@ export class Bridged {
 
   /** Sends these actions to the page in one frame. */
   send(...actions) {
-    const attachment = { ...ATTACHMENT, version: this.version, shared: ["title"], status: "connected" };
+    const recipient = { provider: "paired", model: "desk" };
+    const attachment = { ...ATTACHMENT, recipient, version: this.version, shared: ["title"], status: "connected" };
     return this.server.broadcast({ type: "bridge", now: this.serverTime(), attachment, actions });
   }
 
