@@ -12,7 +12,7 @@ export interface Step {
 }
 
 /** What a template row has where its copies will have a number. */
-export const PLACEHOLDER = /^(__\w+__|(NEW|TEMPLATE)_?[A-Z_]*|INDEX|\$?\{+.*\}+|%\w+%)$/;
+const PLACEHOLDER = /^(__\w+__|(NEW|TEMPLATE)_?[A-Z_]*|INDEX|\$?\{+.*\}+|%\w+%)$/;
 const GUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
 const FORMSET = /^(.+?)-(\d+|__prefix__)-(.+)$/;
 const BRACKETS_AND_DOTS = /^[^.[\]]+(\[[^[\]]*\]|\.[^.[\]]+)*$/;

@@ -137,7 +137,7 @@ function wordsOnToggle(control: Element): string {
 }
 
 /** The label that stands before an element with no field between them, as in a framework's form item. */
-export function labelBefore(start: Element): string {
+function labelBefore(start: Element): string {
   for (let node: Element | null = start; node && node.localName !== "form"; node = node.parentElement) {
     for (let before = node.previousElementSibling; before; before = before.previousElementSibling) {
       if (holdsField(before) || before.matches(`${HEADING},legend`)) return "";

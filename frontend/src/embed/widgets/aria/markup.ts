@@ -20,7 +20,7 @@ function spokenText(node: Node): string {
   return BLOCK.test(node.localName) ? ` ${text} ` : text;
 }
 
-export function wordsIn(element: Element): string {
+function wordsIn(element: Element): string {
   return tidy([...element.childNodes].map(spokenText).join(""));
 }
 

@@ -29,10 +29,6 @@ export function fromIso(text: string, kind: DateKind): Date | undefined {
   return isReal ? date : undefined;
 }
 
-export function isSameDay(one: Date, other: Date): boolean {
-  return toIso(one, "date") === toIso(other, "date");
-}
-
 /** The day that `format` writes as this text, for a library that has no parser. */
 export function dateWrittenAs(text: string, format: (date: Date) => string): Date | undefined {
   const runs = text.match(/\d+/g) ?? [];

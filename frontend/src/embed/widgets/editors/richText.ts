@@ -26,7 +26,7 @@ export interface Editor<Content> extends Pick<Widget, "control" | "element" | "p
 }
 
 /** Each line as a new paragraph, except for lines that are still a whole block of the present document. */
-export function compose<Content>(lines: string[], present: Block<Content>[], paragraph: (line: string) => Content) {
+function compose<Content>(lines: string[], present: Block<Content>[], paragraph: (line: string) => Content) {
   const unused = present.filter((block) => block.lines.length > 0);
   const contents: Content[] = [];
   let at = 0;

@@ -22,7 +22,7 @@ export function essenceOf(text: string): string {
 }
 
 /** What an amount can mean: one number or, where a mark may group digits or begin decimals as in `1.500`, two. */
-export function amountsIn(text: string): number[] {
+function amountsIn(text: string): number[] {
   const digits = AMOUNT.exec(text.trim())?.[1]?.replace(/['’\s]/g, "");
   if (!digits) return [];
   const sign = /^[^\d]*[-−]/.test(text) ? -1 : 1;
