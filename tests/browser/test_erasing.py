@@ -32,9 +32,13 @@ async def test_an_operator_exports_a_person_and_erases_them_only_after_a_yes(ser
     await card.get_by_role("button", name="Erase").click()
     await expect(page.get_by_role("dialog")).to_be_visible()
     await page.get_by_role("button", name="Erase for good").click()
-    await expect(card).to_contain_text("Erased 1 session.")
+    await expect(card.get_by_text("Erased 1 session of “ann”.")).to_be_in_viewport(ratio=1)
     await expect(disclosures(page).first).to_contain_text("erased")
     assert await violations_everywhere(page) == []
+
+    await server.stop()
+    await card.get_by_role("link", name="Export").click()
+    await expect(card).to_contain_text("The export may have failed. Codraft could not be reached.")
 
 
 async def test_a_replay_drops_the_values_when_its_session_is_erased(server, page, open_page):
@@ -44,7 +48,7 @@ async def test_a_replay_drops_the_values_when_its_session_is_erased(server, page
     await expect(page.get_by_role("main")).to_contain_text("Secret")
     await page.get_by_role("button", name="Erase session").click()
     await page.get_by_role("button", name="Erase for good").click()
-    await expect(page.get_by_text("Erased 1 session.")).to_be_visible()
+    await expect(page.get_by_text("Erased 1 session of “ann”.")).to_be_visible()
     await expect(page.get_by_text("Erased by owner on")).to_be_visible()
     await expect(page.get_by_text("no longer on record")).to_be_visible()
     await expect(page.get_by_role("main")).not_to_contain_text("Secret")

@@ -2,8 +2,8 @@
 
 import { useId, useState } from "react";
 import { withPrefix } from "../prefix";
+import { namedUser } from "../ui/namedUser";
 import { TextBox } from "../ui/TextBox";
-import { named } from "./othersMeant";
 import { useErasing } from "./useErasing";
 
 export function OnePerson() {
@@ -55,7 +55,7 @@ export function OnePerson() {
           className="button danger"
           disabled={!user}
           aria-busy={busy}
-          onClick={() => askFirst({ user, site, records }, named(user, site))}
+          onClick={() => askFirst({ user, site, records }, namedUser(user, site))}
         >
           Erase
         </button>

@@ -2,16 +2,12 @@
 
 import type { AuditSession, AuditSessions } from "../../core";
 import type { Client } from "../../core/client/client";
+import { namedUser } from "../ui/namedUser";
 
 const MOST_NAMED = 5;
 
-/** `site` is as the operator typed it. */
-export function named(user: string, site: string): string {
-  return site ? `“${user}” of the site ${site}` : `“${user}”`;
-}
-
 function ownerOf({ user, site }: AuditSession): string {
-  return site ? named(user?.slice(`${site}/`.length) ?? "", site) : named(user ?? "", "");
+  return site ? namedUser(user?.slice(`${site}/`.length) ?? "", site) : namedUser(user ?? "", "");
 }
 
 /**
@@ -23,7 +19,7 @@ export async function othersMeant(client: Client, user: string, site: string): P
   if (!found.ok || found.value.read < 1) return null;
   const { sessions, notes = [], more } = found.value;
   const owners = new Set(sessions.map(ownerOf));
-  if (owners.has(named(user, site.toLowerCase() === "default" ? "" : site))) return null;
+  if (owners.has(namedUser(user, site.toLowerCase() === "default" ? "" : site))) return null;
   if (owners.size === 0) return notes[0] ?? "";
   // The user's own sessions may be on a later page.
   if (more) return null;

@@ -1,6 +1,6 @@
 // Erasing from the Audit page. The server first says what would go, and only the operator's Yes to that erases it.
 
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { EraseBody, ErasureReport } from "../../core";
 import type { Client } from "../../core/client/client";
 import type { Result } from "../../core/client/http";
@@ -38,7 +38,7 @@ function recordsThatStay({ records }: ErasureReport, body: EraseBody): string {
   return !body.records && records > 0 ? ` Their submitted and proposed records (${records}) stay.` : "";
 }
 
-function outcomeOf(result: Result<ErasureReport>, planned: ErasureReport, body: EraseBody): Outcome {
+function outcomeOf(result: Result<ErasureReport>, planned: ErasureReport, body: EraseBody, whose: string): Outcome {
   if (!result.ok) return { tone: "danger", text: result.code === "unavailable" ? UNCONFIRMED : plain(result.error) };
   // The last answer counts only what was left for its own run, after a long erasure or beside another operator's.
   const { sessions, damaged, records } = result.value;
@@ -47,7 +47,7 @@ function outcomeOf(result: Result<ErasureReport>, planned: ErasureReport, body: 
     sessions: Math.max(sessions, planned.sessions - damaged),
     records: Math.max(records, planned.records),
   };
-  const done = `Erased ${whatGoes(report, body)}.${recordsThatStay(report, body)} ${MAY_REMAIN}`;
+  const done = `Erased ${whatGoes(report, body)} of ${whose}.${recordsThatStay(report, body)} ${MAY_REMAIN}`;
   if (report.damaged === 0) return { tone: "success", text: done };
   return {
     tone: "warning",
@@ -65,10 +65,15 @@ export function useErasing() {
   const [question, ask] = useState<Question | null>(null);
   const [outcome, setOutcome] = useState<Outcome>();
   const [busy, setBusy] = useState(false);
+  const notices = useRef<HTMLDivElement>(null);
+  // The buttons may be the last thing in view, and the outcome appears below them.
+  useEffect(() => {
+    if (outcome) notices.current?.scrollIntoView({ block: "nearest" });
+  }, [outcome]);
 
-  async function erase(body: EraseBody, planned: ErasureReport) {
+  async function erase(body: EraseBody, planned: ErasureReport, whose: string) {
     setBusy(true);
-    setOutcome(outcomeOf(await untilFinished(client, body), planned, body));
+    setOutcome(outcomeOf(await untilFinished(client, body), planned, body, whose));
     setBusy(false);
   }
 
@@ -87,19 +92,21 @@ export function useErasing() {
       return setOutcome({ tone: "warning", text: `No session of ${whose} is left to erase.${stay} ${others ?? ""}` });
     }
     const title = `Erase ${whatGoes(report, body)} of ${whose}?`;
-    ask({ title, detail: EFFECT + stay, yes: "Erase for good", onYes: () => erase(body, report) });
+    ask({ title, detail: EFFECT + stay, yes: "Erase for good", onYes: () => erase(body, report, whose) });
   }
 
-  /** An export is a download, which cannot say that it found nothing. */
+  /** An export is a download, which cannot say that it failed or found nothing. */
   async function checkExport(user: string, site: string) {
     setOutcome(undefined);
+    const signedIn = await client.checkSignIn();
+    if (!signedIn.ok) return setOutcome({ tone: "danger", text: `The export may have failed. ${signedIn.error}` });
     const others = await othersMeant(client, user, site);
     if (others !== null) setOutcome({ tone: "warning", text: `The export holds no session. ${others}` });
   }
 
   const shown = (
     <>
-      <div className="notices" aria-live="polite">
+      <div ref={notices} className="notices" aria-live="polite">
         {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
       </div>
       {question && <Confirm question={question} onClose={() => ask(null)} />}

@@ -6,13 +6,10 @@ import { useClient } from "../../react";
 import { useUser } from "../server/me";
 import { Confirm, type Question } from "../ui/Confirm";
 import { Notice } from "../ui/Notice";
+import { namedUser } from "../ui/namedUser";
 import { TextBox } from "../ui/TextBox";
 
 const EFFECT = "Their cookies, sign-in links and tokens stop working, and their live Launches stop.";
-
-function named(user: string, site: string): string {
-  return site ? `“${user}” of the site ${site}` : `“${user}”`;
-}
 
 export function SignUserOut() {
   const client = useClient();
@@ -34,7 +31,7 @@ export function SignUserOut() {
     }
     const { stopped, note } = result.value;
     const launches = stopped === 1 ? "1 live Launch was" : `${stopped} live Launches were`;
-    const done = `Signed out ${named(user, result.value.site)}. ${launches} stopped.`;
+    const done = `Signed out ${namedUser(user, result.value.site)}. ${launches} stopped.`;
     setOutcome(note ? { tone: "warning", text: `${done} ${note}` } : { tone: "success", text: done });
   }
 
@@ -46,7 +43,12 @@ export function SignUserOut() {
     let detail = EFFECT;
     if (user !== user.trim()) detail += " This name begins or ends with a space, which makes it another user's.";
     if (user === me && !site.trim()) detail += " That is you.";
-    ask({ title: `Sign out ${named(user, site.trim())} everywhere?`, detail, yes: "Revoke sign-ins", onYes: revoke });
+    ask({
+      title: `Sign out ${namedUser(user, site.trim())} everywhere?`,
+      detail,
+      yes: "Revoke sign-ins",
+      onYes: revoke,
+    });
   }
 
   return (
