@@ -5,6 +5,7 @@ import json
 from playwright.async_api import expect
 
 from browser.axe import violations_everywhere
+from browser.embedded import NOTE, Embedded
 from browser.test_audit import disclosures, launch_as_ann
 
 STORED = "JSON.stringify([{...localStorage}, {...sessionStorage}])"
@@ -68,3 +69,13 @@ async def test_an_open_dock_drops_the_conversation_says_why_and_keeps_the_draft(
     await expect(page.get_by_label("Title").first).to_have_value("Still mine")
     assert "Zebra" not in await page.content() + await page.evaluate(STORED)
     assert '"after\\":\\"Still mine' not in await page.evaluate(STORED)
+
+
+async def test_a_person_who_is_writing_a_message_goes_on_at_the_same_place(host, page):
+    dock = await Embedded.launched(host, page, host.page(NOTE))
+    await dock.message.fill("Half a word")
+    await dock.message.press("Home")
+    await host.codraft.cli("erase", "--user", host.user)
+    await expect(dock.panel.get_by_text("Your earlier conversation was erased")).to_be_visible()
+    await page.keyboard.type("Only ")
+    await expect(dock.message).to_have_value("Only Half a word")

@@ -16,6 +16,7 @@ import { HoverHelp } from "./HoverHelp";
 import { DeliveryNotices, ProblemNotice } from "./notices";
 import { SocketRefusal } from "./SocketRefusal";
 import { useFocusOnSummons } from "./useFocusOnSummons";
+import { useKeptFocus } from "./useKeptFocus";
 
 const COPIED_MS = 1500;
 
@@ -110,6 +111,7 @@ export function DockPanel({ assistant, notices }: { assistant: Assistant; notice
   const t = useWords();
   const heading = useId();
   const panel = useFocusOnSummons(assistant);
+  useKeptFocus(assistant, panel);
   const conversation = useStore(assistant.conversation);
   const [helping, setHelping] = useState(false);
   return (
