@@ -250,6 +250,11 @@ async def test_one_persons_export_has_all_of_theirs_and_nothing_of_anothers(eras
         assert [json.loads(line) for line in (await answer.read()).splitlines()][1:] == [*lines, trailer]
 
 
+async def test_the_export_of_an_unknown_name_says_that_nothing_is_held(erasing, user, tmp_path):
+    exported = await erasing.cli("audit", "person", str(tmp_path / "nobody.jsonl"), "--user", user)
+    assert exported.out.startswith(f"Nothing is held about '{user}'")
+
+
 async def test_a_users_subjects_are_found_without_reading_what_the_index_covers(erasing, user):
     class Counting(NatsStream):
         read_from = ()

@@ -58,4 +58,7 @@ def person(
         return
     with new_file(file) as output:
         messages = run(main(output))
+    if not messages:
+        print(f"Nothing is held about '{wanted}', so {file} has no messages. The name must match exactly.")
+        return
     print(f"Exported {counted(messages, 'message')} about {wanted} to {file}. It holds their values: keep it private.")
