@@ -23,6 +23,11 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
+def test_the_readme_lists_every_page():
+    manual = PAGES[0].read_text().partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in manual] == []
+
+
 @pytest.mark.parametrize("page", ["guarantees.md", "threat-model.md"])
 def test_every_guarantee_names_a_test_that_exists(page):
     named = re.findall(r"`([\w/]+\.py)::(\w+)`", (ROOT / "docs" / page).read_text())
