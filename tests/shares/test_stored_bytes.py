@@ -155,6 +155,18 @@ async def test_a_hosted_agent_that_has_no_room_to_answer_says_so(serve):
     assert (failure["code"], failure["limit"]["name"]) == ("over_share", "stored_bytes")
 
 
+async def test_a_start_that_finds_no_room_holds_no_place_among_the_launches(serve):
+    server = await serve("--stored-per-user", "1MiB", "--launches-per-user", 1)
+    await server.api().patch("/api/settings", {"assistance": True})
+    ann, agent = server.api("ann"), await server.pair()
+    first, second, filler = await ann.prepare(), await ann.prepare(), await ann.launch(agent)
+    await fill_session(filler)
+    for session in (first, second):
+        assert (await refusal(session.start({"summary": "x" * 5_000}))).body["limit"]["name"] == "stored_bytes"
+    await server.cli("erase", "--session", filler.id, "--yes")
+    assert (await ann.launch()).view["phase"] == "active"
+
+
 async def test_stops_that_end_nothing_cannot_go_on_for_ever_and_leave_room_for_a_submit(serve):
     server = await serve("--stored-per-user", "16KiB")
     await server.api().patch("/api/settings", {"assistance": True})

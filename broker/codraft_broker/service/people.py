@@ -12,6 +12,7 @@ from codraft_broker.drivers.supervisor import Supervisor
 from codraft_broker.live import Details, GenerationRef
 from codraft_broker.log.chain import Stamp
 from codraft_broker.log.store import Outcome
+from codraft_broker.log.stream import StoreFull
 from codraft_broker.pinned import pin
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
@@ -184,11 +185,17 @@ class People:
         ref = GenerationRef("broker", self._deps.broker_id, session_id, generation)
         if refusal := await self._check_tokens(command.person, execution):
             return refusal
-        if refusal := await self._places.take(command.person, ref):
-            return refusal
+        place = await self._places.take(command.person, ref)
+        if isinstance(place, Refusal):
+            return place
         text, key = keys.mint(session_id, token_bytes(32), hosted=True)
-        await self._index(ref, command)
-        outcome = await self._transact(command, form, deadline, Recipient(key.hash, ref.holder))
+        try:
+            await self._index(ref, command)
+            outcome = await self._transact(command, form, deadline, Recipient(key.hash, ref.holder))
+        except StoreFull as no_room:
+            outcome = no_room.refusal
+        if place and isinstance(outcome, Refusal):
+            await place.give_back()
         # The key is this attempt's alone, so of racing or repeated Starts only the one that was stored finds it.
         session = await self._deps.session(session_id)
         if session and session.key_hashes.get(generation) == key.hash:

@@ -1,22 +1,25 @@
 """No user has more live hosted Launches than their share, however Starts race and whichever brokers take them.
 
-A Start takes its session's place before it is stored. Nothing gives a place back: once a user seems to have none left,
-the log is asked which of them are still held. So no way of stopping, and no crash, can leak one.
+A Start takes its session's place before it is stored, and gives it back only if it is then refused. Once a user seems
+to have no place left, the log is asked which are still held. So no way of stopping, and no crash, can leak one.
 """
 
+from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 
 from codraft_broker.live import START_WINDOW, GenerationRef
 from codraft_broker.log.chain import BrokenLog
-from codraft_broker.log.stream import Stream
+from codraft_broker.log.stream import StoreFull, Stream
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.session.projector import as_of
 from codraft_broker.session.state import Session
 from codraft_broker.session.view import belongs_to
-from codraft_broker.shares.tally import PREFIX, Tally
+from codraft_broker.shares.tally import PREFIX, Reading, Tally
 from codraft_contracts import share_refusals
+from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import Refusal
 from codraft_contracts.values import Person
 
@@ -34,6 +37,19 @@ class Places(msgspec.Struct, frozen=True):
     by_session: dict[str, Place] = {}
 
 
+class TakenPlace(NamedTuple):
+    """A user's places `before` one Start took its own, and `after`."""
+
+    tally: Tally[Places]
+    before: Places
+    after: Reading[Places]
+
+    async def give_back(self) -> None:
+        """If another Start has come since, that may rely on the place. It is then left until `START_WINDOW` is over."""
+        with suppress(Outage, StoreFull):
+            await self.tally.replace(self.after, self.before)
+
+
 def has_hosted_launch(session: Session, now: datetime) -> bool:
     launch = as_of(session, now).launch
     return launch is not None and launch.started.broker is not None
@@ -49,7 +65,8 @@ class LaunchPlaces:
         self._deps = deps
         self._live = live
 
-    async def take(self, person: Person, ref: GenerationRef) -> Refusal | None:
+    async def take(self, person: Person, ref: GenerationRef) -> TakenPlace | Refusal | None:
+        """None where there is no share."""
         share = self._deps.sites.of(person.site).shares.launches
         if not share:
             return None
@@ -65,8 +82,8 @@ class LaunchPlaces:
                     return share_refusals.launches(share, theirs)
                 others = {name: others[name] for name in holders}
             place = Place(max(ref.generation, own.generation if own else 0), self._deps.store.clock())
-            if await tally.replace(known, Places(others | {ref.session_id: place})):
-                return None
+            if after := await tally.replace(known, Places(others | {ref.session_id: place})):
+                return TakenPlace(tally, known.value, after)
 
     async def forget_free(self) -> None:
         """Drops the tally of each user who holds no place."""

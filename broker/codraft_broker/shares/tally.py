@@ -36,12 +36,13 @@ class Tally(NamedTuple, Generic[T]):
             return Reading(self.kind(), 0)
         return Reading(msgspec.json.decode(head.data, type=self.kind), head.sequence)
 
-    async def replace(self, known: Reading[T], value: T) -> bool:
-        """False if it has been changed since it was read."""
-        if await self.stream.append(self.subject, msgspec.json.encode(value), expected=known.sequence) is None:
-            return False
+    async def replace(self, known: Reading[T], value: T) -> Reading[T] | None:
+        """The tally as it is now, or None if it has been changed since it was read."""
+        sequence = await self.stream.append(self.subject, msgspec.json.encode(value), expected=known.sequence)
+        if sequence is None:
+            return None
         await self.drop(known)
-        return True
+        return Reading(value, sequence)
 
     async def drop(self, known: Reading[T]) -> None:
         """Whatever was stored after `known` stays."""
