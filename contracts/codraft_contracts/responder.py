@@ -19,6 +19,7 @@ from nats.aio.subscription import Subscription
 
 from codraft_contracts import limits, subjects
 from codraft_contracts.bus import Shortcut, encode_reply
+from codraft_contracts.connection import Outage
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 
 # At shutdown, how long the requests under way have to finish.
@@ -112,6 +113,8 @@ async def _answer(data: bytes, decoder: msgspec.json.Decoder[Any], handler: Hand
     outcome: object = UNAVAILABLE
     try:
         outcome = await handler(request)
+    except Outage as outage:
+        log.warning("outage", error=str(outage))
     except Exception:
         log.exception("request_failed")
     finally:
