@@ -39,6 +39,13 @@ def test_an_honest_removal_passes(story, action, kept):
     assert story.found() == set()
 
 
+@pytest.mark.parametrize(("who", "found"), [("helper", set()), ("other", {"refusal"})])
+def test_only_the_agent_of_an_erased_session_may_be_told_that_its_newest_is_gone(story, who, found):
+    remove(story)
+    story.tell(CONTEXT, None, {}, refused("session_not_found"), who=who)
+    assert story.found() == found
+
+
 def test_a_message_that_was_not_overwritten(story):
     remove(story, left=1)
     assert "does not consist of tombstones" in said(story)

@@ -34,7 +34,7 @@ class Story:
         self.store(SESSION, "Prepared")
         self.tell("prepare", None, {}, view(1, "prepared"))
         self.store(SESSION, "Started", generation=1, requestId="r", snapshot=SNAPSHOT)
-        self.tell("start", "s", {"requestId": "r", "initialSnapshot": SNAPSHOT}, view(2, "active"))
+        self.tell("start", "s", {"requestId": "r", "initialSnapshot": SNAPSHOT, **RECIPIENT}, view(2, "active"))
         release = {"releaseId": "context-1", "kind": "context", "recipient": RECIPIENT, "fields": ["title"]}
         self.store(SESSION, "Released", generation=1, **release, hash=sha256(b'{"title":"Draft"}'))
         self.tell(CONTEXT, "s-1", {}, SHOWN)

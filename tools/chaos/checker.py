@@ -236,8 +236,11 @@ def _tabs(ledger, history):
 def _refusals(ledger, history):
     revocations = {told.about: told.began for told in ledger.told if told.what == "revoke"}
     removed = {removal.name for removal in ledger.removals}
+    # A call that names no binding is for its agent's newest Launch, which may be erased while the call is under way.
+    bereft = {told.request.get("model") for told in ledger.told if told.what == "start" and told.about in removed}
     for told in ledger.told:
-        if not told.refusal or (told.refusal in removal_checks.EARNED and _scope(told)[0] in removed):
+        is_removed = _scope(told)[0] in removed if told.about else told.who in bereft
+        if not told.refusal or (told.refusal in removal_checks.EARNED and is_removed):
             continue
         too_soon = told.refusal == "unauthorized" and told.answered < revocations.get(told.who, math.inf)
         if too_soon or told.refusal not in EARNED.get(told.what, ()):
