@@ -59,12 +59,12 @@ class Process:
     def __init__(self, name, command, folder, env, ready):
         self.name, self.output = name, folder / f"{name}.out"
         self._command, self._folder, self._env, self._ready = command, folder, env, ready
-        self._process, self._starts = None, 0
+        self._process, self._output_start, self._has_served = None, 0, False
         self.crashes = []
 
     async def start(self):
         with self.output.open("ab") as output:
-            self._starts = self.output.read_text().count(self._ready)
+            self._output_start, self._has_served = output.tell(), False
             program, *arguments = self._command
             place = {"cwd": self._folder, "stdout": output, "stderr": output}
             if program == CODRAFT:
@@ -77,7 +77,11 @@ class Process:
         return self._process.returncode is None
 
     def is_ready(self):
-        return self.exists() and self.output.read_text().count(self._ready) > self._starts
+        if not self._has_served:
+            with self.output.open("rb") as output:
+                output.seek(self._output_start)
+                self._has_served = self._ready.encode() in output.read()
+        return self.exists() and self._has_served
 
     def signal(self, number):
         if self.exists():
