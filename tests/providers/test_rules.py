@@ -105,7 +105,7 @@ def test_what_a_table_holds_beyond_one_value_for_each_field_is_reported():
     assert [found.value for found in reading.placed] == ["Pay", "low"]
     assert reading.unplaced == [
         "“Title: Call”: Title is given twice, so I kept the first.",
-        "“Shoe size: 38”: I see no field that I may fill in it.",
+        "“Shoe size: 38”: It names no field that I may fill in.",
     ]
 
 

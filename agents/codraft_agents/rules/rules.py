@@ -8,7 +8,7 @@ from codraft_agents.findings import Field, Placed, Reading, Unsettled
 from codraft_agents.list_items import items_by_list
 from codraft_contracts.written import Ambiguous, Value, Writer, read_value, split_labelled
 
-NO_FIELD = "I see no field that I may fill in it."
+NO_FIELD = "It names no field that I may fill in."
 _SHOWN_CHARACTERS = 80
 # Finding that a value has no reading is the slow case, so a long text cannot repeat it without end.
 _MOST_TRIES_FOR_A_FIELD = 3
