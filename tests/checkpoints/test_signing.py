@@ -39,7 +39,8 @@ from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import connect
-from codraft_contracts.refusals import Refusal
+from codraft_contracts.kept import KeptPatch
+from codraft_contracts.refusals import LOG_BROKEN, Refusal
 from codraft_contracts.values import Identity
 from codraft_dashboard.tokens import OWNER
 from deciders.scenario import FORMS
@@ -132,6 +133,21 @@ async def test_a_forged_tombstone_is_signed_by_no_follower_no_restart_and_no_lat
         await ask(broker, c.Retire(OWNER, "session", name, "session"))
     assert (await verify(LogSource(world.log))).fault is None
     assert "behind a tombstone (version 2) that is not signed" in (await world.verify()).fault.error
+
+
+@pytest.mark.parametrize("is_complete", [True, False])
+async def test_an_erasure_that_misstates_its_session_is_not_signed_and_verify_names_it(world, is_complete):
+    first = e.Erased(more=True, user=OWNER.name, form_id="task-create")
+    invented = (KeptPatch(version=1, at=datetime.now(UTC), by="nobody"),)
+    async with world.broker() as broker:
+        name, subject = await prepared(broker)
+        await world.store(name, FORGED, first)
+        await world.store(name, FORGED, msgspec.structs.replace(first, part=1, more=not is_complete, kept=invented))
+        erase = c.Request(c.Erase(OWNER, "session", name, "session"), datetime.now(UTC) + timedelta(seconds=30))
+        assert await broker.handle(erase) == LOG_BROKEN
+        assert (await world.verify()).fault.error.endswith("it may be forged.")
+        await world.log.purge(subject, before=await ask(broker, c.Retire(OWNER, "session", name, "session")))
+    assert (await world.verify()).fault is None
 
 
 @pytest.mark.parametrize("while_running", [False, True])

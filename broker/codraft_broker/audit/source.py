@@ -58,7 +58,8 @@ class LogSource:
 
 async def picked(batches: Batches, subjects: tuple[str, ...]) -> Messages:
     """The messages on these subjects, for a source that has no index."""
+    wanted = set(subjects)
     async for batch in batches:
         for stored in batch:
-            if stored.subject in subjects:
+            if stored.subject in wanted:
                 yield stored

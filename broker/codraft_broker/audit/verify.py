@@ -11,6 +11,7 @@ from codraft_broker.audit.checks.content import NOT_THE_RECEIPTS
 from codraft_broker.audit.checks.erasures import Erasures
 from codraft_broker.audit.checks.rules import NO_SESSION, Head, Rules
 from codraft_broker.audit.kinds import CLAIM, SESSION_KINDS, split
+from codraft_broker.audit.misstated import MISSTATES, first_misstated
 from codraft_broker.audit.signed import Proof, Signed
 from codraft_broker.audit.source import Source
 from codraft_broker.audit.spill_map import SpillMap
@@ -87,11 +88,17 @@ class _Verifier:
         if self._signed:
             report.checkpoints = self._signed.proof
             report.fault = self._with_checkpoints(self._signed, report.fault)
+        if self._half_erased and not report.fault:
+            report.fault = await self._misstated_erasure()
         report.releases, report.raced = self._rules.releases, self._rules.raced
         report.unchecked += self._rules.content.unchecked
         report.erased_releases, report.half_erased = self._erasures.releases, len(self._half_erased)
         report.ended_by_operators = self._rules.ended_by_operators
         return report
+
+    async def _misstated_erasure(self) -> Fault | None:
+        found = await first_misstated(self._source.on(*sorted(self._half_erased)))
+        return _fault(*found, MISSTATES) if found else None
 
     def _with_checkpoints(self, signed: Signed, fault: Fault | None) -> Fault | None:
         """The stream shows only that sequences are missing. Checkpoints can say of which subject."""

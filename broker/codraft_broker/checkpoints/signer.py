@@ -15,12 +15,14 @@ from typing import NamedTuple, TypeVar
 import structlog
 from msgspec.structs import replace
 
+from codraft_broker.audit.misstated import MISSTATES, first_misstated
 from codraft_broker.checkpoints import comparing, linking
 from codraft_broker.checkpoints.folder import CannotWrite, Folder, Locked
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Cursor, Head, Lift
 from codraft_broker.checkpoints.linking import Outline
+from codraft_broker.log.chain import BrokenLog
 from codraft_broker.log.rewind import RewindGuard
-from codraft_broker.log.stream import NotCheckpointed, Stored, Stream
+from codraft_broker.log.stream import NotCheckpointed, Stored, Stream, everything
 from codraft_contracts import subjects
 from codraft_contracts.canonical import sha256
 from codraft_contracts.connection import Outage
@@ -120,6 +122,8 @@ class Signer:
 
         The second kind is signed only while all that it would hide is still there, as it is after an interrupted
         erasure. Otherwise someone could forge one, purge behind it, and wait for the next command.
+
+        Raises `BrokenLog` for an erasure that does not keep what its session's messages say.
         """
         try:
             head = await self.in_thread(partial(self.folder.head, subject))
@@ -127,6 +131,8 @@ class Signer:
             message = linking.outline(last) if last else None
             if message is None or not message.is_tombstone or (head and head.hash == message.hash and not head.lost):
                 return
+            if await first_misstated(everything(self._stream, subject)):
+                raise BrokenLog(f"The last message on {subject} {MISSTATES}.")
             found = await comparing.outlines(self._stream, subject)
             # A cut is looked for at the cursor, so that must have passed all that is signed.
             await self.catch_up()
