@@ -67,6 +67,9 @@ async def test_reading_goes_on_to_the_tombstone_of_a_purge_made_meanwhile():
         async def last_sequence(self):
             return next(self.ends)
 
+        async def first(self, subject, *, after):
+            return Stored(subject, after + 1, b"")
+
         async def read(self, subject, *, after, until):
             yield [Stored(subject, sequence, b"") for sequence in (1, 3, 4) if after < sequence <= until]
 
