@@ -10,12 +10,16 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 import typer
 
+from codraft.problem import Problem
 from codraft.public_url import parse_mcp_url
 from codraft.site_option import parse_site
 from codraft_contracts import limits
 
 DASHBOARD_PORT = 8470
 MCP_PORT = 8471
+NOT_UTF_8 = "The name of a user or a site is not valid UTF-8. Check the encoding of the terminal or the script."
+# The parameters that hold such a name, on any command.
+_NAMES = ("user", "site", "whom")
 
 
 def option(name: str, description: str, **more: Any) -> Any:
@@ -139,12 +143,19 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def expanded(**given: Any) -> None:
+        if not all(_is_text(given.get(name) or "") for name in _NAMES):
+            raise Problem(NOT_UTF_8)
         built = {name: _build(group, given) for name, group in groups.items()}
         command(**{name: given[name] for name in own if name not in groups}, **built)
 
     expanded.__signature__ = inspect.Signature(list(shown.values()))  # type: ignore[attr-defined]
     expanded.__annotations__ = {name: parameter.annotation for name, parameter in shown.items()}
     return expanded
+
+
+def _is_text(argument: str) -> bool:
+    """Bytes on a command line that are not UTF-8 arrive as lone surrogates."""
+    return not any("\ud800" <= character <= "\udfff" for character in argument)
 
 
 def _build(group: Any, given: dict[str, Any]) -> Any:

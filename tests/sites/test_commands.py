@@ -5,6 +5,7 @@ import asyncio
 from typer.main import get_command
 
 from codraft.main import cli
+from codraft.options import NOT_UTF_8
 from support.processes import codraft
 
 
@@ -24,3 +25,17 @@ async def test_a_command_with_user_takes_site_and_refuses_an_empty_one(tmp_path)
     runs = (codraft(*command, "--site", "", "--data", tmp_path, check=False) for command in commands)
     for command, done in zip(commands, await asyncio.gather(*runs), strict=True):
         assert (done.status > 0, "is empty" in done.err) == (True, True), command
+
+
+async def test_a_name_in_another_encoding_than_utf_8_is_refused_in_one_line(tmp_path):
+    name = "José".encode("latin-1").decode(errors="surrogateescape")
+    commands = [
+        ("token", "--user", name),
+        ("sign-out", "--user", name),
+        ("erase", "--user", "zoe", "--site", name),
+        ("audit", "person", tmp_path / "export", "--user", name),
+        ("agents", "add", "desk", "--for", name),
+    ]
+    for command in commands:
+        done = await codraft(*command, "--data", tmp_path, check=False)
+        assert (done.status, done.err) == (1, f"codraft: {NOT_UTF_8}\n"), command

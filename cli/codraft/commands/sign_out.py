@@ -35,7 +35,7 @@ def sign_out(
 ) -> None:
     """Void one user's cookies, sign-in links and tokens, close their sockets, and stop their live Launches."""
     body = wire.convert({"user": user, "site": site}, RevokeSignIns)
-    if isinstance(body, Refusal) or not _is_text(user + site):
+    if isinstance(body, Refusal):
         raise Problem("--user takes a name of 1 to 240 characters, and --site a site's name.")
 
     async def main() -> SignedOutView | Refusal:
@@ -53,8 +53,3 @@ def sign_out(
     if done.note:
         print(done.note)
     return print(OWNERS_LINK if User(site, user) == OWNER.user else STILL_ABLE)
-
-
-def _is_text(argument: str) -> bool:
-    """Bytes on a command line that are not UTF-8 arrive as lone surrogates."""
-    return not any("\ud800" <= character <= "\udfff" for character in argument)
