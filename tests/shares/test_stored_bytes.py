@@ -22,6 +22,7 @@ from codraft_contracts.tasks import background
 from codraft_contracts.users import User
 from operations.test_format_1 import restore_the_backup, unpack_the_store
 from support.api import IDENTITY, Refused, S, new_id, refusal
+from support.waiting import until
 
 TASKS = "/api/forms/task-create"
 SHARE = 1024 * 1024
@@ -142,6 +143,27 @@ async def test_an_agents_output_counts_and_one_that_serves_many_goes_on_with_the
     bobs = await server.api("bob").launch(agent)
     agent.binding = None
     assert (await agent.call("conversation_receive"))["binding"].startswith(bobs.id)
+
+
+async def test_a_turn_that_had_no_room_is_offered_once_an_operator_has_made_some(server):
+    ann, agent = server.api("ann"), await server.pair()
+    filler = await ann.launch(await server.pair())
+    await filler.say("Much", {"summary": "x" * 200_000})
+    waiting = await ann.launch(agent)
+    await agent.launch()
+    await waiting.say("Hello")
+    agent.binding = None
+    await until_refused(lambda size: add(ann, "proposals", size))
+    await until_refused(lambda size: add(ann, "records", min(size, 5_000)))
+    # A new broker reads the total before its first append.
+    await server.restart()
+    assert await agent.call("conversation_receive", timeout_seconds=0) == {"status": "empty"}
+
+    async def offered():
+        return (await agent.call("conversation_receive", timeout_seconds=1)).get("binding")
+
+    await server.cli("erase", "--session", filler.id, "--yes")
+    assert (await until(offered)).startswith(waiting.id)
 
 
 async def test_a_hosted_agent_that_has_no_room_to_answer_says_so(serve):

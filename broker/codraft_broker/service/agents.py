@@ -128,15 +128,21 @@ class Agents:
     async def _next_turn(self, key: Key, inbox: Inbox, tool: t.Receive, deadline: datetime) -> Result | Refusal | None:
         """A session that has ended, is damaged or has no room is passed over, so that it cannot hold up the others."""
         await inbox.refresh()
-        working_on = set(tool.working_on or ())
-        while turn := inbox.take_next(working_on):
-            with suppress(BrokenLog, OverShare):
+        # The clock is read once, so that a user who has been passed over is not tried again in this loop.
+        working_on, now = set(tool.working_on or ()), self._store.clock()
+        while turn := inbox.take_next(working_on, now):
+            try:
                 result = await self._receive_from(key, turn.binding, tool, deadline)
-                if not isinstance(result, Refusal):
-                    if result != EMPTY:
-                        return result
-                elif result is UNAVAILABLE or result in CLOSED_GATES:
+            except OverShare:
+                inbox.pass_over_user_of(turn)
+                continue
+            except BrokenLog:
+                result = EMPTY
+            if not isinstance(result, Refusal):
+                if result != EMPTY:
                     return result
+            elif result is UNAVAILABLE or result in CLOSED_GATES:
+                return result
             inbox.withdraw(turn)
         return None
 

@@ -21,6 +21,8 @@ from codraft_contracts.events import Started
 from codraft_contracts.users import User
 
 UNUSED_FOR = timedelta(minutes=10)
+# A user's share frees with no change in the sessions that wait, so their turns are tried again after this long.
+WITHOUT_ROOM_FOR = timedelta(seconds=2)
 READS_AT_ONCE = 32
 SESSION_SUBJECT = SESSIONS.subject("")
 
@@ -41,6 +43,7 @@ class Inbox:
         # Users in the order of their turns, each with their sessions in the order of theirs.
         self._waiting: dict[User, dict[str, WaitingTurn]] = {}
         self._user_of: dict[str, User] = {}
+        self._passed_over_until: dict[User, datetime] = {}
 
     def note_launch(self, session_id: str) -> None:
         self._launched.add(session_id)
@@ -66,9 +69,11 @@ class Inbox:
                     if isinstance(outcome, BaseException):
                         raise outcome
 
-    def take_next(self, working_on: Container[str]) -> WaitingTurn | None:
+    def take_next(self, working_on: Container[str], now: datetime) -> WaitingTurn | None:
         """The turn stays in the inbox. Its user goes to the back, and its session behind that user's others."""
         for user, turns in self._waiting.items():
+            if now < self._passed_over_until.get(user, now):
+                continue
             for session_id, turn in turns.items():
                 if turn.name not in working_on:
                     turns[session_id] = turns.pop(session_id)
@@ -81,6 +86,11 @@ class Inbox:
         session_id = turn.binding.session_id
         if (user := self._user_of.get(session_id)) and self._waiting[user][session_id] is turn:
             self._remove(session_id)
+
+    def pass_over_user_of(self, turn: WaitingTurn) -> None:
+        """For a turn that its user's share of the store has no room for. Their other turns would find none either."""
+        if user := self._user_of.get(turn.binding.session_id):
+            self._passed_over_until[user] = self._deps.store.clock() + WITHOUT_ROOM_FOR
 
     async def _look_at(self, session_id: str) -> None:
         del self._changed[session_id]
@@ -99,6 +109,7 @@ class Inbox:
         elif turn := waiting_turn(session, session.launch):
             user = self._user_of[session_id] = session.prepared.owner
             self._waiting.setdefault(user, {})[session_id] = turn
+            self._passed_over_until.pop(user, None)
         else:
             self._remove(session_id)
 
@@ -107,6 +118,7 @@ class Inbox:
             del self._waiting[user][session_id]
             if not self._waiting[user]:
                 del self._waiting[user]
+                self._passed_over_until.pop(user, None)
 
 
 class Inboxes:
