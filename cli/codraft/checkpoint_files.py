@@ -41,6 +41,14 @@ def gone_checkpoints(where: Where) -> str | None:
     return None
 
 
+def missing_checkpoints(where: Where) -> str | None:
+    """A sentence, if their folder is gone, or only its key is left."""
+    path = checkpoints_of(where)
+    if path and (path / PUBLIC_KEY).exists() and not journal_in(path).exists():
+        return f"{journal_in(path)} is missing."
+    return gone_checkpoints(where)
+
+
 def checkpoints_to_keep(where: Where) -> Path | None:
     """For a broker that is about to start. A mistyped name or a missing disk must not begin a new baseline unsaid."""
     path = checkpoints_of(where)

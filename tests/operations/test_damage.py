@@ -157,6 +157,7 @@ async def test_flipped_withdrawals_are_stored_again_on_their_chains_and_lifting_
     server = await serve()
     assert (await refusal(Api(server.http, server.dashboard_url, sound.bobs_token).get(RECORDS))).status == 401
     assert "including a key's revocation and a user's sign-out" in (await server.api().get(SETTINGS))["fenceReason"]
+    assert (await server.cli("audit", "verify", check=False)).err.count("behind its signed checkpoint") == 1
     await server.cli("fence", "lift")
     await server.restart()
     assert (await server.api().get(SETTINGS))["restoreFence"] is False
@@ -172,6 +173,14 @@ async def test_a_cut_end_raises_the_fence_though_the_checkpoints_are_gone_too(da
     server = await serve()
     assert "has lost a message at its end" in (await server.api().get(SETTINGS))["fenceReason"]
     assert ("and are gone" in server.output, "signed as it is" in server.output) == (True, True)
+
+
+async def test_verify_and_backup_say_that_the_checkpoints_were_deleted_from_beside_their_key(data):
+    (data / "checkpoints" / "checkpoints.jsonl").unlink()
+    verify = await codraft("audit", "verify", "--data", data, check=False)
+    backup = await codraft("backup", data.parent / "backup", "--data", data)
+    assert (verify.status, "checkpoints.jsonl is missing" in verify.err) == (1, True)
+    assert "was not compared with the checkpoints" in backup.err
 
 
 async def test_damaged_checkpoints_hide_no_record_and_no_other_damage(data):

@@ -25,6 +25,8 @@ from codraft_contracts.stored import FORMAT, UNREADABLE, format_of
 
 _SETTINGS_SUBJECT = SETTINGS.subject(MAIN)
 
+SEE_THE_FENCE = " See `codraft fence status`."
+
 
 class _Head(msgspec.Struct, array_like=True):
     version: int = 0
@@ -92,7 +94,7 @@ class LogDamage:
             error = f"The log lacks {messages(absent)} {where}, with no tombstone to account for that."
             yield Damage(stream="log", error=error, sequence=self._first_absent)
         for loss in self._unacknowledged:
-            yield Damage(stream="log", error=f"{loss.summary()} See `codraft fence status`.")
+            yield Damage(stream="log", error=loss.summary() + SEE_THE_FENCE)
             yield from (Damage(stream="log", error=str(lost), subject=lost.subject) for lost in loss.lost)
 
     def _link(self, head: _Head, stored: Stored, message: linking.Outline) -> None:

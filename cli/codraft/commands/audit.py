@@ -40,6 +40,7 @@ from codraft_broker.audit.selection import Selection
 from codraft_broker.audit.signed import Signed
 from codraft_broker.audit.source import Source
 from codraft_broker.damage.inspection import Inspected, inspect_records, inspect_store
+from codraft_broker.damage.log_damage import SEE_THE_FENCE
 from codraft_contracts.audit import AuditSession, AuditSource, AuditStep
 from codraft_contracts.inventory import Damage
 
@@ -253,7 +254,10 @@ def verify(
 def _is_named_by(damage: Damage, fault: checks.Fault) -> bool:
     if damage.subject:
         return damage.subject == fault.subject
-    return damage.sequence is not None and damage.sequence == fault.sequence
+    if damage.sequence is not None:
+        return damage.sequence == fault.sequence
+    # A loss is told by the log and by the checkpoints, in the same words but for the advice.
+    return damage.error.removesuffix(SEE_THE_FENCE) in fault.error
 
 
 def _findings(report: checks.Report) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from codraft.auditing import counted
-from codraft.checkpoint_files import checkpoints_of, gone_checkpoints, journal_in, own_keys, read_keys
+from codraft.checkpoint_files import checkpoints_of, journal_in, missing_checkpoints, own_keys, read_keys
 from codraft.options import Where, grouped
 from codraft.output import cell
 from codraft.problem import Problem
@@ -86,8 +86,8 @@ def _existing(where: Where) -> Path:
     path = checkpoints_of(where)
     if path is None:
         raise Problem("Name the brokers' folder of checkpoints with --checkpoints.")
-    if gone := gone_checkpoints(where):
-        raise Problem(f"{gone} Put them back.")
+    if missing := missing_checkpoints(where):
+        raise Problem(f"{missing} See `codraft doctor`.")
     if not journal_in(path).exists():
         raise Problem(f"There are no checkpoints in {path}. A broker makes the first when it starts.")
     return path
@@ -99,7 +99,7 @@ def to_verify_with(where: Where, key_file: Path | None, export: Path | None) -> 
         return _existing(where)
     if export is None:
         path = checkpoints_of(where)
-        is_expected = key_file or gone_checkpoints(where) or (path and journal_in(path).exists())
+        is_expected = key_file or missing_checkpoints(where) or (path and journal_in(path).exists())
         return _existing(where) if is_expected else None
     if key_file is None:
         return None

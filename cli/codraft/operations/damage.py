@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from nats.aio.client import Client
 
-from codraft.checkpoint_files import checkpoints_of, gone_checkpoints, journal_in, own_keys
+from codraft.checkpoint_files import checkpoints_of, journal_in, missing_checkpoints, own_keys
 from codraft.options import Where
 from codraft.output import cell
 from codraft.problem import Problem
@@ -29,10 +29,12 @@ async def inspect_with_checkpoints(
     """Checkpoints that cannot be read have nothing to say against the store. Doctor has a row of their own for them."""
     path, signed = checkpoints_of(where), None
     try:
-        if gone := gone_checkpoints(where):
-            raise Problem(gone)
+        if missing := missing_checkpoints(where):
+            raise Problem(missing)
         if path and journal_in(path).exists():
             signed = Signed(journal_in(path), own_keys(path))
+        elif path and where.checkpoints:
+            raise Problem(f"There are none in {path}.")
     except (Problem, BrokenCheckpoints, OSError) as error:
         print(f"codraft: The log's end was not compared with the checkpoints. {error}", file=sys.stderr)
     return await inspect_store(client, signed, on_batch, salvage=salvage)
