@@ -19,7 +19,7 @@ from codraft_broker.audit.source import LogSource
 from codraft_broker.audit.verify import verify
 from codraft_broker.broker import BrokerConfig
 from codraft_broker.checkpoints import signer
-from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY, CannotWrite, Folder
+from codraft_broker.checkpoints.folder import INDEX, JOURNAL, PUBLIC_KEY, CannotWrite, Folder
 from codraft_broker.checkpoints.index import Position
 from codraft_broker.checkpoints.journal import Head
 from codraft_broker.checkpoints.recovery import Recovery
@@ -204,6 +204,21 @@ async def test_a_loss_is_fenced_on_a_full_disk_and_signed_once_there_is_room(wor
         await ask(broker, c.LiftFence(OWNER))
     report = await world.verify()
     assert (report.fault, len(report.checkpoints.losses), await world.restart()) == (None, 1, False)
+
+
+async def test_a_broker_that_cannot_write_the_index_starts_and_still_finds_a_loss(world):
+    """SQLite cannot open its file on a full disk either."""
+    async with world.broker() as broker:
+        _, subject = await prepared(broker)
+    await world.log.purge(subject, before=await world.log.last_sequence() + 1)
+    (index := world.folder / "a" / INDEX).rename(aside := world.folder / "aside")
+    index.mkdir()
+    async with world.broker() as broker:
+        assert (await broker.store.load(SETTINGS, MAIN)).state.restore_fence
+        await ask(broker, c.LiftFence(OWNER))
+    index.rmdir()
+    aside.rename(index)
+    assert (await world.restart(), (await world.verify()).fault) == (False, None)
 
 
 async def test_a_gap_in_the_settings_is_a_loss_so_that_the_next_opt_out_can_be_signed(world):

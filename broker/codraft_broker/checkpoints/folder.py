@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
 from codraft_broker.checkpoints import files, journal, signing_keys
-from codraft_broker.checkpoints.index import Index, Position
+from codraft_broker.checkpoints.index import IN_MEMORY, Index, Position
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Checkpoint, Cursor, Entry, Head, Lift
 from codraft_contracts.losses import Loss
 
@@ -41,13 +41,17 @@ class Locked(CannotWrite):
     pass
 
 
+class CannotIndex(CannotWrite):
+    """It was SQLite that the disk refused. On a full one it cannot even read."""
+
+
 def what_to_do_about(broken: BrokenCheckpoints, path: Path) -> str:
     advice = f"Put back a good copy of {path}. To begin afresh, trusting the log as it is, move all of its files away."
     return f"{broken} {advice}"
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, index_in_memory: bool = False) -> None:
         """Makes the folder and its key, if there are none."""
         self.path = path
         self._journal = path / JOURNAL
@@ -57,7 +61,7 @@ class Folder:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._locked():
                 self._key = self._load_key()
-                self.index = Index(path / INDEX)
+                self.index = Index(IN_MEMORY if index_in_memory else path / INDEX)
         self._fingerprint = signing_keys.fingerprint(self._key.public_key())
 
     def close(self) -> None:
@@ -265,9 +269,10 @@ class Folder:
             yield
         except filelock.Timeout as error:
             raise Locked(f"Another broker has kept {self.path} locked.") from error
-        except (OSError, sqlite3.OperationalError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            raise CannotWrite(f"Cannot write the checkpoints in {self.path}: {cause}.") from error
+        except OSError as error:
+            raise CannotWrite(f"Cannot write the checkpoints in {self.path}: {error.strerror}.") from error
+        except sqlite3.OperationalError as error:
+            raise CannotIndex(f"Cannot write {self.path / INDEX}: {error}. Is that disk full?") from error
         except sqlite3.Error as error:
             advice = "Stop the brokers and delete it. It is made again from the checkpoints."
             raise CannotWrite(f"{self.path / INDEX} is damaged. {advice}") from error

@@ -15,6 +15,7 @@ import msgspec
 from codraft_broker.checkpoints.journal import Checkpoint, Cursor, Head, Lift
 from codraft_contracts.losses import Loss
 
+IN_MEMORY = Path(":memory:")
 CHECKSUM_BYTES = 4
 SCHEMA = """
 PRAGMA journal_mode = WAL;

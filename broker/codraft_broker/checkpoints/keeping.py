@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from nats.aio.client import Client
 
 from codraft_broker.checkpoints import comparing, linking
 from codraft_broker.checkpoints.finding import Comparison
-from codraft_broker.checkpoints.folder import CannotWrite, Folder, Locked, what_to_do_about
+from codraft_broker.checkpoints.folder import JOURNAL, CannotIndex, CannotWrite, Folder, Locked, what_to_do_about
 from codraft_broker.checkpoints.journal import BrokenCheckpoints, Head
 from codraft_broker.checkpoints.recovery import Recovery
 from codraft_broker.checkpoints.signer import Contradicted, Signer
@@ -38,28 +38,46 @@ log = structlog.get_logger()
 async def keeping_checkpoints(
     path: Path, client: Client, storage: StorageMonitor, guard: RewindGuard
 ) -> AsyncIterator[Signer]:
-    loop = asyncio.get_running_loop()
     with ThreadPoolExecutor(1, "checkpoints") as thread:
-        folder = None
         try:
-            try:
-                folder = await loop.run_in_executor(thread, Folder, path)
-                signer = Signer(folder, thread, NatsStream(client, subjects.LOG_STREAM), guard)
-                await _open(signer, client, storage)
-            except CannotWrite as error:
-                kind = Outage if isinstance(error, Locked) else Unfit
-                raise kind(f"{error} No broker starts without its checkpoints.") from None
-            except BrokenCheckpoints as error:
-                raise BrokenCheckpoints(what_to_do_about(error, path)) from None
-            signer.is_serving = True
-            guard.is_whole = lambda: _is_unchanged(signer, client)
-            try:
-                yield signer
-            finally:
-                await signer.finish()
+            signer = await _open_even_if_full(path, thread, client, storage, guard)
+        except CannotWrite as error:
+            kind = Outage if isinstance(error, Locked) else Unfit
+            raise kind(f"{error} No broker starts without its checkpoints.") from None
+        except BrokenCheckpoints as error:
+            raise BrokenCheckpoints(what_to_do_about(error, path)) from None
+        signer.is_serving = True
+        guard.is_whole = lambda: _is_unchanged(signer, client)
+        try:
+            yield signer
         finally:
-            if folder:
-                await loop.run_in_executor(thread, folder.close)
+            try:
+                await signer.finish()
+            finally:
+                await signer.in_thread(signer.folder.close)
+
+
+async def _open_even_if_full(
+    path: Path, thread: Executor, client: Client, storage: StorageMonitor, guard: RewindGuard
+) -> Signer:
+    async def opened(*, index_in_memory: bool) -> Signer:
+        folder = await asyncio.wrap_future(thread.submit(Folder, path, index_in_memory=index_in_memory))
+        signer = Signer(folder, thread, NatsStream(client, subjects.LOG_STREAM), guard)
+        try:
+            await _open(signer, client, storage)
+        except BaseException:
+            await signer.in_thread(folder.close)
+            raise
+        return signer
+
+    try:
+        return await opened(index_in_memory=False)
+    except CannotIndex as error:
+        # Only the index on the disk could tell a deleted journal from one that was never begun.
+        if not (path / JOURNAL).exists():
+            raise
+        log.warning("checkpoint_index_in_memory", error=str(error))
+        return await opened(index_in_memory=True)
 
 
 async def _is_unchanged(signer: Signer, client: Client) -> bool:
