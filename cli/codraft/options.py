@@ -29,6 +29,7 @@ def option(name: str, description: str, **more: Any) -> Any:
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 # No variable sets this: one left over in a shell would turn a command on another site's user.
 UsersSite = Annotated[str, typer.Option("--site", metavar="NAME", help="That user's site.", parser=parse_site)]
+FormsSite = Annotated[str, typer.Option("--site", metavar="NAME", help="The site whose form it is.", parser=parse_site)]
 Host = Annotated[str, option("host", "The address to listen on.")]
 AllowedHosts = Annotated[str, option("allowed-hosts", "Further host names to answer to, with commas.")]
 RateLimit = Annotated[int, option("rate-limit", "Commands a second for each user or key; 0 is no limit.", min=0)]

@@ -21,7 +21,7 @@ async def test_a_command_with_user_takes_site_and_refuses_an_empty_one(tmp_path)
 
     # A filter of the audit errs towards showing, so there an empty site is every site.
     commands = [(*words, "--user", "zoe") for words, options in with_user.items() if "--form" not in options]
-    commands.append(("agents", "add", "desk", "--for", "zoe"))
+    commands += [("agents", "add", "desk", "--for", "zoe"), ("records", "note"), ("forms", "brief", "task-create")]
     runs = (codraft(*command, "--site", "", "--data", tmp_path, check=False) for command in commands)
     for command, done in zip(commands, await asyncio.gather(*runs), strict=True):
         assert (done.status > 0, "is empty" in done.err) == (True, True), command

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from codraft.options import FormOptions, grouped, option
+from codraft.options import FormOptions, FormsSite, grouped, option
 from codraft.problem import Problem
 from codraft.sites.loading import SiteLoader
 from codraft_agents.brief import bridge_brief
 from codraft_agents.brief import brief as brief_of
 from codraft_broker.session.modes import mode_for
-from codraft_contracts.users import DEFAULT_SITE_NAME, site_named
+from codraft_contracts.users import DEFAULT_SITE_NAME
 
 
 @grouped
@@ -21,14 +21,14 @@ def brief(
     bridge: Annotated[
         bool, typer.Option("--bridge", help="For an agent that is paired with --for USER --bridge.")
     ] = False,
-    site: Annotated[str, typer.Option(metavar="NAME", help="The site whose form it is.")] = DEFAULT_SITE_NAME,
+    site: FormsSite = DEFAULT_SITE_NAME,
     data: Annotated[Path | None, option("data", "Not used by this command.")] = None,
 ) -> None:
     """Print the instructions that are generated from a form for an agent."""
     sites = SiteLoader(forms).start()
-    if site_named(site) not in sites:
+    if site not in sites:
         raise Problem(f"There is no site {site!r}. Name the file of sites with --sites.")
-    known = sites.of(site_named(site)).catalog.forms
+    known = sites.of(site).catalog.forms
     if (form := known.get(form_id.strip())) is None:
         raise Problem(f"There is no form {form_id!r}. Choose from: {', '.join(known)}; or name a folder with --forms.")
     print(bridge_brief(form) if bridge else brief_of(form, "BINDING", mode_for(form, hosted=True)))

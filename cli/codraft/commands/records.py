@@ -1,14 +1,12 @@
 """`codraft records`: what people submitted."""
 
 import sys
-from typing import Annotated
 
 import msgspec
-import typer
 
 from codraft.connecting import open_nats
 from codraft.operations.damage import listed
-from codraft.options import Json, Where, grouped
+from codraft.options import FormsSite, Json, Where, grouped
 from codraft.problem import Problem
 from codraft.row_printer import Format, RowPrinter
 from codraft.running import run
@@ -17,7 +15,7 @@ from codraft_broker.log.jetstream import NatsStream
 from codraft_contracts import subjects
 from codraft_contracts.connection import connect
 from codraft_contracts.inventory import Damage
-from codraft_contracts.users import DEFAULT_SITE_NAME, site_named
+from codraft_contracts.users import DEFAULT_SITE_NAME
 from codraft_dashboard.record_subjects import subject_of
 from codraft_dashboard.records import RecordStore
 from codraft_dashboard.submissions import Submission
@@ -27,7 +25,7 @@ from codraft_dashboard.submissions import Submission
 def records(
     form_id: str,
     where: Where,
-    site: Annotated[str, typer.Option(metavar="NAME", help="The site whose form it is.")] = DEFAULT_SITE_NAME,
+    site: FormsSite = DEFAULT_SITE_NAME,
     json: Json = False,
 ) -> None:
     """List what people submitted on a form, oldest first."""
@@ -51,7 +49,7 @@ def records(
             return [each for each in found.damage if (each.subject or "").startswith(of_the_form)]
 
     def take(submission: Submission) -> None:
-        if submission.site == site_named(site):
+        if submission.site == site:
             rows.add(msgspec.structs.asdict(submission.record()) | {"user": str(submission.owner)})
         else:
             other_sites.add(submission.site or DEFAULT_SITE_NAME)
