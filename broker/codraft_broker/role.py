@@ -53,6 +53,7 @@ async def run_broker(
         # Users' totals and subjects are kept up in a full store too.
         index = NatsStream(client, subjects.LIVE_STREAM)
         ledger, owners = Ledger(stream, index, log_end), OwnersKeeper(stream, index, log_end)
+        await ledger.open()
         await owners.open()
         broker = Broker(config, stream, live, lambda: datetime.now(UTC), replier.publish, ledger, signer)
         broker.store.listen(guard.see)

@@ -1,6 +1,7 @@
 """A user cannot store more than their share, by any way in, and nobody else notices that they have tried."""
 
 import asyncio
+import os
 import signal
 
 import pytest
@@ -20,6 +21,7 @@ from codraft_contracts.shares import Shares
 from codraft_contracts.sites import Site, Sites
 from codraft_contracts.tasks import background
 from codraft_contracts.users import User
+from operations.spoiling import block_of
 from operations.test_format_1 import restore_the_backup, unpack_the_store
 from support.api import IDENTITY, Refused, S, new_id, refusal
 from support.waiting import until
@@ -252,6 +254,23 @@ async def test_the_count_holds_across_a_crash_and_a_restore(server, serve, tmp_p
     await server.start()
     assert await is_refused(add(server.api("ann"), "proposals", 2 * STEP))
     assert await counted(server) == (await holdings(server))["ann"]["total"] > total
+
+
+async def test_a_log_that_has_lost_its_end_and_reuses_sequences_is_counted_afresh(server):
+    ann, agent = server.api("ann"), await server.pair()
+    lost = await ann.launch(agent)
+    for _ in range(60):
+        await lost.say("More", {"summary": "x" * 2_000})
+    await fill_session(lost)
+    await server.stop()
+    os.truncate(block := block_of(server.data, subjects.LOG_STREAM), 20_000)
+    # With this file NATS would remember its last sequence, and use none again.
+    block.with_name("index.db").unlink(missing_ok=True)
+    await server.start()
+    await server.cli("fence", "lift")
+
+    await fill_session(await ann.launch(agent))
+    assert SHARE - 1000 < await counted(server) == (await holdings(server))["ann"]["total"] <= SHARE + STEP
 
 
 async def test_retiring_an_attachment_past_the_share_still_carries_its_disconnect(server):

@@ -48,6 +48,14 @@ class Entries:
             if await self._replace(_POSITION, b"%d" % through, head.sequence if head else 0):
                 return
 
+    async def drop_if_ahead_of(self, log: Stream) -> None:
+        """Another broker may be doing the same, so whatever it writes afterwards is left."""
+        before = await self._index.last_sequence() + 1
+        if await self.position() > await log.last_sequence():
+            # The position goes last, so that a broker which is killed here leaves the work to the next.
+            await self._index.purge(f"{_ENTRIES}.*", before=before)
+            await self._index.purge(_POSITION, before=before)
+
     async def _read(self, subject: str) -> tuple[StoredBytes, int]:
         head = await self._index.head(subject)
         return (msgspec.json.decode(head.data, type=StoredBytes), head.sequence) if head else (StoredBytes(), 0)

@@ -44,6 +44,10 @@ class Ledger:
         self._next_pass = asyncio.Event()
         self._busy_since: float | None = None
 
+    async def open(self) -> None:
+        """A log that has lost its end is counted afresh. Its next messages reuse sequences that count as done."""
+        await self._entries.drop_if_ahead_of(self._log)
+
     async def run(self) -> None:
         while True:
             this_pass, self._next_pass = self._next_pass, asyncio.Event()
