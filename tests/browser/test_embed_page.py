@@ -281,6 +281,18 @@ async def test_the_page_moves_aside_for_the_dock_or_in_a_small_window_alternates
     await dock.field("Text").focus()
     await expect(dock.panel).to_be_hidden()
 
+    # The page's script takes the focus once the dock is drawn, and before the next frame.
+    await page.get_by_role("tab", name="AI help").evaluate(
+        """async (tab) => {
+          tab.focus();
+          tab.click();
+          await new Promise((drawn) => new MutationObserver(drawn).observe(tab, { attributes: true }));
+          document.querySelector("[name=text]").focus();
+        }"""
+    )
+    await expect(dock.field("Text")).to_be_focused()
+    await expect(dock.panel).to_be_hidden()
+
 
 @pytest.mark.parametrize("how", ["link", "back"])
 async def test_an_abandoned_draft_is_offered_and_does_not_cover_what_somebody_else_has_saved(host, page, how):

@@ -1,7 +1,7 @@
 // The dock on a page whose layout is not ours: at the window's edge, with the page moved aside for it. A small
 // window shows either the dock or the page.
 
-import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type CSSProperties, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import type { Assistant, Assistants } from "../core";
 import { borrowedFocus } from "../core/hosts/page/borrowedFocus";
 import { Divider } from "../react/Divider";
@@ -117,7 +117,7 @@ export function Sidebar({ assistants, host, formOf, children }: Props) {
   const isInModal = assistant && place === "modal";
   const deliveries = <DeliveryNotices client={assistants.client} />;
   useLayoutEffect(() => keepOnPage(host), [host]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     // Focus must not go on behind the dock, where it cannot be seen.
     const follow = (event: Event) =>
       event.target !== host && event.isTrusted && !borrowedFocus.has(event) && showPage();
