@@ -1,7 +1,7 @@
 """Where a command finds the checkpoints and the public key."""
 
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from codraft.data_folder import DataFolder, default_path
 from codraft.options import Where
 from codraft.problem import Problem
 from codraft_broker.checkpoints import signing_keys
-from codraft_broker.checkpoints.folder import JOURNAL, PUBLIC_KEY, CannotWrite, Folder
+from codraft_broker.checkpoints.folder import INDEX, JOURNAL, PRIVATE_KEY, PUBLIC_KEY, CannotWrite, Folder
 from codraft_broker.checkpoints.journal import BrokenCheckpoints
 
 IN_DATA_FOLDER = "checkpoints"
@@ -42,10 +42,14 @@ def gone_checkpoints(where: Where) -> str | None:
 
 
 def missing_checkpoints(where: Where) -> str | None:
-    """A sentence, if their folder is gone, or only its key is left."""
+    """A sentence, if their folder is gone, or its index remembers a journal that is."""
     path = checkpoints_of(where)
-    if path and (path / PUBLIC_KEY).exists() and not journal_in(path).exists():
-        return f"{journal_in(path)} is missing."
+    if path and (path / INDEX).exists() and (path / PRIVATE_KEY).exists() and not journal_in(path).exists():
+        try:
+            with suppress(CannotWrite), closing(Folder(path)) as folder:
+                folder.position()
+        except BrokenCheckpoints as error:
+            return str(error)
     return gone_checkpoints(where)
 
 
