@@ -179,6 +179,25 @@ async def test_a_request_whose_body_comes_after_a_revocation_is_refused(sites):
     assert (await refusal(pairing)).status == 401
 
 
+async def test_a_file_that_ends_after_a_revocation_does_not_join_the_users_next_launch(sites):
+    user, may_go_on = new_id(), asyncio.Event()
+    session = await sites.api(user).launch()
+
+    async def slow_file():
+        yield b"Sent with "
+        await may_go_on.wait()
+        yield b"a token that was revoked meanwhile."
+
+    attaching = asyncio.create_task(session.attach("note.txt", slow_file()))
+    assert await works(session.api)
+    await sites.api().post(REVOKE, {"user": user})
+    session.api = sites.api(user)
+    await session.read()
+    await session.start()
+    may_go_on.set()
+    assert (await refusal(attaching)).status == 401
+
+
 async def test_a_launch_that_was_let_in_before_a_revocation_and_stored_after_it_is_stopped(sites):
     """The route's handler is called here as if its sign-in had been checked a while ago."""
     user, tokens = new_id(), Tokens(secret_of(sites))

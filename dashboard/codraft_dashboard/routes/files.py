@@ -38,6 +38,9 @@ async def attach(call: Call[None]) -> FileView | Refusal | Streamed:
     async with app.uploads.places.body(person.user, request.content) as data:
         if isinstance(data, Refusal):
             return data
+        # A caller can hold the end of its file back until after it has been signed out.
+        if refusal := await app.guards.check_not_ended(call.credential):
+            return refusal
         work = partial(app.uploads.attach, person, session_id, name, data)
         if JSON_LINES in request.headers.get(hdrs.ACCEPT, ""):
             return await _with_progress(request, work)
