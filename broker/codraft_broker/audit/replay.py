@@ -34,7 +34,7 @@ STOPPED: dict[str, str] = {
     "unattended": "Stopped, because no tab followed it and nobody wrote to it",
     "signed_out": "Stopped, because its user was signed out",
 }
-RETIRED: dict[str, str] = {"session": "by its id", "user": "with its user's others", "age": "for its age"}
+RETIRED: dict[str, str] = {"session": "by its id", "user": "with all of its user's sessions", "age": "for its age"}
 
 
 class Description(NamedTuple):
