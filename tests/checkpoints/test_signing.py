@@ -13,6 +13,7 @@ from codraft.data_folder import DataFolder
 from codraft.nats_server import private_server
 from codraft.operations import checkpoint_check
 from codraft.operations.checkpoint_check import check_checkpoints, check_signing
+from codraft.operations.damage import inspect_with_checkpoints
 from codraft.options import Where
 from codraft_broker.audit.signed import Signed
 from codraft_broker.audit.source import LogSource
@@ -238,6 +239,20 @@ async def test_two_brokers_with_one_folder_or_a_folder_each_prove_each_others_re
     assert [await world.restart(folder) for folder in folders] == [False, False]
     report = await world.verify(*set(folders))
     assert (report.fault, report.retired, report.checkpoints.later) == (None, 2, 0)
+
+
+async def test_what_only_another_brokers_folder_has_signed_fails_neither_doctor_nor_backup(world):
+    async with world.broker("a") as first, world.broker("b"):
+        (name, retired), (_, lost) = await prepared(first), await prepared(first)
+    await world.log.purge(lost, before=await world.log.last_sequence() + 1)
+    assert await world.restart("b")
+    async with world.broker("a") as first:
+        await ask(first, c.LiftFence(OWNER))
+        await world.log.purge(retired, before=await ask(first, c.Retire(OWNER, "session", name, "session")))
+    where = Where(nats=world.access.urls[0], checkpoints=world.folder / "b")
+    found = await inspect_with_checkpoints(world.client, where)
+    assert (found.damage, retired in found.unsigned, check_checkpoints(where).status) == ([], True, "warning")
+    assert retired in (await world.verify("b")).fault.error
 
 
 async def test_what_a_lagging_node_says_raises_no_fence(world, monkeypatch):

@@ -14,6 +14,7 @@ from codraft_broker.checkpoints.journal import BrokenCheckpoints, Checkpoint, Li
 from codraft_contracts.losses import Loss
 
 OLDER_EXPORT = " An export that is older than the checkpoints fails so too: give the copy that was made just before it."
+OTHER_FOLDERS = " Unless it is in another broker's checkpoints, or in newer ones, it was forged."
 
 
 class Acknowledged(msgspec.Struct, frozen=True):
@@ -50,6 +51,10 @@ class _Subject(msgspec.Struct, array_like=True):
     kept_from: int = 1
     first: int = 0
     last: int = 0
+
+    @property
+    def signed_version(self) -> int:
+        return max((version for version, _ in self.heads.values()), default=0)
 
 
 class Signed:
@@ -101,25 +106,20 @@ class Signed:
 
     def check(self, *, whole: bool) -> Wrong | None:
         """After the last message. Unless the log was read `whole`, a session that is not in it is no fault."""
-        return next(self.contradictions(whole=whole), None) or self._unacknowledged()
+        return next(self.contradictions(whole=whole), None) or self.unsigned_tombstone() or self._unacknowledged()
 
     def contradictions(self, *, whole: bool) -> Iterator[Wrong]:
-        """The first subject that was rewritten, each that was shortened, and the first with an unsigned tombstone."""
+        """The first subject that was rewritten, and each that was shortened."""
         if self._rewritten:
             yield self._rewritten
-        hidden: dict[str, int] = {}
         for known in self._subjects.values():
-            version = max((version for version, _ in known.heads.values()), default=0)
+            version = known.signed_version
             if not known.last and not whole and split(known.name)[0] in (*SESSION_KINDS, CLAIM):
                 continue
             if known.last < version:
                 found = f"ends at version {known.last}" if known.last else "has none of it"
                 error = f"{known.name} was signed up to version {version}, and the log {found}: history was shortened."
                 yield Wrong(error + self._hint, known.name, version)
-            elif known.kept_from < known.first and known.kept_from <= version:
-                hidden[known.name] = known.first
-        if unsigned := self._unsigned_tombstone(hidden):
-            yield unsigned
 
     def _take(self, series: int, checkpoint: Checkpoint) -> None:
         for subject, head in checkpoint.heads.items():
@@ -130,10 +130,16 @@ class Signed:
             # Within one series the latest word holds, because a loss may have taken a tombstone.
             known.kept_from = max(known.kept_from, head.kept_from) if len(known.heads) > 1 else head.kept_from
 
-    def _unsigned_tombstone(self, hidden: dict[str, int]) -> Wrong | None:
-        """A tombstone may have been signed, and the messages before it dropped, while the log was being read."""
+    def unsigned_tombstone(self) -> Wrong | None:
+        """For a log whose chains are whole, and that has no `contradictions`."""
+        hidden = {
+            known.name: known.first
+            for known in self._subjects.values()
+            if known.kept_from < known.first and known.kept_from <= known.signed_version
+        }
         if not hidden:
             return None
+        # A tombstone may have been signed, and the messages before it dropped, while the log was being read.
         with self._file.open("rb") as lines:
             for checkpoint, _, _ in journal.read(lines, self._keys):
                 for subject in hidden.keys() & checkpoint.heads.keys():
@@ -142,7 +148,7 @@ class Signed:
                         del hidden[subject]
         for subject, version in hidden.items():
             error = f"Signed messages of {subject} are gone, behind a tombstone (version {version}) that is not signed."
-            return Wrong(error, subject, version)
+            return Wrong(error + OTHER_FOLDERS, subject, version)
         return None
 
     def _unacknowledged(self) -> Wrong | None:

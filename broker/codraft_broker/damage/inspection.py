@@ -25,11 +25,15 @@ OnBatch = Callable[[list[Stored]], None]
 
 @dataclass
 class Inspected:
-    """`log` and `records` count the messages that were read."""
+    """`log` and `records` count the messages that were read.
+
+    `unsigned` tells of a tombstone that the checkpoints lack. That is no damage: another broker's may have it.
+    """
 
     log: int = 0
     records: int = 0
     damage: list[Damage] = field(default_factory=list)
+    unsigned: str | None = None
 
 
 async def inspect_store(
@@ -47,6 +51,8 @@ async def inspect_store(
                 found.log += len(batch)
                 on_batch(batch)
         found.damage += log.found(reading.end, await reading.unreadable())
+        if signed and not found.damage and (wrong := signed.unsigned_tombstone()):
+            found.unsigned = wrong.error
     elif await api.stream_info(client, subjects.RECORDS_STREAM):
         # A dashboard makes the records' stream only once it has seen the log.
         found.damage.append(Damage(stream="log", error=NO_LOG))

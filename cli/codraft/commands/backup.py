@@ -54,6 +54,8 @@ def backup(
             print_json({"file": None, "damage": damaged.damage})
         heading = "The store is damaged, so no backup was made. To back up what is left, add --allow-damage."
         raise Problem(listed(heading, damaged.damage)) from None
+    if found.unsigned:
+        print(f"codraft: {found.unsigned}", file=sys.stderr)
     tally = Tally(found.log, found.records)
     if json:
         damage = {"damage": found.damage} if found.damage else {}

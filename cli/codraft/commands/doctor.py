@@ -92,7 +92,8 @@ async def _damage(client: Client, where: Where) -> list[Finding]:
     failures = [Finding("damage", "failed", line) for line in lines_of(found.damage, EVERY_FAULT)]
     if failures:
         return [*failures, Finding("damage", "note", WHAT_TO_DO)]
-    return [Finding("damage", "ok", f"None in {Tally(found.log, found.records)}.")]
+    none = Finding("damage", "ok", f"None in {Tally(found.log, found.records)}.")
+    return [none, Finding("tombstones", "warning", found.unsigned)] if found.unsigned else [none]
 
 
 def _no_store(where: Where) -> Finding:

@@ -50,7 +50,9 @@ def check_checkpoints(where: Where) -> Finding:
     except OSError as error:
         return Finding(CHECK, "failed", f"Cannot read {path}: {error.strerror}.")
     if unacknowledged := [each.loss for each in proof.losses if each.lift is None]:
-        return Finding(CHECK, "failed", f"{unacknowledged[-1].summary()} See `codraft fence status`.")
+        # The row for damage fails while the fence is up. A lift is signed only by the broker that carried it out.
+        lacking = "No lifting of the fence follows that in this folder. See `codraft fence status`."
+        return Finding(CHECK, "warning", f"{unacknowledged[-1].summary()} {lacking}")
     if is_exposed:
         return Finding(CHECK, "warning", f"Other users may be able to read {path / PRIVATE_KEY}. Run chmod 600 on it.")
     losses = f" Acknowledged losses: {len(proof.losses)}. `codraft audit verify` lists them." if proof.losses else ""
