@@ -77,7 +77,7 @@ def _subject_in(entry: str) -> str:
 
 
 async def _position(index: Stream) -> tuple[int, int]:
-    """And the sequence of the message that holds it."""
+    """The log's sequence up to which the index is complete, and the sequence of the index's message that says so."""
     head = await index.head(_POSITION)
     return (int(head.data), head.sequence) if head else (0, 0)
 

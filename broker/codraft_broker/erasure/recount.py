@@ -32,7 +32,7 @@ async def recount_user(client: Client, owners: Owners, user: User) -> None:
 
 
 async def _bytes_on(log: Stream, subject: str, user: User, through: int) -> int:
-    """With the definitions that were first pinned for it."""
+    """The size of a subject's messages, and of the definitions that were first pinned for it."""
     target = await inspect(log, subject)
     if target is None or target.tombstone or target.owner != user:
         return 0

@@ -79,7 +79,7 @@ class Ledger:
         return await self._entries.change(command.user.digest, add)
 
     async def _reach(self, sequence: int) -> None:
-        """It does not wait out a long pass, such as the first one on a large log."""
+        """Waits for the count to cover `sequence`, but not through a long pass, such as the first on a large log."""
         if self._position >= max(sequence, self._end_at_start):
             return
         self._wanted.set()
@@ -103,7 +103,7 @@ class Ledger:
                 return
 
     async def _read(self, after: int, until: int) -> tuple[Sizes, int]:
-        """And how far it came. It stops before a message whose user will only be known in a moment."""
+        """The sizes, and the last sequence read. It stops before a message whose user is not yet known."""
         sizes: Sizes = defaultdict(list)
         async with aclosing(self._log.read(f"{subjects.LOG}.>", after=after, until=until)) as batches:
             async for batch in batches:

@@ -130,7 +130,7 @@ class Meter:
             self._start_reading(user, account, 0)
 
     def follow_up_refusal(self, user: User) -> Refusal | None:
-        """If a follow-up of this user's has been refused, and nothing of theirs stored since."""
+        """The refusal, if a follow-up of this user's has met one and nothing of theirs has been stored since."""
         account = self._accounts.get(user)
         return no_room_in(self._share_of(user)) if account and account.has_refused_follow_up else None
 
