@@ -155,6 +155,7 @@ class Retire(Command):
     reason: RetireReason
     version: int | None = None
     is_scheduled: bool = False
+    allow_damage: bool = False
 
 
 class Erase(Command):

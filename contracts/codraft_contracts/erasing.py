@@ -24,6 +24,7 @@ class Wanted(msgspec.Struct, frozen=True):
     before: datetime | None = None
     site: str | None = None
     records: bool = False
+    allow_damage: bool = False
 
 
 class RecordsErased(Wire):

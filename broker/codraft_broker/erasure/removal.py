@@ -49,12 +49,15 @@ def unreported(_: float) -> None:
 
 
 class Removal:
-    """`client` may overwrite. `outcomes` has each session's and attachment's, by its subject."""
+    """`client` may overwrite. `outcomes` has each session's and attachment's, by its subject.
+
+    Where damage is allowed, `unreadable` counts the messages that fail their checksums, which NATS cannot overwrite.
+    """
 
     def __init__(self, client: Client, send: Send, by: Person, wanted: Wanted, pacer: Pacer | None = None) -> None:
         self.wanted = wanted
         self.plan = Plan()
-        self.records = self.messages = 0
+        self.records = self.messages = self.unreadable = 0
         self.only_purges = False
         self.outcomes: dict[str, Outcome] = {}
         self._unfinished: set[str] = set()
@@ -134,8 +137,10 @@ class Removal:
         wanted, action = self.wanted, self.action_on(target)
         reason: e.RetireReason = "session" if wanted.session else "user" if wanted.user else "age"
         version = target.version if wanted.before and target.tombstone is None else None
-        command = c.Erase if action == "erase" else c.Retire
-        answer = await self._send(command(self._by, target.kind, target.name, reason, version))
+        command: c.Erase | c.Retire = c.Erase(self._by, target.kind, target.name, reason, version)
+        if action == "retire":
+            command = c.Retire(self._by, target.kind, target.name, reason, version, allow_damage=wanted.allow_damage)
+        answer = await self._send(command)
         if answer == LOG_BROKEN:
             return "damaged, so left"
         if isinstance(answer, Refusal):
@@ -172,6 +177,8 @@ class Removal:
             self.messages += len(sequences)
         now = await inspect(self._log, target.subject)
         if now and not now.is_unfinished:
+            if self.wanted.allow_damage and isinstance(now.tombstone, e.Retired):
+                self.unreadable += (await self._log.counts(target.subject)).get(target.subject, 1) - 1
             await self.owners.finished(target.subject, None if now.owner else target.owner)
         elif target.kind != CLAIM:
             self.outcomes[target.subject] = "damaged, so left"

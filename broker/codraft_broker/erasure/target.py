@@ -57,9 +57,11 @@ class Target:
 async def inspect(log: Stream, subject: str) -> Target | None:
     """None if nothing is stored on it. Raises `NewerLog`."""
     first, head = await asyncio.gather(log.first(subject), log.head(subject))
-    if first is None or head is None:
+    if first is None:
         return None
-    oldest, newest = _readable(first), _readable(head)
+    # A subject may have been opened between the two reads. Otherwise its last message fails its checksum.
+    head = head or await log.head(subject)
+    oldest, newest = readable(first), readable(head) if head else None
     opening = oldest.events[0] if oldest else None
     begun = Target(
         subject,
@@ -69,7 +71,7 @@ async def inspect(log: Stream, subject: str) -> Target | None:
         belongs_to=_belongs_to(opening),
         address=opening.address if isinstance(opening, e.Prepared) else None,
     )
-    if newest is None:
+    if head is None or newest is None:
         return replace(begun, is_damaged=True)
     match newest.events:
         case [*_, e.Erased() as last]:
@@ -105,7 +107,8 @@ def _belongs_to(event: e.AnyEvent | None) -> str | None:
     return None
 
 
-def _readable(stored: Stored) -> e.Envelope | None:
+def readable(stored: Stored) -> e.Envelope | None:
+    """None for a damaged message. Raises `NewerLog`."""
     try:
         envelope = unseal(stored)
     except NewerLog:

@@ -106,7 +106,6 @@ class NatsStream:
         return list(await self.counts(wildcard))
 
     async def counts(self, wildcard: str) -> dict[str, int]:
-        """The number of messages on each subject."""
         found: dict[str, int] = {}
         offset = 0
         while True:

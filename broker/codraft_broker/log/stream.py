@@ -60,6 +60,9 @@ class Stream(Protocol):
 
     async def subjects(self, wildcard: str) -> list[str]: ...
 
+    async def counts(self, wildcard: str) -> dict[str, int]:
+        """The number of messages on each subject, with those that fail their checksums."""
+
     async def purge(self, subject: str, *, before: int) -> None: ...
 
 

@@ -12,10 +12,11 @@ from codraft_broker.bridge import actions
 from codraft_broker.bridge.series import neighbour
 from codraft_broker.bridge.state import ATTACHMENTS, CLAIMS, Attachment, Claim, State
 from codraft_broker.erasure.parts import missing_parts
-from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, Stamp, unseal
+from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, NewerLog, Stamp, unseal
 from codraft_broker.log.store import Answer
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
+from codraft_broker.service.retiring_damaged import retire_damaged
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
 from codraft_contracts import commands as c
@@ -29,11 +30,27 @@ async def store_tombstones(
     deps: Dependencies, endings: Endings, command: c.Retire | c.Erase, stamp: Stamp
 ) -> int | Refusal:
     """The last tombstone's sequence, or 0 if the subject was kept because it has changed since it was chosen."""
-    aggregate, store = AGGREGATES.get(command.kind), deps.store
+    aggregate = AGGREGATES.get(command.kind)
     if aggregate is None:
         return SESSION_NOT_FOUND
+    try:
+        return await _close_chain(deps, endings, aggregate, command, stamp)
+    except NewerLog:
+        raise
+    except BrokenLog:
+        if isinstance(command, c.Retire) and command.allow_damage:
+            return await retire_damaged(deps.store, aggregate, command, stamp)
+        raise
+
+
+async def _close_chain(
+    deps: Dependencies, endings: Endings, aggregate: Aggregate[Any], command: c.Retire | c.Erase, stamp: Stamp
+) -> int | Refusal:
+    store = deps.store
     while True:
         known = await store.load(aggregate, command.name)
+        if known.version == 0:
+            await store.check_head(aggregate, command.name)
         if known.version == 0 or (_is_open(known.state) and command.version not in (None, known.version)):
             return 0
         due = await _due(deps, known, command, stamp)

@@ -17,6 +17,7 @@ from codraft.problem import Problem
 from codraft.row_printer import Format, Row, RowPrinter
 from codraft.running import accepted, run
 from codraft_broker.audit import queries, times
+from codraft_broker.audit.kinds import split
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.source import LogSource
 from codraft_broker.erasure.removal import CANNOT_OVERWRITE, Removal
@@ -41,6 +42,8 @@ ONLY_PURGED = (
     "This store does not allow overwriting, so the bytes were only purged and may stay in NATS's files. "
     "`codraft upgrade-store` removes them."
 )
+
+AllowDamage = Annotated[bool, typer.Option("--allow-damage", help="Also retire sessions whose chains are broken.")]
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,11 @@ def erase(where: Where, choice: Choice, json: Json = False) -> None:
 
 
 @grouped
-def retire(where: Where, choice: Choice, json: Json = False) -> None:
+def retire(where: Where, choice: Choice, allow_damage: AllowDamage = False, json: Json = False) -> None:
     """Overwrite all of a session, its user and its releases too. `audit verify` accepts the tombstone that is left."""
-    run(_remove(where, choice, choice.wanted("retire"), json))
+    if allow_damage and choice.older_than:
+        raise Problem("--allow-damage takes --session or --user, because a damaged session may not show its age.")
+    run(_remove(where, choice, replace(choice.wanted("retire"), allow_damage=allow_damage), json))
 
 
 async def _remove(where: Where, choice: Choice, wanted: Wanted, json: bool) -> None:
@@ -106,8 +111,20 @@ async def _remove(where: Where, choice: Choice, wanted: Wanted, json: bool) -> N
         printer.close("No session matches.")
         for line in (*others, *_findings(removal, dry_run=choice.dry_run, is_private=not where.nats)):
             print(line, file=sys.stderr if json else sys.stdout)
-        if damaged := removal.counts["damaged, so left"]:
-            raise Problem(f"Left {counted(damaged, 'damaged session')}. Run `codraft audit verify`.")
+        _check_nothing_is_left(removal)
+
+
+def _check_nothing_is_left(removal: Removal) -> None:
+    if damaged := [subject for subject, outcome in removal.outcomes.items() if outcome == "damaged, so left"]:
+        raise Problem(
+            f"Left {counted(len(damaged), 'damaged session')}, which `codraft audit verify` describes. To overwrite "
+            f"one, and the record of what it released: codraft retire --session {split(damaged[0])[1]} --allow-damage"
+        )
+    if removal.unreadable:
+        raise Problem(
+            f"NATS cannot overwrite {counted(removal.unreadable, 'message')} with a failed checksum. To be rid of "
+            "those bytes, run `codraft backup --allow-damage`, restore into a new store, and destroy this one."
+        )
 
 
 async def _prepared(bus: Bus, log: NatsStream, wanted: Wanted) -> Removal:

@@ -51,7 +51,7 @@ function outcomeOf(result: Result<ErasureReport>, planned: ErasureReport, body: 
   if (report.damaged === 0) return { tone: "success", text: done };
   return {
     tone: "warning",
-    text: `${done} Left ${counted(report.damaged, "damaged session")}. Run codraft audit verify.`,
+    text: `${done} Left ${counted(report.damaged, "damaged session")}, which only codraft retire --allow-damage can overwrite.`,
   };
 }
 
