@@ -118,3 +118,12 @@ async def test_a_read_that_fails_after_its_callers_have_left_is_no_error(caplog)
     del caller
     gc.collect()
     assert "never retrieved" not in caplog.text
+
+
+async def test_a_purge_before_a_streams_first_message_keeps_that_message(tmp_path):
+    async with private_server(DataFolder(tmp_path / "data")) as access, connect(access, "operator") as client:
+        await client.jetstream().add_stream(name=subjects.LIVE_STREAM, subjects=[f"{subjects.LIVE}.>"])
+        index, subject = NatsStream(client, subjects.LIVE_STREAM), f"{subjects.LIVE}.first"
+        assert await index.append(subject, b"kept", expected=0) == 1
+        await index.purge(subject, before=1)
+        assert [stored.data async for stored in everything(index, subject)] == [b"kept"]

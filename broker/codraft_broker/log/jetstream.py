@@ -116,7 +116,9 @@ class NatsStream:
                 return found
 
     async def purge(self, subject: str, *, before: int) -> None:
-        await self._call("PURGE", {"filter": subject, "seq": before})
+        # NATS takes a sequence of 1 to mean no bound at all, and would drop every message of the subject.
+        if before > 1:
+            await self._call("PURGE", {"filter": subject, "seq": before})
 
     async def _call(self, verb: str, body: dict[str, object], *expect: int) -> api.Answer:
         if self.guard and not self.guard.is_sure:
