@@ -74,10 +74,22 @@ async def recover(deployment, ledger, agents, load):
     found.settings = await load.operator.settings()
     await load.operator.allow(True)
     found.lifted = await probes()
+    if deployment.topology == "cluster":
+        await _snapshot_raft_logs(deployment)
     named = {lost["subject"] for loss in found.fence.get("losses", ()) for lost in loss["lost"]}
     for removal in {each.subject: each for each in (*ledger.earlier, *ledger.removals)}.values():
         if removal.subject in named or (removal.answered == math.inf and removal in ledger.removals):
             await load.eraser.again(removal)
+
+
+async def _snapshot_raft_logs(deployment):
+    """By a clean restart. The new Raft log begins at the cut, and until it has a snapshot, a killed node of
+    nats-server 2.15 comes back with only the messages since then.
+    """
+    nodes = [deployment.targets[name] for name in deployment.stores]
+    await asyncio.gather(*(node.stop() for node in nodes))
+    for node in nodes:
+        await node.start()
 
 
 async def _insisting(deployment, *command):

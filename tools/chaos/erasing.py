@@ -97,6 +97,6 @@ class Eraser(Client):
         finally:
             if command.returncode is None:
                 command.kill()
-        status = await command.wait()
+            status = await command.wait()
         removal.kills += status == -signal.SIGKILL
         return status == 0
