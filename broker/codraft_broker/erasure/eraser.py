@@ -13,6 +13,7 @@ import structlog
 from msgspec.structs import replace
 
 from codraft_broker.audit.kinds import ID
+from codraft_broker.erasure.damage import cannot_overwrite_unreadable
 from codraft_broker.erasure.person_export import owned_subjects
 from codraft_broker.erasure.removal import CANNOT_OVERWRITE, Removal
 from codraft_broker.log.chain import BrokenLog
@@ -154,6 +155,8 @@ class Eraser:
         except (StoreFull, BrokenLog) as error:
             return error.refusal
         counts = removal.counts
+        if removal.unreadable and not counts["damaged, so left"]:
+            return cannot_overwrite_unreadable(removal.unreadable)
         sessions = len(removal.plan.chosen) if dry_run else counts["erased"] + counts["retired"]
         return ErasureReport(
             finished=True, sessions=sessions, damaged=counts["damaged, so left"], records=removal.records

@@ -26,7 +26,7 @@ async def missing_parts(log: Stream, subject: str, last: e.Erased) -> list[e.Era
     """`last` is the latest part that is stored. Raises `BrokenLog` unless all of the session's messages are there."""
     overviews, keeper, stored_rows, count = Overviews(), Keeper(), 0, 0
     async with aclosing(everything(log, subject)) as own:
-        async for stored in _among(_chained(own), await _format_1_context(log, subject)):
+        async for stored in _among(chained(own), await _format_1_context(log, subject)):
             for overview, envelope, event in overviews.follow(stored):
                 if stored.subject == subject:
                     keeper.follow(overview, envelope, event)
@@ -37,7 +37,8 @@ async def missing_parts(log: Stream, subject: str, last: e.Erased) -> list[e.Era
     return [replace(last, part=last.part + n, more=n < len(runs), kept=run) for n, run in enumerate(runs, 1)]
 
 
-async def _chained(messages: AsyncIterator[Stored]) -> AsyncIterator[Stored]:
+async def chained(messages: AsyncIterator[Stored]) -> AsyncIterator[Stored]:
+    """Raises `BrokenLog` at the first message that does not continue a chain from version 1."""
     version, known_hash = 0, None
     async for stored in messages:
         envelope = unseal(stored)

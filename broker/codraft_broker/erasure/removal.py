@@ -10,8 +10,9 @@ from typing import Literal
 
 from nats.aio.client import Client
 
-from codraft_broker.audit.kinds import CLAIM
+from codraft_broker.audit.kinds import CLAIM, audited
 from codraft_broker.audit.source import Progress
+from codraft_broker.erasure.damage import count_unreadable, is_too_damaged
 from codraft_broker.erasure.overwriting import Overwriter, denies_overwriting, superseded
 from codraft_broker.erasure.owners import Owners
 from codraft_broker.erasure.plan import Plan, Planner
@@ -51,7 +52,7 @@ def unreported(_: float) -> None:
 class Removal:
     """`client` may overwrite. `outcomes` has each session's and attachment's, by its subject.
 
-    Where damage is allowed, `unreadable` counts the messages that fail their checksums, which NATS cannot overwrite.
+    `unreadable` counts the messages that fail their checksums, which NATS cannot overwrite.
     """
 
     def __init__(self, client: Client, send: Send, by: Person, wanted: Wanted, pacer: Pacer | None = None) -> None:
@@ -106,7 +107,19 @@ class Removal:
         await self._overwrite_all(closed, progress)
         for subject in self.plan.settled:
             await self.owners.finished(subject, None)
+        await self._count_unreadable_of_the_rest()
         return None
+
+    async def would_leave(self) -> set[str]:
+        """For a dry run: the subjects of the sessions that `carry_out` would leave as damaged."""
+        left: set[str] = set()
+        for target in self.plan.sessions:
+            action = self.action_on(target)
+            if action == "retire" and self.wanted.allow_damage:
+                continue
+            if (target.holder in left and not target.tombstone) or await is_too_damaged(self._log, target, action):
+                left.add(target.subject)
+        return left
 
     def action_on(self, target: Target) -> Action:
         """What an earlier run began is finished as it was begun."""
@@ -177,8 +190,19 @@ class Removal:
             self.messages += len(sequences)
         now = await inspect(self._log, target.subject)
         if now and not now.is_unfinished:
-            if self.wanted.allow_damage and isinstance(now.tombstone, e.Retired):
-                self.unreadable += (await self._log.counts(target.subject)).get(target.subject, 1) - 1
-            await self.owners.finished(target.subject, None if now.owner else target.owner)
+            unreadable = await count_unreadable(self._log, target.subject, now)
+            self.unreadable += unreadable
+            # While any of a user's bytes stay, the index keeps the subject as theirs, so that a later run says so too.
+            await self.owners.finished(target.subject, None if now.owner or unreadable else target.owner)
         elif target.kind != CLAIM:
             self.outcomes[target.subject] = "damaged, so left"
+
+    async def _count_unreadable_of_the_rest(self) -> None:
+        """Of what was asked for by name and not planned: an earlier run took it, or none of it can be read."""
+        wanted, asked = self.wanted, set[str]()
+        if wanted.session:
+            asked = set(audited(wanted.session))
+        elif wanted.user and not wanted.before:
+            asked = await self.owners.of(wanted.user)
+        for subject in asked - {each.subject for each in self.plan.targets}:
+            self.unreadable += await count_unreadable(self._log, subject, await inspect(self._log, subject))

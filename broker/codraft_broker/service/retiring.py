@@ -7,7 +7,6 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from codraft_broker import keys
 from codraft_broker.bridge import actions
 from codraft_broker.bridge.series import neighbour
 from codraft_broker.bridge.state import ATTACHMENTS, CLAIMS, Attachment, Claim, State
@@ -16,6 +15,7 @@ from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, NewerLog, Sta
 from codraft_broker.log.store import Answer
 from codraft_broker.service.dependencies import Dependencies
 from codraft_broker.service.endings import Endings
+from codraft_broker.service.retiring_agents import agent_could_return
 from codraft_broker.service.retiring_damaged import retire_damaged
 from codraft_broker.session.projector import SESSIONS
 from codraft_broker.session.state import Session
@@ -146,15 +146,5 @@ async def _carry_disconnect(deps: Dependencies, state: object, command: c.Retire
             return actions.set_connection(following, connected=False)
         return []
 
-    if await _agent_could_return(deps, attached, command):
+    if await agent_could_return(deps.store, attached, command):
         await deps.store.transact(ATTACHMENTS, neighbour(command.name, 1), stamp, disconnect)
-
-
-async def _agent_could_return(deps: Dependencies, attached: e.BridgeAttached, command: c.Retire | c.Erase) -> bool:
-    if attached.session_id:
-        return False
-    if attached.key_hash:
-        pairing = (await deps.store.load(keys.PAIRINGS, attached.recipient.model)).state
-        return keys.vouches(pairing, attached.key_hash)
-    # The agent is the user's own script. If the user is being retired, their name must not be stored again.
-    return isinstance(command, c.Erase) or command.reason != "user"

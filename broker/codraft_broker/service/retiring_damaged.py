@@ -9,6 +9,7 @@ from codraft_broker.erasure.target import readable
 from codraft_broker.log.chain import Aggregate, BrokenLog, Folded, Stamp, seal
 from codraft_broker.log.store import Store
 from codraft_broker.log.stream import Stored, Stream, everything
+from codraft_broker.service.retiring_agents import agent_could_return
 from codraft_contracts import commands as c
 from codraft_contracts import events as e
 from codraft_contracts.canonical import sha256
@@ -18,12 +19,13 @@ async def retire_damaged(store: Store, aggregate: Aggregate[Any], command: c.Ret
     """The tombstone's sequence."""
     log, subject = store.stream, aggregate.subject(command.name)
     opening = await _opening(log, subject)
-    if isinstance(opening, e.BridgeAttached) and opening.key_hash and not opening.session_id:
+    if isinstance(opening, e.BridgeAttached):
         # What was lost may be the person's Disconnect, and the agent would go on in the next attachment.
         disconnected: list[e.AnyEvent] = [opening, e.BridgeDisconnected()]
         following = neighbour(command.name, 1)
         with suppress(BrokenLog):
-            await store.transact(ATTACHMENTS, following, stamp, lambda state, _: disconnected if state is None else [])
+            if await agent_could_return(store, opening, command):
+                await store.transact(ATTACHMENTS, following, stamp, lambda state, _: [] if state else disconnected)
     retired = e.Retired(reason=command.reason, form_id=opening.form_id if opening else None)
     sequence = None
     while sequence is None:

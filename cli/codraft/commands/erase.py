@@ -20,6 +20,7 @@ from codraft_broker.audit import queries, times
 from codraft_broker.audit.kinds import split
 from codraft_broker.audit.overview import Overviews
 from codraft_broker.audit.source import LogSource
+from codraft_broker.erasure.damage import cannot_overwrite_unreadable
 from codraft_broker.erasure.removal import CANNOT_OVERWRITE, Removal
 from codraft_broker.erasure.target import Target
 from codraft_broker.log.jetstream import NatsStream
@@ -33,6 +34,7 @@ from codraft_dashboard.tokens import OWNER
 
 SHOWN = ["session", "user", "form", "phase", "last_at", "version", "outcome"]
 DONE: dict[Action, str] = {"erase": "erased", "retire": "retired"}
+WOULD_BE_LEFT = "damaged, so would be left"
 STAYS = "What stays on record is who released which fields to whom, when and on whose consent, and the counts of use."
 MAY_REMAIN = (
     "Copies may remain in backups, in exports, with whoever they were released to, in the person's browser, "
@@ -104,27 +106,26 @@ async def _remove(where: Where, choice: Choice, wanted: Wanted, json: bool) -> N
             await all_pass(bus.ping)
         if not choice.dry_run:
             await _carry_out(removal)
+        would_leave = await removal.would_leave() if choice.dry_run else set()
         printer = RowPrinter(Format(json=json), SHOWN)
         for target in removal.plan.sessions:
-            outcome = removal.outcomes.get(target.subject, f"would be {DONE[removal.action_on(target)]}")
-            printer.add({**rows[target.subject], "outcome": outcome})
+            foreseen = WOULD_BE_LEFT if target.subject in would_leave else f"would be {DONE[removal.action_on(target)]}"
+            printer.add({**rows[target.subject], "outcome": removal.outcomes.get(target.subject, foreseen)})
         printer.close("No session matches.")
-        for line in (*others, *_findings(removal, dry_run=choice.dry_run, is_private=not where.nats)):
+        for line in (*others, *_findings(removal, would_leave, dry_run=choice.dry_run, is_private=not where.nats)):
             print(line, file=sys.stderr if json else sys.stdout)
         _check_nothing_is_left(removal)
 
 
 def _check_nothing_is_left(removal: Removal) -> None:
+    problems = [cannot_overwrite_unreadable(removal.unreadable).error] if removal.unreadable else []
     if damaged := [subject for subject, outcome in removal.outcomes.items() if outcome == "damaged, so left"]:
-        raise Problem(
+        problems.append(
             f"Left {counted(len(damaged), 'damaged session')}, which `codraft audit verify` describes. To overwrite "
             f"one, and the record of what it released: codraft retire --session {split(damaged[0])[1]} --allow-damage"
         )
-    if removal.unreadable:
-        raise Problem(
-            f"NATS cannot overwrite {counted(removal.unreadable, 'message')} with a failed checksum. To be rid of "
-            "those bytes, run `codraft backup --allow-damage`, restore into a new store, and destroy this one."
-        )
+    if problems:
+        raise Problem(" ".join(problems))
 
 
 async def _prepared(bus: Bus, log: NatsStream, wanted: Wanted) -> Removal:
@@ -182,7 +183,7 @@ async def _carry_out(removal: Removal) -> None:
         raise
 
 
-def _findings(removal: Removal, *, dry_run: bool, is_private: bool) -> Iterator[str]:
+def _findings(removal: Removal, would_leave: set[str], *, dry_run: bool, is_private: bool) -> Iterator[str]:
     wanted, counts = removal.wanted, removal.counts
     has_records_gone = wanted.records and removal.records > 0
     if removal.records:
@@ -190,12 +191,15 @@ def _findings(removal: Removal, *, dry_run: bool, is_private: bool) -> Iterator[
         fate = dropped if wanted.records else "stay; --records drops them"
         yield f"The user's submitted and proposed records ({removal.records:,}) {fate}."
     if dry_run:
-        chosen, unfinished = len(removal.plan.chosen), len(removal.plan.sessions) - len(removal.plan.chosen)
+        chosen = sum(each.subject not in would_leave for each in removal.plan.chosen)
+        unfinished = len(removal.plan.sessions) - len(would_leave) - chosen
         yield f"Dry run: nothing was changed. {counted(chosen, 'session')} would be {DONE[wanted.action]}."
         if removal.is_impossible and not is_private:
             yield CANNOT_OVERWRITE.error
         if unfinished:
             yield f"{counted(unfinished, 'session')} that an earlier run left halfway would be finished."
+        if would_leave:
+            yield f"{counted(len(would_leave), 'damaged session')} would be left. See `codraft retire --allow-damage`."
         return
     if counts["erased"]:
         yield f"Erased {counted(counts['erased'], 'session')}. {STAYS}"
