@@ -30,6 +30,12 @@ PLAIN: dict[type[inspect.Type], str] = {
 }
 # These names are taken in TypeScript.
 RENAMED = {"Record": "FormRecord"}
+# Callers write values of these types by hand, so the fields that were added after a release must stay optional.
+ADDED_SINCE_RELEASE = {
+    "FormManifest": {"editable"},
+    "Interact": {"source", "suggest"},
+    "InteractBody": {"source", "suggest"},
+}
 
 
 def spell(info: inspect.Type) -> str:
@@ -59,7 +65,8 @@ def interface(info: inspect.StructType, *, sent: bool) -> str:
     lines = [f"  {info.tag_field}: {json.dumps(info.tag)};"] if info.tag_field else []
     for field in info.fields:
         may_be_unset = field.default is msgspec.NODEFAULT and field.default_factory is msgspec.NODEFAULT
-        optional = not field.required and (sent or config.omit_defaults or may_be_unset)
+        is_added = field.name in ADDED_SINCE_RELEASE.get(spell(info), ())
+        optional = not field.required and (sent or config.omit_defaults or may_be_unset or is_added)
         lines.append(f"  {field.encode_name}{'?' if optional else ''}: {spell(field.type)};")
     doc = " ".join((info.cls.__doc__ or "").split()).replace("*/", "* /")
     return (f"/** {doc} */\n" if doc else "") + f"export interface {spell(info)} {{\n" + "\n".join(lines) + "\n}"

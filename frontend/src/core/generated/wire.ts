@@ -210,7 +210,7 @@ export interface FormManifest {
   operations: ("remove" | "set")[];
   referenceScopes: string[];
   fields: Field[];
-  editable: boolean;
+  editable?: boolean;
 }
 
 /** One thing that a field may name. `aliases` are other spellings of it. `parameters` is a JSON Schema. */
@@ -926,8 +926,8 @@ export interface Interact {
   value?: unknown;
   timeout_seconds: number;
   request_id: string | null;
-  source: Source | null;
-  suggest: boolean;
+  source?: Source | null;
+  suggest?: boolean;
 }
 
 /** The arguments of the tool `dashboard_interact`. */
@@ -938,8 +938,8 @@ export interface InteractBody {
   value?: unknown;
   timeout_seconds: number;
   request_id: string | null;
-  source: Source | null;
-  suggest: boolean;
+  source?: Source | null;
+  suggest?: boolean;
 }
 
 /** Only a read has more than `ok`. `omitted` names the fields that were too large for one result. */
