@@ -135,3 +135,24 @@ async def test_a_read_from_a_copy_that_is_behind_gives_nothing_from_before_its_s
                 await stream.append("behind.a", b"", expected=None)
             assert [stored.sequence for stored in await reading] == [4]
         await client.jetstream().delete_stream("BEHIND")
+
+
+async def test_a_follower_leaves_a_node_whose_copy_has_stopped_growing(shared, monkeypatch):
+    """Such a node's consumer sends heartbeats and no messages, as the first one does here."""
+    call, created = api.call, []
+
+    async def call_with_one_idle_consumer(client, verb, body, **options):
+        if verb.startswith("CONSUMER.CREATE") and body["config"]["filter_subject"] == subject and not created:
+            created.append(verb)
+            body["config"]["filter_subject"] = f"{subjects.LOG}.nothing"
+        return await call(client, verb, body, **options)
+
+    session = await shared.api().launch(await shared.pair())
+    subject = SESSIONS.subject(session.id)
+    monkeypatch.setattr(api, "call", call_with_one_idle_consumer)
+    monkeypatch.setattr("codraft_broker.log.consumer.MOST_IDLE_BEATS", 1)
+    async with connect(shared.nats, "operator") as client:
+        following = NatsStream(client, subjects.LOG_STREAM).read(subject, until=None)
+        async with aclosing(following) as batches:
+            assert (await anext(batches))[0].subject == subject
+    assert created

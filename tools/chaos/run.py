@@ -92,6 +92,7 @@ class Trial:
             self._loading = self._group.create_task(self._load.run())
             for burst in [[], *bursts]:
                 if not await self._comes_through(burst):
+                    self._say(f"No more faults: {report.violations[-1].detail}")
                     break
             self._load.wind_down()
             if not (finished := await eventually(self._loading.done, CALM_SECONDS)):

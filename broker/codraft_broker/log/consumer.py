@@ -5,6 +5,7 @@ consumer's own numbering; after a gap or a silence it starts a new consumer from
 """
 
 import asyncio
+import sys
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from secrets import token_hex
@@ -26,6 +27,7 @@ SILENCE_SECONDS = 2.5
 RETRY_SECONDS = 0.25
 ATTEMPTS = 4
 # A consumer of 2.10 that meets a damaged block can skip messages that are still there, and would then wait for ever.
+# So would one on a node whose copy has stopped growing.
 MOST_IDLE_BEATS = 5
 # What one pull may bring is all that a consumer ever buffers. A process has only a few followers, but any number of
 # reads, which also share a connection with every command. So a read pulls little, unless its next message needs more.
@@ -93,6 +95,8 @@ async def _consume(
                     return
                 if (idle_beats := idle_beats + 1) > MOST_IDLE_BEATS:
                     raise Outage("A consumer has skipped a message.")
+            elif status == "idle":
+                idle_beats = await _follower_idles(client, stream, subject, after, idle_beats)
     finally:
         with suppress(nats.errors.Error):
             await subscription.unsubscribe()
@@ -137,6 +141,15 @@ def _position(message: Msg) -> tuple[int, int]:
     tokens = message.reply.split(".")
     at = 5 if len(tokens) == 9 else 7
     return int(tokens[at]), int(tokens[at + 1])
+
+
+async def _follower_idles(client: Client, stream: str, subject: str, after: int, idle_beats: int) -> int:
+    """The new count of idle beats. Now and then the leader is asked whether it has what the consumer does not bring."""
+    if idle_beats < MOST_IDLE_BEATS:
+        return idle_beats + 1
+    if await _nothing_left(client, stream, subject, after, sys.maxsize):
+        return 0
+    raise Outage("A consumer is on a replica that is behind.")
 
 
 async def _nothing_left(client: Client, stream: str, subject: str, after: int, until: int) -> bool:
