@@ -1,13 +1,15 @@
 """The checker passes an honest history, and names each way of spoiling it."""
 
+import asyncio
 import subprocess
 import sys
+import time
 
 import pytest
 
 from chaos.checker import CONTEXT, SEND, compare
 from chaos.history import hash_of
-from support.chaos_story import HELLO, SESSION, SETTINGS, SHOWN, Story, refused, view
+from support.chaos_story import AGENT, HELLO, SESSION, SETTINGS, SHOWN, Story, refused, view
 
 FILE = {"name": "notes.txt", "text": "Keep this\nStrike this"}
 
@@ -134,6 +136,23 @@ def test_a_tab_that_missed_or_repeated_something(story, seen):
 def test_a_refusal_that_denies_what_was_acknowledged(story, what, about, code):
     story.tell(what, about, {}, refused(code))
     assert story.found() == {"refusal"}
+
+
+@pytest.mark.parametrize(("is_sent_first", "found"), [(True, set()), (False, {"refusal"})])
+async def test_a_revocation_that_a_cut_left_unanswered_explains_only_later_refusals(story, is_sent_first, found):
+    sent, before = asyncio.Event(), time.monotonic()
+
+    async def never_answered():
+        sent.set()
+        await asyncio.Future()
+
+    revoking = asyncio.create_task(story.ledger.ask("revoke", "operator", "helper", {}, never_answered))
+    await sent.wait()
+    revoking.cancel()
+    await asyncio.wait([revoking])
+    story.store(AGENT, "KeyRevoked")
+    story.tell(CONTEXT, "s-1", {}, refused("unauthorized"), answered=time.monotonic() if is_sent_first else before - 1)
+    assert story.found() == found
 
 
 def test_a_refusal_of_what_was_stored_all_the_same(story):

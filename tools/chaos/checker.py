@@ -234,7 +234,7 @@ def _tabs(ledger, history):
 
 
 def _refusals(ledger, history):
-    revocations = {told.about: told.began for told in ledger.told if told.what == "revoke"}
+    revocations = {each.about: each.began for each in (*ledger.told, *ledger.unanswered) if each.what == "revoke"}
     removed = {removal.name for removal in ledger.removals}
     # A call that names no binding is for its agent's newest Launch, which may be erased while the call is under way.
     bereft = {told.request.get("model") for told in ledger.told if told.what == "start" and told.about in removed}

@@ -109,19 +109,22 @@ class Process:
 
 
 class PrivateNats:
-    """The child of `serve`, whose job it is to start another."""
+    """The child of `serve`, whose job it is to start another.
+
+    Faults wait until `serve` is up, because a `serve` whose first NATS dies says so and exits.
+    """
 
     name = "nats-1"
 
-    def __init__(self, data):
-        self._store, self._killed = data / "nats", None
+    def __init__(self, data, serve):
+        self._store, self._serve, self._killed = data / "nats", serve, None
 
     def _pid(self):
         pids = [int(file.stem.rpartition("_")[2]) for file in self._store.glob("*.ports")]
         return next((pid for pid in pids if pid != self._killed and pid in working_in(self._store.parent)), None)
 
     def exists(self):
-        return self._pid() is not None
+        return self._serve.is_ready() and self._pid() is not None
 
     is_ready = exists
 
@@ -185,7 +188,7 @@ class Deployment(AsyncExitStack):
         if self.topology == "serve":
             serve = (CODRAFT, "serve", "--no-browser", "--port", dashboards[0], "--mcp-port", gateways[0])
             self._add("serve", serve, self.env | settings, "Codraft is running")
-            self.targets[PrivateNats.name] = PrivateNats(self.folder / "data")
+            self.targets[PrivateNats.name] = PrivateNats(self.folder / "data", self.targets["serve"])
         else:
             settings["CODRAFT_NATS"] = await self._add_nats(settings["CODRAFT_REPLICAS"])
             for n, (dashboard, gateway) in enumerate(zip(dashboards, gateways, strict=True), 1):

@@ -36,6 +36,15 @@ class Told:
 
 
 @dataclass
+class Unanswered:
+    """A request that is under way, or whose client a cut has stopped. It may have taken effect all the same."""
+
+    what: str
+    about: str | None
+    began: float
+
+
+@dataclass
 class Removal:
     """An erasure or a retirement of `name`, a session or an attachment. All of its content begins with `marker`.
 
@@ -83,6 +92,7 @@ class Ledger:
     """
 
     told: list[Told] = field(default_factory=list)
+    unanswered: list[Unanswered] = field(default_factory=list)
     tabs: list[dict] = field(default_factory=list)
     launches: list[str] = field(default_factory=list)
     submits: list[str] = field(default_factory=list)
@@ -93,6 +103,7 @@ class Ledger:
     async def ask(self, what, who, about, request, send, patience_seconds=PATIENCE_SECONDS):
         """Sends the very same request until its outcome is known. `send` gives the answer, or none if it got none."""
         began, attempts = time.monotonic(), 0
+        self.unanswered.append(asked := Unanswered(what, about, began))
         while True:
             sent, attempts = time.monotonic(), attempts + 1
             try:
@@ -103,6 +114,7 @@ class Ledger:
                 # `wait_for` drops a cancellation that comes together with an answer.
                 raise asyncio.CancelledError
             if answer is not None and answer.get("code") != "unavailable":
+                self.unanswered.remove(asked)
                 self.told.append(Told(what, who, about, request, answer, began, sent, time.monotonic(), attempts))
                 return self.told[-1]
             await asyncio.sleep(RETRY_SECONDS)

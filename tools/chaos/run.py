@@ -147,6 +147,9 @@ class Trial:
 
 async def _check_the_end(deployment, report, key):
     report.ledgers[-1].launches = deployment.launches.read_text().split()
+    if deployment.nats is None:
+        report.add("progress", "`serve` was not running at the end, so nothing was compared with the log")
+        return
     try:
         logs, records = [await stored.copies(deployment.nats, stream) for stream in (stored.LOG, stored.RECORDS)]
     except TimeoutError:
