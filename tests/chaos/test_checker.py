@@ -100,6 +100,11 @@ def test_nodes_that_differ_are_a_fork(story):
     ]
 
 
+def test_a_message_that_was_stored_between_two_readings_is_no_fork(story):
+    assert compare({"a": story.log[:-1], "b": story.log}) == []
+    assert compare({"a": story.log[1:-1], "b": story.log}) == [("fork", "a and b differ from sequence 1")]
+
+
 @pytest.mark.parametrize("fence", [Story.stop, Story.end, Story.revoke, Story.opt_out])
 def test_a_call_that_succeeds_after_an_answered_fence_is_a_release(story, fence):
     fence(story)

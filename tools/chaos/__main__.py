@@ -14,7 +14,7 @@ from codraft.problem import Problem
 from codraft.running import run_interruptibly
 
 TOPOLOGIES = ("serve", "node", "cluster")
-MOST_SHOWN = 20
+MOST_SHOWN = 100
 
 
 def say(line):

@@ -65,12 +65,16 @@ def check(ledger, log, records):
 
 
 def compare(copies):
-    """Every node has to hold the same messages, under the same sequences."""
+    """Every node has to hold the same messages, under the same sequences.
+
+    The copies are in the order in which they were read. Roles still write, so a later one may go on for longer.
+    """
     (first, expected), *others = copies.items()
+    end = expected[-1].sequence if expected else 0
     return [
         Violation("fork", f"{first} and {name} differ from sequence {min(differing).sequence}")
         for name, copy in others
-        if (differing := set(copy) ^ set(expected))
+        if (differing := {message for message in copy if message.sequence <= end} ^ set(expected))
     ]
 
 
