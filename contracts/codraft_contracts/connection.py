@@ -2,8 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +29,15 @@ class Outage(Exception):
 
 class Unfit(Outage):
     """Waiting will not mend it: an operator has to."""
+
+
+@contextmanager
+def as_outage() -> Iterator[None]:
+    """For direct use of a client, whose own errors no role waits out and no command explains."""
+    try:
+        yield
+    except nats.errors.Error as error:
+        raise Outage(f"NATS did not answer ({error}).") from error
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from nats.aio.subscription import Subscription
 
 from codraft_contracts import limits, subjects
 from codraft_contracts.bus import Shortcut, encode_reply
-from codraft_contracts.connection import Outage
+from codraft_contracts.connection import Outage, as_outage
 from codraft_contracts.refusals import UNAVAILABLE, Refusal
 
 # At shutdown, how long the requests under way have to finish.
@@ -68,8 +68,9 @@ class Responder:
             elif not self._begin(message.data, decoder, handler, reply):
                 await reply(UNAVAILABLE)
 
-        self._subscriptions.append(await self._client.subscribe(subject, queue=queue, cb=accept))
-        await self._client.flush()
+        with as_outage():
+            self._subscriptions.append(await self._client.subscribe(subject, queue=queue, cb=accept))
+            await self._client.flush()
 
     def serve_shortcut(self, shortcut: Shortcut, request_type: Any, handler: Handler) -> None:
         """As over NATS, a request runs to its end though its caller has stopped waiting."""

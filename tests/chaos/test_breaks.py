@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -18,6 +19,7 @@ from codraft_broker.session.projector import SESSIONS
 from codraft_contracts import subjects
 from codraft_contracts.connection import Outage, connect
 from codraft_contracts.providers import Assignment
+from codraft_contracts.responder import Responder
 from codraft_contracts.tools import Send
 from support.api import refusal
 from support.waiting import until
@@ -74,6 +76,15 @@ async def test_a_role_leaves_a_node_that_has_frozen_for_one_that_answers(shared)
         frozen, sound = (one, other) if client.connected_url.port == one.port else (other, one)
         async with deaf(frozen):
             await until(lambda: client.is_connected and client.connected_url.port == sound.port)
+
+
+async def test_a_connection_that_is_lost_while_a_role_starts_is_an_outage(shared, monkeypatch):
+    """A role waits an outage out, and exits on anything else."""
+    async with relay_to(shared.nats.urls[0]) as relay, connect(through(shared, relay), "operator") as client:
+        monkeypatch.setattr(client, "flush", partial(client.flush, timeout=0.2))
+        async with Responder(client, client) as responder, deaf(relay):
+            with pytest.raises(Outage):
+                await responder.serve("starting", "gateway", str, asyncio.sleep)
 
 
 async def test_a_late_copy_of_an_opt_in_does_not_undo_the_opt_out_after_it(server):

@@ -24,7 +24,7 @@ from codraft_broker.log.jetstream import UPGRADING, NatsStream
 from codraft_broker.log.quota import DISK_MARGIN_BYTES
 from codraft_broker.log.stream import StoreFull
 from codraft_contracts import subjects
-from codraft_contracts.connection import NatsAccess, Outage, connect
+from codraft_contracts.connection import NatsAccess, Outage, as_outage, connect
 
 STREAMS = {subjects.LOG_STREAM: subjects.LOG, subjects.RECORDS_STREAM: subjects.RECORDS}
 IN_FLIGHT = 32
@@ -95,7 +95,8 @@ async def is_followed(client: Client) -> bool:
     """Whether a broker or a dashboard is waiting for the log's next message."""
     if await api.stream_info(client, subjects.LOG_STREAM) is None:
         return False
-    answer = await client.request(f"{api.API}CONSUMER.LIST.{subjects.LOG_STREAM}", b"{}", api.TIMEOUT_SECONDS)
+    with as_outage():
+        answer = await client.request(f"{api.API}CONSUMER.LIST.{subjects.LOG_STREAM}", b"{}", api.TIMEOUT_SECONDS)
     return any(each.num_waiting for each in msgspec.json.decode(answer.data, type=_Consumers).consumers or ())
 
 
@@ -186,7 +187,8 @@ class _Upgrade:
         """All of it, so that whatever an operator has set is kept."""
         if await api.stream_info(self._client, name) is None:
             return None
-        answer = await self._client.request(f"{api.API}STREAM.INFO.{name}", b"{}", api.TIMEOUT_SECONDS)
+        with as_outage():
+            answer = await self._client.request(f"{api.API}STREAM.INFO.{name}", b"{}", api.TIMEOUT_SECONDS)
         info = msgspec.json.decode(answer.data, type=_Info)
         if info.config is None:
             raise Outage(f"JetStream did not describe {name}.")
