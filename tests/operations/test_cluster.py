@@ -1,4 +1,4 @@
-"""Three real nodes, where a server's version decides how a racing append is refused."""
+"""Three real nodes: how a racing append is refused, and what an erasure leaves on a node that was away."""
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
@@ -7,6 +7,7 @@ from typing import get_args
 
 import pytest
 
+from chaos import blocks
 from codraft.nats_server import find_program, render_config
 from codraft.operations.archive import Archive
 from codraft_broker.log import api
@@ -16,7 +17,7 @@ from codraft_contracts.connection import NatsAccess, Outage, connect
 from codraft_contracts.subjects import Role
 from operations.format_1 import BACKUP
 from operations.outside import free_port
-from support.api import Session
+from support.api import Session, new_id, refusal
 from support.processes import codraft
 from support.waiting import until
 
@@ -87,3 +88,41 @@ async def test_a_restore_racing_appends_racing_ends_and_a_backup(cluster, serve,
     await codraft("backup", tmp_path / "backup", env=env)
     assert set(Archive(BACKUP).messages()) < set(Archive(tmp_path / "backup").messages())
     await codraft("audit", "verify", env=env)
+
+
+@pytest.mark.current_server
+@pytest.mark.timeout(240)
+async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, serve):
+    """A node that catches up from a snapshot drops what was overwritten meanwhile, and leaves it in its files."""
+    env, marker, away = environment_of(cluster), new_id("marker"), "nats-0"
+    server = await serve(env=env)
+    await server.api().patch("/api/settings", {"assistance": True})
+    session = await server.api().prepare()
+    await session.select("paired", (await server.pair()).name)
+    await session.start({"title": marker})
+
+    def holders():
+        stores = (processes.folder / f"nats-{number}" for number in range(3))
+        return [store.name for store in stores if blocks.files_with(marker, blocks.streams_in(store))]
+
+    await until(lambda: len(holders()) == 3)
+    await processes.stop(away)
+
+    async def erase_says_why():
+        """Until then the other two may be electing."""
+        erased = await codraft("erase", "--session", session.id, env=env, check=False)
+        assert erased.status
+        return f"NATS node {away} is down or behind" in erased.err
+
+    await until(erase_says_why)
+    refused = await refusal(server.api().post("/api/audit/erase", {"session": session.id}))
+    assert f"NATS node {away} is down or behind" in refused.body["error"]
+    assert (await refusal(session.end())).code == "session_not_found"
+    assert len(holders()) == 3
+
+    async def erase_finishes():
+        return (await codraft("erase", "--session", session.id, env=env, check=False)).status == 0
+
+    await processes.start(away, find_program().path, "--config", f"{away}.conf")
+    await until(erase_finishes)
+    await until(lambda: not holders())

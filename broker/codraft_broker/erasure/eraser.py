@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from codraft_broker.audit.kinds import ID
 from codraft_broker.erasure.damage import cannot_overwrite_unreadable
+from codraft_broker.erasure.overwriting import NodeAway
 from codraft_broker.erasure.person_export import owned_subjects
 from codraft_broker.erasure.removal import CANNOT_OVERWRITE, Removal
 from codraft_broker.log.chain import BrokenLog
@@ -151,7 +152,7 @@ class Eraser:
             return Refusal("forbidden", str(error))
         except Outage as error:
             logger.warning("outage", error=str(error))
-            return UNAVAILABLE
+            return Refusal("unavailable", str(error)) if isinstance(error, NodeAway) else UNAVAILABLE
         except (StoreFull, BrokenLog) as error:
             return error.refusal
         counts = removal.counts

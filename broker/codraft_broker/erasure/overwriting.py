@@ -1,7 +1,9 @@
 """Overwrites stored messages in NATS's own files. A purge would only drop them from its index."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from time import monotonic
 
 from nats.aio.client import Client
 
@@ -14,6 +16,16 @@ from codraft_contracts.connection import Outage
 
 # NATS gives the last of these for every kind of failure.
 _NOT_DELETED = (api.NO_MESSAGE, 10043, 10057)
+# How long each node of a cluster has to confirm what came before a message is overwritten.
+CONFIRM_SECONDS = 3
+
+
+class NodeAway(Outage):
+    def __init__(self, node: str) -> None:
+        super().__init__(
+            f"NATS node {node} is down or behind, and would keep the content in its files. "
+            "Overwriting has stopped. Try again when that node is back."
+        )
 
 
 async def denies_overwriting(client: Client, stream: str) -> bool:
@@ -27,9 +39,12 @@ class Overwriter:
         self._client = client
         self._name = name
         self._stream = NatsStream(client, name)
+        self._has_copies = True
 
     async def message(self, subject: str, sequence: int) -> None:
         """Another run may have overwritten it already."""
+        if self._has_copies:
+            await self._wait_for_every_node()
         verb = f"STREAM.MSG.DELETE.{self._name}"
         error = (await api.call(self._client, verb, {"seq": sequence}, expect=_NOT_DELETED)).error
         if error and (left := await self._stream.first(subject, after=sequence - 1)) and left.sequence == sequence:
@@ -43,6 +58,23 @@ class Overwriter:
         for sequence in reversed(sequences):
             await self.message(subject, sequence)
         return len(sequences)
+
+    async def _wait_for_every_node(self) -> None:
+        """A node that later catches up from a snapshot drops the message without overwriting it, and nothing can
+        overwrite it there afterwards. On a busy stream the nodes need not all be current at the same moment.
+        """
+        give_up_at, pause_seconds = monotonic() + CONFIRM_SECONDS, api.FIRST_PAUSE_SECONDS
+        cluster = await self._cluster()
+        self._has_copies, awaited = bool(cluster.replicas), set(cluster.lagging)
+        while awaited:
+            if monotonic() > give_up_at:
+                raise NodeAway(min(awaited))
+            await asyncio.sleep(pause_seconds)
+            pause_seconds = min(2 * pause_seconds, api.LONGEST_PAUSE_SECONDS)
+            awaited &= set((await self._cluster()).lagging)
+
+    async def _cluster(self) -> api.Cluster:
+        return (await api.call(self._client, f"STREAM.INFO.{self._name}", {})).cluster
 
 
 async def superseded(messages: AsyncIterator[Stored]) -> list[int]:

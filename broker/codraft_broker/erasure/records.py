@@ -60,12 +60,13 @@ class Records:
             _State(each.subject, each.sequence, fingerprint(each.subject, each.data))
             async for each in everything(self._stream, records_of(user))
         ]
+        overwriter = Overwriter(self._client, subjects.RECORDS_STREAM)
         for start in range(0, len(states), STATES_PER_MARK):
             run = states[start : start + STATES_PER_MARK]
             is_marked = await self._mark(run, by)
             if overwrite:
                 for state in run:
-                    await Overwriter(self._client, subjects.RECORDS_STREAM).message(state.subject, state.sequence)
+                    await overwriter.message(state.subject, state.sequence)
             else:
                 await self._stream.purge(records_of(user), before=run[-1].sequence + 1)
             # A full store has room for the mark only now.

@@ -88,7 +88,7 @@ def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding
     }
     if found := [fault for fault, applies in faults.items() if applies]:
         return Finding(name, "failed", " ".join(found))
-    if behind := [peer.name for peer in info.cluster.replicas if peer.offline or not peer.current]:
+    if behind := info.cluster.lagging:
         return Finding(name, "warning", f"Replicas that are down or behind: {', '.join(behind)}.")
     size = f"{info.state.messages:,} messages, {decimal(info.state.bytes)}"
     return Finding(name, "ok", f"{size}, {config.num_replicas} {'copy' if config.num_replicas == 1 else 'copies'}")
