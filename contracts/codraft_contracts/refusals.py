@@ -49,6 +49,7 @@ Code = Literal[
     "confirmation_required",
     "limit_reached",
     # A page did not do what the bridge asked. After `timeout` it still may: repeat the call with the same id.
+    # An erasure that waited in vain for a node of the cluster gets `timeout` too.
     "page_refused",
     "request_expired",
     "timeout",

@@ -116,6 +116,7 @@ async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, ser
 
     await until(erase_says_why)
     refused = await refusal(server.api().post("/api/audit/erase", {"session": session.id}))
+    assert refused.code == "timeout"
     assert f"NATS node {away} is down or behind" in refused.body["error"]
     assert (await refusal(session.end())).code == "session_not_found"
     assert len(holders()) == 3

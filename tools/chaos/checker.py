@@ -36,6 +36,7 @@ EARNED = dict.fromkeys(TOOLS, FENCED) | {
     "files": {"assistance_off", "not_active"},
     "messages": {"assistance_off", "not_active"},
     "pair": {"id_conflict"},
+    "erase": {"timeout"},
     **bridge_checks.EARNED,
 }
 

@@ -152,7 +152,7 @@ class Eraser:
             return Refusal("forbidden", str(error))
         except Outage as error:
             logger.warning("outage", error=str(error))
-            return Refusal("unavailable", str(error)) if isinstance(error, NodeAway) else UNAVAILABLE
+            return Refusal("timeout", str(error)) if isinstance(error, NodeAway) else UNAVAILABLE
         except (StoreFull, BrokenLog) as error:
             return error.refusal
         counts = removal.counts
