@@ -30,6 +30,7 @@ from codraft_broker.keys import NO_SUCH_AGENT, PAIRED, PAIRINGS
 from codraft_broker.log.chain import BrokenLog, NewerLog, unseal
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import Quota, QuotaStream, StorageMonitor
+from codraft_broker.log.read_lease import ReadLease
 from codraft_broker.log.replica import Replica
 from codraft_broker.log.rewind import RewindGuard, in_the_end
 from codraft_broker.log.stream import Stored, StoreFull, Stream, end_of, everything
@@ -114,6 +115,7 @@ class KeyOwner(NamedTuple):
 class ReadModel:
     def __init__(self, client: Client, sites: Sites, went_back: asyncio.Event | None = None) -> None:
         self._stream = NatsStream(client, subjects.LOG_STREAM)
+        self._stream.lease = ReadLease(client, subjects.LOG_STREAM)
         self.guard = RewindGuard(client, went_back)
         self._records = NatsStream(client, subjects.RECORDS_STREAM)
         self._replica = Replica(self._stream, earlier_states=EARLIER_STATES)

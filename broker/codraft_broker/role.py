@@ -14,6 +14,7 @@ from codraft_broker.erasure.eraser import Eraser
 from codraft_broker.erasure.owners import OwnersKeeper
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.quota import QuotaStream, StorageMonitor
+from codraft_broker.log.read_lease import ReadLease
 from codraft_broker.log.rewind import RewindGuard
 from codraft_broker.log.stream import StoreFull
 from codraft_broker.shares.upkeep import forget_old_tallies
@@ -48,7 +49,7 @@ async def run_broker(
         guard, signer = RewindGuard(client, went_back), None
         if config.checkpoints:
             signer = await stack.enter_async_context(keeping_checkpoints(config.checkpoints, client, storage, guard))
-        stream.guard = guard
+        stream.guard, stream.lease = guard, ReadLease(client, subjects.LOG_STREAM)
         log_end = await stream.last_sequence()
         # Users' totals and subjects are kept up in a full store too.
         index = NatsStream(client, subjects.LIVE_STREAM)

@@ -1,7 +1,8 @@
-"""Three real nodes: how a racing append is refused, and what an erasure leaves on a node that was away."""
+"""Three real nodes: racing appends, an erasure while a node is away, and a leader that is cut off."""
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from secrets import token_hex
 from typing import get_args
 
@@ -12,6 +13,7 @@ from codraft.nats_server import find_program, render_config
 from codraft.operations.archive import Archive
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.read_lease import ReadLease
 from codraft_contracts import subjects
 from codraft_contracts.connection import NatsAccess, Outage, connect
 from codraft_contracts.subjects import Role
@@ -127,3 +129,28 @@ async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, ser
     await processes.start(away, find_program().path, "--config", f"{away}.conf")
     await until(erase_finishes)
     await until(lambda: not holders())
+
+
+@pytest.mark.both_servers
+@pytest.mark.timeout(240)
+async def test_a_leader_that_is_cut_off_is_not_believed_though_it_still_answers(cluster, processes, monkeypatch):
+    monkeypatch.setattr("codraft_broker.log.read_lease.LEASE_SECONDS", 2)
+    nodes = {f"nats-{number}": url for number, url in enumerate(cluster.urls)}
+    async with connect(cluster, "operator") as client:
+        leader = (await client.jetstream().stream_info("RACES")).cluster.leader
+
+    async with connect(replace(cluster, urls=(nodes[leader],)), "operator") as client:
+        plain, leased = NatsStream(client, "RACES"), NatsStream(client, "RACES")
+        leased.lease = ReadLease(client, "RACES")
+        head = await leased.head("races.first")
+        for node in nodes.keys() - {leader}:
+            await processes.stop(node, kill=True)
+
+        async def outage():
+            try:
+                await leased.head("races.first")
+            except Outage as error:
+                return str(error)
+
+        assert await until(outage) == "The leader of RACES is cut off from the other nodes."
+        assert await plain.head("races.first") == head

@@ -58,7 +58,10 @@ class StreamConfig(msgspec.Struct):
 
 
 class Peer(msgspec.Struct):
+    """`active` is the nanoseconds since the leader last heard from it, or 0 if it never has."""
+
     name: str
+    active: int = 0
     current: bool = False
     offline: bool = False
 

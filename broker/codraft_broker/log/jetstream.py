@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator
 from nats.aio.client import Client
 
 from codraft_broker.log import api, consumer
+from codraft_broker.log.read_lease import ReadLease
 from codraft_broker.log.stream import Guard, Stored, StoreFull
 from codraft_contracts.connection import Outage, Unfit
 
@@ -26,6 +27,7 @@ class NatsStream:
         self._client = client
         self._name = name
         self.guard: Guard | None = None
+        self.lease: ReadLease | None = None
         self._unsent: dict[str, asyncio.Task[Stored | None]] = {}
 
     async def create(self, prefix: str, *, replicas: int = 1, description: str = "") -> None:
@@ -123,4 +125,6 @@ class NatsStream:
     async def _call(self, verb: str, body: dict[str, object], *expect: int) -> api.Answer:
         if self.guard and not self.guard.is_sure:
             await self.guard.make_sure()
+        if self.lease and self.lease.has_ended:
+            await self.lease.renew()
         return await api.call(self._client, f"STREAM.{verb}.{self._name}", body, expect=expect)
