@@ -11,6 +11,7 @@ import pytest
 from chaos import blocks
 from codraft.nats_server import find_program, render_config
 from codraft.operations.archive import Archive
+from codraft_broker.erasure.overwriting import NodeAway, Overwriter
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import NatsStream
 from codraft_broker.log.read_lease import ReadLease
@@ -24,6 +25,7 @@ from support.processes import codraft
 from support.waiting import until
 
 RACES = 20
+NODES = ("nats-0", "nats-1", "nats-2")
 
 
 @pytest.fixture
@@ -31,7 +33,7 @@ async def cluster(processes):
     if find_program().version < (2, 10, 27):
         pytest.skip("A cluster needs nats-server 2.10.27 or later")
     passwords = {role: token_hex(32) for role in get_args(Role)}
-    ports = {f"nats-{number}": (free_port(), free_port()) for number in range(3)}
+    ports = {name: (free_port(), free_port()) for name in NODES}
     routes = [f"nats-route://127.0.0.1:{route}" for _, route in ports.values()]
     for name, (port, route) in ports.items():
         joined = {"name": "test", "host": "127.0.0.1", "port": route, "routes": routes, "no_advertise": True}
@@ -104,8 +106,7 @@ async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, ser
     await session.start({"title": marker})
 
     def holders():
-        stores = (processes.folder / f"nats-{number}" for number in range(3))
-        return [store.name for store in stores if blocks.files_with(marker, blocks.streams_in(store))]
+        return [name for name in NODES if blocks.files_with(marker, blocks.streams_in(processes.folder / name))]
 
     await until(lambda: len(holders()) == 3)
     await processes.stop(away)
@@ -122,6 +123,7 @@ async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, ser
     assert f"NATS node {away} is down or behind" in refused.body["error"]
     assert (await refusal(session.end())).code == "session_not_found"
     assert len(holders()) == 3
+    assert f"down or behind: {away}." in " ".join((await codraft("doctor", "--providers", "none", env=env)).out.split())
 
     async def erase_finishes():
         return (await codraft("erase", "--session", session.id, env=env, check=False)).status == 0
@@ -135,7 +137,7 @@ async def test_overwriting_waits_for_a_node_that_is_away(cluster, processes, ser
 @pytest.mark.timeout(240)
 async def test_a_leader_that_is_cut_off_is_not_believed_though_it_still_answers(cluster, processes, monkeypatch):
     monkeypatch.setattr("codraft_broker.log.read_lease.LEASE_SECONDS", 2)
-    nodes = {f"nats-{number}": url for number, url in enumerate(cluster.urls)}
+    nodes = dict(zip(NODES, cluster.urls, strict=True))
     async with connect(cluster, "operator") as client:
         leader = (await client.jetstream().stream_info("RACES")).cluster.leader
 
@@ -154,3 +156,19 @@ async def test_a_leader_that_is_cut_off_is_not_believed_though_it_still_answers(
 
         assert await until(outage) == "The leader of RACES is cut off from the other nodes."
         assert await plain.head("races.first") == head
+
+
+@pytest.mark.current_server
+@pytest.mark.timeout(240)
+async def test_a_node_that_goes_away_between_two_messages_is_said_to_have_kept_one(cluster, processes):
+    async with connect(cluster, "operator") as client:
+        leader = (await client.jetstream().stream_info("RACES")).cluster.leader
+    away = next(name for name in NODES if name != leader)
+
+    async with connect(replace(cluster, urls=(cluster.urls[NODES.index(leader)],)), "operator") as client:
+        stream, overwriter = NatsStream(client, "RACES"), Overwriter(client, "RACES")
+        first, second = [await stream.append("races.erased", b"words", expected=None) for _ in range(2)]
+        await overwriter.message("races.erased", second)
+        await processes.stop(away, kill=True)
+        with pytest.raises(NodeAway, match=f"NATS node {away} .* may keep that message"):
+            await overwriter.message("races.erased", first)

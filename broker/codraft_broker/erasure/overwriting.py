@@ -1,31 +1,30 @@
 """Overwrites stored messages in NATS's own files. A purge would only drop them from its index."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from time import monotonic
 
 from nats.aio.client import Client
 
 from codraft_broker.log import api
 from codraft_broker.log.chain import BrokenLog, unseal
 from codraft_broker.log.jetstream import NatsStream
+from codraft_broker.log.lagging import lagging_nodes, peers_of
 from codraft_broker.log.stream import Stored, everything
 from codraft_contracts import events as e
 from codraft_contracts.connection import Outage
 
 # NATS gives the last of these for every kind of failure.
 _NOT_DELETED = (api.NO_MESSAGE, 10043, 10057)
-# How long each node of a cluster has to confirm what came before a message is overwritten.
-CONFIRM_SECONDS = 3
+
+NOT_BEGUN = "NATS node {} is down or behind, and would keep the content in its files. Try again when it is back."
+NOT_CONFIRMED = (
+    "NATS node {} went away while a message was overwritten, and may keep that message in its files. "
+    "Start it with an empty store folder, so that it copies the streams afresh. Then try again."
+)
 
 
 class NodeAway(Outage):
-    def __init__(self, node: str) -> None:
-        super().__init__(
-            f"NATS node {node} is down or behind, and would keep the content in its files. "
-            "Overwriting has stopped. Try again when that node is back."
-        )
+    """A node that catches up from a snapshot drops a message without overwriting it, and nothing can do so later."""
 
 
 async def denies_overwriting(client: Client, stream: str) -> bool:
@@ -39,16 +38,18 @@ class Overwriter:
         self._client = client
         self._name = name
         self._stream = NatsStream(client, name)
-        self._has_copies = True
+        self._has_peers: bool | None = None
 
     async def message(self, subject: str, sequence: int) -> None:
         """Another run may have overwritten it already."""
-        if self._has_copies:
-            await self._wait_for_every_node()
+        if self._has_peers is None:
+            self._has_peers = bool(await peers_of(self._client, self._name))
+            await self._need_every_node(NOT_BEGUN)
         verb = f"STREAM.MSG.DELETE.{self._name}"
         error = (await api.call(self._client, verb, {"seq": sequence}, expect=_NOT_DELETED)).error
         if error and (left := await self._stream.first(subject, after=sequence - 1)) and left.sequence == sequence:
             raise Outage(f"NATS would not overwrite message {sequence} of {self._name}: {error.description}.")
+        await self._need_every_node(NOT_CONFIRMED)
 
     async def behind_tombstone(self, subject: str) -> int:
         """How many messages there were. The newest goes first, so that whatever is left is still a chain from
@@ -59,22 +60,9 @@ class Overwriter:
             await self.message(subject, sequence)
         return len(sequences)
 
-    async def _wait_for_every_node(self) -> None:
-        """A node that later catches up from a snapshot drops the message without overwriting it, and nothing can
-        overwrite it there afterwards. On a busy stream the nodes need not all be current at the same moment.
-        """
-        give_up_at, pause_seconds = monotonic() + CONFIRM_SECONDS, api.FIRST_PAUSE_SECONDS
-        cluster = await self._cluster()
-        self._has_copies, awaited = bool(cluster.replicas), set(cluster.lagging)
-        while awaited:
-            if monotonic() > give_up_at:
-                raise NodeAway(min(awaited))
-            await asyncio.sleep(pause_seconds)
-            pause_seconds = min(2 * pause_seconds, api.LONGEST_PAUSE_SECONDS)
-            awaited &= set((await self._cluster()).lagging)
-
-    async def _cluster(self) -> api.Cluster:
-        return (await api.call(self._client, f"STREAM.INFO.{self._name}", {})).cluster
+    async def _need_every_node(self, otherwise: str) -> None:
+        if self._has_peers and (lagging := await lagging_nodes(self._client, self._name)):
+            raise NodeAway(otherwise.format(lagging[0]))
 
 
 async def superseded(messages: AsyncIterator[Stored]) -> list[int]:

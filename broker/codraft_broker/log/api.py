@@ -69,11 +69,6 @@ class Peer(msgspec.Struct):
 class Cluster(msgspec.Struct):
     replicas: list[Peer] = []
 
-    @property
-    def lagging(self) -> list[str]:
-        """The nodes that are down, or have not confirmed all that the leader has done."""
-        return [peer.name for peer in self.replicas if peer.offline or not peer.current]
-
 
 class StreamInfo(NamedTuple):
     config: StreamConfig

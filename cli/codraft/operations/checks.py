@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from nats.aio.client import Client
@@ -16,6 +16,7 @@ from codraft.problem import Problem
 from codraft.providers import ProviderOptions, make_providers
 from codraft_broker.log import api
 from codraft_broker.log.jetstream import OLDEST_FOR_REPLICAS, NatsStream
+from codraft_broker.log.lagging import lagging_nodes
 from codraft_broker.log.quota import Quota, StorageMonitor
 from codraft_broker.log.replica import Replica
 from codraft_broker.settings import MAIN, SETTINGS
@@ -66,7 +67,7 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
     server = client.connected_server_version
     for name, info in infos.items():
         if info:
-            yield stream(name, info, (server.major, server.minor, server.patch))
+            yield stream(name, info, (server.major, server.minor, server.patch), await lagging_nodes(client, name))
     storage = StorageMonitor(client, quota)
     await storage.measure()
     yield _storage(storage, quota)
@@ -76,7 +77,7 @@ async def store(client: Client, quota: Quota) -> AsyncIterator[Finding]:
         yield Finding("fence", "warning", f"{is_up} See `codraft fence status`.")
 
 
-def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding:
+def stream(name: str, info: api.StreamInfo, version: tuple[int, ...], behind: Sequence[str] = ()) -> Finding:
     config = info.config
     faults = {
         "It is kept in memory.": config.storage != "file",
@@ -88,7 +89,7 @@ def stream(name: str, info: api.StreamInfo, version: tuple[int, ...]) -> Finding
     }
     if found := [fault for fault, applies in faults.items() if applies]:
         return Finding(name, "failed", " ".join(found))
-    if behind := info.cluster.lagging:
+    if behind:
         return Finding(name, "warning", f"Replicas that are down or behind: {', '.join(behind)}.")
     size = f"{info.state.messages:,} messages, {decimal(info.state.bytes)}"
     return Finding(name, "ok", f"{size}, {config.num_replicas} {'copy' if config.num_replicas == 1 else 'copies'}")
