@@ -160,6 +160,13 @@ async def test_a_revocation_that_a_cut_left_unanswered_explains_only_later_refus
     assert story.found() == found
 
 
+@pytest.mark.parametrize(("agent", "found"), [("helper", set()), ("another", {"refusal"})])
+def test_a_revocation_explains_the_refusal_of_a_pages_answer_to_that_agent_only(story, agent, found):
+    story.revoke()
+    story.tell("state", agent, {"ok": True, "fields": {}}, refused("unauthorized"), who="person")
+    assert story.found() == found
+
+
 def test_a_refusal_of_what_was_stored_all_the_same(story):
     story.store(SESSION, "MessageSent", messageId="n", text="Hi")
     story.tell("messages", "s", {"messageId": "n", "text": "Hi"}, refused("not_active"))

@@ -247,7 +247,9 @@ def _refusals(ledger, history):
         is_removed = _scope(told)[0] in removed if told.about else told.who in bereft
         if not told.refusal or (told.refusal in removal_checks.EARNED and is_removed):
             continue
-        too_soon = told.refusal == "unauthorized" and told.answered < revocations.get(told.who, math.inf)
+        # A page's answer to a read is the person's request, and is refused when the reading agent's key is revoked.
+        agent = told.about if told.what == "state" else told.who
+        too_soon = told.refusal == "unauthorized" and told.answered < revocations.get(agent, math.inf)
         if too_soon or told.refusal not in EARNED.get(told.what, ()):
             yield f"{told} was refused with {told.refusal}, for no reason"
         elif told.what in bridge_checks.ACTIONS:
