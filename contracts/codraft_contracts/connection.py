@@ -32,12 +32,12 @@ class Unfit(Outage):
 
 
 @contextmanager
-def as_outage() -> Iterator[None]:
-    """For direct use of a client, whose own errors no role waits out and no command explains."""
+def as_outage(service: str = "NATS") -> Iterator[None]:
+    """Turns a client's own errors, which no role waits out and no command explains, into an `Outage`."""
     try:
         yield
     except nats.errors.Error as error:
-        raise Outage(f"NATS did not answer ({error}).") from error
+        raise Outage(f"{service} did not answer ({error}).") from error
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 import msgspec
-import nats.errors
 from nats.aio.client import Client
 
-from codraft_contracts.connection import Outage
+from codraft_contracts.connection import Outage, as_outage
 
 API = "$JS.API."
 TIMEOUT_SECONDS = 5
@@ -94,12 +93,10 @@ async def request(
     client: Client, subject: str, data: bytes, *, headers: dict[str, str] | None = None, expect: tuple[int, ...] = ()
 ) -> Answer:
     """`expect` is the error codes that the caller handles. Any other is an outage."""
-    try:
+    with as_outage("JetStream"):
         answer = await _settled_answer(client, subject, data, headers)
         if answer.error and answer.error.err_code == LEADERLESS and subject.startswith(API):
             answer = await _second_opinion(client, subject, data) or answer
-    except nats.errors.Error as error:
-        raise Outage(f"JetStream did not answer ({error}).") from error
     if answer.error and answer.error.err_code not in expect:
         raise Outage(f"JetStream refused: {answer.error.description}.")
     return answer
