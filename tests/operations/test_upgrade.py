@@ -52,6 +52,8 @@ async def test_an_upgrade_that_is_killed_before_any_step_is_finished_and_no_role
     await nats.start()
     real_request = api.request
     async with connect(nats.access, "operator") as client:
+        # NATS removes its folder of streams soon after the last one is deleted, which can fail the next create.
+        await NatsStream(client, subjects.LIVE_STREAM).create(subjects.LIVE)
         for last_step in count():
             await make_old_streams(client)
             before, steps = await contents(client), count()
