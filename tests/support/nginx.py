@@ -4,14 +4,15 @@ import asyncio
 import os
 import re
 import shutil
-import socket
 import ssl
 from contextlib import asynccontextmanager
+from itertools import islice
 from pathlib import Path
 
 import aiohttp
 import trustme
 
+from chaos import deployment
 from support.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -90,9 +91,5 @@ def trusting_client(**options):
 
 
 def free_ports(count):
-    """All different."""
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
+    """All different, and none that the kernel may give to another socket before nginx binds it."""
+    return list(islice(deployment.free_ports(), count))
